@@ -10,7 +10,7 @@ VENV := .venv/.installed
 NODE := node_modules/.installed
 MINISTACK := .tools/ministack/.installed
 
-.PHONY: demo test test-python bench bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo test test-fast test-python bench bench-scale bench-statistics lint format openapi setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -19,8 +19,12 @@ include web/web.mk
 
 test: test-web test-python
 
+test-fast: $(VENV)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal tests/rules tests/api tests/fleet $(ARGS)
+
+# A file's tests stay in one process, because some share a deployed stack.
 test-python: setup $(MINISTACK)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=loadfile $(ARGS)
 
 lint: setup lint-web
 	$(BIN)/ruff check .
@@ -56,7 +60,7 @@ lock: $(UV)
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/layer.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt --extra jwt -o requirements/layer-jwt.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt --group bench -o requirements/baseline.txt
-	$(COMPILE) $(ARGS) --group ministack -o requirements/ministack.txt
+	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
 
 $(UV):
 	python3 -m venv .tools/uv
@@ -67,7 +71,6 @@ $(VENV): requirements/dev.txt pyproject.toml | $(UV)
 	$(UV) pip install --quiet --python .venv -r requirements/dev.txt -e .
 	touch $@
 
-# ministack pins its own botocore, so it cannot share the environment.
 $(MINISTACK): requirements/ministack.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(LAMBDA_PYTHON) .tools/ministack
 	$(UV) pip install --quiet --python .tools/ministack -r requirements/ministack.txt
