@@ -14,7 +14,7 @@ from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.dependencies import dependencies
 from benchmarks.rig.functions import event, started, synthesized
 from benchmarks.targets import amount
-from response_feedback.routes import GET_FLEET
+from response_feedback.jobs import GET_FLEET
 from response_feedback.rules.turns import TURN_CLASSES, Turn
 from response_feedback.services.stamping import SETTLED_AFTER
 from response_feedback_cli.demo.fleet_data import stamp

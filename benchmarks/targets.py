@@ -27,8 +27,8 @@ from benchmarks.rig.functions import (
     started,
     synthesized,
 )
-from response_feedback import routes
-from response_feedback.routes import DELETE_THUMB, GET_MESSAGES, GET_PROFILE, PUT_THUMB, Route
+from response_feedback import jobs
+from response_feedback.jobs import DELETE_THUMB, GET_MESSAGES, GET_PROFILE, PUT_THUMB, Route
 
 PUTTERS = ("put_thumb", "floor", "baseline")
 # As long as real ids, because their length is part of every row's size.
@@ -100,10 +100,10 @@ class Bench:
 
         first_events = {
             "delete_thumb": event(DELETE_THUMB, CLICKED),
-            "post_signal": event(routes.POST_SIGNAL, CLICKED, kind="copy"),
+            "post_signal": event(jobs.POST_SIGNAL, CLICKED, kind="copy"),
             "messages": event(GET_MESSAGES, CLICKED),
             "admin_profile": event(GET_PROFILE, CLICKED),
-            "fleet_report": event(routes.GET_FLEET),
+            "fleet_report": event(jobs.GET_FLEET),
             "stamp_thumbs": {},
         }
         took = interleaved(

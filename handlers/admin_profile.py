@@ -5,7 +5,7 @@ from typing import Any
 from response_feedback.api.dispatch import Api
 from response_feedback.api.inputs import OnSession
 from response_feedback.api.request import Request
-from response_feedback.routes import GET_PROFILE
+from response_feedback.jobs import GET_PROFILE
 from response_feedback.rules.profile import Profile
 from response_feedback.services.profiles import Profiles
 from response_feedback.settings import Settings

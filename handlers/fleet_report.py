@@ -4,7 +4,7 @@ import gc
 
 from response_feedback.api.dispatch import Api
 from response_feedback.api.request import Request
-from response_feedback.routes import GET_FLEET
+from response_feedback.jobs import GET_FLEET
 from response_feedback.rules.fleet.models import FleetReport
 from response_feedback.rules.fleet.question import Question
 from response_feedback.rules.model import Input

@@ -4,7 +4,7 @@ from response_feedback.api.dispatch import Api
 from response_feedback.api.inputs import OnSession
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
-from response_feedback.routes import GET_MESSAGES, GET_THUMBS
+from response_feedback.jobs import GET_MESSAGES, GET_THUMBS
 from response_feedback.rules.messages import MessageList, Paging, SessionThumbs
 from response_feedback.services.conversation import Conversation
 from response_feedback.settings import Settings

@@ -2,8 +2,8 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from response_feedback.errors import FeedbackError
-from response_feedback.observability import Metric, count, log_crash, logger
+from response_feedback.observability import Metric, count
+from response_feedback.scheduled import run_scheduled
 from response_feedback.services.pacing import Pacer
 from response_feedback.services.stamping import Stamper
 from response_feedback.settings import Settings
@@ -17,18 +17,15 @@ settings = Settings.from_environment()
 table = Table.from_settings(settings, FOR_PAGES)
 
 
-def lambda_handler(_event: object, context: LambdaContext) -> dict[str, int]:
-    logger.thread_safe_append_keys(request_id=context.aws_request_id)
+def stamp_thumbs(context: LambdaContext) -> dict[str, int]:
     if not settings.response_feedback_enabled:
         return {"stamped": 0}
-    try:
-        stamped = Stamper(table, Pacer()).stamp_recent(
-            lambda: context.get_remaining_time_in_millis() > RESERVE_MILLISECONDS
-        )
-    except FeedbackError:
-        raise
-    except Exception as error:  # noqa: BLE001 - Lambda would log the error's text.
-        log_crash(error)
-        raise FeedbackError from None
+    stamped = Stamper(table, Pacer()).stamp_recent(
+        lambda: context.get_remaining_time_in_millis() > RESERVE_MILLISECONDS
+    )
     count(Metric.STAMPED_THUMBS, stamped)
     return {"stamped": stamped}
+
+
+def lambda_handler(_event: object, context: LambdaContext) -> dict[str, int]:
+    return run_scheduled(stamp_thumbs, context)

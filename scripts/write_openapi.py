@@ -12,7 +12,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from response_feedback.api.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.routes import ROUTES, Access, Route
+from response_feedback.jobs import ROUTES, Access, Route
 from response_feedback.rules.model import Output
 from response_feedback_cli.local.functions import load_function
 

@@ -11,10 +11,10 @@ from aws_cdk.aws_apigatewayv2_integrations import HttpLambdaIntegration
 from constructs import Construct
 
 from response_feedback import routes
+from response_feedback.jobs import ROUTES, Throttle
 from stacks.function import log_group
 from stacks.nag import acknowledge
 
-# One report can read tens of megabytes from the host's index.
 REPORTS_PER_SECOND = 2
 BURST_SECONDS = 2
 
@@ -49,7 +49,7 @@ class FeedbackApi(Construct):
         )
         assert self.http_api.default_stage
         stage = cast(apigw.CfnStage, self.http_api.default_stage.node.default_child)
-        for route in routes.ROUTES:
+        for route in ROUTES:
             (added,) = self.http_api.add_routes(
                 path=route.path,
                 methods=[apigw.HttpMethod[route.method]],
@@ -71,15 +71,17 @@ class FeedbackApi(Construct):
             throttling_rate_limit=requests_per_second,
             throttling_burst_limit=requests_per_second * BURST_SECONDS,
         )
-        # Both can sit on every conversation load, which is far more often than anyone clicks.
-        own_limits = {
-            routes.GET_MESSAGES: message_requests_per_second,
-            routes.GET_THUMBS: message_requests_per_second,
-            routes.GET_FLEET: REPORTS_PER_SECOND,
+        rates = {
+            Throttle.CONVERSATION_LOAD: message_requests_per_second,
+            Throttle.REPORT: REPORTS_PER_SECOND,
         }
         stage.route_settings = {
-            route.key: {"ThrottlingRateLimit": rate, "ThrottlingBurstLimit": rate * BURST_SECONDS}
-            for route, rate in own_limits.items()
+            route.key: {
+                "ThrottlingRateLimit": rates[route.throttle],
+                "ThrottlingBurstLimit": rates[route.throttle] * BURST_SECONDS,
+            }
+            for route in ROUTES
+            if route.throttle is not Throttle.USUAL
         }
 
 
@@ -88,8 +90,7 @@ def _cors(origins: Sequence[str]) -> apigw.CorsPreflightOptions:
         allow_origins=list(origins),
         allow_credentials=True,
         allow_methods=[
-            apigw.CorsHttpMethod[method]
-            for method in sorted({route.method for route in routes.ROUTES})
+            apigw.CorsHttpMethod[method] for method in sorted({route.method for route in ROUTES})
         ],
         allow_headers=list(routes.CORS_REQUEST_HEADERS),
         expose_headers=[routes.MARKER_HEADER, routes.REQUEST_ID_HEADER],

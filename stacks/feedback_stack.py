@@ -1,4 +1,6 @@
-"""The service: an HTTP API, one function per job and a schedule, on an existing table."""
+"""The service: an HTTP API, the jobs' functions and their schedules, on an existing table."""
+
+from datetime import timedelta
 
 from aws_cdk import CfnOutput, CfnParameter, Duration, Fn, Stack
 from aws_cdk import aws_events as events
@@ -6,7 +8,7 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk.aws_events_targets import LambdaFunction
 from constructs import Construct
 
-from response_feedback.routes import GET_FLEET, ROUTES
+from response_feedback.jobs import JOBS, SCHEDULES, Schedule
 from response_feedback.settings import TABLE_VARIABLE
 from stacks.api import FeedbackApi
 from stacks.function import FeedbackFunction
@@ -15,7 +17,7 @@ from stacks.layer import SharedLayer
 from stacks.monitoring import Monitoring
 from stacks.settings import TABLE_NAME_PATTERN, DeploySettings
 
-STAMPER = "stamp_thumbs"
+LAMBDAS_OLDEST_EVENT = timedelta(hours=6)
 
 
 class FeedbackStack(Stack):
@@ -35,22 +37,20 @@ class FeedbackStack(Stack):
         layer = SharedLayer(self, "Layer", architecture=settings.architecture, with_jwt=uses_jwt)
         table = HostTable(self, name=table_name, key_arn=settings.table_key_arn)
 
-        def function(handler: str, memory_mb: int, timeout: Duration) -> lambda_.Function:
+        def function(handler: str) -> lambda_.Function:
+            jobs = [job for job in JOBS if job.function == handler]
             return FeedbackFunction(
                 self,
                 handler,
                 layer=layer,
                 table=table,
                 environment=environment,
-                memory_mb=memory_mb,
-                timeout=timeout,
+                memory_mb=max(job.memory_mb for job in jobs),
+                timeout=_duration(max(job.timeout for job in jobs)),
             ).function
 
-        # Memory buys CPU, which is what a cold start waits for. 1,769 MB is one whole core.
-        functions = {
-            job: function(job, 1769 if job == GET_FLEET.function else 1024, Duration.seconds(29))
-            for job in dict.fromkeys(route.function for route in ROUTES)
-        }
+        handlers = dict.fromkeys(job.function for job in JOBS)
+        functions = {handler: function(handler) for handler in handlers}
         api = FeedbackApi(
             self,
             "Api",
@@ -60,23 +60,10 @@ class FeedbackStack(Stack):
             message_requests_per_second=settings.message_requests_per_second,
         ).http_api
 
-        # Shorter than its schedule and never retried, so two runs never add up their writes.
-        stamper = function(STAMPER, 512, Duration.minutes(10))
-        stamper.configure_async_invoke(retry_attempts=0, max_event_age=Duration.minutes(4))
-        events.Rule(
-            self,
-            "StampSchedule",
-            schedule=events.Schedule.rate(Duration.minutes(15)),
-            targets=[LambdaFunction(stamper, retry_attempts=0)],
-        )
-
+        for schedule in SCHEDULES:
+            self._run_on(schedule, functions[schedule.function])
         monitoring = Monitoring(
-            self,
-            "Monitoring",
-            api=api,
-            functions=functions | {STAMPER: stamper},
-            stamper=stamper,
-            topic_arn=settings.alarm_topic_arn,
+            self, "Monitoring", api=api, functions=functions, topic_arn=settings.alarm_topic_arn
         )
 
         CfnOutput(self, "ApiUrl", value=api.api_endpoint)
@@ -84,9 +71,26 @@ class FeedbackStack(Stack):
         CfnOutput(self, "ApiDomainName", value=Fn.parse_domain_name(api.api_endpoint))
         CfnOutput(self, "DashboardName", value=monitoring.dashboard.dashboard_name)
 
+    def _run_on(self, schedule: Schedule, function: lambda_.Function) -> None:
+        """Never retried, and never started so late that it could overlap the next run."""
+        latest_start = schedule.every - schedule.timeout - timedelta(minutes=1)
+        function.configure_async_invoke(
+            retry_attempts=0, max_event_age=_duration(min(latest_start, LAMBDAS_OLDEST_EVENT))
+        )
+        events.Rule(
+            self,
+            f"{schedule.name}Schedule",
+            schedule=events.Schedule.rate(_duration(schedule.every)),
+            targets=[LambdaFunction(function, retry_attempts=0)],
+        )
+
     def _required(self, setting: str, pattern: str) -> str:
         """A parameter with no default lets synth pass, and makes deploy stop and name it."""
         description = f"Pass -c {setting}=... to cdk deploy. See docs/deploy.md."
         return CfnParameter(
             self, setting, allowed_pattern=pattern, description=description
         ).value_as_string
+
+
+def _duration(length: timedelta) -> Duration:
+    return Duration.seconds(length.total_seconds())

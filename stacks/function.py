@@ -9,8 +9,9 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_logs as logs
 from constructs import Construct
 
+from response_feedback.jobs import JOBS
 from stacks.bundling import ROOT
-from stacks.host_table import CALLS, HostTable
+from stacks.host_table import HostTable
 from stacks.layer import RUNTIME, SharedLayer
 from stacks.nag import acknowledge
 
@@ -37,7 +38,8 @@ class FeedbackFunction(Construct):
         own_logs = log_group(self, "Logs")
         role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
         own_logs.grant_write(role)
-        for statement in table.statements(CALLS[handler]):
+        calls = [call for job in JOBS if job.function == handler for call in job.table_calls]
+        for statement in table.statements(calls):
             role.add_to_policy(statement)
         self.function = lambda_.Function(
             self,

@@ -2,33 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from aws_cdk import Aws, Stack
 from aws_cdk import aws_iam as iam
 
-from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
+from response_feedback.jobs import TableCall
+from response_feedback.table.keys import Index
 
-
-class Call(NamedTuple):
-    action: str
-    on: Index
-
-
-_FIND_SESSION = (Call("GetItem", BASE), Call("Query", BY_SESSION))
-# The query finds a session row that moved between the lookup and the update.
-_MOVE_COUNTERS = (Call("UpdateItem", BASE), Call("Query", BASE))
-_JOIN_THUMBS = (Call("Query", BY_TIME), Call("Query", BY_SESSION))
-
-CALLS = {
-    "put_thumb": (*_FIND_SESSION, *_MOVE_COUNTERS),
-    "delete_thumb": (*_FIND_SESSION, *_MOVE_COUNTERS, Call("DeleteItem", BASE)),
-    "post_signal": (*_FIND_SESSION, Call("UpdateItem", BASE)),
-    "messages": (*_FIND_SESSION, Call("Query", BASE)),
-    "admin_profile": (Call("Query", BY_SESSION),),
-    "fleet_report": _JOIN_THUMBS,
-    "stamp_thumbs": (*_JOIN_THUMBS, Call("UpdateItem", BASE)),
-}
+Call = TableCall  # Its released name.
 
 
 class HostTable:
@@ -36,10 +17,10 @@ class HostTable:
         self._arn = stack.format_arn(service="dynamodb", resource="table", resource_name=name)
         self._key_arn = key_arn
 
-    def statements(self, calls: Iterable[Call]) -> list[iam.PolicyStatement]:
+    def statements(self, calls: Iterable[TableCall]) -> list[iam.PolicyStatement]:
         """CDK's own grants would add Scan, batch writes and every index."""
         actions: dict[Index, list[str]] = defaultdict(list)
-        for call in calls:
+        for call in dict.fromkeys(calls):
             actions[call.on].append(f"dynamodb:{call.action}")
         statements = [self._allow(index, allowed) for index, allowed in actions.items()]
         if self._key_arn:

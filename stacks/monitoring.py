@@ -10,6 +10,7 @@ from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
+from response_feedback.jobs import SCHEDULES, STAMP_THUMBS
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.rules.thumbs import REASONS
 
@@ -22,10 +23,13 @@ class Monitoring(Construct):
         *,
         api: apigw.HttpApi,
         functions: Mapping[str, lambda_.IFunction],
-        stamper: lambda_.IFunction,
+        stamper: lambda_.IFunction | None = None,
         topic_arn: str | None,
     ) -> None:
+        """`stamper` is needed only if `functions` lacks it."""
         super().__init__(scope, name)
+        if stamper:
+            functions = {**functions, STAMP_THUMBS.function: stamper}
         self._topic = sns.Topic.from_topic_arn(self, "Topic", topic_arn) if topic_arn else None
         alarms = [
             self._alarm(
@@ -43,13 +47,12 @@ class Monitoring(Construct):
                 5,
                 "Reads are being answered without one of their parts.",
             ),
-            self._alarm(
-                "StampingFailed",
-                stamper.metric_errors(period=Duration.hours(1)),
-                2,
-                "Thumbs are not being stamped, so the fleet report will slow down.",
-            ),
         ]
+        for schedule in SCHEDULES:
+            # Two failures in four runs: the next good run makes up for a single one.
+            period = Duration.seconds(4 * schedule.every.total_seconds())
+            errors = functions[schedule.function].metric_errors(period=period)
+            alarms.append(self._alarm(schedule.alarm, errors, 2, schedule.alarm_means))
 
         def graph(title: str, *metrics: cloudwatch.IMetric) -> cloudwatch.GraphWidget:
             return cloudwatch.GraphWidget(title=title, left=list(metrics), width=8)

@@ -17,7 +17,7 @@ from aws_cdk import App
 from werkzeug import Request
 
 from app import build
-from response_feedback.routes import Route
+from response_feedback.jobs import Route
 from response_feedback_cli.local.events import to_event
 from stacks.bundling import ROOT, SOURCE, compile_bytecode, install
 

@@ -4,7 +4,7 @@ import pkgutil
 from importlib import import_module
 
 import response_feedback.rules
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from response_feedback.rules.model import Output
 from response_feedback.table.projections import Projection
 from tests.support.host import MESSAGES

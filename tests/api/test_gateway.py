@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import urllib3
 
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from response_feedback_cli.local.server import serving
 from tests.support.client import Client, signed_in
 from tests.support.wire import ALWAYS, denied, first

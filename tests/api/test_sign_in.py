@@ -1,7 +1,7 @@
 import pytest
 import time_machine
 
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from tests.support.client import Client
 from tests.support.host import MESSAGES, PERMISSIONS, SESSION
 from tests.support.rows import ago

@@ -4,7 +4,7 @@ import pytest
 from flask import Flask
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from response_feedback.routes import GET_FLEET, ROUTES
+from response_feedback.jobs import GET_FLEET, ROUTES
 from response_feedback_cli.local.dynamodb import turn_on_ttl
 from response_feedback_cli.local.server import serving
 from tests.support.host import SESSION

@@ -4,7 +4,7 @@ import threading
 import pytest
 from flask import request
 
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from response_feedback_cli.local.server import serving
 from tests.support.client import Client
 from tests.support.host import MESSAGES, PERMISSIONS, PROFILE, SESSION

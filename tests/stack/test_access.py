@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from tests.support.stamper import run_stamper
 from tests.support.wire import first
 

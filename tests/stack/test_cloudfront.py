@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from response_feedback.routes import ROUTES
+from response_feedback.jobs import ROUTES
 from tests.support.project import ROOT, run
 
 HOSTS_OTHER_PATHS = [

@@ -7,8 +7,8 @@ from aws_cdk import App, Stack
 from aws_cdk.aws_s3 import Bucket
 
 from app import build
+from response_feedback.jobs import GET_MESSAGES, ROUTES
 from response_feedback.observability import Metric
-from response_feedback.routes import GET_MESSAGES, ROUTES
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from stacks.settings import FUNCTION_SETTINGS, BadSetting, read_settings

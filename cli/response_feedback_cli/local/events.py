@@ -8,7 +8,7 @@ from typing import Any
 
 from werkzeug import Request, Response
 
-from response_feedback.routes import Route
+from response_feedback.jobs import Route
 
 
 def to_event(request: Request, route: Route, path_parameters: Mapping[str, str]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from werkzeug import Response as WerkzeugResponse
 from werkzeug.exceptions import HTTPException
 
 from response_feedback import routes
+from response_feedback.jobs import ROUTES
 from response_feedback.settings import Settings
 from response_feedback_cli.local.events import to_event, to_response
 from response_feedback_cli.local.functions import load_function
@@ -18,15 +19,15 @@ def gateway() -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST_BYTES
     app.url_map.merge_slashes = False
-    functions = {name: load_function(name) for name in {route.function for route in routes.ROUTES}}
-    by_key = {route.key: route for route in routes.ROUTES}
+    functions = {name: load_function(name) for name in {route.function for route in ROUTES}}
+    by_key = {route.key: route for route in ROUTES}
 
     def invoke(**path_parameters: str) -> WerkzeugResponse:
         route = by_key[str(request.endpoint)]
         event = to_event(request, route, path_parameters)
         return to_response(functions[route.function].lambda_handler(event, None))
 
-    for route in routes.ROUTES:
+    for route in ROUTES:
         rule = route.path.replace("{", "<").replace("}", ">")
         app.add_url_rule(rule, route.key, invoke, methods=[route.method])
 

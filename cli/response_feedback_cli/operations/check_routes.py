@@ -5,7 +5,8 @@ from typing import Literal
 
 import urllib3
 
-from response_feedback.routes import GET_MESSAGES, GET_PROFILE, MARKER_HEADER, ROUTES, Route
+from response_feedback.jobs import GET_MESSAGES, GET_PROFILE, ROUTES, Route
+from response_feedback.routes import MARKER_HEADER
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
 SECONDS = 10

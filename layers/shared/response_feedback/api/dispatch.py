@@ -5,18 +5,27 @@ about the current event, which lets the local gateway call it from many threads.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, assert_never
 
 from pydantic import BaseModel
 
 from response_feedback.api.inputs import InputT, parse
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
-from response_feedback.errors import FeedbackError, NoSuchRoute, OurOwnRequest, SwitchedOff
+from response_feedback.errors import (
+    FeedbackError,
+    Forbidden,
+    NoSuchRoute,
+    NotSignedIn,
+    OurOwnRequest,
+    SwitchedOff,
+    Unavailable,
+)
 from response_feedback.host import Host
 from response_feedback.identity.choose import choose_sign_in
+from response_feedback.jobs import Access, Route
 from response_feedback.observability import log_crash, logger
-from response_feedback.routes import MARKER_HEADER, Access, Route
+from response_feedback.routes import MARKER_HEADER
 from response_feedback.rules.model import Input
 from response_feedback.settings import Settings
 
@@ -72,8 +81,32 @@ class Api:
         inputs = parse(accepts, request)
         if route.obeys_kill_switch and not self._enabled:
             raise SwitchedOff
-        if route.access is Access.USER:
-            request.user_id = self.sign_in.user_id(request)
-        elif route.access is Access.ADMIN:
-            self.sign_in.require_admin(request)
-        return handler(request, inputs)
+        if not (route.access is Access.HOST and self.host and route.method == "GET"):
+            self._admit(route, request)
+            return handler(request, inputs)
+
+        # Only the host's answer can admit some callers, and this handler asks for it. So it
+        # runs first, but neither its result nor what it found wrong leaves unchecked.
+        try:
+            result = handler(request, inputs)
+        except (NotSignedIn, Forbidden, Unavailable):
+            raise
+        except FeedbackError:
+            self._admit(route, request)
+            raise
+        self._admit(route, request)
+        return result
+
+    def _admit(self, route: Route, request: Request) -> None:
+        if request.admitted:
+            return
+        match route.access:
+            case Access.ADMIN:
+                self.sign_in.require_admin(request)
+            case Access.HOST if route.path.startswith("/admin/"):
+                self.sign_in.require_admin(request)
+            case Access.USER | Access.HOST:
+                request.user_id = self.sign_in.user_id(request)
+            case _:
+                assert_never(route.access)  # A new kind admits nobody until it has a case here.
+        request.admitted = True

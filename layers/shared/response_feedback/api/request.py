@@ -33,6 +33,8 @@ class Request:
         self.path: Mapping[str, str] = event.get("pathParameters") or {}
         self.query: Mapping[str, str] = event.get("queryStringParameters") or {}
         self.reply_cookies: list[str] = []
+        # A handler sets this only when it has checked the caller in the dispatcher's place.
+        self.admitted = False
 
     def body(self) -> bytes:
         text: str = self._event.get("body") or ""

@@ -46,6 +46,7 @@ class Conversation:
         path = f"/sessions/{session_id}/messages"
         query = paging.model_dump(exclude_none=True)
         answer = host.get(request, path, query=query, seconds=HOST_SECONDS)
+        request.admitted = True  # They get what the host told them, and only their own thumbs.
         # Waited for whatever the status: the identity lookup may carry a renewed cookie.
         thumbs = _arrived(reading, matters=answer.status == 200) if reading else None
         if answer.status == 200 and thumbs is not None and overlay_thumbs(answer.json, thumbs):

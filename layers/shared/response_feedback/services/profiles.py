@@ -55,12 +55,15 @@ class Profiles:
         return own_profile(sessions[0], len(calls), feedback, coverage)
 
     def _admit(self, request: Request, asking_host: Future[HostProfile]) -> None:
+        if request.admitted:
+            return
         try:
             self._sign_in.require_admin(request)
         except FeedbackError:
             # Some hosts honour the admin scope without listing it among the permissions.
             if asking_host.result() is None:
                 raise
+        request.admitted = True
 
     def _hosts_profile(self, request: Request, session_id: str) -> HostProfile:
         if self._host is None:

@@ -1,0 +1,152 @@
+"""Every job, declared once: a route or a schedule, and what its function needs.
+
+The stack, the roles, the alarms, the local gateway and the OpenAPI file are built from this
+file. A job's `function` names its file in `handlers/`.
+"""
+
+from datetime import timedelta
+from enum import Enum, auto
+from typing import NamedTuple
+
+from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
+
+# Memory buys CPU, which is what a cold start waits for.
+USUAL_MEMORY_MB = 1024
+WHOLE_CORE_MB = 1769
+# API Gateway gives up after 30 s.
+ROUTE_TIMEOUT = timedelta(seconds=29)
+
+
+class Access(Enum):
+    USER = auto()
+    ADMIN = auto()
+    # As USER, or as ADMIN under /admin/. The host's route of the same name can also admit.
+    HOST = auto()
+
+
+class Throttle(Enum):
+    USUAL = auto()
+    CONVERSATION_LOAD = auto()  # Far more frequent than any click.
+    REPORT = auto()  # One request can read tens of megabytes from the host's index.
+
+
+class TableCall(NamedTuple):
+    action: str
+    on: Index
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    function: str
+    access: Access
+    summary: str
+    obeys_kill_switch: bool = False
+    table_calls: tuple[TableCall, ...] = ()
+    memory_mb: int = USUAL_MEMORY_MB
+    throttle: Throttle = Throttle.USUAL
+
+    @property
+    def key(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def timeout(self) -> timedelta:
+        return ROUTE_TIMEOUT
+
+
+class Schedule(NamedTuple):
+    name: str
+    function: str
+    every: timedelta
+    timeout: timedelta  # Shorter than `every`, so that two runs never add up their calls.
+    table_calls: tuple[TableCall, ...]
+    memory_mb: int
+    alarm: str  # Fires on failed runs.
+    alarm_means: str
+
+
+_FIND_SESSION = (TableCall("GetItem", BASE), TableCall("Query", BY_SESSION))
+# The query finds a session row that moved between the lookup and the update.
+_MOVE_COUNTERS = (TableCall("UpdateItem", BASE), TableCall("Query", BASE))
+_JOIN_THUMBS = (TableCall("Query", BY_TIME), TableCall("Query", BY_SESSION))
+
+PUT_THUMB = Route(
+    "PUT",
+    "/sessions/{sessionId}/messages/{messageId}/feedback",
+    "put_thumb",
+    Access.USER,
+    "Put or replace the caller's thumb on a message",
+    obeys_kill_switch=True,
+    table_calls=(*_FIND_SESSION, *_MOVE_COUNTERS),
+)
+DELETE_THUMB = Route(
+    "DELETE",
+    "/sessions/{sessionId}/messages/{messageId}/feedback",
+    "delete_thumb",
+    Access.USER,
+    "Withdraw the caller's thumb",
+    obeys_kill_switch=True,
+    table_calls=(*_FIND_SESSION, *_MOVE_COUNTERS, TableCall("DeleteItem", BASE)),
+)
+POST_SIGNAL = Route(
+    "POST",
+    "/sessions/{sessionId}/messages/{messageId}/signals",
+    "post_signal",
+    Access.USER,
+    "Record that the caller copied or continued an answer",
+    obeys_kill_switch=True,
+    table_calls=(*_FIND_SESSION, TableCall("UpdateItem", BASE)),
+)
+GET_THUMBS = Route(
+    "GET",
+    "/sessions/{sessionId}/feedback",
+    "messages",
+    Access.USER,
+    "List the caller's thumbs in a session",
+    obeys_kill_switch=True,
+    table_calls=(*_FIND_SESSION, TableCall("Query", BASE)),
+    throttle=Throttle.CONVERSATION_LOAD,
+)
+GET_MESSAGES = Route(
+    "GET",
+    "/sessions/{sessionId}/messages",
+    "messages",
+    Access.HOST,
+    "List a session's messages with the caller's thumbs on them",
+    table_calls=(TableCall("Query", BASE), TableCall("Query", BY_SESSION)),
+    throttle=Throttle.CONVERSATION_LOAD,
+)
+GET_PROFILE = Route(
+    "GET",
+    "/admin/costs/sessions/{sessionId}/profile",
+    "admin_profile",
+    Access.HOST,
+    "Profile one session: thumbs joined to cost",
+    table_calls=(TableCall("Query", BY_SESSION),),
+)
+GET_FLEET = Route(
+    "GET",
+    "/admin/feedback/fleet",
+    "fleet_report",
+    Access.ADMIN,
+    "Compare down rates and cost across all sessions",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+)
+STAMP_THUMBS = Schedule(
+    "Stamp",
+    "stamp_thumbs",
+    every=timedelta(minutes=15),
+    timeout=timedelta(minutes=10),
+    table_calls=(*_JOIN_THUMBS, TableCall("UpdateItem", BASE)),
+    memory_mb=512,
+    alarm="StampingFailed",
+    alarm_means="Thumbs are not being stamped, so the fleet report will slow down.",
+)
+
+# Everything declared above, so that there is no second list to forget.
+JOBS = tuple(job for job in globals().values() if isinstance(job, Route | Schedule))
+ROUTES = tuple(job for job in JOBS if isinstance(job, Route))
+SCHEDULES = tuple(job for job in JOBS if isinstance(job, Schedule))
