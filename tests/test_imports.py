@@ -16,6 +16,12 @@ ONLY_FOR = {
     "response_feedback.rules.fleet": {"fleet_report"},
     "response_feedback.services.stamping": {"stamp_thumbs"},
     "response_feedback.table.costs": {"messages", "admin_profile", "fleet_report", "stamp_thumbs"},
+    "response_feedback.rules.turn_facts": {
+        "messages",
+        "admin_profile",
+        "fleet_report",
+        "stamp_thumbs",
+    },
     "response_feedback.table.repair": set(),
     "response_feedback_cli": set(),
     "jwt": set(),

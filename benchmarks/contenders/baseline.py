@@ -20,7 +20,7 @@ from pydantic import ConfigDict
 from benchmarks.contenders.baseline_table import BaselineTable
 from response_feedback.rules.fleet.models import FleetReport
 from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import Gathered, fleet_report
+from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
 from response_feedback.rules.messages import SessionThumbs
 from response_feedback.rules.overlay import overlay_thumbs
 from response_feedback.rules.profile import Profile, own_profile, session_feedback
@@ -119,7 +119,7 @@ def get_profile(session_id: SessionId) -> Profile:
 def get_fleet(request: Request) -> FleetReport:
     question = Question.model_validate(dict(request.query_params))
     span = question.span(datetime.now(UTC))
-    return fleet_report(question, span, Gathered(table.rated_answers(span)), minimum_n=20)
+    return fleet_report(question, span, AnswersInWindow(table.rated_answers(span)), minimum_n=20)
 
 
 lambda_handler = Mangum(app, lifespan="off")

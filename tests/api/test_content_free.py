@@ -15,7 +15,7 @@ CONTENT = {
     *("pendingInterrupts", "pausedTurn", "exportReceipts", "citations", "displayText", "label"),
     *("arguments", "htmlGz", "steerQueue", "promptText", "stateReason", "lastError", "digest"),
     *("errorDetail", "explanation", "filename", "s3Key", "s3Uri", "text"),
-    *("preferences", "compaction", "evaluation", "attribution"),
+    *("preferences", "compaction", "attribution"),
 }
 # The only fields of a reply that are open strings: ids, timestamps and the host's labels.
 OPEN_STRINGS = {
@@ -47,17 +47,20 @@ def test_no_projection_or_response_model_has_room_for_content():
     projected = {part for one in Projection for path in one.paths for part in path.split(".")}
 
     assert not (projected | {name for name, _ in fields}) & CONTENT
+    assert "evaluation" not in {path for one in Projection for path in one.paths}
     assert {name for name, schema in fields if is_open_string(schema)} == OPEN_STRINGS
 
 
 def test_text_planted_on_every_row_reaches_no_reply_log_or_metric(api, table, wire, logs, capsys):
-    stray = dict.fromkeys([*CONTENT, "somethingNew"], SECRET)
+    stray = dict.fromkeys([*CONTENT, "evaluation", "somethingNew"], SECRET)
     table.add_session(**stray, status=SECRET, createdAt=SECRET, totalCost=SECRET)
     table.add_cost(
         **stray,
         cost={"note": SECRET},
         documentReads={"pages": 1, "name": SECRET},
         compactionEvents=[{"kind": SECRET, "summary": SECRET}],
+        toolCalls={SECRET: {"calls": 1, "errors": 1}},
+        outcome=SECRET,
         modelInfo={"modelId": "small", "modelName": SECRET},
     )
     for index in (3, 4):

@@ -7,6 +7,8 @@ from tests.support.host import PERMISSIONS, PROFILE
 from tests.support.rows import ago
 from tests.support.wire import ALWAYS, first, throttled
 
+NOTHING_TRACKED = {"feedback": False, "feedbackDetails": False}
+
 
 def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table, session):
     for index, turn in enumerate(["full", "digestOnly", "retrieved", "none", None]):
@@ -19,7 +21,7 @@ def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table
     profile = api.profile().json
 
     assert (profile["sessionId"], profile["userId"], profile["callCount"]) == ("s1", "user-1", 5)
-    assert profile["dataCoverage"] == {"feedback": True}
+    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": True}
     assert profile["feedback"] == {
         "up": 3,
         "down": 3,
@@ -34,7 +36,9 @@ def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table
         "reasons": {"wrong": 2},
         "retried": 0,
         "reworkUsd": None,
+        "reworkIncomplete": False,
         "implicit": None,
+        "evaluations": None,
     }
 
 
@@ -127,13 +131,51 @@ def test_the_counters_stand_in_when_thumbs_cannot_be_read(api, table, wire, metr
     profile = api.profile().json
 
     assert [profile["feedback"][key] for key in ("up", "down", "unjoined")] == [2, 0, 2]
-    assert profile["dataCoverage"]["feedback"]
+    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": False}
     assert len(metrics("DegradedReads")) == 1
+
+
+def test_the_hosts_figures_are_kept_when_thumbs_cannot_be_read(api, host, table, wire):
+    table.add_session(thumbsUp=0, thumbsDown=1)
+    figures = {"up": 1, "down": 2, "reasons": {"wrong": 2}, "retried": 1, "reworkUsd": 0.5}
+    host.answers[PROFILE] = {"sessionId": "s1", "feedback": figures}
+    wire.inject(throttled, "Query", "F#", times=ALWAYS)
+
+    profile = api.profile().json
+
+    assert profile["feedback"].items() >= figures.items()
+    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": False}
+
+
+def test_judged_scores_are_summed_up_without_their_text(api, table, session):
+    def score(value):
+        return {"value": Decimal(value), "n": 1, "rating": "PRIVATE", "explanation": "PRIVATE"}
+
+    judged = [
+        {"reason": "wrong", "scores": {"Correctness": score("1"), "Faithfulness": score("0.5")}},
+        {"reason": "wrong", "scores": {"Correctness": score("0"), "PRIVATE words": score("1")}},
+        {"reason": "wrong", "scores": {"Correctness": {"value": "PRIVATE"}}},
+        {"reason": "tool_failed", "toolFailureCorroborated": True},
+        {"reason": "tool_failed", "toolFailureCorroborated": False},
+        None,
+    ]
+    for index, evaluation in enumerate(judged):
+        table.add_thumb(index, -1, evaluation=evaluation)
+
+    assert api.profile().json["feedback"]["evaluations"] == {
+        "judged": 5,
+        "byEvaluator": {
+            "Correctness": {"n": 2, "mean": 0.5},
+            "Faithfulness": {"n": 1, "mean": 0.5},
+        },
+        "toolFailuresReported": 2,
+        "toolFailuresCorroborated": 1,
+    }
 
 
 def test_with_neither_rows_nor_counters_nothing_is_tracked(api, session):
     profile = api.profile().json
-    assert profile["dataCoverage"] == {"feedback": False}
+    assert profile["dataCoverage"] == NOTHING_TRACKED
     assert [profile["session"][key] for key in ("thumbsUp", "totalCost")] == [None, None]
 
 
@@ -165,7 +207,7 @@ def test_the_hosts_profile_keeps_every_key_that_we_do_not_compute(api, host, ses
 
     profile = api.profile().json
 
-    assert profile.pop("dataCoverage") == {"cost": True, "feedback": True}
+    assert profile.pop("dataCoverage") == {"cost": True, "feedback": True, "feedbackDetails": True}
     assert profile.pop("feedback").items() >= {"up": 1, "evaluations": {"judged": 1}}.items()
     assert profile == hosts | {"session": {"thumbsUp": 0}}
 
@@ -173,7 +215,7 @@ def test_the_hosts_profile_keeps_every_key_that_we_do_not_compute(api, host, ses
 @pytest.mark.parametrize("permissions", [{"appRoles": []}, ({"detail": "down"}, 500)])
 def test_the_hosts_own_200_admits_the_caller(api, host, session, permissions):
     host.answers |= {PROFILE: {"sessionId": "s1"}, PERMISSIONS: permissions}
-    assert api.profile(user="user-2").json["dataCoverage"] == {"feedback": False}
+    assert api.profile(user="user-2").json["dataCoverage"] == NOTHING_TRACKED
 
 
 @pytest.mark.parametrize("catch_all", ["<html>the SPA</html>", {"status": "healthy"}])

@@ -53,7 +53,9 @@ def test_not_tracked_stays_so_where_there_are_no_thumbs(command, api, table, ses
     assert table.session() == session
 
 
-@pytest.mark.parametrize("created_at", [ago(days=400).isoformat(), None])
+@pytest.mark.parametrize(
+    "created_at", [ago(days=400).isoformat(), None], ids=["old", "unknown age"]
+)
 def test_counters_whose_rows_may_have_expired_are_only_raised(command, table, created_at):
     table.add_session(createdAt=created_at, thumbsUp=5, thumbsDown=0)
     table.add_thumb(3, -1)

@@ -32,6 +32,19 @@ class HostTable:
         attributes = {"messageId": message} | host_rows.document_fields(turn) | attributes
         return self.add(host_rows.cost_row(user, session, at, **attributes))
 
+    def add_turn(self, first_index, *costs, at=None, each=(), **on_every_row):
+        """As the host does: rows 2 apart, written together, and a duration on the last."""
+        at = at or ago(hours=5) + timedelta(minutes=self._costs_added)
+        rows = []
+        for number, cost in enumerate(costs):
+            attributes = on_every_row | (each[number] if each else {})
+            if number == len(costs) - 1:
+                attributes["turnDurationMs"] = 9000
+            written_at = at + timedelta(milliseconds=20 * number)
+            index = first_index + 2 * number
+            rows.append(self.add_cost(index, at=written_at, cost=cost, **attributes))
+        return rows
+
     def add_thumb(self, message=3, thumb=1, *, session="s1", user="user-1", at=None, **attributes):
         row = host_rows.thumb_row(user, session, message, thumb, at or ago(hours=2))
         return self.add(row | attributes)

@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import TextIO
 
 from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.model import Output
+from response_feedback.rules.model import Output, with_fields
 from response_feedback.rules.thumbs import Reason, Value
-from response_feedback.rules.turns import TurnClass
+from response_feedback.rules.turn_facts import FACTS
 from response_feedback.table.costs import Costs
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
@@ -18,6 +18,7 @@ from response_feedback_cli.progress import Progress
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
+@with_fields({fact.name: (fact.type | None, None) for fact in FACTS})
 class ExportLine(Output):
     rated_at: datetime
     rater: int  # In place of the user's id, and meaningful within one export only.
@@ -27,24 +28,16 @@ class ExportLine(Output):
     reason: Reason | None
     retry_message_id: int | None
     joined: bool
-    answered_at: datetime | None = None
-    cost_usd: float | None = None
-    turn_class: TurnClass | None = None
-    model: str | None = None
-    agent: str | None = None
-    app_version: str | None = None
-    agent_switched: bool | None = None
-    calls_since_compaction: int | None = None
 
 
 def export_lines(table: Table, question: Question, progress: Progress) -> Iterator[ExportLine]:
     span = question.span(table.now())
-    turns_of = lru_cache(maxsize=512)(Costs(table).turns)
+    turns_of = lru_cache(maxsize=512)(Costs(table).session_turns)
     raters: dict[str, int] = {}
     for row in Stamps(table).newest_first(span.start, span.end):
         progress("thumbs read")
         thumb, message = row.thumb, row.thumb.message
-        turn = row.turn if row.stamped else turns_of(message.session_id).get(message)
+        turn = row.turn if row.stamped else row.joined(turns_of(message.session_id))
         if question.admits(turn):
             yield ExportLine(
                 rated_at=thumb.updated_at,

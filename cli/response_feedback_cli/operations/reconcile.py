@@ -65,7 +65,7 @@ class Reconciler:
         """Make every later click treat the session's thumbs as counted, then read it afresh."""
         for message in ledger.marked():
             self._pacer.call(self._repair.clear_mark, message)
-        self._pacer.call(self._sessions.move_counters, ledger.session, Counts(0, 0))
+        self._pacer.call(self._sessions.create_counters, ledger.session)
         self._progress("sessions read")
         return self._read_again(ledger)
 

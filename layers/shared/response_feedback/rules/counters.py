@@ -22,7 +22,7 @@ class Counts(NamedTuple):
         return Counts(max(self.up, 0), max(self.down, 0))
 
 
-class Replaced(NamedTuple):
+class PreviousThumb(NamedTuple):
     """What a write found on the row that it replaced or removed."""
 
     counted_as: int = 0
@@ -30,7 +30,10 @@ class Replaced(NamedTuple):
     updated_at: datetime | None = None
 
 
-def delta(replaced: Replaced, value: int, counters: Counts | None, now: datetime) -> Counts:
+Replaced = PreviousThumb  # Its released name.
+
+
+def delta(replaced: PreviousThumb, value: int, counters: Counts | None, now: datetime) -> Counts:
     """How far the counters move when a row comes to hold `value`, 0 for no thumb."""
     settled = replaced.updated_at is not None and now - replaced.updated_at > LONGEST_CLICK
     # The host does not mark the thumbs that it writes while its counters are off. A settled

@@ -9,7 +9,7 @@ from response_feedback.rules.sessions import Session
 from response_feedback.rules.thumbs import RETENTION, MessageRef
 
 
-class Held(NamedTuple):
+class ThumbInTable(NamedTuple):
     """A thumb row that is in the table. If it has expired, removing it still moves a counter."""
 
     value: int
@@ -17,9 +17,12 @@ class Held(NamedTuple):
     updated_at: datetime | None
 
 
+Held = ThumbInTable  # Its released name.
+
+
 class Ledger(NamedTuple):
     session: Session
-    thumbs: Mapping[MessageRef, Held]
+    thumbs: Mapping[MessageRef, ThumbInTable]
 
     def marked(self) -> list[MessageRef]:
         """Thumbs that were written while the counters were off."""

@@ -8,7 +8,7 @@ from pydantic import Field
 from response_feedback.errors import InvalidInput
 from response_feedback.rules.model import Input, Output, is_none
 from response_feedback.rules.thumbs import Thumb
-from response_feedback.rules.turns import Turn
+from response_feedback.rules.turn_facts import Turn
 
 LARGEST_PAGE = 1000
 

@@ -1,7 +1,15 @@
 """Base models: snake_case in Python, camelCase on the wire."""
 
-from pydantic import AliasGenerator, BaseModel, ConfigDict
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import AliasGenerator, BaseModel, ConfigDict, create_model
 from pydantic.alias_generators import to_camel
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+# The host's names for models, agents and releases are cut to this.
+LONGEST_LABEL = 160
 
 
 class Input(BaseModel):
@@ -23,3 +31,18 @@ class Output(BaseModel):
 def is_none(value: object) -> bool:
     """For `Field(exclude_if=...)`, where the host omits a null."""
     return value is None
+
+
+def with_fields(fields: Mapping[str, Any]) -> Callable[[type[ModelT]], type[ModelT]]:
+    """Add fields that follow from declarations elsewhere, after the model's own."""
+
+    def extend(model: type[ModelT]) -> type[ModelT]:
+        return create_model(
+            model.__name__,
+            __base__=model,
+            __module__=model.__module__,
+            __doc__=model.__doc__,
+            **fields,
+        )
+
+    return extend

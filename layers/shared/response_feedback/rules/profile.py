@@ -5,11 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
+from response_feedback.rules.calls import Call, SessionCalls
 from response_feedback.rules.counters import Counts
+from response_feedback.rules.evaluations import Evaluations, Judgement, evaluations
 from response_feedback.rules.model import Output
+from response_feedback.rules.rework import rework
 from response_feedback.rules.sessions import Session, Status
 from response_feedback.rules.thumbs import Reason, StoredSignal, StoredThumb
-from response_feedback.rules.turns import TURN_CLASSES, Call, TurnClass, turns
+from response_feedback.rules.turn_facts import TURN_CLASSES, TurnClass
+from response_feedback.rules.turns import SessionTurns
 
 
 class UpDown(Output):
@@ -32,6 +38,10 @@ class SessionFeedback(Output):
     retried: int
     rework_usd: float | None
     implicit: Implicit | None
+    rework_incomplete: bool = Field(
+        default=False, description="Part of the rework has no known cost: reworkUsd is a floor."
+    )
+    evaluations: Evaluations | None = None
 
 
 class SessionSummary(Output):
@@ -47,6 +57,10 @@ class SessionSummary(Output):
 
 class DataCoverage(Output):
     feedback: bool
+    feedback_details: bool = Field(
+        default=False,
+        description="Thumb rows were read. Without them, classes, reasons and retries are unknown.",
+    )
 
 
 class Profile(Output):
@@ -63,21 +77,25 @@ def session_feedback(
     sessions: Sequence[Session],
     calls: Sequence[Call],
     rows: Sequence[StoredThumb | StoredSignal],
+    *,
+    undated_calls: Sequence[Call] = (),
+    judgements: Sequence[Judgement] = (),
 ) -> tuple[SessionFeedback, DataCoverage]:
     thumbs = [row for row in rows if isinstance(row, StoredThumb)]
     signals = Counter(row.kind for row in rows if isinstance(row, StoredSignal))
     counters = [session.counters.shown() for session in sessions if session.counters is not None]
     total = Counts.of(thumb.value for thumb in thumbs) if thumbs else _sum(counters)
 
-    answers = turns(session_id, calls)
+    turns = SessionTurns(session_id, SessionCalls(calls, undated_calls))
     joined: dict[TurnClass | Literal["untracked"], list[int]] = defaultdict(list)
     for thumb in thumbs:
-        if turn := answers.get(thumb.message):
+        if turn := turns.rated_by(thumb):
             joined[turn.turn_class or "untracked"].append(thumb.value)
     by_class = {name: UpDown(**Counts.of(joined[name])._asdict()) for name in TURN_CLASSES}
 
     downs = [thumb for thumb in thumbs if thumb.value == -1]
     retried = [thumb for thumb in downs if thumb.retry_message_id is not None]
+    spent_again = rework(retried, turns)
     implicit = Implicit(copied=signals["copy"], continued=signals["continue"])
     feedback = SessionFeedback(
         up=total.up,
@@ -87,10 +105,12 @@ def session_feedback(
         untracked=len(joined["untracked"]),
         reasons=Counter(thumb.reason for thumb in downs if thumb.reason),
         retried=len(retried),
-        rework_usd=_rework_usd(retried, calls) if retried else None,
+        rework_usd=spent_again.usd,
+        rework_incomplete=spent_again.incomplete,
         implicit=implicit if signals else None,
+        evaluations=evaluations(judgements),
     )
-    return feedback, DataCoverage(feedback=bool(thumbs or counters))
+    return feedback, DataCoverage(feedback=bool(thumbs or counters), feedback_details=bool(thumbs))
 
 
 def own_profile(
@@ -120,33 +140,30 @@ def overlay_profile(
     hosts: dict[str, Any], feedback: SessionFeedback, coverage: DataCoverage
 ) -> dict[str, Any]:
     """The host's profile with our part added. Every key that we do not compute stays."""
+    theirs, their_coverage = hosts.get("feedback") or {}, hosts.get("dataCoverage") or {}
+    ours, our_coverage = feedback.model_dump(), coverage.model_dump()
+    if coverage.feedback_details:
+        figures = theirs | ours
+        figures["evaluations"] = ours["evaluations"] or theirs.get("evaluations")
+    else:
+        # We saw no thumb rows, and the host may have.
+        figures = ours | theirs
+        if not (theirs.get("up") or theirs.get("down")):
+            figures |= {name: ours[name] for name in ("up", "down", "unjoined")}
+        elif not coverage.feedback:
+            our_coverage["feedback"] = True
     merged = hosts | {
-        key: (hosts.get(key) or {}) | ours.model_dump()
-        for key, ours in (("feedback", feedback), ("dataCoverage", coverage))
+        "feedback": _never_negative(figures, "up", "down"),
+        "dataCoverage": their_coverage | our_coverage,
     }
-    summary = merged.get("session") or {}
-    for counter in ("thumbsUp", "thumbsDown"):
-        if (summary.get(counter) or 0) < 0:
-            summary[counter] = 0
+    if hosts.get("session"):
+        merged["session"] = _never_negative(hosts["session"], "thumbsUp", "thumbsDown")
     return merged
+
+
+def _never_negative(figures: dict[str, Any], *counters: str) -> dict[str, Any]:
+    return figures | {name: 0 for name in counters if (figures.get(name) or 0) < 0}
 
 
 def _sum(counters: Sequence[Counts]) -> Counts:
     return Counts(sum(c.up for c in counters), sum(c.down for c in counters))
-
-
-def _rework_usd(retried: Sequence[StoredThumb], calls: Sequence[Call]) -> float | None:
-    """Per retry: the rejected answer, and the unbroken run of answers after the correction."""
-    costs: dict[tuple[str, int | None], list[float | None]] = defaultdict(list)
-    for call in calls:
-        costs[call.user_id, call.message_id].append(call.cost_usd)
-    spent: list[float | None] = []
-    for thumb in retried:
-        user_id = thumb.message.user_id
-        spent += costs.get((user_id, thumb.message.message_id), [])
-        index = (thumb.retry_message_id or 0) + 1
-        while (user_id, index) in costs:
-            spent += costs[user_id, index]
-            index += 1
-    known = [cost for cost in spent if cost is not None]
-    return round(sum(known), 6) if known else None

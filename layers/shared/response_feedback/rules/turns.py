@@ -1,80 +1,165 @@
-"""From a session's model calls to the content-free facts of each answer."""
+"""Join a session's model calls into turns, and find the turn that a thumb rates.
 
-from collections.abc import Iterable
-from datetime import datetime
-from typing import Literal, NamedTuple, get_args
+A turn that uses tools has a cost row for each call, at indexes 2 apart. Separate turns are 2 apart
+as well, and no row names its turn, so rows are joined only on evidence. See docs/turns.md.
+"""
 
-from response_feedback.rules.thumbs import MessageRef
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
 
-TurnClass = Literal["full", "digestOnly", "retrieved", "none"]
-TURN_CLASSES: tuple[TurnClass, ...] = get_args(TurnClass)
+from response_feedback.rules.calls import Call, SessionCalls
+from response_feedback.rules.thumbs import MessageRef, StoredThumb
+from response_feedback.rules.turn_facts import FACTS, TURN_CLASSES, Turn, TurnClass, turn_class
 
+__all__ = ["TURN_CLASSES", "Call", "Turn", "TurnClass", "turn_class", "turns"]
 
-class Call(NamedTuple):
-    """One cost row. None always means unknown."""
-
-    user_id: str
-    message_id: int | None
-    at: datetime
-    cost_usd: float | None
-    turn_class: TurnClass | None
-    model: str | None
-    agent: str | None
-    app_version: str | None
-    agent_switched: bool
-    compacted: bool
-
-
-class Turn(NamedTuple):
-    """One answer: its latest call describes it, and the costs of all its calls add up."""
-
-    answered_at: datetime
-    cost_usd: float | None
-    turn_class: TurnClass | None
-    model: str | None
-    agent: str | None
-    app_version: str | None
-    agent_switched: bool
-    calls_since_compaction: int | None
+INDEX_STEP = 2  # A tool's result takes the index between two calls.
+SLACK = timedelta(seconds=5)
+MOMENTS = timedelta(seconds=10)
+# The host reuses indexes. Rows further apart than this are different answers.
+ONE_ANSWER = timedelta(hours=1)
+# An answer is on the screen before its cost rows are written.
+EARLY_CLICK = timedelta(minutes=1)
 
 
-def turn_class(
-    has_documents: bool | None, pages_read: float | None, digests: float | None
-) -> TurnClass | None:
-    if has_documents is None and pages_read is None and digests is None:
-        return None
-    if has_documents:
-        return "full"
-    if (pages_read or 0) > 0:
-        return "retrieved"
-    return "digestOnly" if (digests or 0) > 0 else "none"
+@dataclass(eq=False)
+class JoinedCalls:
+    """The calls of one turn."""
+
+    calls: list[Call]  # In the order in which they ran.
+    indexes: range
+    may_lack_a_call: bool = False
+
+    @property
+    def began_at(self) -> datetime:
+        return self.calls[0].at
+
+    @cached_property
+    def turn(self) -> Turn:
+        return self._combined(self.calls)
+
+    def could_include(self, undated: Call) -> bool:
+        """Whether a call would belong to this turn if it had the right time."""
+        if undated.message_id is not None and undated.message_id in self.indexes:
+            return True
+        first, closing = self.calls[0], self.calls[-1]
+        is_just_before = undated.message_id == self.indexes[0] - INDEX_STEP
+        return is_just_before and _leads_to(undated._replace(at=first.at), first, closing)
+
+    def part_at(self, index: int) -> Turn:
+        return self._combined([call for call in self.calls if call.message_id == index])
+
+    def _combined(self, calls: Sequence[Call]) -> Turn:
+        unknown_call = [None] if self.may_lack_a_call else []
+        return Turn._make(
+            fact.combine(unknown_call + [call.fact(fact.name) for call in calls]) for fact in FACTS
+        )
+
+
+class SessionTurns:
+    def __init__(self, session_id: str, found: SessionCalls) -> None:
+        self._by_message: dict[MessageRef, list[JoinedCalls]] = defaultdict(list)
+        by_user: dict[str, list[Call]] = defaultdict(list)
+        for call in sorted(found.calls, key=lambda call: call.at):
+            by_user[call.user_id].append(call)
+        for user_id, calls in by_user.items():
+            undated = [call for call in found.undated if call.user_id == user_id]
+            for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
+                joined.may_lack_a_call = any(joined.could_include(call) for call in undated)
+                for index in joined.indexes:
+                    self._by_message[MessageRef(user_id, session_id, index)].append(joined)
+
+    def given_at(self, message: MessageRef) -> Sequence[JoinedCalls]:
+        """Every answer that has had this message's index, oldest first."""
+        return self._by_message.get(message, ())
+
+    def newest(self) -> dict[MessageRef, JoinedCalls]:
+        return {message: answers[-1] for message, answers in self._by_message.items()}
+
+    def seen_by(self, thumb: StoredThumb) -> JoinedCalls | None:
+        """The answer that was on the screen, never one given later in its place."""
+        answers = self.given_at(thumb.message)
+        for answer in reversed(answers):
+            if answer.began_at - thumb.updated_at <= EARLY_CLICK:
+                return answer
+        return answers[0] if answers and could_have_seen(thumb, answers[0].began_at) else None
+
+    def rated_by(self, thumb: StoredThumb) -> Turn | None:
+        answer = self.seen_by(thumb)
+        return answer.turn if answer else None
+
+
+def could_have_seen(thumb: StoredThumb, answered_at: datetime) -> bool:
+    return answered_at - thumb.updated_at <= ONE_ANSWER
 
 
 def turns(session_id: str, calls: Iterable[Call]) -> dict[MessageRef, Turn]:
-    found: dict[MessageRef, Turn] = {}
-    since_compaction: dict[str, int] = {}
-    for call in sorted(calls, key=lambda call: call.at):
+    """The whole turn that each message is now part of."""
+    newest = SessionTurns(session_id, SessionCalls(list(calls))).newest()
+    return {message: answer.turn for message, answer in newest.items()}
+
+
+def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:
+    """Side calls count too, as they do in the host."""
+    since: int | None = None
+    for call in oldest_first:
         if call.compacted:
-            since_compaction[call.user_id] = 0
-        elif call.user_id in since_compaction:
-            since_compaction[call.user_id] += 1
-        if call.message_id is None:
-            continue
-        message = MessageRef(call.user_id, session_id, call.message_id)
-        earlier = found.get(message)
-        found[message] = Turn(
-            call.at,
-            _add(earlier.cost_usd if earlier else 0.0, call.cost_usd),
-            call.turn_class,
-            call.model,
-            call.agent,
-            call.app_version,
-            call.agent_switched,
-            since_compaction.get(call.user_id),
-        )
-    return found
+            since = 0
+        elif since is not None:
+            since += 1
+        yield call if since is None else call._replace(calls_since_compaction=since)
 
 
-def _add(first: float | None, second: float | None) -> float | None:
-    """One call of unknown cost makes the answer's cost unknown, not smaller."""
-    return None if first is None or second is None else round(first + second, 10)
+def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
+    """One user's calls. From the highest index down, each call that is left closes a turn."""
+    unclaimed: dict[int, list[Call]] = defaultdict(list)
+    for call in oldest_first:
+        if call.message_id is not None:
+            unclaimed[call.message_id].append(call)
+    for index in sorted(unclaimed, reverse=True):
+        for closing_calls in _split_into_answers(unclaimed[index]):
+            calls = []
+            for closing in closing_calls:
+                calls += _claim_earlier_calls(closing, index, unclaimed)
+            calls += closing_calls
+            calls.sort(key=lambda call: (call.message_id, call.at))
+            first_index = calls[0].message_id or 0
+            yield JoinedCalls(calls, range(first_index, index + 1, INDEX_STEP))
+
+
+def _split_into_answers(at_one_index: Iterable[Call]) -> list[list[Call]]:
+    answers: list[list[Call]] = []
+    for call in at_one_index:
+        if answers and call.at - answers[-1][0].at <= ONE_ANSWER:
+            answers[-1].append(call)
+        else:
+            answers.append([call])
+    return answers
+
+
+def _claim_earlier_calls(closing: Call, index: int, unclaimed: dict[int, list[Call]]) -> list[Call]:
+    """Take the calls that led up to `closing` out of `unclaimed`."""
+    claimed: list[Call] = []
+    following = closing
+    while True:
+        index -= INDEX_STEP
+        candidates = unclaimed.get(index, [])
+        ours = [call for call in candidates if _leads_to(call, following, closing)]
+        if not ours:
+            return claimed
+        unclaimed[index] = [call for call in candidates if not _leads_to(call, following, closing)]
+        claimed += ours
+        following = ours[0]
+
+
+def _leads_to(call: Call, following: Call, closing: Call) -> bool:
+    if call.fact("duration_ms") is not None or call.at - following.at > SLACK:
+        return False
+    if call.asked_for_tools and following.at - call.at <= MOMENTS:
+        return True
+    duration_ms = closing.fact("duration_ms")
+    age_ms = (closing.at - call.at - SLACK) / timedelta(milliseconds=1)
+    return duration_ms is not None and age_ms <= duration_ms

@@ -2,7 +2,7 @@
 
 from response_feedback.errors import TableUnavailable
 from response_feedback.observability import Metric, count, logger
-from response_feedback.rules.counters import Replaced, delta
+from response_feedback.rules.counters import PreviousThumb, delta
 from response_feedback.rules.sessions import Session
 from response_feedback.rules.thumbs import (
     MessageRef,
@@ -50,7 +50,7 @@ class Clicks:
             self._sessions.owned(signal.message.user_id, signal.message.session_id)
             self._rows.add_signal(signal)
 
-    def _move_counters(self, session: Session, replaced: Replaced, value: int) -> None:
+    def _move_counters(self, session: Session, replaced: PreviousThumb, value: int) -> None:
         """The row is the truth and is already written, so nothing here fails the click."""
         change = delta(replaced, value, session.counters, self._now())
         if not self._counters_on or not any(change):

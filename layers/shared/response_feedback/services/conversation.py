@@ -56,11 +56,13 @@ class Conversation:
     def from_table(self, request: Request, session_id: str, paging: Paging) -> MessageList:
         """With no host there are no bodies, only what the table knows of each message."""
         user_id = self._sign_in.user_id(request)
-        reading = in_background(self._costs.turns, session_id)
+        reading = in_background(self._costs.session_turns, session_id)
         thumbs = self._thumbs(user_id, session_id) if self._feedback_on else {}
-        turns = reading.result()
         own = {
-            message.message_id: turns[message] for message in turns if message.user_id == user_id
+            # Each message has its own share, so that the list adds up to what was spent.
+            message.message_id: answer.part_at(message.message_id)
+            for message, answer in reading.result().newest().items()
+            if message.user_id == user_id
         }
         return list_messages(session_id, own, thumbs, paging)
 

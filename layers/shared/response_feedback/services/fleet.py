@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -11,9 +12,9 @@ from response_feedback.observability import degraded
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.models import FleetReport
 from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import Gathered, fleet_report
+from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
 from response_feedback.rules.thumbs import MessageRef
-from response_feedback.rules.turns import Turn
+from response_feedback.rules.turn_facts import Turn
 from response_feedback.table.costs import Costs
 from response_feedback.table.stamps import StampedThumb, Stamps
 from response_feedback.table.table import Table
@@ -55,16 +56,16 @@ class Fleet:
         rows, complete_after = self._read(
             self._stamps.newest_first(span.start, span.end), started + self._budget.reading
         )
-        waiting = [row.thumb.message for row in rows if not row.stamped]
+        waiting = [row for row in rows if not row.stamped]
         turns, omitted = self._join(waiting, started + self._budget.joining)
-        gathered = Gathered(
+        gathered = AnswersInWindow(
             [
                 RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
                 for row in rows
             ],
             complete_after,
             sessions_omitted=len(omitted),
-            thumbs_omitted=sum(message.session_id in omitted for message in waiting),
+            thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
         )
         if complete_after or omitted:
             degraded("part of the fleet report", "Its time ran out.")
@@ -84,22 +85,21 @@ class Fleet:
         return rows, None
 
     def _join(
-        self, waiting: list[MessageRef], deadline: float
-    ) -> tuple[dict[MessageRef, Turn], set[str]]:
-        wanted = set(waiting)
+        self, waiting: list[StampedThumb], deadline: float
+    ) -> tuple[dict[MessageRef, Turn | None], set[str]]:
+        by_session: dict[str, list[StampedThumb]] = defaultdict(list)
+        for row in waiting:
+            by_session[row.thumb.message.session_id].append(row)
         # In the order of a hash, so that which sessions are left out says nothing about them.
-        sessions = sorted(
-            {message.session_id for message in wanted},
-            key=lambda session_id: hashlib.sha256(session_id.encode()).digest(),
-        )
+        sessions = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
 
-        def join(session_id: str) -> dict[MessageRef, Turn] | None:
+        def join(session_id: str) -> dict[MessageRef, Turn | None] | None:
             if self._stopwatch() > deadline:
                 return None
-            found = self._costs.turns(session_id)
-            return {message: turn for message, turn in found.items() if message in wanted}
+            found = self._costs.session_turns(session_id)
+            return {row.thumb.message: row.joined(found) for row in by_session[session_id]}
 
-        turns: dict[MessageRef, Turn] = {}
+        turns: dict[MessageRef, Turn | None] = {}
         omitted: set[str] = set()
         with ThreadPoolExecutor(JOINS_AT_ONCE) as pool:
             for session_id, found in zip(sessions, pool.map(join, sessions), strict=True):

@@ -17,9 +17,8 @@ from response_feedback.host import Host
 from response_feedback.identity.sign_in import SignIn
 from response_feedback.observability import degraded
 from response_feedback.rules.profile import Profile, overlay_profile, own_profile, session_feedback
-from response_feedback.rules.thumbs import StoredSignal, StoredThumb
 from response_feedback.table.costs import Costs
-from response_feedback.table.feedback import FeedbackRows
+from response_feedback.table.judgements import JudgedRow, judged_rows
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
 
@@ -32,7 +31,7 @@ class Profiles:
     def __init__(self, table: Table, sign_in: SignIn, host: Host | None) -> None:
         self._sessions = Sessions(table)
         self._costs = Costs(table)
-        self._rows = FeedbackRows(table)
+        self._table = table
         self._sign_in = sign_in
         self._host = host
 
@@ -42,12 +41,20 @@ class Profiles:
 
         # Only now: a caller who is refused must cost the host's table nothing.
         reading_sessions = in_background(self._sessions.all_with_id, session_id)
-        reading_calls = in_background(self._costs.calls, session_id)
+        reading_calls = in_background(self._costs.in_session, session_id)
         reading_rows = in_background(self._rows_or_nothing, session_id)
         hosts_profile = asking_host.result()
-        sessions, calls = reading_sessions.result(), reading_calls.result()
+        sessions, rows = reading_sessions.result(), reading_rows.result()
+        calls, undated = reading_calls.result()
 
-        feedback, coverage = session_feedback(session_id, sessions, calls, reading_rows.result())
+        feedback, coverage = session_feedback(
+            session_id,
+            sessions,
+            calls,
+            [judged.row for judged in rows],
+            undated_calls=undated,
+            judgements=[judged.judgement for judged in rows if judged.judgement],
+        )
         if hosts_profile:
             return overlay_profile(hosts_profile, feedback, coverage)
         if not sessions:
@@ -85,9 +92,9 @@ class Profiles:
             degraded("the host's profile", f"The host answered {status} without one.")
         return None
 
-    def _rows_or_nothing(self, session_id: str) -> list[StoredThumb | StoredSignal]:
+    def _rows_or_nothing(self, session_id: str) -> list[JudgedRow]:
         try:
-            return self._rows.in_session(session_id)
+            return judged_rows(self._table, session_id)
         except TableUnavailable as error:
             degraded("thumbs", error.detail)
             return []

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
-from response_feedback.rules.turns import Turn
+from response_feedback.rules.turn_facts import Turn
 from response_feedback.services.pacing import Pacer
 from response_feedback.table.costs import Costs
 from response_feedback.table.stamps import StampedThumb, Stamps
@@ -40,16 +40,21 @@ class Stamper:
 
     def stamp_session(self, rows: Sequence[StampedThumb], *, apply: bool = True) -> int:
         """Return how many of one session's thumbs needed a new stamp."""
-        turns = self._pacer.call(self._costs.turns, rows[0].thumb.message.session_id)
-        due = [row.thumb for row in rows if self._is_due(row, turns.get(row.thumb.message))]
-        for thumb in due if apply else ():
-            self._pacer.call(self._stamps.stamp, thumb, turns.get(thumb.message))
-        return len(due)
+        turns = self._pacer.call(self._costs.session_turns, rows[0].thumb.message.session_id)
+        due = 0
+        for row in rows:
+            turn = row.joined(turns)
+            if self._is_due(row, turn, has_cost_rows=turns.seen_by(row.thumb) is not None):
+                due += 1
+                if apply:
+                    self._pacer.call(self._stamps.stamp, row.thumb, turn)
+        return due
 
-    def _is_due(self, row: StampedThumb, turn: Turn | None) -> bool:
-        now = self._now()
+    def _is_due(self, row: StampedThumb, turn: Turn | None, *, has_cost_rows: bool) -> bool:
+        if row.stamped and turn == row.turn:
+            return False
         if turn is None:
-            # An existing stamp stays: it is all that is left once the cost rows expire.
-            return not row.stamped and now - row.thumb.updated_at >= NO_COST_ROW_AFTER
+            return self._now() - row.thumb.updated_at >= NO_COST_ROW_AFTER
+        # Without cost rows, an outdated stamp stays as it is, rather than pass for a current one.
         last_change = max(row.thumb.updated_at, turn.answered_at)
-        return turn != row.turn and now - last_change >= SETTLED_AFTER
+        return has_cost_rows and self._now() - last_change >= SETTLED_AFTER

@@ -1,5 +1,6 @@
 """The DynamoDB client: short timeouts, no repeated ADD, and cheap parsing."""
 
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -26,6 +27,9 @@ FOR_PAGES = IN_A_REQUEST.merge(
     Config(read_timeout=8, retries={"mode": "standard", "total_max_attempts": 2})
 )
 
+# Set by the caller for the call that it is about to make.
+call_may_repeat = ContextVar("call_may_repeat", default=False)
+
 
 @cache
 def shared_client(config: Config) -> BaseClient:
@@ -35,23 +39,21 @@ def shared_client(config: Config) -> BaseClient:
 
 def prepared(client: BaseClient) -> BaseClient:
     events: Any = client.meta.events  # The stubs allow no handler that returns a value.
-    events.register_first("needs-retry.dynamodb.UpdateItem", _never_repeat_an_add)
+    events.register_first("needs-retry.dynamodb.UpdateItem", _repeat_only_if_allowed)
     events.register("before-parse.dynamodb.Query", _parse_page_as_plain_json)
     return client
 
 
-def _never_repeat_an_add(
-    request_dict: dict[str, Any], response: tuple[Any, dict[str, Any]] | None, **_: object
+def _repeat_only_if_allowed(
+    response: tuple[Any, dict[str, Any]] | None, **_: object
 ) -> bool | None:
-    """After a timeout or a 5xx an ADD may have landed, and a retry would count it twice.
+    """After a timeout or a 5xx a write may have landed. A throttled one has not.
 
-    A throttled one has not landed. False vetoes the retry; None leaves it to botocore.
+    False vetoes the retry; None leaves it to botocore.
     """
-    if response and (
-        response[0].status_code == 200 or response[1]["Error"].get("Code") in THROTTLING_CODES
-    ):
-        return None
-    return False if "ADD " in from_json(request_dict["body"])["UpdateExpression"] else None
+    throttled = response and response[1].get("Error", {}).get("Code") in THROTTLING_CODES
+    succeeded = response and response[0].status_code == 200
+    return None if throttled or succeeded or call_may_repeat.get() else False
 
 
 def _parse_page_as_plain_json(

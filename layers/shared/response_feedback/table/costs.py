@@ -1,7 +1,12 @@
 """The host's cost rows, which we only read."""
 
+from collections.abc import Iterable
+from datetime import datetime
+
+from response_feedback.rules.calls import Call, SessionCalls, read_call
 from response_feedback.rules.thumbs import MessageRef
-from response_feedback.rules.turns import Call, Turn, turn_class, turns
+from response_feedback.rules.turn_facts import Turn
+from response_feedback.rules.turns import SessionTurns
 from response_feedback.table import keys, values
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
@@ -13,46 +18,33 @@ class Costs:
     def __init__(self, table: Table) -> None:
         self._table = table
 
-    def calls(self, session_id: str) -> list[Call]:
+    def in_session(self, session_id: str) -> SessionCalls:
         """Every user's calls under this session id."""
         partition = keys.session_partition(session_id)
         items = self._table.query(keys.BY_SESSION, partition, keys.COST_PREFIX, Projection.COST)
-        return list(decode_live(items, _decode_call, self._table.now()))
+        return decode_calls(items, self._table.now())
+
+    def session_turns(self, session_id: str) -> SessionTurns:
+        return SessionTurns(session_id, self.in_session(session_id))
+
+    def calls(self, session_id: str) -> list[Call]:
+        return list(self.in_session(session_id).calls)
 
     def turns(self, session_id: str) -> dict[MessageRef, Turn]:
-        return turns(session_id, self.calls(session_id))
+        """The whole turn that each message is now part of."""
+        newest = self.session_turns(session_id).newest()
+        return {message: answer.turn for message, answer in newest.items()}
 
 
-def _decode_call(item: Item) -> Call | None:
-    at = values.moment(item["GSI_SK"]["S"].removeprefix(keys.COST_PREFIX))
-    if at is None:
-        return None
-    events = item.get("compactionEvents", {}).get("L", ())
-    return Call(
-        user_id=keys.owner(item),
-        # "voice:3" and "extract:..." are calls, but not answers that a thumb can join.
-        message_id=values.integer(item, "messageId"),
-        at=at,
-        cost_usd=_number_or_field(item, "cost", "total"),
-        turn_class=turn_class(
-            values.boolean(item, "hasDocuments"),
-            _pages_read(item),
-            values.number(item, "documentDigests"),
-        ),
-        model=values.label(values.nested(item, "modelInfo"), "modelId"),
-        agent=values.label(item, "turnAgentId"),
-        app_version=values.label(item, "appVersion"),
-        agent_switched=bool(values.boolean(item, "agentSwitched")),
-        compacted=any(values.text(event.get("M", {}), "kind") == "applied" for event in events),
-    )
+def decode_calls(items: Iterable[Item], now: datetime) -> SessionCalls:
+    undated: list[Call] = []
 
+    def decode(item: Item) -> Call | None:
+        at = values.moment(item["GSI_SK"]["S"].removeprefix(keys.COST_PREFIX))
+        call = read_call(keys.owner(item), at or now, values.plain(item))
+        if at is None:
+            undated.append(call)
+            return None
+        return call
 
-def _pages_read(item: Item) -> float | None:
-    pages = _number_or_field(item, "documentReads", "pages")
-    return 0 if pages is None and "M" in item.get("documentReads", {}) else pages
-
-
-def _number_or_field(item: Item, name: str, field: str) -> float | None:
-    """The host writes some figures as a bare number and some as a map of parts."""
-    parts = values.nested(item, name)
-    return values.number(parts, field) if parts else values.number(item, name)
+    return SessionCalls(list(decode_live(items, decode, now)), undated)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from response_feedback.errors import TableUnavailable
-from response_feedback.rules.counters import Replaced
+from response_feedback.rules.counters import PreviousThumb
 from response_feedback.rules.thumbs import MessageRef, SignalKind, StoredSignal, StoredThumb
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import (
@@ -23,7 +23,7 @@ class FeedbackRows:
     def __init__(self, table: Table) -> None:
         self._table = table
 
-    def put(self, thumb: StoredThumb, *, counted: bool) -> Replaced:
+    def put(self, thumb: StoredThumb, *, counted: bool) -> PreviousThumb:
         """An update, not a put, so that attributes which others add to the row survive.
 
         While the counters are off, `countedAs` keeps what they hold for this row: its value
@@ -43,7 +43,7 @@ class FeedbackRows:
             self._mark_counted_as(thumb, replaced.counted_as)
         return replaced
 
-    def remove(self, message: MessageRef, kind: SignalKind | None = None) -> Replaced:
+    def remove(self, message: MessageRef, kind: SignalKind | None = None) -> PreviousThumb:
         return decode_replaced(self._table.delete(keys.feedback_key(message, kind)))
 
     def add_signal(self, signal: StoredSignal) -> None:
@@ -75,6 +75,7 @@ class FeedbackRows:
                 "SET #countedAs = :value",
                 {":value": values.encode(value), ":ours": values.encode(thumb.updated_at)},
                 only_if="#updatedAt = :ours",
+                may_repeat=True,
             )
 
     def _decode(self, items: Iterable[Item]) -> list[StoredThumb | StoredSignal]:

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime
 
-from response_feedback.rules.counters import Replaced
-from response_feedback.rules.drift import Held
+from response_feedback.rules.counters import PreviousThumb
+from response_feedback.rules.drift import ThumbInTable
 from response_feedback.rules.thumbs import (
     LARGEST_MESSAGE_ID,
     MESSAGE_ID_PATTERN,
@@ -58,7 +58,10 @@ def index_keys(thumb: StoredThumb) -> dict[str, Attribute]:
 
 def decode_key(item: Item) -> tuple[MessageRef, SignalKind | None] | None:
     match = _SORT_KEY.fullmatch(item["SK"]["S"])
-    return match and (MessageRef(keys.owner(item), match[1], int(match[2])), _KINDS.get(match[3]))
+    if match is None:
+        return None
+    session_id, index, kind = match.groups()
+    return MessageRef(keys.owner(item), session_id, int(index)), _KINDS.get(kind)
 
 
 def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
@@ -76,19 +79,21 @@ def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
     return StoredThumb(message, value, reason, _retry_message_id(item), updated_at)
 
 
-def decode_replaced(item: Item) -> Replaced:
+def decode_replaced(item: Item) -> PreviousThumb:
     """An expired row counts here, because expiry never moved the counters."""
     mark = values.integer(item, "countedAs")
-    return Replaced(
+    return PreviousThumb(
         counted_as=(_thumb_value(item) or 0) if mark is None else mark,
         retry_message_id=_retry_message_id(item),
         updated_at=values.moment(values.text(item, "updatedAt")),
     )
 
 
-def decode_held(item: Item) -> Held | None:
+def decode_held(item: Item) -> ThumbInTable | None:
     value, updated_at = _thumb_value(item), values.moment(values.text(item, "updatedAt"))
-    return value and Held(value, values.integer(item, "countedAs"), updated_at)
+    if value is None:
+        return None
+    return ThumbInTable(value, values.integer(item, "countedAs"), updated_at)
 
 
 def _thumb_value(item: Item) -> Value | None:

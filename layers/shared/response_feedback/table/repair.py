@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from response_feedback.rules.counters import Counts, Replaced
-from response_feedback.rules.drift import Held, Ledger
+from response_feedback.rules.counters import Counts, PreviousThumb
+from response_feedback.rules.drift import Ledger, ThumbInTable
 from response_feedback.rules.sessions import Session
 from response_feedback.rules.thumbs import MessageRef
 from response_feedback.table import keys, values
@@ -24,26 +24,32 @@ class Repair:
     def scan_ledgers(self, progress: Callable[[str], None]) -> list[Ledger]:
         """Every session's, from one pass over the table. Good for finding drift, not fixing it."""
         sessions: list[Session] = []
-        held: dict[tuple[str, str], dict[MessageRef, Held]] = defaultdict(dict)
+        held: dict[tuple[str, str], dict[MessageRef, ThumbInTable]] = defaultdict(dict)
         for item in self._table.scan(
             (keys.SESSION_PREFIX, keys.FEEDBACK_PREFIX), Projection.LEDGER
         ):
             progress("rows read")
             if is_session_row(item):
                 sessions.append(decode_session(item))
-            for message, thumb in _held([item]).items():
+            for message, thumb in _thumbs_among([item]).items():
                 held[message.user_id, message.session_id][message] = thumb
         return [Ledger(one, held[one.user_id, one.session_id]) for one in one_per_owner(sessions)]
 
     def ledger(self, user_id: str, session_id: str) -> Ledger | None:
         """Read consistently."""
         session = self._sessions.locate(user_id, session_id)
-        return session and Ledger(session, _held(self._feedback_items(user_id, session_id)))
+        if session is None:
+            return None
+        return Ledger(session, _thumbs_among(self._feedback_items(user_id, session_id)))
 
     def clear_mark(self, message: MessageRef) -> None:
         with suppress(ConditionFailed):
             self._table.update(
-                keys.feedback_key(message), "REMOVE #countedAs", {}, only_if=ROW_EXISTS
+                keys.feedback_key(message),
+                "REMOVE #countedAs",
+                {},
+                only_if=ROW_EXISTS,
+                may_repeat=True,
             )
 
     def set_counters(self, session: Session, to: Counts) -> bool:
@@ -56,6 +62,7 @@ class Repair:
                 "SET #thumbsUp = :up, #thumbsDown = :down",
                 {name: values.encode(number) for name, number in operands.items()},
                 only_if="#thumbsUp = :wasUp AND #thumbsDown = :wasDown",
+                may_repeat=True,
             )
         except ConditionFailed:
             return False
@@ -68,7 +75,7 @@ class Repair:
             rows[item["SK"]["S"].split("#")[1]].append(item["SK"]["S"])
         return rows
 
-    def remove(self, user_id: str, row: str) -> Replaced:
+    def remove(self, user_id: str, row: str) -> PreviousThumb:
         return decode_replaced(self._table.delete(keys.key(user_id, row)))
 
     def _feedback_items(self, user_id: str, session_id: str | None) -> Iterable[Item]:
@@ -76,6 +83,11 @@ class Repair:
         return self._table.query(keys.BASE, partition, prefix, Projection.LEDGER)
 
 
-def _held(items: Iterable[Item]) -> dict[MessageRef, Held]:
-    found = ((decode_key(item), decode_held(item)) for item in items)
-    return {key[0]: thumb for key, thumb in found if key and thumb}
+def _thumbs_among(items: Iterable[Item]) -> dict[MessageRef, ThumbInTable]:
+    thumbs = {}
+    for item in items:
+        key, thumb = decode_key(item), decode_held(item)
+        if key and thumb:
+            message, _ = key
+            thumbs[message] = thumb
+    return thumbs

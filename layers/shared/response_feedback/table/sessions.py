@@ -68,6 +68,10 @@ class Sessions:
                 return True
         return False
 
+    def create_counters(self, session: Session) -> None:
+        """At zero, if the row has none. Counters that exist stay as they are."""
+        self.move_counters(session, Counts(0, 0))
+
     def _current(self, user_id: str, session_id: str) -> Session | None:
         key = keys.key(user_id, keys.current_session_row(session_id))
         item = self._table.get(key, Projection.SESSION)

@@ -7,22 +7,32 @@ from datetime import datetime
 from typing import NamedTuple
 
 from response_feedback.rules.thumbs import StoredThumb
-from response_feedback.rules.turns import TURN_CLASSES, Turn, TurnClass
+from response_feedback.rules.turn_facts import Turn
+from response_feedback.rules.turns import SessionTurns, could_have_seen
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_feedback, index_keys
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
+from response_feedback.table.stamp_codec import decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
-from response_feedback.table.values import Attribute, Item
+from response_feedback.table.values import Item
 
-_TURN_CLASSES: dict[str | None, TurnClass] = {name: name for name in TURN_CLASSES}
+__all__ = ["StampedThumb", "Stamps", "encode_turn"]
 
 
 class StampedThumb(NamedTuple):
     thumb: StoredThumb
-    stamped: bool
-    turn: Turn | None  # None on a stamped thumb: it was found to have no cost row.
+    stamped: bool  # Its stamp is current, so it needs no join.
+    turn: Turn | None  # From its stamp, current or not. None if that says "no cost row".
     indexed: bool
+
+    def joined(self, turns: SessionTurns) -> Turn | None:
+        """From the cost rows while they exist. After that, the stamp is all that is left."""
+        if fresh := turns.rated_by(self.thumb):
+            return fresh
+        return (
+            self.turn if self.turn and could_have_seen(self.thumb, self.turn.answered_at) else None
+        )
 
 
 class Stamps:
@@ -62,8 +72,9 @@ class Stamps:
             self._table.update(
                 keys.feedback_key(thumb.message),
                 "SET #turnFacts = :facts",
-                {":facts": encode_turn(turn)},
+                {":facts": encode_turn(turn, thumb.updated_at)},
                 only_if=ROW_EXISTS,
+                may_repeat=True,
             )
 
     def add_to_index(self, thumb: StoredThumb) -> None:
@@ -75,49 +86,18 @@ class Stamps:
                 "SET #GSI1PK = :GSI1PK, #GSI1SK = :GSI1SK",
                 operands | {":value": values.encode(thumb.value)},
                 only_if="#value = :value AND (attribute_not_exists(#GSI1PK) OR #GSI1PK <> :GSI1PK)",
+                may_repeat=True,
             )
-
-
-def encode_turn(turn: Turn | None) -> Attribute:
-    if turn is None:
-        return {"NULL": True}
-    facts = {
-        "answeredAt": turn.answered_at,
-        "costUsd": turn.cost_usd,
-        "turnClass": turn.turn_class,
-        "model": turn.model,
-        "agent": turn.agent,
-        "appVersion": turn.app_version,
-        "agentSwitched": turn.agent_switched,
-        "callsSinceCompaction": turn.calls_since_compaction,
-    }
-    return {"M": {name: values.encode(fact) for name, fact in facts.items() if fact is not None}}
 
 
 def _decode(item: Item) -> StampedThumb | None:
     thumb = decode_feedback(item)
     if not isinstance(thumb, StoredThumb):
         return None
-    turn = _decode_turn(values.nested(item, "turnFacts"))
+    stamp = decode_stamp(item, thumb.updated_at)
     return StampedThumb(
         thumb,
-        stamped=turn is not None or "NULL" in item.get("turnFacts", {}),
-        turn=turn,
+        stamped=stamp.is_current,
+        turn=stamp.turn,
         indexed=values.text(item, "GSI1PK") == keys.thumb_partition(thumb.value),
-    )
-
-
-def _decode_turn(facts: Item) -> Turn | None:
-    answered_at = values.moment(values.text(facts, "answeredAt"))
-    if answered_at is None:
-        return None
-    return Turn(
-        answered_at=answered_at,
-        cost_usd=values.number(facts, "costUsd"),
-        turn_class=_TURN_CLASSES.get(values.text(facts, "turnClass")),
-        model=values.label(facts, "model"),
-        agent=values.label(facts, "agent"),
-        app_version=values.label(facts, "appVersion"),
-        agent_switched=bool(values.boolean(facts, "agentSwitched")),
-        calls_since_compaction=values.integer(facts, "callsSinceCompaction"),
     )

@@ -11,7 +11,12 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from response_feedback.errors import TableThrottled, TableUnavailable
 from response_feedback.settings import TABLE_VARIABLE, Settings
-from response_feedback.table.client import IN_A_REQUEST, THROTTLING_CODES, shared_client
+from response_feedback.table.client import (
+    IN_A_REQUEST,
+    THROTTLING_CODES,
+    call_may_repeat,
+    shared_client,
+)
 from response_feedback.table.keys import BASE, Index
 from response_feedback.table.projections import Projection
 from response_feedback.table.values import Item
@@ -92,9 +97,19 @@ class Table:
             ProjectionExpression=projection.expression,
         )
 
-    def update(self, key: Item, expression: str, values: Item, *, only_if: str = "") -> None:
+    def update(
+        self,
+        key: Item,
+        expression: str,
+        values: Item,
+        *,
+        only_if: str = "",
+        may_repeat: bool = False,
+    ) -> None:
+        """`may_repeat` says that landing twice does no harm, as it would with an ADD."""
         self._call(
             "update_item",
+            may_repeat=may_repeat,
             Key=key,
             UpdateExpression=expression,
             **({"ExpressionAttributeValues": values} if values else {}),
@@ -126,12 +141,15 @@ class Table:
                 return
             parameters["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
-    def _call(self, operation: str, **parameters: Any) -> dict[str, Any]:
+    def _call(
+        self, operation: str, *, may_repeat: bool = True, **parameters: Any
+    ) -> dict[str, Any]:
         if not self._name:
             raise TableUnavailable(f"No table: set {TABLE_VARIABLE}.")
         expressions = " ".join(v for k, v in parameters.items() if k.endswith("Expression"))
         if names := _NAME_PLACEHOLDER.findall(expressions):
             parameters["ExpressionAttributeNames"] = {f"#{name}": name for name in names}
+        call_may_repeat.set(may_repeat)
         try:
             return dict(getattr(self._client, operation)(TableName=self._name, **parameters))
         except ClientError as error:

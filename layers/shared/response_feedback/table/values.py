@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from response_feedback.rules.model import LONGEST_LABEL
+
 Attribute = Mapping[str, Any]
 Item = Mapping[str, Attribute]
-
-LONGEST_LABEL = 160  # Three of them still leave a stamped thumb within one write unit.
 
 
 def text(item: Item, name: str) -> str | None:
@@ -35,6 +35,21 @@ def boolean(item: Item, name: str) -> bool | None:
 
 def nested(item: Item, name: str) -> Item:
     return item[name].get("M", {}) if name in item else {}
+
+
+def plain(item: Item) -> dict[str, Any]:
+    """As Python values, with floats for numbers. Sets, binary values and nulls become None."""
+    return {name: _plain_value(attribute) for name, attribute in item.items()}
+
+
+def _plain_value(attribute: Attribute) -> object:
+    if "N" in attribute:
+        return float(attribute["N"])
+    if "M" in attribute:
+        return plain(attribute["M"])
+    if "L" in attribute:
+        return [_plain_value(element) for element in attribute["L"]]
+    return attribute.get("S", attribute.get("BOOL"))
 
 
 def moment(iso: str | None) -> datetime | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from response_feedback.rules.fleet.intervals import (
     DownRate,
+    Tally,
     Verdict,
     difference,
     thumbs_needed,
@@ -31,7 +32,10 @@ Arms = Mapping[str, Sequence[Vote]]
 def down_rate(votes: Sequence[Vote]) -> DownRate:
     thumbs = Counter([vote.user_id for vote in votes])
     downs = Counter([vote.user_id for vote in votes if vote.is_down])
-    return DownRate({user: (n - (down := downs.get(user, 0)), down) for user, n in thumbs.items()})
+    tallies = {}
+    for user, given in thumbs.items():
+        tallies[user] = Tally(ups=given - downs[user], downs=downs[user])
+    return DownRate(tallies)
 
 
 def shown_rate(rate: DownRate | None, minimum_n: int) -> Rate:

@@ -2,16 +2,46 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_origin
 
+from pydantic.alias_generators import to_snake
+
+from response_feedback.rules.facts import AsDimension
 from response_feedback.rules.thumbs import StoredThumb
-from response_feedback.rules.turns import Turn
+from response_feedback.rules.turn_facts import FACTS, Turn
 
-Dimension = Literal[
-    "model", "turnClass", "agent", "appVersion", "agentSwitch", "callsSinceCompaction", "period"
-]
-DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 ArmOf = Callable[[Turn], str | None]
+
+
+class FactDimension(NamedTuple):
+    fact: str
+    arm_type: Any  # Text, or a Literal of the only arms that there are.
+    declared: AsDimension
+
+    def arm_of(self, turn: Turn) -> str | None:
+        return self.declared.arm(getattr(turn, self.fact))
+
+
+def _arm_type(fact_type: Any) -> Any:
+    return fact_type if get_origin(fact_type) is Literal else str
+
+
+_DECLARED = sorted(
+    (
+        FactDimension(fact.name, _arm_type(fact.type), fact.dimension)
+        for fact in FACTS
+        if fact.dimension
+    ),
+    key=lambda dimension: not dimension.declared.comes_first,
+)
+DIMENSIONS = (*(dimension.declared.name for dimension in _DECLARED), "period")
+# By the name of the field that holds the filter.
+FILTERS = {to_snake(one.declared.name): one for one in _DECLARED if one.declared.filter_help}
+
+if TYPE_CHECKING:
+    Dimension = str
+else:
+    Dimension = Literal[DIMENSIONS]  # So that the OpenAPI file lists them.
 
 
 class RatedAnswer(NamedTuple):
@@ -20,23 +50,7 @@ class RatedAnswer(NamedTuple):
 
 
 def dimensions(split_at: datetime | None) -> dict[Dimension, ArmOf]:
-    always: dict[Dimension, ArmOf] = {
-        "model": lambda turn: turn.model,
-        "turnClass": lambda turn: turn.turn_class,
-        "agent": lambda turn: turn.agent,
-        "appVersion": lambda turn: turn.app_version,
-        "agentSwitch": lambda turn: "switched agent" if turn.agent_switched else "same agent",
-        "callsSinceCompaction": _since_compaction,
-    }
+    always: dict[Dimension, ArmOf] = {one.declared.name: one.arm_of for one in _DECLARED}
     if split_at is None:
         return always
     return always | {"period": lambda turn: "before" if turn.answered_at < split_at else "after"}
-
-
-def _since_compaction(turn: Turn) -> str:
-    calls = turn.calls_since_compaction
-    if calls is None:
-        return "never"
-    if calls == 0:
-        return "same call"
-    return "1-3 calls" if calls <= 3 else "4+ calls"

@@ -17,9 +17,16 @@ class Interval(NamedTuple):
     high: float
 
 
+class Tally(NamedTuple):
+    """One user's thumbs in one arm."""
+
+    ups: int
+    downs: int
+
+
 class DownRate:
     def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
-        """`by_user` holds each user's ups and downs."""
+        """`by_user` holds each user's `Tally`."""
         self.users = len(by_user)
         self.n = sum(map(sum, by_user.values()))
         self.down = sum(down for _, down in by_user.values())

@@ -5,11 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from response_feedback.rules.fleet.dimensions import Dimension
+from response_feedback.rules.fleet.dimensions import FILTERS, Dimension
 from response_feedback.rules.fleet.intervals import Verdict
-from response_feedback.rules.model import Output
+from response_feedback.rules.model import Output, with_fields
 from response_feedback.rules.thumbs import Reason
-from response_feedback.rules.turns import TurnClass
 
 Reasons = dict[Reason | Literal["unspecified"], int]
 
@@ -22,10 +21,9 @@ class Window(Output):
     inclusive: Literal[True] = Field(default=True, description="Both ends are in the window.")
 
 
+@with_fields({name: (one.arm_type | None, ...) for name, one in FILTERS.items()})
 class Filters(Output):
-    model: str | None
-    agent: str | None
-    turn_class: TurnClass | None
+    pass
 
 
 class Totals(Output):

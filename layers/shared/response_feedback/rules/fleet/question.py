@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.model import Input
-from response_feedback.rules.turns import TURN_CLASSES, Turn, TurnClass
+from response_feedback.rules.fleet.dimensions import FILTERS, FactDimension
+from response_feedback.rules.model import Input, with_fields
+from response_feedback.rules.turn_facts import Turn
 
 DEFAULT_DAYS = 30
 MOST_DAYS = 365
@@ -45,8 +46,14 @@ def _moment(text: str) -> datetime:
     raise ValueError("must be a moment such as 2026-12-01T14:30:00Z, or a date such as 2026-12-01")
 
 
-def _turn_class(text: str) -> str:
-    return next((name for name in TURN_CLASSES if name.lower() == _folded(text)), text)
+def _filter_field(dimension: FactDimension) -> tuple[Any, Any]:
+    description = dimension.declared.filter_help
+    codes = {_folded(code): code for code in get_args(dimension.arm_type)}
+    if not codes:
+        return str | None, Field(default=None, max_length=200, description=description)
+    as_typed = BeforeValidator(lambda text: codes.get(_folded(text), text))
+    kind: Any = Annotated[dimension.arm_type, as_typed]
+    return kind | None, Field(default=None, description=description)
 
 
 def _points(text: str) -> float:
@@ -64,6 +71,7 @@ class Span(NamedTuple):
     days: int
 
 
+@with_fields({name: _filter_field(dimension) for name, dimension in FILTERS.items()})
 class Question(Input):
     days: int | None = Field(
         default=None, ge=1, le=MOST_DAYS, description="The last so many days (default: 30)."
@@ -73,11 +81,6 @@ class Question(Input):
     )
     to: Annotated[date, BeforeValidator(_date)] | None = Field(
         default=None, description="The last day, in UTC, included."
-    )
-    model: str | None = Field(default=None, max_length=200, description="Only this model.")
-    agent: str | None = Field(default=None, max_length=200, description="Only this agent.")
-    turn_class: Annotated[TurnClass, BeforeValidator(_turn_class)] | None = Field(
-        default=None, description="Only this turn class."
     )
     split_at: Annotated[datetime, BeforeValidator(_moment)] | None = Field(
         default=None, description="Compare answers given before and after this moment."
@@ -125,14 +128,15 @@ class Question(Input):
             datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC), days
         )
 
+    def filters(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) for name in FILTERS}
+
     def admits(self, turn: Turn | None) -> bool:
-        if not (self.model or self.agent or self.turn_class):
-            return True
-        return turn is not None and all(
-            wanted is None or wanted.casefold() == (actual or "").casefold()
-            for wanted, actual in (
-                (self.model, turn.model),
-                (self.agent, turn.agent),
-                (self.turn_class, turn.turn_class),
-            )
-        )
+        for name, dimension in FILTERS.items():
+            wanted = getattr(self, name)
+            if wanted is None:
+                continue
+            arm = dimension.arm_of(turn) if turn else None
+            if arm is None or arm.casefold() != wanted.casefold():
+                return False
+        return True

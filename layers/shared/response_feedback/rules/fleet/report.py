@@ -20,14 +20,19 @@ from response_feedback.rules.fleet.models import Coverage, Day, Filters, FleetRe
 from response_feedback.rules.fleet.question import Question, Span
 
 
-class Gathered(NamedTuple):
+class AnswersInWindow(NamedTuple):
     answers: Sequence[RatedAnswer]
     complete_after: datetime | None = None
     sessions_omitted: int = 0
     thumbs_omitted: int = 0
 
 
-def fleet_report(question: Question, span: Span, gathered: Gathered, minimum_n: int) -> FleetReport:
+Gathered = AnswersInWindow  # Its released name.
+
+
+def fleet_report(
+    question: Question, span: Span, gathered: AnswersInWindow, minimum_n: int
+) -> FleetReport:
     answers = [answer for answer in gathered.answers if question.admits(answer.turn)]
     by_day, grouped = _sort(answers, dimensions(question.split_at))
     votes = [vote for day in by_day.values() for vote in day]
@@ -36,7 +41,7 @@ def fleet_report(question: Question, span: Span, gathered: Gathered, minimum_n: 
     references = _references(grouped, question.baseline)
     return FleetReport(
         window=Window(start=span.start.isoformat(), end=span.end.isoformat(), days=span.days),
-        filters=Filters(model=question.model, agent=question.agent, turn_class=question.turn_class),
+        filters=Filters(**question.filters()),
         split_at=question.split_at.isoformat() if question.split_at else None,
         totals=Totals(up=len(votes) - down, down=down, thumbs=len(votes)),
         coverage=_coverage(gathered, filtered_out=len(gathered.answers) - len(answers)),
@@ -87,7 +92,7 @@ def _references(grouped: Mapping[Dimension, Arms], baseline: str | None) -> dict
     return references
 
 
-def _coverage(gathered: Gathered, filtered_out: int) -> Coverage:
+def _coverage(gathered: AnswersInWindow, filtered_out: int) -> Coverage:
     thumbs = len(gathered.answers)
     joined = [thumb for thumb, turn in gathered.answers if turn]
     return Coverage(

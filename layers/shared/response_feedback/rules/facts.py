@@ -1,0 +1,94 @@
+"""The parts from which `turn_facts` declares a fact. None always means unknown."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
+
+from response_feedback.rules.model import LONGEST_LABEL
+
+T = TypeVar("T")
+
+LARGEST_COUNT = 2**53
+
+
+class AsDimension(NamedTuple):
+    """Makes the report compare answers by this fact."""
+
+    name: str
+    arm: Callable[[Any], str | None] = lambda value: value  # None leaves an answer out.
+    filter_help: str | None = None  # With this, the report also takes a filter of that name.
+    comes_first: bool = False
+
+
+class Fact(NamedTuple):
+    """`read` gets one cost row's `attributes`, and `combine` gets its result for each call."""
+
+    attributes: str  # Paths, separated by spaces.
+    read: Callable[..., Any] | None  # None: the fact comes from a call's place in its session.
+    combine: Callable[[Sequence[Any]], Any]
+    dimension: AsDimension | None = None
+
+
+class NamedFact(NamedTuple):
+    name: str
+    type: Any  # Without its "| None".
+    paths: tuple[str, ...]
+    read: Callable[..., Any] | None
+    combine: Callable[[Sequence[Any]], Any]
+    dimension: AsDimension | None
+
+
+def facts_declared_on(record: type) -> tuple[NamedFact, ...]:
+    """One for each field, all of which are `Annotated[type, Fact(...)]`."""
+    facts = []
+    for name, annotation in get_type_hints(record, include_extras=True).items():
+        kind, fact = get_args(annotation)
+        if type(None) in get_args(kind):
+            kind = get_args(kind)[0]
+        paths = tuple(fact.attributes.split())
+        facts.append(NamedFact(name, kind, paths, fact.read, fact.combine, fact.dimension))
+    return tuple(facts)
+
+
+# Reading one attribute. A value of the wrong type is unknown.
+
+
+def label(value: object) -> str | None:
+    """A name that the host gives to a model, an agent or a release."""
+    return value[:LONGEST_LABEL] if isinstance(value, str) and value else None
+
+
+def flag(value: object) -> bool | None:
+    return value if isinstance(value, bool) else None
+
+
+def amount(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return value if 0 <= value < LARGEST_COUNT else None
+
+
+def whole(value: object) -> int | None:
+    number = amount(value)
+    return None if number is None else round(number)
+
+
+def one_of(codes: Sequence[T]) -> Callable[[object], T | None]:
+    return lambda value: next((code for code in codes if code == value), None)
+
+
+# Combining a turn's calls, oldest first.
+
+
+def latest(values: Sequence[T | None]) -> T | None:
+    return next((value for value in reversed(values) if value is not None), None)
+
+
+def total(values: Sequence[Any]) -> Any:
+    """One unknown part makes the total unknown, not smaller."""
+    return None if None in values else round(sum(values), 10)
+
+
+def total_of_known(values: Sequence[Any]) -> Any:
+    """For an attribute that only some of a turn's rows are meant to have."""
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None

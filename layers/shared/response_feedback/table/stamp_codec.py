@@ -1,0 +1,62 @@
+"""The `turnFacts` attribute: a turn's facts as a map, or null for "no cost row".
+
+A new version may add keys but never changes one, so that an earlier release can read it.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, NamedTuple, get_args
+
+from pydantic.alias_generators import to_camel
+
+from response_feedback.rules.turn_facts import FACTS, Turn
+from response_feedback.table import values
+from response_feedback.table.values import Attribute, Item
+
+# Version 1 has no `version` key, and holds only the last call of a turn.
+VERSION = 2
+
+
+class Stamp(NamedTuple):
+    turn: Turn | None
+    is_current: bool  # Otherwise it is only a fallback, for when the cost rows are gone.
+
+
+def encode_turn(turn: Turn | None, rated_at: datetime | None = None) -> Attribute:
+    if turn is None:
+        return {"NULL": True}
+    facts = {key: fact for (key, _), fact in zip(_READERS, turn, strict=True)}
+    facts |= {"version": VERSION, "ratedAt": rated_at}
+    return {"M": {key: values.encode(fact) for key, fact in facts.items() if fact is not None}}
+
+
+def decode_stamp(item: Item, rated_at: datetime) -> Stamp:
+    if "NULL" in item.get("turnFacts", {}):
+        return Stamp(None, is_current=True)
+    facts = values.nested(item, "turnFacts")
+    if _moment(facts, "answeredAt") is None:
+        return Stamp(None, is_current=False)
+    turn = Turn._make([read(facts, key) for key, read in _READERS])
+    # A later click keeps the stamp, but may rate a new answer that has taken over the index.
+    same_click = _moment(facts, "ratedAt") in (None, rated_at)
+    return Stamp(turn, is_current=same_click and (values.integer(facts, "version") or 1) >= VERSION)
+
+
+def _moment(facts: Item, key: str) -> datetime | None:
+    return values.moment(values.text(facts, key))
+
+
+def _reader(kind: Any) -> Callable[[Item, str], object]:
+    if codes := {code: code for code in get_args(kind)}:
+        return lambda facts, key: codes.get(values.text(facts, key))
+    readers: dict[type, Callable[[Item, str], object]] = {
+        datetime: _moment,
+        float: values.number,
+        int: values.integer,
+        str: values.label,
+        bool: lambda facts, key: bool(values.boolean(facts, key)),
+    }
+    return readers[kind]
+
+
+_READERS = [(to_camel(fact.name), _reader(fact.type)) for fact in FACTS]
