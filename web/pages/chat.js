@@ -3,7 +3,8 @@ import { h } from "../src/dom.js";
 import { MessageFeedback } from "../src/message-feedback.js";
 import { byId, parameters, signIn } from "./page.js";
 
-/** @typedef {{ id: string, role: string, content: { text: string }[], metadata?: { feedback?: Thumb } }} Message */
+/** @typedef {{ text?: string, toolUse?: { name: string }, toolResult?: object }} Block */
+/** @typedef {{ id: string, role: string, content: Block[], metadata?: { feedback?: Thumb } }} Message */
 
 /** The words are the page's own. Only their message's index is stored with the thumb. @type {Record<Reason, string>} */
 const CORRECTIONS = {
@@ -31,6 +32,11 @@ async function host(path, body) {
 
 /** @param {Message} message */
 function messageView({ id, role, content, metadata }) {
+  // A turn that uses tools spans several messages. Only the last one gets the thumbs.
+  const [{ toolUse, toolResult }] = content;
+  if (toolUse) return h("p", { class: "note" }, `Used the tool ${toolUse.name}`);
+  if (toolResult) return "";
+
   const text = content.map((block) => block.text).join("\n");
   if (role === "user") return h("p", { class: "question" }, text);
 

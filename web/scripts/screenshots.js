@@ -4,7 +4,7 @@ import { launchChromium } from "../test/support/chromium.js";
 import { api, DEMO_URL } from "../test/support/server.js";
 
 const [folder] = process.argv.slice(2);
-const thumbs = { 1: { value: 1 }, 3: { value: -1, reason: "wrong" }, 5: { value: 1 } };
+const thumbs = { 1: { value: 1 }, 3: { value: -1, reason: "wrong" }, 9: { value: 1 } };
 for (const [index, thumb] of Object.entries(thumbs)) {
   await api("PUT", `/sessions/travel-policy/messages/${index}/feedback`, thumb);
 }
@@ -18,7 +18,7 @@ await retry.waitFor();
 await page.screenshot({ path: join(folder, "chat.png") });
 
 await Promise.all([page.waitForResponse("**/3/feedback"), retry.click()]);
-await api("POST", "/sessions/travel-policy/messages/5/signals", { kind: "copy" });
+await api("POST", "/sessions/travel-policy/messages/9/signals", { kind: "copy" });
 await page.goto("/admin.html");
 await page.locator("[part=headline]").waitFor();
 const lastCard = page.getByRole("region", { name: "Turn class" });

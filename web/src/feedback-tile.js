@@ -17,6 +17,12 @@ const LABELS = {
   noReasons: "none given",
   retried: "Retries",
   rework: "Rework cost",
+  atLeast: "at least {usd}",
+  noDetails: "The thumbs behind this total could not be read, so some details are unknown.",
+  judged: "Judged answers",
+  score: "mean {mean}, of n={n}",
+  toolFailures: "Tool failures",
+  confirmed: "{confirmed} of {n} confirmed",
   implicit: "Signals",
   signals: "{copied} copied · {continued} continued",
 };
@@ -59,57 +65,82 @@ export class FeedbackTile extends AdminElement {
   }
 }
 
+/** @typedef {[name: string, value: string]} Row */
+
 /** @param {Profile} profile @param {Say} say */
 function profileView({ feedback, dataCoverage }, say) {
-  /** @type {[string, string][]} */
+  /** @type {Row[]} */
   const signals = feedback?.implicit ? [[say("implicit"), say("signals", feedback.implicit)]] : [];
-  if (!dataCoverage?.feedback) {
-    return [h("p", { part: "headline" }, say("notTracked")), signals.length && facts(signals)];
+  const n = dataCoverage?.feedback ? feedback.up + feedback.down : null;
+  if (!n) {
+    const headline = h("p", { part: "headline" }, say(n === 0 ? "noThumbs" : "notTracked"));
+    return [headline, signals.length && facts(signals)];
   }
-  const n = feedback.up + feedback.down;
-  const headline = n
-    ? [h("strong", {}, percent(feedback.down / n)), " ", say("headline", { n })]
-    : say("noThumbs");
+  const rate = h("strong", {}, percent(feedback.down / n));
+  const detailed = dataCoverage.feedbackDetails !== false;
   return [
-    h("p", { part: "headline" }, headline),
+    h("p", { part: "headline" }, rate, " ", say("headline", { n })),
+    !detailed && h("p", { class: "muted" }, say("noDetails")),
     h(
       "div",
       { class: "groups" },
-      turnClasses(feedback, say),
-      facts([...consequences(feedback, say), ...signals]),
+      turnClasses(feedback, detailed, say),
+      facts([...consequences(feedback, detailed, say), ...judgements(feedback, say), ...signals]),
     ),
   ];
 }
 
-/** @param {SessionFeedback} feedback @param {Say} say */
-function turnClasses({ byTurnClass, untracked, unjoined }, say) {
+/** @param {SessionFeedback} feedback @param {boolean} detailed @param {Say} say */
+function turnClasses({ byTurnClass, untracked, unjoined }, detailed, say) {
   /** @param {Counts} counts */
   const line = ({ up, down }) =>
     up + down
       ? say("counts", { up, down, rate: percent(down / (up + down)), n: up + down })
       : say("noThumbs");
-  /** @type {[string, string][]} */
-  const rows = Object.entries(byTurnClass ?? {}).map(([name, counts]) => [name, line(counts)]);
-  if (byTurnClass && untracked) rows.push([say("untracked"), count(untracked)]);
-  if (unjoined) rows.push([say("unjoined"), count(unjoined)]);
+  const classes = Object.entries(byTurnClass ?? {});
+  const known = detailed ? classes.length : classes.some(([, { up, down }]) => up + down);
+  /** @type {Row[]} */
+  const rows = known ? classes.map(([name, counts]) => [name, line(counts)]) : [];
+  if (known && untracked) rows.push([say("untracked"), count(untracked)]);
+  if ((known || detailed) && unjoined) rows.push([say("unjoined"), count(unjoined)]);
   return h(
     "div",
     { part: "classes" },
-    !byTurnClass && h("p", { class: "muted" }, say("classNotTracked")),
+    !known && h("p", { class: "muted" }, say("classNotTracked")),
     facts(rows),
   );
 }
 
-/** @param {SessionFeedback} feedback @param {Say} say @returns {[string, string][]} */
-function consequences({ reasons, retried, reworkUsd }, say) {
+/**
+ * Without details a zero means unknown, and anything else is the host's own figure.
+ * @param {SessionFeedback} feedback @param {boolean} detailed @param {Say} say @returns {Row[]}
+ */
+function consequences({ reasons, retried, reworkUsd, reworkIncomplete }, detailed, say) {
   const given = Object.entries(reasons).map(([code, times]) => `${say(code)} ${count(times)}`);
-  /** @type {[string, string][]} */
+  /** @type {Row[]} */
   const rows = [
-    [say("reasons"), given.join(" · ") || say("noReasons")],
-    [say("retried"), count(retried)],
+    [say("reasons"), given.join(" · ") || say(detailed ? "noReasons" : "notTracked")],
+    [say("retried"), detailed || retried ? count(retried) : say("notTracked")],
   ];
-  if (retried)
-    rows.push([say("rework"), reworkUsd === null ? say("notTracked") : dollars(reworkUsd)]);
+  if (!retried) return rows;
+  if (reworkUsd === null) return [...rows, [say("rework"), say("notTracked")]];
+  const usd = dollars(reworkUsd);
+  return [...rows, [say("rework"), reworkIncomplete ? say("atLeast", { usd }) : usd]];
+}
+
+/** @param {SessionFeedback} feedback @param {Say} say @returns {Row[]} */
+function judgements({ evaluations }, say) {
+  if (!evaluations) return [];
+  const { judged, byEvaluator = {}, toolFailuresReported, toolFailuresCorroborated } = evaluations;
+  /** @type {Row[]} */
+  const rows = [[say("judged"), count(judged)]];
+  for (const [evaluator, { mean, n }] of Object.entries(byEvaluator)) {
+    rows.push([evaluator, say("score", { mean: mean.toFixed(2), n })]);
+  }
+  if (toolFailuresReported) {
+    const counts = { confirmed: toolFailuresCorroborated ?? 0, n: toolFailuresReported };
+    rows.push([say("toolFailures"), say("confirmed", counts)]);
+  }
   return rows;
 }
 

@@ -36,9 +36,17 @@
  * @property {Record<string, number>} reasons
  * @property {number} retried
  * @property {number | null} reworkUsd
+ * @property {boolean} [reworkIncomplete]
  * @property {{ copied: number, continued: number } | null} implicit
+ * @property {Evaluations | null} [evaluations]
  *
- * @typedef {{ feedback: SessionFeedback, dataCoverage: { feedback: boolean } }} Profile
+ * @typedef {object} Evaluations
+ * @property {number} judged
+ * @property {Record<string, { n: number, mean: number }>} [byEvaluator]
+ * @property {number} [toolFailuresReported]
+ * @property {number} [toolFailuresCorroborated]
+ *
+ * @typedef {{ feedback: SessionFeedback, dataCoverage: { feedback: boolean, feedbackDetails?: boolean } }} Profile
  */
 
 /**

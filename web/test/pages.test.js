@@ -10,7 +10,7 @@ import {
   newPage,
   pressed,
 } from "./support/browser.js";
-import { newSession } from "./support/server.js";
+import { api, newSession } from "./support/server.js";
 
 test("a user rates, retries and reloads, and an admin sees it all in the tile", async (t) => {
   const session = await newSession(2);
@@ -42,6 +42,21 @@ test("a user rates, retries and reloads, and an admin sees it all in the tile", 
     [rows.Reasons, rows.Retries, rows["Rework cost"]],
     ["Out of date 1", "1", "$0.012"],
   );
+});
+
+test("a turn that used tools has one pair of thumbs, which rates all its calls", async (t) => {
+  const page = await newPage(t);
+  await page.goto("/?session=travel-policy");
+  await page.getByText("Used the tool read_document").waitFor();
+  assert.equal(await button(page, "Bad answer").count(), 4);
+  await api("PUT", "/sessions/travel-policy/messages/9/feedback", {
+    value: -1,
+    retryMessageId: 10,
+  });
+  await page.getByRole("link", { name: "Admin page" }).click();
+  await page.locator("[part=headline]").waitFor();
+  const rows = await facts(page.locator("feedback-tile"));
+  assert.deepEqual([rows.retrieved, rows["Rework cost"]], ["0 up · 1 down · 100% of 1", "$0.025"]);
 });
 
 test("the switcher changes whose conversations show, and a message gets an answer", async (t) => {

@@ -1,4 +1,5 @@
 /** @import { TestContext } from "node:test" */
+/** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { button, eventually, facts, hold, newPage, show, signIn } from "./support/browser.js";
@@ -58,6 +59,54 @@ test("unknown turn classes and rework cost are not tracked", async (t) => {
   await show(page, tag(session.id));
   await page.getByText("turn class not tracked").waitFor();
   assert.equal((await facts(page))["Rework cost"], "not tracked");
+});
+
+test("a retry whose answer has no cost row makes the rework a floor", async (t) => {
+  const [{ page }, session] = await Promise.all([start(t), newSession(1)]);
+  await session.put(1, { value: -1, retryMessageId: 2 });
+  await show(page, tag(session.id));
+  await eventually(async () => (await facts(page))["Rework cost"], "at least $0.0060");
+});
+
+/** Shows a real profile, changed. @param {Page} page @param {object} feedback */
+async function showWith(page, feedback, feedbackDetails = true) {
+  const json = await api("GET", "/admin/costs/sessions/older-chat/profile");
+  Object.assign(json.feedback, feedback);
+  json.dataCoverage = { feedback: true, feedbackDetails };
+  await page.route(PROFILE, (route) => route.fulfill({ json }));
+  await show(page, tag("older-chat"));
+  await page.locator("[part=headline]").waitFor();
+}
+
+test("with only the counters, it says what is unknown and claims no zero", async (t) => {
+  const { page, headline } = await start(t);
+  const byTurnClass = { full: { up: 0, down: 0 } };
+  await showWith(page, { up: 1, down: 3, unjoined: 4, byTurnClass }, false);
+  assert.equal(await headline(), "75% down, of n=4");
+  assert.deepEqual(await facts(page), { Reasons: "not tracked", Retries: "not tracked" });
+  await page.getByText("some details are unknown").waitFor();
+});
+
+test("without our details, the host's own figures still show", async (t) => {
+  const { page } = await start(t);
+  await showWith(page, { down: 1, reasons: { wrong: 1 }, retried: 1, reworkUsd: 0.5 }, false);
+  assert.deepEqual(await facts(page), { Reasons: "Wrong 1", Retries: "1", "Rework cost": "$0.50" });
+});
+
+test("judged scores come with their n", async (t) => {
+  const { page } = await start(t);
+  const evaluations = {
+    judged: 3,
+    byEvaluator: { Correctness: { n: 2, mean: 0.25 } },
+    toolFailuresReported: 1,
+    toolFailuresCorroborated: 0,
+  };
+  await showWith(page, { down: 3, evaluations });
+  const rows = await facts(page);
+  assert.deepEqual(
+    [rows["Judged answers"], rows.Correctness, rows["Tool failures"]],
+    ["3", "mean 0.25, of n=2", "0 of 1 confirmed"],
+  );
 });
 
 test("a user who is not an admin is told so", async (t) => {

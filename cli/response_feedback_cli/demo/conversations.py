@@ -1,12 +1,14 @@
 """The stand-in host's conversations: text in memory, cost rows in the table, as in the host."""
 
 import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from response_feedback.rules.turns import TurnClass
-from response_feedback_cli.demo.host_rows import cost_row, document_fields, dollars, session_row
+from response_feedback_cli.demo.host_rows import session_row
+from response_feedback_cli.demo.turn_rows import ToolUse, turn_rows
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
@@ -52,34 +54,58 @@ class Conversations:
             return self._all[user_id, session_id]
 
     def add_turn(
-        self, conversation: Conversation, question: str, answer: str, turn_class: TurnClass | None
+        self,
+        conversation: Conversation,
+        question: str,
+        answer: str,
+        turn_class: TurnClass | None,
+        tools: Sequence[ToolUse] = (),
     ) -> list[Message]:
         user_id, session_id, now = conversation.user_id, conversation.session_id, datetime.now(UTC)
-        cost = dollars(COST_USD[turn_class])
-        described = {"modelInfo": {"modelId": "synthetic-large"}, **document_fields(turn_class)}
         with self._lock:
-            index = len(conversation.messages)
-            turn = [
-                _message(session_id, index, "user", question, now),
-                _message(session_id, index + 1, "assistant", answer, now)
-                | {"metadata": {"cost": float(cost), **described}},
-            ]
-            conversation.messages += turn
-            self._table.put_item(
-                Item=cost_row(user_id, session_id, now, messageId=index + 1, cost=cost, **described)
+            start = len(conversation.messages)
+            rows = turn_rows(
+                user_id,
+                session_id,
+                now,
+                first_index=start + 1,
+                cost_usd=COST_USD[turn_class],
+                turn_class=turn_class,
+                tools=tools,
+                modelInfo={"modelId": "synthetic-large"},
             )
+            turn: list[Message] = [
+                {
+                    "id": f"msg-{session_id}-{index}",
+                    "role": role,
+                    "content": [block],
+                    "createdAt": now.isoformat(),
+                }
+                for index, (role, block) in enumerate(_blocks(question, tools, answer), start)
+            ]
+            for message, row in zip(turn[1::2], rows, strict=True):
+                message["metadata"] = {"cost": float(row["cost"]), "modelInfo": row["modelInfo"]}
+                self._table.put_item(Item=row)
+            conversation.messages += turn
             self._table.update_item(
                 Key={"PK": f"USER#{user_id}", "SK": f"S#{session_id}"},
                 UpdateExpression="ADD messageCount :one, totalCost :cost SET lastMessageAt = :now",
-                ExpressionAttributeValues={":one": 1, ":cost": cost, ":now": now.isoformat()},
+                ExpressionAttributeValues={
+                    ":one": 1,
+                    ":cost": sum(row["cost"] for row in rows),
+                    ":now": now.isoformat(),
+                },
             )
         return turn
 
 
-def _message(session_id: str, index: int, role: str, text: str, at: datetime) -> Message:
-    return {
-        "id": f"msg-{session_id}-{index}",
-        "role": role,
-        "content": [{"type": "text", "text": text}],
-        "createdAt": at.isoformat(),
-    }
+def _blocks(
+    question: str, tools: Sequence[ToolUse], answer: str
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The role and content of each message. A tool's result comes back in the user's role."""
+    yield "user", {"type": "text", "text": question}
+    for tool in tools:
+        status = "error" if tool.failed else "success"
+        yield "assistant", {"type": "toolUse", "toolUse": {"name": tool.name}}
+        yield "user", {"type": "toolResult", "toolResult": {"status": status}}
+    yield "assistant", {"type": "text", "text": answer}

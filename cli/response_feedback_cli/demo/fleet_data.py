@@ -10,21 +10,19 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from boto3.dynamodb.types import TypeDeserializer
+from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from response_feedback.rules.counters import Counts
-from response_feedback.rules.thumbs import REASONS
-from response_feedback.rules.turns import Turn, TurnClass
-from response_feedback.table.stamps import encode_turn
+from response_feedback.rules.thumbs import REASONS, StoredThumb
+from response_feedback.rules.turn_facts import Turn, TurnClass
+from response_feedback.rules.turns import SessionTurns
+from response_feedback.table.costs import decode_calls
+from response_feedback.table.feedback_codec import decode_feedback
+from response_feedback.table.stamp_codec import encode_turn
+from response_feedback.table.values import Item
 from response_feedback_cli.demo.conversations import COST_USD
-from response_feedback_cli.demo.host_rows import (
-    Row,
-    cost_row,
-    document_fields,
-    dollars,
-    session_row,
-    thumb_row,
-)
+from response_feedback_cli.demo.host_rows import Row, session_row, thumb_row
+from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse, turn_rows
 
 SEED = 3
 USERS = 650
@@ -38,10 +36,11 @@ def fleet_rows(now: datetime) -> Iterator[Row]:
     for number in range(USERS):
         started = now - timedelta(days=rng.uniform(0.2, 28))
         user_id, session_id = f"synthetic-{number}", f"fleet-{number}"
-        rows = list(_rated_turns(rng, user_id, session_id, started))
-        up, down = Counts.of(row.get("value", 0) for row in rows)
+        costs, thumbs = _rated_turns(rng, user_id, session_id, started)
+        _stamp_all(session_id, costs, thumbs, now)
+        up, down = Counts.of(thumb["value"] for thumb in thumbs)
         yield session_row(user_id, session_id, started, thumbsUp=up, thumbsDown=down)
-        yield from rows
+        yield from costs + thumbs
 
 
 def stamp(turn: Turn | None) -> Any:
@@ -49,35 +48,63 @@ def stamp(turn: Turn | None) -> Any:
     return TypeDeserializer().deserialize(encoded)
 
 
-def _rated_turns(rng: random.Random, user_id: str, session_id: str, at: datetime) -> Iterator[Row]:
+def _rated_turns(
+    rng: random.Random, user_id: str, session_id: str, at: datetime
+) -> tuple[list[Row], list[Row]]:
+    """One session's cost rows, and its thumbs."""
+    # Tools and retries have their own stream, so that they leave the planted effects alone.
+    details = random.Random(session_id)
     strictness = rng.betavariate(4, 4) * 2  # Users differ; on average this is 1.
     version = "2.5.0" if rng.random() < 0.04 else "2.4.0"
     agent = rng.choice(["research", "research", "writing"])
-    for index in range(1, 2 * rng.randint(1, 6), 2):
+    costs, thumbs, question_index = [], [], 0
+    for turns_left in reversed(range(rng.randint(1, 6))):
         at += timedelta(minutes=2)
         (turn_class,) = rng.choices(list(CLASS_SHARES), list(CLASS_SHARES.values()))
         small = rng.random() < 0.45
-        cost = dollars(COST_USD[turn_class] * (0.4 if small else 1.5) * rng.uniform(0.8, 1.2))
-        model = "synthetic-small" if small else "synthetic-large"
-        turn = None
-        if rng.random() > 0.02:
-            turn = Turn(at, float(cost), turn_class, model, agent, version, False, None)
-            yield cost_row(
-                user_id,
-                session_id,
-                at,
-                messageId=index,
-                cost=cost,
-                modelInfo={"modelId": model},
-                turnAgentId=agent,
-                appVersion=version,
-                **document_fields(turn_class),
-            )
+        rows = turn_rows(
+            user_id,
+            session_id,
+            at,
+            first_index=question_index + 1,
+            cost_usd=COST_USD[turn_class] * (0.4 if small else 1.5) * rng.uniform(0.8, 1.2),
+            turn_class=turn_class,
+            tools=_tools(details, turn_class),
+            modelInfo={"modelId": "synthetic-small" if small else "synthetic-large"},
+            turnAgentId=agent,
+            appVersion=version,
+        )
+        if rng.random() > 0.02:  # The host swallows a failed write.
+            costs += rows
+        answer_index = rows[-1]["messageId"]
+        question_index = answer_index + 1
+
         rate = DIGEST_DOWN_RATE if turn_class == "digestOnly" else DOWN_RATE
         value = -1 if rng.random() < rate * strictness else 1
-        # Stamped already, as the scheduled function would have left it.
-        extras = {"turnFacts": stamp(turn)}
+        thumb = thumb_row(user_id, session_id, answer_index, value, at + timedelta(minutes=1))
         if value == -1 and rng.random() < 0.7:
             wrong = 12 if turn_class == "digestOnly" else 4
-            (extras["reason"],) = rng.choices(REASONS, [wrong, 3, 2, 1, 1, 1])
-        yield thumb_row(user_id, session_id, index, value, at + timedelta(minutes=1), **extras)
+            (thumb["reason"],) = rng.choices(REASONS, [wrong, 3, 2, 1, 1, 1])
+        if value == -1 and turns_left and details.random() < 0.4:
+            thumb["retryMessageId"] = question_index
+        thumbs.append(thumb)
+    return costs, thumbs
+
+
+def _tools(rng: random.Random, turn_class: TurnClass) -> list[ToolUse]:
+    searches = [ToolUse("web_search", failed=rng.random() < 0.15)] if rng.random() < 0.15 else []
+    return [*searches, READ_PAGES] if turn_class == "retrieved" else searches
+
+
+def _stamp_all(session_id: str, costs: list[Row], thumbs: list[Row], now: datetime) -> None:
+    """As the scheduled function would have left them."""
+
+    def as_item(row: Row) -> Item:
+        item: Any = TypeSerializer().serialize(row)["M"]
+        return dict(item)
+
+    turns = SessionTurns(session_id, decode_calls(map(as_item, costs), now))
+    for row in thumbs:
+        thumb = decode_feedback(as_item(row))
+        assert isinstance(thumb, StoredThumb)
+        row["turnFacts"] = stamp(turns.rated_by(thumb))

@@ -57,8 +57,12 @@ def document_fields(turn_class: TurnClass | None) -> Row:
     return {
         "hasDocuments": turn_class == "full",
         "documentDigests": int(turn_class in ("digestOnly", "retrieved")),
-        "documentReads": {"calls": min(pages, 1), "pages": pages, "bytes": pages * 2048},
+        "documentReads": document_reads(pages),
     }
+
+
+def document_reads(pages: int) -> Row:
+    return {"calls": min(pages, 1), "pages": pages, "bytes": pages * 2048}
 
 
 def dollars(amount: float) -> Decimal:

@@ -2,6 +2,7 @@
 
 from response_feedback.rules.turns import TurnClass
 from response_feedback_cli.demo.conversations import Conversations
+from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse
 
 Exchange = tuple[str, str, TurnClass | None]
 
@@ -58,5 +59,6 @@ CANNED_ANSWER = (
 def play_scripts(conversations: Conversations) -> None:
     for (user_id, session_id, title), exchanges in SCRIPTS.items():
         conversation = conversations.start(user_id, session_id, title)
-        for exchange in exchanges:
-            conversations.add_turn(conversation, *exchange)
+        for question, answer, turn_class in exchanges:
+            tools = [ToolUse("search_documents"), READ_PAGES] if turn_class == "retrieved" else []
+            conversations.add_turn(conversation, question, answer, turn_class, tools)
