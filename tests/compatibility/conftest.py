@@ -1,0 +1,40 @@
+"""The released commit, unpacked from git and run in processes of its own."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import run
+
+RELEASED = "5f4002c"
+
+
+class Release:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def do(self, task):
+        """Run a task of use_released.py, with the released code in place of today's."""
+        paths = [self.folder, self.folder / "layers/shared", self.folder / "cli"]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+        script = Path(__file__).with_name("use_released.py")
+        return json.loads(
+            run(sys.executable, script, task, cwd=self.folder, env=environment).stdout
+        )
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    archive = folder / "released.tar"
+    found = run("git", "archive", RELEASED, "--output", archive, check=False)
+    assert found.returncode == 0, "These tests need git's history: run `git fetch --unshallow`."
+    run("tar", "-xf", archive, cwd=folder)
+    shutil.copytree(folder / "handlers", folder / "response_feedback_handlers")
+    # As a regular package, it comes before the installed one.
+    (folder / "response_feedback_handlers/__init__.py").touch()
+    return Release(folder)
