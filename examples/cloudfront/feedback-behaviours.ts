@@ -10,15 +10,18 @@ const STEPS = {
   overlay: ["/api/sessions/*/messages"],
 };
 
+// Does what the host's own function does for /api, under either prefix. The host trusts that
+// header, so a caller's must never reach it.
 const STRIP_FIRST_SEGMENT = `function handler(event) {
   var request = event.request;
   request.uri = request.uri.slice(request.uri.indexOf("/", 1));
+  request.headers["x-forwarded-prefix"] = { value: "/api" };
   return request;
 }`;
 
 export interface FeedbackBehavioursProps {
-  /** The origin that the host's own /api/* behaviour uses. */
-  readonly hostOrigin: cloudfront.IOrigin;
+  /** The host's own /api/* behaviour. Its security headers and settings carry over. */
+  readonly hostApi: cloudfront.BehaviorOptions;
   /** The ApiDomainName output of the ResponseFeedback stack. Not needed while steps is empty. */
   readonly apiDomainName?: string;
   readonly steps: readonly (keyof typeof STEPS)[];
@@ -30,29 +33,34 @@ export interface FeedbackBehavioursProps {
  */
 export function feedbackBehaviours(
   scope: Construct,
-  { hostOrigin, apiDomainName, steps }: FeedbackBehavioursProps,
+  { hostApi, apiDomainName, steps }: FeedbackBehavioursProps,
 ): Record<string, cloudfront.BehaviorOptions> {
   const strip = new cloudfront.Function(scope, "FeedbackStripPrefix", {
     code: cloudfront.FunctionCode.fromInline(STRIP_FIRST_SEGMENT),
   });
-  const to = (origin: cloudfront.IOrigin): cloudfront.BehaviorOptions => ({
-    origin,
-    viewerProtocolPolicy: cloudfront.ViewerProtocolPolicy.HTTPS_ONLY,
-    allowedMethods: cloudfront.AllowedMethods.ALLOW_ALL,
-    cachePolicy: cloudfront.CachePolicy.CACHING_DISABLED,
-    // Forwards the cookie. API Gateway refuses a request that carries another site's Host.
-    originRequestPolicy: cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+  const eventType = cloudfront.FunctionEventType.VIEWER_REQUEST;
+  const toHost: cloudfront.BehaviorOptions = {
+    ...hostApi,
+    // A behaviour can have only one viewer-request function.
     functionAssociations: [
-      { function: strip, eventType: cloudfront.FunctionEventType.VIEWER_REQUEST },
+      ...(hostApi.functionAssociations ?? []).filter((one) => one.eventType !== eventType),
+      { function: strip, eventType },
     ],
-  });
+  };
 
   // HOST_API_URL points here: a way to the host that no step can capture.
-  const behaviours: Record<string, cloudfront.BehaviorOptions> = { "/host-api/*": to(hostOrigin) };
+  const behaviours: Record<string, cloudfront.BehaviorOptions> = { "/host-api/*": toHost };
   if (steps.length > 0) {
     if (!apiDomainName) throw new Error("feedbackBehaviours: steps need apiDomainName");
-    const feedback = to(new HttpOrigin(apiDomainName));
-    for (const pattern of steps.flatMap((step) => STEPS[step])) behaviours[pattern] = feedback;
+    const toFeedback: cloudfront.BehaviorOptions = {
+      ...toHost,
+      origin: new HttpOrigin(apiDomainName),
+      allowedMethods: cloudfront.AllowedMethods.ALLOW_ALL,
+      cachePolicy: cloudfront.CachePolicy.CACHING_DISABLED,
+      // Forwards the cookie. API Gateway refuses a request that carries another site's Host.
+      originRequestPolicy: cloudfront.OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+    };
+    for (const pattern of steps.flatMap((step) => STEPS[step])) behaviours[pattern] = toFeedback;
   }
   return behaviours;
 }

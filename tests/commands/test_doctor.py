@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from flask import Flask
+from flask import Flask, request
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from response_feedback.jobs import GET_FLEET, ROUTES
@@ -68,3 +68,21 @@ def test_routes_that_the_host_still_answers_are_noted(command, host, healthy):
 def test_a_behaviour_that_does_not_strip_the_prefix_is_a_problem(command, api, healthy):
     with serving(api.app) as site:
         assert "strips /api" in command("doctor", "--url", site).out
+
+
+@pytest.mark.parametrize(
+    ("guarded", "level"), [(["/api"], "problem"), (["/api", "/host-api"], "ok")]
+)
+def test_a_way_to_the_host_without_its_security_headers_is_a_problem(
+    command, host, healthy, guarded, level
+):
+    @host.app.after_request
+    def guard(response):
+        if request.script_root in guarded:
+            response.headers["Content-Security-Policy"] = "default-src 'none'"
+        return response
+
+    ways = dict.fromkeys(["/api", "/host-api"], host.app)
+    with serving(DispatcherMiddleware(Flask(__name__), ways)) as site:
+        result = command("doctor", "--json", "--host-api-url", f"{site}/host-api")
+    assert "/host-api" in findings(result, level)

@@ -34,13 +34,17 @@ def resources(tmp_path_factory):
     run(ROOT / "node_modules/.bin/tsc", *flags, "examples/cloudfront/host-stack.ts")
     where = {"CDK_OUTDIR": str(folder), "NODE_PATH": str(ROOT / "node_modules")}
     run("node", folder / "host-stack.js", env=os.environ | where)
-    found = json.loads((folder / "Host.template.json").read_text())["Resources"].values()
-    return {resource["Type"].split("::")[-1]: resource["Properties"] for resource in found}
+    return json.loads((folder / "Host.template.json").read_text())["Resources"]
 
 
 @pytest.fixture
-def answered_by(resources):
-    config = resources["Distribution"]["DistributionConfig"]
+def config(resources):
+    (site,) = (one for one in resources.values() if one["Type"].endswith("::Distribution"))
+    return site["Properties"]["DistributionConfig"]
+
+
+@pytest.fixture
+def answered_by(config):
     domains = {origin["Id"]: origin["DomainName"] for origin in config["Origins"]}
 
     def first_match(path):
@@ -63,9 +67,23 @@ def test_host_api_url_never_leads_back_to_us(answered_by):
     assert {answered_by(f"/host-api{path}") for path in OUR_PATHS + HOSTS_OTHER_PATHS} == {"alb"}
 
 
-def test_every_added_behaviour_strips_its_prefix(resources):
-    *added, _ = resources["Distribution"]["DistributionConfig"]["CacheBehaviors"]
-    assert all(behaviour["FunctionAssociations"] for behaviour in added)
-    calls = "for (uri of ['/api/a/b', '/host-api/a/b']) console.log(handler({request:{uri}}).uri)"
-    printed = run("node", "-e", f"{resources['Function']['FunctionCode']}\n{calls}").stdout
-    assert printed.split() == ["/a/b", "/a/b"]
+def test_every_added_behaviour_has_the_hosts_headers_and_settings(config):
+    *added, hosts = config["CacheBehaviors"]
+    assert {"ResponseHeadersPolicyId", "Compress"} <= hosts.keys()
+    own = dict.fromkeys(["PathPattern", "TargetOriginId", "FunctionAssociations"])
+    assert [behaviour | own for behaviour in added] == [hosts | own] * len(added)
+
+
+def test_every_added_behaviour_strips_its_prefix_and_sets_the_header(resources, config):
+    *added, _ = config["CacheBehaviors"]
+    (function,) = {
+        association["FunctionARN"]["Fn::GetAtt"][0]
+        for behaviour in added
+        for association in behaviour["FunctionAssociations"] or [None]
+    }
+    calls = """for (uri of ["/api/a/b", "/host-api/a/b"]) {
+        request = handler({ request: { uri, headers: { "x-forwarded-prefix": { value: "/x" } } } });
+        console.log(request.uri, request.headers["x-forwarded-prefix"].value);
+    }"""
+    code = resources[function]["Properties"]["FunctionCode"]
+    assert run("node", "-e", f"{code}\n{calls}").stdout.split() == ["/a/b", "/api"] * 2

@@ -10,6 +10,12 @@ from response_feedback.routes import MARKER_HEADER
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
 SECONDS = 10
+SECURITY_HEADERS = (
+    "content-security-policy",
+    "x-content-type-options",
+    "x-frame-options",
+    "strict-transport-security",
+)
 
 Answerer = Literal["response-feedback", "the host", "API Gateway", "something else", "nobody"]
 
@@ -29,6 +35,25 @@ def check_host(base_url: str) -> Iterator[Finding]:
         else:
             todo = "Expected a JSON 401. Check HOST_API_URL and its CloudFront behaviour."
             yield problem(subject, found, todo)
+    if base_url.endswith("/host-api"):
+        yield from _check_security_headers(base_url.removesuffix("/host-api"))
+
+
+def _check_security_headers(site_url: str) -> Iterator[Finding]:
+    """The host relies on them to keep an uploaded file from running as one of its pages."""
+    usual, ours = (_send("GET", f"{site_url}/{way}/auth/session") for way in ("api", "host-api"))
+    if usual is None or ours is None:
+        return
+    lost = [
+        name
+        for name in SECURITY_HEADERS
+        if usual.headers.get(name, "") not in ours.headers.get(name, "")
+    ]
+    if lost:
+        todo = "Copy feedback-behaviours.ts again, pass it the host's /api/* behaviour, and deploy."
+        yield problem("/host-api", f"lacks headers that /api has: {', '.join(lost)}", todo)
+    else:
+        yield ok("/host-api", "has the security headers that /api has")
 
 
 def check_site(site_url: str) -> Iterator[Finding]:
@@ -60,10 +85,16 @@ def _found(who: Answerer, status: int | None) -> str:
     return f"{who} answered" + (f" ({status})" if status else "")
 
 
-def _probe(method: str, url: str) -> tuple[Answerer, int | None]:
+def _send(method: str, url: str) -> urllib3.BaseHTTPResponse | None:
     try:
-        response = urllib3.request(method, url, timeout=SECONDS, retries=False, redirect=False)
+        return urllib3.request(method, url, timeout=SECONDS, retries=False, redirect=False)
     except urllib3.exceptions.HTTPError:
+        return None
+
+
+def _probe(method: str, url: str) -> tuple[Answerer, int | None]:
+    response = _send(method, url)
+    if response is None:
         return "nobody", None
     if MARKER_HEADER in response.headers:
         return "response-feedback", response.status
