@@ -3,7 +3,8 @@
 from typing import Any
 
 from response_feedback.api.dispatch import Api
-from response_feedback.api.inputs import OnSession
+from response_feedback.api.inputs import OnHostSession
+from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
 from response_feedback.jobs import GET_PROFILE
 from response_feedback.rules.profile import Profile
@@ -16,8 +17,8 @@ api = Api(settings)
 profiles = Profiles(Table.from_settings(settings), api.sign_in, api.host)
 
 
-@api.route(GET_PROFILE, OnSession, returns=Profile)
-def get_profile(request: Request, inputs: OnSession) -> Profile | dict[str, Any]:
+@api.route(GET_PROFILE, OnHostSession, returns=Profile)
+def get_profile(request: Request, inputs: OnHostSession) -> Profile | dict[str, Any] | Reply:
     return profiles.for_admin(request, inputs.path.session_id)
 
 

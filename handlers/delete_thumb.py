@@ -15,7 +15,7 @@ clicks = Clicks(Table.from_settings(settings), counters_on=settings.cost_diagnos
 
 @api.route(DELETE_THUMB, OnMessage)
 def delete_thumb(request: Request, inputs: OnMessage) -> None:
-    clicks.withdraw(inputs.path.of(request.user_id))
+    clicks.withdraw(inputs.path.of(request.user_id), request.received_at)
 
 
 lambda_handler = api.resolve

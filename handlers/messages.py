@@ -1,7 +1,7 @@
 """GET a user's own thumbs: on the host's messages, or by themselves."""
 
 from response_feedback.api.dispatch import Api
-from response_feedback.api.inputs import OnSession
+from response_feedback.api.inputs import OnHostSession, OnSession
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
 from response_feedback.jobs import GET_MESSAGES, GET_THUMBS
@@ -17,7 +17,7 @@ conversation = Conversation(
 )
 
 
-class PageOfSession(OnSession):
+class PageOfSession(OnHostSession):
     query: Paging
 
 

@@ -16,7 +16,7 @@ clicks = Clicks(Table.from_settings(settings), counters_on=settings.cost_diagnos
 
 @api.route(PUT_THUMB, ThumbOnMessage, returns=Thumb)
 def put_thumb(request: Request, inputs: ThumbOnMessage) -> Thumb:
-    return clicks.record(inputs.path.of(request.user_id), inputs.body)
+    return clicks.record(inputs.path.of(request.user_id), inputs.body, request.received_at)
 
 
 lambda_handler = api.resolve

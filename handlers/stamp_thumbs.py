@@ -10,7 +10,7 @@ from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 
-# Time to finish the session in hand. The next run takes up the rest.
+# Time to finish the call in hand, should it be throttled. The next run takes up the rest.
 RESERVE_MILLISECONDS = 90_000
 
 settings = Settings.from_environment()

@@ -68,6 +68,7 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
             "The schema is the reply with no host. Where the host serves this route, its keys "
             "and its errors arrive as it sent them, and we add only the feedback."
         )
+        operation["responses"]["307"] = {"description": "Too large for Lambda: ask the host."}
     if body := _part(endpoint, "body"):
         operation["requestBody"] = {"required": True, "content": _content(body)}
     return operation

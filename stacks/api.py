@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from aws_cdk import Duration
+from aws_cdk import Duration, Stack
 from aws_cdk import aws_apigatewayv2 as apigw
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk.aws_apigatewayv2_integrations import HttpLambdaIntegration
@@ -63,8 +63,10 @@ class FeedbackApi(Construct):
                 "sign-in, and would turn the 401 that the SPA needs into a 403.",
             )
 
+        # Outside /aws/vendedlogs/, each group adds to a regional policy that a busy account fills.
+        called = f"/aws/vendedlogs/{Stack.of(self).stack_name}/access-{self.node.addr[-8:]}"
         stage.access_log_settings = apigw.CfnStage.AccessLogSettingsProperty(
-            destination_arn=log_group(self, "AccessLogs").log_group_arn,
+            destination_arn=log_group(self, "AccessLogs", called=called).log_group_arn,
             format=json.dumps(_ACCESS_LOG),
         )
         stage.default_route_settings = apigw.CfnStage.RouteSettingsProperty(
@@ -93,6 +95,6 @@ def _cors(origins: Sequence[str]) -> apigw.CorsPreflightOptions:
             apigw.CorsHttpMethod[method] for method in sorted({route.method for route in ROUTES})
         ],
         allow_headers=list(routes.CORS_REQUEST_HEADERS),
-        expose_headers=[routes.MARKER_HEADER, routes.REQUEST_ID_HEADER],
+        expose_headers=list(routes.CORS_REPLY_HEADERS),
         max_age=Duration.hours(1),
     )

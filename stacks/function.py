@@ -16,9 +16,13 @@ from stacks.layer import RUNTIME, SharedLayer
 from stacks.nag import acknowledge
 
 
-def log_group(scope: Construct, name: str) -> logs.LogGroup:
+def log_group(scope: Construct, name: str, *, called: str | None = None) -> logs.LogGroup:
     return logs.LogGroup(
-        scope, name, retention=logs.RetentionDays.ONE_MONTH, removal_policy=RemovalPolicy.DESTROY
+        scope,
+        name,
+        log_group_name=called,
+        retention=logs.RetentionDays.ONE_MONTH,
+        removal_policy=RemovalPolicy.DESTROY,
     )
 
 

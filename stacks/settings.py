@@ -42,6 +42,7 @@ class DeploySettings(Input):
     sandbox: bool = False
     requests_per_second: int = Field(default=100, ge=1)
     message_requests_per_second: int = Field(default=500, ge=1)
+    minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.
     function: Settings
     environment: dict[str, str]
 

@@ -24,7 +24,13 @@ from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
 from response_feedback.rules.messages import SessionThumbs
 from response_feedback.rules.overlay import overlay_thumbs
 from response_feedback.rules.profile import Profile, own_profile, session_feedback
-from response_feedback.rules.thumbs import MessageRef, SignalChoice, Thumb, ThumbChoice
+from response_feedback.rules.thumbs import (
+    SESSION_ID_PATTERN,
+    MessageRef,
+    SignalChoice,
+    Thumb,
+    ThumbChoice,
+)
 
 
 # FastAPI expects body models that are built at import.
@@ -42,7 +48,7 @@ table = BaselineTable(os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"])
 connections = urllib3.PoolManager(retries=False, timeout=5)
 recent_callers: dict[str, tuple[float, dict[str, str]]] = {}
 
-SessionId = Annotated[str, Path(alias="sessionId", pattern=r"^[A-Za-z0-9_-]{1,128}$")]
+SessionId = Annotated[str, Path(alias="sessionId", pattern=f"^{SESSION_ID_PATTERN}$")]
 MessageId = Annotated[int, Path(alias="messageId", ge=0, le=999_999_999)]
 
 

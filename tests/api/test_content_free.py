@@ -3,6 +3,8 @@
 import pkgutil
 from importlib import import_module
 
+import pytest
+
 import response_feedback.rules
 from response_feedback.jobs import ROUTES
 from response_feedback.rules.model import Output
@@ -85,16 +87,16 @@ def test_text_planted_on_every_row_reaches_no_reply_log_or_metric(api, table, wi
             assert call.row.startswith("F#")
 
 
-def test_a_crash_logs_where_but_not_what(api, host, logs, monkeypatch):
-    def broken(answer, thumbs):
-        raise KeyError(answer)
+@pytest.mark.parametrize(("step", "status"), [("overlay_thumbs", 200), ("path_segment", 500)])
+def test_a_crash_logs_where_but_not_what(api, host, logs, monkeypatch, step, status):
+    def broken(*arguments):
+        raise KeyError(SECRET)
 
-    monkeypatch.setattr("response_feedback.services.conversation.overlay_thumbs", broken)
-    host.answers[MESSAGES] = {"messages": [SECRET]}
+    monkeypatch.setattr(f"response_feedback.services.conversation.{step}", broken)
+    host.answers[MESSAGES] = {"messages": []}
 
     reply = api.messages()
 
-    (line,) = logs()
-    assert (reply.status_code, line["error"]) == (500, "KeyError")
-    assert "broken" in line["stack"][-1]
-    assert SECRET not in reply.text + str(line)
+    assert (reply.status_code, logs()[0]["error"]) == (status, "KeyError")
+    assert "broken" in logs()[0]["stack"][-1]
+    assert SECRET not in reply.text + str(logs())

@@ -2,9 +2,19 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import time_machine
 
 from tests.support.client import Client
-from tests.support.wire import ALWAYS, denied, first, lands_then_500, reply_lost, throttled
+from tests.support.rows import ago
+from tests.support.wire import (
+    ALWAYS,
+    denied,
+    first,
+    lands_then_500,
+    reply_lost,
+    throttled,
+    unreachable,
+)
 
 LEGACY = "S#ACTIVE#2026-01-01T00:00:00Z#s1"
 
@@ -147,14 +157,47 @@ def test_a_failed_counter_update_never_fails_the_click(api, table, session, wire
     assert len(metrics("FailedCounterUpdates")) == 2
 
 
-@pytest.mark.parametrize("fault", [reply_lost, lands_then_500, throttled])
+@pytest.mark.parametrize("fault", [reply_lost, lands_then_500, throttled, unreachable])
 def test_an_add_is_repeated_only_if_it_surely_did_not_land(api, table, session, wire, fault):
     wire.inject(fault, "UpdateItem", "S#")
     api.put()
     assert table.counts() == (1, 0)
 
 
-def test_the_thumb_itself_is_retried(api, table, session, wire):
-    wire.inject(reply_lost, "UpdateItem", "F#")
-    assert api.put().status_code == 200
-    assert len(table.rows("F#")) == 1
+@pytest.mark.parametrize("click", ["put", "delete"])
+@pytest.mark.parametrize(
+    ("fault", "times", "succeeds"),
+    [(reply_lost, 1, True), (lands_then_500, 1, True), (reply_lost, ALWAYS, False)],
+)
+def test_a_write_whose_reply_is_lost_is_repeated_and_reported(
+    api, table, session, wire, metrics, logs, click, fault, times, succeeds
+):
+    api.put(1)
+    wire.inject(fault, row="F#", times=times)
+
+    reply = api.put(-1) if click == "put" else api.delete()
+
+    assert (reply.status_code < 300) == succeeds
+    assert [row["value"] for row in table.rows("F#")] == ([-1] if click == "put" else [])
+    assert len(metrics("FailedCounterUpdates")) == 1
+    assert logs()[0]["session_id"] == "s1"
+
+
+@pytest.mark.parametrize("fault", [throttled, unreachable])
+def test_a_write_that_surely_did_not_land_is_repeated_exactly(
+    api, table, session, wire, metrics, fault
+):
+    wire.inject(fault, row="F#")
+    api.put()
+    assert (table.counts(), metrics("FailedCounterUpdates")) == ((1, 0), [])
+
+
+@pytest.mark.parametrize("slow", ["put", "delete"])
+def test_a_slow_click_does_not_undo_the_later_one_that_overtook_it(api, table, session, wire, slow):
+    with time_machine.travel(ago(seconds=0), tick=False) as clock:
+        wire.inject(first(lambda: (clock.shift(0.3), api.put(-1, reason="wrong"))), "GetItem")
+        reply = api.put(1) if slow == "put" else api.delete()
+
+    stored = api.thumbs().json["feedback"]["3"]
+    assert (stored["value"], stored["reason"], table.counts()) == (-1, "wrong", (0, 1))
+    assert reply.json == stored if slow == "put" else reply.status_code == 204

@@ -1,7 +1,5 @@
-import base64
 import gzip
 import json
-import random
 import threading
 
 import pytest
@@ -24,7 +22,10 @@ def test_thumbs_land_by_id_and_all_else_is_unchanged(api, host, session):
     host.answers[MESSAGES] = {"messages": listed, **rest}
     up, down = api.put(1, message=0).json, api.put(-1, message=7, reason="wrong").json
 
-    assert api.messages().json == {
+    reply = api.messages()
+
+    assert reply.headers["x-response-feedback-thumbs"] == "included"
+    assert reply.json == {
         "messages": [
             message(0, metadata={"feedback": up}),
             message(7, metadata={"cost": 0.1, "feedback": down}),
@@ -83,6 +84,7 @@ def test_the_hosts_answer_arrives_as_it_came_when_we_cannot_help(
     released.set()
 
     assert (reply.status_code, reply.text) == (200, body)
+    assert reply.headers["x-response-feedback-thumbs"] == "missing"
     assert len(metrics("DegradedReads")) == (trouble != "switched off")
 
 
@@ -115,12 +117,3 @@ def test_a_conversation_over_6_mb_is_delivered_if_it_compresses(api, host):
     host.answers[MESSAGES] = {"messages": [message(1, text="many words " * 800_000)]}
     reply = api.messages(headers={"accept-encoding": "gzip"})
     assert len(gzip.decompress(reply.data)) > 8_000_000
-
-
-def test_a_conversation_that_cannot_fit_says_how_to_page(api, host):
-    image = base64.b64encode(random.Random(0).randbytes(5_000_000)).decode()
-    host.answers[MESSAGES] = {"messages": [message(1, image=image)]}
-    reply = api.messages(headers={"accept-encoding": "gzip"})
-    assert reply.status_code == 413
-    assert "limit=" in reply.json["detail"]
-    assert "next_token" in reply.json["detail"]

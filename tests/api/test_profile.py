@@ -230,8 +230,3 @@ def test_the_hosts_refusal_passes_through_even_for_an_admin(api, host, session, 
     host.answers[PROFILE] = {"detail": "from the host"}, status
     reply = api.profile()
     assert (reply.status_code, reply.json) == (status, {"detail": "from the host"})
-
-
-def test_an_admin_gets_our_profile_when_the_hosts_fails(api, host, session):
-    host.answers[PROFILE] = {"detail": "broken"}, 500
-    assert api.profile().json["callCount"] == 0

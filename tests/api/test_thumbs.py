@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from unittest.mock import ANY
 
 import pytest
 
@@ -35,6 +36,7 @@ def test_a_thumb_is_stored_in_the_hosts_shape(api, table, session):
             "reason": "wrong",
             "signal": "explicit",
             "updatedAt": at,
+            "requestedAt": ANY,
             "ttl": int((datetime.fromisoformat(at) + timedelta(days=365)).timestamp()),
         }
     ]
@@ -113,10 +115,39 @@ def test_an_index_must_be_at_most_nine_plain_digits(api, session, index):
     assert {api.put(message=index).status_code, api.delete(message=index).status_code} == {422}
 
 
-@pytest.mark.parametrize("session_id", ["s1%233", "a%20b", "é", "s1%0A", "a" * 129])
+@pytest.mark.parametrize("session_id", ["s1%233", "a%20b", "é", "s1%0A", "a" * 129, "..."])
 def test_a_session_id_cannot_reach_into_a_key(api, session_id):
-    calls = (api.put, api.delete, api.signal, api.thumbs, api.messages, api.profile)
+    calls = (api.put, api.delete, api.signal, api.thumbs, api.profile)
     assert {call(session=session_id).status_code for call in calls} == {422}
+
+
+@pytest.mark.parametrize("session_id", ["tui.2026", "a:b", "+1@x=~", "..a"])
+def test_punctuation_in_a_session_id_works_everywhere(api, host, table, command, session_id):
+    conversation = host.conversations.start("user-1", session_id, "A title")
+    host.conversations.add_turn(conversation, "A question", "An answer", "full")
+    where = {"session": session_id}
+
+    thumb = api.put(-1, message=1, **where).json
+
+    assert api.messages(**where).json["messages"][1]["metadata"]["feedback"] == thumb
+    assert api.profile(**where).json["feedback"]["byTurnClass"]["full"]["down"] == 1
+    assert api.fleet().json["coverage"]["joined"] == 1
+    assert command("reconcile", f"--session={session_id}", "--json").json()["sessionsChecked"] == 1
+
+
+@pytest.mark.parametrize(("turns", "limit"), [(0, 100), (40, 140), (None, 2000)])
+def test_a_full_session_takes_no_new_thumb_but_its_own_can_change(api, table, wire, turns, limit):
+    table.add_session(messageCount=turns, thumbsUp=limit - 8, thumbsDown=7)
+    assert api.put(1, message=1).status_code == 200
+
+    wire.reset()
+    refused = api.put(-1, message=2)
+
+    assert (refused.status_code, wire.operations()) == (422, ["GetItem", "UpdateItem"])
+    assert "more thumbs than" in refused.json["detail"]
+    assert [row["SK"] for row in table.rows("F#")] == ["F#s1#1"]
+    clicks = api.put(-1, message=1), api.delete(message=1), api.put(-1, message=2)
+    assert [click.status_code for click in clicks] == [200, 204, 200]
 
 
 def test_the_body_limit_is_4_kb(api, session):

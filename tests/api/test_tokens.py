@@ -1,5 +1,6 @@
 """Sign-in for other hosts, against a local issuer."""
 
+import threading
 import time
 from types import SimpleNamespace
 
@@ -184,3 +185,13 @@ def test_the_least_that_another_app_must_write(api, issuer, table):
     api.put(**caller)
 
     assert api.profile(**caller).json["feedback"]["untracked"] == 1
+
+
+def test_an_issuer_that_trickles_its_keys_is_an_outage(api, issuer, session, monkeypatch):
+    monkeypatch.setattr("response_feedback.identity.jwt_sign_in.KEY_SECONDS", 0.2)
+    over = threading.Event()
+    issuer.broken = (" " for _ in iter(lambda: over.wait(0.05), True))
+    try:
+        assert api.put(**bearer(issuer.token())).status_code == 503
+    finally:
+        over.set()

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.support.wire import ALWAYS, denied, first
+from tests.support.wire import denied, first, reply_lost
 
 ERASE = ("erase", "--user", "user-1")
 
@@ -61,8 +61,11 @@ def test_ctrl_c_finishes_the_row_in_hand(command, table, rated, wire):
     assert (table.counts(), len(table.rows("F#"))) == ((0, 1), 8)
 
 
-def test_a_failed_counter_update_says_how_to_repair_it(command, rated, wire):
-    wire.inject(denied, "UpdateItem", times=ALWAYS)
+@pytest.mark.parametrize(("fault", "call"), [(denied, "UpdateItem"), (reply_lost, "DeleteItem")])
+def test_a_counter_that_may_be_wrong_stops_nothing_and_is_named(
+    command, table, rated, wire, fault, call
+):
+    wire.inject(fault, call)
     result = command(*ERASE, "--apply")
-    assert result.code == 1
-    assert "reconcile --session=s1" in result.err
+    assert (result.code, {row["userId"] for row in table.rows("F#")}) == (1, {"user-2"})
+    assert result.err.endswith("Run reconcile --session=s1 --apply.\n")

@@ -18,8 +18,8 @@ def everywhere(answer):
     return dict.fromkeys([SESSION, PERMISSIONS, MESSAGES, PROFILE], answer)
 
 
-@pytest.mark.parametrize("status", [200, 401, 403, 404, 502])
-def test_html_is_an_outage_whatever_its_status(api, host, status):
+@pytest.mark.parametrize("status", [200, 401, 403, 404])
+def test_html_never_passes_for_the_hosts_word(api, host, status):
     host.answers = everywhere(("<html>a proxy's page</html>", status))
     assert statuses(api) == {503}
 

@@ -1,8 +1,12 @@
-"""Random clicks, host activity and faults, checked against a dictionary of who wrote last."""
+"""Random clicks, host activity and faults, checked against a dictionary of who wrote last.
+
+After every step, a session's counters must be as far from its rows as they were before. Only a
+crash, a fault that was reported, a click while they are off, or expiry may change that distance.
+"""
 
 import itertools
 import json
-from contextlib import suppress
+from collections import Counter
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -41,7 +45,7 @@ clicks = st.builds(Click, users, st.integers(0, 1), st.sampled_from([1, -1, 1, -
 call_numbers = st.integers(0, 3)
 
 
-def machine_for(table, wire, command, clock, stored_counts):
+def machine_for(table, wire, command, clock, logs, seen):
     apis = {on: Client(COST_DIAGNOSTICS_ENABLED=str(on)) for on in (True, False)}
 
     class Machine(RuleBasedStateMachine):
@@ -61,10 +65,13 @@ def machine_for(table, wire, command, clock, stored_counts):
             self.thumbs = {}  # (user, message) to value, for rows in the table.
             self.expired = set()
             self.signals = set()
-            self.counters_on = self.exact = True
+            self.counters_on = True
+            self.drift = dict.fromkeys(USERS, (0, 0))
+            self.may_have_drifted = set()
             self.some_rows_expired = False
             self.index_pages = {}
             self.clicking = []
+            self.writes = 0
 
         # What clients do
 
@@ -74,7 +81,6 @@ def machine_for(table, wire, command, clock, stored_counts):
 
         @rule(click=clicks, at=call_numbers, failure=st.sampled_from(sorted(FAILURES)))
         def click_that_meets_a_failure(self, click, at, failure):
-            self.exact = False
             self.with_faults(click, at, *FAILURES[failure], may_fail=True)
 
         @rule(
@@ -92,7 +98,17 @@ def machine_for(table, wire, command, clock, stored_counts):
         @rule(click=clicks, at=call_numbers, other=clicks, same_thumb=st.booleans())
         def click_overtaken_by_another(self, click, at, other, same_thumb):
             other = click._replace(action=other.action) if same_thumb else other
-            self.with_faults(click, at, faults.first(lambda: self.click(other)))
+            stored_by_other = []
+
+            def overtake():
+                clock.shift(1)
+                self.click(other)
+                stored_by_other.append(self.thumbs.get((other.user, other.message)))
+
+            self.with_faults(click, at, faults.first(overtake))
+            if stored_by_other and other.action in (1, -1):
+                assert stored_by_other == [self.thumbs.get((other.user, other.message))]
+                seen["overtaken"] += same_thumb
 
         @rule(click=clicks, at=call_numbers, for_good=st.booleans())
         def click_while_the_session_moves(self, click, at, for_good):
@@ -100,7 +116,6 @@ def machine_for(table, wire, command, clock, stored_counts):
 
         @rule(user=users, value=st.sampled_from([1, -1]))
         def withdraw_after_a_crash_before_the_counters(self, user, value):
-            self.exact = False
             self.with_faults(Click(user, 2, value), 0, self.crash_at_the_counters, faults.ALWAYS)
             self.plain_click(Click(user, 2, 0))
 
@@ -115,7 +130,7 @@ def machine_for(table, wire, command, clock, stored_counts):
 
         @rule()
         def flip_the_flag(self):
-            self.counters_on, self.exact = not self.counters_on, False
+            self.counters_on = not self.counters_on
 
         @rule(wait=st.sampled_from([timedelta(hours=2)] * 3 + [timedelta(days=366)]))
         def time_passes(self, wait):
@@ -131,8 +146,9 @@ def machine_for(table, wire, command, clock, stored_counts):
             for user, message in self.expired:
                 table.remove({"PK": f"USER#{user}", "SK": f"F#s1#{message}"})
                 del self.thumbs[user, message]
-                self.exact = False
+                self.may_have_drifted.add(user)
             self.expired = set()
+            self.check()
 
         @rule()
         def reconcile(self):
@@ -143,7 +159,8 @@ def machine_for(table, wire, command, clock, stored_counts):
                 for user in USERS:
                     wanted = tuple(map(max, before[user], self.true_counts(user)))
                     assert (table.counts(user=user) or (0, 0)) == wanted
-            self.exact = not self.some_rows_expired
+                self.may_have_drifted.update(USERS)
+            self.drift = dict.fromkeys(USERS, (0, 0))
             self.check()
 
         # Plumbing
@@ -154,15 +171,18 @@ def machine_for(table, wire, command, clock, stored_counts):
             if fault:
                 wire.inject(lambda call: None, times=at)
                 wire.inject(fault, times=times)
-            self.exact &= self.counters_on
-            with suppress(faults.Crash):
+            try:
                 self.click(click, may_fail=may_fail)
+            except faults.Crash:
+                self.may_have_drifted.add(click.user)
             wire.reset()
             self.check()
 
         def click(self, click, *, may_fail=False):
             api, where = apis[self.counters_on], {"user": click.user, "message": click.message}
-            landed = []
+            landed, reports, writes = [], self.reports(), self.writes
+            # With no counters, a click takes an old thumb as uncounted, which undoes some drift.
+            heals = any(self.drift[click.user]) and table.counts(user=click.user) is None
             self.clicking.append((click, landed))
             try:
                 if click.action == "copy":
@@ -171,10 +191,17 @@ def machine_for(table, wire, command, clock, stored_counts):
                     reply = api.put(click.action, **where) if click.action else api.delete(**where)
             finally:
                 self.clicking.pop()
+            if heals or not self.counters_on or self.reports() > reports:
+                self.may_have_drifted.add(click.user)
+                seen["reported"] += self.reports() > reports
             if not (may_fail and reply.status_code == 503):
                 deleted = self.host_rows[click.user].get("deleted", False)
                 assert reply.status_code in ((404,) if deleted else (200, 204))
-                assert bool(landed) != deleted, "an acknowledged click must have reached the table"
+                overtaken = not landed and self.writes > writes
+                assert overtaken or bool(landed) != deleted, "an acknowledged click was lost"
+
+        def reports(self):
+            return sum(line["message"] == "Counters not updated" for line in logs())
 
         def note_landing(self, call, page):
             if "IndexName" in call.parameters:
@@ -182,6 +209,7 @@ def machine_for(table, wire, command, clock, stored_counts):
             if call.is_write and call.row.startswith("F#"):
                 (user, message, action), landed = self.clicking[-1]
                 landed.append(call)
+                self.writes += 1
                 if action == "copy":
                     self.signals.add((user, message))
                     return
@@ -207,6 +235,16 @@ def machine_for(table, wire, command, clock, stored_counts):
             values = [value for (owner, _), value in self.thumbs.items() if owner == user]
             return values.count(1), values.count(-1)
 
+        def check_counters(self, session, rows):
+            counted = [row.get("countedAs", row.get("value")) for row in rows]
+            up, down = (session.get(name, 0) for name in COUNTERS)
+            user, drift = session["userId"], (up - counted.count(1), down - counted.count(-1))
+            excused = user in self.may_have_drifted
+            assert excused or drift == self.drift[user]
+            self.drift[user] = drift
+            seen["excused" if excused else "checked"] += 1
+            seen["below zero"] += min(up, down) < 0
+
         def check(self):
             rows = table.rows()
             ours = [row for row in rows if row["SK"].startswith("F#")]
@@ -219,12 +257,10 @@ def machine_for(table, wire, command, clock, stored_counts):
                 self.cost_row,
                 *self.host_rows.values(),
             ]
-            for row in hosts[1:] if self.exact else ():
-                assert tuple(row.get(name, 0) for name in COUNTERS) == self.true_counts(
-                    row["userId"]
-                )
+            for row in hosts[1:]:
+                self.check_counters(row, [one for one in ours if one["userId"] == row["userId"]])
+            self.may_have_drifted.clear()
 
-            stored_counts.update(hosts[1].get(name, 0) for name in COUNTERS)
             profile = apis[True].profile().json
             shown = profile["feedback"]["up"], profile["feedback"]["down"]
             assert min(*shown, *(profile["session"][name] or 0 for name in COUNTERS)) >= 0
@@ -234,7 +270,7 @@ def machine_for(table, wire, command, clock, stored_counts):
     return Machine
 
 
-def test_no_sequence_of_faults_loses_a_click_or_harms_a_host_row(host, table, wire, command):
+def test_no_sequence_of_faults_loses_a_click_or_harms_a_host_row(host, table, wire, command, logs):
     options = settings(
         max_examples=40,
         stateful_step_count=20,
@@ -242,11 +278,12 @@ def test_no_sequence_of_faults_loses_a_click_or_harms_a_host_row(host, table, wi
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    stored_counts = set()
+    seen = Counter()
     try:
         with time_machine.travel(ago(seconds=0)) as clock:
-            machine = seed(2026)(machine_for(table, wire, command, clock, stored_counts))
+            machine = seed(2026)(machine_for(table, wire, command, clock, logs, seen))
             run_state_machine_as_test(machine, settings=options)
     finally:
         shared_client.cache_clear()  # The faults have used up its retry quota.
-    assert min(stored_counts) < 0, "no run drove a counter below zero, so hiding it went untested"
+    assert all(seen[case] for case in ("below zero", "reported", "overtaken")), seen
+    assert seen["checked"] > 4 * seen["excused"], seen

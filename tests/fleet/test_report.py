@@ -9,7 +9,7 @@ from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from tests.support.client import Client
 from tests.support.rows import ago
-from tests.support.wire import answer
+from tests.support.wire import ALWAYS, answer, denied
 
 DAY = ago(days=10).date()
 
@@ -188,6 +188,8 @@ def test_days_counts_back_from_now(api, table):
         ({"days": "7", "to": "2026-01-01"}, "not both"),
         ({"from": "01/02/2026"}, "either of two days"),
         ({"from": "2026-02-30"}, "real date"),
+        ({"from": "202611"}, "real date"),
+        ({"splitAt": "2026111"}, "splitAt"),
         ({"to": "0001-01-01"}, "real date"),
         ({"from": "2026-02-02", "to": "2026-02-01"}, "after to"),
         ({"from": "2024-01-01", "to": "2026-01-01"}, "365 days"),
@@ -258,3 +260,49 @@ def test_a_join_that_is_cut_short_says_what_it_left_out(table):
     coverage, (full,) = report.coverage, report.arms["turnClass"]
     assert (coverage.sessions_omitted, coverage.thumbs_omitted, coverage.truncated) == (3, 6, True)
     assert (report.totals.thumbs, full.n, full.down_rate) == (10, 4, 0.5)
+
+
+def test_one_users_many_sessions_do_not_crowd_out_the_others(table):
+    for number in range(30):
+        table.add_thumb(1, -1, session=f"flood-{number}")
+    for name in "abc":
+        rate(table, name, up=1, turn="full")
+
+    report = report_within(Budget(reading=100, joining=33 + 4))
+
+    assert (report.arms["turnClass"][0].n, report.coverage.sessions_omitted) == (3, 29)
+
+
+def test_a_session_whose_costs_cannot_be_read_is_counted_as_omitted(api, table, wire, metrics):
+    for name in "abc":
+        rate(table, name, up=2, turn="full")
+    wire.inject(denied, "Query", "C#")
+
+    coverage = api.fleet().json["coverage"]
+
+    assert (coverage["joined"], coverage["sessionsOmitted"], coverage["thumbsOmitted"]) == (4, 1, 2)
+    assert coverage["truncated"]
+    assert len(metrics("DegradedReads")) == 1
+
+
+def test_a_table_that_fails_every_join_is_left_alone(api, table, wire):
+    for number in range(30):
+        table.add_thumb(session=f"s{number}")
+    wire.inject(denied, "Query", "C#", times=ALWAYS)
+    assert api.fleet().json["coverage"]["sessionsOmitted"] == 30
+    assert sum(call.row == "C#" for call in wire.calls) == 20
+
+
+def test_compaction_arms_come_in_the_order_that_the_hosts_page_expects(api, table):
+    for index in range(12):
+        table.add_cost(index, compactionEvents=[{"kind": "applied"}] if index == 1 else None)
+        table.add_thumb(index)
+    order = ["never", "same call", "1-3 calls", "4+ calls"]
+    report = api.fleet().json
+    assert list(arms(report, "callsSinceCompaction")) == order
+    assert report["references"]["callsSinceCompaction"] == "4+ calls"
+
+
+@pytest.mark.parametrize(("given", "meant"), [("0", 1), ("-3", 1), (" 5 ", 5), ("many", 20)])
+def test_the_minimum_n_is_read_as_the_host_reads_it(host, given, meant):
+    assert Client(FEEDBACK_ARM_MINIMUM_N=given).fleet().json["minimumN"] == meant

@@ -1,10 +1,10 @@
 import pytest
 import time_machine
 
-from response_feedback.errors import TableThrottled
+from response_feedback.errors import TableThrottled, TableUnavailable
 from tests.support.rows import ago
 from tests.support.stamper import run_stamper
-from tests.support.wire import ALWAYS, first, throttled
+from tests.support.wire import ALWAYS, denied, first, throttled
 
 
 @pytest.fixture
@@ -96,7 +96,31 @@ def test_a_table_that_keeps_throttling_fails_the_run(table, wire):
 
 def test_a_run_stops_before_its_time_is_up(table):
     table.add_thumb()
-    assert [run_stamper(milliseconds_left=1000), run_stamper()] == [0, 1]
+    assert [run_stamper(lambda: 1000), run_stamper()] == [0, 1]
+
+
+def test_one_users_flood_neither_crowds_out_the_rest_nor_overruns(table, wire):
+    for index in range(60):
+        table.add_thumb(index, -1, session=f"flood-{index % 2}", at=ago(hours=2))
+    for user in "abc":
+        table.add_thumb(user=user, session=user, at=ago(hours=3))
+
+    def writes():
+        return sum(call.is_write for call in wire.calls)
+
+    assert run_stamper(lambda: 600_000 if writes() < 25 else 60_000) == 25
+
+    assert {row["userId"] for row in table.rows("F#") if "turnFacts" in row} == {*"abc", "user-1"}
+    assert run_stamper() == 38
+
+
+def test_a_session_that_cannot_be_read_fails_the_run_but_only_after_the_others(table, wire):
+    for name in "abc":
+        table.add_thumb(session=name)
+    wire.inject(denied, "Query", "C#")
+    with pytest.raises(TableUnavailable):
+        run_stamper()
+    assert sum("turnFacts" in row for row in table.rows("F#")) == 2
 
 
 def test_the_kill_switch_stops_stamping(table, wire, monkeypatch):

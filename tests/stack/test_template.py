@@ -7,7 +7,7 @@ from aws_cdk import App, Stack
 from aws_cdk.aws_s3 import Bucket
 
 from app import build
-from response_feedback.jobs import GET_MESSAGES, ROUTES
+from response_feedback.jobs import CALLS_END_AFTER, GET_MESSAGES, ROUTES
 from response_feedback.observability import Metric
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
@@ -63,14 +63,18 @@ def test_routes_are_throttled_and_logged_without_the_callers_text(template):
     assert stage["DefaultRouteSettings"]["ThrottlingRateLimit"] == 100
     assert stage["RouteSettings"][GET_MESSAGES.key]["ThrottlingRateLimit"] == 500
     assert "$context.path" not in stage["AccessLogSettings"]["Format"]
+    access_logs = stage["AccessLogSettings"]["DestinationArn"]["Fn::GetAtt"][0]
+    name = template.of_type("Logs::LogGroup")[access_logs]["LogGroupName"]
+    assert name.startswith("/aws/vendedlogs/ResponseFeedback/")
     assert {one["RetentionInDays"] for one in template.of_type("Logs::LogGroup").values()} == {30}
 
 
 @pytest.mark.parametrize("config", [IN_A_REQUEST, FOR_PAGES])
 def test_a_table_call_gives_up_before_the_function_and_the_gateway(template, config):
     attempts = config.retries["total_max_attempts"]
-    pauses = 2 ** (attempts - 1) - 1
-    worst = attempts * (config.connect_timeout + config.read_timeout) + pauses
+    longest_pause = 2 ** (attempts - 2)
+    # Past the deadline, a call can only be connecting or pausing before its next attempt.
+    worst = CALLS_END_AFTER.seconds + max(config.connect_timeout, longest_pause)
     assert all(worst < template.functions()[route.function]["Timeout"] < 30 for route in ROUTES)
 
 
@@ -141,6 +145,7 @@ def test_the_sandbox_table_has_the_hosts_shape(synth):
         ({"allowedOrigins": ["*"]}, "allowedOrigins"),
         ({"tableName": "arn:aws:dynamodb:us-east-1:1:table/x"}, "tableName"),
         ({"tableName": "sessions", "sandbox": True}, "not both"),
+        ({"minimumN": "many"}, "minimumN"),
         ({"architecture": "arm"}, "architecture"),
     ],
 )

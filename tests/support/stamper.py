@@ -5,8 +5,8 @@ from types import SimpleNamespace
 from response_feedback_cli.local.functions import load_function
 
 
-def run_stamper(milliseconds_left=600_000):
+def run_stamper(milliseconds_left=lambda: 600_000):
     context = SimpleNamespace(
-        aws_request_id="scheduled", get_remaining_time_in_millis=lambda: milliseconds_left
+        aws_request_id="scheduled", get_remaining_time_in_millis=milliseconds_left
     )
     return load_function("stamp_thumbs").lambda_handler({}, context)["stamped"]

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         type=_seconds,
         default=LONGEST_CLICK.seconds,
         metavar="SECONDS",
-        help="wait between the two reads; lower it only with no traffic (default: %(default)s)",
+        help="wait between reads; lower it only with no traffic (default: %(default)s)",
     )
 
 
@@ -36,6 +36,8 @@ def run(arguments: Namespace) -> None:
         reconciler = Reconciler(table_from(arguments), progress)
         result = reconciler.run(arguments.session, apply=arguments.apply, settle=settle)
     show(result, _lines(result), as_json=arguments.json)
+    if refused := [drift.session_id for drift in result.drifted if drift.outcome == "refused"]:
+        raise FeedbackError(f"The table refused to update these sessions: {', '.join(refused)}.")
     if busy := sum(drift.outcome == "busy" for drift in result.drifted):
         raise FeedbackError(
             f"Sessions that were in use, and are not repaired: {busy}. Run it again."

@@ -44,6 +44,6 @@ def gateway() -> Flask:
             origins=list(origins),
             supports_credentials=True,
             allow_headers=list(routes.CORS_REQUEST_HEADERS),
-            expose_headers=[routes.MARKER_HEADER, routes.REQUEST_ID_HEADER],
+            expose_headers=list(routes.CORS_REPLY_HEADERS),
         )
     return app

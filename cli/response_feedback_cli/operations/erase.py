@@ -1,6 +1,7 @@
 """Remove one user's feedback rows, and take their thumbs off the counters."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from response_feedback.errors import TableUnavailable
 from response_feedback.rules.counters import delta
@@ -23,23 +24,43 @@ def erase(
     table: Table, user_id: str, session_id: str | None, *, apply: bool, progress: Progress
 ) -> Erased:
     repair, sessions, pacer = Repair(table), Sessions(table), Pacer()
+    miscounted: set[str] = set()
 
     def erase_row(row: str, session: Session | None) -> None:
-        replaced = pacer.call(repair.remove, user_id, row)
-        if session and any(change := delta(replaced, 0, session.counters, table.now())):
+        if session is None:
+            pacer.call(repair.remove, user_id, row)
+            return
+        note = partial(miscounted.add, session.session_id)
+        replaced = pacer.call(repair.remove, user_id, row, on_lost_reply=note)
+        if any(change := delta(replaced, 0, session.counters, table.now())):
             try:
                 pacer.call(sessions.move_counters, session, change)
-            except TableUnavailable as error:
-                advice = f"Run erase again, then reconcile --session={session.session_id}."
-                raise TableUnavailable(f"{error.detail} {advice}") from None
+            except TableUnavailable:
+                note()  # The rows matter more than the counters, so go on.
+
+    def erase_all(found: dict[str, list[str]]) -> None:
+        known = sessions.of_user(user_id)
+        # In a thread, because Ctrl+C then waits for the row in hand and its counter update.
+        with ThreadPoolExecutor(1) as worker:
+            for each_id, rows in found.items():
+                listed = known.get(each_id)
+                session = pacer.call(sessions.read_again, listed) if listed else None
+                for row in rows:
+                    worker.submit(erase_row, row, session).result()
+                    progress("rows erased")
 
     found = repair.rows_by_session(user_id, session_id)
-    # In a thread, because Ctrl+C then waits for the row in hand and its counter update.
-    with ThreadPoolExecutor(1) as worker:
-        for each_id, rows in found.items() if apply else ():
-            session = pacer.call(sessions.locate, user_id, each_id)
-            for row in rows:
-                worker.submit(erase_row, row, session).result()
-                progress("rows erased")
+    try:
+        if apply and found:
+            erase_all(found)
+    except TableUnavailable as error:
+        raise TableUnavailable(f"{error.detail} Run erase again. {_advice(miscounted)}") from None
+    if miscounted:
+        raise TableUnavailable(f"The rows are erased. {_advice(miscounted)}")
     sizes = {each_id: len(rows) for each_id, rows in found.items()}
     return Erased(applied=apply, rows=sum(sizes.values()), rows_by_session=sizes)
+
+
+def _advice(miscounted: set[str]) -> str:
+    repairs = "; ".join(f"reconcile --session={each} --apply" for each in sorted(miscounted))
+    return f"Some counters may be too high. Run {repairs}." if miscounted else ""

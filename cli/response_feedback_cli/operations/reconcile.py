@@ -1,9 +1,9 @@
 """Repair session counters from the thumb rows, while users keep clicking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal
 
-from response_feedback.errors import SessionNotFound
+from response_feedback.errors import SessionNotFound, TableRejected, TableUnavailable
 from response_feedback.rules.counters import Counts
 from response_feedback.rules.drift import Ledger
 from response_feedback.rules.model import Output
@@ -14,7 +14,7 @@ from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
 from response_feedback_cli.progress import Progress
 
-Outcome = Literal["would repair", "repaired", "busy"]
+Outcome = Literal["would repair", "repaired", "busy", "refused"]
 
 
 class Drift(Output):
@@ -43,11 +43,9 @@ class Reconciler:
         """`settle` waits for longer than any click can take."""
         ledgers = self._of(session_id) if session_id else self._repair.scan_ledgers(self._progress)
         drifted = [ledger for ledger in ledgers if ledger.has_drifted(self._now())]
-        outcomes: Sequence[Outcome] = ["would repair"] * len(drifted)
+        outcomes: list[Outcome] = ["would repair"] * len(drifted)
         if apply and drifted:
-            first_reads = [self._prepare(ledger) for ledger in drifted]
-            settle()
-            outcomes = [self._repair_if_still(first) for first in first_reads]
+            outcomes = self._repair_all(drifted, settle)
         return Reconciled(
             applied=apply,
             sessions_checked=len(ledgers),
@@ -58,32 +56,52 @@ class Reconciler:
         owners = self._sessions.all_with_id(session_id)
         if not owners:
             raise SessionNotFound
-        ledgers = (self._repair.ledger(owner.user_id, session_id) for owner in owners)
+        ledgers = (self._repair.ledger_of(owner) for owner in owners)
         return [ledger for ledger in ledgers if ledger]
 
-    def _prepare(self, ledger: Ledger) -> Ledger | None:
-        """Make every later click treat the session's thumbs as counted, then read it afresh."""
-        for message in ledger.marked():
-            self._pacer.call(self._repair.clear_mark, message)
-        self._pacer.call(self._sessions.create_counters, ledger.session)
-        self._progress("sessions read")
-        return self._read_again(ledger)
+    def _repair_all(self, drifted: list[Ledger], settle: Callable[[], None]) -> list[Outcome]:
+        """Nothing is written before the wait, so an interrupted run leaves no wrong figure."""
+        first_reads = [self._read_again(ledger) for ledger in drifted]
+        settle()
+        outcomes = [self._repair_if_still(first) for first in first_reads]
+
+        # A click that began before these repairs still takes the session's thumbs as uncounted.
+        newly_counted = [
+            place
+            for place, ledger in enumerate(drifted)
+            if outcomes[place] == "repaired" and ledger.has_uncounted_thumbs()
+        ]
+        if newly_counted:
+            settle()
+        for place in newly_counted:
+            last = self._read_again(drifted[place])
+            if last and last.has_drifted(self._now()):
+                outcomes[place] = "busy"
+        return outcomes
 
     def _repair_if_still(self, first: Ledger | None) -> Outcome:
         """A click between its row and its ADD looks like drift, but does not stay that way."""
         second = first and self._read_again(first)
-        self._progress("sessions read again")
-        if not first or not second or second.marked():
+        if not first or not second:
             return "busy"
         if (first.session.counters, first.thumbs) != (second.session.counters, second.thumbs):
             return "busy"
         target = second.true_counters(self._now()) or Counts()
-        done = self._pacer.call(self._repair.set_counters, second.session, target)
-        return "repaired" if done else "busy"
+        try:
+            if not self._pacer.call(self._repair.set_counters, second.session, target):
+                return "busy"
+            for message in second.marked():
+                self._pacer.call(self._repair.clear_mark, message)
+        except TableRejected:
+            return "refused"
+        except TableUnavailable as error:
+            where = f"It stopped at session {second.session.session_id}."
+            raise TableUnavailable(f"{error.detail} {where}") from None
+        return "repaired"
 
     def _read_again(self, ledger: Ledger) -> Ledger | None:
-        session = ledger.session
-        return self._pacer.call(self._repair.ledger, session.user_id, session.session_id)
+        self._progress("session reads")
+        return self._pacer.call(self._repair.ledger_of, ledger.session)
 
     def _describe(self, ledger: Ledger, outcome: Outcome) -> Drift:
         def shown(counts: Counts | None) -> UpDown | None:

@@ -1,17 +1,25 @@
-"""Overlap independent calls."""
+"""Overlap independent calls, and stop waiting for a read that hangs."""
 
+import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextvars import copy_context
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Threads start on demand. A task must not wait for another task, or a full pool deadlocks.
-_pool = ThreadPoolExecutor(max_workers=32)
-
 
 def in_background(task: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-    context = copy_context()  # Carries the request id into the task's log lines.
-    return _pool.submit(lambda: context.run(task, *args, **kwargs))
+    """In a daemon thread. A pool's threads would hold up Ctrl+C until their calls end."""
+    future: Future[T] = Future()
+    context = copy_context()  # Carries the deadline, and the request id for log lines.
+
+    def run() -> None:
+        try:
+            future.set_result(context.run(task, *args, **kwargs))
+        except BaseException as error:  # noqa: BLE001 - Raised again by result().
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

@@ -47,10 +47,7 @@ class BodyTooLarge(FeedbackError):
 
 class ReplyTooLarge(FeedbackError):
     status = 413
-    detail = (
-        "The reply is over Lambda's 6 MB limit. Ask for less: on a conversation, "
-        "send limit=100, then pass each nextToken back as next_token."
-    )
+    detail = "The reply is over Lambda's 6 MB limit. Ask for less."
 
 
 class OurOwnRequest(FeedbackError):
@@ -63,6 +60,10 @@ class InvalidInput(FeedbackError):
     status = 422
 
 
+class TooManyThumbs(InvalidInput):
+    detail = "messageId: this session already holds far more thumbs than it has answers"
+
+
 class Unavailable(FeedbackError):
     """An outage or a misconfiguration, which must never look like a 401 or a 404."""
 
@@ -73,12 +74,20 @@ class TableUnavailable(Unavailable):
     pass
 
 
+class TableRejected(TableUnavailable):
+    """The table is well, but this call does not suit the row as it is."""
+
+
 class TableThrottled(TableUnavailable):
     detail = "The table is throttling requests."
 
 
 class HostUnavailable(Unavailable):
     pass
+
+
+class HostReplyTooLarge(HostUnavailable):
+    detail = "The host's answer is too large to read."
 
 
 class RequestLoop(Unavailable):

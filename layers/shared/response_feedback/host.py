@@ -2,24 +2,49 @@
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import urllib3
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
+from response_feedback.api.reply import Reply
 from response_feedback.api.request import Credential, Request
-from response_feedback.errors import HostUnavailable, RequestLoop
+from response_feedback.background import in_background
+from response_feedback.deadline import deadline, seconds_left
+from response_feedback.errors import HostReplyTooLarge, HostUnavailable, RequestLoop
 from response_feedback.routes import MARKER_HEADER
 
 SESSION_COOKIE = "__Host-bff_session"
 AUTHORIZATION_SCHEME = "BFF"
 CONNECT_SECONDS = 2.0
+# Unzipped. More than this would not fit in our reply, and could exhaust the function's memory.
+LARGEST_ANSWER_BYTES = 32 * 1024 * 1024
 
 
 class HostAnswer(NamedTuple):
     status: int
     body: bytes
     json: dict[str, Any]
+
+
+def json_object(body: bytes) -> dict[str, Any] | None:
+    try:
+        parsed = from_json(body, allow_inf_nan=False)
+    except ValueError:
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def rewritten(original: Reply, changed: dict[str, Any]) -> Reply | None:
+    """None if it is no longer JSON, as when the host sent a number too large for a float."""
+    body = to_json(changed)
+    if b"Infinity" in body and json_object(body) is None:
+        return None
+    return Reply(original.status, body, if_too_large=original.if_too_large)
+
+
+def path_segment(session_id: str) -> str:
+    return quote(session_id, safe=":+@=")
 
 
 def host_credential(request: Request) -> Credential:
@@ -31,45 +56,60 @@ class Host:
         self._base_url = base_url
         self._connections = urllib3.PoolManager(maxsize=8, retries=False)
 
+    def url(self, path: str, query: Mapping[str, str] | None = None) -> str:
+        return self._base_url + path + (f"?{urlencode(query)}" if query else "")
+
     def get(
         self, request: Request, path: str, *, seconds: float, query: Mapping[str, str] | None = None
     ) -> HostAnswer:
-        """Return the host's own answer, whatever its status.
+        """The host's answer as a JSON object, whatever its status."""
+        status, body, *_ = self.relay(request, self.url(path, query), seconds=seconds)
+        parsed = json_object(body)
+        if parsed is None:
+            raise HostUnavailable(f"The host answered {status} without a JSON object.")
+        return HostAnswer(status, body, parsed)
 
-        Anything but a JSON object comes from a proxy, a firewall or a wrong URL. Its status
-        says nothing about the caller, so it counts as an outage.
-        """
-        url = self._base_url + path + (f"?{urlencode(query)}" if query else "")
+    def relay(self, request: Request, url: str, *, seconds: float) -> Reply:
+        """The host's answer, byte for byte."""
         try:
-            response = self._send(url, _headers(host_credential(request)), seconds)
-        except urllib3.exceptions.HTTPError as error:
+            with deadline(seconds):
+                # In a thread, because a socket's timeout starts again with each byte.
+                sending = in_background(self._send, url, _headers(host_credential(request)))
+                response, body = sending.result(timeout=seconds_left())
+        except (urllib3.exceptions.HTTPError, TimeoutError) as error:
             raise HostUnavailable(f"The host did not answer ({type(error).__name__}).") from None
-        if MARKER_HEADER in response.headers:
+        status, headers = response.status, response.headers
+        if MARKER_HEADER in headers:
             raise RequestLoop
         # The host renews a session on one request only, and that may be this one.
-        request.reply_cookies.extend(response.headers.getlist("set-cookie"))
-        if 300 <= response.status < 400:
+        request.reply_cookies.extend(headers.getlist("set-cookie"))
+        if "retry-after" in headers:
+            request.reply_headers["retry-after"] = headers["retry-after"]
+        if 300 <= status < 400:
             raise HostUnavailable("The host answered with a redirect. Check HOST_API_URL.")
-        try:
-            parsed = from_json(response.data)
-        except ValueError:
-            parsed = None
-        if not isinstance(parsed, dict):
-            raise HostUnavailable(f"The host answered {response.status} without a JSON object.")
-        return HostAnswer(response.status, response.data, parsed)
+        # A web page comes from a firewall or a wrong URL. Unless its status says "try later",
+        # it would pass for the host's word on the caller or the session.
+        if body[:64].lstrip().startswith(b"<") and status < 500 and status != 429:
+            raise HostUnavailable(f"The host answered {status} with a web page.")
+        if len(body) > LARGEST_ANSWER_BYTES:
+            raise HostReplyTooLarge
+        return Reply(status, body, headers.get("content-type", "application/json"), url)
 
-    def _send(self, url: str, headers: dict[str, str], seconds: float) -> urllib3.BaseHTTPResponse:
-        def attempt() -> urllib3.BaseHTTPResponse:
+    def _send(self, url: str, headers: dict[str, str]) -> tuple[urllib3.BaseHTTPResponse, bytes]:
+        def attempt() -> tuple[urllib3.BaseHTTPResponse, bytes]:
+            if not (seconds := seconds_left()):
+                raise TimeoutError
             timeout = urllib3.Timeout(total=seconds, connect=CONNECT_SECONDS)
-            return self._connections.request(
-                "GET", url, headers=headers, timeout=timeout, redirect=False
-            )
+            with self._connections.request(
+                "GET", url, headers=headers, timeout=timeout, redirect=False, preload_content=False
+            ) as response:
+                return response, response.read(LARGEST_ANSWER_BYTES + 1)
 
         try:
             return attempt()
         except urllib3.exceptions.ProtocolError:
             # A kept connection can die while the function is frozen. urllib3's own retry
-            # would also repeat a timeout, which does not fit in the gateway's 30 s.
+            # would start its timeout afresh.
             return attempt()
 
 

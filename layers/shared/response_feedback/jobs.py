@@ -15,6 +15,8 @@ USUAL_MEMORY_MB = 1024
 WHOLE_CORE_MB = 1769
 # API Gateway gives up after 30 s.
 ROUTE_TIMEOUT = timedelta(seconds=29)
+# No call starts or waits after this. The rest is for a retry's pause, and for the reply.
+CALLS_END_AFTER = ROUTE_TIMEOUT - timedelta(seconds=3)
 
 
 class Access(Enum):

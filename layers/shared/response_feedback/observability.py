@@ -8,6 +8,8 @@ from enum import StrEnum
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
+from response_feedback.errors import FeedbackError
+
 NAMESPACE = "ResponseFeedback"
 SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", "response-feedback")
 
@@ -46,3 +48,13 @@ def log_crash(error: Exception) -> None:
         error=type(error).__name__,
         stack=[f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
     )
+
+
+def cause_of(error: Exception) -> str:
+    """For a failure that a read survives. One that was not expected is also logged as a bug."""
+    if isinstance(error, FeedbackError):
+        return error.detail
+    if isinstance(error, TimeoutError):
+        return "It took too long."
+    log_crash(error)
+    return "An unexpected error."

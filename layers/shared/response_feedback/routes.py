@@ -14,6 +14,7 @@ from response_feedback.jobs import (
 )
 
 __all__ = [
+    "CORS_REPLY_HEADERS",
     "CORS_REQUEST_HEADERS",
     "DELETE_THUMB",
     "GET_FLEET",
@@ -25,6 +26,7 @@ __all__ = [
     "PUT_THUMB",
     "REQUEST_ID_HEADER",
     "ROUTES",
+    "THUMBS_HEADER",
     "Access",
     "Route",
 ]
@@ -33,4 +35,7 @@ __all__ = [
 # so that a request which comes back to us is recognised.
 MARKER_HEADER = "x-response-feedback"
 REQUEST_ID_HEADER = "x-request-id"
+# On a message list: "included", or "missing" if a message without a thumb may still have one.
+THUMBS_HEADER = "x-response-feedback-thumbs"
+CORS_REPLY_HEADERS = (MARKER_HEADER, REQUEST_ID_HEADER, THUMBS_HEADER, "retry-after")
 CORS_REQUEST_HEADERS = ("authorization", "content-type", "x-csrf-token")

@@ -9,17 +9,25 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    Field,
     model_validator,
 )
 
 TABLE_VARIABLE = "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+USUAL_MINIMUM_N = 20
 
 
 def _on_unless_false(value: object) -> bool:
     # The host's rule, so that one value switches both: "0" and "no" are on.
     return str(value).strip().lower() != "false"
+
+
+def _minimum_n(value: object) -> int:
+    # The host's rule again: a value that it accepts must not stop us from starting.
+    try:
+        return max(int(str(value)), 1)
+    except ValueError:
+        return USUAL_MINIMUM_N
 
 
 def secure_url(url: str) -> str:
@@ -62,7 +70,7 @@ class Settings(BaseModel):
     response_feedback_enabled: Flag = True
     cost_diagnostics_enabled: Flag = True
     allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = ()
-    feedback_arm_minimum_n: int = Field(default=20, ge=1)
+    feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = USUAL_MINIMUM_N
 
     jwt_issuer: SecureUrl | None = None
     jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from response_feedback.api.inputs import InputT, parse
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
+from response_feedback.deadline import deadline
 from response_feedback.errors import (
     FeedbackError,
     Forbidden,
@@ -23,7 +24,7 @@ from response_feedback.errors import (
 )
 from response_feedback.host import Host
 from response_feedback.identity.choose import choose_sign_in
-from response_feedback.jobs import Access, Route
+from response_feedback.jobs import CALLS_END_AFTER, Access, Route
 from response_feedback.observability import log_crash, logger
 from response_feedback.routes import MARKER_HEADER
 from response_feedback.rules.model import Input
@@ -60,7 +61,8 @@ class Api:
         request = Request(event)
         logger.thread_safe_append_keys(request_id=request.id, route=request.route_key)
         try:
-            return Reply.of(self._handle(request)).for_gateway(request)
+            with deadline(CALLS_END_AFTER.total_seconds()):
+                return Reply.of(self._handle(request)).for_gateway(request)
         except FeedbackError as error:
             log = logger.error if error.status >= 500 else logger.info
             log("Refused", status=error.status, detail=error.detail)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
-from pydantic import BeforeValidator, Field, Json, ValidationError
+from pydantic import BeforeValidator, Field, Json, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from response_feedback.api.request import Request
@@ -17,6 +17,7 @@ from response_feedback.rules.thumbs import (
     MessageRef,
     SignalChoice,
     ThumbChoice,
+    is_dots_alone,
 )
 
 InputT = TypeVar("InputT", bound=Input)
@@ -33,6 +34,19 @@ class SessionPath(Input):
     # Path parameters arrive decoded, so without this "%23" would put "#" into a key.
     session_id: str = Field(pattern=f"^{SESSION_ID_PATTERN}$")
 
+    @field_validator("session_id")
+    @classmethod
+    def _not_dots_alone(cls, session_id: str) -> str:
+        if is_dots_alone(session_id):
+            raise ValueError("must not be dots alone")
+        return session_id
+
+
+class HostSessionPath(SessionPath):
+    """The host allows any id. One that cannot hold thumbs still gets the host's answer."""
+
+    session_id: str
+
 
 class MessagePath(SessionPath):
     message_id: Annotated[int, Field(ge=0, le=LARGEST_MESSAGE_ID), BeforeValidator(_plain_digits)]
@@ -43,6 +57,10 @@ class MessagePath(SessionPath):
 
 class OnSession(Input):
     path: SessionPath
+
+
+class OnHostSession(OnSession):
+    path: HostSessionPath
 
 
 class OnMessage(Input):

@@ -20,6 +20,8 @@ _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECA
 class Reply(NamedTuple):
     status: int
     body: bytes = b""
+    content_type: str = "application/json"
+    if_too_large: str | None = None  # Where the client can get it for itself.
 
     @classmethod
     def of(cls, result: object) -> "Reply":
@@ -34,31 +36,41 @@ class Reply(NamedTuple):
         return cls(error.status, to_json({"detail": error.detail} | request_id))
 
     def for_gateway(self, request: Request) -> dict[str, Any]:
-        headers = {
+        headers = request.reply_headers | {
             MARKER_HEADER: "1",
             REQUEST_ID_HEADER: request.id,
             "cache-control": "no-store",
+            "content-security-policy": "default-src 'none'",
             "x-content-type-options": "nosniff",
         }
         body, large = self.body, len(self.body) >= GZIP_FROM_BYTES
         if body:
-            headers["content-type"] = "application/json"
+            headers["content-type"] = self.content_type
         if large:
             headers["vary"] = "Accept-Encoding"
             if _ACCEPTS_GZIP.search(request.headers.get("accept-encoding", "")):
                 headers["content-encoding"] = "gzip"
                 body = _gzipped(body)
-            # Even when it is text: escaping would make the size that Lambda sees unknown.
+        # Even when it is text: escaping would make the size that Lambda sees unknown.
+        encoded = large or not body.isascii()
+        if encoded:
             body = base64.b64encode(body)
         if len(body) > LARGEST_BODY_BYTES:
-            raise ReplyTooLarge
+            if self.if_too_large is None:
+                raise ReplyTooLarge
+            return redirect(request, self.if_too_large).for_gateway(request)
         return {
             "statusCode": self.status,
             "headers": headers,
             "cookies": list(request.reply_cookies),
             "body": body.decode(),
-            "isBase64Encoded": large,
+            "isBase64Encoded": encoded,
         }
+
+
+def redirect(request: Request, url: str) -> Reply:
+    request.reply_headers = {"location": url}
+    return Reply(307)
 
 
 def _gzipped(body: bytes) -> bytes:

@@ -28,11 +28,13 @@ class Request:
         self._event = event
         self.id: str = event["requestContext"]["requestId"]
         self.method: str = event["requestContext"]["http"]["method"]
+        self.received_at: int | None = event["requestContext"].get("timeEpoch")  # In ms.
         self.route_key: str = event["routeKey"]
         self.headers: Mapping[str, str] = event.get("headers") or {}
         self.path: Mapping[str, str] = event.get("pathParameters") or {}
         self.query: Mapping[str, str] = event.get("queryStringParameters") or {}
         self.reply_cookies: list[str] = []
+        self.reply_headers: dict[str, str] = {}
         # A handler sets this only when it has checked the caller in the dispatcher's place.
         self.admitted = False
 

@@ -7,6 +7,8 @@ import jwt
 import urllib3
 
 from response_feedback.api.request import Credential, Request
+from response_feedback.background import in_background
+from response_feedback.deadline import seconds_left
 from response_feedback.errors import Forbidden, NotSignedIn, Unavailable
 from response_feedback.identity.sign_in import check_csrf
 from response_feedback.settings import Settings, secure_url
@@ -15,6 +17,7 @@ from response_feedback.settings import Settings, secure_url
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA")
 GROUP_CLAIMS = ("cognito:groups", "groups", "roles")
 FETCH_SECONDS = 4
+KEY_SECONDS = 3 * FETCH_SECONDS  # Discovery, the keys, and the keys again for an unknown id.
 CLOCK_SKEW_SECONDS = 5
 # An unknown key id fetches the keys again, but no more often than this.
 REFETCH_SECONDS = 5
@@ -47,7 +50,7 @@ class JwtSignIn:
         try:
             claims = jwt.decode(
                 token,
-                self._signing_key(jwt.get_unverified_header(token).get("kid")),
+                self._signing_key_in_time(jwt.get_unverified_header(token).get("kid")),
                 algorithms=ALGORITHMS,
                 issuer=self._settings.jwt_issuer,
                 leeway=CLOCK_SKEW_SECONDS,
@@ -61,6 +64,13 @@ class JwtSignIn:
         if not claims["sub"] or not any(one in self._settings.jwt_audience for one in audiences):
             raise NotSignedIn(_REJECTED)
         return claims
+
+    def _signing_key_in_time(self, key_id: str | None) -> jwt.PyJWK:
+        finding = in_background(self._signing_key, key_id)
+        try:
+            return finding.result(timeout=seconds_left(at_most=KEY_SECONDS))
+        except TimeoutError:
+            raise Unavailable(_NO_KEYS) from None
 
     def _signing_key(self, key_id: str | None) -> jwt.PyJWK:
         try:

@@ -28,6 +28,9 @@ class Ledger(NamedTuple):
         """Thumbs that were written while the counters were off."""
         return [message for message, held in self.thumbs.items() if held.counted_as is not None]
 
+    def has_uncounted_thumbs(self) -> bool:
+        return self.session.counters is None or bool(self.marked())
+
     def true_counters(self, now: datetime) -> Counts | None:
         counters, created_at = self.session.counters, self.session.created_at
         if counters is None and not self.thumbs:

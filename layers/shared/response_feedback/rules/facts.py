@@ -17,6 +17,7 @@ class AsDimension(NamedTuple):
     arm: Callable[[Any], str | None] = lambda value: value  # None leaves an answer out.
     filter_help: str | None = None  # With this, the report also takes a filter of that name.
     comes_first: bool = False
+    arm_order: tuple[str, ...] = ()  # Without this, the largest arm comes first.
 
 
 class Fact(NamedTuple):

@@ -7,6 +7,10 @@ from response_feedback.rules.counters import Counts
 
 Status = Literal["active", "archived", "deleted"]
 
+# Indexes cannot be checked against the messages, so this is what limits made-up ones.
+SPARE_THUMBS = 100
+MOST_THUMBS_IF_TURNS_UNKNOWN = 2000
+
 
 class Session(NamedTuple):
     user_id: str
@@ -19,3 +23,7 @@ class Session(NamedTuple):
     last_message_at: datetime | None
     message_count: int | None
     total_cost: float | None
+
+    def has_room_for_a_thumb(self) -> bool:
+        held, turns = sum((self.counters or Counts()).shown()), self.message_count
+        return held < (MOST_THUMBS_IF_TURNS_UNKNOWN if turns is None else turns + SPARE_THUMBS)

@@ -1,5 +1,6 @@
 """What a user can say about an answer: closed sets and indexes, with no room for text."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -7,7 +8,8 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from response_feedback.rules.model import Input, Output, is_none
 
-SESSION_ID_PATTERN = "[A-Za-z0-9_-]{1,128}"
+SESSION_ID_PATTERN = "[A-Za-z0-9_.:+@=~-]{1,128}"
+SESSION_ID_RULE = "must be 1 to 128 letters, digits or _ - . : + @ = ~, and not dots alone"
 MESSAGE_ID_PATTERN = "[0-9]{1,9}"
 LARGEST_MESSAGE_ID = 999_999_999
 RETENTION = timedelta(days=365)
@@ -74,6 +76,15 @@ class StoredThumb(NamedTuple):
 class StoredSignal(NamedTuple):
     message: MessageRef
     kind: SignalKind
+
+
+def is_dots_alone(session_id: str) -> bool:
+    """In a URL, "." and ".." would lead to another route."""
+    return not session_id.strip(".")
+
+
+def can_hold_thumbs(session_id: str) -> bool:
+    return bool(re.fullmatch(SESSION_ID_PATTERN, session_id)) and not is_dots_alone(session_id)
 
 
 def is_preview(session_id: str) -> bool:

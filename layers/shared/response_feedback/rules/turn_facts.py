@@ -111,7 +111,16 @@ class Turn(NamedTuple):
     ]
     calls_since_compaction: Annotated[
         int | None,
-        Fact("", None, _since_compaction, AsDimension("callsSinceCompaction", _compaction_arm)),
+        Fact(
+            "",
+            None,
+            _since_compaction,
+            AsDimension(
+                "callsSinceCompaction",
+                _compaction_arm,
+                arm_order=("never", "same call", "1-3 calls", "4+ calls"),
+            ),
+        ),
     ]
     calls: Annotated[int | None, Fact("", lambda: 1, total)] = None
     input_tokens: Annotated[int | None, Fact("tokenUsage.inputTokens", whole, total)] = None

@@ -1,19 +1,19 @@
 """A user's own thumbs, alone or on the host's message list."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
-from pydantic_core import to_json
-
-from response_feedback.api.reply import Reply
+from response_feedback.api.reply import Reply, redirect
 from response_feedback.api.request import Request
 from response_feedback.background import in_background
-from response_feedback.errors import FeedbackError
-from response_feedback.host import Host
+from response_feedback.deadline import seconds_left
+from response_feedback.errors import HostReplyTooLarge, InvalidInput
+from response_feedback.host import Host, json_object, path_segment, rewritten
 from response_feedback.identity.sign_in import SignIn
-from response_feedback.observability import degraded
+from response_feedback.observability import cause_of, degraded
+from response_feedback.routes import THUMBS_HEADER
 from response_feedback.rules.messages import MessageList, Paging, list_messages
 from response_feedback.rules.overlay import overlay_thumbs
-from response_feedback.rules.thumbs import Thumb, is_preview
+from response_feedback.rules.thumbs import SESSION_ID_RULE, Thumb, can_hold_thumbs, is_preview
 from response_feedback.table.costs import Costs
 from response_feedback.table.feedback import FeedbackRows
 from response_feedback.table.sessions import Sessions
@@ -39,22 +39,30 @@ class Conversation:
 
     def from_host(self, host: Host, request: Request, session_id: str, paging: Paging) -> Reply:
         reading = None
-        if self._feedback_on:
+        if self._feedback_on and can_hold_thumbs(session_id):
             reading = in_background(
                 lambda: self._thumbs(self._sign_in.user_id(request), session_id)
             )
-        path = f"/sessions/{session_id}/messages"
         query = paging.model_dump(exclude_none=True)
-        answer = host.get(request, path, query=query, seconds=HOST_SECONDS)
+        url = host.url(f"/sessions/{path_segment(session_id)}/messages", query)
+        try:
+            answer = host.relay(request, url, seconds=HOST_SECONDS)
+        except HostReplyTooLarge:
+            answer = redirect(request, url)
         request.admitted = True  # They get what the host told them, and only their own thumbs.
-        # Waited for whatever the status: the identity lookup may carry a renewed cookie.
-        thumbs = _arrived(reading, matters=answer.status == 200) if reading else None
-        if answer.status == 200 and thumbs is not None and overlay_thumbs(answer.json, thumbs):
-            return Reply(200, to_json(answer.json))
-        return Reply(answer.status, answer.body)
+        if reading:
+            # Whatever the status: the identity lookup may carry a renewed cookie.
+            wait([reading], timeout=seconds_left(at_most=THUMBS_SECONDS))
+        if answer.status != 200:
+            return answer
+        overlaid = _with_thumbs(answer, reading) if reading else None
+        request.reply_headers[THUMBS_HEADER] = "included" if overlaid else "missing"
+        return overlaid or answer
 
     def from_table(self, request: Request, session_id: str, paging: Paging) -> MessageList:
         """With no host there are no bodies, only what the table knows of each message."""
+        if not can_hold_thumbs(session_id):
+            raise InvalidInput(f"sessionId: {SESSION_ID_RULE}")
         user_id = self._sign_in.user_id(request)
         reading = in_background(self._costs.session_turns, session_id)
         thumbs = self._thumbs(user_id, session_id) if self._feedback_on else {}
@@ -64,6 +72,7 @@ class Conversation:
             for message, answer in reading.result().newest().items()
             if message.user_id == user_id
         }
+        request.reply_headers[THUMBS_HEADER] = "included" if self._feedback_on else "missing"
         return list_messages(session_id, own, thumbs, paging)
 
     def _thumbs(self, user_id: str, session_id: str) -> dict[int, Thumb]:
@@ -71,10 +80,15 @@ class Conversation:
         return {thumb.message.message_id: thumb.public() for thumb in stored}
 
 
-def _arrived(reading: Future[dict[int, Thumb]], *, matters: bool) -> dict[int, Thumb] | None:
+def _with_thumbs(answer: Reply, reading: Future[dict[int, Thumb]]) -> Reply | None:
+    """None if they cannot be added."""
     try:
-        return reading.result(timeout=THUMBS_SECONDS)
-    except (FeedbackError, TimeoutError) as error:
-        if matters:
-            degraded("thumbs", str(error) or "They took too long.")
-        return None
+        thumbs = reading.result(timeout=0)
+        if (page := json_object(answer.body)) is not None:
+            overlaid = rewritten(answer, page) if overlay_thumbs(page, thumbs) else answer
+            if overlaid:
+                return overlaid
+        degraded("thumbs", "The host's answer could not be rewritten.")
+    except Exception as error:  # noqa: BLE001 - No fault of ours may cost a user their messages.
+        degraded("thumbs", cause_of(error))
+    return None

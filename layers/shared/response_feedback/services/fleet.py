@@ -2,13 +2,16 @@
 
 import hashlib
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from response_feedback.background import in_background
+from response_feedback.deadline import deadline, seconds_left
+from response_feedback.errors import TableUnavailable
 from response_feedback.observability import degraded
+from response_feedback.rules.fair_order import in_fair_order
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.models import FleetReport
 from response_feedback.rules.fleet.question import Question
@@ -20,6 +23,7 @@ from response_feedback.table.stamps import StampedThumb, Stamps
 from response_feedback.table.table import Table
 
 JOINS_AT_ONCE = 4  # Few, because the index is the host's.
+FAILURES_IN_A_ROW = 5  # For each of those. Then the table is in trouble, and is left alone.
 
 
 class Budget(NamedTuple):
@@ -53,11 +57,12 @@ class Fleet:
 
     def report(self, question: Question) -> FleetReport:
         started, span = self._stopwatch(), question.span(self._now())
-        rows, complete_after = self._read(
-            self._stamps.newest_first(span.start, span.end), started + self._budget.reading
-        )
-        waiting = [row for row in rows if not row.stamped]
-        turns, omitted = self._join(waiting, started + self._budget.joining)
+        with deadline(self._budget.joining):
+            rows, complete_after = self._read(
+                self._stamps.newest_first(span.start, span.end), started + self._budget.reading
+            )
+            waiting = [row for row in rows if not row.stamped]
+            turns, omitted = self._join(waiting, started + self._budget.joining)
         gathered = AnswersInWindow(
             [
                 RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
@@ -67,45 +72,66 @@ class Fleet:
             sessions_omitted=len(omitted),
             thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
         )
-        if complete_after or omitted:
-            degraded("part of the fleet report", "Its time ran out.")
+        if complete_after:
+            degraded("older thumbs in the fleet report", "Its time ran out.")
         return fleet_report(question, span, gathered, self._minimum_n)
 
     def _read(
-        self, newest_first: Iterable[StampedThumb], deadline: float
+        self, newest_first: Iterable[StampedThumb], stop_at: float
     ) -> tuple[list[StampedThumb], datetime | None]:
         rows: list[StampedThumb] = []
-        for row in newest_first:
-            if self._stopwatch() > deadline:
-                # Ups come first within one instant, so a part of an instant would favour them.
-                cut = row.thumb.updated_at.astimezone(UTC)
-                return [kept for kept in rows if kept.thumb.updated_at > cut], cut
-            rows.append(row)
-            self._progress("thumbs read")
-        return rows, None
+        try:
+            for row in newest_first:
+                rows.append(row)
+                if self._stopwatch() > stop_at:
+                    break
+                self._progress("thumbs read")
+            else:
+                return rows, None
+        except TableUnavailable:
+            if seconds_left() or not rows:
+                raise
+        # Ups come first within one instant, so a part of an instant would favour them.
+        cut = rows[-1].thumb.updated_at.astimezone(UTC)
+        return [kept for kept in rows if kept.thumb.updated_at > cut], cut
 
     def _join(
-        self, waiting: list[StampedThumb], deadline: float
+        self, waiting: list[StampedThumb], stop_at: float
     ) -> tuple[dict[MessageRef, Turn | None], set[str]]:
         by_session: dict[str, list[StampedThumb]] = defaultdict(list)
         for row in waiting:
             by_session[row.thumb.message.session_id].append(row)
-        # In the order of a hash, so that which sessions are left out says nothing about them.
-        sessions = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
-
-        def join(session_id: str) -> dict[MessageRef, Turn | None] | None:
-            if self._stopwatch() > deadline:
-                return None
-            found = self._costs.session_turns(session_id)
-            return {row.thumb.message: row.joined(found) for row in by_session[session_id]}
-
+        # In the order of a hash, so that which sessions are left out says nothing of their thumbs.
+        shuffled = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
+        queue = deque(in_fair_order(shuffled, lambda s: by_session[s][0].thumb.message.user_id))
         turns: dict[MessageRef, Turn | None] = {}
-        omitted: set[str] = set()
-        with ThreadPoolExecutor(JOINS_AT_ONCE) as pool:
-            for session_id, found in zip(sessions, pool.map(join, sessions), strict=True):
-                if found is None:
-                    omitted.add(session_id)
-                else:
-                    turns |= found
+        omitted = set(by_session)
+        failures: list[str] = []
+
+        def work() -> None:
+            in_a_row = 0
+            while in_a_row < FAILURES_IN_A_ROW and self._stopwatch() <= stop_at:
+                try:
+                    session_id = queue.popleft()
+                except IndexError:
+                    return
+                try:
+                    found = self._costs.session_turns(session_id)
+                except TableUnavailable as error:
+                    failures.append(error.detail)
+                    in_a_row += 1
+                    continue
+                in_a_row = 0
+                for row in by_session[session_id]:
+                    turns[row.thumb.message] = row.joined(found)
+                omitted.remove(session_id)
                 self._progress("sessions joined")
+
+        try:
+            for worker in [in_background(work) for _ in range(JOINS_AT_ONCE)]:
+                worker.result()
+        finally:
+            queue.clear()  # On Ctrl+C, the workers take no more.
+        if omitted:
+            degraded("cost rows in the fleet report", (failures or ["Its time ran out."])[0])
         return turns, omitted

@@ -1,19 +1,23 @@
-"""The DynamoDB client: short timeouts, no repeated ADD, and cheap parsing."""
+"""The DynamoDB client: timeouts that obey the deadline, no repeated ADD, and cheap parsing."""
 
 from contextvars import ContextVar
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import botocore.session
 from botocore.client import BaseClient
 from botocore.config import Config
+from botocore.exceptions import ConnectTimeoutError, EndpointConnectionError
 from pydantic_core import from_json
+
+from response_feedback.deadline import seconds_left
+from response_feedback.errors import TableUnavailable
 
 THROTTLING_CODES = frozenset(
     {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "ThrottlingException"}
 )
 
-# A call gives up within 15 s, pauses included: half of the gateway's 30 s.
 IN_A_REQUEST = Config(
     connect_timeout=1,
     read_timeout=3,
@@ -22,13 +26,22 @@ IN_A_REQUEST = Config(
     tcp_keepalive=True,
     parameter_validation=False,
 )
-# For full 1 MB pages. A call gives up within 19 s.
+# For full 1 MB pages.
 FOR_PAGES = IN_A_REQUEST.merge(
     Config(read_timeout=8, retries={"mode": "standard", "total_max_attempts": 2})
 )
 
+
+@dataclass
+class Attempts:
+    """What one call's attempts may do, and what they may have done."""
+
+    may_repeat: bool
+    may_have_landed: int = 0
+
+
 # Set by the caller for the call that it is about to make.
-call_may_repeat = ContextVar("call_may_repeat", default=False)
+attempts_of_call = ContextVar[Attempts | None]("attempts_of_call", default=None)
 
 
 @cache
@@ -38,22 +51,35 @@ def shared_client(config: Config) -> BaseClient:
 
 
 def prepared(client: BaseClient) -> BaseClient:
-    events: Any = client.meta.events  # The stubs allow no handler that returns a value.
-    events.register_first("needs-retry.dynamodb.UpdateItem", _repeat_only_if_allowed)
-    events.register("before-parse.dynamodb.Query", _parse_page_as_plain_json)
+    meta: Any = client.meta  # The stubs know no read_timeout, and no handler that returns a value.
+    meta.events.register("request-created.dynamodb", partial(_fit, meta.config.read_timeout))
+    for write in ("UpdateItem", "DeleteItem"):
+        meta.events.register_first(f"needs-retry.dynamodb.{write}", _repeat_only_if_allowed)
+    meta.events.register("before-parse.dynamodb.Query", _parse_page_as_plain_json)
     return client
 
 
+def _fit(read_timeout: float, request: Any, **_: object) -> None:
+    """Give each attempt no more time than is left."""
+    seconds = seconds_left(at_most=read_timeout)
+    if not seconds:
+        raise TableUnavailable("The table did not answer in time.")
+    request.context["read_timeout"] = seconds
+
+
 def _repeat_only_if_allowed(
-    response: tuple[Any, dict[str, Any]] | None, **_: object
+    response: tuple[Any, object] | None, caught_exception: Exception | None, **_: object
 ) -> bool | None:
-    """After a timeout or a 5xx a write may have landed. A throttled one has not.
+    """A write that was refused or never sent has not landed. Any other may have.
 
     False vetoes the retry; None leaves it to botocore.
     """
-    throttled = response and response[1].get("Error", {}).get("Code") in THROTTLING_CODES
-    succeeded = response and response[0].status_code == 200
-    return None if throttled or succeeded or call_may_repeat.get() else False
+    refused = response is not None and 400 <= response[0].status_code < 500
+    if refused or isinstance(caught_exception, ConnectTimeoutError | EndpointConnectionError):
+        return None
+    attempts = attempts_of_call.get() or Attempts(may_repeat=False)
+    attempts.may_have_landed += 1
+    return None if attempts.may_repeat else False
 
 
 def _parse_page_as_plain_json(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from response_feedback.errors import TableUnavailable
+from response_feedback.errors import TableUnavailable, TooManyThumbs
 from response_feedback.rules.counters import PreviousThumb
 from response_feedback.rules.thumbs import MessageRef, SignalKind, StoredSignal, StoredThumb
 from response_feedback.table import keys, values
@@ -15,21 +15,45 @@ from response_feedback.table.feedback_codec import (
 )
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
-from response_feedback.table.table import ConditionFailed, Table
+from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Attribute, Item
+
+_NO_LATER_CLICK = "(attribute_not_exists(#requestedAt) OR #requestedAt <= :requestedAt)"
+
+
+class Overtaken(Exception):
+    """A later click on this message has already been stored."""
+
+    def __init__(self, row: Item | None) -> None:
+        super().__init__()
+        later = decode_feedback(row) if row else None
+        self.by = later if isinstance(later, StoredThumb) else None
 
 
 class FeedbackRows:
     def __init__(self, table: Table) -> None:
         self._table = table
 
-    def put(self, thumb: StoredThumb, *, counted: bool) -> PreviousThumb:
+    def put(
+        self,
+        thumb: StoredThumb,
+        *,
+        counted: bool,
+        requested_at: int | None = None,
+        may_be_new: bool = True,
+        on_lost_reply: OnLostReply = None,
+    ) -> PreviousThumb:
         """An update, not a put, so that attributes which others add to the row survive.
 
         While the counters are off, `countedAs` keeps what they hold for this row: its value
         when they last moved, or 0 if they never did. A row without it is counted as its value.
         """
         assignments, operands = _assign(encode_thumb(thumb))
+        conditions = [] if may_be_new else [ROW_EXISTS]
+        if requested_at is not None:
+            assignments += ", #requestedAt = :requestedAt"
+            operands[":requestedAt"] = values.encode(requested_at)
+            conditions.append(_NO_LATER_CLICK)
         removals = [] if thumb.reason else ["#reason"]
         if counted:
             removals.append("#countedAs")
@@ -37,14 +61,40 @@ class FeedbackRows:
             assignments += ", #countedAs = if_not_exists(#countedAs, :zero)"
             operands[":zero"] = values.encode(0)
         expression = f"SET {assignments}" + (f" REMOVE {', '.join(removals)}" if removals else "")
-        old = self._table.replace(keys.feedback_key(thumb.message), expression, operands)
+        try:
+            old = self._table.replace(
+                keys.feedback_key(thumb.message),
+                expression,
+                operands,
+                only_if=" AND ".join(conditions),
+                on_lost_reply=on_lost_reply,
+            )
+        except ConditionFailed as failure:
+            raise Overtaken(failure.row) if failure.row or may_be_new else TooManyThumbs from None
         replaced = decode_replaced(old)
         if not counted and replaced.counted_as and "countedAs" not in old:
             self._mark_counted_as(thumb, replaced.counted_as)
         return replaced
 
-    def remove(self, message: MessageRef, kind: SignalKind | None = None) -> PreviousThumb:
-        return decode_replaced(self._table.delete(keys.feedback_key(message, kind)))
+    def remove(
+        self,
+        message: MessageRef,
+        kind: SignalKind | None = None,
+        *,
+        requested_at: int | None = None,
+        on_lost_reply: OnLostReply = None,
+    ) -> PreviousThumb:
+        operands = {} if requested_at is None else {":requestedAt": values.encode(requested_at)}
+        try:
+            old = self._table.delete(
+                keys.feedback_key(message, kind),
+                values=operands,
+                only_if=_NO_LATER_CLICK if operands else "",
+                on_lost_reply=on_lost_reply,
+            )
+        except ConditionFailed as failure:
+            raise Overtaken(failure.row) from None
+        return decode_replaced(old)
 
     def add_signal(self, signal: StoredSignal) -> None:
         assignments, operands = _assign(encode_signal(signal, self._table.now()))

@@ -18,6 +18,7 @@ from response_feedback.rules.thumbs import (
     StoredSignal,
     StoredThumb,
     Value,
+    is_dots_alone,
 )
 from response_feedback.table import keys, values
 from response_feedback.table.values import Attribute, Item
@@ -61,6 +62,8 @@ def decode_key(item: Item) -> tuple[MessageRef, SignalKind | None] | None:
     if match is None:
         return None
     session_id, index, kind = match.groups()
+    if is_dots_alone(session_id):
+        return None
     return MessageRef(keys.owner(item), session_id, int(index)), _KINDS.get(kind)
 
 

@@ -12,8 +12,14 @@ from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_held, decode_key, decode_replaced
 from response_feedback.table.projections import Projection
 from response_feedback.table.sessions import Sessions, decode_session, is_session_row, one_per_owner
-from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
+from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Item
+
+# A counter that is absent, or is not a number, has taken no ADD.
+_COUNTERS_AS_READ = (
+    f"{ROW_EXISTS} AND (#thumbsUp = :wasUp OR NOT attribute_type(#thumbsUp, :number))"
+    " AND (#thumbsDown = :wasDown OR NOT attribute_type(#thumbsDown, :number))"
+)
 
 
 class Repair:
@@ -37,10 +43,11 @@ class Repair:
 
     def ledger(self, user_id: str, session_id: str) -> Ledger | None:
         """Read consistently."""
-        session = self._sessions.locate(user_id, session_id)
-        if session is None:
-            return None
-        return Ledger(session, _thumbs_among(self._feedback_items(user_id, session_id)))
+        return self._with_thumbs(self._sessions.locate(user_id, session_id))
+
+    def ledger_of(self, session: Session) -> Ledger | None:
+        """Read consistently, with no search if the session's row has not moved."""
+        return self._with_thumbs(self._sessions.read_again(session))
 
     def clear_mark(self, message: MessageRef) -> None:
         with suppress(ConditionFailed):
@@ -55,13 +62,14 @@ class Repair:
     def set_counters(self, session: Session, to: Counts) -> bool:
         """Write only if the counters are still as read, so that no click's ADD is overwritten."""
         was = session.counters or Counts()
-        operands = {":up": to.up, ":down": to.down, ":wasUp": was.up, ":wasDown": was.down}
+        numbers = {":up": to.up, ":down": to.down, ":wasUp": was.up, ":wasDown": was.down}
+        operands = {name: values.encode(number) for name, number in numbers.items()}
         try:
             self._table.update(
                 keys.key(session.user_id, session.row),
                 "SET #thumbsUp = :up, #thumbsDown = :down",
-                {name: values.encode(number) for name, number in operands.items()},
-                only_if="#thumbsUp = :wasUp AND #thumbsDown = :wasDown",
+                operands | {":number": values.encode("N")},
+                only_if=_COUNTERS_AS_READ,
                 may_repeat=True,
             )
         except ConditionFailed:
@@ -75,8 +83,15 @@ class Repair:
             rows[item["SK"]["S"].split("#")[1]].append(item["SK"]["S"])
         return rows
 
-    def remove(self, user_id: str, row: str) -> PreviousThumb:
-        return decode_replaced(self._table.delete(keys.key(user_id, row)))
+    def remove(self, user_id: str, row: str, on_lost_reply: OnLostReply = None) -> PreviousThumb:
+        old = self._table.delete(keys.key(user_id, row), on_lost_reply=on_lost_reply)
+        return decode_replaced(old)
+
+    def _with_thumbs(self, session: Session | None) -> Ledger | None:
+        if session is None:
+            return None
+        items = self._feedback_items(session.user_id, session.session_id)
+        return Ledger(session, _thumbs_among(items))
 
     def _feedback_items(self, user_id: str, session_id: str | None) -> Iterable[Item]:
         partition, prefix = keys.user_partition(user_id), keys.feedback_prefix(session_id)

@@ -34,17 +34,36 @@ class Sessions:
         items = self._table.query(keys.BY_SESSION, partition, keys.SESSION_ROW, Projection.SESSION)
         return one_per_owner(map(decode_session, items))
 
-    def locate(self, user_id: str, session_id: str) -> Session | None:
-        """The row as it is this instant. Finding a legacy row reads all the user's sessions."""
-        if current := self._current(user_id, session_id):
-            return current
-        # Not from the index, which could still show the row where it was.
+    def of_user(self, user_id: str) -> dict[str, Session]:
+        """By id. Not from the index, which could still show a row where it was."""
         partition = keys.user_partition(user_id)
         items = self._table.query(keys.BASE, partition, keys.SESSION_PREFIX, Projection.SESSION)
         rows = (decode_session(item) for item in items if is_session_row(item))
-        found = one_per_owner(row for row in rows if row.session_id == session_id)
-        # A row that moves during the query can land behind it, under the current key.
-        return found[0] if found else self._current(user_id, session_id)
+        return {session.session_id: session for session in one_per_owner(rows)}
+
+    def locate(self, user_id: str, session_id: str) -> Session | None:
+        """The row as it is this instant. Finding a legacy row reads all the user's sessions."""
+        return (
+            self._current(user_id, session_id)
+            or self.of_user(user_id).get(session_id)
+            # A row that moves during the query can land behind it, under the current key.
+            or self._current(user_id, session_id)
+        )
+
+    def read_again(self, session: Session) -> Session | None:
+        """As `locate`, but first tries where the row was."""
+        user_id, session_id = session.user_id, session.session_id
+        return (
+            self._current(user_id, session_id)
+            or self._at(user_id, session.row)
+            or self.locate(user_id, session_id)
+        )
+
+    def confirmed(self, session: Session) -> Session:
+        """What `owned` found, read again if it came from the index."""
+        if session.row == keys.current_session_row(session.session_id):
+            return session
+        return self.read_again(session) or session
 
     def move_counters(self, session: Session, by: Counts) -> bool:
         """Add to the counters, following the row if it has moved. False if it is gone.
@@ -68,13 +87,11 @@ class Sessions:
                 return True
         return False
 
-    def create_counters(self, session: Session) -> None:
-        """At zero, if the row has none. Counters that exist stay as they are."""
-        self.move_counters(session, Counts(0, 0))
-
     def _current(self, user_id: str, session_id: str) -> Session | None:
-        key = keys.key(user_id, keys.current_session_row(session_id))
-        item = self._table.get(key, Projection.SESSION)
+        return self._at(user_id, keys.current_session_row(session_id))
+
+    def _at(self, user_id: str, row: str) -> Session | None:
+        item = self._table.get(keys.key(user_id, row), Projection.SESSION)
         return decode_session(item) if item and is_session_row(item) else None
 
 

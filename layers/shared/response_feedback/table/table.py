@@ -8,13 +8,15 @@ from typing import Any, Self
 from botocore.client import BaseClient
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.parsers import ResponseParserError
 
-from response_feedback.errors import TableThrottled, TableUnavailable
+from response_feedback.errors import TableRejected, TableThrottled, TableUnavailable
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import (
     IN_A_REQUEST,
     THROTTLING_CODES,
-    call_may_repeat,
+    Attempts,
+    attempts_of_call,
     shared_client,
 )
 from response_feedback.table.keys import BASE, Index
@@ -27,8 +29,16 @@ ROW_EXISTS = "attribute_exists(#PK)"
 _NAME_PLACEHOLDER = re.compile(r"#(\w+)")
 
 
+_NONSENSE = "The table's answer could not be read."
+
+# Called when a write may have landed unseen, so that the row it replaced is unknown.
+OnLostReply = Callable[[], None] | None
+
+
 class ConditionFailed(Exception):
-    pass
+    def __init__(self, row: Item | None = None) -> None:
+        super().__init__()
+        self.row = row  # What stood in the way of `replace` or `delete`.
 
 
 class Table:
@@ -109,32 +119,66 @@ class Table:
         """`may_repeat` says that landing twice does no harm, as it would with an ADD."""
         self._call(
             "update_item",
-            may_repeat=may_repeat,
+            Attempts(may_repeat),
             Key=key,
             UpdateExpression=expression,
             **({"ExpressionAttributeValues": values} if values else {}),
             **({"ConditionExpression": only_if} if only_if else {}),
         )
 
-    def replace(self, key: Item, expression: str, values: Item) -> Item:
+    def replace(
+        self,
+        key: Item,
+        expression: str,
+        values: Item,
+        *,
+        only_if: str = "",
+        on_lost_reply: OnLostReply = None,
+    ) -> Item:
         """Update a row and return it as it was. That is unprojected: for our own rows only."""
-        old: Item = self._call(
-            "update_item",
-            Key=key,
-            UpdateExpression=expression,
-            ExpressionAttributeValues=values,
-            ReturnValues="ALL_OLD",
-        ).get("Attributes", {})
-        return old
+        return self._swap(
+            "update_item", values, only_if, on_lost_reply, Key=key, UpdateExpression=expression
+        )
 
-    def delete(self, key: Item) -> Item:
+    def delete(
+        self,
+        key: Item,
+        *,
+        values: Item | None = None,
+        only_if: str = "",
+        on_lost_reply: OnLostReply = None,
+    ) -> Item:
         """Delete a row and return it as it was. That is unprojected: for our own rows only."""
-        old: Item = self._call("delete_item", Key=key, ReturnValues="ALL_OLD").get("Attributes", {})
+        return self._swap("delete_item", values, only_if, on_lost_reply, Key=key)
+
+    def _swap(
+        self,
+        operation: str,
+        values: Item | None,
+        only_if: str,
+        on_lost_reply: OnLostReply,
+        **parameters: Any,
+    ) -> Item:
+        if values:
+            parameters["ExpressionAttributeValues"] = values
+        if only_if:
+            parameters["ConditionExpression"] = only_if
+            parameters["ReturnValuesOnConditionCheckFailure"] = "ALL_OLD"
+        attempts, landings_seen = Attempts(may_repeat=True), 0
+        try:
+            reply = self._call(operation, attempts, ReturnValues="ALL_OLD", **parameters)
+            landings_seen = 1
+        finally:
+            if on_lost_reply and attempts.may_have_landed > landings_seen:
+                on_lost_reply()
+        old: Item = reply.get("Attributes", {})
         return old
 
     def _pages(self, operation: str, **parameters: Any) -> Iterator[Item]:
         while True:
             page = self._call(operation, **parameters)
+            if not isinstance(page.get("Items"), list):
+                raise TableUnavailable(_NONSENSE)
             yield from page["Items"]
             # An empty page can still have a successor.
             if "LastEvaluatedKey" not in page:
@@ -142,22 +186,30 @@ class Table:
             parameters["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
     def _call(
-        self, operation: str, *, may_repeat: bool = True, **parameters: Any
+        self, operation: str, attempts: Attempts | None = None, **parameters: Any
     ) -> dict[str, Any]:
         if not self._name:
             raise TableUnavailable(f"No table: set {TABLE_VARIABLE}.")
         expressions = " ".join(v for k, v in parameters.items() if k.endswith("Expression"))
         if names := _NAME_PLACEHOLDER.findall(expressions):
             parameters["ExpressionAttributeNames"] = {f"#{name}": name for name in names}
-        call_may_repeat.set(may_repeat)
+        attempts_of_call.set(attempts)
         try:
             return dict(getattr(self._client, operation)(TableName=self._name, **parameters))
         except ClientError as error:
-            code = error.response["Error"].get("Code")
-            if code == "ConditionalCheckFailedException":
-                raise ConditionFailed from None
-            if code in THROTTLING_CODES:
-                raise TableThrottled from None
-            raise TableUnavailable(f"The table refused {error.operation_name} ({code}).") from None
+            raise _translated(error) from None
         except BotoCoreError as error:
             raise TableUnavailable(f"The table is unreachable ({type(error).__name__}).") from None
+        except (ResponseParserError, ValueError, TypeError, AttributeError):
+            raise TableUnavailable(_NONSENSE) from None
+
+
+def _translated(error: ClientError) -> Exception:
+    response: Any = error.response
+    code = response["Error"].get("Code")
+    if code == "ConditionalCheckFailedException":
+        return ConditionFailed(response.get("Item"))
+    if code in THROTTLING_CODES:
+        return TableThrottled()
+    kind = TableRejected if code == "ValidationException" else TableUnavailable
+    return kind(f"The table refused {error.operation_name} ({code}).")

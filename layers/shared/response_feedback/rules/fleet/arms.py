@@ -62,7 +62,9 @@ def largest_first(arms: Arms) -> list[str]:
     return sorted(arms, key=lambda key: (-len(arms[key]), key))
 
 
-def compare(arms: Arms, reference: str, *, minimum_n: int, margin: float) -> list[Arm]:
+def compare(
+    arms: Arms, reference: str, *, minimum_n: int, margin: float, order: Sequence[str] = ()
+) -> list[Arm]:
     rates = {key: down_rate(votes) for key, votes in arms.items()}
     costs = {key: _known_costs(votes) for key, votes in arms.items()}
     means = {key: fmean(known) for key, known in costs.items() if known}
@@ -97,7 +99,7 @@ def compare(arms: Arms, reference: str, *, minimum_n: int, margin: float) -> lis
             thumbs_needed=needed if finding == "unclear" else None,
         )
 
-    return [arm(key) for key in largest_first(arms)]
+    return [arm(key) for key in order or largest_first(arms) if key in arms]
 
 
 def _known_costs(votes: Sequence[Vote]) -> list[float]:

@@ -35,6 +35,7 @@ _DECLARED = sorted(
     key=lambda dimension: not dimension.declared.comes_first,
 )
 DIMENSIONS = (*(dimension.declared.name for dimension in _DECLARED), "period")
+ARM_ORDERS = {one.declared.name: one.declared.arm_order for one in _DECLARED}
 # By the name of the field that holds the filter.
 FILTERS = {to_snake(one.declared.name): one for one in _DECLARED if one.declared.filter_help}
 

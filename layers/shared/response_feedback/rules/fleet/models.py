@@ -42,7 +42,7 @@ class Coverage(Output):
     filtered_out: int
     sessions_with_feedback: int
     sessions_joined: int
-    sessions_omitted: int = Field(description="Sessions whose cost rows there was no time to read.")
+    sessions_omitted: int = Field(description="Sessions whose cost rows could not be read in time.")
     thumbs_omitted: int = Field(description="Their thumbs, which count as unjoined.")
     truncated: bool
     complete_after: str | None = Field(

@@ -25,7 +25,9 @@ def _folded(name: str) -> str:
 
 def _date(text: str) -> date:
     spaced = re.sub(r"[-/.,\s]+", " ", text)
-    for form in _DATE_FORMATS:
+    # strptime would read 202611 as the first of January.
+    is_too_short = spaced.isdecimal() and len(spaced) < len("20261101")
+    for form in () if is_too_short else _DATE_FORMATS:
         with suppress(ValueError):
             if (parsed := datetime.strptime(f"{spaced} Z", f"{form} %z")).year in _YEARS:
                 return parsed.date()

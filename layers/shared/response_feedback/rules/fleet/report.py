@@ -15,7 +15,13 @@ from response_feedback.rules.fleet.arms import (
     reasons,
     shown_rate,
 )
-from response_feedback.rules.fleet.dimensions import ArmOf, Dimension, RatedAnswer, dimensions
+from response_feedback.rules.fleet.dimensions import (
+    ARM_ORDERS,
+    ArmOf,
+    Dimension,
+    RatedAnswer,
+    dimensions,
+)
 from response_feedback.rules.fleet.models import Coverage, Day, Filters, FleetReport, Totals, Window
 from response_feedback.rules.fleet.question import Question, Span
 
@@ -46,7 +52,13 @@ def fleet_report(
         totals=Totals(up=len(votes) - down, down=down, thumbs=len(votes)),
         coverage=_coverage(gathered, filtered_out=len(gathered.answers) - len(answers)),
         arms={
-            name: compare(arms, references[name], minimum_n=minimum_n, margin=question.margin / 100)
+            name: compare(
+                arms,
+                references[name],
+                minimum_n=minimum_n,
+                margin=question.margin / 100,
+                order=ARM_ORDERS.get(name, ()),
+            )
             if arms
             else []
             for name, arms in grouped.items()
