@@ -10,6 +10,7 @@ import pytest
 import urllib3
 from uv import find_uv_bin
 
+from response_feedback_cli.local.dynamodb import turn_on_ttl
 from tests.support.client import signed_in
 from tests.support.project import ROOT, announced_url, run, running
 
@@ -30,17 +31,33 @@ def repository(tmp_path_factory):
     return folder
 
 
+def install(folder, requirement):
+    run(UV, "venv", "--python", sys.executable, cwd=folder)
+    pinned = ["--python", folder / ".venv", "--constraint", ROOT / "requirements/dev.txt"]
+    run(UV, "pip", "install", *pinned, requirement, cwd=folder)
+    return folder / ".venv/bin/response-feedback"
+
+
+def test_the_table_commands_need_no_extra(repository, tmp_path, table):
+    command = install(tmp_path, f"response-feedback @ {repository.as_uri()}")
+    table.add_cost(3, "full")
+    table.add_thumb()
+    turn_on_ttl(table.resource)
+
+    for line in ("--help", "report", "report --html", "export", "doctor", "backfill", "reconcile"):
+        assert run(command, *line.split(), cwd=tmp_path).stdout
+    assert "to erase: 1" in run(command, "erase", "--user=user-1", cwd=tmp_path).stdout
+    assert "[local] extra" in run(command, "demo", cwd=tmp_path, check=False).stderr
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_demo_works_pages_included(repository, tmp_path, source):
     location = f"git+{repository.as_uri()}"
     if source == "wheel":
         run(UV, "build", "--wheel", "--out-dir", tmp_path, cwd=repository)
         location = next(tmp_path.glob("*.whl")).as_uri()
-    run(UV, "venv", "--python", sys.executable, cwd=tmp_path)
-    pinned = ["--python", tmp_path / ".venv", "--constraint", ROOT / "requirements/dev.txt"]
-    run(UV, "pip", "install", *pinned, f"response-feedback[local] @ {location}", cwd=tmp_path)
+    command = install(tmp_path, f"response-feedback[local] @ {location}")
 
-    command = tmp_path / ".venv/bin/response-feedback"
     with running(command, "demo", "--port=0", stdout=PIPE, cwd=tmp_path) as demo:
         url, printed = announced_url(demo), [demo.stdout.readline()]
         while not printed[-1].startswith("export"):

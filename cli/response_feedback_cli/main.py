@@ -1,9 +1,12 @@
 """The entry point: pick a command, and turn any expected failure into one plain line."""
 
 import os
+import signal
 import sys
+import threading
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
@@ -16,6 +19,7 @@ from response_feedback.errors import FeedbackError
 PROGRAM = "response-feedback"
 COMMANDS = ("demo", "serve", "report", "export", "doctor", "backfill", "reconcile", "erase")
 INTERRUPTED = 130
+TERMINATED = 143
 
 
 class _Parser(ArgumentParser):
@@ -28,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
     try:
         arguments = _parser().parse_args(argv)
-        arguments.run(arguments)
+        with _cleaning_up_on_sigterm():
+            arguments.run(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
     except ModuleNotFoundError as error:
@@ -38,6 +43,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (FeedbackError, BotoCoreError, ClientError, OSError) as error:
         return _fail(str(error))
     return 0
+
+
+@contextmanager
+def _cleaning_up_on_sigterm() -> Iterator[None]:
+    """By default the process would die on the spot, and leave an unfinished file."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # Only the main thread can handle a signal.
+        return
+    earlier = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _parser() -> ArgumentParser:

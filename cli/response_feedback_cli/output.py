@@ -1,9 +1,11 @@
 """Where a command's result goes."""
 
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from pydantic import BaseModel
@@ -18,14 +20,37 @@ def show(result: BaseModel, lines: Iterable[str], *, as_json: bool) -> None:
 @contextmanager
 def writing(target: str) -> Iterator[TextIO]:
     """Standard output for "-". A file takes its name only once it is whole."""
+    path = Path(target)
     if target == "-":
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
             yield output
-        return
-    partial = Path(f"{target}.partial")
-    try:
+    elif _is_a_stream(path):
+        with path.open("a", encoding="utf-8", newline="") as output:
+            yield output
+    else:
+        with _replacing(path.resolve()) as output:
+            yield output
+
+
+def _is_a_stream(path: Path) -> bool:
+    """A pipe, a device, or a file that the shell has already opened for us."""
+    is_open_already = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_open_already or (path.exists() and not path.is_file())
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    # A folder of its own keeps the unfinished file private, and apart from another run's.
+    with TemporaryDirectory(
+        prefix=f"{path.name[:100]}.", suffix=".partial", dir=path.parent
+    ) as folder:
+        partial = Path(folder, path.name)
         with partial.open("w", encoding="utf-8", newline="") as output:
             yield output
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+        if path.exists():
+            earlier = path.stat()
+            if (earlier.st_uid, earlier.st_gid) != (partial.stat().st_uid, partial.stat().st_gid):
+                with suppress(PermissionError):
+                    shutil.chown(partial, earlier.st_uid, earlier.st_gid)
+            partial.chmod(earlier.st_mode)
+        partial.replace(path)

@@ -5,6 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from logging import LogRecord
+
+from response_feedback.observability import logger
 
 Progress = Callable[[str], None]
 
@@ -27,10 +30,33 @@ def showing_progress() -> Iterator[Progress]:
             show("\r" if live else "\n")
             shown_at = time.monotonic()
 
-    try:
-        yield advance
-    finally:
-        if live:
-            print("\033[K", end="", file=sys.stderr)
+    with _warning_in_plain_words():
+        try:
+            yield advance
+        finally:
+            if live:
+                print("\033[K", end="", file=sys.stderr)
     if steps:
         show("\n")
+
+
+@contextmanager
+def _warning_in_plain_words() -> Iterator[None]:
+    """The layer logs JSON, for CloudWatch. A person gets one line for each matter, at the end."""
+    rows: Counter[str] = Counter()
+
+    def take(record: LogRecord) -> bool:
+        fields = vars(record)
+        message = record.getMessage()
+        if "missing" in fields:
+            message = f"Could not read {fields['missing']}. {fields['cause']}"
+        rows[message] += fields.get("rows", 0)
+        return False
+
+    logger.addFilter(take)
+    try:
+        yield
+    finally:
+        logger.removeFilter(take)
+        for message, total in rows.items():
+            print(f"{message}: {total:,}." if total else message, file=sys.stderr)

@@ -1,42 +1,51 @@
 """The fleet report as tables in a terminal."""
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
 
 from response_feedback.rules.fleet.models import Arm, FleetReport
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer", "verdict")
-_STYLES = {"worse": "red", "better": "green", "noWorse": "green"}
+_GAP = "   "
 
 
 def print_report(report: FleetReport) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200
     window, totals, coverage = report.window, report.totals, report.coverage
-    console.print(f"{window.start[:10]} to {window.end[:10]} (UTC, both included)")
+    print(f"{window.start[:10]} to {window.end[:10]} (UTC, both included)")
+    if coverage.sessions_omitted:
+        print(
+            f"Sessions whose costs could not be read: {coverage.sessions_omitted:,}. "
+            f"Their {coverage.thumbs_omitted:,} thumbs are in no arm."
+        )
     if not totals.thumbs:
-        console.print("No thumbs match. Try more --days, or `backfill` to bring in older thumbs.")
+        print("No thumbs match. Try more --days, or `backfill` to bring in older thumbs.")
         return
-    console.print(
+    print(
         f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
-        f"{coverage.unjoined:,} in the window have no cost row."
+        f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost row."
     )
     for dimension, arms in report.arms.items():
         if not arms:
-            console.print(f"\n{dimension}: not tracked")
+            print(f"\n{dimension}: not tracked")
             continue
-        table = Table(dimension, *_COLUMNS, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        table.columns[0].overflow = "fold"
-        for arm in arms:
-            table.add_row(*_cells(arm, report.minimum_n), style=_STYLES.get(arm.verdict))
-        console.print("", table)
+        rows = [(dimension, *_COLUMNS), *(_cells(arm, report.minimum_n) for arm in arms)]
+        print("", *_aligned(rows), sep="\n")
         if untracked := report.untracked[dimension]:
-            console.print(f"Not tracked for {untracked:,} more.")
+            print(f"Not tracked for {untracked:,} more.")
     if report.reasons:
-        console.print("\nReasons: " + ", ".join(f"{k} {n:,}" for k, n in report.reasons.items()))
-    console.print(f"\n{report.caveat}")
+        print("\nReasons: " + ", ".join(f"{code} {n:,}" for code, n in report.reasons.items()))
+    print(f"\n{report.caveat}")
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """In a terminal that is too narrow, each arm's name gets a line of its own."""
+    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    needed = name_width + sum(len(_GAP) + width for width in widths)
+    stacked = sys.stdout.isatty() and needed > shutil.get_terminal_size().columns
+    for name, *cells in rows:
+        figures = _GAP.join(map(str.ljust, cells, widths)).rstrip()
+        yield f"{name}\n  {figures}" if stacked else name.ljust(name_width) + _GAP + figures
 
 
 def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:

@@ -75,3 +75,34 @@ def test_a_failed_export_leaves_the_earlier_file(command, rated, wire, tmp_path)
     wire.inject(denied, "Query", "C#", times=ALWAYS)
     assert command("export", "--output", target).code == 1
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(target, "earlier")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [(["x.JSONL"], '{"ratedAt"'), (["x.jsonl", "--format=csv"], "ratedAt"), (["x"], "ratedAt")],
+)
+def test_the_files_name_picks_the_format_unless_one_is_given(
+    command, rated, tmp_path, arguments, start
+):
+    name, *flags = arguments
+    command("export", "--output", tmp_path / name, *flags)
+    assert (tmp_path / name).read_text(encoding="utf-8-sig").startswith(start)
+
+
+def test_export_says_which_days_it_kept_to(command, rated):
+    assert f"30 days, from {ago(days=30).date()}" in command("export").err
+    assert "--days" in command("export").err
+    assert "--days" not in command("export", "--days=90").err
+
+
+def test_skipped_rows_and_unread_sessions_are_told_in_plain_words(command, table, rated, wire):
+    table.add_thumb(7, value="broken")
+    table.add_thumb(8, -1, updatedAt="broken")
+    wire.inject(denied, "Query", "C#", times=ALWAYS)
+
+    result = command("report")
+
+    assert "Skipped rows that could not be decoded: 2." in result.err
+    assert "AccessDenied" in result.err
+    assert "{" not in result.err
+    assert "could not be read: 2. Their 3 thumbs" in result.out

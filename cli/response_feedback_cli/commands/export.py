@@ -1,5 +1,6 @@
 """Write one joined, content-free line per thumb."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from response_feedback.errors import InvalidInput
@@ -14,13 +15,17 @@ from response_feedback_cli.output import writing
 from response_feedback_cli.progress import showing_progress
 
 WRITERS = {"csv": write_csv, "jsonl": write_jsonl}
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
     add_question(parser, leave_out=("split_at", "baseline", "margin"))
     parser.add_argument(
-        "--format", type=str.lower, choices=WRITERS, help="default: csv, or jsonl with --json"
+        "--format",
+        type=str.lower,
+        choices=WRITERS,
+        help="default: jsonl with --json or a .jsonl file, otherwise csv",
     )
     parser.add_argument("--output", default="-", metavar="FILE", help="default: standard output")
 
@@ -28,7 +33,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.json and arguments.format == "csv":
         raise InvalidInput("Give --json or --format csv, not both.")
-    write = WRITERS[arguments.format or ("jsonl" if arguments.json else "csv")]
+    wants_json = arguments.json or arguments.output.lower().endswith(JSON_SUFFIXES)
+    write = WRITERS[arguments.format or ("jsonl" if wants_json else "csv")]
     table, question = table_from(arguments), question_from(arguments)
+    start, end, days = question.span(table.now())
+    window = f"Exporting the thumbs of {days} days, from {start:%Y-%m-%d} to {end:%Y-%m-%d} (UTC)."
+    is_chosen = question.days or question.from_
+    print(window if is_chosen else f"{window} For more, give --days or --from.", file=sys.stderr)
     with showing_progress() as progress, writing(arguments.output) as output:
         write(export_lines(table, question, progress), output)

@@ -11,6 +11,7 @@ from botocore.config import Config
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import InvalidInput
 from response_feedback.rules.fleet.question import Question
+from response_feedback.rules.thumbs import SESSION_ID_RULE
 from response_feedback.settings import TABLE_VARIABLE
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
@@ -85,7 +86,7 @@ def _session_id(text: str) -> str:
     try:
         return SessionPath.model_validate({"sessionId": text.strip()}).session_id
     except ValueError:
-        raise ArgumentTypeError("must be 1 to 128 letters, digits, - or _") from None
+        raise ArgumentTypeError(SESSION_ID_RULE) from None
 
 
 def _port(text: str) -> int:

@@ -4,8 +4,6 @@ import threading
 from argparse import ArgumentParser, Namespace
 
 from response_feedback_cli.commands.options import add_port
-from response_feedback_cli.local.gateway import gateway
-from response_feedback_cli.local.server import serving
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,6 +11,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    # Imported here, because only the [local] extra brings what they need.
+    from response_feedback_cli.local.gateway import gateway
+    from response_feedback_cli.local.server import serving
+
     with serving(gateway(), arguments.port) as url:
         print(f"Serving at {url}/ until Ctrl+C.", flush=True)
         threading.Event().wait()

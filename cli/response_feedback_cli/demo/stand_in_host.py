@@ -26,6 +26,11 @@ def stand_in_host(conversations: Conversations) -> Flask:
     def refuse(error: HTTPException) -> tuple[Response, int]:
         return jsonify(detail=error.name), error.code or 500
 
+    @app.after_request
+    def keep_out_of_caches(response: Response) -> Response:
+        response.cache_control.no_store = True
+        return response
+
     @app.post("/auth/sign-in/<user_id>")
     def sign_in(user_id: str) -> Response:
         response = jsonify(user_id=user_id) if user_id in APP_ROLES else abort(404)

@@ -1,0 +1,71 @@
+"""Start the demo's parts, and say how to try them."""
+
+import os
+import threading
+from contextlib import ExitStack
+from datetime import UTC, datetime
+
+from response_feedback.host import SESSION_COOKIE
+from response_feedback.settings import TABLE_VARIABLE
+from response_feedback_cli.demo.conversations import Conversations
+from response_feedback_cli.demo.fleet_data import fleet_rows
+from response_feedback_cli.demo.host_rows import write_rows
+from response_feedback_cli.demo.quick_reports import with_quick_reports
+from response_feedback_cli.demo.scripts import play_scripts
+from response_feedback_cli.demo.site import site
+from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
+from response_feedback_cli.local.dynamodb import (
+    REGION,
+    create_table,
+    emulated_dynamodb,
+    turn_on_ttl,
+)
+from response_feedback_cli.local.gateway import gateway
+from response_feedback_cli.local.server import serving
+
+
+def launch(port: int, table_name: str) -> None:
+    with ExitStack() as running:
+        table_url = running.enter_context(emulated_dynamodb(with_quick_reports))
+        table = create_table(table_name)
+        turn_on_ttl(table)
+        write_rows(table, fleet_rows(datetime.now(UTC)))
+        conversations = Conversations(table)
+        play_scripts(conversations)
+        host = stand_in_host(conversations)
+
+        for name in [name for name in os.environ if name.startswith("JWT_")]:
+            del os.environ[name]
+        os.environ[TABLE_VARIABLE] = table_name
+        os.environ["HOST_API_URL"] = running.enter_context(serving(host))
+        url = running.enter_context(serving(site(gateway(), host, conversations), port))
+        print(_welcome(url, table_url, table_name), flush=True)
+        threading.Event().wait()
+
+
+def _welcome(url: str, table_url: str, table_name: str) -> str:
+    user = f"-b {SESSION_COOKIE}=user-1"
+    write = f"{user} -H 'X-CSRF-Token: {csrf_token('user-1')}'"
+    session = f"{url}/api/sessions/travel-policy"
+    return f"""\
+The demo is at {url}/ and all its data is synthetic. Ctrl+C stops it.
+
+# Put a thumb on a message, and see it on reload
+curl {write} -X PUT -H 'Content-Type: application/json' \
+-d '{{"value": -1, "reason": "wrong"}}' {session}/messages/3/feedback
+curl {user} {session}/messages
+
+# See it joined to cost, as an admin
+curl -b {SESSION_COOKIE}=admin {url}/api/admin/costs/sessions/travel-policy/profile
+
+# Compare every session's thumbs with cost
+curl -b {SESSION_COOKIE}=admin {url}/api/admin/feedback/fleet
+
+# Withdraw the thumb
+curl -i {write} -X DELETE {session}/messages/3/feedback
+
+# Point the operator commands at the demo's table
+export AWS_ENDPOINT_URL={table_url} AWS_DEFAULT_REGION={REGION} \
+AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local \
+{TABLE_VARIABLE}={table_name}
+"""
