@@ -18,6 +18,10 @@ const CORRECTIONS = {
 
 const fetchAsUser = signIn("user-1");
 
+/** @type {{ sessionId: string, title: string }} */
+let current;
+let busy = false;
+
 /** @param {string} path @param {object} [body] */
 async function host(path, body) {
   const post = {
@@ -26,12 +30,21 @@ async function host(path, body) {
     body: JSON.stringify(body),
   };
   const response = await fetchAsUser(`/api${path}`, body ? post : {});
-  if (!response.ok) throw new Error(`The stand-in host answered ${response.status}.`);
-  return response.json();
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  return response;
 }
 
-/** @param {Message} message */
-function messageView({ id, role, content, metadata }) {
+/** @param {string} what @param {any} error */
+function showProblem(what, error) {
+  byId("problem").textContent = `${what} ${error.message}`;
+  byId("problem").scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * @param {Message} message
+ * @param {boolean} thumbsIncluded If not, a message without a thumb may still have one.
+ */
+function messageView({ id, role, content, metadata }, thumbsIncluded) {
   // A turn that uses tools spans several messages. Only the last one gets the thumbs.
   const [{ toolUse, toolResult }] = content;
   if (toolUse) return h("p", { class: "note" }, `Used the tool ${toolUse.name}`);
@@ -42,32 +55,63 @@ function messageView({ id, role, content, metadata }) {
 
   const thumbs = new MessageFeedback();
   thumbs.messageId = id;
-  thumbs.feedback = metadata?.feedback ?? null;
+  thumbs.feedback = thumbsIncluded ? (metadata?.feedback ?? null) : undefined;
   thumbs.fetch = fetchAsUser;
 
   const copy = h("button", { class: "copy" }, "Copy");
   copy.onclick = async () => {
-    await navigator.clipboard.writeText(text);
+    try {
+      await navigator.clipboard.writeText(text);
+    } catch (error) {
+      return showProblem("Not copied.", error);
+    }
     copy.textContent = "Copied";
     thumbs.signal("copy");
   };
   copy.onblur = () => (copy.textContent = "Copy");
   const more = h("button", { class: "continue" }, "Continue");
-  more.onclick = () => {
-    thumbs.signal("continue");
-    say("Go on.");
+  more.onclick = async () => {
+    if (await send("Go on.")) thumbs.signal("continue");
   };
   return h("article", {}, h("p", {}, text), h("div", { class: "actions" }, copy, more, thumbs));
 }
 
-/** Sends a message and resolves to its index. @param {string} text */
+/** @param {boolean} value */
+function setBusy(value) {
+  busy = value;
+  byId("waiting").hidden = !busy;
+  // Not `disabled`, which would drop the keyboard's focus.
+  for (const one of document.querySelectorAll(".continue, #send")) one.ariaDisabled = `${busy}`;
+}
+
+/** Sends a message and resolves to its index, or shows why not and rejects. @param {string} text */
 async function say(text) {
-  /** @type {{ messages: Message[] }} */
-  const { messages } = await host(`/sessions/${current.sessionId}/turns`, { text });
+  setBusy(true);
   byId("problem").textContent = "";
-  byId("messages").append(...messages.map(messageView));
-  byId("composer").scrollIntoView({ block: "nearest" });
-  return Number(messages[0].id.split("-").at(-1));
+  try {
+    const reply = await host(`/sessions/${current.sessionId}/turns`, { text });
+    /** @type {{ messages: Message[] }} */
+    const { messages } = await reply.json();
+    byId("messages").append(...messages.map((message) => messageView(message, true)));
+    byId("composer").scrollIntoView({ block: "nearest" });
+    return Number(messages[0].id.split("-").at(-1));
+  } catch (error) {
+    showProblem("Your message was not sent.", error);
+    throw error;
+  } finally {
+    setBusy(false);
+  }
+}
+
+/** Resolves to whether it was sent. @param {string} text */
+async function send(text) {
+  return (
+    !busy &&
+    say(text).then(
+      () => true,
+      () => false,
+    )
+  );
 }
 
 /** @param {{ sessionId: string, title: string }} session */
@@ -80,40 +124,38 @@ function sessionLink({ sessionId, title }) {
   );
 }
 
-addEventListener(
-  "unhandledrejection",
-  ({ reason }) => (byId("problem").textContent = reason.message),
-);
-
 byId("messages").addEventListener("feedback-retry", (event) => {
   const { reason, link } = event.detail;
-  link(say(CORRECTIONS[reason ?? "other"]));
+  // If it fails, `say` shows why, and the retry is offered again.
+  if (!busy) link(say(CORRECTIONS[reason ?? "other"])).catch(() => {});
 });
 
 byId("composer").onsubmit = async (event) => {
   event.preventDefault();
-  await say(byId("question").value);
-  byId("question").value = "";
+  const text = byId("question").value;
+  // What was typed during the wait is kept.
+  if ((await send(text)) && byId("question").value === text) byId("question").value = "";
 };
 
-/** @type {{ sessions: { sessionId: string, title: string }[] }} */
-const { sessions } = await host("/sessions");
-const current =
-  sessions.find(({ sessionId }) => sessionId === parameters.get("session")) ?? sessions[0];
-
-if (current) {
+async function load() {
+  /** @type {{ sessions: { sessionId: string, title: string }[] }} */
+  const { sessions } = await (await host("/sessions")).json();
+  current =
+    sessions.find(({ sessionId }) => sessionId === parameters.get("session")) ?? sessions[0];
+  if (!current) {
+    const note = "This user has no conversations. Open the admin page, or switch user.";
+    return byId("messages").append(h("p", { class: "note" }, note));
+  }
   byId("title").textContent = current.title;
   byId("sessions").append(...sessions.map(sessionLink));
-  byId("admin").setAttribute("href", `admin.html?session=${current.sessionId}`);
-  const { messages } = await host(`/sessions/${current.sessionId}/messages`);
-  byId("messages").append(...messages.map(messageView));
+  byId("admin").setAttribute("href", `admin.html?session=${encodeURIComponent(current.sessionId)}`);
+
+  const reply = await host(`/sessions/${current.sessionId}/messages`);
+  const thumbsIncluded = reply.headers.get("X-Response-Feedback-Thumbs") === "included";
+  /** @type {{ messages: Message[] }} */
+  const { messages } = await reply.json();
+  byId("messages").append(...messages.map((message) => messageView(message, thumbsIncluded)));
   byId("composer").hidden = false;
-} else {
-  byId("messages").append(
-    h(
-      "p",
-      { class: "note" },
-      "This user has no conversations. Open the admin page, or switch user.",
-    ),
-  );
 }
+
+load().catch((error) => showProblem("The conversation did not load. Reload to try again.", error));

@@ -38,6 +38,7 @@ export function signIn(usual) {
     fetch(url, {
       ...init,
       credentials: "omit",
+      cache: "no-store", // A cache knows the address, but not which user asked.
       headers: { ...init.headers, Authorization: `BFF ${user}` },
     });
 }

@@ -1,7 +1,7 @@
-// Installs Chromium unless $CHROMIUM names one, or PATH or Playwright's cache has one.
+// Installs the browsers that the tests need and cannot find.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { findChromium } from "../test/support/chromium.js";
+import { findChromium, findFirefox } from "../test/support/launch.js";
 
 /** @type {(command: string, ...args: string[]) => void} */
 const run = (command, ...args) =>
@@ -9,14 +9,19 @@ const run = (command, ...args) =>
 
 const onDebian =
   existsSync("/etc/os-release") && /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"));
+const missing = [
+  ...(findChromium() ? [] : ["chromium", "fonts-inter"]),
+  ...(findFirefox() ? [] : ["firefox-esr"]),
+];
 
-if (!findChromium()) {
-  if (onDebian && process.getuid?.() === 0) {
-    // Debian's package brings the system libraries that Playwright's download leaves out.
-    process.env.DEBIAN_FRONTEND = "noninteractive";
-    run("apt-get", "update", "-qq");
-    run("apt-get", "install", "-qq", "--no-install-recommends", "chromium", "fonts-inter");
-  } else {
-    run("npx", "playwright-core", "install", "chromium", "--no-shell");
-  }
+if (missing.length && onDebian && process.getuid?.() === 0) {
+  // Debian's packages bring the system libraries that Playwright's download leaves out.
+  process.env.DEBIAN_FRONTEND = "noninteractive";
+  run("apt-get", "update", "-qq");
+  run("apt-get", "install", "-qq", "--no-install-recommends", ...missing);
+}
+if (!findChromium()) run("npx", "playwright-core", "install", "chromium", "--no-shell");
+if (!findFirefox()) {
+  console.error("The tests need Firefox. Install it, or set FIREFOX to its path.");
+  process.exit(1);
 }

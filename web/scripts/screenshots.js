@@ -1,6 +1,6 @@
 // Usage: screenshots.js FOLDER, through with-demo.js.
 import { join } from "node:path";
-import { launchChromium } from "../test/support/chromium.js";
+import { launchChromium } from "../test/support/launch.js";
 import { api, DEMO_URL } from "../test/support/server.js";
 
 const [folder] = process.argv.slice(2);
@@ -10,7 +10,7 @@ for (const [index, thumb] of Object.entries(thumbs)) {
 }
 
 const browser = await launchChromium();
-const page = await browser.newPage({ baseURL: DEMO_URL, viewport: { width: 1060, height: 740 } });
+const page = await browser.newPage({ baseURL: DEMO_URL, viewport: { width: 1060, height: 900 } });
 const retry = page.getByRole("button", { name: "Retry with that in mind" });
 
 await page.goto("/");

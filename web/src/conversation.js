@@ -1,4 +1,8 @@
 /** @import { Send, Thumb } from "./types.js" */
+import { gist, Rating } from "./rating.js";
+
+const SLOW_MS = 500;
+const PAUSES_MS = [0, 1000, 2000, 4000, 8000, 16_000, 32_000];
 
 /** @type {Record<string, Conversation>} */
 const conversations = {};
@@ -14,121 +18,142 @@ export function noticeKillSwitch(error) {
   for (const conversation of Object.values(conversations)) conversation.notify();
 }
 
-/** @param {Thumb | null} thumb */
-const gist = (thumb) => [thumb?.value, thumb?.reason, thumb?.retryMessageId].join();
-
-/** One message's thumb. It outlives elements, which frameworks reuse and replace. */
-export class Rating {
-  /** @type {Thumb | null} */
-  saved = null;
-  /** @type {Thumb | null} */
-  shown = null;
-  /** @type {string | undefined} */
-  supplied;
-  attempted = "";
-  written = false;
-  sending = false;
-  failed = false;
-  retrying = false;
-
-  /** @param {Thumb | null} thumb */
-  restore(thumb) {
-    // A write whose reply was lost may turn out to have landed.
-    if (gist(thumb) === this.attempted) this.failed = false;
-    this.saved = thumb;
-    if (!this.sending) this.shown = thumb;
-  }
-
-  /** A page that renders the same data again must not undo a click. @param {Thumb | null} thumb */
-  supply(thumb) {
-    const json = JSON.stringify(thumb);
-    if (this.supplied ? this.supplied !== json : !this.written) this.restore(thumb);
-    this.supplied = json;
-  }
+// Another tab may have rated since, or a write may have landed while we were offline.
+function catchUp() {
+  if (!document.hidden) for (const one of Object.values(conversations)) one.catchUp();
 }
+globalThis.document?.addEventListener("visibilitychange", catchUp);
+for (const type of ["focus", "online"]) globalThis.window?.addEventListener(type, catchUp);
 
 export class Conversation {
   /** @type {Rating[]} */
   #ratings = [];
-  /** @type {Set<() => void>} */
-  #watchers = new Set();
+  /** @type {Map<() => void, Send>} */
+  #watchers = new Map();
   #asked = false;
+  #known = false;
+  #clock = 0;
+  #failures = 0;
+  /** @type {any} */
+  #timer;
 
   /** @param {number} index */
   rating(index) {
     return (this.#ratings[index] ??= new Rating());
   }
 
-  /** @param {() => void} watcher */
-  watch(watcher) {
-    this.#watchers.add(watcher);
+  /** @param {() => void} watcher @param {Send} send */
+  watch(watcher, send) {
+    this.#watchers.set(watcher, send);
     return async () => {
       this.#watchers.delete(watcher);
       // A page that swaps every element in one render has not left the conversation.
       await Promise.resolve();
       if (this.#watchers.size) return;
       // The next visit starts from the page or the server again.
-      this.#asked = false;
+      this.#asked = this.#known = false;
       for (const rating of Object.values(this.#ratings)) {
-        rating.written = rating.failed = false;
-        rating.supplied = undefined;
+        Object.assign(rating, { written: false, problem: "", supplied: undefined });
       }
     };
   }
 
   notify() {
-    for (const watcher of this.#watchers) watcher();
+    for (const watcher of this.#watchers.keys()) watcher();
   }
 
-  /** @param {Send} send */
-  async load(send) {
-    if (this.#asked || switchedOff) return;
+  load() {
+    if (!this.#asked) this.#read();
+  }
+
+  catchUp() {
+    this.#failures = 0;
+    this.#readAfter(50); // One read, though a tab that is shown also gains focus.
+  }
+
+  /** @param {number | undefined} pause */
+  #readAfter(pause) {
+    clearTimeout(this.#timer);
+    if (pause != null) this.#timer = setTimeout(() => this.#read(), pause);
+  }
+
+  async #read() {
+    const [send] = this.#watchers.values();
+    if (!send || switchedOff) return;
     this.#asked = true;
+    const askedAt = ++this.#clock;
     try {
       const { feedback } = await send("GET", "/feedback");
       for (const index in { ...this.#ratings, ...feedback }) {
         const rating = this.rating(+index);
-        if (!rating.written) rating.restore(feedback[index] ?? null);
+        if (rating.inFlight || rating.heardAt > askedAt) continue;
+        const before = gist(rating.saved);
+        const isNews = this.#known || rating.supplied || rating.problem;
+        rating.heardAt = askedAt;
+        rating.restore(feedback[index] ?? null);
+        if (isNews && gist(rating.saved) !== before) rating.announce();
+        this.sendLink(send, +index);
       }
+      this.#known = true;
       this.notify();
-    } catch (error) {
-      this.#asked = false;
+    } catch (/** @type {any} */ error) {
       noticeKillSwitch(error);
+      const isRefusal = error?.status < 500 && error.status !== 429;
+      if (isRefusal) this.#asked = false;
+      else this.#readAfter(PAUSES_MS[++this.#failures]);
+    }
+  }
+
+  /** @param {Send} send @param {number} index */
+  async sendLink(send, index) {
+    const { link, shown } = this.rating(index);
+    // A PUT without the reason would remove it.
+    if (link != null && shown?.value === -1) {
+      await this.choose(send, index, { value: -1, reason: shown.reason });
     }
   }
 
   /**
-   * One request at a time, so the server hears the last click last. True once all is saved.
+   * Sends at once, because the page may be closed before an earlier reply comes.
    * @param {Send} send @param {number} index @param {Thumb | null} thumb
+   * @returns {Promise<void>}
    */
   async choose(send, index, thumb) {
     const rating = this.rating(index);
     const path = `/messages/${index}/feedback`;
+    thumb &&= { ...thumb, retryMessageId: rating.link };
     rating.shown = thumb;
-    rating.failed = false;
+    rating.problem = "";
+    rating.overlapped = rating.inFlight++ > 0;
     this.notify();
-    if (rating.sending) return false;
-    rating.sending = true;
-    do {
-      thumb = rating.shown;
-      rating.attempted = gist(thumb);
-      try {
-        rating.saved = await (thumb ? send("PUT", path, thumb) : send("DELETE", path));
-        rating.failed = false;
-      } catch (error) {
-        rating.failed = true;
-        noticeKillSwitch(error);
-      }
-      rating.written = !rating.failed;
-    } while (thumb !== rating.shown);
-    rating.sending = false;
+    const slowTimer = setTimeout(() => {
+      rating.slow = true;
+      this.notify();
+    }, SLOW_MS);
+    let problem = "";
+    try {
+      rating.restore(await (thumb ? send("PUT", path, thumb) : send("DELETE", path)));
+    } catch (/** @type {any} */ error) {
+      problem = error?.status === 401 ? "signIn" : "failed";
+      noticeKillSwitch(error);
+    }
+    clearTimeout(slowTimer);
+    if (--rating.inFlight) return;
+    // Requests that overlapped may have arrived in either order, so say the last one again.
+    if (rating.overlapped) return this.choose(send, index, rating.shown);
+
+    rating.attempted = gist(
+      thumb && { ...thumb, retryMessageId: rating.link ?? rating.saved?.retryMessageId },
+    );
+    rating.problem = problem;
+    rating.written = !problem;
+    rating.heardAt = ++this.#clock;
+    rating.slow = false;
     rating.shown = rating.saved;
     this.notify();
-    if (rating.failed) {
-      // Only the server knows whether the write landed.
-      this.#asked = false;
-      this.load(send);
-    }
-    return !rating.failed;
+    // After a failure, only the server knows whether the write landed.
+    if (problem) return this.#readAfter(PAUSES_MS[this.#failures++]);
+    this.#failures = 0;
+    rating.announce();
   }
 }

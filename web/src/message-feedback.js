@@ -3,6 +3,8 @@ import { ApiElement, register } from "./api-element.js";
 import { conversationAt, noticeKillSwitch, switchedOff } from "./conversation.js";
 import { CSS, LABELS, thumbsView } from "./thumbs-view.js";
 
+const SERVER_ID = /^msg-([\w.:+@=~-]{1,128})-(\d{1,9})$/;
+
 /** A pair of thumbs on one answer. */
 export class MessageFeedback extends ApiElement {
   static observedAttributes = ["message-id", "session-id", "message-index", "api-base", "no-retry"];
@@ -13,7 +15,7 @@ export class MessageFeedback extends ApiElement {
   #key = "";
   /** @type {(() => void) | undefined} */
   #unwatch;
-  #draw = thumbsView(this.shadowRoot ?? this, {
+  #draw = thumbsView(/** @type {ShadowRoot} */ (this.shadowRoot), {
     thumb: (value) => this.#choose((shown) => (shown?.value === value ? null : { value })),
     reason: (code) =>
       this.#choose((shown) => ({ value: -1, reason: shown?.reason === code ? undefined : code })),
@@ -81,11 +83,12 @@ export class MessageFeedback extends ApiElement {
       // A thumb supplied for the last message says nothing about this one.
       if (this.#key && !this.#justSupplied) this.#feedback &&= undefined;
       this.#unwatch?.();
-      this.#unwatch = message?.conversation.watch(() => this.requestUpdate());
+      this.#unwatch = message?.conversation.watch(() => this.requestUpdate(), message.send);
+      if (message) message.rating.announce = message.announce;
       this.#key = key;
     }
     if (moved || this.#justSupplied) {
-      if (this.#feedback === undefined) message?.conversation.load(message.send);
+      if (this.#feedback === undefined) message?.conversation.load();
       else message?.rating.supply(this.#feedback);
     }
     this.#justSupplied = false;
@@ -97,45 +100,46 @@ export class MessageFeedback extends ApiElement {
       this.sessionId && this.messageIndex !== null
         ? `msg-${this.sessionId}-${this.messageIndex}`
         : this.messageId;
-    const [, sessionId, index] = /^msg-([\w-]{1,128})-(\d{1,9})$/.exec(id ?? "") ?? [];
-    if (!index || switchedOff || (this.messageIndex ?? index) !== index) return;
+    const [, sessionId, index] = SERVER_ID.exec(id ?? "") ?? [];
+    if (!index || !/[^.]/.test(sessionId) || switchedOff || (this.messageIndex ?? index) !== index)
+      return;
     const path = `/sessions/${sessionId}`;
     const conversation = conversationAt(this.apiBase + path);
+    const rating = conversation.rating(+index);
+    const ids = { sessionId, messageIndex: +index };
     return {
       key: `${this.apiBase} ${id}`,
-      ids: { sessionId, messageIndex: +index },
+      ids,
       send: this.client(path),
       conversation,
-      rating: conversation.rating(+index),
+      rating,
+      announce: () => this.#emit("feedback-change", { ...ids, feedback: rating.saved }),
     };
   }
 
   /** @param {(shown: Thumb | null) => Thumb | null} next */
-  async #choose(next, message = this.#message()) {
+  #choose(next) {
+    const message = this.#message();
     if (!message) return;
-    const { conversation, send, ids, rating } = message;
-    if (await conversation.choose(send, ids.messageIndex, next(rating.shown))) {
-      this.#emit("feedback-change", { ...ids, feedback: rating.saved });
-    }
+    const { conversation, send, ids, rating, announce } = message;
+    rating.announce = announce;
+    conversation.choose(send, ids.messageIndex, next(rating.shown));
   }
 
   #retry() {
     const message = this.#message();
-    if (!message) return;
-    const { conversation, rating, ids } = message;
-    if (rating.retrying || rating.shown?.retryMessageId != null) return;
+    if (!message || message.rating.retrying) return;
+    const { conversation, send, rating, ids } = message;
+    const sendLink = () => conversation.sendLink(send, ids.messageIndex);
+    // A second retry would pay for a second answer.
+    if (rating.retried) return sendLink();
     /** @param {number | Promise<number>} index */
     const link = async (index) => {
       rating.retrying = true;
       conversation.notify();
       try {
-        const retryMessageId = await index;
-        if (rating.shown?.value !== -1) return;
-        // A PUT without the reason would remove it.
-        await this.#choose(
-          (shown) => ({ value: -1, reason: shown?.reason, retryMessageId }),
-          message,
-        );
+        rating.link = await index;
+        await sendLink();
       } finally {
         rating.retrying = false;
         conversation.notify();

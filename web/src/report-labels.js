@@ -7,7 +7,7 @@ export const LABELS = {
     "Raters select themselves and arms are not randomised, so a difference is an association, not proof of a cause.",
   cutInTime: "Cut short: only thumbs after {moment} were read. Ask for a shorter window.",
   cutInJoin:
-    "Cut short: there was no time to read the costs of {sessions} sessions, so their {thumbs} thumbs are in no arm.",
+    "Cut short: the costs of {sessions} sessions could not be read, so their {thumbs} thumbs are in no arm.",
   empty: "No thumbs in this window",
   emptyHint: "Try a longer window. To bring in older thumbs, run: response-feedback backfill",
   filteredHint: "The filters leave out all {thumbs} thumbs in this window.",

@@ -1,5 +1,5 @@
 /** @import { Labels, Reason } from "./types.js" */
-/** @import { Rating } from "./conversation.js" */
+/** @import { Rating } from "./rating.js" */
 import { fill, h, svg } from "./dom.js";
 
 export const REASONS = {
@@ -18,6 +18,8 @@ export const LABELS = {
   retry: "Retry with that in mind",
   retried: "Retried",
   failed: "Not saved. Try again.",
+  signIn: "Not saved. Sign in again to rate.",
+  pending: "Saving…",
   ...REASONS,
 };
 
@@ -32,20 +34,32 @@ svg { display: block; fill: none; stroke: currentColor; stroke-width: 1.7; strok
 [aria-pressed=true] { color: var(--down) }
 [part~=up][aria-pressed=true] { color: var(--up) }
 [aria-pressed=true] svg { fill: currentColor }
-[part=reasons] { gap: 6px; margin: 2px 0; font-size: 13px }
-[part=reasons] button { padding: 5px 10px; border: 1px solid var(--border); border-radius: 16px }
-[part=reasons] [aria-pressed=true] { border-color: currentColor; font-weight: 600 }
+[part=reasons] { align-items: center; gap: 6px; margin: 2px 0; font-size: 13px }
+[part=reasons] button { padding: 5px 10px; border-radius: 16px }
+[part=reason] { border: 1px solid var(--border) }
+[part=reason][aria-pressed=true] { border-color: currentColor; font-weight: 600 }
 [part=retry] { color: var(--accent); font-weight: 600 }
-[aria-disabled=true] { color: var(--muted); cursor: default }
-[part=error] { color: var(--down); font-size: 13px }
+[part=retry][aria-disabled=true] { color: var(--muted); background: none; font: inherit; cursor: default }
+span { color: var(--muted); font-size: 13px }
+[part=error] { color: var(--down) }
 @media (pointer: coarse) { [part~=thumb] { width: 44px; height: 44px; padding: 12px } }
 @media (forced-colors: active) { [aria-pressed=true] { outline: 2px solid } }`;
 
 const ICON = "M3 11h3v10H3zM9.5 11l3.5-8q3 .5 2.5 3.5L15 9.5h4.5q2.5.3 2 3L20 19q-.5 2-2.5 2h-8z";
 
 /**
+ * Rewriting a text or a state makes a screen reader say it again.
+ * @type {(element: any, properties: Record<string, unknown>) => void}
+ */
+const change = (element, properties) => {
+  for (const [name, value] of Object.entries(properties)) {
+    if (element[name] !== value) element[name] = value;
+  }
+};
+
+/**
  * Builds the buttons once, so that focus survives, and returns a function that updates them.
- * @param {ParentNode} root
+ * @param {ShadowRoot} root
  * @param {{ thumb(value: 1 | -1): void, reason(code: Reason): void, retry(): void }} on
  */
 export function thumbsView(root, on) {
@@ -67,30 +81,33 @@ export function thumbsView(root, on) {
   const chips = codes.map((code) => button("reason", () => on.reason(code)));
   const retry = button("retry", on.retry);
   const pair = h("div", { part: "thumbs", hidden: "" }, up, down);
-  const reasons = h("div", { part: "reasons", role: "group", hidden: "" }, chips, retry);
+  const prompt = h("span", { part: "prompt", id: "prompt" });
+  const group = { part: "reasons", role: "group", "aria-labelledby": "prompt", hidden: "" };
+  const reasons = h("div", group, prompt, chips, retry);
+  const pending = h("span", { part: "pending", hidden: "" });
   const error = h("span", { part: "error", role: "alert" });
-  root.append(pair, reasons, error);
+  root.append(pair, reasons, pending, error);
 
   /** @type {(rating: Rating | undefined, labels: Labels, offersRetry: boolean) => void} */
   return (rating, labels, offersRetry) => {
-    const { value, reason, retryMessageId } = rating?.shown ?? {};
-    const retried = retryMessageId != null;
-    pair.hidden = !rating;
-    reasons.hidden = value !== -1;
-    reasons.ariaLabel = labels.reasons;
-    up.ariaLabel = up.title = labels.up;
-    up.ariaPressed = `${value === 1}`;
-    down.ariaLabel = down.title = labels.down;
-    down.ariaPressed = `${value === -1}`;
-    codes.forEach((code, at) => {
-      chips[at].textContent = labels[code];
-      chips[at].ariaPressed = `${code === reason}`;
+    const { value, reason } = rating?.shown ?? {};
+    const { problem, retried, retrying, link, slow, inFlight } = rating ?? {};
+    if (value !== -1 && reasons.contains(root.activeElement)) down.focus();
+    change(pair, { hidden: !rating, ariaBusy: `${!!slow}` });
+    change(up, { ariaLabel: labels.up, title: labels.up, ariaPressed: `${value === 1}` });
+    change(down, { ariaLabel: labels.down, title: labels.down, ariaPressed: `${value === -1}` });
+    change(reasons, { hidden: value !== -1 });
+    change(prompt, { textContent: labels.reasons });
+    codes.forEach((code, at) =>
+      change(chips[at], { textContent: labels[code], ariaPressed: `${code === reason}` }),
+    );
+    change(retry, {
+      hidden: !offersRetry,
+      textContent: retried ? labels.retried : labels.retry,
+      // A link that failed to save can be sent again.
+      ariaDisabled: `${!!(retrying || (retried && (link == null || inFlight)))}`,
     });
-    retry.hidden = !offersRetry;
-    retry.textContent = retried ? labels.retried : labels.retry;
-    retry.ariaDisabled = `${retried || !!rating?.retrying}`;
-    const problem = rating?.failed ? labels.failed : "";
-    // Rewriting an alert makes a screen reader say it again.
-    if (error.textContent !== problem) error.textContent = problem;
+    change(pending, { hidden: !slow, textContent: slow ? labels.pending : "" });
+    change(error, { textContent: problem ? labels[problem] : "" });
   };
 }

@@ -6,9 +6,11 @@ import {
   button,
   eventually,
   facts,
+  hold,
   LOOKS,
   newPage,
   pressed,
+  requestsOf,
 } from "./support/browser.js";
 import { api, newSession } from "./support/server.js";
 
@@ -68,6 +70,61 @@ test("the switcher changes whose conversations show, and a message gets an answe
   await page.getByRole("textbox").fill("And the fume hood?");
   await button(page, "Send").click();
   assert.match(await page.getByRole("article").nth(2).innerText(), /^Canned answer/);
+});
+
+test("thumbs that the overlay left out are asked for", async (t) => {
+  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  await session.put(1, { value: -1, reason: "wrong" });
+  await page.route("**/messages", async (route) => {
+    const response = await route.fetch({
+      url: route.request().url().replace("/api/", "/host-api/"),
+    });
+    await route.fulfill({ response, headers: { "X-Response-Feedback-Thumbs": "missing" } });
+  });
+  await page.goto(`/?session=${session.id}`);
+  await eventually(() => pressed(page), ["Bad answer", "Wrong"]);
+});
+
+test("a load or a retry that fails says so in sight", async (t) => {
+  const [page, session] = await Promise.all([newPage(t), newSession(12)]);
+  const problem = page.locator("#problem");
+  await page.route("**/messages", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await page.goto(`/?session=${session.id}`);
+  await problem.getByText("did not load").waitFor();
+
+  await page.reload();
+  await page.route("**/turns", (route) => route.abort());
+  await button(page, "Bad answer").first().click();
+  await button(page, "Retry with that in mind").click();
+  await problem.getByText("was not sent").waitFor();
+  assert.ok(await problem.evaluate((one) => one.getBoundingClientRect().bottom <= innerHeight));
+  assert.equal(await button(page, "Retry with that in mind").isEnabled(), true);
+});
+
+test("while an answer is on its way, Enter and Continue send nothing more", async (t) => {
+  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  await page.goto(`/?session=${session.id}`);
+  await page.getByRole("textbox").fill("And then?");
+  const [requests, turn] = [requestsOf(page), await hold(page, "**/turns")];
+  await page.keyboard.press("Enter");
+  await page.getByText("Answering…").waitFor();
+  await page.keyboard.press("Enter");
+  await button(page, "Continue").click({ force: true });
+  await turn.release();
+  await eventually(() => page.getByRole("article").count(), 2);
+  assert.deepEqual(requests, [`POST /api/sessions/${session.id}/turns`]);
+});
+
+test("copying leaves the thumbs where they were, and no list is kept for another user", async (t) => {
+  const page = await newPage(t, { permissions: ["clipboard-write"] });
+  const [list] = await Promise.all([page.waitForResponse("**/api/sessions"), page.goto("/")]);
+  assert.equal(list.headers()["cache-control"], "no-store");
+  const up = button(page, "Good answer").first();
+  await page.evaluate(() => document.fonts.ready);
+  const before = await up.boundingBox();
+  await button(page, "Copy").first().click();
+  await button(page, "Copied").waitFor();
+  assert.deepEqual(await up.boundingBox(), before);
 });
 
 test("the admin page keeps its question over a reload, and refuses other users", async (t) => {

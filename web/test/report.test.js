@@ -181,7 +181,7 @@ test("whatever was cut short is said plainly", async (t) => {
   const { page } = await supplied(t, { coverage: { ...DEMO.coverage, ...cut } });
   const [time, join] = await page.locator("[part=warning]").allTextContents();
   assert.match(time, /only thumbs after Dec 1, 2026.*14:30 UTC were read/);
-  assert.match(join, /3 sessions, so their 9 thumbs are in no arm/);
+  assert.match(join, /3 sessions could not be read, so their 9 thumbs are in no arm/);
 });
 
 test("the controls ask a new question, and keep their choices", async (t) => {

@@ -1,49 +1,8 @@
-/** @import { TestContext } from "node:test" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  assertAccessible,
-  button,
-  eventually,
-  hold,
-  newPage,
-  pressed,
-  requestsOf,
-  show,
-  signIn,
-} from "./support/browser.js";
+import { assertAccessible, button, eventually, hold, pressed, show } from "./support/browser.js";
 import { newSession } from "./support/server.js";
-
-const UP = "Good answer";
-const DOWN = "Bad answer";
-const RETRY = "Retry with that in mind";
-const WRITES = "**/messages/*/feedback";
-
-/** @param {string} sessionId @param {number} index */
-const tag = (sessionId, index) =>
-  `<message-feedback message-id="msg-${sessionId}-${index}"></message-feedback>`;
-
-/** A signed-in tab and a new session, with nothing shown yet. @param {TestContext} t */
-async function start(t) {
-  const [page, session] = await Promise.all([newPage(t), newSession()]);
-  await signIn(page, "user-1");
-  const element = page.locator("message-feedback");
-  /** @param {object} properties */
-  const set = (properties) =>
-    element.evaluate((one, given) => void Object.assign(one, given), properties);
-  return { page, session, element, set, requests: requestsOf(page) };
-}
-
-/** The same, showing thumbs on message 1. @param {TestContext} t */
-async function oneAnswer(t, setUp = "") {
-  const started = await start(t);
-  const { page, session } = started;
-  await Promise.all([
-    page.waitForResponse(`**/${session.id}/feedback`),
-    show(page, tag(session.id, 1), setUp),
-  ]);
-  return started;
-}
+import { DOWN, oneAnswer, RETRY, start, tag, UP, WAIT_TO_LINK, WRITES } from "./support/thumbs.js";
 
 test("a click shows at once, and is stored with the cookie and CSRF token", async (t) => {
   const { page, session } = await oneAnswer(t);
@@ -94,21 +53,18 @@ test("a failure rolls back and says so, until a click works", async (t) => {
   assert.equal(await page.getByRole("alert").textContent(), "");
 });
 
-test("a write whose reply was lost ends up shown as the server has it", async (t) => {
-  const { page, session } = await oneAnswer(t);
-  await page.route(WRITES, async (route) => {
-    await session.put(1, route.request().postDataJSON());
-    await route.abort();
-  });
-  await Promise.all([page.waitForResponse(`**/${session.id}/feedback`), button(page, UP).click()]);
-  await eventually(() => pressed(page), [UP]);
-  assert.equal(await page.getByRole("alert").textContent(), "");
-});
-
 test("it shows nothing until a streamed message gets its server id", async (t) => {
   const { page, session, set, requests } = await start(t);
   await show(page, "<message-feedback></message-feedback>");
-  for (const messageId of [null, "streaming-7", "msg-7", "msg-a-", "msg-a-1.5", "msg-../a-1"]) {
+  for (const messageId of [
+    null,
+    "streaming-7",
+    "msg-7",
+    "msg-a-",
+    "msg-a-1.5",
+    "msg-../a-1",
+    "msg-..-1",
+  ]) {
     await set({ messageId });
     assert.equal(await page.getByRole("button").count(), 0, `${messageId}`);
   }
@@ -116,6 +72,14 @@ test("it shows nothing until a streamed message gets its server id", async (t) =
   await set({ messageId: `msg-${session.id}-3` });
   await button(page, UP).click();
   await eventually(session.thumbs, { 3: { value: 1 } });
+});
+
+test("a session id can hold punctuation", async (t) => {
+  const { page } = await start(t);
+  const session = await newSession(0, "tui.2026:+@=~");
+  await show(page, tag(session.id, 1));
+  await button(page, UP).click();
+  await eventually(session.thumbs, { 1: { value: 1 } });
 });
 
 test("session-id and message-index stand in for a server id", async (t) => {
@@ -243,9 +207,6 @@ test("signals are stored, and are not thumbs", async (t) => {
   assert.deepEqual([implicit, up, down], [{ copied: 1, continued: 1 }, 0, 0]);
 });
 
-const WAIT_TO_LINK = `retries = []; addEventListener("feedback-retry", ({ detail }) =>
-  detail.link(new Promise((resolve, reject) => retries.push({ ...detail, resolve, reject }))).catch(() => {}))`;
-
 test("a retry is raised once, and its link keeps the reason", async (t) => {
   const { page, session } = await oneAnswer(t, WAIT_TO_LINK);
   await button(page, DOWN).click();
@@ -300,25 +261,6 @@ test("down with a reason, then up, leaves no reason", async (t) => {
   await button(page, DOWN).click();
   assert.deepEqual(await pressed(page), [DOWN]);
 });
-
-for (const delayed of /** @type {const} */ (["request", "reply"])) {
-  test(`up then down ends as down on both sides when up's ${delayed} is slow`, async (t) => {
-    const { page, session, requests } = await oneAnswer(t);
-    const up = await hold(page, WRITES, delayed);
-    await button(page, UP).click();
-    await up.arrived;
-    const down = await hold(page, WRITES, delayed);
-    await button(page, DOWN).click();
-    assert.deepEqual(await pressed(page), [DOWN]);
-    assert.equal(requests.filter((line) => line.startsWith("PUT")).length, 1);
-    await up.release();
-    await down.arrived;
-    assert.deepEqual(await pressed(page), [DOWN]);
-    await down.release();
-    assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
-    assert.deepEqual(await pressed(page), [DOWN]);
-  });
-}
 
 test("an element reused while a request is pending shows the new conversation", async (t) => {
   const { page, session, set } = await oneAnswer(t);
@@ -377,4 +319,20 @@ test("the keyboard does everything, and a screen reader hears what is pressed", 
   await assertAccessible(page);
   await type(...Array(7).fill("Shift+Tab"), "Enter");
   await eventually(session.thumbs, {});
+});
+
+test("the question is visible, and a redraw rewrites nothing that is unchanged", async (t) => {
+  const { page, session, element, set } = await oneAnswer(t);
+  await button(page, DOWN).click();
+  await page.getByText("What went wrong?").waitFor();
+  await eventually(session.thumbs, { 1: { value: -1 } });
+  await element.evaluate(({ shadowRoot }) => {
+    const rewritten = /** @type {string[]} */ ([]);
+    Object.assign(window, { rewritten });
+    new MutationObserver((changes) =>
+      rewritten.push(...changes.map(({ target }) => `${target.textContent}`)),
+    ).observe(/** @type {Node} */ (shadowRoot), { subtree: true, childList: true });
+  });
+  await set({ labels: { other: "Autre" } });
+  assert.deepEqual(await page.evaluate("rewritten"), ["Autre"]);
 });

@@ -9,7 +9,7 @@ interface Page {
   messages: {
     id: string;
     role: string;
-    content: { text: string }[];
+    content: { text?: string }[];
     metadata?: { feedback?: Thumb };
   }[];
 }
@@ -19,11 +19,13 @@ interface Page {
   schemas: [CUSTOM_ELEMENTS_SCHEMA],
   template: `
     @for (message of page.value()?.messages; track message.id) {
-      <p>{{ message.content[0].text }}</p>
-      @if (message.role === "assistant") {
+      @let text = message.content[0].text;
+      <p [hidden]="!text">{{ text }}</p>
+      <!-- A call for a tool has no text, and is not its turn's last message. -->
+      @if (message.role === "assistant" && text) {
         <message-feedback
           [messageId]="message.id"
-          [feedback]="message.metadata?.feedback ?? null"
+          [feedback]="thumbsIncluded() ? (message.metadata?.feedback ?? null) : undefined"
           (feedback-change)="tile.refresh()"
           (feedback-retry)="retry($event.detail)"
         />
@@ -36,6 +38,11 @@ export class Chat {
   private readonly http = inject(HttpClient);
   protected readonly sessionId = "travel-policy";
   protected readonly page = httpResource<Page>(() => `/api/sessions/${this.sessionId}/messages`);
+
+  /** If not, the elements ask for the thumbs themselves. */
+  protected thumbsIncluded() {
+    return this.page.headers()?.get("X-Response-Feedback-Thumbs") === "included";
+  }
 
   protected retry({ reason, link }: RetryDetail) {
     link(this.send(`Try again. The problem: ${reason ?? "other"}.`));

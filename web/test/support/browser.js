@@ -4,12 +4,12 @@ import assert from "node:assert/strict";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { launchChromium } from "./chromium.js";
+import { launchChromium, launchFirefox } from "./launch.js";
 import { DEMO_URL } from "./server.js";
 
 const PATIENCE_MS = 20_000;
 
-const browser = await launchChromium();
+const browser = await (process.env.TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
 after(() => browser.close());
 
 /**

@@ -17,8 +17,8 @@ export async function api(method, path, body) {
 }
 
 /** A conversation of user-1's that no other test touches. Its answers are 1, 3, 5… */
-export async function newSession(turns = 0) {
-  const id = randomUUID();
+export async function newSession(turns = 0, prefix = "") {
+  const id = prefix + randomUUID();
   const path = `/sessions/${id}`;
   await api("GET", `${path}/feedback`);
   for (let turn = 0; turn < turns; turn++) await api("POST", `${path}/turns`, { text: "Why?" });

@@ -1,0 +1,152 @@
+// Slow links, lost replies and second tabs: the last click is stored, and the page shows it.
+/** @import { TestContext } from "node:test" */
+/** @import { Page } from "playwright-core" */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, eventually, newPage, pressed, show } from "./support/browser.js";
+import { badLink, cut, gate } from "./support/link.js";
+import { newSession } from "./support/server.js";
+import { DOWN, oneAnswer, RETRY, UP, WAIT_TO_LINK, WRITES } from "./support/thumbs.js";
+
+const LISTEN = `heard = []; addEventListener("feedback-change", ({ detail }) =>
+  heard.push([detail.feedback?.value, detail.feedback?.reason].join()));`;
+
+/** @param {Page} page */
+const alert = (page) => page.getByRole("alert").textContent();
+
+/** Thumbs on message 1, behind a link that the test can spoil. @param {TestContext} t */
+async function overALink(t) {
+  const [link, session] = await Promise.all([badLink(t), newSession()]);
+  const page = await newPage(t, { baseURL: link.url });
+  const html = `<message-feedback api-base="/try/api" message-id="msg-${session.id}-1"></message-feedback>`;
+  await Promise.all([
+    page.waitForResponse(`**/${session.id}/feedback`),
+    show(page, html, LISTEN + WAIT_TO_LINK),
+  ]);
+  return { page, session, link };
+}
+
+/** @type {[name: string, stored: object][]} */
+const SECOND_CLICKS = [
+  ["Wrong", { 1: { value: -1, reason: "wrong" } }],
+  [UP, { 1: { value: 1 } }],
+  [DOWN, {}],
+];
+for (const [name, stored] of SECOND_CLICKS) {
+  test(`down, then "${name}", is stored though the page closes before any reply`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    link.replies = () => gate().opened;
+    await button(page, DOWN).click();
+    await eventually(session.thumbs, { 1: { value: -1 } });
+    await button(page, name).click();
+    await page.getByText("Saving…").waitFor();
+    await page.close();
+    await eventually(session.thumbs, stored);
+  });
+
+  test(`down, then "${name}", ends right though the down arrives last`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    const [held, arrived, overtaken] = [gate(), gate(), gate()];
+    link.requests = () => ((link.requests = () => {}), arrived.open(), held.opened);
+    link.replies = overtaken.open;
+    await button(page, DOWN).click();
+    await arrived.opened;
+    await button(page, name).click();
+    const shown = await pressed(page);
+    await overtaken.opened;
+    held.open();
+    await eventually(() => page.evaluate("heard.length"), 1);
+    assert.deepEqual([await session.thumbs(), await pressed(page)], [stored, shown]);
+    assert.equal(await page.getByText("Saving…").count(), 0);
+  });
+}
+
+for (const told of [true, false]) {
+  const how = told ? "when the browser is online again" : "by itself";
+  test(`a write whose reply was cut is found and announced ${how}`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    // Pauses of a second or more never end, so only the event can help.
+    if (told)
+      await page.evaluate(
+        `{ const real = setTimeout; setTimeout = (f, ms) => ms < 1000 && real(f, ms) }`,
+      );
+    const readFailed = gate();
+    link.replies = (method) => (method === "GET" && readFailed.open(), cut());
+    await button(page, UP).click();
+    await readFailed.opened;
+    link.replies = told ? cut : () => {};
+    if (told) {
+      await eventually(() => alert(page), "Not saved. Try again.");
+      link.replies = () => {};
+      await page.evaluate(() => dispatchEvent(new Event("online")));
+    }
+    await eventually(() => page.evaluate("heard"), ["1,"]);
+    assert.deepEqual([await pressed(page), await alert(page)], [[UP], ""]);
+    assert.deepEqual(await session.thumbs(), { 1: { value: 1 } });
+  });
+}
+
+for (const event of [
+  `document.dispatchEvent(new Event("visibilitychange"))`,
+  `dispatchEvent(new Event("focus"))`,
+]) {
+  test(`a tab catches up with another on ${event.split('"')[1]}`, async (t) => {
+    const { page, session, set } = await oneAnswer(t, LISTEN);
+    await set({ feedback: null });
+    await session.put(1, { value: -1, reason: "wrong" });
+    await page.evaluate(event);
+    await eventually(() => pressed(page), [DOWN, "Wrong"]);
+    await set({ feedback: null });
+    assert.deepEqual(await pressed(page), [DOWN, "Wrong"]);
+    assert.deepEqual(await page.evaluate("heard"), ["-1,wrong"]);
+  });
+}
+
+test("a retry's link that fails to save is sent again, and no second retry is raised", async (t) => {
+  const { page, session, link } = await overALink(t);
+  await button(page, DOWN).click();
+  await eventually(() => page.evaluate("heard.length"), 1);
+  await button(page, RETRY).click();
+  link.requests = cut;
+  await page.evaluate("retries[0].resolve(2)");
+  await eventually(() => alert(page), "Not saved. Try again.");
+  await button(page, "Retried").click();
+  await eventually(() => alert(page), "Not saved. Try again.");
+  link.requests = () => {};
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
+  await eventually(() => alert(page), "");
+  assert.equal(await page.evaluate("retries.length"), 1);
+});
+
+test('"Retried" stays while a new reason is being saved, and is no reason itself', async (t) => {
+  const { page, session, link } = await overALink(t);
+  await button(page, DOWN).click();
+  await button(page, RETRY).click();
+  await page.evaluate("retries[0].resolve(2)");
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
+  link.replies = () => gate().opened;
+  await button(page, "Other").click();
+  assert.equal(await button(page, "Retried").isDisabled(), true);
+  const border = await button(page, "Retried").evaluate(
+    (one) => getComputedStyle(one).borderTopWidth,
+  );
+  assert.equal(border, "0px");
+});
+
+test("focus moves to the down thumb when a rollback hides the reasons", async (t) => {
+  const { page, link } = await overALink(t);
+  const held = gate();
+  link.requests = () => held.opened.then(cut);
+  await button(page, DOWN).click();
+  await button(page, "Wrong").focus();
+  held.open();
+  await page.getByText("Not saved").waitFor();
+  assert.equal(await page.locator("button:focus").getAttribute("aria-label"), DOWN);
+});
+
+test("a 401 asks the user to sign in", async (t) => {
+  const { page } = await oneAnswer(t);
+  await page.route(WRITES, (route) => route.fulfill({ status: 401, json: { detail: "" } }));
+  await button(page, UP).click();
+  await eventually(() => alert(page), "Not saved. Sign in again to rate.");
+});

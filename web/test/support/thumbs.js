@@ -1,0 +1,37 @@
+/** @import { TestContext } from "node:test" */
+import { newPage, requestsOf, show, signIn } from "./browser.js";
+import { newSession } from "./server.js";
+
+export const UP = "Good answer";
+export const DOWN = "Bad answer";
+export const RETRY = "Retry with that in mind";
+export const WRITES = "**/messages/*/feedback";
+
+/** @param {string} sessionId @param {number} index */
+export const tag = (sessionId, index) =>
+  `<message-feedback message-id="msg-${sessionId}-${index}"></message-feedback>`;
+
+/** A signed-in tab and a new session, with nothing shown yet. @param {TestContext} t */
+export async function start(t) {
+  const [page, session] = await Promise.all([newPage(t), newSession()]);
+  await signIn(page, "user-1");
+  const element = page.locator("message-feedback");
+  /** @param {object} properties */
+  const set = (properties) =>
+    element.evaluate((one, given) => void Object.assign(one, given), properties);
+  return { page, session, element, set, requests: requestsOf(page) };
+}
+
+/** The same, showing thumbs on message 1. @param {TestContext} t */
+export async function oneAnswer(t, setUp = "") {
+  const started = await start(t);
+  const { page, session } = started;
+  await Promise.all([
+    page.waitForResponse(`**/${session.id}/feedback`),
+    show(page, tag(session.id, 1), setUp),
+  ]);
+  return started;
+}
+
+export const WAIT_TO_LINK = `retries = []; addEventListener("feedback-retry", ({ detail }) =>
+  detail.link(new Promise((resolve, reject) => retries.push({ ...detail, resolve, reject }))).catch(() => {}))`;
