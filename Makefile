@@ -41,6 +41,7 @@ bench: setup
 bench-scale: setup
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.contention
+	$(BIN)/python -m benchmarks.snapshot
 
 bench-statistics: $(VENV)
 	$(BIN)/python -m benchmarks.simulation
@@ -53,13 +54,16 @@ setup: $(VENV) $(NODE)
 venv: $(VENV)
 
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.13 --no-header --no-annotate
+# DuckDB has a layer of its own, which no click loads.
+FOR_LAMBDA := $(COMPILE) pyproject.toml -c requirements/dev.txt --no-emit-package duckdb
 
 # Re-pin after editing pyproject.toml. ARGS=--upgrade moves to the newest versions.
 lock: $(UV)
 	$(COMPILE) $(ARGS) pyproject.toml --all-extras --group deploy --group check --group bench -o requirements/dev.txt
-	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/layer.txt
-	$(COMPILE) pyproject.toml -c requirements/dev.txt --extra jwt -o requirements/layer-jwt.txt
-	$(COMPILE) pyproject.toml -c requirements/dev.txt --group bench -o requirements/baseline.txt
+	$(FOR_LAMBDA) -o requirements/layer.txt
+	$(FOR_LAMBDA) --extra jwt -o requirements/layer-jwt.txt
+	$(FOR_LAMBDA) --group bench -o requirements/baseline.txt
+	grep '^duckdb==' requirements/dev.txt > requirements/layer-duckdb.txt
 	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
 
 $(UV):

@@ -4,10 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from benchmarks.rig.dependencies import TableCall
+from response_feedback.jobs import SWEEP_TABLE
+from response_feedback.services.pacing import ReadBudget
+from response_feedback.snapshot.manifest import SEGMENTS
 
 # Dollars per million, us-east-1, on demand, arm64, December 2026.
 WRITE_UNIT, READ_UNIT = 0.625, 0.125
 GATEWAY_REQUEST, LAMBDA_REQUEST, GB_SECOND = 1.00, 0.20, 13.3334
+S3_WRITE, S3_GB_MONTH = 5.00, 0.023  # The last is not per million.
+
+UNITS_PER_GB = 131_072
+# Assumed: the mean size of the host's rows, ours for each of them, and puts and lists in a run.
+BYTES_PER_ROW, SNAPSHOT_BYTES_PER_ROW, S3_WRITES_PER_RUN = 2048, 30, 4
 
 # Assumed, because waiting on AWS cannot be measured here.
 TABLE_CALL_SECONDS, PAGE_SECONDS, HOST_CALL_SECONDS = 0.01, 0.15, 0.1
@@ -54,3 +62,26 @@ def _index_writes(call: TableCall) -> int:
         return SESSION_ROW_INDEXES
     joins_time_index = ":GSI1PK" in call.request.get("ExpressionAttributeValues", {})
     return 1 + ("GSI1PK" in call.old_row) + joins_time_index
+
+
+def sweep_table(cpu_per_row: float) -> str:
+    """What a daily sweep costs in 30 days. Its function is billed while it waits for its budget."""
+    lines = [
+        "| Table | `sweepReadUnits` | Reads | Lambda | S3 | $ a month |",
+        "|---|---|---|---|---|---|",
+    ]
+    for gigabytes, rate in ((3, 250), (30, 250), (300, 1000)):
+        units, rows = gigabytes * UNITS_PER_GB, gigabytes * 2**30 / BYTES_PER_ROW
+        pages = max(rows / (rate * ReadBudget.ROWS_PER_UNIT), gigabytes * 1024)
+        working = rows * cpu_per_row * 1769 / SWEEP_TABLE.memory_mb + pages * PAGE_SECONDS
+        seconds = max(units / rate, working)
+        assert seconds < SEGMENTS * (SWEEP_TABLE.timeout.seconds - 90), "It takes over a day."
+        parts = (
+            30 * units * READ_UNIT / 1e6,
+            30 * seconds * SWEEP_TABLE.memory_mb / 1024 * GB_SECOND / 1e6,
+            30 * SEGMENTS * S3_WRITES_PER_RUN * S3_WRITE / 1e6
+            + rows * SNAPSHOT_BYTES_PER_ROW / 2**30 * S3_GB_MONTH,
+        )
+        dollars = " | ".join(f"{part:,.2f}" for part in (*parts, sum(parts)))
+        lines.append(f"| {gigabytes} GB | {rate:,} | {dollars} |")
+    return "\n".join(lines)

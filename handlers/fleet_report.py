@@ -10,6 +10,8 @@ from response_feedback.rules.fleet.question import Question
 from response_feedback.rules.model import Input
 from response_feedback.services.fleet import Fleet
 from response_feedback.settings import Settings
+from response_feedback.snapshot.reader import SnapshotReader
+from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 
@@ -18,7 +20,17 @@ gc.set_threshold(200_000)
 
 settings = Settings.from_environment()
 api = Api(settings)
-fleet = Fleet(Table.from_settings(settings, FOR_PAGES), minimum_n=settings.feedback_arm_minimum_n)
+snapshot = None
+if settings.snapshot_url:
+    # Imported here, because DuckDB's layer comes only with a snapshot.
+    from response_feedback.snapshot.duck import duckdb_engine
+
+    snapshot = SnapshotReader(store_at(settings.snapshot_url), duckdb_engine)
+fleet = Fleet(
+    Table.from_settings(settings, FOR_PAGES),
+    minimum_n=settings.feedback_arm_minimum_n,
+    snapshot=snapshot,
+)
 
 
 class AboutTheFleet(Input):

@@ -18,6 +18,9 @@ PYTHON_VERSION = "3.13"
 ROOT = Path(__file__).parent.parent
 SOURCE = ROOT / "layers" / "shared"
 
+DUCKDB_REQUIREMENTS = ROOT / "requirements" / "layer-duckdb.txt"
+
+_SERVICES = ("dynamodb", "s3")
 _NEVER_IMPORTED = ("aws_lambda_powertools/event_handler", "pydantic/v1")
 _PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}
 
@@ -36,8 +39,13 @@ def build_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
     )
     for unused in _NEVER_IMPORTED:
         shutil.rmtree(packages / unused)
-    _keep_only_dynamodb(packages / "botocore" / "data")
+    _keep_only_our_services(packages / "botocore" / "data")
     compile_bytecode(packages)
+
+
+def build_duckdb_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
+    install(pinned, output / "python", architecture)
+    compile_bytecode(output / "python")
 
 
 def install(pinned: Path, target: Path, architecture: Architecture) -> None:
@@ -67,19 +75,19 @@ def compile_bytecode(packages: Path) -> None:
     )
 
 
-def _keep_only_dynamodb(data: Path) -> None:
+def _keep_only_our_services(data: Path) -> None:
     """Drop other services and all prose. Every partition and region stays."""
     for service in data.iterdir():
-        if service.is_dir() and service.name != "dynamodb":
+        if service.is_dir() and service.name not in _SERVICES:
             shutil.rmtree(service)
 
     endpoints = json.loads((data / "endpoints.json").read_bytes())
     for partition in endpoints["partitions"]:
         services = partition["services"]
-        partition["services"] = {name: services[name] for name in services if name == "dynamodb"}
+        partition["services"] = {name: services[name] for name in services if name in _SERVICES}
     (data / "endpoints.json").write_text(json.dumps(endpoints))
 
-    for packed in list(data.glob("dynamodb/*/service-2.json.gz")):
+    for packed in list(data.glob("*/*/service-2.json.gz")):
         model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=_without_prose)
         packed.with_suffix("").write_text(json.dumps(model))
         packed.unlink()

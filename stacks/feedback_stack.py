@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
-from aws_cdk import CfnOutput, CfnParameter, Duration, Fn, Stack
+from aws_cdk import CfnOutput, CfnParameter, Duration, Fn, Size, Stack
 from aws_cdk import aws_events as events
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk.aws_events_targets import LambdaFunction
 from constructs import Construct
 
-from response_feedback.jobs import JOBS, SCHEDULES, Schedule
+from response_feedback.jobs import JOBS, Schedule, SnapshotUse
 from response_feedback.settings import TABLE_VARIABLE
 from stacks.api import FeedbackApi
 from stacks.function import FeedbackFunction
@@ -16,7 +16,9 @@ from stacks.host_table import HostTable
 from stacks.layer import SharedLayer
 from stacks.monitoring import Monitoring
 from stacks.settings import TABLE_NAME_PATTERN, DeploySettings
+from stacks.snapshot import Snapshot
 
+DISK_FOR_A_SNAPSHOT = Size.gibibytes(2)
 LAMBDAS_OLDEST_EVENT = timedelta(hours=6)
 
 
@@ -37,9 +39,17 @@ class FeedbackStack(Stack):
         layer = SharedLayer(self, "Layer", architecture=settings.architecture, with_jwt=uses_jwt)
         table = HostTable(self, name=table_name, key_arn=settings.table_key_arn)
 
+        snapshot = None
+        if settings.all_answers:
+            snapshot = Snapshot(self, "Snapshot", architecture=settings.architecture)
+            CfnOutput(self, "SnapshotUrl", value=snapshot.url)
+            CfnOutput(self, "AthenaDatabase", value=snapshot.database_name)
+        deployed = [job for job in JOBS if snapshot or job.snapshot is not SnapshotUse.WRITES]
+
         def function(handler: str) -> lambda_.Function:
-            jobs = [job for job in JOBS if job.function == handler]
-            return FeedbackFunction(
+            jobs = [job for job in deployed if job.function == handler]
+            uses = {job.snapshot for job in jobs} - {SnapshotUse.NONE}
+            made = FeedbackFunction(
                 self,
                 handler,
                 layer=layer,
@@ -47,9 +57,13 @@ class FeedbackStack(Stack):
                 environment=environment,
                 memory_mb=max(job.memory_mb for job in jobs),
                 timeout=_duration(max(job.timeout for job in jobs)),
+                disk=DISK_FOR_A_SNAPSHOT if snapshot and uses else None,
             ).function
+            if snapshot and uses:
+                snapshot.give_to(made, may_write=SnapshotUse.WRITES in uses)
+            return made
 
-        handlers = dict.fromkeys(job.function for job in JOBS)
+        handlers = dict.fromkeys(job.function for job in deployed)
         functions = {handler: function(handler) for handler in handlers}
         api = FeedbackApi(
             self,
@@ -60,8 +74,9 @@ class FeedbackStack(Stack):
             message_requests_per_second=settings.message_requests_per_second,
         ).http_api
 
-        for schedule in SCHEDULES:
-            self._run_on(schedule, functions[schedule.function])
+        for job in deployed:
+            if isinstance(job, Schedule):
+                self._run_on(job, functions[job.function])
         monitoring = Monitoring(
             self, "Monitoring", api=api, functions=functions, topic_arn=settings.alarm_topic_arn
         )

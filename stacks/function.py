@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import cast
 
-from aws_cdk import Duration, RemovalPolicy
+from aws_cdk import Duration, RemovalPolicy, Size
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_logs as logs
@@ -37,6 +37,7 @@ class FeedbackFunction(Construct):
         environment: Mapping[str, str],
         memory_mb: int,
         timeout: Duration,
+        disk: Size | None = None,
     ) -> None:
         super().__init__(scope, handler.title().replace("_", ""))
         own_logs = log_group(self, "Logs")
@@ -59,6 +60,7 @@ class FeedbackFunction(Construct):
             environment={**environment, "PYDANTIC_DISABLE_PLUGINS": "__all__"},
             memory_size=memory_mb,
             timeout=timeout,
+            ephemeral_storage_size=disk,
         )
         cast(lambda_.CfnFunction, self.function.node.default_child).add_metadata(
             "cfn-lint",

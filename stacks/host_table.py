@@ -20,9 +20,15 @@ class HostTable:
     def statements(self, calls: Iterable[TableCall]) -> list[iam.PolicyStatement]:
         """CDK's own grants would add Scan, batch writes and every index."""
         actions: dict[Index, list[str]] = defaultdict(list)
+        statements = []
         for call in dict.fromkeys(calls):
-            actions[call.on].append(f"dynamodb:{call.action}")
-        statements = [self._allow(index, allowed) for index, allowed in actions.items()]
+            if call.action == "Scan":  # It names no key, so a condition on keys cannot confine it.
+                statements.append(
+                    iam.PolicyStatement(actions=["dynamodb:Scan"], resources=[self._arn])
+                )
+            else:
+                actions[call.on].append(f"dynamodb:{call.action}")
+        statements += [self._allow(index, allowed) for index, allowed in actions.items()]
         if self._key_arn:
             through_dynamodb = {"kms:ViaService": f"dynamodb.{Aws.REGION}.amazonaws.com"}
             statements.append(

@@ -1,5 +1,6 @@
-"""The one layer: our package and its pinned dependencies."""
+"""The shared layer, of our package and its pinned dependencies, and DuckDB's."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import jsii
@@ -14,14 +15,18 @@ RUNTIME = lambda_.Runtime.PYTHON_3_13
 ARCHITECTURES = {"arm64": lambda_.Architecture.ARM_64, "x86_64": lambda_.Architecture.X86_64}
 
 
+Build = Callable[[Path, Architecture, Path], None]
+
+
 @jsii.implements(ILocalBundling)
 class _LocalBuild:
-    def __init__(self, architecture: Architecture, pinned: Path) -> None:
+    def __init__(self, build: Build, architecture: Architecture, pinned: Path) -> None:
+        self._build = build
         self._architecture: Architecture = architecture
         self._pinned = pinned
 
     def try_bundle(self, output_dir: str, *_args: object, **_options: object) -> bool:
-        bundling.build_layer(Path(output_dir), self._architecture, self._pinned)
+        self._build(Path(output_dir), self._architecture, self._pinned)
         return True
 
 
@@ -32,23 +37,41 @@ class SharedLayer(Construct):
         super().__init__(scope, name)
         self.architecture = ARCHITECTURES[architecture]
         pinned = bundling.requirements(with_jwt=with_jwt)
-        # Everything that shapes the result, so that an unchanged layer is not built again.
-        fingerprint = FileSystem.fingerprint(
+        source = FileSystem.fingerprint(str(bundling.SOURCE), exclude=["**/__pycache__"])
+        self.version = _layer(self, "Version", bundling.build_layer, architecture, pinned, source)
+
+
+def duckdb_layer(scope: Construct, architecture: Architecture) -> lambda_.LayerVersion:
+    pinned = bundling.DUCKDB_REQUIREMENTS
+    return _layer(scope, "DuckDb", bundling.build_duckdb_layer, architecture, pinned)
+
+
+def _layer(
+    scope: Construct,
+    name: str,
+    build: Build,
+    architecture: Architecture,
+    pinned: Path,
+    source_fingerprint: str = "",
+) -> lambda_.LayerVersion:
+    # Everything that shapes the result, so that an unchanged layer is not built again.
+    inputs = (
+        source_fingerprint,
+        architecture,
+        pinned.read_text(),
+        Path(bundling.__file__).read_text(),
+    )
+    return lambda_.LayerVersion(
+        scope,
+        name,
+        code=lambda_.Code.from_asset(
             str(bundling.SOURCE),
-            exclude=["**/__pycache__"],
-            extra_hash=architecture + pinned.read_text() + Path(bundling.__file__).read_text(),
-        )
-        self.version = lambda_.LayerVersion(
-            self,
-            "Version",
-            code=lambda_.Code.from_asset(
-                str(bundling.SOURCE),
-                asset_hash=fingerprint,
-                bundling=BundlingOptions(
-                    image=RUNTIME.bundling_image,  # Required, and never used.
-                    local=_LocalBuild(architecture, pinned),
-                ),
+            asset_hash="".join(inputs),
+            bundling=BundlingOptions(
+                image=RUNTIME.bundling_image,  # Required, and never used.
+                local=_LocalBuild(build, architecture, pinned),
             ),
-            compatible_runtimes=[RUNTIME],
-            compatible_architectures=[self.architecture],
-        )
+        ),
+        compatible_runtimes=[RUNTIME],
+        compatible_architectures=[ARCHITECTURES[architecture]],
+    )

@@ -1,6 +1,7 @@
 """The dashboard and the alarms. docs/runbook.md says what to do about each."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 
 from aws_cdk import Duration, Stack
 from aws_cdk import aws_apigatewayv2 as apigw
@@ -10,9 +11,10 @@ from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
-from response_feedback.jobs import SCHEDULES, STAMP_THUMBS
+from response_feedback.jobs import SCHEDULES, STAMP_THUMBS, SWEEP_TABLE
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.rules.thumbs import REASONS
+from response_feedback.snapshot.manifest import STALE_AFTER
 
 
 class Monitoring(Construct):
@@ -48,11 +50,25 @@ class Monitoring(Construct):
                 "Reads are being answered without one of their parts.",
             ),
         ]
-        for schedule in SCHEDULES:
+        for schedule in (one for one in SCHEDULES if one.function in functions):
             # Two failures in four runs: the next good run makes up for a single one.
             period = Duration.seconds(4 * schedule.every.total_seconds())
             errors = functions[schedule.function].metric_errors(period=period)
             alarms.append(self._alarm(schedule.alarm, errors, 2, schedule.alarm_means))
+        sweeps = SWEEP_TABLE.function in functions
+        age = self._ours(Metric.SNAPSHOT_AGE_HOURS).with_(
+            statistic="Maximum", period=Duration.hours(1)
+        )
+        if sweeps:
+            alarms.append(
+                self._alarm(
+                    "SnapshotStale",
+                    age,
+                    STALE_AFTER // timedelta(hours=1),
+                    "The snapshot is stale, or the sweep has not run for an hour.",
+                    silence=cloudwatch.TreatMissingData.BREACHING,
+                )
+            )
 
         def graph(title: str, *metrics: cloudwatch.IMetric) -> cloudwatch.GraphWidget:
             return cloudwatch.GraphWidget(title=title, left=list(metrics), width=8)
@@ -80,6 +96,12 @@ class Monitoring(Construct):
                 "Duration, p99", *(f.metric_duration(label=job, statistic="p99") for job, f in each)
             ),
         )
+        if sweeps:
+            self.dashboard.add_widgets(
+                graph("Snapshot age, hours", age),
+                graph("Sweep's read units", self._ours(Metric.SWEEP_READ_UNITS)),
+                graph("Sessions whose counters drifted", self._ours(Metric.DRIFTED_SESSIONS)),
+            )
 
     def _ours(
         self, metric: Metric, label: str | None = None, **dimensions: str
@@ -93,7 +115,12 @@ class Monitoring(Construct):
         )
 
     def _alarm(
-        self, name: str, metric: cloudwatch.Metric, threshold: int, meaning: str
+        self,
+        name: str,
+        metric: cloudwatch.Metric,
+        threshold: int,
+        meaning: str,
+        silence: cloudwatch.TreatMissingData = cloudwatch.TreatMissingData.NOT_BREACHING,
     ) -> cloudwatch.Alarm:
         alarm = metric.create_alarm(
             self,
@@ -101,7 +128,7 @@ class Monitoring(Construct):
             alarm_description=f"{meaning} See {name} in docs/runbook.md.",
             threshold=threshold,
             evaluation_periods=1,
-            treat_missing_data=cloudwatch.TreatMissingData.NOT_BREACHING,
+            treat_missing_data=silence,
         )
         if self._topic:
             alarm.add_alarm_action(SnsAction(self._topic))

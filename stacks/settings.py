@@ -20,6 +20,7 @@ FUNCTION_SETTINGS = {
     "costDiagnosticsEnabled": "COST_DIAGNOSTICS_ENABLED",
     "allowedOrigins": "ALLOWED_ORIGINS",
     "minimumN": "FEEDBACK_ARM_MINIMUM_N",
+    "sweepReadUnits": "SWEEP_READ_UNITS_PER_SECOND",
     "jwtIssuer": "JWT_ISSUER",
     "jwtAudience": "JWT_AUDIENCE",
     "jwtJwksUrl": "JWT_JWKS_URL",
@@ -40,6 +41,7 @@ class DeploySettings(Input):
     alarm_topic_arn: str | None = Field(default=None, pattern=r"^arn:[a-z-]+:sns:.+$")
     architecture: Annotated[Architecture, BeforeValidator(str.lower)] = "arm64"
     sandbox: bool = False
+    all_answers: bool = False
     requests_per_second: int = Field(default=100, ge=1)
     message_requests_per_second: int = Field(default=500, ge=1)
     minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.

@@ -55,9 +55,8 @@ def wire(_wire_on_every_client):
 def pauses(monkeypatch):
     """Pacing and retry pauses are recorded instead of slept."""
     asked = []
-    monkeypatch.setattr(
-        "response_feedback.services.pacing.time", SimpleNamespace(sleep=asked.append)
-    )
+    clock = SimpleNamespace(sleep=asked.append, monotonic=lambda: sum(asked))
+    monkeypatch.setattr("response_feedback.services.pacing.time", clock)
     monkeypatch.setattr(
         "botocore.endpoint.time", SimpleNamespace(sleep=lambda _: None, time=time.time)
     )

@@ -44,7 +44,8 @@ def test_the_table_commands_need_no_extra(repository, tmp_path, table):
     table.add_thumb()
     turn_on_ttl(table.resource)
 
-    for line in ("--help", "report", "report --html", "export", "doctor", "backfill", "reconcile"):
+    reports = ("snapshot --to files", "report --snapshot files", "report --html", "export")
+    for line in ("--help", *reports, "doctor", "backfill", "reconcile"):
         assert run(command, *line.split(), cwd=tmp_path).stdout
     assert "to erase: 1" in run(command, "erase", "--user=user-1", cwd=tmp_path).stdout
     assert "[local] extra" in run(command, "demo", cwd=tmp_path, check=False).stderr
@@ -80,3 +81,6 @@ def test_the_installed_demo_works_pages_included(repository, tmp_path, source):
     verdicts = {a["key"]: a["verdict"] for arms in json.loads(fleet)["arms"].values() for a in arms}
     planted = {"digestOnly": "worse", "synthetic-small": "noWorse", "2.5.0": "unclear"}
     assert verdicts.items() >= planted.items()
+    traffic = json.loads(fleet)["traffic"]
+    assert 0 < traffic["retryRate"]["value"] < traffic["ratedShare"]["value"] < 1
+    assert traffic["costUsd"] < traffic["totalUsd"]

@@ -1,5 +1,6 @@
 """The entry point: pick a command, and turn any expected failure into one plain line."""
 
+import gc
 import os
 import signal
 import sys
@@ -17,7 +18,10 @@ from response_feedback.api.inputs import explain
 from response_feedback.errors import FeedbackError
 
 PROGRAM = "response-feedback"
-COMMANDS = ("demo", "serve", "report", "export", "doctor", "backfill", "reconcile", "erase")
+COMMANDS = (
+    *("demo", "serve"),
+    *("report", "snapshot", "export", "doctor", "backfill", "reconcile", "erase"),
+)
 INTERRUPTED = 130
 TERMINATED = 143
 
@@ -30,6 +34,7 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     # Metrics are lines on standard output that only CloudWatch wants.
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
+    gc.set_threshold(200_000)  # As in the functions that read many rows.
     try:
         arguments = _parser().parse_args(argv)
         with _cleaning_up_on_sigterm():

@@ -6,26 +6,31 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from logging import LogRecord
+from typing import Protocol
 
 from response_feedback.observability import logger
 
 Progress = Callable[[str], None]
 
 
+class Counting(Protocol):
+    def __call__(self, step: str, amount: float = 1, /) -> None: ...
+
+
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
-    steps: Counter[str] = Counter()
+def showing_progress() -> Iterator[Counting]:
+    steps: dict[str, float] = {}
     live = sys.stderr.isatty()
     shown_at = time.monotonic()
 
     def show(end: str) -> None:
-        line = ", ".join(f"{step}: {times:,}" for step, times in steps.items())
+        line = ", ".join(f"{step}: {times:,.0f}" for step, times in steps.items())
         print(line, end=end, file=sys.stderr, flush=True)
 
-    def advance(step: str) -> None:
+    def advance(step: str, amount: float = 1) -> None:
         nonlocal shown_at
         is_new = step not in steps
-        steps[step] += 1
+        steps[step] = steps.get(step, 0) + amount
         if (live and is_new) or time.monotonic() - shown_at > (0.1 if live else 5):
             show("\r" if live else "\n")
             shown_at = time.monotonic()

@@ -4,9 +4,19 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 
-from response_feedback.rules.fleet.models import Arm, FleetReport
+from response_feedback.rules.fleet.models import (
+    Arm,
+    FleetReport,
+    FleetTraffic,
+    Traffic,
+    TrafficRate,
+)
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer", "verdict")
+_TRAFFIC_COLUMNS = (
+    *("answers", "cost", "mean"),
+    *("rateable n", "rated", "copied", "continued", "retried", "rework"),
+)
 _GAP = "   "
 
 
@@ -18,13 +28,21 @@ def print_report(report: FleetReport) -> None:
             f"Sessions whose costs could not be read: {coverage.sessions_omitted:,}. "
             f"Their {coverage.thumbs_omitted:,} thumbs are in no arm."
         )
+    if report.snapshot and report.snapshot.detail:
+        print(f"Snapshot {report.snapshot.status}: {_printable(report.snapshot.detail)}")
+    if traffic := report.traffic:
+        print(*_traffic_lines(traffic), sep="\n")
+    elif report.snapshot:
+        print("Traffic is not shown, so every figure is of rated answers only.")
     if not totals.thumbs:
         print("No thumbs match. Try more --days, or `backfill` to bring in older thumbs.")
-        return
-    print(
-        f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
-        f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost row."
-    )
+        if not (traffic and traffic.answers):
+            return
+    else:
+        print(
+            f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
+            f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost row."
+        )
     for dimension, arms in report.arms.items():
         if not arms:
             print(f"\n{dimension}: not tracked")
@@ -33,6 +51,11 @@ def print_report(report: FleetReport) -> None:
         print("", *_aligned(rows), sep="\n")
         if untracked := report.untracked[dimension]:
             print(f"Not tracked for {untracked:,} more.")
+        if traffic:
+            rows = [(_printable(a.key), *_traffic_cells(a.traffic)) for a in arms if a.traffic]
+            print("", *_aligned([("every answer", *_TRAFFIC_COLUMNS), *rows]), sep="\n")
+            if untracked := traffic.untracked[dimension]:
+                print(f"Not tracked for {untracked:,} more.")
     if report.reasons:
         print("\nReasons: " + ", ".join(f"{code} {n:,}" for code, n in report.reasons.items()))
     print(f"\n{report.caveat}")
@@ -51,8 +74,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
     gap, needed = arm.difference, arm.thumbs_needed
     return (
-        # A label comes from the table, and must not be able to steer the terminal.
-        "".join(letter if letter.isprintable() else "?" for letter in arm.key),
+        _printable(arm.key),
         f"{arm.n:,}",
         f"{arm.users:,}",
         f"n below {minimum_n}"
@@ -62,3 +84,46 @@ def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
         "not tracked" if arm.mean_cost_usd is None else f"{arm.mean_cost_usd:.4f}",
         arm.verdict + (f", about {needed:,} more thumbs" if needed else ""),
     )
+
+
+def _traffic_lines(traffic: FleetTraffic) -> Iterator[str]:
+    apart, as_of = traffic.apart, traffic.as_of[:16].replace("T", " ")
+    yield f"\nEvery answer up to {as_of} UTC, from {traffic.users:,} users:"
+    yield from _aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
+    if apart.unpriced_answers:
+        cost = _usd(apart.unpriced_answers_usd, at_least=True)
+        yield f"Answers with a call of unknown cost: {apart.unpriced_answers:,}. Cost: {cost}."
+    if apart.side_calls:
+        cost = _usd(apart.side_calls_usd, at_least=apart.unpriced_side_calls > 0)
+        yield f"Calls that belong to no answer: {apart.side_calls:,}. Cost: {cost}."
+    if apart.undated_calls:
+        cost = _usd(apart.undated_calls_usd)
+        yield f"Calls with no time, and so in no window: {apart.undated_calls:,}. Cost: {cost}."
+    yield f"All known spend: {_usd(traffic.total_usd)}.\n"
+
+
+def _traffic_cells(traffic: Traffic) -> tuple[str, ...]:
+    rates = traffic.rated_share, traffic.copy_rate, traffic.continue_rate, traffic.retry_rate
+    return (
+        f"{traffic.answers:,}",
+        _usd(traffic.cost_usd, at_least=traffic.cost_n < traffic.answers),
+        _usd(traffic.mean_cost_usd),
+        f"{traffic.rated_share.n if traffic.rated_share else 0:,}",
+        *map(_share, rates),
+        _usd(traffic.rework_usd, at_least=traffic.rework_incomplete),
+    )
+
+
+def _share(rate: TrafficRate | None) -> str:
+    return f"{rate.value:.1%}" if rate else "not tracked"
+
+
+def _usd(usd: float | None, *, at_least: bool = False) -> str:
+    if usd is None:
+        return "not tracked"
+    return "at least " * at_least + (f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}")
+
+
+def _printable(text: str) -> str:
+    """A label comes from the table, and must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

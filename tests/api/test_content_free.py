@@ -23,6 +23,7 @@ CONTENT = {
 OPEN_STRINGS = {
     *("id", "sessionId", "userId", "nextToken", "key", "model", "modelId", "agent"),
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
+    *("asOf", "detail"),
 }
 
 

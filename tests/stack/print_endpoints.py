@@ -20,3 +20,5 @@ session.register("before-send", show)
 for region in sys.argv[1:]:
     with suppress(NotSent):
         session.create_client("dynamodb", region).get_item(TableName="any", Key={})
+    with suppress(NotSent):
+        session.create_client("s3", region).get_object(Bucket="any", Key="any")

@@ -12,6 +12,7 @@ import boto3
 import botocore.session
 import pytest
 import urllib3
+from botocore.config import Config
 
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.local.dynamodb import create_table, use_only
@@ -19,7 +20,8 @@ from response_feedback_cli.local.server import serving
 from tests.support.client import signed_in
 from tests.support.host import ScriptedHost
 from tests.support.project import ROOT, free_port, run, running, wait_for_port
-from tests.support.rows import HostTable
+from tests.support.reports import arms, thumb_figures
+from tests.support.rows import HostTable, ago
 
 # ministack runs functions on this machine's own processor.
 ARCHITECTURE = "x86_64" if os.uname().machine == "x86_64" else "arm64"
@@ -71,21 +73,35 @@ def deployed(cloud):
     outputs = cloud.folder / "outputs.json"
     with serving(host.app) as host_url:
         settings = ["-c", f"tableName={table.name}", "-c", f"hostApiUrl={host_url}"]
-        cloud.cdk("deploy", *settings, "--require-approval=never", "--outputs-file", outputs)
-        api_id = json.loads(outputs.read_text())["ResponseFeedback"]["ApiId"]
+
+        def deploy(*more):
+            cloud.cdk("deploy", *settings, *more, "--require-approval=never", "-O", outputs)
+            return json.loads(outputs.read_text())["ResponseFeedback"]
+
+        api_id = deploy()["ApiId"]
 
         def call(method, path, user="user-1", **options):
             url = f"{cloud.url}/_aws/execute-api/{api_id}{path}"
             headers = signed_in(user) | {"accept-encoding": "gzip"} if user else {}
             return urllib3.request(method, url, headers=headers, timeout=60, **options)
 
-        yield SimpleNamespace(call=call, table=HostTable(table))
+        yield SimpleNamespace(call=call, table=HostTable(table), deploy=deploy)
 
 
 @pytest.fixture
 def layer(cloud, deployed):
-    (packages,) = (cloud.folder / "cdk.out").glob("asset.*/python")
-    return packages
+    (package,) = (cloud.folder / "cdk.out").glob("asset.*/python/response_feedback")
+    return package.parent
+
+
+def invoke(handler):
+    functions = boto3.client("lambda", config=Config(read_timeout=300))
+    (name,) = (
+        one["FunctionName"]
+        for one in functions.list_functions()["Functions"]
+        if one["Handler"].startswith(f"{handler}.")
+    )
+    return json.load(functions.invoke(FunctionName=name)["Payload"])
 
 
 def test_a_deploy_without_its_settings_stops_and_names_them(cloud):
@@ -121,13 +137,46 @@ def test_put_reload_profile_and_withdraw(deployed):
 
 def test_the_deployed_stamper_stamps(deployed):
     deployed.table.add_thumb(session="no-cost-rows")
-    functions = boto3.client("lambda")
-    (name,) = (
-        one["FunctionName"]
-        for one in functions.list_functions()["Functions"]
-        if one["Handler"].startswith("stamp_thumbs.")
-    )
-    assert json.load(functions.invoke(FunctionName=name)["Payload"]) == {"stamped": 1}
+    assert invoke("stamp_thumbs") == {"stamped": 1}
+
+
+def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed):
+    table, model = deployed.table, {"modelId": 'it\'s "new",\nand cheap'}
+    for number in range(5):
+        who = {"user": f"rater-{number}", "session": f"rated-{number}", "at": ago(days=number + 1)}
+        table.add_turn(1, 0.1, 0.2, modelInfo=model, **who)
+        table.add_thumb(3, -1 if number else 1, retryMessageId=4, **who)
+        table.add_signal(3, **who)
+
+    def by_route():
+        return deployed.call("GET", "/admin/feedback/fleet", "admin").json()
+
+    def by_command(*arguments):
+        command = Path(sys.executable).with_name("response-feedback")
+        return json.loads(
+            run(command, *arguments, f"--table={table.resource.name}", "--json").stdout
+        )
+
+    live, location = by_route(), deployed.deploy("-c", "allAnswers=true")["SnapshotUrl"]
+    assert by_route()["snapshot"]["status"] == "missing"
+    assert invoke("sweep_table")["segments"] == 96
+    assert thumb_figures(by_route()) == thumb_figures(live)
+    table.add_thumb(3, 1, user="rater-2", session="rated-2", at=ago(seconds=1))
+
+    report = by_route()
+
+    traffic = arms(report)[model["modelId"]]["traffic"]
+    assert (traffic["answers"], traffic["costUsd"], traffic["copyRate"]["value"]) == (5, 1.5, 1)
+    assert report["totals"]["down"] == live["totals"]["down"] - 1
+    for engine in ("duckdb", "athena"):
+        other = by_command("report", "--snapshot", location, "--engine", engine)
+        assert other | {"window": None} == report | {"window": None}
+
+    boto3.client("s3").create_bucket(Bucket="analysts")
+    by_command("snapshot", "--to", "s3://analysts/feedback/", "--read-units=9999")
+    own = "report", "--snapshot", "s3://analysts/feedback"
+    assert by_command(*own)["traffic"]["answers"] == report["traffic"]["answers"]
+    assert "No Glue table" in by_command(*own, "--engine=athena")["snapshot"]["detail"]
 
 
 def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
@@ -138,9 +187,10 @@ def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
     unchecked_hash = (1).to_bytes(4, "little")
     assert {path.read_bytes()[4:8] for path in compiled} == {unchecked_hash}
     assert not (layer / "jwt").exists()
+    assert not (layer / "duckdb").exists()
 
 
-def test_the_trimmed_layer_finds_dynamodb_in_every_region_as_stock_botocore_does(layer):
+def test_the_trimmed_layer_finds_its_services_in_every_region_as_stock_botocore_does(layer):
     stock = botocore.session.get_session()
     regions = [
         region

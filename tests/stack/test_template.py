@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -22,6 +23,7 @@ TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
 def every_option(synth):
     return synth(
         sandbox="true",
+        allAnswers="True",
         jwtIssuer="https://issuer.example.com",
         jwtAudience="chat",
         allowedOrigins="https://a.example, https://b.example",
@@ -48,11 +50,12 @@ def test_each_route_reaches_its_own_function(template):
 
 def test_there_is_one_layer_one_role_per_function_and_no_table(template):
     functions = template.functions()
-    assert functions.keys() == {path.stem for path in (ROOT / "handlers").glob("*.py")}
+    handlers = {path.stem for path in (ROOT / "handlers").glob("*.py")}
+    assert functions.keys() == handlers - {"sweep_table"}
     assert len({str(one["Role"]) for one in functions.values()}) == len(functions)
     assert len(template.of_type("Lambda::LayerVersion")) == 1
     assert not any("ManagedPolicyArns" in role for role in template.of_type("IAM::Role").values())
-    assert "AWS::DynamoDB" not in json.dumps(template.json)
+    assert not re.search("AWS::(DynamoDB|S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
     assert {(one["Runtime"], *one["Architectures"]) for one in functions.values()} == {
         ("python3.13", "arm64")
     }
@@ -87,7 +90,7 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 
 
 def test_every_function_setting_has_a_context_key():
-    assert {TABLE_VARIABLE, *FUNCTION_SETTINGS.values()} == set(
+    assert {TABLE_VARIABLE, "SNAPSHOT_URL", *FUNCTION_SETTINGS.values()} == set(
         map(str.upper, Settings.model_fields)
     )
 
@@ -95,7 +98,9 @@ def test_every_function_setting_has_a_context_key():
 def test_options_reach_the_functions_the_api_and_the_roles(every_option):
     for name, function in every_option.functions().items():
         variables = function["Environment"]["Variables"]
-        settings = Settings.model_validate(variables | {TABLE_VARIABLE: "sandbox"})
+        settings = Settings.model_validate(
+            variables | {TABLE_VARIABLE: "sandbox", "SNAPSHOT_URL": "s3://bucket"}
+        )
         assert (settings.response_feedback_enabled, settings.jwt_audience) == (False, ("chat",))
         assert function["Architectures"] == ["x86_64"]
         (decrypt,) = (one for one in every_option.statements(name) if one["Resource"] == KEY)
@@ -112,14 +117,14 @@ def test_cors_is_off_by_default(template):
 def test_alarms_reach_the_topic_and_each_is_in_the_runbook(every_option):
     alarms = every_option.of_type("CloudWatch::Alarm").values()
     runbook = (ROOT / "docs" / "runbook.md").read_text()
-    assert [alarm["AlarmActions"] for alarm in alarms] == [[TOPIC]] * 4
+    assert [alarm["AlarmActions"] for alarm in alarms] == [[TOPIC]] * 6
     for alarm in alarms:
         assert alarm["AlarmDescription"].split(" See ")[1].split()[0] in runbook
 
 
-def test_the_dashboard_shows_every_metric_under_the_dimension_that_functions_emit(template):
-    body = json.dumps(template.of_type("CloudWatch::Dashboard")).replace("\\", "")
-    service = template.functions()["put_thumb"]["Environment"]["Variables"][
+def test_the_dashboard_shows_every_metric_under_the_dimension_that_functions_emit(every_option):
+    body = json.dumps(every_option.of_type("CloudWatch::Dashboard")).replace("\\", "")
+    service = every_option.functions()["put_thumb"]["Environment"]["Variables"][
         "POWERTOOLS_SERVICE_NAME"
     ]
     for metric in Metric:
@@ -146,6 +151,8 @@ def test_the_sandbox_table_has_the_hosts_shape(synth):
         ({"tableName": "arn:aws:dynamodb:us-east-1:1:table/x"}, "tableName"),
         ({"tableName": "sessions", "sandbox": True}, "not both"),
         ({"minimumN": "many"}, "minimumN"),
+        ({"allAnswers": "perhaps"}, "allAnswers"),
+        ({"sweepReadUnits": "0"}, "sweepReadUnits"),
         ({"architecture": "arm"}, "architecture"),
     ],
 )

@@ -49,6 +49,9 @@ class HostTable:
         row = host_rows.thumb_row(user, session, message, thumb, at or ago(hours=2))
         return self.add(row | attributes)
 
+    def add_signal(self, message=3, kind="copy", *, session="s1", user="user-1", at=None):
+        return self.add(host_rows.signal_row(user, session, message, kind, at or ago(hours=2)))
+
     def rows(self, prefix=""):
         found = self.resource.scan(ConsistentRead=True)["Items"]
         return sorted(

@@ -51,6 +51,13 @@ details div { max-height: 360px; margin-top: 8px; overflow: auto }
 table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: 6px 14px 6px 0; text-align: start; white-space: nowrap; border-bottom: 1px solid var(--border) }
 thead th { font-weight: 500; color: var(--muted) }
+[part=traffic] div { margin-block: 8px; overflow: auto }
+[part=traffic] :is(th, td) { vertical-align: baseline }
+[part=traffic] tbody th { min-width: 110px; white-space: normal; overflow-wrap: anywhere }
+[part=traffic] small, [part=figures] small { display: block; font-size: 12px; font-weight: 400; color: var(--muted) }
+[part=figures] { display: flex; flex-wrap: wrap; gap: 12px 24px; margin-block: 12px; font-size: 17px; font-weight: 600 }
+[part=figures] p { flex: 1 0 110px }
+[part=figures] ~ dl dt { flex-shrink: 1 }
 @container (width < 480px) {
   li { flex-direction: column; padding: 6px 0 }
   [part=summary] strong { display: block }

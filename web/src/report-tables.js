@@ -6,9 +6,8 @@ import { verdictPhrase } from "./report-sentences.js";
 
 const RATE_COLUMNS = ["n", "users", "up", "down", "downRate"];
 
-/** @param {string} name @param {string[]} columns @param {string[][]} rows @param {Say} say */
-function table(name, columns, rows, say) {
-  const label = say("tableOf", { name: say(name) });
+/** @param {string} label @param {string[]} columns @param {unknown[][]} rows @param {Say} say */
+export function scrollingTable(label, columns, rows, say) {
   const head = h(
     "tr",
     {},
@@ -22,16 +21,22 @@ function table(name, columns, rows, say) {
       rest.map((cell) => h("td", {}, cell)),
     ),
   );
+  // Focusable, so that a keyboard can scroll it.
+  return h(
+    "div",
+    { tabindex: 0, role: "group", "aria-label": label },
+    h("table", {}, h("thead", {}, head), h("tbody", {}, body)),
+  );
+}
+
+/** @param {string} name @param {string[]} columns @param {string[][]} rows @param {Say} say */
+function table(name, columns, rows, say) {
+  const label = say("tableOf", { name: say(name) });
   return h(
     "details",
     { part: "table" },
     h("summary", { "aria-label": label }, say("table")),
-    // Focusable, so that a keyboard can scroll it.
-    h(
-      "div",
-      { tabindex: 0, role: "group", "aria-label": label },
-      h("table", {}, h("thead", {}, head), h("tbody", {}, body)),
-    ),
+    scrollingTable(label, columns, rows, say),
   );
 }
 

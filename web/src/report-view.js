@@ -6,6 +6,7 @@ import { count, day, moment } from "./format.js";
 import { costPlot, intervalPlot, reasonsPlot, trendPlot } from "./report-plots.js";
 import { sentence } from "./report-sentences.js";
 import { armsTable, reasonsTable, trendTable } from "./report-tables.js";
+import { trafficSummary, trafficTable } from "./report-traffic.js";
 
 const URGENCY = ["worse", "better", "noWorse", "unclear"];
 
@@ -22,11 +23,17 @@ const card = (name, say, ...body) =>
 export function reportView(report, say) {
   const { totals, coverage, arms } = report;
   const top = [heading(report, say), ...cuts(report, say)];
+  if (report.traffic) top.push(card("traffic", say, trafficSummary(report.traffic, say)));
   if (!totals.thumbs) {
     const hint = coverage.filteredOut
       ? say("filteredHint", { thumbs: coverage.filteredOut })
       : say("emptyHint");
-    return [...top, card("empty", say, h("p", { part: "state", class: "muted" }, hint))];
+    const used = Object.keys(arms).filter((name) => arms[name].length);
+    return [
+      ...top,
+      card("empty", say, h("p", { part: "state", class: "muted" }, hint)),
+      ...used.map((name) => card(name, say, trafficTable(name, report, say))),
+    ];
   }
   const compared = Object.keys(arms).filter((name) => arms[name].length > 1);
   const others = Object.keys(arms).filter((name) => arms[name].length < 2);
@@ -74,8 +81,17 @@ function heading({ window, totals, filters, splitAt }, say) {
 }
 
 /** @param {Report} report @param {Say} say */
-function cuts({ coverage: { completeAfter, sessionsOmitted, thumbsOmitted } }, say) {
+function cuts({ coverage, snapshot, traffic }, say) {
+  const { completeAfter, sessionsOmitted, thumbsOmitted } = coverage;
   const warnings = [
+    snapshot &&
+      (snapshot.detail || !traffic) &&
+      [
+        snapshot.detail
+          ? say("snapshotState", { ...snapshot, detail: snapshot.detail })
+          : say("snapshotTooOld"),
+        traffic ? "" : say("ratedOnly"),
+      ].join(" "),
     completeAfter && say("cutInTime", { moment: moment(completeAfter) }),
     sessionsOmitted && say("cutInJoin", { sessions: sessionsOmitted, thumbs: thumbsOmitted }),
   ];
@@ -104,6 +120,7 @@ function comparison(name, report, say) {
     h("ul", {}, findings),
     h("div", { class: "pair plots" }, intervalPlot(arms, reference, say), costPlot(arms, say)),
     untracked && h("p", { class: "muted" }, say("untracked", { thumbs: untracked })),
+    trafficTable(name, report, say),
     armsTable(name, report, say),
   );
 }
@@ -118,7 +135,9 @@ function uncompared(names, report, say) {
     const thumbs = report.untracked[name];
     return [say(name), thumbs ? `${only}. ${say("untracked", { thumbs })}` : only];
   });
-  return card("nothingToCompare", say, facts(rows));
+  const used = names.filter((name) => report.arms[name].length);
+  const traffic = used.map((name) => trafficTable(name, report, say));
+  return card("nothingToCompare", say, facts(rows), traffic);
 }
 
 /** @param {Report} report @param {Say} say */

@@ -55,6 +55,33 @@
  * @typedef {Counts & Sample & (Estimate | { downRate: null, low: null, high: null })} Rate
  * @typedef {Rate & { date: string }} Day
  *
+ * @typedef {{ value: number, low: number, high: number, n: number }} TrafficRate
+ *
+ * @typedef {object} Traffic
+ * @property {number} answers
+ * @property {number} users
+ * @property {number | null} costUsd
+ * @property {number} costN
+ * @property {number | null} meanCostUsd
+ * @property {TrafficRate | null} ratedShare
+ * @property {TrafficRate | null} copyRate
+ * @property {TrafficRate | null} continueRate
+ * @property {TrafficRate | null} retryRate
+ * @property {number} retries
+ * @property {number | null} reworkUsd
+ * @property {boolean} reworkIncomplete
+ *
+ * @typedef {object} SpendApart
+ * @property {number} sideCalls
+ * @property {number | null} sideCallsUsd
+ * @property {number} unpricedSideCalls
+ * @property {number} unpricedAnswers
+ * @property {number | null} unpricedAnswersUsd
+ * @property {number} undatedCalls
+ * @property {number | null} undatedCallsUsd
+ *
+ * @typedef {Traffic & { asOf: string, totalUsd: number | null, apart: SpendApart, untracked: Record<string, number> }} FleetTraffic
+ *
  * @typedef {object} Comparison
  * @property {string} key
  * @property {number | null} meanCostUsd
@@ -64,6 +91,7 @@
  * @property {{ value: number, low: number, high: number } | null} difference
  * @property {"reference" | "worse" | "better" | "noWorse" | "unclear"} verdict
  * @property {number | null} thumbsNeeded
+ * @property {Traffic | null} [traffic]
  *
  * @typedef {Rate & Comparison} Arm
  *
@@ -90,6 +118,8 @@
  * @property {Day[]} daily
  * @property {number} minimumN
  * @property {number} marginPoints
+ * @property {FleetTraffic | null} [traffic]
+ * @property {{ status: string, detail: string | null } | null} [snapshot]
  */
 
 export {};

@@ -176,6 +176,44 @@ test("a supplied report needs no network and has no controls", async (t) => {
   assert.deepEqual(requests, []);
 });
 
+test("every arm shows its traffic, and what is unknown or only part says so", async (t) => {
+  const { traffic } = DEMO.arms.model[0];
+  const copyRate = { value: 0.0834, low: 0.0751, high: 0.0922, n: 1200 };
+  const figures = { answers: 1250, users: 40, costUsd: 1234.5, costN: 1249, meanCostUsd: 0.99 };
+  const rest = { copyRate, continueRate: null, retries: 3, reworkUsd: 2, reworkIncomplete: false };
+  const full = arm({ key: "full", traffic: { ...traffic, ...figures, ...rest } });
+  const { page } = await supplied(t, ofModels(full, arm({ key: "other" })));
+  const row = card(page, "Model").locator("[part=traffic] tbody tr").first();
+  const [answers, cost, , copied, continued, , rework] = await row.locator("td").allTextContents();
+  assert.deepEqual(
+    [answers, cost, copied, continued.trim(), rework],
+    [
+      "1,250 40 users",
+      "at least $1,234.50 $0.99 each",
+      "8.3% 7.5–9.2%, n=1,200",
+      "not tracked",
+      "$2.00 retries: 3",
+    ],
+  );
+  assert.match((await facts(card(page, "Every answer")))["All known spend"], /^\$\d+\.\d\d$/);
+});
+
+test("traffic is shown even with no thumbs", async (t) => {
+  const { page } = await supplied(t, { totals: { up: 0, down: 0, thumbs: 0 } });
+  await card(page, "No thumbs in this window").waitFor();
+  await card(page, "Model").getByRole("rowheader", { name: "synthetic-tiny" }).waitFor();
+});
+
+test("a snapshot that cannot be used is named, and no traffic is shown", async (t) => {
+  const snapshot = { status: "partial", detail: "The snapshot has only 3 of its 96 segments." };
+  const { page } = await supplied(t, { traffic: null, snapshot });
+  assert.equal(
+    await page.locator("[part=warning]").textContent(),
+    `Snapshot partial. ${snapshot.detail} Every figure here is of rated answers only.`,
+  );
+  assert.equal(await page.locator("[part=traffic], [part=figures]").count(), 0);
+});
+
 test("whatever was cut short is said plainly", async (t) => {
   const cut = { completeAfter: "2026-12-01T14:30:00+00:00", sessionsOmitted: 3, thumbsOmitted: 9 };
   const { page } = await supplied(t, { coverage: { ...DEMO.coverage, ...cut } });

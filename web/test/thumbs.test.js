@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, button, eventually, hold, pressed, show } from "./support/browser.js";
 import { newSession } from "./support/server.js";
-import { DOWN, oneAnswer, RETRY, start, tag, UP, WAIT_TO_LINK, WRITES } from "./support/thumbs.js";
+import {
+  DOWN,
+  oneAnswer,
+  RETRY,
+  saved,
+  start,
+  tag,
+  UP,
+  WAIT_TO_LINK,
+  WRITES,
+} from "./support/thumbs.js";
 
 test("a click shows at once, and is stored with the cookie and CSRF token", async (t) => {
   const { page, session } = await oneAnswer(t);
@@ -42,8 +52,7 @@ test("a click on the pressed thumb withdraws it, and the page hears of each chan
 
 test("a failure rolls back and says so, until a click works", async (t) => {
   const { page, session } = await oneAnswer(t);
-  await button(page, UP).click();
-  await eventually(session.thumbs, { 1: { value: 1 } });
+  await saved(page, () => button(page, UP).click());
   await page.route(WRITES, (route) => route.fulfill({ status: 503, body: "<html>" }), { times: 1 });
   await button(page, DOWN).click();
   await eventually(() => page.getByRole("alert").textContent(), "Not saved. Try again.");

@@ -35,5 +35,8 @@ def _lines(result: Erased) -> Iterator[str]:
         return
     yield from (f"{session_id}: {rows:,}" for session_id, rows in result.rows_by_session.items())
     yield f"Feedback rows {'erased' if result.applied else 'to erase'}: {result.rows:,}."
-    if not result.applied:
+    if result.applied:
+        yield "A snapshot keeps them until its next sweep, within a day if that is scheduled."
+        yield "For a snapshot that you made yourself, run `snapshot` again."
+    else:
         yield DRY_RUN

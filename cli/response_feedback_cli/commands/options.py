@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
+from typing import Any
 
 import boto3
 from botocore.client import BaseClient
@@ -13,6 +14,7 @@ from response_feedback.errors import InvalidInput
 from response_feedback.rules.fleet.question import Question
 from response_feedback.rules.thumbs import SESSION_ID_RULE
 from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
 
@@ -62,14 +64,23 @@ def question_from(arguments: Namespace) -> Question:
     return Question.model_validate({name: text for name, text in given.items() if text})
 
 
-def client_from(arguments: Namespace) -> BaseClient:
+def aws_client(service: Any, arguments: Namespace) -> BaseClient:
     session = boto3.Session(profile_name=arguments.profile, region_name=arguments.region)
     try:
-        return prepared(
-            session.client("dynamodb", endpoint_url=arguments.endpoint_url, config=_PATIENT)
+        client: BaseClient = session.client(
+            service, endpoint_url=arguments.endpoint_url, config=_PATIENT
         )
     except ValueError as error:
         raise InvalidInput(str(error)) from None
+    return client
+
+
+def client_from(arguments: Namespace) -> BaseClient:
+    return prepared(aws_client("dynamodb", arguments))
+
+
+def store_from(location: str, arguments: Namespace) -> Store:
+    return store_at(location, lambda: aws_client("s3", arguments))
 
 
 def table_from(arguments: Namespace) -> Table:

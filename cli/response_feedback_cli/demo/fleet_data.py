@@ -1,8 +1,10 @@
-"""Four weeks of synthetic thumbs, with three things planted for the report to find.
+"""Four weeks of synthetic answers, with three things planted for the report to find.
 
 - A real effect: `digestOnly` turns are cheaper and get more downs.
 - A saving that is no worse: the small model costs less and is rated the same.
 - Noise: release 2.5.0 is no different, but has too few thumbs to show it.
+
+Far more of them are rated than in a real fleet, because the emulator is slow to load.
 """
 
 import random
@@ -10,7 +12,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
+from boto3.dynamodb.types import TypeDeserializer
 
 from response_feedback.rules.counters import Counts
 from response_feedback.rules.thumbs import REASONS, StoredThumb
@@ -19,12 +21,21 @@ from response_feedback.rules.turns import SessionTurns
 from response_feedback.table.costs import decode_calls
 from response_feedback.table.feedback_codec import decode_feedback
 from response_feedback.table.stamp_codec import encode_turn
-from response_feedback.table.values import Item
 from response_feedback_cli.demo.conversations import COST_USD
-from response_feedback_cli.demo.host_rows import Row, session_row, thumb_row
+from response_feedback_cli.demo.host_rows import (
+    Row,
+    as_item,
+    cost_row,
+    dollars,
+    session_row,
+    signal_row,
+    thumb_row,
+)
 from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse, turn_rows
 
 SEED = 3
+# Nobody has rated the last.
+PRICES = {"synthetic-small": 0.4, "synthetic-large": 1.5, "synthetic-tiny": 0.1}
 USERS = 650
 DOWN_RATE = 0.18
 DIGEST_DOWN_RATE = 0.31
@@ -41,6 +52,7 @@ def fleet_rows(now: datetime) -> Iterator[Row]:
         up, down = Counts.of(thumb["value"] for thumb in thumbs)
         yield session_row(user_id, session_id, started, thumbsUp=up, thumbsDown=down)
         yield from costs + thumbs
+        yield from _unrated_rows(user_id, session_id, started, costs)
 
 
 def stamp(turn: Turn | None) -> Any:
@@ -61,16 +73,16 @@ def _rated_turns(
     for turns_left in reversed(range(rng.randint(1, 6))):
         at += timedelta(minutes=2)
         (turn_class,) = rng.choices(list(CLASS_SHARES), list(CLASS_SHARES.values()))
-        small = rng.random() < 0.45
+        model = "synthetic-small" if rng.random() < 0.45 else "synthetic-large"
         rows = turn_rows(
             user_id,
             session_id,
             at,
             first_index=question_index + 1,
-            cost_usd=COST_USD[turn_class] * (0.4 if small else 1.5) * rng.uniform(0.8, 1.2),
+            cost_usd=COST_USD[turn_class] * PRICES[model] * rng.uniform(0.8, 1.2),
             turn_class=turn_class,
             tools=_tools(details, turn_class),
-            modelInfo={"modelId": "synthetic-small" if small else "synthetic-large"},
+            modelInfo={"modelId": model},
             turnAgentId=agent,
             appVersion=version,
         )
@@ -91,6 +103,39 @@ def _rated_turns(
     return costs, thumbs
 
 
+def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row]) -> Iterator[Row]:
+    """Plainer and cheaper answers that nobody rated, signals, and spend that is no answer's."""
+    rng = random.Random(f"unrated {session_id}")
+    second_session = f"{'headless' if rng.random() < 0.05 else 'quick'}-{session_id}"
+    answers = [row for row in rated if "turnDurationMs" in row]
+    if rng.random() < 0.3:
+        yield session_row(user_id, second_session, at)
+        for turn in range(rng.randint(2, 8)):
+            model = rng.choices(list(PRICES), [50, 40, 10])[0]
+            (row,) = turn_rows(
+                user_id,
+                second_session,
+                at + timedelta(minutes=turn),
+                first_index=2 * turn + 1,
+                cost_usd=COST_USD["none"] * PRICES[model] * rng.uniform(0.8, 1.2),
+                turn_class="none",
+                modelInfo={"modelId": model},
+                appVersion="2.4.0",
+            )
+            if rng.random() < 0.01:
+                del row["cost"]
+            yield row
+            if second_session.startswith("quick"):
+                answers.append(row)
+    for row in answers:
+        shares = {"copy": 0.12 if row["hasDocuments"] else 0.07, "continue": 0.02}
+        for kind in (kind for kind, share in shares.items() if rng.random() < share):
+            clicked_at = datetime.fromisoformat(row["timestamp"]) + timedelta(seconds=30)
+            yield signal_row(user_id, row["sessionId"], row["messageId"], kind, clicked_at)
+    if rng.random() < 0.1:
+        yield cost_row(user_id, session_id, at, callKind="title", cost=dollars(0.002))
+
+
 def _tools(rng: random.Random, turn_class: TurnClass) -> list[ToolUse]:
     searches = [ToolUse("web_search", failed=rng.random() < 0.15)] if rng.random() < 0.15 else []
     return [*searches, READ_PAGES] if turn_class == "retrieved" else searches
@@ -98,11 +143,6 @@ def _tools(rng: random.Random, turn_class: TurnClass) -> list[ToolUse]:
 
 def _stamp_all(session_id: str, costs: list[Row], thumbs: list[Row], now: datetime) -> None:
     """As the scheduled function would have left them."""
-
-    def as_item(row: Row) -> Item:
-        item: Any = TypeSerializer().serialize(row)["M"]
-        return dict(item)
-
     turns = SessionTurns(session_id, decode_calls(map(as_item, costs), now))
     for row in thumbs:
         thumb = decode_feedback(as_item(row))

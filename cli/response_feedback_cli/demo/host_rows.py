@@ -6,7 +6,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from boto3.dynamodb.types import TypeSerializer
+
 from response_feedback.rules.turns import TurnClass
+from response_feedback.table.values import Item
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
@@ -49,6 +52,17 @@ def thumb_row(
     }
 
 
+def signal_row(user_id: str, session_id: str, index: int, kind: str, at: datetime) -> Row:
+    return _row(user_id, session_id, f"F#{session_id}#{index}#{kind}", f"F#{index}#{kind}") | {
+        "messageId": index,
+        "signal": "implicit",
+        "kind": kind,
+        "count": 1,
+        "updatedAt": at.isoformat(),
+        "ttl": _a_year_after(at),
+    }
+
+
 def document_fields(turn_class: TurnClass | None) -> Row:
     """The cost-row attributes that make a turn this class. Old rows have none."""
     if turn_class is None:
@@ -67,6 +81,11 @@ def document_reads(pages: int) -> Row:
 
 def dollars(amount: float) -> Decimal:
     return Decimal(f"{amount:.6f}")
+
+
+def as_item(row: Row) -> Item:
+    item: Any = TypeSerializer().serialize(row)["M"]
+    return dict(item)
 
 
 def write_rows(table: "Table", rows: Iterable[Row]) -> None:

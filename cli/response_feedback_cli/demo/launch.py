@@ -1,16 +1,19 @@
 """Start the demo's parts, and say how to try them."""
 
 import os
+import shlex
+import sys
 import threading
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.snapshot.store import store_at
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.fleet_data import fleet_rows
-from response_feedback_cli.demo.host_rows import write_rows
-from response_feedback_cli.demo.quick_reports import with_quick_reports
+from response_feedback_cli.demo.history import load_history
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import site
 from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
@@ -26,24 +29,27 @@ from response_feedback_cli.local.server import serving
 
 def launch(port: int, table_name: str) -> None:
     with ExitStack() as running:
-        table_url = running.enter_context(emulated_dynamodb(with_quick_reports))
+        table_url = running.enter_context(emulated_dynamodb())
         table = create_table(table_name)
         turn_on_ttl(table)
-        write_rows(table, fleet_rows(datetime.now(UTC)))
         conversations = Conversations(table)
         play_scripts(conversations)
+        snapshot = running.enter_context(TemporaryDirectory(prefix="response-feedback-demo-"))
+        print("Loading synthetic data…", file=sys.stderr)
+        load_history(table, fleet_rows(datetime.now(UTC)), store_at(snapshot))
         host = stand_in_host(conversations)
 
         for name in [name for name in os.environ if name.startswith("JWT_")]:
             del os.environ[name]
         os.environ[TABLE_VARIABLE] = table_name
+        os.environ["SNAPSHOT_URL"] = snapshot
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))
         url = running.enter_context(serving(site(gateway(), host, conversations), port))
-        print(_welcome(url, table_url, table_name), flush=True)
+        print(_welcome(url, table_url, table_name, snapshot), flush=True)
         threading.Event().wait()
 
 
-def _welcome(url: str, table_url: str, table_name: str) -> str:
+def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
     user = f"-b {SESSION_COOKIE}=user-1"
     write = f"{user} -H 'X-CSRF-Token: {csrf_token('user-1')}'"
     session = f"{url}/api/sessions/travel-policy"
@@ -58,7 +64,7 @@ curl {user} {session}/messages
 # See it joined to cost, as an admin
 curl -b {SESSION_COOKIE}=admin {url}/api/admin/costs/sessions/travel-policy/profile
 
-# Compare every session's thumbs with cost
+# Compare every session's thumbs with cost, and see what every answer cost
 curl -b {SESSION_COOKIE}=admin {url}/api/admin/feedback/fleet
 
 # Withdraw the thumb
@@ -67,5 +73,5 @@ curl -i {write} -X DELETE {session}/messages/3/feedback
 # Point the operator commands at the demo's table
 export AWS_ENDPOINT_URL={table_url} AWS_DEFAULT_REGION={REGION} \
 AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local \
-{TABLE_VARIABLE}={table_name}
+{TABLE_VARIABLE}={table_name} SNAPSHOT_URL={shlex.quote(snapshot)}
 """

@@ -92,3 +92,11 @@ class HostReplyTooLarge(HostUnavailable):
 
 class RequestLoop(Unavailable):
     detail = "HOST_API_URL leads back to this service. Point it at a path that reaches the host."
+
+
+class SnapshotUnavailable(Unavailable):
+    pass
+
+
+class SnapshotDamaged(SnapshotUnavailable):
+    pass

@@ -32,6 +32,12 @@ class Throttle(Enum):
     REPORT = auto()  # One request can read tens of megabytes from the host's index.
 
 
+class SnapshotUse(Enum):
+    NONE = auto()
+    READS = auto()  # If there is one.
+    WRITES = auto()  # The job exists only for that.
+
+
 class TableCall(NamedTuple):
     action: str
     on: Index
@@ -47,6 +53,7 @@ class Route(NamedTuple):
     table_calls: tuple[TableCall, ...] = ()
     memory_mb: int = USUAL_MEMORY_MB
     throttle: Throttle = Throttle.USUAL
+    snapshot: SnapshotUse = SnapshotUse.NONE
 
     @property
     def key(self) -> str:
@@ -66,6 +73,7 @@ class Schedule(NamedTuple):
     memory_mb: int
     alarm: str  # Fires on failed runs.
     alarm_means: str
+    snapshot: SnapshotUse = SnapshotUse.NONE
 
 
 _FIND_SESSION = (TableCall("GetItem", BASE), TableCall("Query", BY_SESSION))
@@ -136,6 +144,7 @@ GET_FLEET = Route(
     table_calls=_JOIN_THUMBS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.READS,
 )
 STAMP_THUMBS = Schedule(
     "Stamp",
@@ -146,6 +155,17 @@ STAMP_THUMBS = Schedule(
     memory_mb=512,
     alarm="StampingFailed",
     alarm_means="Thumbs are not being stamped, so the fleet report will slow down.",
+)
+SWEEP_TABLE = Schedule(
+    "Sweep",
+    "sweep_table",
+    every=timedelta(minutes=15),
+    timeout=timedelta(minutes=13),
+    table_calls=(TableCall("Scan", BASE),),
+    memory_mb=USUAL_MEMORY_MB,
+    alarm="SweepFailed",
+    alarm_means="The snapshot is not being refreshed.",
+    snapshot=SnapshotUse.WRITES,
 )
 
 # Everything declared above, so that there is no second list to forget.

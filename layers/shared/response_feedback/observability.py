@@ -23,6 +23,9 @@ class Metric(StrEnum):
     SKIPPED_ROWS = "SkippedRows"
     DEGRADED_READS = "DegradedReads"
     STAMPED_THUMBS = "StampedThumbs"
+    SNAPSHOT_AGE_HOURS = "SnapshotAgeHours"
+    SWEEP_READ_UNITS = "SweepReadUnits"
+    DRIFTED_SESSIONS = "DriftedSessions"
 
 
 def count(metric: Metric, amount: int = 1, **dimensions: str) -> None:

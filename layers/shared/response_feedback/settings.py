@@ -9,12 +9,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     model_validator,
 )
 
 TABLE_VARIABLE = "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 USUAL_MINIMUM_N = 20
+USUAL_READ_UNITS = 250  # A twelfth of what one of the table's partitions can give.
 
 
 def _on_unless_false(value: object) -> bool:
@@ -71,6 +73,8 @@ class Settings(BaseModel):
     cost_diagnostics_enabled: Flag = True
     allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = ()
     feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = USUAL_MINIMUM_N
+    snapshot_url: str | None = None
+    sweep_read_units_per_second: float = Field(default=USUAL_READ_UNITS, ge=1, le=1_000_000)
 
     jwt_issuer: SecureUrl | None = None
     jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()

@@ -35,3 +35,14 @@ export async function oneAnswer(t, setUp = "") {
 
 export const WAIT_TO_LINK = `retries = []; addEventListener("feedback-retry", ({ detail }) =>
   detail.link(new Promise((resolve, reject) => retries.push({ ...detail, resolve, reject }))).catch(() => {}))`;
+
+/**
+ * Waits until the page has heard that the click is stored. The server knows it sooner.
+ * @param {import("playwright-core").Page} page @param {() => Promise<void>} click
+ */
+export async function saved(page, click) {
+  await page.evaluate(`window.change = new Promise((heard) =>
+    addEventListener("feedback-change", () => heard(), { once: true })); null`);
+  await click();
+  await page.evaluate("change");
+}

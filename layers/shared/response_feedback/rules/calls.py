@@ -37,7 +37,12 @@ class Call(NamedTuple):
         """What this call adds to the turn fact of that name."""
         if name == "answered_at":
             return self.at
-        return getattr(self, name) if name in self._fields else self.other_facts.get(name)
+        return getattr(self, name) if name in _FIELDS else self.other_facts.get(name)
+
+    def facts(self) -> list[Any]:
+        """The same for every fact, in the order of `Turn`."""
+        others = self.other_facts
+        return [others.get(name) if place is None else self[place] for name, place in _PLACES]
 
 
 class SessionCalls(NamedTuple):
@@ -45,32 +50,47 @@ class SessionCalls(NamedTuple):
     undated: Sequence[Call] = ()  # Rows whose time cannot be read. Their `at` means nothing.
 
 
-_READERS = [
-    (fact.name, fact.read, [path.split(".") for path in fact.paths]) for fact in FACTS if fact.read
-]
-_FACTS_WITH_A_FIELD = [name for name, _, _ in _READERS if name in Call._fields]
+_FIELDS = {"answered_at" if name == "at" else name: at for at, name in enumerate(Call._fields)}
+_PLACES = [(fact.name, _FIELDS.get(fact.name)) for fact in FACTS]
+_NESTED = [(path, path.split(".")) for path in COST_ROW_PATHS if "." in path]
+_READERS = [(fact.name, fact.read, fact.paths) for fact in FACTS if fact.read]
+# Most facts have one attribute, and most rows lack several. Knowing so halves a row's cost.
+_IF_ABSENT = {name: read(*[None] * len(paths)) for name, read, paths in _READERS}
+_FROM_ONE = [(name, read, paths[0]) for name, read, paths in _READERS if len(paths) == 1]
+_FROM_SEVERAL = [(name, read, paths) for name, read, paths in _READERS if len(paths) > 1]
 
 
 def read_call(user_id: str, at: datetime, row: CostRow) -> Call:
-    facts = {name: read(*[_at(row, path) for path in paths]) for name, read, paths in _READERS}
-    facts["agent_switched"] = bool(facts["agent_switched"])
-    fields = {name: facts.pop(name) for name in _FACTS_WITH_A_FIELD}
-    tools = row.get("toolCalls")
+    flat, facts = dict(row), _IF_ABSENT.copy()
+    for path, steps in _NESTED:
+        flat[path] = _at(flat, steps)
+    for name, read, path in _FROM_ONE:
+        if path in flat:
+            facts[name] = read(flat[path])
+    for name, read, paths in _FROM_SEVERAL:
+        facts[name] = read(*map(flat.get, paths))
+    tools, take = row.get("toolCalls"), facts.pop
     return Call(
-        user_id=user_id,
-        message_id=_message_index(row),
-        at=at,
-        compacted=_was_compacted(row.get("compactionEvents")),
-        asked_for_tools=isinstance(tools, dict) and bool(tools),
-        other_facts=facts,
-        **fields,
+        user_id,
+        _message_index(row),
+        at,
+        take("cost_usd"),
+        take("turn_class"),
+        take("model"),
+        take("agent"),
+        take("app_version"),
+        bool(take("agent_switched")),
+        _was_compacted(row.get("compactionEvents")),
+        isinstance(tools, dict) and bool(tools),
+        None,
+        facts,
     )
 
 
 def _message_index(row: CostRow) -> int | None:
     """None for a side call: one with a `callKind`, or with an id such as "voice:3"."""
-    index = row.get("messageId")
-    if row.get("callKind") or isinstance(index, bool) or not isinstance(index, int | float):
+    index: Any = row.get("messageId")
+    if row.get("callKind") or type(index) not in (int, float):
         return None
     return int(index) if index == int(index) else None
 

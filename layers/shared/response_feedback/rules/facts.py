@@ -8,13 +8,18 @@ from response_feedback.rules.model import LONGEST_LABEL
 T = TypeVar("T")
 
 LARGEST_COUNT = 2**53
+_NUMBERS = (float, int)  # And not bool.
+
+
+def as_it_is(value: Any) -> Any:
+    return value
 
 
 class AsDimension(NamedTuple):
     """Makes the report compare answers by this fact."""
 
     name: str
-    arm: Callable[[Any], str | None] = lambda value: value  # None leaves an answer out.
+    arm: Callable[[Any], str | None] = as_it_is  # None leaves an answer out.
     filter_help: str | None = None  # With this, the report also takes a filter of that name.
     comes_first: bool = False
     arm_order: tuple[str, ...] = ()  # Without this, the largest arm comes first.
@@ -62,26 +67,26 @@ def flag(value: object) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
-def amount(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    return value if 0 <= value < LARGEST_COUNT else None
+def amount(value: Any) -> float | None:
+    return value if type(value) in _NUMBERS and 0 <= value < LARGEST_COUNT else None
 
 
-def whole(value: object) -> int | None:
-    number = amount(value)
-    return None if number is None else round(number)
+def whole(value: Any) -> int | None:
+    return None if amount(value) is None else round(value)
 
 
 def one_of(codes: Sequence[T]) -> Callable[[object], T | None]:
-    return lambda value: next((code for code in codes if code == value), None)
+    return lambda value: codes[codes.index(value)] if value in codes else None
 
 
-# Combining a turn's calls, oldest first.
+# Combining a turn's calls, oldest first. Given one value, each must give it back.
 
 
 def latest(values: Sequence[T | None]) -> T | None:
-    return next((value for value in reversed(values) if value is not None), None)
+    for value in reversed(values):
+        if value is not None:
+            return value
+    return None
 
 
 def total(values: Sequence[Any]) -> Any:

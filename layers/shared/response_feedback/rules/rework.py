@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from response_feedback.rules.thumbs import StoredThumb
+from response_feedback.rules.thumbs import MessageRef, StoredThumb
 from response_feedback.rules.turns import ONE_ANSWER, JoinedCalls, SessionTurns, could_have_seen
 
 
@@ -13,29 +13,38 @@ class Rework(NamedTuple):
 
 
 def rework(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> Rework:
-    """A turn counts once, even if it replaced one answer and was then rejected itself."""
-    rejected: set[JoinedCalls] = set()
+    parts = rework_by_thumb(thumbs, turns).values()
+    known = [part.usd for part in parts if part.usd is not None]
+    return Rework(round(sum(known), 6) if known else None, any(part.incomplete for part in parts))
+
+
+def rework_by_thumb(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> dict[MessageRef, Rework]:
+    """Each retried thumb's part. A turn counts once: a rejected replacement, for its own thumb."""
+    retried = [one for one in thumbs if one.value == -1 and one.retry_message_id is not None]
+    owners = {seen: thumb.message for thumb in retried if (seen := turns.seen_by(thumb))}
     replacements: set[JoinedCalls] = set()
-    lacks_a_turn = False
-    for thumb in thumbs:
-        if thumb.value != -1 or thumb.retry_message_id is None:
-            continue
+    lacks_a_turn = {}
+    for thumb in retried:
         seen = turns.seen_by(thumb)
-        replacement = _replacement(thumb, seen, thumb.retry_message_id + 1, turns)
-        lacks_a_turn |= seen is None or replacement is None
-        if seen:
-            rejected.add(seen)
+        replacement = _replacement(thumb, seen, (thumb.retry_message_id or 0) + 1, turns)
+        lacks_a_turn[thumb.message] = seen is None or replacement is None
         # As in the host, the replacement runs on while the very next index has a cost row.
         while replacement and replacement not in replacements:
             replacements.add(replacement)
+            owners.setdefault(replacement, thumb.message)
             replacement = _replacement(thumb, seen, replacement.indexes[-1] + 1, turns)
 
-    spent = rejected | replacements
-    costs = [call.cost_usd for answer in spent for call in answer.calls]
-    known = [cost for cost in costs if cost is not None]
+    spent: dict[MessageRef, list[JoinedCalls]] = {thumb.message: [] for thumb in retried}
+    for answer, message in owners.items():
+        spent[message].append(answer)
+    return {message: _priced(spent[message], lacks_a_turn[message]) for message in spent}
+
+
+def _priced(answers: list[JoinedCalls], lacks_a_turn: bool) -> Rework:
+    known = [cost for answer in answers for cost in answer.known_costs]
     return Rework(
-        usd=round(sum(known), 6) if known else None,
-        incomplete=lacks_a_turn or any(answer.turn.cost_usd is None for answer in spent),
+        usd=sum(known) if known else None,
+        incomplete=lacks_a_turn or any(answer.turn.cost_usd is None for answer in answers),
     )
 
 

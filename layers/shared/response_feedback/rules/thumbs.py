@@ -90,3 +90,9 @@ def can_hold_thumbs(session_id: str) -> bool:
 def is_preview(session_id: str) -> bool:
     """Preview sessions have no rows, and must get none."""
     return session_id.startswith("preview-")
+
+
+def can_be_rated(session_id: str) -> bool:
+    """Nobody is shown the answers to an API key or to a schedule."""
+    unseen = is_preview(session_id) or session_id.startswith(("api-converse-", "headless-"))
+    return can_hold_thumbs(session_id) and not unseen

@@ -50,7 +50,8 @@ def _class_of_turn(classes: Sequence[TurnClass | None]) -> TurnClass | None:
 
 
 def _cost(cost: object) -> float | None:
-    return amount(cost.get("total") if isinstance(cost, dict) else cost)
+    usd = amount(cost.get("total") if isinstance(cost, dict) else cost)
+    return None if usd is None else round(usd, 10)
 
 
 def _tool_errors(tool_calls: object) -> int | None:

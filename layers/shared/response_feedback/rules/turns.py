@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 
 from response_feedback.rules.calls import Call, SessionCalls
 from response_feedback.rules.thumbs import MessageRef, StoredThumb
@@ -23,6 +24,7 @@ MOMENTS = timedelta(seconds=10)
 ONE_ANSWER = timedelta(hours=1)
 # An answer is on the screen before its cost rows are written.
 EARLY_CLICK = timedelta(minutes=1)
+_IN_RUNNING_ORDER = attrgetter("message_id", "at")
 
 
 @dataclass(eq=False)
@@ -41,6 +43,10 @@ class JoinedCalls:
     def turn(self) -> Turn:
         return self._combined(self.calls)
 
+    @property
+    def known_costs(self) -> list[float]:
+        return [call.cost_usd for call in self.calls if call.cost_usd is not None]
+
     def could_include(self, undated: Call) -> bool:
         """Whether a call would belong to this turn if it had the right time."""
         if undated.message_id is not None and undated.message_id in self.indexes:
@@ -53,22 +59,27 @@ class JoinedCalls:
         return self._combined([call for call in self.calls if call.message_id == index])
 
     def _combined(self, calls: Sequence[Call]) -> Turn:
-        unknown_call = [None] if self.may_lack_a_call else []
-        return Turn._make(
-            fact.combine(unknown_call + [call.fact(fact.name) for call in calls]) for fact in FACTS
-        )
+        each = [call.facts() for call in calls]
+        if self.may_lack_a_call:
+            each.insert(0, [None] * len(FACTS))
+        if len(each) == 1:
+            return Turn._make(each[0])
+        by_fact = zip(FACTS, zip(*each, strict=True), strict=True)
+        return Turn._make([fact.combine(values) for fact, values in by_fact])
 
 
 class SessionTurns:
     def __init__(self, session_id: str, found: SessionCalls) -> None:
+        self.answers: list[JoinedCalls] = []
         self._by_message: dict[MessageRef, list[JoinedCalls]] = defaultdict(list)
         by_user: dict[str, list[Call]] = defaultdict(list)
-        for call in sorted(found.calls, key=lambda call: call.at):
+        for call in sorted(found.calls, key=attrgetter("at")):
             by_user[call.user_id].append(call)
         for user_id, calls in by_user.items():
             undated = [call for call in found.undated if call.user_id == user_id]
             for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
-                joined.may_lack_a_call = any(joined.could_include(call) for call in undated)
+                joined.may_lack_a_call = any(map(joined.could_include, undated))
+                self.answers.append(joined)
                 for index in joined.indexes:
                     self._by_message[MessageRef(user_id, session_id, index)].append(joined)
 
@@ -80,12 +91,15 @@ class SessionTurns:
         return {message: answers[-1] for message, answers in self._by_message.items()}
 
     def seen_by(self, thumb: StoredThumb) -> JoinedCalls | None:
-        """The answer that was on the screen, never one given later in its place."""
-        answers = self.given_at(thumb.message)
+        return self.on_screen(thumb.message, thumb.updated_at)
+
+    def on_screen(self, message: MessageRef, at: datetime) -> JoinedCalls | None:
+        """The answer that a click at that time was about, never one given later in its place."""
+        answers = self.given_at(message)
         for answer in reversed(answers):
-            if answer.began_at - thumb.updated_at <= EARLY_CLICK:
+            if answer.began_at - at <= EARLY_CLICK:
                 return answer
-        return answers[0] if answers and could_have_seen(thumb, answers[0].began_at) else None
+        return answers[0] if answers and answers[0].began_at - at <= ONE_ANSWER else None
 
     def rated_by(self, thumb: StoredThumb) -> Turn | None:
         answer = self.seen_by(thumb)
@@ -125,7 +139,7 @@ def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
             for closing in closing_calls:
                 calls += _claim_earlier_calls(closing, index, unclaimed)
             calls += closing_calls
-            calls.sort(key=lambda call: (call.message_id, call.at))
+            calls.sort(key=_IN_RUNNING_ORDER)
             first_index = calls[0].message_id or 0
             yield JoinedCalls(calls, range(first_index, index + 1, INDEX_STEP))
 

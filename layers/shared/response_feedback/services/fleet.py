@@ -1,29 +1,21 @@
-"""Gather the window's thumbs, join those not yet stamped, and report within a time budget."""
+"""Gather the window's thumbs, from the index and any snapshot, and report within a time budget."""
 
-import hashlib
 import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from collections.abc import Callable
+from datetime import datetime
 from typing import NamedTuple
 
-from response_feedback.background import in_background
-from response_feedback.deadline import deadline, seconds_left
-from response_feedback.errors import TableUnavailable
-from response_feedback.observability import degraded
-from response_feedback.rules.fair_order import in_fair_order
+from response_feedback.deadline import deadline
+from response_feedback.errors import SnapshotUnavailable
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.models import FleetReport
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
-from response_feedback.rules.thumbs import MessageRef
-from response_feedback.rules.turn_facts import Turn
-from response_feedback.table.costs import Costs
-from response_feedback.table.stamps import StampedThumb, Stamps
+from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.report import FromSnapshot, fleet_report
+from response_feedback.services.live_thumbs import JOINS_AT_ONCE, LiveThumbs
+from response_feedback.snapshot.reader import INSTANT, SnapshotReader, Swept, Usable, state_after
 from response_feedback.table.table import Table
 
-JOINS_AT_ONCE = 4  # Few, because the index is the host's.
-FAILURES_IN_A_ROW = 5  # For each of those. Then the table is in trouble, and is left alone.
+__all__ = ["IN_A_REQUEST", "JOINS_AT_ONCE", "UNLIMITED", "Budget", "Fleet"]
 
 
 class Budget(NamedTuple):
@@ -31,9 +23,11 @@ class Budget(NamedTuple):
 
     reading: float
     joining: float
+    finding_snapshot: float = float("inf")
+    reading_snapshot: float = float("inf")
 
 
-IN_A_REQUEST = Budget(reading=17, joining=21)
+IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=18)
 UNLIMITED = Budget(reading=float("inf"), joining=float("inf"))
 
 
@@ -46,92 +40,55 @@ class Fleet:
         budget: Budget = IN_A_REQUEST,
         progress: Callable[[str], None] = lambda _step: None,
         stopwatch: Callable[[], float] = time.monotonic,
+        snapshot: SnapshotReader | None = None,
     ) -> None:
-        self._now = table.now
-        self._stamps = Stamps(table)
-        self._costs = Costs(table)
+        self._table = table
         self._minimum_n = minimum_n
         self._budget = budget
         self._progress = progress
         self._stopwatch = stopwatch
+        self._snapshot = snapshot
 
     def report(self, question: Question) -> FleetReport:
-        started, span = self._stopwatch(), question.span(self._now())
+        started, now = self._stopwatch(), self._table.now()
+        span, live = question.span(now), LiveThumbs(self._table, self._progress, self._stopwatch)
+        swept = None
         with deadline(self._budget.joining):
-            rows, complete_after = self._read(
-                self._stamps.newest_first(span.start, span.end), started + self._budget.reading
-            )
-            waiting = [row for row in rows if not row.stamped]
-            turns, omitted = self._join(waiting, started + self._budget.joining)
-        gathered = AnswersInWindow(
-            [
-                RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
-                for row in rows
-            ],
-            complete_after,
-            sessions_omitted=len(omitted),
-            thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
-        )
-        if complete_after:
-            degraded("older thumbs in the fleet report", "Its time ran out.")
-        return fleet_report(question, span, gathered, self._minimum_n)
-
-    def _read(
-        self, newest_first: Iterable[StampedThumb], stop_at: float
-    ) -> tuple[list[StampedThumb], datetime | None]:
-        rows: list[StampedThumb] = []
-        try:
-            for row in newest_first:
-                rows.append(row)
-                if self._stopwatch() > stop_at:
-                    break
-                self._progress("thumbs read")
+            if self._snapshot:
+                swept = self._read_both(self._snapshot, live, question, span, now, started)
             else:
-                return rows, None
-        except TableUnavailable:
-            if seconds_left() or not rows:
-                raise
-        # Ups come first within one instant, so a part of an instant would favour them.
-        cut = rows[-1].thumb.updated_at.astimezone(UTC)
-        return [kept for kept in rows if kept.thumb.updated_at > cut], cut
+                live.read(span.start, span.end, started + self._budget.reading)
+            gathered = live.joined(span.end, started + self._budget.joining)
+        if swept:
+            recent = [RatedAnswer(swept.renamed(thumb), turn) for thumb, turn in gathered.answers]
+            gathered = gathered._replace(answers=[*swept.answers, *recent])
+        return fleet_report(question, span, gathered, self._minimum_n, swept and swept.found)
 
-    def _join(
-        self, waiting: list[StampedThumb], stop_at: float
-    ) -> tuple[dict[MessageRef, Turn | None], set[str]]:
-        by_session: dict[str, list[StampedThumb]] = defaultdict(list)
-        for row in waiting:
-            by_session[row.thumb.message.session_id].append(row)
-        # In the order of a hash, so that which sessions are left out says nothing of their thumbs.
-        shuffled = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
-        queue = deque(in_fair_order(shuffled, lambda s: by_session[s][0].thumb.message.user_id))
-        turns: dict[MessageRef, Turn | None] = {}
-        omitted = set(by_session)
-        failures: list[str] = []
+    def _read_both(
+        self,
+        snapshot: SnapshotReader,
+        live: LiveThumbs,
+        question: Question,
+        span: Span,
+        now: datetime,
+        started: float,
+    ) -> Swept:
+        """Whatever the snapshot cannot give comes from the index, as far as the time allows."""
+        stop_at = started + self._budget.reading
+        with deadline(self._budget.finding_snapshot):
+            found = snapshot.check(self._table.name, span, now)
+        if not isinstance(found, Usable):
+            live.read(span.start, span.end, stop_at)
+            return Swept(FromSnapshot(found))
 
-        def work() -> None:
-            in_a_row = 0
-            while in_a_row < FAILURES_IN_A_ROW and self._stopwatch() <= stop_at:
-                try:
-                    session_id = queue.popleft()
-                except IndexError:
-                    return
-                try:
-                    found = self._costs.session_turns(session_id)
-                except TableUnavailable as error:
-                    failures.append(error.detail)
-                    in_a_row += 1
-                    continue
-                in_a_row = 0
-                for row in by_session[session_id]:
-                    turns[row.thumb.message] = row.joined(found)
-                omitted.remove(session_id)
-                self._progress("sessions joined")
-
+        # A click after the window's end still takes its thumb out of the window.
+        until = max(now, span.end) if found.live_from > span.start else span.end
+        live.read(found.live_from, until, stop_at)
         try:
-            for worker in [in_background(work) for _ in range(JOINS_AT_ONCE)]:
-                worker.result()
-        finally:
-            queue.clear()  # On Ctrl+C, the workers take no more.
-        if omitted:
-            degraded("cost rows in the fleet report", (failures or ["Its time ran out."])[0])
-        return turns, omitted
+            if live.complete_after:
+                raise SnapshotUnavailable("Recent thumbs left no time to read the snapshot.")
+            with deadline(started + self._budget.reading_snapshot - self._stopwatch()):
+                return snapshot.read(found, question, span, [row.thumb for row in live.rows])
+        except SnapshotUnavailable as error:
+            live.read(span.start, min(span.end, found.live_from - INSTANT), stop_at)
+            return Swept(FromSnapshot(state_after(error)))

@@ -55,7 +55,8 @@ def prepared(client: BaseClient) -> BaseClient:
     meta.events.register("request-created.dynamodb", partial(_fit, meta.config.read_timeout))
     for write in ("UpdateItem", "DeleteItem"):
         meta.events.register_first(f"needs-retry.dynamodb.{write}", _repeat_only_if_allowed)
-    meta.events.register("before-parse.dynamodb.Query", _parse_page_as_plain_json)
+    for read in ("Query", "Scan"):
+        meta.events.register(f"before-parse.dynamodb.{read}", _parse_page_as_plain_json)
     return client
 
 

@@ -16,11 +16,12 @@ class Projection(Enum):
     JUDGED = f"{_FEEDBACK} evaluation.reason evaluation.scores evaluation.toolFailureCorroborated"
     STAMPED = f"{_FEEDBACK} GSI1PK turnFacts"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
+    SWEEP = f"{COST} {_FEEDBACK} {LEDGER} turnFacts"
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
         paths = self.value.split()
-        if self is Projection.COST:
+        if self in (Projection.COST, Projection.SWEEP):
             # Imported here, because a click reads no cost rows and should not load the facts.
             from response_feedback.rules.calls import COST_ROW_PATHS
 

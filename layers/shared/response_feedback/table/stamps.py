@@ -17,7 +17,7 @@ from response_feedback.table.stamp_codec import decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
 
-__all__ = ["StampedThumb", "Stamps", "encode_turn"]
+__all__ = ["StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
 
 
 class StampedThumb(NamedTuple):
@@ -48,7 +48,7 @@ class Stamps:
             items = self._table.query_backwards(
                 keys.BY_TIME, keys.thumb_partition(value), bounds, Projection.STAMPED
             )
-            return decode_live(items, _decode, self._table.now())
+            return decode_live(items, decode_stamped, self._table.now())
 
         seen = set()
         merged = heapq.merge(
@@ -61,10 +61,10 @@ class Stamps:
                 yield row
 
     def scan(self) -> Iterator[StampedThumb]:
-        """Every thumb, indexed or not. No function may do this: it reads the whole table."""
+        """Every thumb, indexed or not. This reads the whole table."""
         items = self._table.scan([keys.FEEDBACK_PREFIX], Projection.STAMPED)
         thumbs = (item for item in items if values.text(item, "signal") != "implicit")
-        return decode_live(thumbs, _decode, self._table.now())
+        return decode_live(thumbs, decode_stamped, self._table.now())
 
     def stamp(self, thumb: StoredThumb, turn: Turn | None) -> None:
         # The condition keeps a thumb that was withdrawn meanwhile from coming back.
@@ -90,7 +90,7 @@ class Stamps:
             )
 
 
-def _decode(item: Item) -> StampedThumb | None:
+def decode_stamped(item: Item) -> StampedThumb | None:
     thumb = decode_feedback(item)
     if not isinstance(thumb, StoredThumb):
         return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from botocore.client import BaseClient
 from botocore.config import Config
@@ -35,6 +35,13 @@ _NONSENSE = "The table's answer could not be read."
 OnLostReply = Callable[[], None] | None
 
 
+class Page(NamedTuple):
+    items: list[Item]
+    after: dict[str, Any] | None  # Where the next page starts. None on the last.
+    rows_read: int  # Before the filter.
+    read_units: float
+
+
 class ConditionFailed(Exception):
     def __init__(self, row: Item | None = None) -> None:
         super().__init__()
@@ -51,7 +58,7 @@ class Table:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._client = client
-        self._name = name
+        self.name = name
         self.now = clock
 
     @classmethod
@@ -98,14 +105,29 @@ class Table:
         )
 
     def scan(self, prefixes: Sequence[str], projection: Projection) -> Iterator[Item]:
-        """For operator commands. No function's role allows it."""
-        operands = {f":prefix{number}": {"S": prefix} for number, prefix in enumerate(prefixes)}
-        return self._pages(
+        """For operator commands."""
+        return self._pages("scan", **_scanning_for(prefixes, projection))
+
+    def scan_page(
+        self,
+        prefixes: Sequence[str],
+        projection: Projection,
+        segment_of: tuple[int, int],
+        after: dict[str, Any] | None,
+        most_rows: int,
+    ) -> Page:
+        """For the sweep, which is the only function whose role allows a Scan."""
+        page = self._page(
             "scan",
-            FilterExpression=" OR ".join(f"begins_with(#SK, {name})" for name in operands),
-            ExpressionAttributeValues=operands,
-            ProjectionExpression=projection.expression,
+            **_scanning_for(prefixes, projection),
+            Segment=segment_of[0],
+            TotalSegments=segment_of[1],
+            Limit=most_rows,
+            ReturnConsumedCapacity="TOTAL",
+            **({"ExclusiveStartKey": after} if after else {}),
         )
+        units = page.get("ConsumedCapacity", {}).get("CapacityUnits", 0)
+        return Page(page["Items"], page.get("LastEvaluatedKey"), page.get("ScannedCount", 0), units)
 
     def update(
         self,
@@ -176,32 +198,45 @@ class Table:
 
     def _pages(self, operation: str, **parameters: Any) -> Iterator[Item]:
         while True:
-            page = self._call(operation, **parameters)
-            if not isinstance(page.get("Items"), list):
-                raise TableUnavailable(_NONSENSE)
+            page = self._page(operation, **parameters)
             yield from page["Items"]
             # An empty page can still have a successor.
             if "LastEvaluatedKey" not in page:
                 return
             parameters["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
+    def _page(self, operation: str, **parameters: Any) -> dict[str, Any]:
+        page = self._call(operation, **parameters)
+        if not isinstance(page.get("Items"), list):
+            raise TableUnavailable(_NONSENSE)
+        return page
+
     def _call(
         self, operation: str, attempts: Attempts | None = None, **parameters: Any
     ) -> dict[str, Any]:
-        if not self._name:
+        if not self.name:
             raise TableUnavailable(f"No table: set {TABLE_VARIABLE}.")
         expressions = " ".join(v for k, v in parameters.items() if k.endswith("Expression"))
         if names := _NAME_PLACEHOLDER.findall(expressions):
             parameters["ExpressionAttributeNames"] = {f"#{name}": name for name in names}
         attempts_of_call.set(attempts)
         try:
-            return dict(getattr(self._client, operation)(TableName=self._name, **parameters))
+            return dict(getattr(self._client, operation)(TableName=self.name, **parameters))
         except ClientError as error:
             raise _translated(error) from None
         except BotoCoreError as error:
             raise TableUnavailable(f"The table is unreachable ({type(error).__name__}).") from None
         except (ResponseParserError, ValueError, TypeError, AttributeError):
             raise TableUnavailable(_NONSENSE) from None
+
+
+def _scanning_for(prefixes: Sequence[str], projection: Projection) -> dict[str, Any]:
+    operands = {f":prefix{number}": {"S": prefix} for number, prefix in enumerate(prefixes)}
+    return {
+        "FilterExpression": " OR ".join(f"begins_with(#SK, {name})" for name in operands),
+        "ExpressionAttributeValues": operands,
+        "ProjectionExpression": projection.expression,
+    }
 
 
 def _translated(error: ClientError) -> Exception:

@@ -39,17 +39,20 @@ def nested(item: Item, name: str) -> Item:
 
 def plain(item: Item) -> dict[str, Any]:
     """As Python values, with floats for numbers. Sets, binary values and nulls become None."""
-    return {name: _plain_value(attribute) for name, attribute in item.items()}
-
-
-def _plain_value(attribute: Attribute) -> object:
-    if "N" in attribute:
-        return float(attribute["N"])
-    if "M" in attribute:
-        return plain(attribute["M"])
-    if "L" in attribute:
-        return [_plain_value(element) for element in attribute["L"]]
-    return attribute.get("S", attribute.get("BOOL"))
+    found: dict[str, Any] = {}
+    # One loop, with no call for each value, because a sweep does this to every cost row.
+    for name, attribute in item.items():
+        if "N" in attribute:
+            found[name] = float(attribute["N"])
+        elif "S" in attribute:
+            found[name] = attribute["S"]
+        elif "M" in attribute:
+            found[name] = plain(attribute["M"])
+        elif "L" in attribute:
+            found[name] = [plain({name: element})[name] for element in attribute["L"]]
+        else:
+            found[name] = attribute.get("BOOL")
+    return found
 
 
 def moment(iso: str | None) -> datetime | None:

@@ -2,40 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from statistics import fmean
-from typing import NamedTuple
 
 from response_feedback.rules.fleet.intervals import (
     DownRate,
-    Tally,
     Verdict,
     difference,
     thumbs_needed,
     verdict,
 )
 from response_feedback.rules.fleet.models import Arm, Difference, Rate, Reasons
+from response_feedback.rules.fleet.tallies import Group, Vote
 from response_feedback.rules.thumbs import Reason
-
-
-class Vote(NamedTuple):
-    """All that the arithmetic needs of an answer. Flat, because each dimension reads it again."""
-
-    user_id: str
-    is_down: bool
-    reason: Reason | None
-    cost_usd: float | None
-
 
 Arms = Mapping[str, Sequence[Vote]]
 
 
-def down_rate(votes: Sequence[Vote]) -> DownRate:
-    thumbs = Counter([vote.user_id for vote in votes])
-    downs = Counter([vote.user_id for vote in votes if vote.is_down])
-    tallies = {}
-    for user, given in thumbs.items():
-        tallies[user] = Tally(ups=given - downs[user], downs=downs[user])
-    return DownRate(tallies)
+def rate_of(group: Group) -> DownRate | None:
+    return DownRate(group.by_user) if group.by_user else None
 
 
 def shown_rate(rate: DownRate | None, minimum_n: int) -> Rate:
@@ -53,26 +36,26 @@ def shown_rate(rate: DownRate | None, minimum_n: int) -> Rate:
     )
 
 
-def reasons(votes: Sequence[Vote]) -> Reasons:
-    counted = Counter(vote.reason for vote in votes if vote.is_down)
-    return {reason or "unspecified": times for reason, times in counted.most_common()}
+def shown_reasons(counted: Counter[Reason | None]) -> Reasons:
+    named: Reasons = {reason or "unspecified": times for reason, times in (+counted).items()}
+    return {reason: named[reason] for reason in sorted(named, key=lambda r: (-named[r], r))}
 
 
-def largest_first(arms: Arms) -> list[str]:
-    return sorted(arms, key=lambda key: (-len(arms[key]), key))
+def by_size(sizes: Mapping[str, int]) -> list[str]:
+    return sorted(sizes, key=lambda key: (-sizes[key], key))
 
 
-def compare(
-    arms: Arms, reference: str, *, minimum_n: int, margin: float, order: Sequence[str] = ()
-) -> list[Arm]:
-    rates = {key: down_rate(votes) for key, votes in arms.items()}
-    costs = {key: _known_costs(votes) for key, votes in arms.items()}
-    means = {key: fmean(known) for key, known in costs.items() if known}
+def compare_groups(
+    groups: Mapping[str, Group], reference: str, *, minimum_n: int, margin: float
+) -> dict[str, Arm]:
+    """Every group has a thumb."""
+    rates = {key: DownRate(group.by_user) for key, group in groups.items()}
+    their_mean = groups[reference].mean_cost_usd
     # Arms below the floor get no verdict, so they take no share of the error rate.
-    comparisons = max(sum(rates[key].n >= minimum_n for key in arms if key != reference), 1)
+    comparisons = max(sum(rates[key].n >= minimum_n for key in groups if key != reference), 1)
 
     def arm(key: str) -> Arm:
-        rate, compared = rates[key], key != reference
+        rate, mean, compared = rates[key], groups[key].mean_cost_usd, key != reference
         smallest = min(rate.n, rates[reference].n)
         enough = smallest >= minimum_n
         gap = difference(rate, rates[reference], comparisons) if compared else None
@@ -82,14 +65,15 @@ def compare(
         # What this arm would gain by the time that the smaller of the two reaches the floor.
         to_floor = max(round(rate.n * (minimum_n / smallest - 1)), 0)
         needed = thumbs_needed(gap, margin, rate.n, to_floor) if gap else to_floor
-        priced = compared and key in means and reference in means
         return Arm(
             key=key,
             **dict(shown_rate(rate, minimum_n)),
-            mean_cost_usd=round(means[key], 6) if key in means else None,
-            cost_n=len(costs[key]),
-            cost_difference_usd=round(means[key] - means[reference], 6) if priced else None,
-            reasons=reasons(arms[key]),
+            mean_cost_usd=None if mean is None else round(mean, 6),
+            cost_n=groups[key].cost_n,
+            cost_difference_usd=round(mean - their_mean, 6)
+            if compared and mean is not None and their_mean is not None
+            else None,
+            reasons=shown_reasons(groups[key].reasons),
             difference=Difference(
                 value=round(gap.value, 4), low=round(gap.low, 4), high=round(gap.high, 4)
             )
@@ -99,8 +83,41 @@ def compare(
             thumbs_needed=needed if finding == "unclear" else None,
         )
 
-    return [arm(key) for key in order or largest_first(arms) if key in arms]
+    return {key: arm(key) for key in groups}
 
 
-def _known_costs(votes: Sequence[Vote]) -> list[float]:
-    return [vote.cost_usd for vote in votes if vote.cost_usd is not None]
+def unrated_arm(key: str, minimum_n: int) -> Arm:
+    return Arm(
+        key=key,
+        **dict(shown_rate(None, minimum_n)),
+        mean_cost_usd=None,
+        cost_n=0,
+        cost_difference_usd=None,
+        reasons={},
+        difference=None,
+        verdict="unclear",
+        thumbs_needed=minimum_n,
+    )
+
+
+# The released forms, which take votes.
+
+
+def down_rate(votes: Sequence[Vote]) -> DownRate:
+    return DownRate(Group.of(votes).by_user)
+
+
+def reasons(votes: Sequence[Vote]) -> Reasons:
+    return shown_reasons(Group.of(votes).reasons)
+
+
+def largest_first(arms: Arms) -> list[str]:
+    return by_size({key: len(votes) for key, votes in arms.items()})
+
+
+def compare(
+    arms: Arms, reference: str, *, minimum_n: int, margin: float, order: Sequence[str] = ()
+) -> list[Arm]:
+    groups = {key: Group.of(votes) for key, votes in arms.items()}
+    compared = compare_groups(groups, reference, minimum_n=minimum_n, margin=margin)
+    return [compared[key] for key in order or largest_first(arms) if key in arms]

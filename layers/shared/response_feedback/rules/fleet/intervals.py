@@ -1,7 +1,9 @@
-"""Intervals for down rates, with the user as the unit that varies. See docs/statistics.md."""
+"""Intervals for rates, with the user as the unit that varies. See docs/statistics.md."""
 
+from collections import Counter
 from collections.abc import Mapping
-from math import ceil, floor, log10, sqrt
+from functools import cached_property
+from math import ceil, floor, fsum, log10, sqrt
 from typing import Literal, NamedTuple
 
 from response_feedback.rules.fleet.student_t import critical_t
@@ -24,22 +26,19 @@ class Tally(NamedTuple):
     downs: int
 
 
-class DownRate:
-    def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
-        """`by_user` holds each user's `Tally`."""
-        self.users = len(by_user)
-        self.n = sum(map(sum, by_user.values()))
-        self.down = sum(down for _, down in by_user.values())
-        self.value = self.down / self.n
+class Share:
+    """How often something happened, where one user's answers are more alike than others'."""
+
+    def __init__(self, users_with: Mapping[tuple[int, int], int]) -> None:
+        """`users_with` says how many users have each tally of misses and hits."""
+        sizes = [(misses + hits, hits, users) for (misses, hits), users in users_with.items()]
+        self.users = sum(users_with.values())
+        self.n = sum(size * users for size, _, users in sizes)
+        self.hits = sum(hits * users for _, hits, users in sizes)
+        self.value = self.hits / self.n
         # Kish's count: a few users who rate a lot leave fewer independent opinions than users.
-        self.effective_users = self.n**2 / sum((up + down) ** 2 for up, down in by_user.values())
-        # The jackknife: how far the rate moves when all of one user's thumbs are left out.
-        self.pulls = {
-            user: (down - self.value * (up + down)) / (self.n - up - down)
-            for user, (up, down) in by_user.items()
-            if self.users > 1
-        }
-        self.spread = sqrt(sum(pull * pull for pull in self.pulls.values()))
+        self.effective_users = self.n**2 / sum(size**2 * users for size, _, users in sizes)
+        self.spread = sqrt(fsum(self.pull(size, hits) ** 2 * users for size, hits, users in sizes))
         variance = self.spread**2 * (self.users - 1) / self.users
         if variance > 1e-15:
             self.effective_n = min(self.n, self.value * (1 - self.value) / variance)
@@ -47,6 +46,10 @@ class DownRate:
             # Users who all agree show nothing of how alike one user's thumbs are, so assume
             # the worst: each user gave one opinion, however often they repeated it.
             self.effective_n = self.effective_users
+
+    def pull(self, size: int, hits: int) -> float:
+        """The jackknife: how far the rate moves when all of one user's tally is left out."""
+        return (hits - self.value * size) / (self.n - size) if self.users > 1 else 0.0
 
     def interval(self, alpha: float = ALPHA) -> Interval:
         """Wilson's interval with continuity correction, on the effective n, with t for z."""
@@ -61,6 +64,20 @@ class DownRate:
             return min(max((rate + weight / 2 + side * reach) / (1 + weight), 0.0), 1.0)
 
         return Interval(self.value, bound(-1), bound(1))
+
+
+class DownRate(Share):
+    """Knows who is who, because two arms can share users."""
+
+    def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
+        """`by_user` holds each user's `Tally`."""
+        super().__init__(Counter(by_user.values()))
+        self._by_user = by_user
+        self.down = self.hits
+
+    @cached_property
+    def pulls(self) -> dict[str, float]:
+        return {user: self.pull(up + down, down) for user, (up, down) in self._by_user.items()}
 
 
 def difference(arm: DownRate, reference: DownRate, comparisons: int) -> Interval:

@@ -73,6 +73,60 @@ class Difference(Output):
     high: float
 
 
+class TrafficRate(Output):
+    """With its 95% interval, by user."""
+
+    value: float
+    low: float
+    high: float
+    n: int = Field(description="Answers in sessions that can be rated.")
+
+
+class Traffic(Output):
+    """Every answer given between the window's start and `asOf`, rated or not."""
+
+    answers: int
+    users: int
+    cost_usd: float | None = Field(description="Of the `costN` answers whose cost is known.")
+    cost_n: int
+    mean_cost_usd: float | None
+    rated_share: TrafficRate | None
+    copy_rate: TrafficRate | None
+    continue_rate: TrafficRate | None
+    retry_rate: TrafficRate | None
+    retries: int
+    rework_usd: float | None
+    rework_incomplete: bool = Field(description="Part of the rework has no known cost.")
+
+
+class SpendApart(Output):
+    """What `costUsd` leaves out. Each sum is of the model calls whose cost is known."""
+
+    side_calls: int = Field(description="Model calls that belong to no turn.")
+    side_calls_usd: float | None
+    unpriced_side_calls: int
+    unpriced_answers: int = Field(description="Answers with a call whose cost is unknown.")
+    unpriced_answers_usd: float | None
+    undated_calls: int = Field(description="Calls whose time cannot be read. In no window.")
+    undated_calls_usd: float | None
+
+
+class FleetTraffic(Traffic):
+    as_of: str
+    total_usd: float | None = Field(description="All known spend in the window.")
+    apart: SpendApart
+    untracked: dict[Dimension, int] = Field(description="Answers that are in no arm.")
+
+
+SnapshotStatus = Literal["ok", "missing", "partial", "stale", "damaged", "unavailable"]
+
+
+class SnapshotState(Output):
+    status: SnapshotStatus
+    detail: str | None = None
+    as_of: str | None = Field(default=None, description="When its oldest segment was swept.")
+
+
 class Arm(Rate):
     key: str
     mean_cost_usd: float | None
@@ -82,6 +136,7 @@ class Arm(Rate):
     difference: Difference | None
     verdict: Verdict
     thumbs_needed: int | None
+    traffic: Traffic | None = None
 
 
 class FleetReport(Output):
@@ -103,3 +158,5 @@ class FleetReport(Output):
         "Raters select themselves and arms are not randomised, "
         "so a difference is an association, not proof of a cause."
     )
+    traffic: FleetTraffic | None = Field(default=None, description="Null without a snapshot.")
+    snapshot: SnapshotState | None = Field(default=None, description="Null if none is set up.")

@@ -1,29 +1,34 @@
-"""Put the report together from rated answers."""
+"""Put the report together from tallies."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from response_feedback.errors import InvalidInput
 from response_feedback.rules.fleet.arms import (
-    Arms,
-    Vote,
-    compare,
-    down_rate,
-    largest_first,
-    reasons,
+    by_size,
+    compare_groups,
+    rate_of,
     shown_rate,
+    shown_reasons,
+    unrated_arm,
 )
-from response_feedback.rules.fleet.dimensions import (
-    ARM_ORDERS,
-    ArmOf,
-    Dimension,
-    RatedAnswer,
-    dimensions,
+from response_feedback.rules.fleet.dimensions import ARM_ORDERS, Dimension, RatedAnswer, dimensions
+from response_feedback.rules.fleet.models import (
+    Arm,
+    Coverage,
+    Day,
+    Filters,
+    FleetReport,
+    SnapshotState,
+    Totals,
+    Window,
 )
-from response_feedback.rules.fleet.models import Coverage, Day, Filters, FleetReport, Totals, Window
 from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.tallies import Group, Read, Tallies, tally
+from response_feedback.rules.fleet.traffic import TrafficTallies
+from response_feedback.rules.thumbs import Reason
 
 
 class AnswersInWindow(NamedTuple):
@@ -36,66 +41,77 @@ class AnswersInWindow(NamedTuple):
 Gathered = AnswersInWindow  # Its released name.
 
 
+class FromSnapshot(NamedTuple):
+    state: SnapshotState
+    thumbs: Tallies | None = None  # Of sessions that have no thumb among the gathered answers.
+    traffic: TrafficTallies | None = None
+
+
 def fleet_report(
-    question: Question, span: Span, gathered: AnswersInWindow, minimum_n: int
+    question: Question,
+    span: Span,
+    gathered: AnswersInWindow,
+    minimum_n: int,
+    snapshot: FromSnapshot | None = None,
 ) -> FleetReport:
-    answers = [answer for answer in gathered.answers if question.admits(answer.turn)]
-    by_day, grouped = _sort(answers, dimensions(question.split_at))
-    votes = [vote for day in by_day.values() for vote in day]
-    down = sum(vote.is_down for vote in votes)
-    joined = sum(turn is not None for _, turn in answers)
-    references = _references(grouped, question.baseline)
+    tallies = tally(gathered.answers, question)
+    if snapshot and snapshot.thumbs:
+        snapshot.thumbs.add(tallies)
+        tallies = snapshot.thumbs
+    traffic = snapshot.traffic if snapshot else None
+    grouped = {name: tallies.arms_of(name) for name in dimensions(question.split_at)}
+    sizes = {name: {key: arm.n for key, arm in arms.items()} for name, arms in grouped.items()}
+    references = _references(sizes, question.baseline)
+    thumbs = sum(day.n for day in tallies.days.values())
+    reasons: Counter[Reason | None] = sum((d.reasons for d in tallies.days.values()), Counter())
+
+    def listed(name: Dimension) -> list[Arm]:
+        arms, margin = {}, question.margin / 100
+        if name in references:
+            arms = compare_groups(
+                grouped[name], references[name], minimum_n=minimum_n, margin=margin
+            )
+        keys = by_size(sizes[name])
+        if traffic:
+            keys += [key for key in by_size(traffic.answers_by_arm(name)) if key not in arms]
+            arms = {
+                key: (arms.get(key) or unrated_arm(key, minimum_n)).model_copy(
+                    update={"traffic": traffic.of_arm(name, key)}
+                )
+                for key in keys
+            }
+        return [arms[key] for key in ARM_ORDERS.get(name) or keys if key in arms]
+
     return FleetReport(
         window=Window(start=span.start.isoformat(), end=span.end.isoformat(), days=span.days),
         filters=Filters(**question.filters()),
         split_at=question.split_at.isoformat() if question.split_at else None,
-        totals=Totals(up=len(votes) - down, down=down, thumbs=len(votes)),
-        coverage=_coverage(gathered, filtered_out=len(gathered.answers) - len(answers)),
-        arms={
-            name: compare(
-                arms,
-                references[name],
-                minimum_n=minimum_n,
-                margin=question.margin / 100,
-                order=ARM_ORDERS.get(name, ()),
-            )
-            if arms
-            else []
-            for name, arms in grouped.items()
-        },
+        totals=Totals(up=thumbs - reasons.total(), down=reasons.total(), thumbs=thumbs),
+        coverage=_coverage(tallies.read, gathered, filtered_out=tallies.read.thumbs - thumbs),
+        arms={name: listed(name) for name in grouped},
         references=references,
-        untracked={name: joined - sum(map(len, arms.values())) for name, arms in grouped.items()},
-        reasons=reasons(votes),
-        daily=_daily(by_day, gathered.complete_after or span.start, span.end, minimum_n),
+        untracked={
+            name: tallies.read.joined_and_admitted - sum(arms.values())
+            for name, arms in sizes.items()
+        },
+        reasons=shown_reasons(reasons),
+        daily=_daily(tallies.days, gathered.complete_after or span.start, span.end, minimum_n),
         minimum_n=minimum_n,
         margin_points=question.margin,
+        traffic=traffic.of_fleet(grouped) if traffic else None,
+        snapshot=snapshot.state if snapshot else None,
     )
 
 
-def _sort(
-    answers: Sequence[RatedAnswer], sorters: Mapping[Dimension, ArmOf]
-) -> tuple[Mapping[date, Sequence[Vote]], Mapping[Dimension, Arms]]:
-    """Into days and into arms, in one pass."""
-    by_day: dict[date, list[Vote]] = defaultdict(list)
-    grouped: dict[Dimension, dict[str, list[Vote]]] = {name: defaultdict(list) for name in sorters}
-    for thumb, turn in answers:
-        cost_usd = turn.cost_usd if turn else None
-        vote = Vote(thumb.message.user_id, thumb.value == -1, thumb.reason, cost_usd)
-        by_day[thumb.updated_at.astimezone(UTC).date()].append(vote)
-        if turn:
-            for name, arm_of in sorters.items():
-                if key := arm_of(turn):
-                    grouped[name][key].append(vote)
-    return by_day, grouped
-
-
-def _references(grouped: Mapping[Dimension, Arms], baseline: str | None) -> dict[Dimension, str]:
-    references = {name: largest_first(arms)[0] for name, arms in grouped.items() if arms}
+def _references(
+    sizes: Mapping[Dimension, Mapping[str, int]], baseline: str | None
+) -> dict[Dimension, str]:
+    references = {name: by_size(arms)[0] for name, arms in sizes.items() if arms}
     for wanted in filter(None, (part.strip().casefold() for part in (baseline or "").split(","))):
         named = {
             name: key
-            for name, arms in grouped.items()
-            for key in arms
+            for name, arms in sizes.items()
+            for key in sorted(arms)
             if wanted in (key.casefold(), f"{name}:{key}".casefold())
         }
         if references and not named:
@@ -104,17 +120,15 @@ def _references(grouped: Mapping[Dimension, Arms], baseline: str | None) -> dict
     return references
 
 
-def _coverage(gathered: AnswersInWindow, filtered_out: int) -> Coverage:
-    thumbs = len(gathered.answers)
-    joined = [thumb for thumb, turn in gathered.answers if turn]
+def _coverage(read: Read, gathered: AnswersInWindow, filtered_out: int) -> Coverage:
     return Coverage(
-        thumbs=thumbs,
-        joined=len(joined),
-        unjoined=thumbs - len(joined),
-        join_rate=round(len(joined) / thumbs, 4) if thumbs else None,
+        thumbs=read.thumbs,
+        joined=read.joined,
+        unjoined=read.thumbs - read.joined,
+        join_rate=round(read.joined / read.thumbs, 4) if read.thumbs else None,
         filtered_out=filtered_out,
-        sessions_with_feedback=len({thumb.message.session_id for thumb, _ in gathered.answers}),
-        sessions_joined=len({thumb.message.session_id for thumb in joined}),
+        sessions_with_feedback=read.sessions,
+        sessions_joined=read.sessions_joined,
         sessions_omitted=gathered.sessions_omitted,
         thumbs_omitted=gathered.thumbs_omitted,
         truncated=bool(gathered.complete_after or gathered.sessions_omitted),
@@ -123,9 +137,9 @@ def _coverage(gathered: AnswersInWindow, filtered_out: int) -> Coverage:
 
 
 def _daily(
-    by_day: Mapping[date, Sequence[Vote]], start: datetime, end: datetime, minimum_n: int
+    by_day: Mapping[date, Group], start: datetime, end: datetime, minimum_n: int
 ) -> list[Day]:
     """Only the days that were read: a day that was cut off is unknown, not empty."""
-    rates = {day: down_rate(votes) for day, votes in by_day.items()}
+    rates = {day: rate_of(group) for day, group in by_day.items()}
     days = [start.date() + timedelta(days=n) for n in range((end.date() - start.date()).days + 1)]
     return [Day(date=day, **dict(shown_rate(rates.get(day), minimum_n))) for day in days]

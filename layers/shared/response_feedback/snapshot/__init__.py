@@ -1,0 +1,1 @@
+"""The snapshot: every answer, swept from the table into Parquet. See docs/snapshot.md."""

@@ -1,0 +1,122 @@
+"""What a report takes from the snapshot, and what it says of one that it cannot use."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
+from response_feedback.observability import degraded
+from response_feedback.rules.fleet.dimensions import RatedAnswer
+from response_feedback.rules.fleet.models import SnapshotState
+from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.report import FromSnapshot
+from response_feedback.rules.fleet.tallies import tally
+from response_feedback.rules.thumbs import MessageRef, StoredThumb
+from response_feedback.snapshot.key import Key
+from response_feedback.snapshot.manifest import STALE_AFTER, Manifest
+from response_feedback.snapshot.sql import Engine
+from response_feedback.snapshot.store import Store
+from response_feedback.snapshot.thumb_queries import thumb_tallies, thumbs_of_sessions
+from response_feedback.snapshot.traffic_queries import traffic_tallies
+
+OpenEngine = Callable[[Store, Key, Sequence[str]], AbstractContextManager[Engine]]
+
+# A thumb's time is taken before its write lands, and a Scan can lag behind that.
+OVERLAP = timedelta(minutes=2)
+INSTANT = timedelta(microseconds=1)
+
+
+class Swept(NamedTuple):
+    found: FromSnapshot
+    # Older thumbs of the sessions that have live ones. `found` does not count these.
+    answers: Sequence[RatedAnswer] = ()
+    # Gives a live thumb the snapshot's name for its user.
+    renamed: Callable[[StoredThumb], StoredThumb] = lambda thumb: thumb
+
+
+class Usable(NamedTuple):
+    """A snapshot that can add to this report."""
+
+    state: SnapshotState
+    key: Key
+    files: Sequence[str]
+    as_of: datetime
+    live_from: datetime  # The snapshot gives the window's thumbs before this.
+
+
+class SnapshotReader:
+    def __init__(self, store: Store, open_engine: OpenEngine) -> None:
+        self._store = store
+        self._open_engine = open_engine
+
+    def check(self, table: str | None, span: Span, now: datetime) -> Usable | SnapshotState:
+        try:
+            return self._checked(table, span, now)
+        except SnapshotUnavailable as error:
+            return state_after(error)
+
+    def read(
+        self, usable: Usable, question: Question, span: Span, live: Sequence[StoredThumb]
+    ) -> Swept:
+        """`live` is every thumb since `live_from`. Each replaces the snapshot's for its message."""
+        pseudonym = cache(usable.key.pseudonym)
+
+        def renamed(thumb: StoredThumb) -> StoredThumb:
+            user_id, session_id, index = thumb.message
+            message = MessageRef(pseudonym(user_id), session_id, index)
+            return StoredThumb(message, *thumb[1:])
+
+        older = span.start, min(span.end, usable.live_from - INSTANT)
+        with self._open_engine(self._store, usable.key, usable.files) as engine:
+            traffic = None
+            if span.start < usable.as_of:
+                traffic = traffic_tallies(engine, question, span, usable.as_of)
+            if usable.live_from <= span.start:
+                return Swept(FromSnapshot(usable.state, None, traffic))
+            thumbs = thumb_tallies(engine, question, *older)
+            # Sending the live thumbs to the engine would need write access to Athena. So their
+            # sessions come out of its tallies, to be counted again beside them.
+            sessions = {thumb.message.session_id for thumb in live}
+            taken_out = list(thumbs_of_sessions(engine, sessions, *older))
+        thumbs.add(tally(taken_out, question), times=-1)
+        replaced = {renamed(thumb).message for thumb in live} if taken_out else set()
+        standing = [answer for answer in taken_out if answer.thumb.message not in replaced]
+        return Swept(FromSnapshot(usable.state, thumbs, traffic), standing, renamed)
+
+    def _checked(self, table: str | None, span: Span, now: datetime) -> Usable | SnapshotState:
+        manifest = Manifest.kept_in(self._store)
+        if manifest is None:
+            return SnapshotState(status="missing", detail="No snapshot has been made there yet.")
+        if manifest.table != table:
+            raise SnapshotUnavailable("The snapshot is of another table.")
+        manifest.forget_lost_segments(self._store)
+        as_of = manifest.as_of()
+        if as_of is None:
+            swept = f"{len(manifest.swept_at)} of its {manifest.segments} segments"
+            return SnapshotState(status="partial", detail=f"The snapshot has only {swept}.")
+        key = Key.kept_in(self._store)
+        if key is None or key.id != manifest.key_id:
+            raise SnapshotDamaged("The snapshot's key is missing or has changed.")
+        if now - as_of <= STALE_AFTER:
+            state = SnapshotState(status="ok", as_of=as_of.isoformat())
+            return Usable(
+                state, key, manifest.files(), as_of, live_from=max(as_of - OVERLAP, span.start)
+            )
+        detail = (
+            f"Part of the snapshot was last swept {(now - as_of) // timedelta(hours=1)} hours ago."
+        )
+        state = SnapshotState(status="stale", detail=detail, as_of=as_of.isoformat())
+        # Its thumbs may have been withdrawn since, but answers that were given do not change.
+        return (
+            Usable(state, key, manifest.files(), as_of, live_from=span.start)
+            if span.end <= as_of
+            else state
+        )
+
+
+def state_after(error: SnapshotUnavailable) -> SnapshotState:
+    degraded("the snapshot", error.detail)
+    is_damaged = isinstance(error, SnapshotDamaged)
+    return SnapshotState(status="damaged" if is_damaged else "unavailable", detail=error.detail)

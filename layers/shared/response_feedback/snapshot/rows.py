@@ -1,0 +1,94 @@
+"""Make the snapshot's rows from one user's records. docs/snapshot.md describes the columns."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from response_feedback.rules.calls import Call, SessionCalls
+from response_feedback.rules.rework import Rework, rework_by_thumb
+from response_feedback.rules.thumbs import LARGEST_MESSAGE_ID, StoredThumb, can_be_rated
+from response_feedback.rules.turn_facts import Turn
+from response_feedback.rules.turns import JoinedCalls, SessionTurns
+from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SIDE_CALL, THUMB
+from response_feedback.snapshot.records import SessionRecords, UserRecords
+
+Row = dict[str, Any]  # A column that is left out is null. Times are microseconds since 1970.
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def rows_of(user: UserRecords) -> Iterator[Row]:
+    rater = int(user.rater)
+    for session_id, records in user.sessions.items():
+        rateable = can_be_rated(session_id)
+        # The id of an API key's or a schedule's session could name its owner.
+        shown_id = session_id if rateable or records.thumbs else None
+        for row in _session_rows(session_id, records):
+            row.update(rater=rater, session_id=shown_id, rateable=rateable)
+            yield row
+
+
+def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
+    turns = SessionTurns(session_id, SessionCalls(records.calls, records.undated))
+    answers = {answer: _answer_row(answer) for answer in turns.answers}
+    for signal, at in records.signals:
+        if answer := turns.on_screen(signal.message, at):
+            answers[answer]["copied" if signal.kind == "copy" else "continued"] = True
+
+    rework = rework_by_thumb([row.thumb for row in records.thumbs], turns)
+    for row in sorted(records.thumbs, key=lambda row: -row.thumb.message.message_id):
+        columns = _thumb_columns(row.thumb, rework.get(row.thumb.message))
+        answer = turns.seen_by(row.thumb)
+        if answer and "thumb" not in answers[answer]:
+            answers[answer] |= columns
+        else:
+            turn = row.joined(turns)
+            yield {"kind": THUMB, **(_turn_columns(turn) if turn else {}), **columns}
+
+    yield from answers.values()
+    yield from (_side_call_row(call) for call in records.calls if call.message_id is None)
+    yield from (_side_call_row(call) | {"answered_at": None} for call in records.undated)
+
+
+def _answer_row(answer: JoinedCalls) -> Row:
+    index, turn = answer.indexes[-1], answer.turn
+    known = [turn.cost_usd] if turn.cost_usd is not None else answer.known_costs
+    row = _turn_columns(turn)
+    row.update(
+        kind=ANSWER,
+        message_id=index if 0 <= index <= LARGEST_MESSAGE_ID else None,
+        known_cost_usd=sum(known) if known else None,
+        copied=False,
+        continued=False,
+    )
+    return row
+
+
+def _side_call_row(call: Call) -> Row:
+    facts = _turn_columns(JoinedCalls([call], range(0)).turn)
+    return facts | {"kind": SIDE_CALL, "known_cost_usd": call.cost_usd}
+
+
+def _turn_columns(turn: Turn) -> Row:
+    row = turn._asdict()
+    row["answered_at"] = _microseconds(turn.answered_at)
+    for name, position, arm in DERIVED_ARMS:
+        row[name] = arm(turn[position])
+    return row
+
+
+def _thumb_columns(thumb: StoredThumb, rework: Rework | None) -> Row:
+    return {
+        "message_id": thumb.message.message_id,
+        "thumb": thumb.value,
+        "reason": thumb.reason,
+        "rated_at": _microseconds(thumb.updated_at),
+        "retry_message_id": thumb.retry_message_id,
+        "rework_usd": rework.usd if rework else None,
+        "rework_incomplete": rework.incomplete if rework else None,
+    }
+
+
+def _microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND

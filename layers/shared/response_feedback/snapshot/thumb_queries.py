@@ -1,0 +1,79 @@
+"""Tally the snapshot's thumbs, as `rules.fleet.tallies.tally` does live ones."""
+
+from collections.abc import Collection, Iterator
+from datetime import UTC, date, datetime
+from functools import cache
+
+from response_feedback.rules.fleet.dimensions import RatedAnswer
+from response_feedback.rules.fleet.question import Question
+from response_feedback.rules.fleet.tallies import UNITS_PER_USD, Group, Read, Tallies
+from response_feedback.rules.thumbs import MessageRef, StoredThumb
+from response_feedback.rules.turn_facts import Turn
+from response_feedback.snapshot.columns import TABLE
+from response_feedback.snapshot.scope import (
+    admitted,
+    arm_expressions,
+    between,
+    count_where,
+    in_each_arm,
+)
+from response_feedback.snapshot.sql import Engine, literal
+
+_DAY = "day"
+_JOINED = "answered_at IS NOT NULL"
+
+
+def thumb_tallies(engine: Engine, question: Question, start: datetime, end: datetime) -> Tallies:
+    in_window, wanted = between("rated_at", start, end), admitted(question)
+    (read,) = engine.rows(
+        f"SELECT count(*), {count_where(_JOINED)}, count(DISTINCT session_id), "
+        f"count(DISTINCT CASE WHEN {_JOINED} THEN session_id END), "
+        f"{count_where(f'{_JOINED} AND {wanted}')} FROM {TABLE} WHERE {in_window}"
+    )
+    tallies = Tallies(Read(*read))
+    arms = arm_expressions(question) | {_DAY: "CAST(CAST(rated_at AS date) AS varchar)"}
+    where, downs = f"{in_window} AND {wanted}", count_where("thumb = -1")
+
+    def group(dimension: str, arm: str) -> Group:
+        is_day = dimension == _DAY
+        return tallies.days[date.fromisoformat(arm)] if is_day else tallies.arms[dimension, arm]
+
+    by_user = in_each_arm(arms, "thumb", f"count(*) AS n, {downs} AS down", where, by="rater")
+    as_text = cache(str)  # So that a million tallies share one copy of each name.
+    for dimension, arm, n, down, raters in engine.rows(
+        f"SELECT dimension, arm, n, down, array_agg(rater) FROM ({by_user}) AS by_user "
+        "WHERE arm IS NOT NULL GROUP BY 1, 2, 3, 4"
+    ):
+        group(dimension, arm).by_user |= dict.fromkeys(map(as_text, raters), (n - down, down))
+
+    columns = f"thumb, round(cost_usd * {UNITS_PER_USD:e}) AS units"
+    by_reason = in_each_arm(arms, columns, f"{downs}, count(units), sum(units)", where, by="reason")
+    for dimension, arm, reason, down, cost_n, units in engine.rows(by_reason):
+        if arm is not None:
+            found = group(dimension, arm)
+            found.reasons[reason] += down
+            found.cost_n += cost_n
+            found.cost_units += units or 0
+    return tallies
+
+
+def thumbs_of_sessions(
+    engine: Engine, session_ids: Collection[str], start: datetime, end: datetime
+) -> Iterator[RatedAnswer]:
+    select = (
+        "SELECT rater, session_id, message_id, thumb, reason, retry_message_id, rated_at, "
+        f"{', '.join(Turn._fields)} FROM {TABLE} WHERE {between('rated_at', start, end)}"
+    )
+    for listed in _lists(session_ids, longest=engine.longest_query - len(select) - 100):
+        for row in engine.rows(f"{select} AND session_id IN ({listed})"):
+            rater, session_id, index, value, reason, retry, rated_at, answered_at, *facts = row
+            message = MessageRef(str(rater), session_id, index)
+            thumb = StoredThumb(message, value, reason, retry, rated_at.replace(tzinfo=UTC))
+            yield RatedAnswer(thumb, answered_at and Turn(answered_at.replace(tzinfo=UTC), *facts))
+
+
+def _lists(texts: Collection[str], longest: int) -> Iterator[str]:
+    literals = [literal(text) for text in sorted(texts)]
+    at_a_time = longest // (max(map(len, literals), default=0) + 1)
+    for first in range(0, len(literals), at_a_time):
+        yield ",".join(literals[first : first + at_a_time])

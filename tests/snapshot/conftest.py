@@ -1,0 +1,51 @@
+import json
+import os
+from types import SimpleNamespace
+
+import duckdb
+import pytest
+
+from response_feedback_cli.local.functions import load_function
+from tests.support.client import Client
+
+FEW_SEGMENTS = 3
+
+
+class Snapshot:
+    """In a folder, as the functions and an analyst see it."""
+
+    def __init__(self, folder, command):
+        self.folder = folder
+        self._command = command
+
+    def make(self, *options):
+        done = self._command("snapshot", "--to", self.folder, "--json", *options)
+        assert done.code == 0, done.err
+        return done.json()
+
+    def run_function(self, milliseconds_left=lambda: 780_000):
+        context = SimpleNamespace(
+            aws_request_id="scheduled", get_remaining_time_in_millis=milliseconds_left
+        )
+        return load_function("sweep_table").lambda_handler({}, context)
+
+    def rows(self, where="true"):
+        files = [str(self.folder / "turns/*.parquet")]
+        found = duckdb.sql(f"FROM read_parquet(?) WHERE {where} ORDER BY ALL", params=files)
+        return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
+
+    def manifest(self):
+        return json.loads((self.folder / "feedback-snapshot.json").read_text())
+
+    def report(self, **query):
+        reply = Client().fleet(**query)
+        assert reply.status_code == 200, reply.text
+        return reply.json
+
+
+@pytest.fixture
+def snapshot(host, command, tmp_path, monkeypatch):
+    # The deploy test and the demo have the real number, which takes seconds on an emulator.
+    monkeypatch.setattr("response_feedback.services.sweep.SEGMENTS", FEW_SEGMENTS)
+    os.environ.update(SNAPSHOT_URL=str(tmp_path / "it's here"), FEEDBACK_ARM_MINIMUM_N="2")
+    return Snapshot(tmp_path / "it's here", command)

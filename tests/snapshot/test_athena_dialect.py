@@ -1,0 +1,51 @@
+"""The emulator answers Athena's queries with DuckDB, so their dialect is checked here."""
+
+import re
+
+import sqlglot
+from sqlglot import ErrorLevel, exp
+from sqlglot.optimizer.qualify import qualify
+
+from response_feedback.snapshot import duck
+from response_feedback.snapshot.columns import COLUMNS, TABLE
+from tests.support.rows import ago
+
+# Each is in Trino's reference, with the meaning that it has in DuckDB.
+TRINO_FUNCTIONS = {
+    *(
+        exp.Count,
+        exp.Sum,
+        exp.ArrayAgg,
+        exp.Grouping,
+        exp.Round,
+        exp.Lower,
+    ),
+    *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
+}
+
+
+def gist(sql):
+    """sqlglot spells out a timestamp's precision for one dialect only."""
+    return re.sub(r"TIMESTAMP\(6\)", "TIMESTAMP", sql)
+
+
+def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
+    table, snapshot, monkeypatch
+):
+    table.add_thumb(at=ago(seconds=1))
+    snapshot.make()
+    queries, run = [], duck._DuckDb.rows
+    monkeypatch.setattr(duck._DuckDb, "rows", lambda db, sql: queries.append(sql) or run(db, sql))
+
+    snapshot.report(model="it's \\", turnClass="full", splitAt="2026-12-01")
+
+    assert len(queries) == 8
+    for query in queries:
+        tree = sqlglot.parse_one(query, dialect="athena")
+        assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS
+        # Written out for Trino, a construct that only DuckDB has would be refused or reworded.
+        (translated,) = sqlglot.transpile(
+            query, "duckdb", "trino", unsupported_level=ErrorLevel.RAISE
+        )
+        assert gist(translated) == gist(tree.sql("trino"))
+        qualify(tree, schema={TABLE: dict(COLUMNS)}, dialect="athena", expand_alias_refs=False)

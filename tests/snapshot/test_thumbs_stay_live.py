@@ -1,0 +1,119 @@
+"""Older thumbs come from the snapshot and recent ones from the index, and each counts once."""
+
+import json
+import random
+from datetime import timedelta
+
+import pytest
+import time_machine
+
+from response_feedback.rules.thumbs import REASONS
+from response_feedback.rules.turn_facts import TURN_CLASSES, Turn
+from response_feedback.snapshot import duck
+from response_feedback_cli.demo.fleet_data import stamp
+from tests.support.client import Client
+from tests.support.reports import thumb_figures
+from tests.support.rows import ago
+
+QUESTIONS = [
+    {},
+    {"days": 365, "splitAt": str(ago(days=12).date())},
+    {"model": "B", "baseline": "switched agent"},
+    {"from": str(ago(days=25).date()), "to": str(ago(days=5).date()), "turnClass": "full"},
+]
+
+
+def add_untidy_fleet(table, rng):
+    """Shared session ids, two thumbs on a turn, thumbs with only a stamp, and with nothing."""
+    messages = []
+    for number in range(14):
+        who = {"user": f"u{number % 9}", "session": f"s{number % 11}"}
+        at = ago(days=rng.choice([1, 8, 20, 200]), hours=rng.uniform(3, 20))
+        for index in (1, 5, 9):
+            at += timedelta(minutes=3)
+            model, turn_class = rng.choice("abB"), rng.choice([*TURN_CLASSES, None])
+            extra = {"reason": rng.choice([None, *REASONS])}
+            if rng.random() < 0.8:
+                costs = [rng.choice([None, *[rng.random() / 9] * 5]) for _ in range(2)]
+                facts = {"modelInfo": {"modelId": model}, "turn": turn_class}
+                table.add_turn(index, *costs, at=at, agentSwitched=index == 5, **facts, **who)
+            elif rng.random() < 0.6:
+                extra["turnFacts"] = stamp(Turn(at, 0.1, turn_class, model, "x", None, False, 2))
+            for message in rng.sample([index, index + 2], rng.choice([0, 1, 1, 1, 2])):
+                table.add_thumb(message, rng.choice([1, -1]), at=at, **extra, **who)
+                messages.append({"message": message, **who})
+    return messages
+
+
+def assert_same_as_live(snapshot):
+    with_it, without = Client(), Client(SNAPSHOT_URL="")
+    for question in QUESTIONS:
+        swept, live = with_it.fleet(**question).json, without.fleet(**question).json
+        assert swept["snapshot"]["status"] == "ok"
+        assert thumb_figures(swept) == thumb_figures(live)
+    assert live["coverage"]["thumbs"] > live["totals"]["thumbs"] > 0
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(
+    table, snapshot, seed, monkeypatch
+):
+    rng = random.Random(seed)
+    messages = add_untidy_fleet(table, rng)
+    with time_machine.travel(ago(hours=3)):
+        snapshot.make()
+    assert_same_as_live(snapshot)
+
+    for message in rng.sample(messages, 12):
+        table.add_thumb(thumb=rng.choice([1, -1]), **message)
+    table.add_thumb(session="brand-new")
+    monkeypatch.setattr(duck._DuckDb, "longest_query", 520)  # A few sessions to each lookup.
+    assert_same_as_live(snapshot)
+
+
+def test_only_thumbs_since_the_oldest_segment_are_read_from_the_index(table, snapshot, wire):
+    table.add_thumb(1, at=ago(days=300))
+    snapshot.make()
+    wire.reset()
+
+    assert snapshot.report(days=365)["totals"]["thumbs"] == 1
+    starts = [call.parameters["ExpressionAttributeValues"][":low"]["S"] for call in wire.calls]
+    assert len(starts) == 2
+    assert min(starts) > ago(minutes=10).isoformat()
+
+
+def test_a_thumb_that_landed_just_behind_the_scan_is_not_lost(table, snapshot):
+    snapshot.make()
+    table.add_thumb(at=ago(seconds=40))
+    assert snapshot.report()["totals"]["thumbs"] == 1
+
+
+def test_a_thumb_given_and_withdrawn_around_a_sweep_is_gone_at_once(table, snapshot, session):
+    Client().put(-1)
+    snapshot.make()
+    Client().delete()
+    assert (len(snapshot.rows()), snapshot.report()["totals"]["thumbs"]) == (1, 0)
+
+
+def test_an_erased_thumb_is_gone_within_one_sweep_and_erase_says_so(table, snapshot, command):
+    table.add_cost(3)
+    table.add_thumb(3, -1, reason="wrong")
+    table.add_signal(3)
+    snapshot.make()
+    assert len(snapshot.rows("thumb = -1 AND copied")) == 1
+
+    assert "until its next sweep" in command("erase", "--user=user-1", "--apply").out
+    for _ in snapshot.manifest()["sweptAt"]:
+        snapshot.run_function()
+
+    (row,) = snapshot.rows()
+    assert (row["thumb"], row["reason"], row["rated_at"], row["copied"]) == (*[None] * 3, False)
+
+
+def test_no_export_or_report_holds_the_key_or_a_rater(table, snapshot, command):
+    table.add_thumb()
+    snapshot.make()
+    key, (row,) = (snapshot.folder / "private/key").read_bytes(), snapshot.rows()
+    shown = command("export").out + command("report", "--html").out + json.dumps(snapshot.report())
+    assert key.hex() not in shown
+    assert str(row["rater"]) not in shown
