@@ -89,6 +89,8 @@ def _keep_only_our_services(data: Path) -> None:
 
     for packed in list(data.glob("*/*/service-2.json.gz")):
         model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=_without_prose)
+        for parameter in model.get("clientContextParams", {}).values():
+            parameter["documentation"] = ""  # Here alone, botocore needs the key.
         packed.with_suffix("").write_text(json.dumps(model))
         packed.unlink()
 

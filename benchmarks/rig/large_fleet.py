@@ -14,7 +14,7 @@ from response_feedback.rules.turns import TURN_CLASSES, Turn
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS, Manifest, segment_file
-from response_feedback.snapshot.parquet import database, parquet_of, with_checksum
+from response_feedback.snapshot.parquet import database, parquet_of_query, with_checksum
 from response_feedback.snapshot.sql import literal
 from response_feedback.snapshot.store import Store
 from response_feedback_cli.demo.fleet_data import stamp
@@ -70,17 +70,16 @@ def write_snapshot(store: Store, answers: int, rated: int, as_of: datetime) -> N
         f"CAST({given.get(name, 'NULL')} AS {kind}) AS {name}" for name, kind in COLUMNS
     )
     with database() as db:
-        part = db.folder / "part.parquet"
+        db.connection.execute("RESET threads")
         for segment in range(SEGMENTS):
-            db.connection.execute(
-                f"COPY (SELECT {columns} FROM ("
+            query = (
+                f"SELECT {columns} FROM ("
                 f"SELECT user, user + nth * {USERS} AS session, session * 5 + turn AS answer "
                 f"FROM range({segment}, {USERS}, {SEGMENTS}) users(user), "
-                f"range({sessions // USERS}) sessions(nth), range(5) turns(turn) "
-                f"ORDER BY user, answer)) TO {literal(str(part))}"
+                f"range({sessions // USERS}) sessions(nth), range(5) turns(turn))"
             )
             name = segment_file(segment)
-            store.write(name, with_checksum(name, parquet_of(db, [], [part.read_bytes()]), key))
+            store.write(name, with_checksum(name, parquet_of_query(db, query), key))
     Manifest(
         format_version=FORMAT_VERSION,
         table=TABLE_NAME,

@@ -140,7 +140,11 @@ def test_the_deployed_stamper_stamps(deployed):
     assert invoke("stamp_thumbs") == {"stamped": 1}
 
 
-def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed):
+def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed, tmp_path):
+    # The emulator speaks an older Athena protocol than our botocore, so lend it the emulator's.
+    (older,) = ROOT.glob(".tools/ministack/lib/*/site-packages/botocore/data/athena")
+    (tmp_path / "athena").symlink_to(older)
+    os.environ["AWS_DATA_PATH"] = str(tmp_path)
     table, model = deployed.table, {"modelId": 'it\'s "new",\nand cheap'}
     for number in range(5):
         who = {"user": f"rater-{number}", "session": f"rated-{number}", "at": ago(days=number + 1)}

@@ -158,7 +158,7 @@ test("every plot has a table, and a dimension with one arm or none has no plot",
     "Daily down rate",
     "Reasons",
   ]);
-  assert.equal(await plotted.locator("table").count(), 5);
+  assert.equal(await plotted.locator("details table").count(), 5);
   assert.equal(await card(page, "Daily down rate").locator("tbody tr").count(), DEMO.daily.length);
   const rest = await facts(card(page, "Nothing to compare"));
   assert.equal(rest.Agent, "not tracked");
@@ -195,7 +195,7 @@ test("every arm shows its traffic, and what is unknown or only part says so", as
       "$2.00 retries: 3",
     ],
   );
-  assert.match((await facts(card(page, "Every answer")))["All known spend"], /^\$\d+\.\d\d$/);
+  assert.match(`${(await facts(card(page, "Every answer")))["All known spend"]}`, /^\$\d+\.\d\d$/);
 });
 
 test("traffic is shown even with no thumbs", async (t) => {

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.settings import TABLE_VARIABLE
 from response_feedback.snapshot.store import store_at
+from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.fleet_data import fleet_rows
 from response_feedback_cli.demo.history import load_history
@@ -25,6 +26,8 @@ from response_feedback_cli.local.dynamodb import (
 )
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
+
+EMULATOR_SECONDS = 25
 
 
 def launch(port: int, table_name: str) -> None:
@@ -41,6 +44,9 @@ def launch(port: int, table_name: str) -> None:
 
         for name in [name for name in os.environ if name.startswith("JWT_")]:
             del os.environ[name]
+        for config in (IN_A_REQUEST, FOR_PAGES):
+            # The emulator answers one call at a time, so a click can queue behind several reports.
+            config.read_timeout = EMULATOR_SECONDS  # type: ignore[attr-defined]
         os.environ[TABLE_VARIABLE] = table_name
         os.environ["SNAPSHOT_URL"] = snapshot
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))

@@ -23,7 +23,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "bigint": int,
     "integer": int,
     "double": float,
-    "boolean": lambda text: text == "true",
+    "boolean": lambda text: text.lower() == "true",
     "timestamp": datetime.fromisoformat,
     "array": json.loads,
 }
@@ -58,7 +58,9 @@ class Athena:
         output = self._finished(which)["ResultConfiguration"]["OutputLocation"]
         results = self._athena.get_query_results(**which, MaxResults=1)["ResultSet"]
         columns = results["ResultSetMetadata"]["ColumnInfo"]
-        parsers = [_PARSERS.get(column["Type"], str) for column in columns]
+        # By its name, because the emulator calls an array text.
+        types = ["array" if one["Name"] == "raters" else one["Type"] for one in columns]
+        parsers = [_PARSERS.get(kind, str) for kind in types]
         # The API gives 1,000 rows a call, so read its file. There, null is an empty cell.
         lines = csv.reader(io.StringIO(self._result_file(output).decode(), newline=""))
         next(lines)

@@ -53,11 +53,7 @@ def parquet_of(
         f"make_timestamp({name}) AS {name}" if kind == "timestamp" else name
         for name, kind in COLUMNS
     )
-    metadata = {
-        "format_version": str(FORMAT_VERSION),
-        "checksum": (_CHECKSUM_MARK + _BLANK).decode(),
-    }
-    lines, output = db.file("rows.jsonl", b"\n".join(json_lines)), db.folder / "output.parquet"
+    lines = db.file("rows.jsonl", b"\n".join(json_lines))
     # ignore_errors makes a number that does not fit unknown, rather than lose the segment.
     selects = [
         f"SELECT {columns} FROM read_json({lines}, format = 'newline_delimited', "
@@ -67,11 +63,17 @@ def parquet_of(
             for number, part in enumerate(earlier_parts)
         ),
     ]
+    return parquet_of_query(db, " UNION ALL BY NAME ".join(selects))
+
+
+def parquet_of_query(db: Database, query: str) -> bytes:
+    output, checksum = db.folder / "output.parquet", (_CHECKSUM_MARK + _BLANK).decode()
+    metadata = {"format_version": str(FORMAT_VERSION), "checksum": checksum}
     db.connection.execute(
         # In this order, a query skips the row groups that have no thumb or are out of its window.
-        f"COPY (FROM ({' UNION ALL BY NAME '.join(selects)}) ORDER BY thumb IS NULL, answered_at) "
-        f"TO {literal(str(output))} (FORMAT parquet, COMPRESSION zstd, "
-        f"ROW_GROUP_SIZE {ROWS_IN_A_GROUP}, KV_METADATA {metadata})"
+        f"COPY (FROM ({query}) ORDER BY thumb IS NULL, answered_at) TO {literal(str(output))} "
+        f"(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {ROWS_IN_A_GROUP}, "
+        f"KV_METADATA {metadata})"
     )
     return output.read_bytes()
 

@@ -41,8 +41,8 @@ def thumb_tallies(engine: Engine, question: Question, start: datetime, end: date
     by_user = in_each_arm(arms, "thumb", f"count(*) AS n, {downs} AS down", where, by="rater")
     as_text = cache(str)  # So that a million tallies share one copy of each name.
     for dimension, arm, n, down, raters in engine.rows(
-        f"SELECT dimension, arm, n, down, array_agg(rater) FROM ({by_user}) AS by_user "
-        "WHERE arm IS NOT NULL GROUP BY 1, 2, 3, 4"
+        f"SELECT dimension, arm, n, down, array_agg(rater) AS raters "
+        f"FROM ({by_user}) AS by_user WHERE arm IS NOT NULL GROUP BY 1, 2, 3, 4"
     ):
         group(dimension, arm).by_user |= dict.fromkeys(map(as_text, raters), (n - down, down))
 
