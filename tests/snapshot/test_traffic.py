@@ -1,11 +1,14 @@
 """What the report says of every answer."""
 
 from datetime import timedelta
+from math import nextafter
 
 import pytest
 import time_machine
 
 from response_feedback.rules.fleet.intervals import DownRate
+from response_feedback.rules.fleet.models import SpendApart
+from response_feedback.rules.fleet.traffic import TrafficGroup, TrafficTallies
 from tests.support.client import Client
 from tests.support.reports import arms
 from tests.support.rows import ago
@@ -74,6 +77,16 @@ def test_a_share_has_the_same_interval_as_thumbs_would(table, snapshot):
     value, low, high = (round(bound, 4) for bound in DownRate(tallies).interval())
     expected = {"value": value, "low": low, "high": high, "n": 14}
     assert snapshot.report()["traffic"]["copyRate"] == expected
+
+
+def test_a_mean_does_not_depend_on_the_order_in_which_an_engine_added():
+    apart = SpendApart.model_construct()
+    means = set()
+    for usd in (0.000005, nextafter(0.000005, 0), nextafter(0.000005, 1)):
+        tallies = TrafficTallies(ago(days=0), (), apart)
+        tallies.groups["model", "m"] = TrafficGroup(answers=2, cost_n=2, cost_usd=usd)
+        means.add(tallies.of_arm("model", "m").mean_cost_usd)
+    assert len(means) == 1
 
 
 def test_what_an_app_never_sends_is_not_tracked(table, snapshot):

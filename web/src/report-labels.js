@@ -35,7 +35,7 @@ export const LABELS = {
   sideCalls: "Calls that belong to no answer ({n})",
   knownSpend: "All known spend",
   undatedCalls: "Calls with no time, and so in no window ({n})",
-  untrackedAnswers: "Not tracked for {answers} more answers.",
+  untrackedAnswers: "Answers for which this is not tracked: {answers}.",
 
   model: "Model",
   turnClass: "Turn class",

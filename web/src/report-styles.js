@@ -56,7 +56,7 @@ thead th { font-weight: 500; color: var(--muted) }
 [part=traffic] tbody th { min-width: 110px; white-space: normal; overflow-wrap: anywhere }
 [part=traffic] small, [part=figures] small { display: block; font-size: 12px; font-weight: 400; color: var(--muted) }
 [part=figures] { display: flex; flex-wrap: wrap; gap: 12px 24px; margin-block: 12px; font-size: 17px; font-weight: 600 }
-[part=figures] p { flex: 1 0 110px }
+[part=figures] p { flex: 1 0 auto; min-width: 110px }
 [part=figures] ~ dl dt { flex-shrink: 1 }
 @container (width < 480px) {
   li { flex-direction: column; padding: 6px 0 }

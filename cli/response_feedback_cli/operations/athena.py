@@ -1,7 +1,5 @@
 """Run the tally queries on Athena, for a snapshot that is too large for one machine."""
 
-import csv
-import io
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +23,6 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "double": float,
     "boolean": lambda text: text.lower() == "true",
     "timestamp": datetime.fromisoformat,
-    "array": json.loads,
 }
 
 
@@ -55,18 +52,15 @@ class Athena:
             ResultConfiguration={"OutputLocation": self._store.url_of(RESULTS_FOLDER)},
         )
         which = {"QueryExecutionId": execution["QueryExecutionId"]}
-        output = self._finished(which)["ResultConfiguration"]["OutputLocation"]
-        results = self._athena.get_query_results(**which, MaxResults=1)["ResultSet"]
-        columns = results["ResultSetMetadata"]["ColumnInfo"]
-        # By its name, because the emulator calls an array text.
-        types = ["array" if one["Name"] == "raters" else one["Type"] for one in columns]
-        parsers = [_PARSERS.get(kind, str) for kind in types]
-        # The API gives 1,000 rows a call, so read its file. There, null is an empty cell.
-        lines = csv.reader(io.StringIO(self._result_file(output).decode(), newline=""))
-        next(lines)
-        for cells in lines:
-            pairs = zip(parsers, cells, strict=True)
-            yield tuple(parse(cell) if cell else None for parse, cell in pairs)
+        self._wait_for(which)
+        pages = self._athena.get_paginator("get_query_results").paginate(**which)
+        for number, results in enumerate(page["ResultSet"] for page in pages):
+            parsers = [_parser(column) for column in results["ResultSetMetadata"]["ColumnInfo"]]
+            for row in results["Rows"][1 if number == 0 else 0 :]:  # The first is the header.
+                yield tuple(
+                    parse(cell["VarCharValue"]) if cell else None
+                    for parse, cell in zip(parsers, row["Data"], strict=True)
+                )
 
     def _find_database(self) -> str:
         """By its table's location, so that the queries cannot read another snapshot."""
@@ -81,13 +75,12 @@ class Athena:
                     return str(name)
         raise SnapshotUnavailable(f"No Glue table named {TABLE} is at {location}.")
 
-    def _finished(self, which: dict[str, str]) -> Any:
+    def _wait_for(self, which: dict[str, str]) -> None:
         try:
             while True:
-                execution = self._athena.get_query_execution(**which)["QueryExecution"]
-                status = execution["Status"]
+                status = self._athena.get_query_execution(**which)["QueryExecution"]["Status"]
                 if status["State"] == "SUCCEEDED":
-                    return execution
+                    return
                 if status["State"] in ("FAILED", "CANCELLED"):
                     reason = status.get("StateChangeReason", status["State"])
                     raise SnapshotUnavailable(f"Athena's query did not finish. {reason}")
@@ -96,9 +89,7 @@ class Athena:
             self._athena.stop_query_execution(**which)  # It would run on, and be billed.
             raise
 
-    def _result_file(self, url: str) -> bytes:
-        # A workgroup can send results to a bucket of its own.
-        bucket, _, name = url.removeprefix("s3://").partition("/")
-        if (data := self._store.in_bucket(bucket).read(name)) is None:
-            raise SnapshotUnavailable(f"Athena's result is not at {url}.")
-        return data
+
+def _parser(column: dict[str, str]) -> Callable[[str], object]:
+    # The one array goes by its name, because the emulator calls it text.
+    return json.loads if column["Name"] == "raters" else _PARSERS.get(column["Type"], str)

@@ -80,9 +80,6 @@ class S3Store:
         self._bucket = bucket
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
 
-    def in_bucket(self, bucket: str) -> "S3Store":
-        return S3Store(self._s3, bucket, "")
-
     def url_of(self, folder: str) -> str:
         return f"s3://{self._bucket}/{self._prefix}{folder}/"
 

@@ -70,7 +70,7 @@ class TrafficTallies:
             users=group.users,
             cost_usd=known_sum(group.cost_usd, parts=group.answers, known=group.cost_n),
             cost_n=group.cost_n,
-            mean_cost_usd=round(group.cost_usd / group.cost_n, 6) if group.cost_n else None,
+            mean_cost_usd=round(_exact(group.cost_usd) / group.cost_n, 6) if group.cost_n else None,
             rated_share=rated,
             copy_rate=copied,
             continue_rate=continued,
@@ -83,7 +83,12 @@ class TrafficTallies:
 
 def known_sum(usd: float, *, parts: int, known: int) -> float | None:
     """Nothing costs 0, but something of which no part is known does not."""
-    return None if parts and not known else round(usd, 6)
+    return None if parts and not known else round(_exact(usd), 6)
+
+
+def _exact(usd: float) -> float:
+    """Costs have ten decimals. The rest depends on the order of the sum, and can tip a rounding."""
+    return round(usd, 10)
 
 
 def _rate(users_with: dict[tuple[int, int], int]) -> TrafficRate | None:
