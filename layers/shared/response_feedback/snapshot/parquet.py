@@ -41,6 +41,7 @@ def database() -> Iterator[Database]:
             "threads": 1,  # Which is what a function has.
         }
         with duckdb.connect(config=settings) as connection:
+            connection.execute("SET enable_progress_bar = false")  # It would go into the output.
             yield Database(connection, Path(folder))
 
 
