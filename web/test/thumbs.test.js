@@ -242,9 +242,9 @@ test("a retry that the chat failed to send can be tried again", async (t) => {
 
 test("a late link does not bring back a thumb that has changed", async (t) => {
   const { page, session } = await oneAnswer(t, WAIT_TO_LINK);
-  await button(page, DOWN).click();
+  await saved(page, () => button(page, DOWN).click());
   await button(page, RETRY).click();
-  await button(page, UP).click();
+  await saved(page, () => button(page, UP).click());
   await page.evaluate("retries[0].resolve(2)");
   assert.deepEqual(await pressed(page), [UP]);
   await eventually(session.thumbs, { 1: { value: 1 } });
