@@ -19,6 +19,8 @@ TRINO_FUNCTIONS = {
         exp.Grouping,
         exp.Round,
         exp.Lower,
+        exp.Split,
+        exp.Unnest,
     ),
     *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
 }

@@ -67,6 +67,8 @@ def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(
     for message in rng.sample(messages, 12):
         table.add_thumb(thumb=rng.choice([1, -1]), **message)
     table.add_thumb(session="brand-new")
+    for message in messages[::4]:
+        table.add_thumb(**message | {"message": 77})
     monkeypatch.setattr(duck._DuckDb, "longest_query", 520)  # A few sessions to each lookup.
     assert_same_as_live(snapshot)
 

@@ -18,7 +18,11 @@ from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import STALE_AFTER, Manifest
 from response_feedback.snapshot.sql import Engine
 from response_feedback.snapshot.store import Store
-from response_feedback.snapshot.thumb_queries import thumb_tallies, thumbs_of_sessions
+from response_feedback.snapshot.thumb_queries import (
+    messages_rated_in,
+    thumb_tallies,
+    thumbs_of_sessions,
+)
 from response_feedback.snapshot.traffic_queries import traffic_tallies
 
 OpenEngine = Callable[[Store, Key, Sequence[str]], AbstractContextManager[Engine]]
@@ -30,7 +34,7 @@ INSTANT = timedelta(microseconds=1)
 
 class Swept(NamedTuple):
     found: FromSnapshot
-    # Older thumbs of the sessions that have live ones. `found` does not count these.
+    # Older thumbs of the sessions in which a live one replaces one. `found` does not count these.
     answers: Sequence[RatedAnswer] = ()
     # Gives a live thumb the snapshot's name for its user.
     renamed: Callable[[StoredThumb], StoredThumb] = lambda thumb: thumb
@@ -76,14 +80,21 @@ class SnapshotReader:
             if usable.live_from <= span.start:
                 return Swept(FromSnapshot(usable.state, None, traffic))
             thumbs = thumb_tallies(engine, question, *older)
-            # Sending the live thumbs to the engine would need write access to Athena. So their
-            # sessions come out of its tallies, to be counted again beside them.
-            sessions = {thumb.message.session_id for thumb in live}
-            taken_out = list(thumbs_of_sessions(engine, sessions, *older))
+            # Sending the live thumbs to the engine would need write access to Athena. So a session
+            # in which one replaces an older thumb comes out of its tallies, to be counted here.
+            recent = {renamed(thumb).message for thumb in live}
+            counted: dict[str, bool] = {}
+            changed = set()
+            sessions = {message.session_id for message in recent}
+            for message, is_joined in messages_rated_in(engine, sessions, *older):
+                counted[message.session_id] = is_joined or counted.get(message.session_id, False)
+                if message in recent:
+                    changed.add(message.session_id)
+            taken_out = list(thumbs_of_sessions(engine, changed, *older))
         thumbs.add(tally(taken_out, question), times=-1)
-        replaced = {renamed(thumb).message for thumb in live} if taken_out else set()
-        standing = [answer for answer in taken_out if answer.thumb.message not in replaced]
-        return Swept(FromSnapshot(usable.state, thumbs, traffic), standing, renamed)
+        standing = [answer for answer in taken_out if answer.thumb.message not in recent]
+        counted = {name: is_joined for name, is_joined in counted.items() if name not in changed}
+        return Swept(FromSnapshot(usable.state, thumbs, traffic, counted), standing, renamed)
 
     def _checked(self, table: str | None, span: Span, now: datetime) -> Usable | SnapshotState:
         manifest = Manifest.kept_in(self._store)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import UTC, date, datetime
 from functools import cache
+from typing import Any
 
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.question import Question
@@ -57,23 +58,34 @@ def thumb_tallies(engine: Engine, question: Question, start: datetime, end: date
     return tallies
 
 
+def messages_rated_in(
+    engine: Engine, session_ids: Collection[str], start: datetime, end: datetime
+) -> Iterator[tuple[MessageRef, bool]]:
+    """Each with whether its thumb is joined."""
+    columns = f"rater, session_id, message_id, {_JOINED}"
+    for rater, session_id, index, joined in _look_up(engine, columns, session_ids, start, end):
+        yield MessageRef(str(rater), session_id, index), joined
+
+
 def thumbs_of_sessions(
     engine: Engine, session_ids: Collection[str], start: datetime, end: datetime
 ) -> Iterator[RatedAnswer]:
-    select = (
-        "SELECT rater, session_id, message_id, thumb, reason, retry_message_id, rated_at, "
-        f"{', '.join(Turn._fields)} FROM {TABLE} WHERE {between('rated_at', start, end)}"
-    )
-    for listed in _lists(session_ids, longest=engine.longest_query - len(select) - 100):
-        for row in engine.rows(f"{select} AND session_id IN ({listed})"):
-            rater, session_id, index, value, reason, retry, rated_at, answered_at, *facts = row
-            message = MessageRef(str(rater), session_id, index)
-            thumb = StoredThumb(message, value, reason, retry, rated_at.replace(tzinfo=UTC))
-            yield RatedAnswer(thumb, answered_at and Turn(answered_at.replace(tzinfo=UTC), *facts))
+    of_thumb = "rater, session_id, message_id, thumb, reason, retry_message_id, rated_at"
+    for row in _look_up(engine, ", ".join((of_thumb, *Turn._fields)), session_ids, start, end):
+        rater, session_id, index, value, reason, retry, rated_at, answered_at, *facts = row
+        message = MessageRef(str(rater), session_id, index)
+        thumb = StoredThumb(message, value, reason, retry, rated_at.replace(tzinfo=UTC))
+        yield RatedAnswer(thumb, answered_at and Turn(answered_at.replace(tzinfo=UTC), *facts))
 
 
-def _lists(texts: Collection[str], longest: int) -> Iterator[str]:
-    literals = [literal(text) for text in sorted(texts)]
-    at_a_time = longest // (max(map(len, literals), default=0) + 1)
-    for first in range(0, len(literals), at_a_time):
-        yield ",".join(literals[first : first + at_a_time])
+def _look_up(
+    engine: Engine, columns: str, session_ids: Collection[str], start: datetime, end: datetime
+) -> Iterator[tuple[Any, ...]]:
+    select = f"SELECT {columns} FROM {TABLE} WHERE {between('rated_at', start, end)}"
+    # No id that can hold a thumb has a comma. One long text is parsed far sooner than a long list.
+    ids, room = sorted(session_ids), engine.longest_query - len(select) - 100
+    at_a_time = room // (max(map(len, ids), default=0) + 1)
+    for first in range(0, len(ids), at_a_time):
+        listed = literal(",".join(ids[first : first + at_a_time]))
+        wanted = f"SELECT id FROM UNNEST(split({listed}, ',')) AS ids(id)"
+        yield from engine.rows(f"{select} AND session_id IN ({wanted})")

@@ -43,8 +43,10 @@ Gathered = AnswersInWindow  # Its released name.
 
 class FromSnapshot(NamedTuple):
     state: SnapshotState
-    thumbs: Tallies | None = None  # Of sessions that have no thumb among the gathered answers.
+    thumbs: Tallies | None = None
     traffic: TrafficTallies | None = None
+    # Sessions that `thumbs` counts and that also have live thumbs. True if it counts one as joined.
+    sessions_counted: Mapping[str, bool] | None = None
 
 
 def fleet_report(
@@ -54,7 +56,7 @@ def fleet_report(
     minimum_n: int,
     snapshot: FromSnapshot | None = None,
 ) -> FleetReport:
-    tallies = tally(gathered.answers, question)
+    tallies = tally(gathered.answers, question, snapshot.sessions_counted if snapshot else None)
     if snapshot and snapshot.thumbs:
         snapshot.thumbs.add(tallies)
         tallies = snapshot.thumbs

@@ -1,7 +1,7 @@
 """Thumbs, counted by user and group. The statistics see only these, whatever their source."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date
 from functools import partial
@@ -83,7 +83,7 @@ class Tallies:
     )
 
     def add(self, other: "Tallies", times: int = 1) -> None:
-        """-1 takes them away. Sessions are counted once only if each is whole on one side."""
+        """-1 takes them away."""
         pairs = zip(self.read, other.read, strict=True)
         self.read = Read(*(own + times * theirs for own, theirs in pairs))
         for day, group in other.days.items():
@@ -96,7 +96,11 @@ class Tallies:
         return {key: group for (name, key), group in found if name == dimension and group.by_user}
 
 
-def tally(answers: Sequence[RatedAnswer], question: Question) -> Tallies:
+def tally(
+    answers: Sequence[RatedAnswer], question: Question, counted: Mapping[str, bool] | None = None
+) -> Tallies:
+    """`counted` has the sessions that other tallies count, and whether they count as joined."""
+    counted = counted or {}
     sorters = dimensions(question.split_at).items()
     by_day: dict[date, list[Vote]] = defaultdict(list)
     by_arm: dict[tuple[Dimension, str], list[Vote]] = defaultdict(list)
@@ -114,9 +118,10 @@ def tally(answers: Sequence[RatedAnswer], question: Question) -> Tallies:
                     by_arm[name, key].append(vote)
 
     joined = [thumb.message.session_id for thumb, turn in answers if turn]
-    sessions = {thumb.message.session_id for thumb, _ in answers}
+    sessions = {thumb.message.session_id for thumb, _ in answers} - counted.keys()
+    sessions_joined = {session_id for session_id in joined if not counted.get(session_id)}
     tallies = Tallies(
-        Read(len(answers), len(joined), len(sessions), len(set(joined)), joined_and_admitted)
+        Read(len(answers), len(joined), len(sessions), len(sessions_joined), joined_and_admitted)
     )
     tallies.days.update({day: Group.of(votes) for day, votes in by_day.items()})
     tallies.arms.update({arm: Group.of(votes) for arm, votes in by_arm.items()})
