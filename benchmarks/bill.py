@@ -65,23 +65,24 @@ def _index_writes(call: TableCall) -> int:
 
 
 def sweep_table(cpu_per_row: float) -> str:
-    """What a daily sweep costs in 30 days. Its function is billed while it waits for its budget."""
+    """What the sweep costs in 30 days. Its function is billed while it waits for its budget."""
     lines = [
-        "| Table | `sweepReadUnits` | Reads | Lambda | S3 | $ a month |",
-        "|---|---|---|---|---|---|",
+        "| Table | `sweepReadUnits` | Hours between sweeps | Reads | Lambda | S3 | $ a month |",
+        "|---|---|---|---|---|---|---|",
     ]
     for gigabytes, rate in ((3, 250), (30, 250), (300, 1000)):
         units, rows = gigabytes * UNITS_PER_GB, gigabytes * 2**30 / BYTES_PER_ROW
         pages = max(rows / (rate * ReadBudget.ROWS_PER_UNIT), gigabytes * 1024)
         working = rows * cpu_per_row * 1769 / SWEEP_TABLE.memory_mb + pages * PAGE_SECONDS
         seconds = max(units / rate, working)
-        assert seconds < SEGMENTS * (SWEEP_TABLE.timeout.seconds - 90), "It takes over a day."
+        days = max(seconds / (SEGMENTS * (SWEEP_TABLE.timeout.seconds - 90)), 1)
+        sweeps = 30 / days
         parts = (
-            30 * units * READ_UNIT / 1e6,
-            30 * seconds * SWEEP_TABLE.memory_mb / 1024 * GB_SECOND / 1e6,
+            sweeps * units * READ_UNIT / 1e6,
+            sweeps * seconds * SWEEP_TABLE.memory_mb / 1024 * GB_SECOND / 1e6,
             30 * SEGMENTS * S3_WRITES_PER_RUN * S3_WRITE / 1e6
             + rows * SNAPSHOT_BYTES_PER_ROW / 2**30 * S3_GB_MONTH,
         )
         dollars = " | ".join(f"{part:,.2f}" for part in (*parts, sum(parts)))
-        lines.append(f"| {gigabytes} GB | {rate:,} | {dollars} |")
+        lines.append(f"| {gigabytes} GB | {rate:,} | {days * 24:.0f} | {dollars} |")
     return "\n".join(lines)
