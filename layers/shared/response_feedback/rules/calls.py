@@ -54,7 +54,7 @@ _FIELDS = {"answered_at" if name == "at" else name: at for at, name in enumerate
 _PLACES = [(fact.name, _FIELDS.get(fact.name)) for fact in FACTS]
 _NESTED = [(path, path.split(".")) for path in COST_ROW_PATHS if "." in path]
 _READERS = [(fact.name, fact.read, fact.paths) for fact in FACTS if fact.read]
-# Most facts have one attribute, and most rows lack several. Knowing so halves a row's cost.
+# Most facts have one attribute, and most rows lack several. So an absent one is read only once.
 _IF_ABSENT = {name: read(*[None] * len(paths)) for name, read, paths in _READERS}
 _FROM_ONE = [(name, read, paths[0]) for name, read, paths in _READERS if len(paths) == 1]
 _FROM_SEVERAL = [(name, read, paths) for name, read, paths in _READERS if len(paths) > 1]

@@ -82,7 +82,7 @@ def _look_up(
     engine: Engine, columns: str, session_ids: Collection[str], start: datetime, end: datetime
 ) -> Iterator[tuple[Any, ...]]:
     select = f"SELECT {columns} FROM {TABLE} WHERE {between('rated_at', start, end)}"
-    # No id that can hold a thumb has a comma. One long text is parsed far sooner than a long list.
+    # No id that can hold a thumb has a comma. One text spares the parser a very long list.
     ids, room = sorted(session_ids), engine.longest_query - len(select) - 100
     at_a_time = room // (max(map(len, ids), default=0) + 1)
     for first in range(0, len(ids), at_a_time):
