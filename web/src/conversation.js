@@ -74,10 +74,11 @@ export class Conversation {
   /** @param {number | undefined} pause */
   #readAfter(pause) {
     clearTimeout(this.#timer);
-    if (pause != null) this.#timer = setTimeout(() => this.#read(), pause);
+    this.#timer = pause != null && setTimeout(() => this.#read(), pause);
   }
 
   async #read() {
+    this.#readAfter(undefined);
     const [send] = this.#watchers.values();
     if (!send || switchedOff) return;
     this.#asked = true;
@@ -100,7 +101,8 @@ export class Conversation {
       noticeKillSwitch(error);
       const isRefusal = error?.status < 500 && error.status !== 429;
       if (isRefusal) this.#asked = false;
-      else this.#readAfter(PAUSES_MS[++this.#failures]);
+      // A catch-up that was asked for meanwhile must not be put off.
+      else if (!this.#timer) this.#readAfter(PAUSES_MS[++this.#failures]);
     }
   }
 

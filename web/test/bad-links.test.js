@@ -86,6 +86,22 @@ for (const told of [true, false]) {
   });
 }
 
+test("a read that fails just after the browser is online again does not put off the catch-up", async (t) => {
+  const { page, session } = await overALink(t);
+  await session.put(1, { value: 1 });
+  await page.evaluate(`{
+    const [realTimeout, realFetch] = [setTimeout, fetch];
+    setTimeout = (f, ms) => ms < 1000 && realTimeout(f, ms);
+    fetch = async () => {
+      fetch = realFetch;
+      dispatchEvent(new Event("online"));
+      throw new TypeError("The link was down.");
+    };
+    dispatchEvent(new Event("focus"));
+  }`);
+  await eventually(() => page.evaluate("heard"), ["1,"]);
+});
+
 for (const event of [
   `document.dispatchEvent(new Event("visibilitychange"))`,
   `dispatchEvent(new Event("focus"))`,
