@@ -20,7 +20,7 @@ include web/web.mk
 test: test-web test-python
 
 test-fast: $(VENV)
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal tests/rules tests/api tests/fleet $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal tests/rules tests/api tests/fleet tests/verdicts $(ARGS)
 
 # A file's tests stay in one process, because some share a deployed stack.
 test-python: setup $(MINISTACK)
@@ -45,6 +45,7 @@ bench-scale: setup
 
 bench-statistics: $(VENV)
 	$(BIN)/python -m benchmarks.simulation
+	$(BIN)/python -m benchmarks.verdicts.targets
 
 openapi: $(VENV)
 	$(BIN)/python scripts/write_openapi.py

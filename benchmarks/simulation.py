@@ -1,26 +1,13 @@
-"""Do the report's intervals and verdicts hold? Seeded simulations of synthetic users."""
+"""Do the raw comparison's intervals and verdicts hold? Seeded simulations of synthetic users."""
 
 import random
 from collections.abc import Callable
-from math import ceil, log
 
+from benchmarks.raters import ThumbsPerUser, geometric, heavy_tail, leaning
 from response_feedback.rules.counters import Counts
 from response_feedback.rules.fleet.intervals import DownRate, Verdict, difference, verdict
 
-CORRELATION = 0.2
 MARGIN = 0.05
-
-ThumbsPerUser = Callable[[random.Random], int]
-
-
-def geometric(mean: float) -> ThumbsPerUser:
-    return lambda rng: ceil(log(1 - rng.random()) / log(1 - 1 / mean)) or 1
-
-
-def heavy_tail(rng: random.Random) -> int:
-    """Pareto with shape 1.2, cut at 500: most users give one thumb, and a few give hundreds."""
-    return min(int(rng.paretovariate(1.2)), 500)
-
 
 SHAPES: dict[str, ThumbsPerUser] = {
     "geometric, mean 2": geometric(2),
@@ -46,9 +33,9 @@ class Simulation:
         """Four arms that are all 20% down. `shared` has the same users rate in each."""
 
         def alarms() -> bool:
-            leanings = [self._leaning(0.2) for _ in range(users)]
+            leanings = [leaning(self._rng, 0.2) for _ in range(users)]
             arms = [
-                {f"user-{n}": self._thumbs(leaning) for n, leaning in enumerate(leanings)}
+                {f"user-{n}": self._thumbs(own) for n, own in enumerate(leanings)}
                 if shared
                 else self._arm(users, 0.2, name)
                 for name in "abcd"
@@ -80,15 +67,11 @@ class Simulation:
         return sum(trial() for _ in range(self._runs)) / self._runs
 
     def _arm(self, users: int, rate: float, name: str = "user") -> dict[str, Counts]:
-        return {f"{name}-{n}": self._thumbs(self._leaning(rate)) for n in range(users)}
+        return {f"{name}-{n}": self._thumbs(leaning(self._rng, rate)) for n in range(users)}
 
-    def _leaning(self, rate: float) -> float:
-        size = 1 / CORRELATION - 1
-        return self._rng.betavariate(rate * size, (1 - rate) * size)
-
-    def _thumbs(self, leaning: float) -> Counts:
+    def _thumbs(self, own_rate: float) -> Counts:
         n = self._thumbs_per_user(self._rng)
-        down = sum(self._rng.random() < leaning for _ in range(n))
+        down = sum(self._rng.random() < own_rate for _ in range(n))
         return Counts(n - down, down)
 
 

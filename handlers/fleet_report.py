@@ -1,13 +1,15 @@
-"""GET the fleet report, for admins."""
+"""GET the fleet report, or the decision on a rollout, for admins."""
 
 import gc
 
 from response_feedback.api.dispatch import Api
 from response_feedback.api.request import Request
-from response_feedback.jobs import GET_FLEET
+from response_feedback.jobs import GET_DECISION, GET_FLEET
+from response_feedback.rules.fleet.decision_models import Decision
+from response_feedback.rules.fleet.decision_question import DecisionQuestion
 from response_feedback.rules.fleet.models import FleetReport
 from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.model import Input
+from response_feedback.rules.model import Input, with_fields
 from response_feedback.services.fleet import Fleet
 from response_feedback.settings import Settings
 from response_feedback.snapshot.reader import SnapshotReader
@@ -33,13 +35,24 @@ fleet = Fleet(
 )
 
 
+@with_fields({"query": Question.with_dimensions(settings.feedback_dimensions)})
 class AboutTheFleet(Input):
     query: Question
+
+
+@with_fields({"query": DecisionQuestion.with_dimensions(settings.feedback_dimensions)})
+class AboutARollout(Input):
+    query: DecisionQuestion
 
 
 @api.route(GET_FLEET, AboutTheFleet, returns=FleetReport)
 def get_fleet(request: Request, inputs: AboutTheFleet) -> FleetReport:
     return fleet.report(inputs.query)
+
+
+@api.route(GET_DECISION, AboutARollout, returns=Decision)
+def get_decision(request: Request, inputs: AboutARollout) -> Decision:
+    return fleet.decide(inputs.query)
 
 
 lambda_handler = api.resolve

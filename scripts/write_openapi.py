@@ -90,11 +90,13 @@ def _errors(route: Route) -> dict[str, str]:
 
 def _parameters(endpoint: Endpoint, place: str) -> Iterator[dict[str, Any]]:
     model = _part(endpoint, place)
-    for name, schema in model.model_json_schema()["properties"].items() if model else ():
+    whole = model.model_json_schema() if model else {}
+    for name, schema in whole.get("properties", {}).items():
         # A parameter is absent rather than null.
         kind = schema.pop("anyOf", [{}])[0]
         kept = {key: value for key, value in schema.items() if value is not None}
-        yield {"name": name, "in": place, "required": place == "path", "schema": kept | kind}
+        required = name in whole.get("required", ())
+        yield {"name": name, "in": place, "required": required, "schema": kept | kind}
 
 
 def _part(endpoint: Endpoint, name: str) -> type[BaseModel] | None:

@@ -20,7 +20,7 @@ SOURCE = ROOT / "layers" / "shared"
 
 DUCKDB_REQUIREMENTS = ROOT / "requirements" / "layer-duckdb.txt"
 
-_SERVICES = ("dynamodb", "s3")
+_SERVICES = ("dynamodb", "s3", "sns", "ssm")
 _NEVER_IMPORTED = ("aws_lambda_powertools/event_handler", "pydantic/v1")
 _PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}
 

@@ -8,7 +8,7 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk.aws_events_targets import LambdaFunction
 from constructs import Construct
 
-from response_feedback.jobs import JOBS, Schedule, SnapshotUse
+from response_feedback.jobs import JOBS, WATCH_QUALITY, Schedule, SnapshotUse
 from response_feedback.settings import TABLE_VARIABLE
 from stacks.api import FeedbackApi
 from stacks.function import FeedbackFunction
@@ -17,6 +17,7 @@ from stacks.layer import SharedLayer
 from stacks.monitoring import Monitoring
 from stacks.settings import TABLE_NAME_PATTERN, DeploySettings
 from stacks.snapshot import Snapshot
+from stacks.watch import let_announce
 
 DISK_FOR_A_SNAPSHOT = Size.gibibytes(2)
 LAMBDAS_OLDEST_EVENT = timedelta(hours=6)
@@ -45,6 +46,9 @@ class FeedbackStack(Stack):
             CfnOutput(self, "SnapshotUrl", value=snapshot.url)
             CfnOutput(self, "AthenaDatabase", value=snapshot.database_name)
         deployed = [job for job in JOBS if snapshot or job.snapshot is not SnapshotUse.WRITES]
+        if not settings.quality_watch:
+            deployed.remove(WATCH_QUALITY)
+        dimensions = environment.pop("FEEDBACK_DIMENSIONS", None)
 
         def function(handler: str) -> lambda_.Function:
             jobs = [job for job in deployed if job.function == handler]
@@ -59,6 +63,8 @@ class FeedbackStack(Stack):
                 timeout=_duration(max(job.timeout for job in jobs)),
                 disk=DISK_FOR_A_SNAPSHOT if snapshot and uses else None,
             ).function
+            if dimensions and any(job.uses_own_dimensions for job in jobs):
+                made.add_environment("FEEDBACK_DIMENSIONS", dimensions)
             if snapshot and uses:
                 snapshot.give_to(made, may_write=SnapshotUse.WRITES in uses)
             return made
@@ -77,6 +83,8 @@ class FeedbackStack(Stack):
         for job in deployed:
             if isinstance(job, Schedule):
                 self._run_on(job, functions[job.function])
+        if settings.quality_watch and settings.alarm_topic_arn:
+            let_announce(self, functions[WATCH_QUALITY.function], settings.alarm_topic_arn)
         monitoring = Monitoring(
             self, "Monitoring", api=api, functions=functions, topic_arn=settings.alarm_topic_arn
         )
@@ -85,6 +93,9 @@ class FeedbackStack(Stack):
         CfnOutput(self, "ApiId", value=api.api_id)
         CfnOutput(self, "ApiDomainName", value=Fn.parse_domain_name(api.api_endpoint))
         CfnOutput(self, "DashboardName", value=monitoring.dashboard.dashboard_name)
+        if alarm := monitoring.quality_dropped:
+            CfnOutput(self, "QualityAlarmName", value=alarm.alarm_name)
+            CfnOutput(self, "QualityAlarmArn", value=alarm.alarm_arn)
 
     def _run_on(self, schedule: Schedule, function: lambda_.Function) -> None:
         """Never retried, and never started so late that it could overlap the next run."""

@@ -11,7 +11,7 @@ from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
-from response_feedback.jobs import SCHEDULES, STAMP_THUMBS, SWEEP_TABLE
+from response_feedback.jobs import SCHEDULES, STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.rules.thumbs import REASONS
 from response_feedback.snapshot.manifest import STALE_AFTER
@@ -69,6 +69,20 @@ class Monitoring(Construct):
                     silence=cloudwatch.TreatMissingData.BREACHING,
                 )
             )
+        drops = self._ours(Metric.QUALITY_DROPS).with_(
+            statistic="Maximum", period=Duration.hours(1)
+        )
+        self.quality_dropped = None
+        if WATCH_QUALITY.function in functions:
+            self.quality_dropped = self._alarm(
+                "QualityDropped",
+                drops,
+                1,
+                "Recent answers are rated worse than those of the weeks before.",
+                silence=cloudwatch.TreatMissingData.IGNORE,  # A missed run is not a recovery.
+                tells_topic=False,  # The watch does, in words that say what dropped.
+            )
+            alarms.append(self.quality_dropped)
 
         def graph(title: str, *metrics: cloudwatch.IMetric) -> cloudwatch.GraphWidget:
             return cloudwatch.GraphWidget(title=title, left=list(metrics), width=8)
@@ -96,6 +110,8 @@ class Monitoring(Construct):
                 "Duration, p99", *(f.metric_duration(label=job, statistic="p99") for job, f in each)
             ),
         )
+        if self.quality_dropped:
+            self.dashboard.add_widgets(graph("Series whose quality dropped", drops))
         if sweeps:
             self.dashboard.add_widgets(
                 graph("Snapshot age, hours", age),
@@ -121,6 +137,7 @@ class Monitoring(Construct):
         threshold: int,
         meaning: str,
         silence: cloudwatch.TreatMissingData = cloudwatch.TreatMissingData.NOT_BREACHING,
+        tells_topic: bool = True,
     ) -> cloudwatch.Alarm:
         alarm = metric.create_alarm(
             self,
@@ -130,6 +147,6 @@ class Monitoring(Construct):
             evaluation_periods=1,
             treat_missing_data=silence,
         )
-        if self._topic:
+        if self._topic and tells_topic:
             alarm.add_alarm_action(SnsAction(self._topic))
         return alarm

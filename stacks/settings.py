@@ -20,6 +20,7 @@ FUNCTION_SETTINGS = {
     "costDiagnosticsEnabled": "COST_DIAGNOSTICS_ENABLED",
     "allowedOrigins": "ALLOWED_ORIGINS",
     "minimumN": "FEEDBACK_ARM_MINIMUM_N",
+    "dimensions": "FEEDBACK_DIMENSIONS",
     "sweepReadUnits": "SWEEP_READ_UNITS_PER_SECOND",
     "jwtIssuer": "JWT_ISSUER",
     "jwtAudience": "JWT_AUDIENCE",
@@ -42,6 +43,7 @@ class DeploySettings(Input):
     architecture: Annotated[Architecture, BeforeValidator(str.lower)] = "arm64"
     sandbox: bool = False
     all_answers: bool = False
+    quality_watch: bool = True
     requests_per_second: int = Field(default=100, ge=1)
     message_requests_per_second: int = Field(default=500, ge=1)
     minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.

@@ -8,16 +8,18 @@ import pytest
 import response_feedback.rules
 from tests.support.project import run
 
-READ_COSTS = {"messages", "admin_profile", "fleet_report", "stamp_thumbs", "sweep_table"}
+COMPARE = {"fleet_report", "watch_quality"}
+READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
 # Modules that only these functions may load.
 ONLY_FOR = {
     "response_feedback.services.clicks": {"put_thumb", "delete_thumb", "post_signal"},
     "response_feedback.services.conversation": {"messages"},
     "response_feedback.rules.profile": {"admin_profile"},
-    "response_feedback.rules.fleet": {"fleet_report"},
+    "response_feedback.rules.fleet": COMPARE,
     "response_feedback.services.stamping": {"stamp_thumbs"},
     "response_feedback.table.costs": READ_COSTS,
     "response_feedback.rules.turn_facts": READ_COSTS,
+    "response_feedback.rules.own_dimensions": READ_COSTS,
     "response_feedback.snapshot": {"fleet_report", "sweep_table"},
     "duckdb": {"sweep_table"},  # And the report, once it has a snapshot.
     "response_feedback.table.repair": set(),

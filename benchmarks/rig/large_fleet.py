@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.replay import TABLE_NAME
 from response_feedback.rules.fleet.dimensions import ARM_ORDERS
+from response_feedback.rules.model_ids import base_model
 from response_feedback.rules.turns import TURN_CLASSES, Turn
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
@@ -49,6 +50,7 @@ def write_snapshot(store: Store, answers: int, rated: int, as_of: datetime) -> N
         "known_cost_usd": cost,
         "turn_class": f"{list(TURN_CLASSES)}[1 + {one_of('class', len(TURN_CLASSES))}]",
         "model": f"'{MODEL}' || {one_of('model', MODELS, 'session')}",
+        "model_merged": f"'{base_model(MODEL)}' || {one_of('model', MODELS, 'session')}",
         "agent": f"'agent-' || {one_of('agent', AGENTS, 'session')}",
         "app_version": f"'2.' || {one_of('release', RELEASES, 'session')}",
         "agent_switched": f"{one_of('switch', 20)} = 0",

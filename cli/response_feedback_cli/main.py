@@ -20,7 +20,8 @@ from response_feedback.errors import FeedbackError
 PROGRAM = "response-feedback"
 COMMANDS = (
     *("demo", "serve"),
-    *("report", "snapshot", "export", "doctor", "backfill", "reconcile", "erase"),
+    *("report", "decide", "watch"),
+    *("snapshot", "export", "doctor", "backfill", "reconcile", "erase"),
 )
 INTERRUPTED = 130
 TERMINATED = 143
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser().parse_args(argv)
         with _cleaning_up_on_sigterm():
-            arguments.run(arguments)
+            return arguments.run(arguments) or 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except ModuleNotFoundError as error:
@@ -47,7 +48,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(explain(error))
     except (FeedbackError, BotoCoreError, ClientError, OSError) as error:
         return _fail(str(error))
-    return 0
 
 
 @contextmanager

@@ -1,8 +1,6 @@
 """The fleet report as tables in a terminal."""
 
-import shutil
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from response_feedback.rules.fleet.models import (
     Arm,
@@ -11,13 +9,14 @@ from response_feedback.rules.fleet.models import (
     Traffic,
     TrafficRate,
 )
+from response_feedback.rules.fleet.sentences import printable
+from response_feedback_cli.terminal import aligned, points, wrapped
 
-_COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer", "verdict")
+_COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
 _TRAFFIC_COLUMNS = (
     *("answers", "cost", "mean"),
     *("rateable n", "rated", "copied", "continued", "retried", "rework"),
 )
-_GAP = "   "
 
 
 def print_report(report: FleetReport) -> None:
@@ -29,7 +28,11 @@ def print_report(report: FleetReport) -> None:
             f"Their {coverage.thumbs_omitted:,} thumbs are in no arm."
         )
     if report.snapshot and report.snapshot.detail:
-        print(f"Snapshot {report.snapshot.status}: {_printable(report.snapshot.detail)}")
+        print(f"Snapshot {report.snapshot.status}: {printable(report.snapshot.detail)}")
+    for note in report.notes:
+        print(wrapped(note))
+    if report.findings:
+        print("\nFindings", *(wrapped(one.sentence, "- ") for one in report.findings), "", sep="\n")
     if traffic := report.traffic:
         print(*_traffic_lines(traffic), sep="\n")
     elif report.snapshot:
@@ -43,17 +46,18 @@ def print_report(report: FleetReport) -> None:
             f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
             f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost row."
         )
+    print("\nThe raw comparison, which counts every thumb alike:")
     for dimension, arms in report.arms.items():
         if not arms:
             print(f"\n{dimension}: not tracked")
             continue
         rows = [(dimension, *_COLUMNS), *(_cells(arm, report.minimum_n) for arm in arms)]
-        print("", *_aligned(rows), sep="\n")
+        print("", *aligned(rows), sep="\n")
         if untracked := report.untracked[dimension]:
             print(f"Not tracked for {untracked:,} more.")
         if traffic:
-            rows = [(_printable(a.key), *_traffic_cells(a.traffic)) for a in arms if a.traffic]
-            print("", *_aligned([("every answer", *_TRAFFIC_COLUMNS), *rows]), sep="\n")
+            rows = [(printable(a.key), *_traffic_cells(a.traffic)) for a in arms if a.traffic]
+            print("", *aligned([("every answer", *_TRAFFIC_COLUMNS), *rows]), sep="\n")
             if untracked := traffic.untracked[dimension]:
                 print(f"Not tracked for {untracked:,} more.")
     if report.reasons:
@@ -61,35 +65,23 @@ def print_report(report: FleetReport) -> None:
     print(f"\n{report.caveat}")
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """In a terminal that is too narrow, each arm's name gets a line of its own."""
-    name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    needed = name_width + sum(len(_GAP) + width for width in widths)
-    stacked = sys.stdout.isatty() and needed > shutil.get_terminal_size().columns
-    for name, *cells in rows:
-        figures = _GAP.join(map(str.ljust, cells, widths)).rstrip()
-        yield f"{name}\n  {figures}" if stacked else name.ljust(name_width) + _GAP + figures
-
-
 def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
-    gap, needed = arm.difference, arm.thumbs_needed
     return (
-        _printable(arm.key),
+        printable(arm.key),
         f"{arm.n:,}",
         f"{arm.users:,}",
         f"n below {minimum_n}"
         if arm.down_rate is None
         else f"{arm.down_rate:.1%} ({arm.low:.0%}–{arm.high:.0%})",
-        f"{gap.value * 100:+.1f} ({gap.low * 100:+.1f} to {gap.high * 100:+.1f})" if gap else "",
+        "reference" if arm.verdict == "reference" else points(arm.difference),
         "not tracked" if arm.mean_cost_usd is None else f"{arm.mean_cost_usd:.4f}",
-        arm.verdict + (f", about {needed:,} more thumbs" if needed else ""),
     )
 
 
 def _traffic_lines(traffic: FleetTraffic) -> Iterator[str]:
     apart, as_of = traffic.apart, traffic.as_of[:16].replace("T", " ")
-    yield f"\nEvery answer up to {as_of} UTC, from {traffic.users:,} users:"
-    yield from _aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
+    yield f"Every answer up to {as_of} UTC, from {traffic.users:,} users:"
+    yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
         yield f"Answers with a call of unknown cost: {apart.unpriced_answers:,}. Cost: {cost}."
@@ -122,8 +114,3 @@ def _usd(usd: float | None, *, at_least: bool = False) -> str:
     if usd is None:
         return "not tracked"
     return "at least " * at_least + (f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}")
-
-
-def _printable(text: str) -> str:
-    """A label comes from the table, and must not be able to steer the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -4,7 +4,11 @@ import { Construct } from "constructs";
 
 /** The steps of adoption, in order. Removing one gives its paths back to the host. */
 const STEPS = {
-  admin: ["/api/admin/costs/sessions/*/profile", "/api/admin/feedback/fleet"],
+  admin: [
+    "/api/admin/costs/sessions/*/profile",
+    "/api/admin/feedback/fleet",
+    "/api/admin/feedback/decision",
+  ],
   // "*" crosses slashes, so the first pattern covers a message's thumb and a session's thumbs.
   writes: ["/api/sessions/*/feedback", "/api/sessions/*/messages/*/signals"],
   overlay: ["/api/sessions/*/messages"],

@@ -23,7 +23,8 @@ CONTENT = {
 OPEN_STRINGS = {
     *("id", "sessionId", "userId", "nextToken", "key", "model", "modelId", "agent"),
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
-    *("asOf", "detail"),
+    *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
+    *("sentence", "notes", "query"),  # Our own words, around those labels.
 }
 
 

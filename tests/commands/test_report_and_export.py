@@ -106,3 +106,20 @@ def test_skipped_rows_and_unread_sessions_are_told_in_plain_words(command, table
     assert "AccessDenied" in result.err
     assert "{" not in result.err
     assert "could not be read: 2. Their 3 thumbs" in result.out
+
+
+def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(table, command):
+    name = "[a](https://evil.example) `<!here>`\n# b"
+    table.add_rated("a", up=30, cost=0.05, modelInfo={"modelId": "dear"})
+    table.add_rated("b", down=25, cost=0.01, modelInfo={"modelId": name})
+
+    text, markdown = command("report").out, command("report", "--markdown").out
+
+    assert text.index("is worse than") < text.index("raw comparison")
+    assert markdown.split("\n\n")[1].startswith(
+        "- **Worse.** Model `[a](https://evil.example) '<!here>'?# b` is worse than `dear`: 100.0%"
+    )
+    assert "55 thumbs: 30 up, 25 down." in markdown
+    note = command("report", "--markdown", "--model=x").out
+    assert r"\[a\](https\://evil.example) \`\<\!here\>\`?\# b, dear." in note
+    assert "give --markdown a file name" in command("report", "--json", "--markdown").err

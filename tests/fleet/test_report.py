@@ -19,14 +19,6 @@ def api(host):
     return Client(FEEDBACK_ARM_MINIMUM_N="4")
 
 
-def rate(table, name, *, up=0, down=0, turn=None, **cost_row):
-    """One thumb each from `up + down` users, in one session."""
-    for number, value in enumerate([1] * up + [-1] * down):
-        who = {"user": f"rater-{name}-{number}", "session": name}
-        table.add_cost(1, turn, **who, **cost_row)
-        table.add_thumb(1, value, **who)
-
-
 def arms(report, dimension):
     return {arm["key"]: arm for arm in report["arms"][dimension]}
 
@@ -52,7 +44,7 @@ def test_five_up_three_down_and_two_copies_are_37_5_percent_of_8(api, table, ses
 
 
 def test_every_field_of_the_hosts_response_is_kept(api, table):
-    rate(table, "a", up=1, modelInfo={"modelId": "m"})
+    table.add_rated("a", up=1, modelInfo={"modelId": "m"})
     report = api.fleet().json
     assert report.keys() >= {"window", "totals", "coverage", "arms", "reasons", "minimumN"}
     assert report["window"].keys() >= {"start", "end", "days"}
@@ -68,10 +60,10 @@ def test_every_field_of_the_hosts_response_is_kept(api, table):
 
 
 def test_a_cheaper_arm_with_more_downs_is_worse_and_cheaper(api, table):
-    rate(table, "a", up=28, down=2, turn="full", cost=0.03)
-    rate(table, "b", up=8, down=12, turn="digestOnly", cost=0.01)
-    rate(table, "c", up=3, down=1, turn="retrieved")
-    rate(table, "d", down=3, turn="none")
+    table.add_rated("a", up=28, down=2, turn="full", cost=0.03)
+    table.add_rated("b", up=8, down=12, turn="digestOnly", cost=0.01)
+    table.add_rated("c", up=3, down=1, turn="retrieved")
+    table.add_rated("d", down=3, turn="none")
 
     full, digest, retrieved, none = api.fleet().json["arms"]["turnClass"]
 
@@ -89,16 +81,16 @@ def test_a_cheaper_arm_with_more_downs_is_worse_and_cheaper(api, table):
     "baseline", ["digestOnly", " TURNCLASS:digestonly ,", "small:1,digestOnly"]
 )
 def test_baseline_names_the_reference(api, table, baseline):
-    rate(table, "a", up=20, turn="full")
-    rate(table, "b", up=2, down=10, turn="digestOnly", modelInfo={"modelId": "small:1"})
+    table.add_rated("a", up=20, turn="full")
+    table.add_rated("b", up=2, down=10, turn="digestOnly", modelInfo={"modelId": "small:1"})
     report = api.fleet(baseline=baseline).json
     assert [arm["verdict"] for arm in report["arms"]["turnClass"]] == ["better", "reference"]
     assert api.fleet(baseline="nothing").status_code == 422
 
 
 def test_the_margin_decides_what_is_no_worse(api, table):
-    rate(table, "a", up=18, down=2, turn="full")
-    rate(table, "b", up=17, down=2, turn="none")
+    table.add_rated("a", up=18, down=2, turn="full")
+    table.add_rated("b", up=17, down=2, turn="none")
     verdicts = [arms(api.fleet(margin=m).json, "turnClass")["none"]["verdict"] for m in ("", "30%")]
     assert verdicts == ["unclear", "noWorse"]
 
@@ -148,8 +140,8 @@ def test_split_at_goes_by_the_answer_not_the_thumb(api, table, spelling):
     "query", [{"model": " SMALL "}, {"agent": "x"}, {"turn_class": "digest only"}]
 )
 def test_filters_narrow_the_totals_but_not_the_coverage(api, table, query):
-    rate(table, "a", up=2, turn="digestOnly", modelInfo={"modelId": "small"}, turnAgentId="x")
-    rate(table, "b", down=1, turn="full", modelInfo={"modelId": "large"})
+    table.add_rated("a", up=2, turn="digestOnly", modelInfo={"modelId": "small"}, turnAgentId="x")
+    table.add_rated("b", down=1, turn="full", modelInfo={"modelId": "large"})
     table.add_thumb()
     report = api.fleet(**query).json
     assert report["totals"] == {"up": 2, "down": 0, "thumbs": 2}
@@ -253,7 +245,7 @@ def test_a_read_that_is_cut_short_favours_neither_thumb(table, seconds):
 
 def test_a_join_that_is_cut_short_says_what_it_left_out(table):
     for name in "abcde":
-        rate(table, name, up=1, down=1, turn="full")
+        table.add_rated(name, up=1, down=1, turn="full")
 
     report = report_within(Budget(reading=100, joining=12))
 
@@ -266,7 +258,7 @@ def test_one_users_many_sessions_do_not_crowd_out_the_others(table):
     for number in range(30):
         table.add_thumb(1, -1, session=f"flood-{number}")
     for name in "abc":
-        rate(table, name, up=1, turn="full")
+        table.add_rated(name, up=1, turn="full")
 
     report = report_within(Budget(reading=100, joining=33 + 4))
 
@@ -275,7 +267,7 @@ def test_one_users_many_sessions_do_not_crowd_out_the_others(table):
 
 def test_a_session_whose_costs_cannot_be_read_is_counted_as_omitted(api, table, wire, metrics):
     for name in "abc":
-        rate(table, name, up=2, turn="full")
+        table.add_rated(name, up=2, turn="full")
     wire.inject(denied, "Query", "C#")
 
     coverage = api.fleet().json["coverage"]

@@ -1,12 +1,11 @@
 import json
 import os
-from types import SimpleNamespace
 
 import duckdb
 import pytest
 
-from response_feedback_cli.local.functions import load_function
 from tests.support.client import Client
+from tests.support.stamper import run_scheduled
 
 FEW_SEGMENTS = 3
 
@@ -24,10 +23,7 @@ class Snapshot:
         return done.json()
 
     def run_function(self, milliseconds_left=lambda: 780_000):
-        context = SimpleNamespace(
-            aws_request_id="scheduled", get_remaining_time_in_millis=milliseconds_left
-        )
-        return load_function("sweep_table").lambda_handler({}, context)
+        return run_scheduled("sweep_table", milliseconds_left)
 
     def rows(self, where="true"):
         files = [str(self.folder / "turns/*.parquet")]

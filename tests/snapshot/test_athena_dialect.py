@@ -1,5 +1,6 @@
 """The emulator answers Athena's queries with DuckDB, so their dialect is checked here."""
 
+import os
 import re
 
 import sqlglot
@@ -8,6 +9,7 @@ from sqlglot.optimizer.qualify import qualify
 
 from response_feedback.snapshot import duck
 from response_feedback.snapshot.columns import COLUMNS, TABLE
+from tests.support.client import Client
 from tests.support.rows import ago
 
 # Each is in Trino's reference, with the meaning that it has in DuckDB.
@@ -23,6 +25,7 @@ TRINO_FUNCTIONS = {
         exp.Unnest,
     ),
     *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
+    *(exp.Min, exp.Max, exp.Nullif, exp.RegexpExtract),
 }
 
 
@@ -34,14 +37,16 @@ def gist(sql):
 def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
     table, snapshot, monkeypatch
 ):
+    os.environ["FEEDBACK_DIMENSIONS"] = "variant=experiment.variant"
     table.add_thumb(at=ago(seconds=1))
     snapshot.make()
     queries, run = [], duck._DuckDb.rows
     monkeypatch.setattr(duck._DuckDb, "rows", lambda db, sql: queries.append(sql) or run(db, sql))
 
-    snapshot.report(model="it's \\", turnClass="full", splitAt="2026-12-01")
+    snapshot.report(model="it's \\", turnClass="full", splitAt="2026-12-01", variant="b")
+    Client().decision(dimension="variant", candidate="it's", share="10%")
 
-    assert len(queries) == 8
+    assert len(queries) == 30
     for query in queries:
         tree = sqlglot.parse_one(query, dialect="athena")
         assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS

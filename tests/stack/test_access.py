@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from response_feedback.jobs import ROUTES
-from tests.support.stamper import run_stamper
+from tests.support.stamper import run_scheduled, run_stamper
 from tests.support.wire import first
 
 
@@ -40,6 +40,9 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(
         note(route.function)
     run_stamper()
     note("stamp_thumbs")
+    table.add_thumb(7)
+    run_scheduled("watch_quality")
+    note("watch_quality")
 
     assert made == {function: template.table_calls(function) for function in template.functions()}
 
@@ -47,7 +50,7 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(
 def test_readers_cannot_write_and_nobody_can_scan(template):
     for function in template.functions():
         operations = {operation for operation, _ in template.table_calls(function)}
-        is_reader = function in ("messages", "admin_profile", "fleet_report")
+        is_reader = function in ("messages", "admin_profile", "fleet_report", "watch_quality")
         writes = set() if is_reader else {"UpdateItem", "DeleteItem"}
         assert operations <= {"GetItem", "Query"} | writes
 
@@ -60,5 +63,5 @@ def test_every_route_refuses_nobody_and_a_forged_cookie(template, api, session, 
 
 def test_every_admin_route_refuses_an_ordinary_user(template, api, session, wire):
     admin_routes = [route for route in routes_of(template) if route.path.startswith("/admin/")]
-    assert [api.route(route).status_code for route in admin_routes] == [403, 403]
+    assert [api.route(route).status_code for route in admin_routes] == [403] * 3
     assert wire.calls == []

@@ -25,6 +25,7 @@ from tests.support.rows import HostTable, ago
 
 # ministack runs functions on this machine's own processor.
 ARCHITECTURE = "x86_64" if os.uname().machine == "x86_64" else "arm64"
+DIMENSIONS = "variant=experiment.variant"
 
 
 @pytest.fixture(scope="module")
@@ -70,9 +71,11 @@ def deployed(cloud):
     table = create_table("sessions-metadata")
     host = ScriptedHost(table)
     play_scripts(host.conversations)
+    topic = boto3.client("sns").create_topic(Name="alarms")["TopicArn"]
     outputs = cloud.folder / "outputs.json"
     with serving(host.app) as host_url:
         settings = ["-c", f"tableName={table.name}", "-c", f"hostApiUrl={host_url}"]
+        settings += ["-c", f"dimensions={DIMENSIONS}", "-c", f"alarmTopicArn={topic}"]
 
         def deploy(*more):
             cloud.cdk("deploy", *settings, *more, "--require-approval=never", "-O", outputs)
@@ -85,7 +88,7 @@ def deployed(cloud):
             headers = signed_in(user) | {"accept-encoding": "gzip"} if user else {}
             return urllib3.request(method, url, headers=headers, timeout=60, **options)
 
-        yield SimpleNamespace(call=call, table=HostTable(table), deploy=deploy)
+        yield SimpleNamespace(call=call, table=HostTable(table), deploy=deploy, topic=topic)
 
 
 @pytest.fixture
@@ -145,10 +148,11 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed
     (older,) = ROOT.glob(".tools/ministack/lib/*/site-packages/botocore/data/athena")
     (tmp_path / "athena").symlink_to(older)
     os.environ["AWS_DATA_PATH"] = str(tmp_path)
+    os.environ["FEEDBACK_DIMENSIONS"] = DIMENSIONS
     table, model = deployed.table, {"modelId": 'it\'s "new",\nand cheap'}
     for number in range(5):
         who = {"user": f"rater-{number}", "session": f"rated-{number}", "at": ago(days=number + 1)}
-        table.add_turn(1, 0.1, 0.2, modelInfo=model, **who)
+        table.add_turn(1, 0.1, 0.2, modelInfo=model, experiment={"variant": number % 2}, **who)
         table.add_thumb(3, -1 if number else 1, retryMessageId=4, **who)
         table.add_signal(3, **who)
 
@@ -157,9 +161,9 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed
 
     def by_command(*arguments):
         command = Path(sys.executable).with_name("response-feedback")
-        return json.loads(
-            run(command, *arguments, f"--table={table.resource.name}", "--json").stdout
-        )
+        done = run(command, *arguments, f"--table={table.resource.name}", "--json", check=False)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)
 
     live, location = by_route(), deployed.deploy("-c", "allAnswers=true")["SnapshotUrl"]
     assert by_route()["snapshot"]["status"] == "missing"
@@ -175,12 +179,37 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed
     for engine in ("duckdb", "athena"):
         other = by_command("report", "--snapshot", location, "--engine", engine)
         assert other | {"window": None} == report | {"window": None}
+    rollout = {"dimension": "variant", "control": "0", "candidate": "1", "share": "50%"}
+    rollout["from"] = f"{ago(days=9):%F}"
+    decision = deployed.call("GET", "/admin/feedback/decision", "admin", fields=rollout).json()
+    assert (decision["ofControl"]["n"], decision["signs"]["candidate"]["answers"]) == (3, 2)
+    flags = [f"--{name}={value}" for name, value in rollout.items()]
+    assert by_command("decide", *flags, "--snapshot", location, "--engine=athena") == decision
 
     boto3.client("s3").create_bucket(Bucket="analysts")
     by_command("snapshot", "--to", "s3://analysts/feedback/", "--read-units=9999")
     own = "report", "--snapshot", "s3://analysts/feedback"
     assert by_command(*own)["traffic"]["answers"] == report["traffic"]["answers"]
     assert "No Glue table" in by_command(*own, "--engine=athena")["snapshot"]["detail"]
+
+
+def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed):
+    sqs = boto3.client("sqs")
+    queue = {"QueueUrl": sqs.create_queue(QueueName="inbox")["QueueUrl"]}
+    arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
+    boto3.client("sns").subscribe(TopicArn=deployed.topic, Protocol="sqs", Endpoint=arn)
+    deployed.table.add_rated("before", up=90, down=10, appVersion="1.0", at=ago(days=10))
+    assert invoke("watch_quality")["drops"] == 0
+    deployed.table.add_rated("after", up=10, down=40, appVersion="1.1", reason="wrong")
+
+    runs = [invoke("watch_quality") for _ in range(2)]
+
+    assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
+    (message,) = sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
+    text = json.loads(message["Body"])["Message"]
+    assert text.startswith('Answers got worse for the new release "1.1"')
+    shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()
+    assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 
 
 def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):

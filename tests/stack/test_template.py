@@ -31,6 +31,7 @@ def every_option(synth):
         feedbackEnabled=False,
         tableKeyArn=KEY,
         alarmTopicArn=TOPIC,
+        dimensions="build=build",
     )
 
 
@@ -90,7 +91,8 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 
 
 def test_every_function_setting_has_a_context_key():
-    assert {TABLE_VARIABLE, "SNAPSHOT_URL", *FUNCTION_SETTINGS.values()} == set(
+    by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL", "WATCH_TOPIC_ARN", "WATCH_STATE_PARAMETER"
+    assert {*by_the_stack, *FUNCTION_SETTINGS.values()} == set(
         map(str.upper, Settings.model_fields)
     )
 
@@ -98,9 +100,9 @@ def test_every_function_setting_has_a_context_key():
 def test_options_reach_the_functions_the_api_and_the_roles(every_option):
     for name, function in every_option.functions().items():
         variables = function["Environment"]["Variables"]
-        settings = Settings.model_validate(
-            variables | {TABLE_VARIABLE: "sandbox", "SNAPSHOT_URL": "s3://bucket"}
-        )
+        settings = Settings.model_validate({key: str(value) for key, value in variables.items()})
+        uses_dimensions = name in ("fleet_report", "stamp_thumbs", "sweep_table")
+        assert settings.feedback_dimensions == ({"build": "build"} if uses_dimensions else {})
         assert (settings.response_feedback_enabled, settings.jwt_audience) == (False, ("chat",))
         assert function["Architectures"] == ["x86_64"]
         (decrypt,) = (one for one in every_option.statements(name) if one["Resource"] == KEY)
@@ -117,9 +119,31 @@ def test_cors_is_off_by_default(template):
 def test_alarms_reach_the_topic_and_each_is_in_the_runbook(every_option):
     alarms = every_option.of_type("CloudWatch::Alarm").values()
     runbook = (ROOT / "docs" / "runbook.md").read_text()
-    assert [alarm["AlarmActions"] for alarm in alarms] == [[TOPIC]] * 6
+    # The watch tells the topic itself, and the alarm would be a second message.
+    assert [alarm.get("AlarmActions") for alarm in alarms] == [[TOPIC]] * 7 + [None]
     for alarm in alarms:
         assert alarm["AlarmDescription"].split(" See ")[1].split()[0] in runbook
+
+
+def test_the_watch_runs_hourly_and_alone_may_publish(every_option):
+    rules = every_option.of_type("Events::Rule")
+    assert [one["ScheduleExpression"] for name, one in rules.items() if "Watch" in name] == [
+        "rate(1 hour)"
+    ]
+    for function in every_option.functions():
+        granted = [
+            one["Action"] for one in every_option.statements(function) if one["Resource"] == TOPIC
+        ]
+        assert granted == (["sns:Publish"] if function == "watch_quality" else [])
+    alarm = every_option.json["Outputs"]["QualityAlarmName"]["Value"]["Ref"]
+    assert every_option.of_type("CloudWatch::Alarm")[alarm]["MetricName"] == "QualityDrops"
+
+
+def test_the_watch_can_be_turned_off(synth):
+    template = synth(qualityWatch="false", alarmTopicArn=TOPIC)
+    assert not re.search(
+        "Watch(State|Schedule|Quality|Failed)|Quality(Drop|Alarm)", json.dumps(template.json)
+    )
 
 
 def test_the_dashboard_shows_every_metric_under_the_dimension_that_functions_emit(every_option):
@@ -152,6 +176,7 @@ def test_the_sandbox_table_has_the_hosts_shape(synth):
         ({"tableName": "sessions", "sandbox": True}, "not both"),
         ({"minimumN": "many"}, "minimumN"),
         ({"allAnswers": "perhaps"}, "allAnswers"),
+        ({"dimensions": "x=displayText"}, "dimensions: displayText holds content"),
         ({"sweepReadUnits": "0"}, "sweepReadUnits"),
         ({"architecture": "arm"}, "architecture"),
     ],

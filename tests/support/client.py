@@ -3,11 +3,17 @@
 import os
 from unittest import mock
 
+from response_feedback.jobs import GET_DECISION
 from response_feedback_cli.local.gateway import gateway
+from tests.support.rows import ago
 
 
 def signed_in(user):
     return {"cookie": f"theme=dark; __Host-bff_session={user}", "x-csrf-token": f"csrf-{user}"}
+
+
+def a_rollout():
+    return {"dimension": "model", "control": "a", "candidate": "b", "from": f"{ago(days=9):%F}"}
 
 
 class Client:
@@ -43,8 +49,15 @@ class Client:
     def fleet(self, *, user="admin", **query):
         return self.call("GET", "/admin/feedback/fleet", user=user, query_string=query)
 
+    def decision(self, *, user="admin", **query):
+        return self.call(
+            "GET", "/admin/feedback/decision", user=user, query_string=a_rollout() | query
+        )
+
     def route(self, route, **options):
         """A valid request for any route of the table."""
+        if route is GET_DECISION:
+            return self.call("GET", route.path, query_string=a_rollout(), **options)
         body = {"PUT": {"value": 1}, "POST": {"kind": "copy"}}.get(route.method)
         path = route.path.format(sessionId="s1", messageId=3)
         return self.call(route.method, path, json=body, **options)

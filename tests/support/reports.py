@@ -11,4 +11,12 @@ def thumb_figures(report):
         name: [arm | {"traffic": None} for arm in listed if arm["n"]]
         for name, listed in report["arms"].items()
     }
-    return report | {"arms": rated, "traffic": None, "snapshot": None, "window": None}
+    findings = [one | {"saving": None, "sentence": None} for one in report["findings"]]
+    findings.sort(key=lambda one: (one["dimension"], one["arm"]))
+    return report | {
+        "findings": findings,
+        "arms": rated,
+        "traffic": None,
+        "snapshot": None,
+        "window": None,
+    }

@@ -75,3 +75,11 @@ class HostTable:
         row = self.session(session, user)
         self.add(row | {"SK": sort_key})
         self.remove(row)
+
+    def add_rated(self, name, *, up=0, down=0, at=None, reason=None, **cost_row):
+        """One answer and its thumb from each of `up + down` users."""
+        at = at or ago(hours=5)
+        for number, value in enumerate([1] * up + [-1] * down):
+            who = {"user": f"rater-{name}-{number}", "session": name, "at": at}
+            self.add_cost(1, **who, **cost_row)
+            self.add_thumb(1, value, reason=reason, **who)

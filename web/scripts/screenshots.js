@@ -21,7 +21,7 @@ await Promise.all([page.waitForResponse("**/3/feedback"), retry.click()]);
 await api("POST", "/sessions/travel-policy/messages/9/signals", { kind: "copy" });
 await page.goto("/admin.html");
 await page.locator("[part=headline]").waitFor();
-const lastCard = page.getByRole("region", { name: "Turn class" });
+const lastCard = page.getByRole("region", { name: "Model", exact: true });
 await lastCard.waitFor();
 await page.locator("feedback-tile").screenshot({ path: join(folder, "tile.png") });
 

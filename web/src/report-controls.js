@@ -4,13 +4,15 @@ import { h } from "./dom.js";
 
 const WINDOWS = ["7", "30", "90", "365"];
 const DEFAULT_DAYS = "30";
-const FILTERS = ["model", "agent", "turnClass"];
+const USUAL_FILTERS = ["model", "turnClass", "agent", "appVersion"];
 
 /** The form that writes the report's query string. */
 export class Controls {
   form = /** @type {HTMLFormElement} */ (h("form", { part: "controls" }));
   /** Every arm seen so far: a filtered report lists only the chosen one. @type {Record<string, Set<string>>} */
   #arms = {};
+  /** A report also names the deployer's own. */
+  #filters = USUAL_FILTERS;
   #drawn = "";
 
   /** @param {(query: string) => void} ask */
@@ -28,6 +30,7 @@ export class Controls {
     for (const [dimension, arms] of Object.entries(report?.arms ?? {})) {
       for (const { key } of arms) (this.#arms[dimension] ??= new Set()).add(key);
     }
+    if (report) this.#filters = Object.keys(report.filters);
     const fields = this.#fields(say);
     const drawn = query + fields.map((field) => field.textContent).join();
     if (drawn === this.#drawn) return;
@@ -70,7 +73,7 @@ export class Controls {
       field("days", h("select", {}, windows, option("", say("dates"))), "window"),
       field("from", h("input", { type: "date" })),
       field("to", h("input", { type: "date" })),
-      ...FILTERS.map((name) =>
+      ...this.#filters.map((name) =>
         field(
           name,
           h(

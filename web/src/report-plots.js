@@ -1,10 +1,9 @@
 // Positions are percentages, so a plot fits any width and its text keeps its size.
 
-/** @import { Arm, Day, Estimate } from "./types.js" */
+/** @import { Arm, Day, Estimate, Rate } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h, svg } from "./dom.js";
 import { count, day, percent } from "./format.js";
-import { ratePhrase } from "./report-sentences.js";
 
 /** @typedef {{ ticks: number[], share(value: number): number }} Scale */
 
@@ -63,6 +62,15 @@ const figure = (caption, plot) =>
     h("div", { "aria-hidden": true }, plot),
   );
 
+/** A raw verdict can point the wrong way, so only findings are red or green. @param {Arm} arm */
+const tone = (arm) => (arm.verdict === "reference" ? "reference" : "arm");
+
+/** @param {Rate} rate @param {Say} say */
+const ratePhrase = (rate, say) =>
+  rate.downRate === null
+    ? say("tooFew", { n: rate.n })
+    : say("rate", { rate: percent(rate.downRate), range: range(rate), n: rate.n });
+
 /** @param {Arm[]} arms @param {Arm} reference @param {Say} say */
 export function intervalPlot(arms, reference, say) {
   const rates = rateScale(arms);
@@ -71,7 +79,7 @@ export function intervalPlot(arms, reference, say) {
   const rows = arms.map((arm, at) => [
     h(
       "div",
-      { class: `name ${arm.verdict}` },
+      { class: `name ${tone(arm)}` },
       h("span", { class: "number" }, at + 1),
       h(
         "span",
@@ -91,7 +99,7 @@ export function intervalPlot(arms, reference, say) {
       { class: "track" },
       svg(
         "svg",
-        { class: arm.verdict },
+        { class: tone(arm) },
         rates.ticks.map((tick) => vertical(x(tick), "grid")),
         reference.downRate !== null && vertical(x(reference.downRate), "baseline"),
         arm.downRate !== null && [
@@ -117,7 +125,7 @@ export function costPlot(arms, say) {
     const y = upward(rates.share(arm.downRate));
     return svg(
       "g",
-      { class: arm.verdict },
+      { class: tone(arm) },
       svg("title", {}, `${arm.key}: ${ratePhrase(arm, say)}`),
       whisker(x, arm, rates),
       svg("circle", { cx: x, cy: y, r: 9 }),

@@ -19,8 +19,9 @@ form button { color: var(--surface); background: var(--accent); border-color: tr
 .unclear { --tone: var(--feedback-unclear, light-dark(#8a5a00, #e6b85c)) }
 .worse { --tone: var(--down) }
 .better, .noWorse { --tone: var(--up) }
-.day { --tone: var(--accent) }
-li { display: flex; align-items: baseline; gap: 4px 12px; padding: 3px 0 }
+.day, .arm { --tone: var(--accent) }
+li { display: flex; align-items: baseline; gap: 4px 12px; padding: 5px 0 }
+[part=sentence], [part=warning] { overflow-wrap: anywhere }
 [part=verdict] { flex: none; min-width: 76px; padding: 1px 8px; font-size: 12px; font-weight: 600; text-align: center;
   color: var(--tone); border: 1px solid; border-radius: 12px }
 

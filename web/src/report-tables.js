@@ -2,7 +2,6 @@
 /** @import { Say } from "./format.js" */
 import { h } from "./dom.js";
 import { count, dollars, percent, points, range } from "./format.js";
-import { verdictPhrase } from "./report-sentences.js";
 
 const RATE_COLUMNS = ["n", "users", "up", "down", "downRate"];
 
@@ -49,7 +48,7 @@ const rateCells = (rate, minimum, say) => [
 ];
 
 /** @param {string} dimension @param {Report} report @param {Say} say */
-export function armsTable(dimension, { arms, minimumN, marginPoints }, say) {
+export function armsTable(dimension, { arms, minimumN }, say) {
   /** @param {Arm} arm */
   const row = ({ difference: gap, ...arm }) => [
     arm.key,
@@ -64,12 +63,11 @@ export function armsTable(dimension, { arms, minimumN, marginPoints }, say) {
     arm.meanCostUsd === null
       ? say("notTracked")
       : `${dollars(arm.meanCostUsd)} (n=${count(arm.costN)})`,
-    verdictPhrase(arm, marginPoints, say),
     Object.entries(arm.reasons)
       .map(([code, times]) => `${say(code)} ${count(times)}`)
       .join(" · ") || "–",
   ];
-  const columns = ["arm", ...RATE_COLUMNS, "difference", "meanCost", "verdict", "reasons"];
+  const columns = ["arm", ...RATE_COLUMNS, "difference", "meanCost", "reasons"];
   return table(dimension, columns, arms[dimension].map(row), say);
 }
 

@@ -3,12 +3,10 @@
 import { facts } from "./admin-element.js";
 import { h } from "./dom.js";
 import { count, day, moment } from "./format.js";
+import { findingsView } from "./report-findings.js";
 import { costPlot, intervalPlot, reasonsPlot, trendPlot } from "./report-plots.js";
-import { sentence } from "./report-sentences.js";
 import { armsTable, reasonsTable, trendTable } from "./report-tables.js";
 import { trafficSummary, trafficTable } from "./report-traffic.js";
-
-const URGENCY = ["worse", "better", "noWorse", "unclear"];
 
 /** @type {(name: string, say: Say, ...body: unknown[]) => HTMLElement} */
 const card = (name, say, ...body) =>
@@ -21,8 +19,9 @@ const card = (name, say, ...body) =>
 
 /** @param {Report} report @param {Say} say */
 export function reportView(report, say) {
-  const { totals, coverage, arms } = report;
+  const { totals, coverage, arms, findings = [] } = report;
   const top = [heading(report, say), ...cuts(report, say)];
+  if (findings.length) top.push(card("findings", say, findingsView(findings, say)));
   if (report.traffic) top.push(card("traffic", say, trafficSummary(report.traffic, say)));
   if (!totals.thumbs) {
     const hint = coverage.filteredOut
@@ -81,9 +80,10 @@ function heading({ window, totals, filters, splitAt }, say) {
 }
 
 /** @param {Report} report @param {Say} say */
-function cuts({ coverage, snapshot, traffic }, say) {
+function cuts({ coverage, snapshot, traffic, notes = [] }, say) {
   const { completeAfter, sessionsOmitted, thumbsOmitted } = coverage;
   const warnings = [
+    ...notes,
     snapshot &&
       (snapshot.detail || !traffic) &&
       [
@@ -102,22 +102,11 @@ function cuts({ coverage, snapshot, traffic }, say) {
 function comparison(name, report, say) {
   const arms = report.arms[name];
   const reference = arms.find(({ key }) => key === report.references[name]) ?? arms[0];
-  const findings = arms
-    .filter((arm) => arm !== reference)
-    .sort((a, b) => URGENCY.indexOf(a.verdict) - URGENCY.indexOf(b.verdict))
-    .map((arm) =>
-      h(
-        "li",
-        {},
-        h("span", { part: "verdict", class: arm.verdict, "aria-hidden": true }, say(arm.verdict)),
-        h("span", { part: "sentence" }, sentence(arm, reference, report.marginPoints, say)),
-      ),
-    );
   const untracked = report.untracked[name];
   return card(
     name,
     say,
-    h("ul", {}, findings),
+    h("p", { class: "muted" }, say("rawComparison")),
     h("div", { class: "pair plots" }, intervalPlot(arms, reference, say), costPlot(arms, say)),
     untracked && h("p", { class: "muted" }, say("untracked", { thumbs: untracked })),
     trafficTable(name, report, say),

@@ -105,7 +105,16 @@
  * @property {number} thumbsOmitted
  * @property {string | null} completeAfter
  *
+ * @typedef {object} Finding
+ * @property {string} dimension
+ * @property {string} arm
+ * @property {string} reference
+ * @property {"worse" | "better" | "noWorse" | "unclear"} verdict
+ * @property {string} sentence
+ *
  * @typedef {object} Report
+ * @property {Finding[]} [findings]
+ * @property {string[]} [notes]
  * @property {{ start: string, end: string, days: number }} window
  * @property {Record<string, string | null>} filters
  * @property {string | null} splitAt

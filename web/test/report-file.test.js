@@ -12,18 +12,18 @@ import { api, DEMO_COMMAND, DEMO_TABLE } from "./support/server.js";
 const run = promisify(execFile);
 const folder = await mkdtemp(join(tmpdir(), "report-"));
 after(() => rm(folder, { recursive: true }));
+// Only the demo's settings, so that the caller's AWS profile cannot come into it.
+const env = Object.fromEntries(DEMO_TABLE.split(" ").map((setting) => setting.split(/=(.*)/)));
 
 test("report --html writes one file that works offline", async (t) => {
   const file = join(folder, "demo.html");
-  // Only the demo's settings, so that the caller's AWS profile cannot come into it.
-  const env = Object.fromEntries(DEMO_TABLE.split(" ").map((setting) => setting.split("=")));
   await run(DEMO_COMMAND, ["report", "--html", file], { env });
   const page = await newPage(t, { offline: true });
   /** @type {string[]} */
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
   await page.goto(pathToFileURL(file).href);
-  await page.getByText(/^digestOnly: .*: worse, and/).waitFor();
+  await page.getByText(/^Turn class "digestOnly" is worse/).waitFor();
   assert.deepEqual(
     requested.filter((url) => !url.startsWith("data:")),
     [pathToFileURL(file).href],
@@ -31,10 +31,26 @@ test("report --html writes one file that works offline", async (t) => {
   await assertAccessible(page);
 });
 
+test("in the demo, the bad release raises the alarm and the small model is kept", async () => {
+  await assert.rejects(run(DEMO_COMMAND, ["watch"], { env }), {
+    code: 3,
+    stdout: /^Answers got worse for the new release "2\.6\.0"/,
+  });
+  const from = new Date(Date.now() - 28 * 86_400_000).toISOString().slice(0, 10);
+  const query = new URLSearchParams({
+    dimension: "variant",
+    control: "control",
+    candidate: "small",
+    from,
+  });
+  const { decision, saving } = await api("GET", `/admin/feedback/decision?${query}`);
+  assert.deepEqual([decision, saving.perMonthUsd > 0], ["keep", true]);
+});
+
 test("labels in the file stay text", async (t) => {
   const key = `</script><!--<script><img src=x> {entry} {n} $& \\u003c 模型`;
   const report = await api("GET", "/admin/feedback/fleet");
-  report.arms.model[1].key = key;
+  report.arms.model[1].key = report.findings[0].sentence = key;
   const [json, file] = [join(folder, "labels.json"), join(folder, "labels.html")];
   await writeFile(json, JSON.stringify(report));
   const program = `import sys, pathlib

@@ -65,58 +65,45 @@ const NO_RATE = { n: 5, downRate: null, low: null, high: null, verdict: "unclear
 /** @param {Arm[]} model */
 const ofModels = (...model) => ({ arms: { model }, references: { model: "full" } });
 
-test("the demo's real effect, harmless saving and noise each get their sentence", async (t) => {
+test("the demo's planted effects lead the page, and its noise is folded away", async (t) => {
   const { page } = await live(t);
-  assert.match(
-    (await sentences(page, "Turn class")).join("\n"),
-    /^digestOnly: \d+% down \(\d+–\d+%, n=\d+\) against \d+% \(n=\d+\) for full: worse, and \$0\.0\d+ cheaper per rated answer\.$/m,
-  );
-  assert.match(`${await sentences(page, "Model")}`, /^synthetic-small: .*: no worse .* cheaper/);
-  assert.match(
-    `${await sentences(page, "App version")}`,
-    /^2\.5\.0: .*: about [\d,]+ more thumbs to tell/,
-  );
+  const found = (await sentences(page, "Findings")).join("\n");
+  assert.match(found, /^Release "2\.6\.0" is worse than "2\.5\.0"/m);
+  assert.match(found, /^Turn class "digestOnly" is worse than "full".* a month\.$/m);
+  assert.match(found, /^Variant "small" is no worse, .* It saves \$0\.0\d+ an answer/m);
+  assert.equal(await page.locator("h2").first().textContent(), "Findings");
+  const noise = page.getByText(/^Release "2\.5\.0" cannot yet be told .* needs/);
+  assert.equal(await noise.isVisible(), false);
+  await page.getByText("No verdict yet").click();
+  assert.equal(await noise.isVisible(), true);
   assert.match(`${await page.locator("[part=caveat]").innerText()}`, /association, not proof/);
 });
 
-test("each verdict and each kind of cost has its words", async (t) => {
+test("the raw comparison shows figures, and no verdict that could point the wrong way", async (t) => {
   const { page } = await supplied(
     t,
     ofModels(
-      arm({ key: "a", verdict: "worse" }),
-      arm({ key: "full", n: 1200, downRate: 0.18 }),
-      arm({ key: "b", verdict: "better", costDifferenceUsd: 0.00004 }),
-      arm({ key: "c", verdict: "noWorse", costDifferenceUsd: 0 }),
-      arm({ key: "d", ...NO_RATE, thumbsNeeded: 1400, meanCostUsd: null, costDifferenceUsd: null }),
+      arm({ key: "full", verdict: "reference" }),
+      arm({ key: "b", verdict: "better" }),
+      arm({ key: "d", ...NO_RATE, difference: null, meanCostUsd: null }),
     ),
   );
-  const both = "31% down (26–36%, n=412) against 18% (n=1,200) for full";
-  assert.deepEqual(await sentences(page, "Model"), [
-    `a: ${both}: worse, and $0.021 cheaper per rated answer.`,
-    `b: ${both}: better, and $0.000040 more per rated answer.`,
-    `c: ${both}: no worse (within 5 points), and the same cost per rated answer.`,
-    "d: too few thumbs for a rate (n=5) against 18% (n=1,200) for full: about 1,400 more thumbs to tell, and the cost difference is not tracked.",
-  ]);
   await card(page, "Model").getByText("Table").click();
   assert.match(
     await card(page, "Model").getByRole("row").last().innerText(),
     /n below 20\s+–\s+not tracked/,
   );
-  assert.equal(await card(page, "Model").locator(".chart circle").count(), 4);
+  assert.equal(await card(page, "Model").locator(".chart circle").count(), 2);
+  assert.doesNotMatch(await card(page, "Model").innerHTML(), /better/);
 });
 
-test("a reference below the floor is given no rate", async (t) => {
-  const { page } = await supplied(
-    t,
-    ofModels(
-      arm({ key: "a", verdict: "unclear", thumbsNeeded: 90 }),
-      arm({ key: "full", ...NO_RATE }),
-    ),
-  );
-  assert.match(
-    `${await sentences(page, "Model")}`,
-    /against full, which has too few thumbs \(n=5\): about 90/,
-  );
+test("with nothing decided the unclear findings are open, and an older report has none", async (t) => {
+  const unclear = DEMO.findings?.filter(({ verdict }) => verdict === "unclear");
+  const { page } = await supplied(t, { findings: unclear });
+  assert.ok(await page.locator("[part=sentence]").first().isVisible());
+  const older = await supplied(t, { findings: undefined, notes: undefined });
+  await card(older.page, "Model").waitFor();
+  assert.equal(await card(older.page, "Findings").count(), 0);
 });
 
 test("marks sit where their numbers say", async (t) => {
@@ -155,10 +142,11 @@ test("every plot has a table, and a dimension with one arm or none has no plot",
     "Model",
     "Turn class",
     "App version",
+    "variant",
     "Daily down rate",
     "Reasons",
   ]);
-  assert.equal(await plotted.locator("details table").count(), 5);
+  assert.equal(await plotted.locator("details table").count(), 6);
   assert.equal(await card(page, "Daily down rate").locator("tbody tr").count(), DEMO.daily.length);
   const rest = await facts(card(page, "Nothing to compare"));
   assert.equal(rest.Agent, "not tracked");
@@ -232,11 +220,11 @@ test("the controls ask a new question, and keep their choices", async (t) => {
   await control(page, "Baseline").selectOption("turnClass:digestOnly");
   await control(page, "Margin (points)").fill("20");
   await button(page, "Apply").click();
-  assert.match(
-    `${await sentences(page, "Before and after")}`,
-    /^after: .* for before: no worse \(within 20 points\)/,
-  );
-  assert.match(`${await sentences(page, "Turn class")}`, /^full: .* for digestOnly: /);
+  await card(page, "Before and after").waitFor();
+  const found = (await sentences(page, "Findings")).join("\n");
+  assert.match(found, /^Period "after" .* "before"/m);
+  assert.match(found, /^Turn class "full" .* "digestOnly"/m);
+  assert.match(found, /no worse, within 20 points/);
   const query = new URLSearchParams({
     days: "90",
     agent: "research",
@@ -281,6 +269,18 @@ test("a filter that matches nothing is named as the cause", async (t) => {
     /The filters leave out all/,
   );
   assert.equal(await control(page, "Model").inputValue(), "retired");
+  assert.match(
+    await page.locator("[part=warning]").innerText(),
+    /synthetic-large, synthetic-small/,
+  );
+});
+
+test("the deployer's own dimension has a filter", async (t) => {
+  const { page, requests } = await live(t);
+  await control(page, "variant").selectOption("small");
+  await button(page, "Apply").click();
+  await page.getByText("variant: only small").waitFor();
+  assert.deepEqual(requests.slice(1), ["GET /api/admin/feedback/fleet?days=30&variant=small"]);
 });
 
 test("a user who is not an admin is told so", async (t) => {

@@ -34,11 +34,15 @@ def run(arguments: Namespace) -> None:
     if arguments.json and arguments.format == "csv":
         raise InvalidInput("Give --json or --format csv, not both.")
     wants_json = arguments.json or arguments.output.lower().endswith(JSON_SUFFIXES)
-    write = WRITERS[arguments.format or ("jsonl" if wants_json else "csv")]
+    as_csv = (arguments.format or ("jsonl" if wants_json else "csv")) == "csv"
     table, question = table_from(arguments), question_from(arguments)
     start, end, days = question.span(table.now())
     window = f"Exporting the thumbs of {days} days, from {start:%Y-%m-%d} to {end:%Y-%m-%d} (UTC)."
     is_chosen = question.days or question.from_
     print(window if is_chosen else f"{window} For more, give --days or --from.", file=sys.stderr)
     with showing_progress() as progress, writing(arguments.output) as output:
-        write(export_lines(table, question, progress), output)
+        lines = export_lines(table, question, progress)
+        if as_csv:
+            write_csv(lines, output, question.own)
+        else:
+            write_jsonl(lines, output)

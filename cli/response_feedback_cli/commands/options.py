@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
 import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
-from typing import Any
+from typing import Any, TypeVar
 
 import boto3
 from botocore.client import BaseClient
@@ -11,12 +12,14 @@ from botocore.config import Config
 
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.fleet.question import Question
+from response_feedback.rules.fleet.question import Question, Scope
 from response_feedback.rules.thumbs import SESSION_ID_RULE
-from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
+
+ScopeT = TypeVar("ScopeT", bound=Scope)
 
 _PATIENT = Config(
     connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 5}
@@ -51,17 +54,30 @@ def add_session(parser: ArgumentParser) -> None:
     parser.add_argument("--session", type=_session_id, metavar="ID", help="only this session")
 
 
-def add_question(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:
-    """The fleet route's query parameters, as flags."""
-    for name, field in Question.model_fields.items():
+def add_question(
+    parser: ArgumentParser, leave_out: Collection[str] = (), kind: type[Scope] = Question
+) -> None:
+    """A route's query parameters, as flags."""
+    for name, field in kind.with_dimensions(own_dimensions()).model_fields.items():
         if name not in leave_out:
-            flag = "--" + name.rstrip("_").replace("_", "-")
-            parser.add_argument(flag, dest=str(field.validation_alias), help=field.description)
+            alias = str(field.validation_alias)
+            flag = "--" + re.sub("(?<=[a-z0-9])(?=[A-Z])|_", "-", alias).lower()
+            described = (field.description or "").replace("%", "%%")
+            parser.add_argument(flag, dest=alias, required=field.is_required(), help=described)
 
 
 def question_from(arguments: Namespace) -> Question:
-    given = {name: getattr(arguments, name, None) for name in Question.names()}
-    return Question.model_validate({name: text for name, text in given.items() if text})
+    return scope_from(arguments, Question)
+
+
+def scope_from(arguments: Namespace, kind: type[ScopeT]) -> ScopeT:
+    kind = kind.with_dimensions(own_dimensions())
+    given = {name: getattr(arguments, name, None) for name in kind.names()}
+    return kind.model_validate({name: text for name, text in given.items() if text})
+
+
+def own_dimensions() -> dict[str, str]:
+    return Settings.from_environment("feedback_dimensions").feedback_dimensions
 
 
 def aws_client(service: Any, arguments: Namespace) -> BaseClient:
@@ -84,7 +100,7 @@ def store_from(location: str, arguments: Namespace) -> Store:
 
 
 def table_from(arguments: Namespace) -> Table:
-    return Table(client_from(arguments), arguments.table)
+    return Table(client_from(arguments), arguments.table, own_paths=own_dimensions().values())
 
 
 def not_blank(text: str) -> str:

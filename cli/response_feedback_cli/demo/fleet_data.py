@@ -1,14 +1,16 @@
-"""Four weeks of synthetic answers, with three things planted for the report to find.
+"""Four weeks of synthetic answers, with four things planted for the report to find.
 
 - A real effect: `digestOnly` turns are cheaper and get more downs.
-- A saving that is no worse: the small model costs less and is rated the same.
+- A saving that is no worse: the small model costs less and is rated the same. It is on trial as
+  the variant `small`, which is one of the deployer's own dimensions.
+- A bad release: 2.6.0 is two days old, and gets far more downs.
 - Noise: release 2.5.0 is no different, but has too few thumbs to show it.
 
 Far more of them are rated than in a real fleet, because the emulator is slow to load.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -33,22 +35,26 @@ from response_feedback_cli.demo.host_rows import (
 )
 from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse, turn_rows
 
-SEED = 3
+SEED = 1  # One with which there are thumbs enough to keep the small model.
 # Nobody has rated the last.
 PRICES = {"synthetic-small": 0.4, "synthetic-large": 1.5, "synthetic-tiny": 0.1}
+DIMENSIONS = "variant=experiment.variant"
 USERS = 650
+USERS_OF_THE_BAD_RELEASE = 45
+BAD_RELEASE, BAD_RELEASE_DAYS, BAD_RELEASE_HARM = "2.6.0", 2, 0.3
 DOWN_RATE = 0.18
 DIGEST_DOWN_RATE = 0.31
 CLASS_SHARES: dict[TurnClass, int] = {"full": 38, "digestOnly": 20, "retrieved": 18, "none": 24}
 
 
-def fleet_rows(now: datetime) -> Iterator[Row]:
+def fleet_rows(now: datetime, own_paths: Collection[str] = ()) -> Iterator[Row]:
     rng = random.Random(SEED)
-    for number in range(USERS):
-        started = now - timedelta(days=rng.uniform(0.2, 28))
+    for number in range(USERS + USERS_OF_THE_BAD_RELEASE):
+        is_bad = number >= USERS
+        started = now - timedelta(days=rng.uniform(0.2, BAD_RELEASE_DAYS if is_bad else 28))
         user_id, session_id = f"synthetic-{number}", f"fleet-{number}"
-        costs, thumbs = _rated_turns(rng, user_id, session_id, started)
-        _stamp_all(session_id, costs, thumbs, now)
+        costs, thumbs = _rated_turns(rng, user_id, session_id, started, is_bad=is_bad)
+        _stamp_all(session_id, costs, thumbs, now, own_paths)
         up, down = Counts.of(thumb["value"] for thumb in thumbs)
         yield session_row(user_id, session_id, started, thumbsUp=up, thumbsDown=down)
         yield from costs + thumbs
@@ -61,13 +67,14 @@ def stamp(turn: Turn | None) -> Any:
 
 
 def _rated_turns(
-    rng: random.Random, user_id: str, session_id: str, at: datetime
+    rng: random.Random, user_id: str, session_id: str, at: datetime, *, is_bad: bool
 ) -> tuple[list[Row], list[Row]]:
     """One session's cost rows, and its thumbs."""
     # Tools and retries have their own stream, so that they leave the planted effects alone.
     details = random.Random(session_id)
     strictness = rng.betavariate(4, 4) * 2  # Users differ; on average this is 1.
     version = "2.5.0" if rng.random() < 0.04 else "2.4.0"
+    version, harm = (BAD_RELEASE, BAD_RELEASE_HARM) if is_bad else (version, 0)
     agent = rng.choice(["research", "research", "writing"])
     costs, thumbs, question_index = [], [], 0
     for turns_left in reversed(range(rng.randint(1, 6))):
@@ -85,6 +92,7 @@ def _rated_turns(
             modelInfo={"modelId": model},
             turnAgentId=agent,
             appVersion=version,
+            **_experiment(model),
         )
         if rng.random() > 0.02:  # The host swallows a failed write.
             costs += rows
@@ -92,7 +100,7 @@ def _rated_turns(
         question_index = answer_index + 1
 
         rate = DIGEST_DOWN_RATE if turn_class == "digestOnly" else DOWN_RATE
-        value = -1 if rng.random() < rate * strictness else 1
+        value = -1 if rng.random() < rate * strictness + harm else 1
         thumb = thumb_row(user_id, session_id, answer_index, value, at + timedelta(minutes=1))
         if value == -1 and rng.random() < 0.7:
             wrong = 12 if turn_class == "digestOnly" else 4
@@ -121,6 +129,7 @@ def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row])
                 turn_class="none",
                 modelInfo={"modelId": model},
                 appVersion="2.4.0",
+                **_experiment(model),
             )
             if rng.random() < 0.01:
                 del row["cost"]
@@ -136,14 +145,21 @@ def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row])
         yield cost_row(user_id, session_id, at, callKind="title", cost=dollars(0.002))
 
 
+def _experiment(model: str) -> dict[str, Any]:
+    variant = {"synthetic-large": "control", "synthetic-small": "small"}.get(model)
+    return {"experiment": {"variant": variant}} if variant else {}
+
+
 def _tools(rng: random.Random, turn_class: TurnClass) -> list[ToolUse]:
     searches = [ToolUse("web_search", failed=rng.random() < 0.15)] if rng.random() < 0.15 else []
     return [*searches, READ_PAGES] if turn_class == "retrieved" else searches
 
 
-def _stamp_all(session_id: str, costs: list[Row], thumbs: list[Row], now: datetime) -> None:
+def _stamp_all(
+    session_id: str, costs: list[Row], thumbs: list[Row], now: datetime, own_paths: Collection[str]
+) -> None:
     """As the scheduled function would have left them."""
-    turns = SessionTurns(session_id, decode_calls(map(as_item, costs), now))
+    turns = SessionTurns(session_id, decode_calls(map(as_item, costs), now, own_paths))
     for row in thumbs:
         thumb = decode_feedback(as_item(row))
         assert isinstance(thumb, StoredThumb)

@@ -1,7 +1,7 @@
 """Put the synthetic history into the demo's table, and into a snapshot of that table."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from response_feedback.background import in_background
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table as EmulatedTable
 
 
-def load_history(table: "EmulatedTable", history: Iterable[Row], store: Store) -> None:
+def load_history(
+    table: "EmulatedTable", history: Iterable[Row], store: Store, own_paths: Collection[str]
+) -> None:
     # moto sorts the whole table for every query, which is quicker if it is in order already.
     rows = sorted(history, key=_key)
-    whole_table = _RowsAtHand(table, sorted([*table.scan()["Items"], *rows], key=_key))
+    whole_table = _RowsAtHand(table, sorted([*table.scan()["Items"], *rows], key=_key), own_paths)
     sweep = Sweep(whole_table, store, ReadBudget(units_per_second=1), counters_on=True)
     sweeping = in_background(sweep.refresh_all)
     write_rows(table, rows)
@@ -35,8 +37,10 @@ def _key(row: Row) -> tuple[str, str]:
 class _RowsAtHand(Table):
     """Gives the sweep the rows that are being written. moto takes minutes to scan them."""
 
-    def __init__(self, table: "EmulatedTable", rows: Iterable[Row]) -> None:
-        super().__init__(table.meta.client, table.name)
+    def __init__(
+        self, table: "EmulatedTable", rows: Iterable[Row], own_paths: Collection[str]
+    ) -> None:
+        super().__init__(table.meta.client, table.name, own_paths=own_paths)
         self._segments: list[list[Item]] = [[] for _ in range(SEGMENTS)]
         for row in rows:
             self._segments[zlib.crc32(row["PK"].encode()) % SEGMENTS].append(as_item(row))

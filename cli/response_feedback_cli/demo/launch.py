@@ -5,15 +5,15 @@ import shlex
 import sys
 import threading
 from contextlib import ExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
-from response_feedback_cli.demo.fleet_data import fleet_rows
+from response_feedback_cli.demo.fleet_data import DIMENSIONS, fleet_rows
 from response_feedback_cli.demo.history import load_history
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import site
@@ -39,7 +39,9 @@ def launch(port: int, table_name: str) -> None:
         play_scripts(conversations)
         snapshot = running.enter_context(TemporaryDirectory(prefix="response-feedback-demo-"))
         print("Loading synthetic data…", file=sys.stderr)
-        load_history(table, fleet_rows(datetime.now(UTC)), store_at(snapshot))
+        os.environ.setdefault("FEEDBACK_DIMENSIONS", DIMENSIONS)
+        own_paths = Settings.from_environment("feedback_dimensions").feedback_dimensions.values()
+        load_history(table, fleet_rows(datetime.now(UTC), own_paths), store_at(snapshot), own_paths)
         host = stand_in_host(conversations)
 
         for name in [name for name in os.environ if name.startswith("JWT_")]:
@@ -59,6 +61,7 @@ def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
     user = f"-b {SESSION_COOKIE}=user-1"
     write = f"{user} -H 'X-CSRF-Token: {csrf_token('user-1')}'"
     session = f"{url}/api/sessions/travel-policy"
+    began = f"{datetime.now(UTC) - timedelta(days=28):%Y-%m-%d}"
     return f"""\
 The demo is at {url}/ and all its data is synthetic. Ctrl+C stops it.
 
@@ -79,5 +82,10 @@ curl -i {write} -X DELETE {session}/messages/3/feedback
 # Point the operator commands at the demo's table
 export AWS_ENDPOINT_URL={table_url} AWS_DEFAULT_REGION={REGION} \
 AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local \
-{TABLE_VARIABLE}={table_name} SNAPSHOT_URL={shlex.quote(snapshot)}
+{TABLE_VARIABLE}={table_name} SNAPSHOT_URL={shlex.quote(snapshot)} \
+FEEDBACK_DIMENSIONS={shlex.quote(os.environ["FEEDBACK_DIMENSIONS"])}
+
+# Then ask whether to keep the small model, and whether anything got worse
+response-feedback decide --dimension variant --control control --candidate small --from {began}
+response-feedback watch
 """

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TextIO
 
+from pydantic import ConfigDict
+
 from response_feedback.rules.fleet.question import Question
 from response_feedback.rules.model import Output, with_fields
 from response_feedback.rules.thumbs import Reason, Value
@@ -15,11 +17,14 @@ from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
 from response_feedback_cli.progress import Progress
 
+_FACTS = {fact.name: fact for fact in FACTS if fact.name != "own_values"}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-@with_fields({fact.name: (fact.type | None, None) for fact in FACTS})
+@with_fields({fact.name: (fact.type | None, None) for fact in _FACTS.values()})
 class ExportLine(Output):
+    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions, which come last.
+
     rated_at: datetime
     rater: int  # In place of the user's id, and meaningful within one export only.
     session_id: str
@@ -48,7 +53,8 @@ def export_lines(table: Table, question: Question, progress: Progress) -> Iterat
                 reason=thumb.reason,
                 retry_message_id=thumb.retry_message_id,
                 joined=turn is not None,
-                **(turn._asdict() if turn else {}),
+                **{name: getattr(turn, name, None) for name in _FACTS},
+                **{name: turn and question.merged_dimensions[name](turn) for name in question.own},
             )
 
 
@@ -56,10 +62,10 @@ def write_jsonl(lines: Iterable[ExportLine], output: TextIO) -> None:
     output.writelines(f"{line.model_dump_json()}\n" for line in lines)
 
 
-def write_csv(lines: Iterable[ExportLine], output: TextIO) -> None:
+def write_csv(lines: Iterable[ExportLine], output: TextIO, own: Iterable[str] = ()) -> None:
     output.write("\N{BYTE ORDER MARK}")  # Without it, Excel misreads UTF-8.
     writer = csv.writer(output)
-    writer.writerow(field.serialization_alias for field in ExportLine.model_fields.values())
+    writer.writerow([*(one.serialization_alias for one in ExportLine.model_fields.values()), *own])
     writer.writerows(map(_as_text, line.model_dump(mode="json").values()) for line in lines)
 
 

@@ -54,6 +54,7 @@ class Route(NamedTuple):
     memory_mb: int = USUAL_MEMORY_MB
     throttle: Throttle = Throttle.USUAL
     snapshot: SnapshotUse = SnapshotUse.NONE
+    uses_own_dimensions: bool = False
 
     @property
     def key(self) -> str:
@@ -74,6 +75,7 @@ class Schedule(NamedTuple):
     alarm: str  # Fires on failed runs.
     alarm_means: str
     snapshot: SnapshotUse = SnapshotUse.NONE
+    uses_own_dimensions: bool = False
 
 
 _FIND_SESSION = (TableCall("GetItem", BASE), TableCall("Query", BY_SESSION))
@@ -145,6 +147,10 @@ GET_FLEET = Route(
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+)
+GET_DECISION = GET_FLEET._replace(
+    path="/admin/feedback/decision", summary="Say whether to keep a rollout, roll it back or wait"
 )
 STAMP_THUMBS = Schedule(
     "Stamp",
@@ -155,6 +161,7 @@ STAMP_THUMBS = Schedule(
     memory_mb=512,
     alarm="StampingFailed",
     alarm_means="Thumbs are not being stamped, so the fleet report will slow down.",
+    uses_own_dimensions=True,
 )
 SWEEP_TABLE = Schedule(
     "Sweep",
@@ -166,6 +173,17 @@ SWEEP_TABLE = Schedule(
     alarm="SweepFailed",
     alarm_means="The snapshot is not being refreshed.",
     snapshot=SnapshotUse.WRITES,
+    uses_own_dimensions=True,
+)
+WATCH_QUALITY = Schedule(
+    "Watch",
+    "watch_quality",
+    every=timedelta(hours=1),
+    timeout=timedelta(minutes=5),
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    alarm="WatchFailed",
+    alarm_means="A drop in quality would go unnoticed.",
 )
 
 # Everything declared above, so that there is no second list to forget.

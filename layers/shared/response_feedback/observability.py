@@ -26,6 +26,7 @@ class Metric(StrEnum):
     SNAPSHOT_AGE_HOURS = "SnapshotAgeHours"
     SWEEP_READ_UNITS = "SweepReadUnits"
     DRIFTED_SESSIONS = "DriftedSessions"
+    QUALITY_DROPS = "QualityDrops"
 
 
 def count(metric: Metric, amount: int = 1, **dimensions: str) -> None:

@@ -58,6 +58,13 @@ def _origin(url: str) -> str:
     return url.lower()
 
 
+def _own_dimensions(value: Any) -> Any:
+    # Imported here, because a click's function is not given this setting.
+    from response_feedback.rules.own_dimensions import parse_dimensions
+
+    return parse_dimensions(value) if isinstance(value, str) else value
+
+
 Flag = Annotated[bool, BeforeValidator(_on_unless_false)]
 SecureUrl = Annotated[str, AfterValidator(secure_url)]
 BaseUrl = Annotated[SecureUrl, AfterValidator(_base_url)]
@@ -73,8 +80,11 @@ class Settings(BaseModel):
     cost_diagnostics_enabled: Flag = True
     allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = ()
     feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = USUAL_MINIMUM_N
+    feedback_dimensions: Annotated[dict[str, str], BeforeValidator(_own_dimensions)] = {}
     snapshot_url: str | None = None
     sweep_read_units_per_second: float = Field(default=USUAL_READ_UNITS, ge=1, le=1_000_000)
+    watch_topic_arn: str | None = None
+    watch_state_parameter: str | None = None
 
     jwt_issuer: SecureUrl | None = None
     jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()
@@ -91,9 +101,15 @@ class Settings(BaseModel):
             raise ValueError("set JWT_ISSUER and JWT_AUDIENCE together")
         return self
 
+    @model_validator(mode="after")
+    def _a_topic_is_told_once(self) -> Self:
+        if bool(self.watch_topic_arn) != bool(self.watch_state_parameter):
+            raise ValueError("set WATCH_TOPIC_ARN and WATCH_STATE_PARAMETER together")
+        return self
+
     @classmethod
-    def from_environment(cls) -> Self:
-        names = map(str.upper, cls.model_fields)
+    def from_environment(cls, *only: str) -> Self:
+        names = map(str.upper, only or cls.model_fields)
         return cls.model_validate(
             {name: value for name in names if (value := os.environ.get(name, "").strip())}
         )

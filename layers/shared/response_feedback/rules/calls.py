@@ -1,10 +1,11 @@
 """One model call, as its cost row describes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from response_feedback.rules.own_dimensions import code, packed
 from response_feedback.rules.turn_facts import FACTS, TurnClass
 
 CostRow = Mapping[str, Any]  # In plain Python values.
@@ -35,9 +36,7 @@ class Call(NamedTuple):
 
     def fact(self, name: str) -> Any:
         """What this call adds to the turn fact of that name."""
-        if name == "answered_at":
-            return self.at
-        return getattr(self, name) if name in _FIELDS else self.other_facts.get(name)
+        return self[_FIELDS[name]] if name in _FIELDS else self.other_facts.get(name)
 
     def facts(self) -> list[Any]:
         """The same for every fact, in the order of `Turn`."""
@@ -60,7 +59,7 @@ _FROM_ONE = [(name, read, paths[0]) for name, read, paths in _READERS if len(pat
 _FROM_SEVERAL = [(name, read, paths) for name, read, paths in _READERS if len(paths) > 1]
 
 
-def read_call(user_id: str, at: datetime, row: CostRow) -> Call:
+def read_call(user_id: str, at: datetime, row: CostRow, own_paths: Collection[str] = ()) -> Call:
     flat, facts = dict(row), _IF_ABSENT.copy()
     for path, steps in _NESTED:
         flat[path] = _at(flat, steps)
@@ -69,6 +68,8 @@ def read_call(user_id: str, at: datetime, row: CostRow) -> Call:
             facts[name] = read(flat[path])
     for name, read, paths in _FROM_SEVERAL:
         facts[name] = read(*map(flat.get, paths))
+    if own_paths:
+        facts["own_values"] = packed({path: code(_at(flat, path.split("."))) for path in own_paths})
     tools, take = row.get("toolCalls"), facts.pop
     return Call(
         user_id,

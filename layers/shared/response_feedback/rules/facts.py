@@ -23,13 +23,21 @@ class AsDimension(NamedTuple):
     filter_help: str | None = None  # With this, the report also takes a filter of that name.
     comes_first: bool = False
     arm_order: tuple[str, ...] = ()  # Without this, the largest arm comes first.
+    within: tuple[str, ...] = ()  # Findings compare only answers that agree on these dimensions.
+    reference: str | None = None  # The arm that findings set the others against.
+    # Gives the arms that are one thing under several names the same name.
+    merged: Callable[[str], str] = as_it_is
+
+    def merged_arm(self, fact: Any) -> str | None:
+        arm = self.arm(fact)
+        return arm and self.merged(arm)
 
 
 class Fact(NamedTuple):
     """`read` gets one cost row's `attributes`, and `combine` gets its result for each call."""
 
     attributes: str  # Paths, separated by spaces.
-    read: Callable[..., Any] | None  # None: the fact comes from a call's place in its session.
+    read: Callable[..., Any] | None  # None: the fact is not read from fixed attributes.
     combine: Callable[[Sequence[Any]], Any]
     dimension: AsDimension | None = None
 

@@ -20,10 +20,13 @@ from response_feedback.rules.facts import (
     total_of_known,
     whole,
 )
+from response_feedback.rules.model_ids import base_model
+from response_feedback.rules.own_dimensions import OwnValues, latest_of_each
 
 TurnClass = Literal["full", "digestOnly", "retrieved", "none"]
 Outcome = Literal["completed", "paused", "error", "stopped", "interrupted"]
 TURN_CLASSES: tuple[TurnClass, ...] = get_args(TurnClass)
+_KIND_OF_WORK = ("model", "turnClass", "agent")
 
 
 def turn_class(
@@ -90,7 +93,12 @@ class Turn(NamedTuple):
             "hasDocuments documentReads documentDigests",
             _class_of_call,
             _class_of_turn,
-            AsDimension("turnClass", filter_help="Only this turn class."),
+            AsDimension(
+                "turnClass",
+                filter_help="Only this turn class.",
+                within=("model", "agent"),
+                reference="full",
+            ),
         ),
     ]
     model: Annotated[
@@ -99,16 +107,33 @@ class Turn(NamedTuple):
             "modelInfo.modelId",
             label,
             latest,
-            AsDimension("model", filter_help="Only this model.", comes_first=True),
+            AsDimension(
+                "model",
+                filter_help="Only this model, under any of its ids.",
+                comes_first=True,
+                within=("turnClass", "agent"),
+                merged=base_model,
+            ),
         ),
     ]
     agent: Annotated[
         str | None,
         Fact("turnAgentId", label, latest, AsDimension("agent", filter_help="Only this agent.")),
     ]
-    app_version: Annotated[str | None, Fact("appVersion", label, latest, AsDimension("appVersion"))]
+    app_version: Annotated[
+        str | None,
+        Fact(
+            "appVersion", label, latest, AsDimension("appVersion", filter_help="Only this release.")
+        ),
+    ]
     agent_switched: Annotated[
-        bool, Fact("agentSwitched", flag, any, AsDimension("agentSwitch", _switch_arm))
+        bool,
+        Fact(
+            "agentSwitched",
+            flag,
+            any,
+            AsDimension("agentSwitch", _switch_arm, within=_KIND_OF_WORK, reference="same agent"),
+        ),
     ]
     calls_since_compaction: Annotated[
         int | None,
@@ -120,6 +145,8 @@ class Turn(NamedTuple):
                 "callsSinceCompaction",
                 _compaction_arm,
                 arm_order=("never", "same call", "1-3 calls", "4+ calls"),
+                within=_KIND_OF_WORK,
+                reference="never",
             ),
         ),
     ]
@@ -129,6 +156,7 @@ class Turn(NamedTuple):
     duration_ms: Annotated[int | None, Fact("turnDurationMs", whole, total_of_known)] = None
     tool_errors: Annotated[int | None, Fact("toolCalls", _tool_errors, total_of_known)] = None
     outcome: Annotated[Outcome | None, Fact("outcome", one_of(get_args(Outcome)), latest)] = None
+    own_values: Annotated[OwnValues | None, Fact("", None, latest_of_each)] = None
 
 
 FACTS = facts_declared_on(Turn)

@@ -1,34 +1,24 @@
-"""Gather the window's thumbs, from the index and any snapshot, and report within a time budget."""
+"""Gather the window's thumbs, from the index and any snapshot, and answer within a time budget."""
 
 import time
 from collections.abc import Callable
 from datetime import datetime
-from typing import NamedTuple
 
 from response_feedback.deadline import deadline
 from response_feedback.errors import SnapshotUnavailable
+from response_feedback.rules.fleet.decision import decide
+from response_feedback.rules.fleet.decision_models import Decision
+from response_feedback.rules.fleet.decision_question import DecisionQuestion
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.models import FleetReport
-from response_feedback.rules.fleet.question import Question, Span
-from response_feedback.rules.fleet.report import FromSnapshot, fleet_report
+from response_feedback.rules.fleet.question import Question, Scope, Span
+from response_feedback.rules.fleet.report import AnswersInWindow, FromSnapshot, fleet_report
+from response_feedback.services.budget import IN_A_REQUEST, UNLIMITED, Budget
 from response_feedback.services.live_thumbs import JOINS_AT_ONCE, LiveThumbs
 from response_feedback.snapshot.reader import INSTANT, SnapshotReader, Swept, Usable, state_after
 from response_feedback.table.table import Table
 
 __all__ = ["IN_A_REQUEST", "JOINS_AT_ONCE", "UNLIMITED", "Budget", "Fleet"]
-
-
-class Budget(NamedTuple):
-    """Seconds from the start of a report until each step stops."""
-
-    reading: float
-    joining: float
-    finding_snapshot: float = float("inf")
-    reading_snapshot: float = float("inf")
-
-
-IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=18)
-UNLIMITED = Budget(reading=float("inf"), joining=float("inf"))
 
 
 class Fleet:
@@ -50,8 +40,21 @@ class Fleet:
         self._snapshot = snapshot
 
     def report(self, question: Question) -> FleetReport:
-        started, now = self._stopwatch(), self._table.now()
-        span, live = question.span(now), LiveThumbs(self._table, self._progress, self._stopwatch)
+        now = self._table.now()
+        span = question.span(now)
+        gathered, found = self._gather(question, span, now)
+        return fleet_report(question, span, gathered, self._minimum_n, found)
+
+    def decide(self, question: DecisionQuestion) -> Decision:
+        now = self._table.now()
+        span = question.span(now)
+        gathered, found = self._gather(question, span, now)
+        return decide(question, span, now, gathered, self._minimum_n, found)
+
+    def _gather(
+        self, question: Scope, span: Span, now: datetime
+    ) -> tuple[AnswersInWindow, FromSnapshot | None]:
+        started, live = self._stopwatch(), LiveThumbs(self._table, self._progress, self._stopwatch)
         swept = None
         with deadline(self._budget.joining):
             if self._snapshot:
@@ -62,13 +65,13 @@ class Fleet:
         if swept:
             recent = [RatedAnswer(swept.renamed(thumb), turn) for thumb, turn in gathered.answers]
             gathered = gathered._replace(answers=[*swept.answers, *recent])
-        return fleet_report(question, span, gathered, self._minimum_n, swept and swept.found)
+        return gathered, swept and swept.found
 
     def _read_both(
         self,
         snapshot: SnapshotReader,
         live: LiveThumbs,
-        question: Question,
+        question: Scope,
         span: Span,
         now: datetime,
         started: float,
@@ -76,7 +79,7 @@ class Fleet:
         """Whatever the snapshot cannot give comes from the index, as far as the time allows."""
         stop_at = started + self._budget.reading
         with deadline(self._budget.finding_snapshot):
-            found = snapshot.check(self._table.name, span, now)
+            found = snapshot.check(self._table, span, now)
         if not isinstance(found, Usable):
             live.read(span.start, span.end, stop_at)
             return Swept(FromSnapshot(found))

@@ -85,7 +85,8 @@ class Sweep:
                 "That location holds a snapshot of another table. Delete it, or choose another."
             )
         key = Key.kept_in(self._store) or Key.new_in(self._store)
-        if manifest is None or manifest.key_id != key.id:
+        own_paths = self._table.own_paths
+        if manifest is None or manifest.key_id != key.id or manifest.lacks(own_paths):
             manifest = Manifest(
                 format_version=FORMAT_VERSION,
                 table=self._table.name or "",
@@ -95,6 +96,7 @@ class Sweep:
                 swept_at={},
             )
             clear_work(self._store)
+        manifest.own_paths = own_paths
         manifest.forget_lost_segments(self._store)
         return key, manifest
 
@@ -143,7 +145,7 @@ class Sweep:
                 self._manifest.save(self._store)
                 segment.put_down()
         if page:
-            segment.add_page(page.items, page.after, self._table.now())
+            segment.add_page(page, self._table.now(), self._table.own_paths)
             self._rows_read += page.rows_read
             self._progress("rows read", page.rows_read)
             self._progress("read units", page.read_units)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from response_feedback.rules.facts import NamedFact, as_it_is
+from response_feedback.rules.facts import AsDimension, NamedFact, as_it_is
 from response_feedback.rules.turn_facts import FACTS
 
 # A later release may add columns, which older files then lack. Any other change needs a new one.
@@ -26,16 +26,26 @@ class Column(NamedTuple):
     type: str
 
 
-def _arm_column(fact: NamedFact) -> str:
-    return fact.name if fact.dimension and fact.dimension.arm is as_it_is else f"{fact.name}_arm"
+def _arm_column(fact: NamedFact, declared: AsDimension) -> str:
+    return fact.name if declared.arm is as_it_is else f"{fact.name}_arm"
 
 
+def _merged_column(fact: NamedFact, declared: AsDimension) -> str:
+    return _arm_column(fact, declared) if declared.merged is as_it_is else f"{fact.name}_merged"
+
+
+_DIMENSIONS = [(fact, fact.dimension) for fact in FACTS if fact.dimension]
+ARM_COLUMNS = {one.name: _arm_column(fact, one) for fact, one in _DIMENSIONS}
+MERGED_COLUMNS = {one.name: _merged_column(fact, one) for fact, one in _DIMENSIONS}
 # Arms are worked out by the sweep, so that no query has to repeat a dimension's rule.
-ARM_COLUMNS = {fact.dimension.name: _arm_column(fact) for fact in FACTS if fact.dimension}
 DERIVED_ARMS = [
-    (_arm_column(fact), position, fact.dimension.arm)
-    for position, fact in enumerate(FACTS)
-    if fact.dimension and _arm_column(fact) != fact.name
+    (column, FACTS.index(fact), rule)
+    for fact, one in _DIMENSIONS
+    for column, rule in {
+        MERGED_COLUMNS[one.name]: one.merged_arm,
+        ARM_COLUMNS[one.name]: one.arm,
+    }.items()
+    if column != fact.name
 ]
 
 COLUMNS = (

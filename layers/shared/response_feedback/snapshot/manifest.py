@@ -1,5 +1,6 @@
 """The one file that says which segments a snapshot has, and when each was swept."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Self
 
@@ -38,6 +39,8 @@ class Manifest(_Versioned):
     swept_at: dict[int, AwareDatetime]
     # Set while the command is part-way through refreshing every segment.
     refreshing_since: AwareDatetime | None = None
+    # The attributes of the deployer's own dimensions that every segment has.
+    own_paths: tuple[str, ...] = ()
 
     @classmethod
     def kept_in(cls, store: Store) -> Self | None:
@@ -65,6 +68,9 @@ class Manifest(_Versioned):
             for segment in range(self.segments)
             if segment in self.swept_at and segment_file(segment) in present
         }
+
+    def lacks(self, own_paths: Iterable[str]) -> bool:
+        return not set(own_paths) <= set(self.own_paths)
 
     def files(self) -> list[str]:
         return [segment_file(segment) for segment in range(self.segments)]

@@ -10,7 +10,7 @@ from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
 from response_feedback.observability import degraded
 from response_feedback.rules.fleet.dimensions import RatedAnswer
 from response_feedback.rules.fleet.models import SnapshotState
-from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.question import Scope, Span
 from response_feedback.rules.fleet.report import FromSnapshot
 from response_feedback.rules.fleet.tallies import tally
 from response_feedback.rules.thumbs import MessageRef, StoredThumb
@@ -24,6 +24,7 @@ from response_feedback.snapshot.thumb_queries import (
     thumbs_of_sessions,
 )
 from response_feedback.snapshot.traffic_queries import traffic_tallies
+from response_feedback.table.table import Table
 
 OpenEngine = Callable[[Store, Key, Sequence[str]], AbstractContextManager[Engine]]
 
@@ -55,14 +56,14 @@ class SnapshotReader:
         self._store = store
         self._open_engine = open_engine
 
-    def check(self, table: str | None, span: Span, now: datetime) -> Usable | SnapshotState:
+    def check(self, table: Table, span: Span, now: datetime) -> Usable | SnapshotState:
         try:
             return self._checked(table, span, now)
         except SnapshotUnavailable as error:
             return state_after(error)
 
     def read(
-        self, usable: Usable, question: Question, span: Span, live: Sequence[StoredThumb]
+        self, usable: Usable, question: Scope, span: Span, live: Sequence[StoredThumb]
     ) -> Swept:
         """`live` is every thumb since `live_from`. Each replaces the snapshot's for its message."""
         pseudonym = cache(usable.key.pseudonym)
@@ -96,12 +97,17 @@ class SnapshotReader:
         counted = {name: is_joined for name, is_joined in counted.items() if name not in changed}
         return Swept(FromSnapshot(usable.state, thumbs, traffic, counted), standing, renamed)
 
-    def _checked(self, table: str | None, span: Span, now: datetime) -> Usable | SnapshotState:
+    def _checked(self, table: Table, span: Span, now: datetime) -> Usable | SnapshotState:
         manifest = Manifest.kept_in(self._store)
         if manifest is None:
             return SnapshotState(status="missing", detail="No snapshot has been made there yet.")
-        if manifest.table != table:
+        if manifest.table != table.name:
             raise SnapshotUnavailable("The snapshot is of another table.")
+        if manifest.lacks(table.own_paths):
+            detail = (
+                "The snapshot was swept without one of FEEDBACK_DIMENSIONS. The next sweep adds it."
+            )
+            return SnapshotState(status="partial", detail=detail)
         manifest.forget_lost_segments(self._store)
         as_of = manifest.as_of()
         if as_of is None:

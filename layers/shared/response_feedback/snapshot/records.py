@@ -4,7 +4,7 @@ These are what a sweep keeps between two runs, so nothing here may be a raw row.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -40,7 +40,9 @@ class UserRecords:
     rater: str
     sessions: dict[str, SessionRecords] = field(default_factory=dict)
 
-    def add(self, items: Iterable[Item], key: Key, now: datetime) -> None:
+    def add(
+        self, items: Iterable[Item], key: Key, now: datetime, own_paths: Collection[str]
+    ) -> None:
         pseudonym = keys.key(self.rater, "")["PK"]
         costs: dict[str, list[Item]] = defaultdict(list)
         feedback: list[Item] = []
@@ -55,14 +57,14 @@ class UserRecords:
                 self._of(row.session_id).session_rows.append(row)
 
         for session_id, rows in costs.items():
-            found = decode_calls(rows, now)
+            found = decode_calls(rows, now, own_paths)
             # The host puts no pattern on an id, so one that is not like an id could be any text.
             known_as = (
                 session_id if can_hold_thumbs(session_id) else f"#{key.pseudonym(session_id)}"
             )
             self._of(known_as).calls += found.calls
             self._of(known_as).undated += found.undated
-        self._add_feedback(feedback, now)
+        self._add_feedback(feedback, now, own_paths)
 
     def drifted_sessions(self, read_from: datetime, now: datetime) -> Iterator[str]:
         """A session with a click during the read is passed over: its rows may not match yet."""
@@ -74,14 +76,14 @@ class UserRecords:
                 if Ledger(session, dict(records.held)).has_drifted(now):
                     yield session_id
 
-    def _add_feedback(self, items: list[Item], now: datetime) -> None:
+    def _add_feedback(self, items: list[Item], now: datetime, own_paths: Collection[str]) -> None:
         for item in items:
             if (held := decode_held(item)) and (found := decode_key(item)):
                 self._of(found[0].session_id).held.append((found[0], held))
 
         def decode(item: Item) -> StampedThumb | TimedSignal | None:
             if values.text(item, "signal") != "implicit":
-                return decode_stamped(item)
+                return decode_stamped(item, own_paths)
             signal, at = decode_feedback(item), values.moment(values.text(item, "updatedAt"))
             return (signal, at or now) if isinstance(signal, StoredSignal) else None
 

@@ -1,31 +1,46 @@
 """A question, as pieces of SQL."""
 
+import re
 from datetime import datetime
 
-from response_feedback.rules.fleet.dimensions import FILTERS, Dimension, dimensions
-from response_feedback.rules.fleet.question import Question
-from response_feedback.snapshot.columns import ARM_COLUMNS, TABLE
+from response_feedback.rules.fleet.dimensions import Dimension
+from response_feedback.rules.fleet.question import Scope
+from response_feedback.rules.own_dimensions import VALUE_PATTERN
+from response_feedback.snapshot.columns import ARM_COLUMNS, MERGED_COLUMNS, TABLE
 from response_feedback.snapshot.sql import literal
 
+DAY_OF_THUMB = "CAST(CAST(rated_at AS date) AS varchar)"
 
-def arm_expressions(question: Question) -> dict[Dimension, str]:
-    columns = dict(ARM_COLUMNS)
+
+def listed_arms(question: Scope) -> dict[Dimension, str]:
+    arms = merged_arms(question) | ({} if question.merges_arms else ARM_COLUMNS)
+    return {name: arms[name] for name in question.listed_dimensions()}
+
+
+def merged_arms(question: Scope) -> dict[Dimension, str]:
+    arms = dict(MERGED_COLUMNS)
+    for name, path in question.own.items():
+        entry = literal(f"(?:^| ){re.escape(path)}=({VALUE_PATTERN})")
+        arms[name] = f"nullif(regexp_extract(own_values, {entry}, 1), '')"
     if question.split_at:
         split = literal(question.split_at)
-        columns["period"] = (
+        arms["period"] = (
             f"CASE WHEN answered_at < {split} THEN 'before' "
             f"WHEN answered_at >= {split} THEN 'after' END"
         )
-    return {name: columns[name] for name in dimensions(question.split_at)}
+    return arms
 
 
-def admitted(question: Question) -> str:
+def admitted(question: Scope) -> str:
+    arms = merged_arms(question)
     tests = [
-        f"lower({ARM_COLUMNS[FILTERS[name].declared.name]}) = lower({literal(wanted)})"
-        for name, wanted in question.filters().items()
-        if wanted is not None
+        f"lower({arms[name]}) = lower({literal(arm)})" for name, arm in question.wanted.items()
     ]
     return " AND ".join(tests) or "true"
+
+
+def first_columns(count: int) -> str:
+    return ", ".join(str(position + 1) for position in range(count))
 
 
 def between(column: str, start: datetime, end: datetime) -> str:

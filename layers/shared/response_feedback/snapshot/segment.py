@@ -1,7 +1,7 @@
 """One segment on its way from the table to its file. It can be put down, and taken up later."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -18,7 +18,7 @@ from response_feedback.snapshot.records import UserRecords
 from response_feedback.snapshot.rows import rows_of
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
-from response_feedback.table.values import Item
+from response_feedback.table.table import Page
 
 BOOKMARK_FILE = f"{WORK_FOLDER}/bookmark"
 # Bounds the memory, and what a killed sweep has to read again.
@@ -58,9 +58,9 @@ class Segment:
             return cls(store, key, db, bookmark)
         return None
 
-    def add_page(self, items: Iterable[Item], after: dict[str, Any] | None, now: datetime) -> None:
+    def add_page(self, page: Page, now: datetime, own_paths: Collection[str]) -> None:
         mark, users = self.bookmark, keys.user_partition("")
-        for partition, rows in groupby(items, key=lambda item: str(item["PK"]["S"])):
+        for partition, rows in groupby(page.items, key=lambda item: str(item["PK"]["S"])):
             if not partition.startswith(users):
                 continue
             rater = self._key.pseudonym(partition.removeprefix(users))
@@ -69,9 +69,9 @@ class Segment:
                 if rater in mark.finished:
                     raise TableUnavailable("The table's Scan did not keep a user's rows together.")
                 mark.user = UserRecords(rater)
-            mark.user.add(rows, self._key, now)
-        mark.after = after
-        if after and len(self._lines) >= ROWS_IN_A_PART:
+            mark.user.add(rows, self._key, now, own_paths)
+        mark.after = page.after
+        if page.after and len(self._lines) >= ROWS_IN_A_PART:
             self.put_down()
 
     def put_down(self) -> None:

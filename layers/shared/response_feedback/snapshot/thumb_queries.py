@@ -1,30 +1,33 @@
 """Tally the snapshot's thumbs, as `rules.fleet.tallies.tally` does live ones."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any
 
 from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.question import Question
+from response_feedback.rules.fleet.question import DAY, Scope
 from response_feedback.rules.fleet.tallies import UNITS_PER_USD, Group, Read, Tallies
 from response_feedback.rules.thumbs import MessageRef, StoredThumb
 from response_feedback.rules.turn_facts import Turn
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.scope import (
+    DAY_OF_THUMB,
     admitted,
-    arm_expressions,
     between,
     count_where,
+    first_columns,
     in_each_arm,
+    listed_arms,
+    merged_arms,
 )
+from response_feedback.snapshot.spend_query import spending_where
 from response_feedback.snapshot.sql import Engine, literal
 
-_DAY = "day"
 _JOINED = "answered_at IS NOT NULL"
 
 
-def thumb_tallies(engine: Engine, question: Question, start: datetime, end: datetime) -> Tallies:
+def thumb_tallies(engine: Engine, question: Scope, start: datetime, end: datetime) -> Tallies:
     in_window, wanted = between("rated_at", start, end), admitted(question)
     (read,) = engine.rows(
         f"SELECT count(*), {count_where(_JOINED)}, count(DISTINCT session_id), "
@@ -32,11 +35,11 @@ def thumb_tallies(engine: Engine, question: Question, start: datetime, end: date
         f"{count_where(f'{_JOINED} AND {wanted}')} FROM {TABLE} WHERE {in_window}"
     )
     tallies = Tallies(Read(*read))
-    arms = arm_expressions(question) | {_DAY: "CAST(CAST(rated_at AS date) AS varchar)"}
+    arms = listed_arms(question) | {DAY: DAY_OF_THUMB}
     where, downs = f"{in_window} AND {wanted}", count_where("thumb = -1")
 
     def group(dimension: str, arm: str) -> Group:
-        is_day = dimension == _DAY
+        is_day = dimension == DAY
         return tallies.days[date.fromisoformat(arm)] if is_day else tallies.arms[dimension, arm]
 
     by_user = in_each_arm(arms, "thumb", f"count(*) AS n, {downs} AS down", where, by="rater")
@@ -55,7 +58,37 @@ def thumb_tallies(engine: Engine, question: Question, start: datetime, end: date
             found.reasons[reason] += down
             found.cost_n += cost_n
             found.cost_units += units or 0
+
+    _add_cells(tallies, engine, question, f"{where} AND {_JOINED}", as_text)
+    tallies.spending = spending_where(engine, question, f"{where} AND {_JOINED}")
+    if question.wanted:
+        unwanted = f"{in_window} AND {_JOINED} AND NOT coalesce({wanted}, false)"
+        tallies.left_out = _arms_where(engine, merged_arms(question), unwanted)
     return tallies
+
+
+def _add_cells(
+    tallies: Tallies, engine: Engine, question: Scope, where: str, as_text: Callable[[int], str]
+) -> None:
+    arms = merged_arms(question) | {DAY: DAY_OF_THUMB}
+    for breakdown in question.breakdowns():
+        keys = {f"arm_{number}": arms[name] for number, name in enumerate(breakdown)}
+        by_user = (
+            f"SELECT {', '.join(f'{arm} AS {key}' for key, arm in keys.items())}, rater, "
+            f"count(*) AS n, {count_where('thumb = -1')} AS down FROM {TABLE} WHERE {where} "
+            f"GROUP BY {first_columns(len(keys) + 1)}"
+        )
+        cells = tallies.cells[breakdown]
+        for *key, n, down, raters in engine.rows(
+            f"SELECT {', '.join(keys)}, n, down, array_agg(rater) AS raters "
+            f"FROM ({by_user}) AS by_user GROUP BY {first_columns(len(keys) + 2)}"
+        ):
+            cells[tuple(key)] |= dict.fromkeys(map(as_text, raters), (n - down, down))
+
+
+def _arms_where(engine: Engine, arms: dict[str, str], where: str) -> set[tuple[str, str]]:
+    rows = engine.rows(f"SELECT DISTINCT {', '.join(arms.values())} FROM {TABLE} WHERE {where}")
+    return {(name, arm) for row in rows for name, arm in zip(arms, row, strict=True) if arm}
 
 
 def messages_rated_in(

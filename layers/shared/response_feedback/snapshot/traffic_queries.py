@@ -2,17 +2,20 @@
 
 from datetime import datetime
 
+from response_feedback.rules.fleet.decision_question import DecisionQuestion
 from response_feedback.rules.fleet.models import SpendApart
-from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.question import Scope, Span
 from response_feedback.rules.fleet.traffic import SHARES, TrafficTallies, known_sum
 from response_feedback.snapshot.columns import ANSWER, SIDE_CALL, TABLE
 from response_feedback.snapshot.scope import (
     admitted,
-    arm_expressions,
     between,
+    count_where,
     in_each_arm,
+    listed_arms,
 )
-from response_feedback.snapshot.sql import Engine
+from response_feedback.snapshot.spend_query import spending_where
+from response_feedback.snapshot.sql import Engine, literal
 
 _RETRIED = "thumb = -1 AND retry_message_id IS NOT NULL"
 _HITS = {
@@ -23,9 +26,7 @@ _HITS = {
 }
 
 
-def traffic_tallies(
-    engine: Engine, question: Question, span: Span, as_of: datetime
-) -> TrafficTallies:
+def traffic_tallies(engine: Engine, question: Scope, span: Span, as_of: datetime) -> TrafficTallies:
     """Only up to `as_of`: after it, the snapshot has some users' answers and not others'."""
     window, wanted = (span.start, min(span.end, as_of)), admitted(question)
     answered = between("answered_at", *window)
@@ -34,10 +35,30 @@ def traffic_tallies(
     signs = {"copied": f"copied AND {answered}", "continued": f"continued AND {answered}"}
     tracked = _found(engine, signs | {"retried": retried}) | {"rated"}
     tallies = TrafficTallies(as_of, tracked, _apart(engine, answered, wanted))
-    arms = arm_expressions(question)
-    _add_answers(tallies, engine, arms, f"kind = '{ANSWER}' AND {answered} AND {wanted}")
+    arms, answers = listed_arms(question), f"kind = '{ANSWER}' AND {answered} AND {wanted}"
+    _add_answers(tallies, engine, arms, answers)
     _add_retries(tallies, engine, arms, f"{retried} AND {wanted}")
+    tallies.spending = spending_where(engine, question, answers)
+    if isinstance(question, DecisionQuestion) and question.share:
+        known = tallies.answers_by_arm(question.dimension)
+        tallies.split = _split(
+            engine, arms[question.dimension], question.arms_among(known), answers
+        )
     return tallies
+
+
+def _split(
+    engine: Engine, arm: str, arms: tuple[str, str], where: str
+) -> dict[tuple[int, int], int]:
+    candidate, control = (count_where(f"{arm} = {literal(key)}") for key in arms)
+    by_user = (
+        f"SELECT {control} AS misses, {candidate} AS hits FROM {TABLE} WHERE {where} GROUP BY rater"
+    )
+    rows = engine.rows(
+        f"SELECT misses, hits, count(*) FROM ({by_user}) AS by_user "
+        "WHERE misses + hits > 0 GROUP BY 1, 2"
+    )
+    return {(misses, hits): users for misses, hits, users in rows}
 
 
 def _add_answers(tallies: TrafficTallies, engine: Engine, arms: dict[str, str], where: str) -> None:

@@ -1,6 +1,6 @@
 """The host's cost rows, which we only read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from response_feedback.rules.calls import Call, SessionCalls, read_call
@@ -22,7 +22,7 @@ class Costs:
         """Every user's calls under this session id."""
         partition = keys.session_partition(session_id)
         items = self._table.query(keys.BY_SESSION, partition, keys.COST_PREFIX, Projection.COST)
-        return decode_calls(items, self._table.now())
+        return decode_calls(items, self._table.now(), self._table.own_paths)
 
     def session_turns(self, session_id: str) -> SessionTurns:
         return SessionTurns(session_id, self.in_session(session_id))
@@ -36,12 +36,14 @@ class Costs:
         return {message: answer.turn for message, answer in newest.items()}
 
 
-def decode_calls(items: Iterable[Item], now: datetime) -> SessionCalls:
+def decode_calls(
+    items: Iterable[Item], now: datetime, own_paths: Collection[str] = ()
+) -> SessionCalls:
     undated: list[Call] = []
 
     def decode(item: Item) -> Call | None:
         at = values.moment(item["GSI_SK"]["S"].removeprefix(keys.COST_PREFIX))
-        call = read_call(keys.owner(item), at or now, values.plain(item))
+        call = read_call(keys.owner(item), at or now, values.plain(item), own_paths)
         if at is None:
             undated.append(call)
             return None

@@ -1,5 +1,6 @@
 """Every attribute that a read can return. Content is on none of these lists."""
 
+from collections.abc import Collection, Iterable
 from enum import Enum
 from functools import cached_property
 
@@ -18,10 +19,14 @@ class Projection(Enum):
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {_FEEDBACK} {LEDGER} turnFacts"
 
+    @property
+    def reads_cost_rows(self) -> bool:
+        return self in (Projection.COST, Projection.SWEEP)
+
     @cached_property
     def paths(self) -> tuple[str, ...]:
         paths = self.value.split()
-        if self in (Projection.COST, Projection.SWEEP):
+        if self.reads_cost_rows:
             # Imported here, because a click reads no cost rows and should not load the facts.
             from response_feedback.rules.calls import COST_ROW_PATHS
 
@@ -30,5 +35,18 @@ class Projection(Enum):
 
     @cached_property
     def expression(self) -> str:
-        # Placeholders throughout, because many of the names are reserved words.
-        return ",".join("#" + path.replace(".", ".#") for path in self.paths)
+        return _expression(self.paths)
+
+    def expression_with(self, own_paths: Collection[str]) -> str:
+        """Adds the attributes of the deployer's own dimensions, which were checked at start."""
+        if not (own_paths and self.reads_cost_rows):
+            return self.expression
+        # DynamoDB refuses two paths that overlap.
+        covered = tuple(f"{path}." for path in self.paths)
+        more = [path for path in own_paths if not f"{path}.".startswith(covered)]
+        return _expression([*self.paths, *more])
+
+
+def _expression(paths: Iterable[str]) -> str:
+    # Placeholders throughout, because many of the names are reserved words.
+    return ",".join("#" + path.replace(".", ".#") for path in paths)

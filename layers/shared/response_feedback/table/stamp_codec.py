@@ -3,12 +3,13 @@
 A new version may add keys but never changes one, so that an earlier release can read it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Any, NamedTuple, get_args
 
 from pydantic.alias_generators import to_camel
 
+from response_feedback.rules.own_dimensions import OwnValues, packed, unpacked
 from response_feedback.rules.turn_facts import FACTS, Turn
 from response_feedback.table import values
 from response_feedback.table.values import Attribute, Item
@@ -30,7 +31,7 @@ def encode_turn(turn: Turn | None, rated_at: datetime | None = None) -> Attribut
     return {"M": {key: values.encode(fact) for key, fact in facts.items() if fact is not None}}
 
 
-def decode_stamp(item: Item, rated_at: datetime) -> Stamp:
+def decode_stamp(item: Item, rated_at: datetime, own_paths: Collection[str] = ()) -> Stamp:
     if "NULL" in item.get("turnFacts", {}):
         return Stamp(None, is_current=True)
     facts = values.nested(item, "turnFacts")
@@ -39,7 +40,12 @@ def decode_stamp(item: Item, rated_at: datetime) -> Stamp:
     turn = Turn._make([read(facts, key) for key, read in _READERS])
     # A later click keeps the stamp, but may rate a new answer that has taken over the index.
     same_click = _moment(facts, "ratedAt") in (None, rated_at)
-    return Stamp(turn, is_current=same_click and (values.integer(facts, "version") or 1) >= VERSION)
+    is_current = same_click and (values.integer(facts, "version") or 1) >= VERSION
+    if own_paths or turn.own_values:
+        stamped = unpacked(turn.own_values)
+        turn = turn._replace(own_values=packed({path: stamped.get(path) for path in own_paths}))
+        is_current = is_current and all(path in stamped for path in own_paths)
+    return Stamp(turn, is_current)
 
 
 def _moment(facts: Item, key: str) -> datetime | None:
@@ -49,11 +55,12 @@ def _moment(facts: Item, key: str) -> datetime | None:
 def _reader(kind: Any) -> Callable[[Item, str], object]:
     if codes := {code: code for code in get_args(kind)}:
         return lambda facts, key: codes.get(values.text(facts, key))
-    readers: dict[type, Callable[[Item, str], object]] = {
+    readers: dict[object, Callable[[Item, str], object]] = {
         datetime: _moment,
         float: values.number,
         int: values.integer,
         str: values.label,
+        OwnValues: values.text,
         bool: lambda facts, key: bool(values.boolean(facts, key)),
     }
     return readers[kind]

@@ -1,9 +1,10 @@
 """Thumbs in order of time, and the facts of their turns that we stamp on them."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from response_feedback.rules.thumbs import StoredThumb
@@ -38,6 +39,7 @@ class StampedThumb(NamedTuple):
 class Stamps:
     def __init__(self, table: Table) -> None:
         self._table = table
+        self._decode = partial(decode_stamped, own_paths=table.own_paths)
 
     def newest_first(self, start: datetime, end: datetime) -> Iterator[StampedThumb]:
         """Ups and downs in one order of time, so that stopping early favours neither."""
@@ -48,7 +50,7 @@ class Stamps:
             items = self._table.query_backwards(
                 keys.BY_TIME, keys.thumb_partition(value), bounds, Projection.STAMPED
             )
-            return decode_live(items, decode_stamped, self._table.now())
+            return decode_live(items, self._decode, self._table.now())
 
         seen = set()
         merged = heapq.merge(
@@ -64,7 +66,7 @@ class Stamps:
         """Every thumb, indexed or not. This reads the whole table."""
         items = self._table.scan([keys.FEEDBACK_PREFIX], Projection.STAMPED)
         thumbs = (item for item in items if values.text(item, "signal") != "implicit")
-        return decode_live(thumbs, decode_stamped, self._table.now())
+        return decode_live(thumbs, self._decode, self._table.now())
 
     def stamp(self, thumb: StoredThumb, turn: Turn | None) -> None:
         # The condition keeps a thumb that was withdrawn meanwhile from coming back.
@@ -90,11 +92,11 @@ class Stamps:
             )
 
 
-def decode_stamped(item: Item) -> StampedThumb | None:
+def decode_stamped(item: Item, own_paths: Collection[str] = ()) -> StampedThumb | None:
     thumb = decode_feedback(item)
     if not isinstance(thumb, StoredThumb):
         return None
-    stamp = decode_stamp(item, thumb.updated_at)
+    stamp = decode_stamp(item, thumb.updated_at, own_paths)
     return StampedThumb(
         thumb,
         stamped=stamp.is_current,

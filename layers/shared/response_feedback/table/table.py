@@ -1,7 +1,7 @@
 """The calls that we make on the host's table. A read must name a projection."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self
 
@@ -56,14 +56,18 @@ class Table:
         client: BaseClient,
         name: str | None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        own_paths: Iterable[str] = (),
     ) -> None:
+        """`own_paths` are the cost-row attributes of the deployer's own dimensions."""
         self._client = client
         self.name = name
         self.now = clock
+        self.own_paths = tuple(sorted(set(own_paths)))
 
     @classmethod
     def from_settings(cls, settings: Settings, config: Config = IN_A_REQUEST) -> Self:
-        return cls(shared_client(config), settings.dynamodb_sessions_metadata_table_name)
+        name, own = settings.dynamodb_sessions_metadata_table_name, settings.feedback_dimensions
+        return cls(shared_client(config), name, own_paths=own.values())
 
     def get(self, key: Item, projection: Projection) -> Item | None:
         return self._call(
@@ -84,7 +88,7 @@ class Table:
                 f"#{index.partition} = :partition AND begins_with(#{index.sort}, :prefix)"
             ),
             ExpressionAttributeValues={":partition": {"S": partition}, ":prefix": {"S": prefix}},
-            ProjectionExpression=projection.expression,
+            ProjectionExpression=projection.expression_with(self.own_paths),
             **({"ConsistentRead": True} if index is BASE else {"IndexName": index.name}),
         )
 
@@ -106,7 +110,9 @@ class Table:
 
     def scan(self, prefixes: Sequence[str], projection: Projection) -> Iterator[Item]:
         """For operator commands."""
-        return self._pages("scan", **_scanning_for(prefixes, projection))
+        return self._pages(
+            "scan", **_scanning_for(prefixes, projection.expression_with(self.own_paths))
+        )
 
     def scan_page(
         self,
@@ -119,7 +125,7 @@ class Table:
         """For the sweep, which is the only function whose role allows a Scan."""
         page = self._page(
             "scan",
-            **_scanning_for(prefixes, projection),
+            **_scanning_for(prefixes, projection.expression_with(self.own_paths)),
             Segment=segment_of[0],
             TotalSegments=segment_of[1],
             Limit=most_rows,
@@ -230,12 +236,12 @@ class Table:
             raise TableUnavailable(_NONSENSE) from None
 
 
-def _scanning_for(prefixes: Sequence[str], projection: Projection) -> dict[str, Any]:
+def _scanning_for(prefixes: Sequence[str], projection: str) -> dict[str, Any]:
     operands = {f":prefix{number}": {"S": prefix} for number, prefix in enumerate(prefixes)}
     return {
         "FilterExpression": " OR ".join(f"begins_with(#SK, {name})" for name in operands),
         "ExpressionAttributeValues": operands,
-        "ProjectionExpression": projection.expression,
+        "ProjectionExpression": projection,
     }
 
 

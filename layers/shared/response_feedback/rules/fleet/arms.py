@@ -74,11 +74,7 @@ def compare_groups(
             if compared and mean is not None and their_mean is not None
             else None,
             reasons=shown_reasons(groups[key].reasons),
-            difference=Difference(
-                value=round(gap.value, 4), low=round(gap.low, 4), high=round(gap.high, 4)
-            )
-            if gap and enough
-            else None,
+            difference=Difference.of(gap) if gap and enough else None,
             verdict=finding,
             thumbs_needed=needed if finding == "unclear" else None,
         )

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_origin
+from functools import partial
+from typing import Annotated, Any, Literal, NamedTuple, get_origin
 
+from pydantic import WithJsonSchema
 from pydantic.alias_generators import to_snake
 
 from response_feedback.rules.facts import AsDimension
+from response_feedback.rules.own_dimensions import OwnDimensions, unpacked
 from response_feedback.rules.thumbs import StoredThumb
 from response_feedback.rules.turn_facts import FACTS, Turn
 
@@ -21,6 +24,9 @@ class FactDimension(NamedTuple):
     def arm_of(self, turn: Turn) -> str | None:
         return self.declared.arm(getattr(turn, self.fact))
 
+    def merged_arm_of(self, turn: Turn) -> str | None:
+        return self.declared.merged_arm(getattr(turn, self.fact))
+
 
 def _arm_type(fact_type: Any) -> Any:
     return fact_type if get_origin(fact_type) is Literal else str
@@ -34,15 +40,15 @@ _DECLARED = sorted(
     ),
     key=lambda dimension: not dimension.declared.comes_first,
 )
-DIMENSIONS = (*(dimension.declared.name for dimension in _DECLARED), "period")
+_PERIOD = AsDimension("period", reference="before")
+_BY_NAME = {one.declared.name: one.declared for one in _DECLARED} | {_PERIOD.name: _PERIOD}
+DIMENSIONS = tuple(_BY_NAME)
 ARM_ORDERS = {one.declared.name: one.declared.arm_order for one in _DECLARED}
 # By the name of the field that holds the filter.
 FILTERS = {to_snake(one.declared.name): one for one in _DECLARED if one.declared.filter_help}
 
-if TYPE_CHECKING:
-    Dimension = str
-else:
-    Dimension = Literal[DIMENSIONS]  # So that the OpenAPI file lists them.
+# The OpenAPI file lists the built-in ones. A deployer can add more.
+Dimension = Annotated[str, WithJsonSchema({"enum": list(DIMENSIONS), "type": "string"})]
 
 
 class RatedAnswer(NamedTuple):
@@ -50,8 +56,23 @@ class RatedAnswer(NamedTuple):
     turn: Turn | None  # None: no cost row.
 
 
-def dimensions(split_at: datetime | None) -> dict[Dimension, ArmOf]:
-    always: dict[Dimension, ArmOf] = {one.declared.name: one.arm_of for one in _DECLARED}
-    if split_at is None:
-        return always
-    return always | {"period": lambda turn: "before" if turn.answered_at < split_at else "after"}
+def declaration(name: Dimension) -> AsDimension:
+    """The deployer's own are taken for experiments, which nothing is adjusted for."""
+    return _BY_NAME.get(name) or AsDimension(name)
+
+
+def dimensions(
+    split_at: datetime | None, own: OwnDimensions | None = None, *, merged: bool = False
+) -> dict[Dimension, ArmOf]:
+    """`merged` makes one arm of a model that has several ids."""
+    found: dict[Dimension, ArmOf] = {
+        one.declared.name: one.merged_arm_of if merged else one.arm_of for one in _DECLARED
+    }
+    found |= {name: partial(_own_arm, path) for name, path in (own or {}).items()}
+    if split_at:
+        found["period"] = lambda turn: "before" if turn.answered_at < split_at else "after"
+    return found
+
+
+def _own_arm(path: str, turn: Turn) -> str | None:
+    return unpacked(turn.own_values).get(path)

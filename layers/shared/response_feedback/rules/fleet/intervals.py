@@ -26,6 +26,18 @@ class Tally(NamedTuple):
     downs: int
 
 
+def wilson(value: float, effective_n: float, effective_users: float, alpha: float) -> Interval:
+    """Wilson's interval with continuity correction, on the effective n, with t for z."""
+    weight = critical_t(alpha, max(round(effective_users) - 1, 1)) ** 2 / effective_n
+
+    def bound(side: int) -> float:
+        rate = min(max(value + side / (2 * effective_n), 0.0), 1.0)
+        reach = sqrt(weight * rate * (1 - rate) + weight**2 / 4)
+        return min(max((rate + weight / 2 + side * reach) / (1 + weight), 0.0), 1.0)
+
+    return Interval(value, bound(-1), bound(1))
+
+
 class Share:
     """How often something happened, where one user's answers are more alike than others'."""
 
@@ -52,18 +64,9 @@ class Share:
         return (hits - self.value * size) / (self.n - size) if self.users > 1 else 0.0
 
     def interval(self, alpha: float = ALPHA) -> Interval:
-        """Wilson's interval with continuity correction, on the effective n, with t for z."""
         if self.users < 2:
             return Interval(self.value, 0.0, 1.0)
-        degrees = max(round(self.effective_users) - 1, 1)
-        weight = critical_t(alpha, degrees) ** 2 / self.effective_n
-
-        def bound(side: int) -> float:
-            rate = min(max(self.value + side / (2 * self.effective_n), 0.0), 1.0)
-            reach = sqrt(weight * rate * (1 - rate) + weight**2 / 4)
-            return min(max((rate + weight / 2 + side * reach) / (1 + weight), 0.0), 1.0)
-
-        return Interval(self.value, bound(-1), bound(1))
+        return wilson(self.value, self.effective_n, self.effective_users, alpha)
 
 
 class DownRate(Share):
@@ -81,10 +84,15 @@ class DownRate(Share):
 
 
 def difference(arm: DownRate, reference: DownRate, comparisons: int) -> Interval:
-    """MOVER: combine the two intervals, at Bonferroni's level, allowing for shared users."""
+    """At Bonferroni's level, allowing for shared users."""
     ours, theirs = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
     together = sum(pull * reference.pulls.get(user, 0.0) for user, pull in arm.pulls.items())
     correlation = together / (arm.spread * reference.spread) if abs(together) > 1e-15 else 0.0
+    return mover(ours, theirs, correlation)
+
+
+def mover(ours: Interval, theirs: Interval, correlation: float = 0.0) -> Interval:
+    """The interval of a difference, by the method of variance estimates recovery."""
 
     def combined(first: float, second: float) -> float:
         return sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0.0))

@@ -3,9 +3,11 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from response_feedback.rules.fleet.dimensions import FILTERS, Dimension
+from response_feedback.rules.fleet.finding_models import Difference as Difference
+from response_feedback.rules.fleet.finding_models import Finding
 from response_feedback.rules.fleet.intervals import Verdict
 from response_feedback.rules.model import Output, with_fields
 from response_feedback.rules.thumbs import Reason
@@ -23,7 +25,7 @@ class Window(Output):
 
 @with_fields({name: (one.arm_type | None, ...) for name, one in FILTERS.items()})
 class Filters(Output):
-    pass
+    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions.
 
 
 class Totals(Output):
@@ -63,14 +65,6 @@ class Rate(Output):
 
 class Day(Rate):
     date: date
-
-
-class Difference(Output):
-    """The arm's down rate minus the reference's."""
-
-    value: float
-    low: float
-    high: float
 
 
 class TrafficRate(Output):
@@ -140,12 +134,14 @@ class Arm(Rate):
 
 
 class FleetReport(Output):
+    findings: list[Finding] = Field(default=[], description="The most important first.")
+    notes: list[str] = Field(default=[], description="Where the question was not taken as asked.")
     window: Window
     filters: Filters
     split_at: str | None
     totals: Totals
     coverage: Coverage
-    arms: dict[Dimension, list[Arm]]
+    arms: dict[Dimension, list[Arm]] = Field(description="The raw comparison.")
     references: dict[Dimension, str]
     untracked: dict[Dimension, int] = Field(
         description="Joined thumbs whose cost row lacks the dimension, and so are in no arm."

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from response_feedback.errors import InvalidInput
 from response_feedback.rules.fleet.arms import (
     by_size,
     compare_groups,
@@ -14,7 +13,8 @@ from response_feedback.rules.fleet.arms import (
     shown_reasons,
     unrated_arm,
 )
-from response_feedback.rules.fleet.dimensions import ARM_ORDERS, Dimension, RatedAnswer, dimensions
+from response_feedback.rules.fleet.dimensions import ARM_ORDERS, Dimension, RatedAnswer
+from response_feedback.rules.fleet.findings import findings
 from response_feedback.rules.fleet.models import (
     Arm,
     Coverage,
@@ -25,7 +25,9 @@ from response_feedback.rules.fleet.models import (
     Totals,
     Window,
 )
-from response_feedback.rules.fleet.question import Question, Span
+from response_feedback.rules.fleet.notes import baseline_notes, filter_notes
+from response_feedback.rules.fleet.question import Question, Scope, Span
+from response_feedback.rules.fleet.references import baselines
 from response_feedback.rules.fleet.tallies import Group, Read, Tallies, tally
 from response_feedback.rules.fleet.traffic import TrafficTallies
 from response_feedback.rules.thumbs import Reason
@@ -49,6 +51,20 @@ class FromSnapshot(NamedTuple):
     sessions_counted: Mapping[str, bool] | None = None
 
 
+def all_tallies(
+    question: Scope, gathered: AnswersInWindow, snapshot: FromSnapshot | None
+) -> Tallies:
+    live = tally(gathered.answers, question, snapshot.sessions_counted if snapshot else None)
+    if not (snapshot and snapshot.thumbs):
+        return live
+    snapshot.thumbs.add(live)
+    return snapshot.thumbs
+
+
+def window_of(span: Span) -> Window:
+    return Window(start=span.start.isoformat(), end=span.end.isoformat(), days=span.days)
+
+
 def fleet_report(
     question: Question,
     span: Span,
@@ -56,14 +72,12 @@ def fleet_report(
     minimum_n: int,
     snapshot: FromSnapshot | None = None,
 ) -> FleetReport:
-    tallies = tally(gathered.answers, question, snapshot.sessions_counted if snapshot else None)
-    if snapshot and snapshot.thumbs:
-        snapshot.thumbs.add(tallies)
-        tallies = snapshot.thumbs
+    tallies = all_tallies(question, gathered, snapshot)
     traffic = snapshot.traffic if snapshot else None
-    grouped = {name: tallies.arms_of(name) for name in dimensions(question.split_at)}
+    grouped = {name: tallies.arms_of(name) for name in question.listed_dimensions()}
     sizes = {name: {key: arm.n for key, arm in arms.items()} for name, arms in grouped.items()}
-    references = _references(sizes, question.baseline)
+    chosen, removed = baselines(question.baseline, sizes, tallies.left_out)
+    references = {name: by_size(arms)[0] for name, arms in sizes.items() if arms} | chosen
     thumbs = sum(day.n for day in tallies.days.values())
     reasons: Counter[Reason | None] = sum((d.reasons for d in tallies.days.values()), Counter())
 
@@ -85,7 +99,9 @@ def fleet_report(
         return [arms[key] for key in ARM_ORDERS.get(name) or keys if key in arms]
 
     return FleetReport(
-        window=Window(start=span.start.isoformat(), end=span.end.isoformat(), days=span.days),
+        findings=findings(question, tallies, traffic, chosen, minimum_n),
+        notes=[*filter_notes(question, tallies, traffic), *baseline_notes(removed)],
+        window=window_of(span),
         filters=Filters(**question.filters()),
         split_at=question.split_at.isoformat() if question.split_at else None,
         totals=Totals(up=thumbs - reasons.total(), down=reasons.total(), thumbs=thumbs),
@@ -103,23 +119,6 @@ def fleet_report(
         traffic=traffic.of_fleet(grouped) if traffic else None,
         snapshot=snapshot.state if snapshot else None,
     )
-
-
-def _references(
-    sizes: Mapping[Dimension, Mapping[str, int]], baseline: str | None
-) -> dict[Dimension, str]:
-    references = {name: by_size(arms)[0] for name, arms in sizes.items() if arms}
-    for wanted in filter(None, (part.strip().casefold() for part in (baseline or "").split(","))):
-        named = {
-            name: key
-            for name, arms in sizes.items()
-            for key in sorted(arms)
-            if wanted in (key.casefold(), f"{name}:{key}".casefold())
-        }
-        if references and not named:
-            raise InvalidInput("baseline: names no arm that has thumbs in this window")
-        references |= named
-    return references
 
 
 def _coverage(read: Read, gathered: AnswersInWindow, filtered_out: int) -> Coverage:

@@ -7,9 +7,12 @@ from datetime import UTC, date
 from functools import partial
 from typing import NamedTuple, Self
 
-from response_feedback.rules.fleet.dimensions import Dimension, RatedAnswer, dimensions
-from response_feedback.rules.fleet.question import Question
+from response_feedback.rules.fleet.dimensions import Dimension, RatedAnswer
+from response_feedback.rules.fleet.question import DAY, Breakdown, Scope
+from response_feedback.rules.fleet.spending import Spend, Spending
+from response_feedback.rules.fleet.strata import ByUser, CellKey, add_users
 from response_feedback.rules.thumbs import Reason
+from response_feedback.rules.turn_facts import Turn
 
 # Costs are added as whole units, so that a mean does not depend on the order of the sum.
 UNITS_PER_USD = 1e10
@@ -24,22 +27,26 @@ class Vote(NamedTuple):
     cost_usd: float | None
 
 
+def by_user_of(votes: Sequence[Vote]) -> ByUser:
+    thumbs = Counter([vote.user_id for vote in votes])
+    downs = Counter([vote.user_id for vote in votes if vote.is_down])
+    return {user: (given - downs[user], downs[user]) for user, given in thumbs.items()}
+
+
 @dataclass
 class Group:
     """The thumbs of one arm, or of one day."""
 
-    by_user: dict[str, tuple[int, int]] = field(default_factory=dict)  # Ups and downs.
+    by_user: ByUser = field(default_factory=dict)
     reasons: Counter[Reason | None] = field(default_factory=Counter)  # Of the downs.
     cost_n: int = 0
     cost_units: float = 0
 
     @classmethod
     def of(cls, votes: Sequence[Vote]) -> Self:
-        thumbs = Counter([vote.user_id for vote in votes])
-        downs = Counter([vote.user_id for vote in votes if vote.is_down])
         costs = [vote.cost_usd for vote in votes if vote.cost_usd is not None]
         return cls(
-            {user: (given - downs[user], downs[user]) for user, given in thumbs.items()},
+            by_user_of(votes),
             Counter([vote.reason for vote in votes if vote.is_down]),
             len(costs),
             sum([round(cost * UNITS_PER_USD) for cost in costs]),
@@ -54,11 +61,7 @@ class Group:
         return self.cost_units / self.cost_n / UNITS_PER_USD if self.cost_n > 0 else None
 
     def add(self, other: "Group", times: int) -> None:
-        for user, (ups, downs) in other.by_user.items():
-            own_ups, own_downs = self.by_user.pop(user, (0, 0))
-            tally = max(own_ups + times * ups, 0), max(own_downs + times * downs, 0)
-            if any(tally):
-                self.by_user[user] = tally
+        add_users(self.by_user, other.by_user, times)
         self.reasons.update({reason: times * n for reason, n in other.reasons.items()})
         self.cost_n += times * other.cost_n
         self.cost_units += times * other.cost_units
@@ -81,6 +84,13 @@ class Tallies:
     arms: defaultdict[tuple[Dimension, str], Group] = field(
         default_factory=partial(defaultdict, Group)
     )
+    # For like-for-like comparisons. These have merged arms.
+    cells: defaultdict[Breakdown, defaultdict[CellKey, ByUser]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(dict))
+    )
+    spending: Spending = field(default_factory=Spending)
+    # The merged arms of the thumbs that the filters left out.
+    left_out: set[tuple[Dimension, str]] = field(default_factory=set)
 
     def add(self, other: "Tallies", times: int = 1) -> None:
         """-1 takes them away."""
@@ -90,6 +100,11 @@ class Tallies:
             self.days[day].add(group, times)
         for arm, group in other.arms.items():
             self.arms[arm].add(group, times)
+        for breakdown, cells in other.cells.items():
+            for key, by_user in cells.items():
+                add_users(self.cells[breakdown][key], by_user, times)
+        self.spending.add(other.spending, times)
+        self.left_out |= other.left_out
 
     def arms_of(self, dimension: Dimension) -> dict[str, Group]:
         found = self.arms.items()
@@ -97,32 +112,72 @@ class Tallies:
 
 
 def tally(
-    answers: Sequence[RatedAnswer], question: Question, counted: Mapping[str, bool] | None = None
+    answers: Sequence[RatedAnswer], question: Scope, counted: Mapping[str, bool] | None = None
 ) -> Tallies:
     """`counted` has the sessions that other tallies count, and whether they count as joined."""
-    counted = counted or {}
-    sorters = dimensions(question.split_at).items()
+    sorters = question.listed_dimensions().items()
     by_day: dict[date, list[Vote]] = defaultdict(list)
     by_arm: dict[tuple[Dimension, str], list[Vote]] = defaultdict(list)
-    joined_and_admitted = 0
+    joined: list[_Joined] = []
+    left_out = []
     for thumb, turn in answers:
         if not question.admits(turn):
+            left_out.append(turn)
             continue
         cost_usd = turn.cost_usd if turn else None
         vote = Vote(thumb.message.user_id, thumb.value == -1, thumb.reason, cost_usd)
-        by_day[thumb.updated_at.astimezone(UTC).date()].append(vote)
+        day = thumb.updated_at.astimezone(UTC).date()
+        by_day[day].append(vote)
         if turn:
-            joined_and_admitted += 1
+            joined.append(_Joined(vote, day, turn))
             for name, arm_of in sorters:
                 if key := arm_of(turn):
                     by_arm[name, key].append(vote)
 
+    tallies = Tallies(_read(answers, counted or {}, joined_and_admitted=len(joined)))
+    tallies.days.update({day: Group.of(votes) for day, votes in by_day.items()})
+    tallies.arms.update({arm: Group.of(votes) for arm, votes in by_arm.items()})
+    tallies.left_out = {
+        (name, key)
+        for name, arm_of in question.merged_dimensions.items()
+        for turn in left_out
+        if turn and (key := arm_of(turn))
+    }
+    _add_cells(tallies, joined, question)
+    return tallies
+
+
+class _Joined(NamedTuple):
+    vote: Vote
+    day: date
+    turn: Turn
+
+
+def _read(
+    answers: Sequence[RatedAnswer], counted: Mapping[str, bool], joined_and_admitted: int
+) -> Read:
     joined = [thumb.message.session_id for thumb, turn in answers if turn]
     sessions = {thumb.message.session_id for thumb, _ in answers} - counted.keys()
     sessions_joined = {session_id for session_id in joined if not counted.get(session_id)}
-    tallies = Tallies(
-        Read(len(answers), len(joined), len(sessions), len(sessions_joined), joined_and_admitted)
-    )
-    tallies.days.update({day: Group.of(votes) for day, votes in by_day.items()})
-    tallies.arms.update({arm: Group.of(votes) for arm, votes in by_arm.items()})
-    return tallies
+    return Read(len(answers), len(joined), len(sessions), len(sessions_joined), joined_and_admitted)
+
+
+def _add_cells(tallies: Tallies, joined: Sequence[_Joined], question: Scope) -> None:
+    names = question.cell_dimensions()
+    sorters = [question.merged_dimensions[name] for name in names]
+    alike: dict[tuple[CellKey, date], list[_Joined]] = defaultdict(list)
+    for one in joined:
+        alike[tuple([arm_of(one.turn) for arm_of in sorters]), one.day].append(one)
+
+    breakdowns = question.breakdowns()
+    votes: dict[tuple[Breakdown, CellKey], list[Vote]] = defaultdict(list)
+    for (key, day), found in alike.items():
+        costs = [one.vote.cost_usd for one in found if one.vote.cost_usd is not None]
+        times = [one.turn.answered_at for one in found]
+        spend = Spend(len(found), len(costs), sum(costs), min(times), max(times))
+        tallies.spending.cells[key].append(spend)
+        arms = dict(zip(names, key, strict=True)) | {DAY: day.isoformat()}
+        for breakdown in breakdowns:
+            votes[breakdown, tuple(map(arms.get, breakdown))] += [one.vote for one in found]
+    for (breakdown, key), in_cell in votes.items():
+        tallies.cells[breakdown][key] = by_user_of(in_cell)

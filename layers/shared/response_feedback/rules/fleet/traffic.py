@@ -8,6 +8,7 @@ from datetime import datetime
 from response_feedback.rules.fleet.dimensions import Dimension
 from response_feedback.rules.fleet.intervals import Share
 from response_feedback.rules.fleet.models import FleetTraffic, SpendApart, Traffic, TrafficRate
+from response_feedback.rules.fleet.spending import Spending
 
 SHARES = ("rated", "copied", "continued", "retried")
 
@@ -40,6 +41,9 @@ class TrafficTallies:
     groups: defaultdict[tuple[Dimension | None, str | None], TrafficGroup] = field(
         default_factory=lambda: defaultdict(TrafficGroup)
     )
+    spending: Spending = field(default_factory=Spending)
+    # For a decision: how many users have each tally of control's and the candidate's answers.
+    split: dict[tuple[int, int], int] = field(default_factory=dict)
 
     def answers_by_arm(self, dimension: Dimension) -> dict[str, int]:
         found = {arm: one.answers for (name, arm), one in self.groups.items() if name == dimension}

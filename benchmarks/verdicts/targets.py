@@ -1,0 +1,158 @@
+"""What the verdicts must achieve. The tests run a few of each case, and `main` runs them all."""
+
+import random
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from math import inf
+from statistics import fmean
+from typing import NamedTuple
+
+from benchmarks.verdicts import findings, rollouts, watching
+
+SURE = {"worse", "better"}
+
+
+class Case(NamedTuple):
+    name: str
+    trial: Callable[[random.Random], float]
+    runs: int
+    at_least: float = 0
+    at_most: float = inf
+    is_share: bool = True
+
+
+def _finds_any(rng: random.Random, users: int, *, is_heavy: bool) -> bool:
+    return not SURE.isdisjoint(findings.no_difference_anywhere(rng, users, is_heavy=is_heavy))
+
+
+def _is_kept_first(rng: random.Random) -> bool:
+    decided = (one for one in rollouts.split_by_user(rng, 0.2, days=90) if one != "wait")
+    return next(decided, None) == "keep"
+
+
+CASES = {
+    "mix, wrong": Case(
+        "A worse model with easier questions is called better or no worse",
+        lambda rng: findings.cheap_model_with_easier_questions(rng) in ("better", "noWorse"),
+        runs=1000,
+        at_most=0.02,
+    ),
+    "mix, found": Case(
+        "It is called worse",
+        lambda rng: findings.cheap_model_with_easier_questions(rng) == "worse",
+        runs=1000,
+        at_least=0.8,
+    ),
+    "digests": Case(
+        "Digests that change nothing are called worse or better",
+        lambda rng: findings.digests_that_change_nothing(rng) in SURE,
+        runs=4000,
+        at_most=0.02,
+    ),
+    "nothing": Case(
+        "No difference, twelve findings, 800 users: any is worse or better",
+        partial(_finds_any, users=800, is_heavy=False),
+        runs=1000,
+        at_most=0.06,
+    ),
+    "nothing, heavy": Case(
+        "The same with a heavy tail and 200 users",
+        partial(_finds_any, users=200, is_heavy=True),
+        runs=1000,
+        at_most=0.06,
+    ),
+    "heavy": Case(
+        "Heavy tail, 250 users an arm: 30% against 20% is found, as the only finding",
+        lambda rng: findings.heavy_tail_30_against_20(rng, among_twelve=False) == "worse",
+        runs=2000,
+        at_least=0.75,
+    ),
+    "heavy, twelve": Case(
+        "The same, as one of twelve",
+        lambda rng: findings.heavy_tail_30_against_20(rng, among_twelve=True) == "worse",
+        runs=1000,
+    ),
+    "annoyed": Case(
+        "One user's 200 downs make an arm of 100 users worse",
+        lambda rng: findings.one_annoyed_user(rng) == "worse",
+        runs=1000,
+    ),
+    "equal, rolled back": Case(
+        "Decision, 90 days of 25 thumbs an arm: equal arms are ever rolled back",
+        lambda rng: "rollBack" in rollouts.split_by_user(rng, 0.2, days=90),
+        runs=500,
+        at_most=0.05,
+    ),
+    "equal, kept": Case(
+        "They are kept, and not rolled back first", _is_kept_first, runs=500, at_least=0.75
+    ),
+    "at the margin": Case(
+        "An arm that is worse by the margin is ever kept",
+        lambda rng: "keep" in rollouts.split_by_user(rng, 0.25, days=90),
+        runs=500,
+        at_most=0.05,
+    ),
+    "worse": Case(
+        "30% against 20% is rolled back within 30 days",
+        lambda rng: "rollBack" in rollouts.split_by_user(rng, 0.3, days=30),
+        runs=1000,
+        at_least=0.8,
+    ),
+    "tenth": Case(
+        "Equal arms, a tenth of turns, harsh heavy raters, 90 days: ever rolled back",
+        lambda rng: "rollBack" in rollouts.tenth_of_turns_with_harsh_heavy_raters(rng, days=90),
+        runs=200,
+        at_most=0.05,
+    ),
+    "steady": Case(
+        "Watch, ten steady series, 100 thumbs a day: false alarms a year",
+        partial(watching.false_alarms, days=365, thumbs_a_day=100),
+        runs=30,
+        at_most=1,
+        is_share=False,
+    ),
+    "steady, busy": Case(
+        "The same at 500 thumbs a day",
+        partial(watching.false_alarms, days=365, thumbs_a_day=500),
+        runs=10,
+        at_most=1,
+        is_share=False,
+    ),
+    "one user": Case(
+        "One user's 200 downs raise the alarm", watching.alarm_from_one_user, runs=500, at_most=0
+    ),
+    "caught": Case(
+        "20% to 35% at 100 thumbs a day is caught within three days",
+        lambda rng: any(watching.hours_of_20_to_35(rng)),
+        runs=500,
+        at_least=0.8,
+    ),
+}
+
+
+def run_once(key: str, seed: int) -> float:
+    return CASES[key].trial(random.Random(seed))
+
+
+def main(keys: list[str]) -> int:
+    print("| Case | Runs | Result | Required |\n|---|---|---|---|")
+    any_missed = False
+    with ProcessPoolExecutor() as pool:
+        for key in keys or CASES:
+            name, _, runs, at_least, at_most, is_share = CASES[key]
+            result = fmean(pool.map(partial(run_once, key), range(runs)))
+            exact, whole = (".1%", ".0%") if is_share else (".2f", ".0f")
+            required = f"at least {at_least:{whole}}" if at_least else ""
+            if at_most < inf:
+                required = f"at most {at_most:{whole}}"
+            is_missed = not at_least <= result <= at_most
+            any_missed |= is_missed
+            cells = name, f"{runs:,}", f"{result:{exact}}", required + ", MISSED" * is_missed
+            print(f"| {' | '.join(cells)} |", flush=True)
+    return int(any_missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

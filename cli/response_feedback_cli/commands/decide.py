@@ -1,0 +1,26 @@
+"""Say whether to keep a rollout (exit 0), roll it back (exit 3) or wait (exit 4)."""
+
+from argparse import ArgumentParser, Namespace
+
+from response_feedback.rules.fleet.decision_question import DecisionQuestion
+from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
+from response_feedback_cli.commands.options import add_question, add_table, scope_from
+from response_feedback_cli.decision_text import decision_lines
+from response_feedback_cli.output import show
+from response_feedback_cli.progress import showing_progress
+
+EXIT_CODES = {"keep": 0, "rollBack": 3, "wait": 4}
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_table(parser)
+    add_question(parser, kind=DecisionQuestion)
+    add_snapshot(parser)
+
+
+def run(arguments: Namespace) -> int:
+    question = scope_from(arguments, DecisionQuestion)
+    with showing_progress() as progress:
+        decision = fleet_from(arguments, progress).decide(question)
+    show(decision, decision_lines(decision), as_json=arguments.json)
+    return EXIT_CODES[decision.decision]

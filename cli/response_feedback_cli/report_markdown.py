@@ -1,0 +1,64 @@
+"""The report's findings as Markdown, short enough for mail or chat. It uses no tables."""
+
+import re
+from collections.abc import Iterator
+
+from response_feedback.rules.fleet.models import FleetReport
+from response_feedback.rules.fleet.sentences import dollars, finding_sentence, in_words, printable
+
+MOST_FINDINGS = 8
+_VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
+
+
+def summary(report: FleetReport) -> str:
+    window = report.window
+    paragraphs = [
+        f"**Feedback report: {window.start[:10]} to {window.end[:10]} (UTC)**",
+        *(f"> {warning}" for warning in _warnings(report)),
+        "\n".join(_findings(report)),
+        " ".join(_totals(report)),
+        f"_{report.caveat} These verdicts hold for one look._",
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _warnings(report: FleetReport) -> Iterator[str]:
+    coverage = report.coverage
+    yield from map(_escaped, report.notes)
+    if coverage.complete_after:
+        yield f"Cut short: only thumbs after {coverage.complete_after} were read."
+    if coverage.thumbs_omitted:
+        yield f"Thumbs in no arm, as their costs could not be read: {coverage.thumbs_omitted:,}."
+    if report.snapshot and report.snapshot.detail:
+        yield f"Snapshot {report.snapshot.status}: {_escaped(report.snapshot.detail)}"
+
+
+def _findings(report: FleetReport) -> Iterator[str]:
+    if not report.findings:
+        yield "No two arms have thumbs to compare."
+    for finding in report.findings[:MOST_FINDINGS]:
+        sentence = finding_sentence(finding, report.margin_points, _as_code)
+        yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"
+    if len(report.findings) > MOST_FINDINGS:
+        yield f"- The full report has {len(report.findings) - MOST_FINDINGS:,} more."
+
+
+def _totals(report: FleetReport) -> Iterator[str]:
+    totals, traffic = report.totals, report.traffic
+    for name, arm in report.filters.model_dump(exclude_none=True).items():
+        yield f"Only {in_words(name)} {_as_code(arm)}."
+    yield f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down."
+    if traffic and traffic.total_usd is not None:
+        yield (
+            f"{traffic.answers:,} answers and {dollars(traffic.total_usd)} of known spend, "
+            f"up to {traffic.as_of[:16].replace('T', ' ')} UTC."
+        )
+
+
+def _as_code(name: str) -> str:
+    """Inside backticks, a name cannot become a link, a mention or markup."""
+    return "`{}`".format(printable(name).replace("`", "'"))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~@#:!]", r"\\\g<0>", printable(text))

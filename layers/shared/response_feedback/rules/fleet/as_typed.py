@@ -1,0 +1,50 @@
+"""Read dates and amounts as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+
+_DATE_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_YEARS = range(2000, 2200)
+
+
+def read_date(text: str) -> date:
+    spaced = re.sub(r"[-/.,\s]+", " ", text)
+    # strptime would read 202611 as the first of January.
+    is_too_short = spaced.isdecimal() and len(spaced) < len("20261101")
+    for form in () if is_too_short else _DATE_FORMATS:
+        with suppress(ValueError):
+            if (parsed := datetime.strptime(f"{spaced} Z", f"{form} %z")).year in _YEARS:
+                return parsed.date()
+    raise ValueError(
+        "must be a real date, year first or with the month's name, such as 2026-12-01 "
+        "(01/12/2026 could be either of two days)"
+    )
+
+
+def read_moment(text: str) -> datetime:
+    # An unescaped "+" in a query string arrives as a space.
+    iso = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", text.upper().removesuffix(" UTC"))
+    with suppress(ValueError):
+        if (parsed := datetime.fromisoformat(iso)).year in _YEARS:
+            return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    with suppress(ValueError):
+        return datetime.combine(read_date(text), time.min, UTC)
+    raise ValueError("must be a moment such as 2026-12-01T14:30:00Z, or a date such as 2026-12-01")
+
+
+def read_points(text: str) -> float:
+    with suppress(ValueError):
+        if 1 <= (points := float(text.removesuffix("%").replace(",", "."))) <= 50:
+            return points
+    raise ValueError("must be 1 to 50 percentage points: write 5, not 0.05")
+
+
+def read_share(text: str) -> float:
+    """A bare 1 is refused, because it could mean all the traffic or a hundredth."""
+    with suppress(ValueError):
+        number = float(text.removesuffix("%").replace(",", "."))
+        share = number / 100 if text.endswith("%") or number > 1 else number
+        if 0 < share < 1:
+            return share
+    raise ValueError("must be above 0% and below 100%, such as 10% or 0.1")

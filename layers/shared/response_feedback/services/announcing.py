@@ -1,0 +1,59 @@
+"""Tell the topic of a drop once, however many hours it lasts and however many series show it."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+import botocore.session
+from botocore.config import Config
+from pydantic import AwareDatetime, TypeAdapter
+
+from response_feedback.observability import SERVICE
+from response_feedback.rules.fleet.watch import Dropped, Series
+from response_feedback.rules.fleet.watch_text import message_about
+
+OVER_AFTER = timedelta(days=1)  # So that a drop which comes and goes is told once.
+MOST_REMEMBERED = 80  # A standard parameter holds 4 KB.
+_LAST_SEEN = TypeAdapter(dict[str, AwareDatetime])
+_PATIENCE = Config(
+    connect_timeout=2, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 3}
+)
+
+
+class Announcer:
+    """What it has told is kept in an SSM parameter, because the table is not ours to keep it in."""
+
+    def __init__(self, topic_arn: str, parameter: str) -> None:
+        session = botocore.session.get_session()
+        region = topic_arn.split(":")[3]
+        self._sns: Any = session.create_client("sns", region_name=region, config=_PATIENCE)
+        self._ssm: Any = session.create_client("ssm", config=_PATIENCE)
+        self._topic_arn = topic_arn
+        self._parameter = parameter
+
+    def announce(self, dropped: Sequence[Dropped], now: datetime) -> bool:
+        """Whether a message was sent. It goes before it is noted, so a failure cannot lose it."""
+        stored = self._ssm.get_parameter(Name=self._parameter)["Parameter"]["Value"]
+        told = {
+            series: at
+            for series, at in _LAST_SEEN.validate_json(stored).items()
+            if now - at <= OVER_AFTER
+        }
+        news = [one.drop for one in dropped if told.keys().isdisjoint(map(_digest, one.part_of))]
+        if news:
+            self._sns.publish(
+                TopicArn=self._topic_arn,
+                Subject=f"Answers got worse ({SERVICE[:70]})",
+                Message=message_about(news),
+            )
+        seen = [_digest(Series(one.drop.dimension, one.drop.arm)) for one in dropped]
+        told |= dict.fromkeys(seen, now.replace(microsecond=0))
+        newest = sorted(told, key=told.__getitem__, reverse=True)[:MOST_REMEMBERED]
+        value = _LAST_SEEN.dump_json({series: told[series] for series in newest}).decode()
+        self._ssm.put_parameter(Name=self._parameter, Value=value, Type="String", Overwrite=True)
+        return bool(news)
+
+
+def _digest(series: Series) -> str:
+    return hashlib.sha256(repr(tuple(series)).encode()).hexdigest()[:12]

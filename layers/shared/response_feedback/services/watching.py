@@ -1,0 +1,32 @@
+"""Check recent thumbs for a drop in quality."""
+
+import time
+from collections.abc import Callable
+
+from response_feedback.errors import TableUnavailable
+from response_feedback.rules.fleet.watch import LOOKS_BACK, Dropped, as_rated, watch
+from response_feedback.rules.fleet.watch_models import WatchResult
+from response_feedback.services.budget import Budget
+from response_feedback.services.live_thumbs import LiveThumbs
+from response_feedback.table.table import Table
+
+# Reading stops before the thumbs could fill the function's memory. It goes newest first, so that a
+# very busy fleet is set against fewer earlier days.
+ON_A_SCHEDULE = Budget(reading=60, joining=120)
+
+
+def check_quality(
+    table: Table,
+    minimum_n: int,
+    budget: Budget = ON_A_SCHEDULE,
+    progress: Callable[[str], None] = lambda _step: None,
+) -> tuple[WatchResult, list[Dropped]]:
+    started, now = time.monotonic(), table.now()
+    live = LiveThumbs(table, progress, time.monotonic)
+    live.read(now - LOOKS_BACK, now, started + budget.reading)
+    gathered = live.joined(now, started + budget.joining)
+    result, dropped = watch(as_rated(gathered.answers), now, minimum_n)
+    is_cut = bool(gathered.complete_after or gathered.sessions_omitted)
+    if is_cut and not result.series:
+        raise TableUnavailable("Too few thumbs could be read in time to check them.")
+    return result.model_copy(update={"truncated": is_cut}), dropped

@@ -1,0 +1,126 @@
+"""Findings and decisions with every answer behind them."""
+
+import os
+
+import pytest
+
+from tests.support.client import Client
+from tests.support.reports import arms, thumb_figures
+from tests.support.rows import ago
+
+VARIANTS = {"dimension": "variant", "control": "a", "candidate": "b"}
+
+
+@pytest.fixture
+def rollout(table, snapshot):
+    """Over ten days. b saves $0.30 on full documents and $0.03 on plain chat, its usual work."""
+    os.environ["FEEDBACK_DIMENSIONS"] = "variant=experiment.variant"
+    plan = [
+        ("a", "full", 0.4, 12),
+        ("a", "none", 0.04, 4),
+        ("b", "full", 0.1, 4),
+        ("b", "none", 0.01, 12),
+    ]
+    for arm, kind, cost, answers in plan:
+        for number in range(answers):
+            who = {"user": f"{arm}-{kind}-{number}", "session": f"{arm}-{kind}-{number}"}
+            at = ago(days=1 + number % 2 * 10)
+            model = {"modelId": f"{('us', 'global')[number % 2]}.{arm}"}
+            table.add_cost(
+                1, kind, cost=cost, modelInfo=model, experiment={"variant": arm}, at=at, **who
+            )
+            if number < 3:
+                table.add_thumb(1, -1 if number else 1, at=at, **who)
+            if arm == "b" and number < 2:
+                table.add_signal(1, at=at, **who)
+
+
+def decision(**query):
+    reply = Client().decision(**{"from": f"{ago(days=12):%F}"} | query)
+    assert reply.status_code == 200, reply.text
+    return reply.json
+
+
+def test_the_saving_is_like_for_like_on_every_answer_at_the_pace_of_its_days(rollout, snapshot):
+    snapshot.make()
+    (finding,) = (one for one in snapshot.report()["findings"] if one["dimension"] == "model")
+    saved, if_all = 4 * 0.3 + 12 * 0.03, 16 * 0.3 + 16 * 0.03
+    assert (
+        finding["saving"]
+        == decision()["saving"]
+        == {
+            **{
+                "perAnswerUsd": pytest.approx(saved / 16),
+                "basis": "allAnswers",
+                "n": 16,
+                "referenceN": 16,
+            },
+            **{"perMonthUsd": round(3 * saved, 2), "perMonthIfAllUsd": round(3 * if_all, 2)},
+        }
+    )
+    assert "or $4.68 a month" in finding["sentence"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        {"variant": "B"},
+        {"model": "eu.a"},
+        {"model": "retired"},
+        {"variant": "b", "baseline": "model:a"},
+        {"splitAt": f"{ago(days=5):%F}"},
+    ],
+)
+def test_the_findings_and_notes_are_the_same_from_the_snapshot(rollout, snapshot, table, query):
+    snapshot.make()
+    table.add_thumb(1, 1, user="b-full-1", session="b-full-1", at=ago(seconds=1))
+    live = Client(SNAPSHOT_URL="").fleet(**query).json
+    report = snapshot.report(**query)
+    assert report["snapshot"]["status"] == "ok"
+    assert thumb_figures(report) == thumb_figures(live)
+
+
+@pytest.mark.parametrize("query", [{}, VARIANTS, VARIANTS | {"turnClass": "full"}])
+def test_the_history_is_the_same_from_the_snapshot(rollout, snapshot, table, query):
+    table.add_thumb(1, 1, user="b-full-1", session="b-full-1", at=ago(days=11))
+    snapshot.make()
+    table.add_thumb(1, -1, user="b-full-1", session="b-full-1", at=ago(seconds=1))
+    swept = decision(**query)
+    del os.environ["SNAPSHOT_URL"]
+    assert swept["history"] == decision(**query)["history"]
+    assert swept["difference"]
+
+
+def test_signs_stand_beside_the_decision_and_an_unplanned_split_is_a_warning(rollout, snapshot):
+    snapshot.make()
+    planned, unplanned = decision(share="50%"), decision(share="5%", **VARIANTS)
+    candidate, control = planned["signs"]["candidate"], planned["signs"]["control"]
+    assert (candidate["copyRate"]["value"], control["copyRate"]["value"]) == (0.25, 0)
+    assert (candidate["ratedShare"]["value"], candidate["retryRate"]) == (0.375, None)
+    assert planned["warnings"] == []
+    (warning,) = unplanned["warnings"]
+    assert (
+        "50.0% of the answers (n=32), where 5.0% of the traffic was planned" in warning["sentence"]
+    )
+
+
+def test_arms_that_are_rated_at_different_rates_are_a_warning(table, snapshot):
+    table.add_rated("a", up=12, modelInfo={"modelId": "a"})
+    for number in range(12):
+        table.add_cost(user=f"quiet-{number}", modelInfo={"modelId": "b"})
+    snapshot.make()
+    assert "ratedShare" in [one["code"] for one in decision()["warnings"]]
+
+
+def test_a_snapshot_that_lacks_a_new_dimension_is_not_used_until_it_is_swept_again(table, snapshot):
+    table.add_rated("a", up=2, build="7")
+    snapshot.make()
+    os.environ["FEEDBACK_DIMENSIONS"] = "build"
+    report = snapshot.report()
+    assert (report["snapshot"]["status"], report["traffic"]) == ("partial", None)
+    assert arms(report, "build")["7"]["n"] == 2
+
+    snapshot.run_function()
+
+    assert arms(snapshot.report(), "build")["7"]["traffic"]["answers"] == 2
