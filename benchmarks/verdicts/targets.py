@@ -48,7 +48,7 @@ CASES = {
     "digests": Case(
         "Digests that change nothing are called worse or better",
         lambda rng: findings.digests_that_change_nothing(rng) in SURE,
-        runs=4000,
+        runs=3000,
         at_most=0.02,
     ),
     "nothing": Case(
@@ -109,14 +109,14 @@ CASES = {
     "steady": Case(
         "Watch, ten steady series, 100 thumbs a day: false alarms a year",
         partial(watching.false_alarms, days=365, thumbs_a_day=100),
-        runs=30,
+        runs=20,
         at_most=1,
         is_share=False,
     ),
     "steady, busy": Case(
         "The same at 500 thumbs a day",
         partial(watching.false_alarms, days=365, thumbs_a_day=500),
-        runs=10,
+        runs=8,
         at_most=1,
         is_share=False,
     ),

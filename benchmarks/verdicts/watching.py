@@ -88,7 +88,9 @@ class _Screen:
             usual_n, usual_downs = self._count(series, now - LOOKS_BACK, now - max(RECENT))
             usual = usual_downs / usual_n
             for n, downs in (self._count(series, now - length, now) for length in RECENT):
-                if n and downs / n - usual > 3.5 * sqrt(usual * (1 - usual) * (1 / n + 1 / usual_n)):
+                if n and downs / n - usual > 3.5 * sqrt(
+                    usual * (1 - usual) * (1 / n + 1 / usual_n)
+                ):
                     return False
         return True
 

@@ -27,7 +27,7 @@ def test_only_the_report_and_the_sweep_get_the_bucket_and_duckdb(template):
     reading = {"s3:GetObject", "s3:ListBucket"}
     assert found.pop("fleet_report") == (reading, 2, True)
     assert found.pop("sweep_table") == (reading | {"s3:PutObject", "s3:DeleteObject"}, 2, True)
-    assert list(found.values()) == [(set(), 1, False)] * 6
+    assert list(found.values()) == [(set(), 1, False)] * 7
 
 
 def test_the_bucket_is_private_and_encrypted_and_keeps_nothing_old(template):

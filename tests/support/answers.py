@@ -33,9 +33,9 @@ def rated(n, down_rate, *, user=None, days_ago=1, reason=None, variant=None, **f
     return answers
 
 
-def report_on(answers, **query):
+def report_on(answers, has_time=lambda: True, **query):
     question = Question.with_dimensions(OWN).model_validate(query)
-    return fleet_report(question, question.span(NOW), AnswersInWindow(answers), 20)
+    return fleet_report(question, question.span(NOW), AnswersInWindow(answers), 20, None, has_time)
 
 
 def decision_on(answers, complete_after=None, **query):

@@ -8,10 +8,14 @@ import pytest
 import statsmodels.api as sm
 from scipy import integrate, stats
 
+from response_feedback.rules.fleet import comparison
 from response_feedback.rules.fleet.any_time import interval_at_any_time, standard_errors
-from response_feedback.rules.fleet.comparison import compare
 from response_feedback.rules.fleet.strata import add_users
 from response_feedback.rules.fleet.student_t import critical_t
+
+
+def compare(*arms):
+    return comparison.compare(*map(comparison.Raters, arms))
 
 
 def one_each(name, ups, downs):

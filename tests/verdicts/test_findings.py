@@ -205,3 +205,10 @@ def test_a_model_is_one_model_under_any_of_its_ids(typed):
 def test_a_model_filter_that_matches_nothing_lists_the_known_models():
     report = report_on(rated(1, 0, model=f"us.{ID}") + rated(1, 0, model="other"), model="haiku")
     assert report.notes == [f"The model filter matches nothing. Known in this window: {ID}, other."]
+
+
+def test_findings_for_which_there_was_no_time_are_named():
+    answers = rated(30, 0.2, model="a", variant="a") + rated(30, 0.2, model="b", variant="b")
+    report = report_on(answers, has_time=iter([True, False]).__next__)
+    assert [one.dimension for one in report.findings] == ["variant"]
+    assert report.notes[0].startswith("Time ran out, so findings are missing for model.")

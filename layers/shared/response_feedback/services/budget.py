@@ -1,4 +1,4 @@
-"""How long the reading of thumbs may take."""
+"""How long each step of a report may take."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ class Budget(NamedTuple):
     joining: float
     finding_snapshot: float = float("inf")
     reading_snapshot: float = float("inf")
+    comparing: float = float("inf")
 
 
-IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=18)
+IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=18, comparing=25)
 UNLIMITED = Budget(reading=float("inf"), joining=float("inf"))

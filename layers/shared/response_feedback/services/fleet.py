@@ -40,21 +40,23 @@ class Fleet:
         self._snapshot = snapshot
 
     def report(self, question: Question) -> FleetReport:
-        now = self._table.now()
-        span = question.span(now)
-        gathered, found = self._gather(question, span, now)
-        return fleet_report(question, span, gathered, self._minimum_n, found)
+        started, now = self._stopwatch(), self._table.now()
+        span, stop_at = question.span(now), started + self._budget.comparing
+        gathered, found = self._gather(question, span, now, started)
+        return fleet_report(
+            question, span, gathered, self._minimum_n, found, lambda: self._stopwatch() <= stop_at
+        )
 
     def decide(self, question: DecisionQuestion) -> Decision:
         now = self._table.now()
         span = question.span(now)
-        gathered, found = self._gather(question, span, now)
+        gathered, found = self._gather(question, span, now, self._stopwatch())
         return decide(question, span, now, gathered, self._minimum_n, found)
 
     def _gather(
-        self, question: Scope, span: Span, now: datetime
+        self, question: Scope, span: Span, now: datetime, started: float
     ) -> tuple[AnswersInWindow, FromSnapshot | None]:
-        started, live = self._stopwatch(), LiveThumbs(self._table, self._progress, self._stopwatch)
+        live = LiveThumbs(self._table, self._progress, self._stopwatch)
         swept = None
         with deadline(self._budget.joining):
             if self._snapshot:

@@ -18,7 +18,7 @@ Arms = Mapping[str, Sequence[Vote]]
 
 
 def rate_of(group: Group) -> DownRate | None:
-    return DownRate(group.by_user) if group.by_user else None
+    return group.rate if group.by_user else None
 
 
 def shown_rate(rate: DownRate | None, minimum_n: int) -> Rate:
@@ -49,7 +49,7 @@ def compare_groups(
     groups: Mapping[str, Group], reference: str, *, minimum_n: int, margin: float
 ) -> dict[str, Arm]:
     """Every group has a thumb."""
-    rates = {key: DownRate(group.by_user) for key, group in groups.items()}
+    rates = {key: group.rate for key, group in groups.items()}
     their_mean = groups[reference].mean_cost_usd
     # Arms below the floor get no verdict, so they take no share of the error rate.
     comparisons = max(sum(rates[key].n >= minimum_n for key in groups if key != reference), 1)

@@ -1,10 +1,11 @@
 """The report's findings: each arm against its reference, with one error rate for them all."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Literal, NamedTuple, cast
 
-from response_feedback.rules.fleet.comparison import Comparison, compare
+from response_feedback.rules.fleet.comparison import Comparison, Raters, compare
 from response_feedback.rules.fleet.dimensions import Dimension, declaration
 from response_feedback.rules.fleet.finding_models import (
     Difference,
@@ -15,7 +16,6 @@ from response_feedback.rules.fleet.finding_models import (
 )
 from response_feedback.rules.fleet.intervals import (
     ALPHA,
-    DownRate,
     Interval,
     difference,
     thumbs_needed,
@@ -26,8 +26,8 @@ from response_feedback.rules.fleet.references import pairs_to_compare
 from response_feedback.rules.fleet.sentences import finding_sentence
 from response_feedback.rules.fleet.shortage import as_compared, shortage
 from response_feedback.rules.fleet.spending import ArmCosts
-from response_feedback.rules.fleet.strata import ByStratum, ByUser, by_arm, pooled, thumbs_in
-from response_feedback.rules.fleet.tallies import Tallies
+from response_feedback.rules.fleet.strata import ByStratum, ByUser, by_arm, pooled
+from response_feedback.rules.fleet.tallies import Group, Tallies
 from response_feedback.rules.fleet.traffic import TrafficTallies
 
 MOST_FOR_ONE_FINDING = 0.02  # Of the error rate.
@@ -37,10 +37,8 @@ PART_FOR_WORSE = 0.75
 
 class _Arm(NamedTuple):
     key: str
-    n: int
-    strata: ByStratum[ByUser]
-    by_user: ByUser
-    raw: DownRate
+    whole: Group
+    raters: Raters
 
 
 class _Pair(NamedTuple):
@@ -57,21 +55,23 @@ def findings(
     traffic: TrafficTallies | None,
     baselines: Mapping[Dimension, str],
     minimum_n: int,
-) -> list[Finding]:
-    pairs = [
-        pair
-        for name in question.merged_dimensions
-        for pair in _pairs(
-            name,
-            tallies,
-            costs_of(name, question, tallies, traffic, minimum_n),
-            baselines.get(name),
-        )
-    ]
+    has_time: Callable[[], bool],
+) -> tuple[list[Finding], list[Dimension]]:
+    """Also the dimensions for which the time ran out."""
+    pairs: list[_Pair] = []
+    unfinished = []
+    # The fewer strata a dimension has, the quicker it is.
+    for name in sorted(question.merged_dimensions, key=lambda name: len(breakdown_for(name))):
+        costs = costs_of(name, question, tallies, traffic, minimum_n)
+        for compared in _pairs(name, tallies, costs, baselines.get(name)):
+            if not has_time():
+                unfinished.append(name)
+                break
+            pairs.append(compared())
     # Those with too few thumbs get no verdict, so they take no share of the error rate.
     judged = sum(1 for one in pairs if one.comparison and one.comparison.has_enough(minimum_n))
     found = [_finding(pair, judged, question.margin, minimum_n) for pair in pairs]
-    return sorted(found, key=_importance)
+    return sorted(found, key=_importance), unfinished
 
 
 def costs_of(
@@ -88,20 +88,31 @@ def costs_of(
 
 def _pairs(
     name: Dimension, tallies: Tallies, costs: ArmCosts, baseline: str | None
-) -> Iterator[_Pair]:
+) -> list[Callable[[], _Pair]]:
+    """Each is worked out only when it is called."""
     breakdown, merged = breakdown_for(name), declaration(name).merged
     arms = by_arm(breakdown, tallies.cells[breakdown], name)
-    sizes = {key: thumbs_in(strata) for key, strata in arms.items()}
-    listed = tallies.arms_of(name)
+    under_each_id: dict[str, list[Group]] = defaultdict(list)
+    for key, group in tallies.arms_of(name).items():
+        under_each_id[merged(key)].append(group)
+    whole = {key: _as_one(under_each_id[key]) for key in arms}
 
     @cache
     def arm(key: str) -> _Arm:
-        by_user = pooled(group.by_user for raw, group in listed.items() if merged(raw) == key)
-        return _Arm(key, sizes[key], arms[key], by_user, DownRate(by_user))
+        return _Arm(key, whole[key], Raters(arms[key]))
 
-    for key, reference in pairs_to_compare(name, sizes, costs, baseline and merged(baseline)):
-        comparison = compare(arms[key], arms[reference])
-        yield _Pair(name, arm(key), arm(reference), comparison, costs.saving(key, reference))
+    def pair(key: str, reference: str) -> _Pair:
+        ours, theirs = arm(key), arm(reference)
+        comparison = compare(ours.raters, theirs.raters)
+        return _Pair(name, ours, theirs, comparison, costs.saving(key, reference))
+
+    sizes = {key: group.rate.n for key, group in whole.items()}
+    chosen = pairs_to_compare(name, sizes, costs, baseline and merged(baseline))
+    return [partial(pair, key, reference) for key, reference in chosen]
+
+
+def _as_one(groups: Sequence[Group]) -> Group:
+    return groups[0] if len(groups) == 1 else Group(pooled(one.by_user for one in groups))
 
 
 def _finding(pair: _Pair, judged: int, margin_points: float, minimum_n: int) -> Finding:
@@ -109,14 +120,15 @@ def _finding(pair: _Pair, judged: int, margin_points: float, minimum_n: int) -> 
     margin, gap, raw = margin_points / 100, None, None
     if comparison and comparison.has_enough(minimum_n):
         gap = _interval(comparison, judged)
-        raw = Difference.of(difference(arm.raw, reference.raw, judged))
+        raw = Difference.of(difference(arm.whole.rate, reference.whole.rate, judged))
     adjusted = Difference.of(gap) if gap else None
     is_reversed = bool(adjusted and raw and adjusted.value * raw.value < 0)
     decided = cast(FindingVerdict, verdict(gap, margin)) if gap else "unclear"
+    unstratified: list[ByStratum[ByUser]] = [{(): one.whole.by_user} for one in (arm, reference)]
+    of_arm, of_reference = as_compared(comparison, unstratified, minimum_n)
     short = None
     if decided == "unclear":
-        short = shortage(comparison, {arm.key: arm.n, reference.key: reference.n}, minimum_n)
-    of_arm, of_reference = as_compared(comparison, (arm.strata, reference.strata), minimum_n)
+        short = shortage(comparison, {arm.key: of_arm.n, reference.key: of_reference.n}, minimum_n)
     finding = Finding(
         dimension=dimension,
         arm=arm.key,
@@ -145,7 +157,7 @@ def _interval(comparison: Comparison, judged: int) -> Interval:
 
 
 def _cause_of_reversal(pair: _Pair) -> Literal["mix", "heavyRaters"]:
-    capped_only = compare({(): pair.arm.by_user}, {(): pair.reference.by_user})
+    capped_only = compare(*(Raters({(): one.whole.by_user}) for one in (pair.arm, pair.reference)))
     assert capped_only
     assert pair.comparison
     return "heavyRaters" if capped_only.value * pair.comparison.value > 0 else "mix"

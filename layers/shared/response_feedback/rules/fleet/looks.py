@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from math import ceil
 
 from response_feedback.rules.fleet.any_time import interval_at_any_time
-from response_feedback.rules.fleet.comparison import Comparison, compare
+from response_feedback.rules.fleet.comparison import Comparison, Raters, compare
 from response_feedback.rules.fleet.decision_models import Choice, Look
 from response_feedback.rules.fleet.finding_models import Difference
 from response_feedback.rules.fleet.intervals import Interval
@@ -47,7 +47,7 @@ def looks(
                 add_users(so_far[stratum], by_user)
         if days_left % step:
             continue
-        comparison = compare(ours, theirs)
+        comparison = compare(Raters(ours), Raters(theirs))
         choice, gap = choose(comparison, margin, minimum_n)
         of_candidate, of_control = as_compared(comparison, (ours, theirs), minimum_n)
         look = Look(

@@ -1,6 +1,6 @@
 """Tell the reader where their question could not be taken as asked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from response_feedback.rules.fleet.dimensions import Dimension, declaration
 from response_feedback.rules.fleet.question import Scope
@@ -31,4 +31,12 @@ def baseline_notes(removed: Iterable[tuple[Dimension, str]]) -> Iterator[str]:
         yield (
             f"The filters leave out the baseline, {in_words(name)} {quoted(key)}, "
             "so the usual reference is used."
+        )
+
+
+def time_notes(unfinished: Sequence[Dimension]) -> Iterator[str]:
+    if unfinished:
+        yield (
+            f"Time ran out, so findings are missing for {', '.join(map(in_words, unfinished))}. "
+            "Ask for fewer days, or use `response-feedback report`."
         )

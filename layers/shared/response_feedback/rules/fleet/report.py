@@ -1,7 +1,7 @@
 """Put the report together from tallies."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from response_feedback.rules.fleet.models import (
     Totals,
     Window,
 )
-from response_feedback.rules.fleet.notes import baseline_notes, filter_notes
+from response_feedback.rules.fleet.notes import baseline_notes, filter_notes, time_notes
 from response_feedback.rules.fleet.question import Question, Scope, Span
 from response_feedback.rules.fleet.references import baselines
 from response_feedback.rules.fleet.tallies import Group, Read, Tallies, tally
@@ -71,6 +71,7 @@ def fleet_report(
     gathered: AnswersInWindow,
     minimum_n: int,
     snapshot: FromSnapshot | None = None,
+    has_time: Callable[[], bool] = lambda: True,
 ) -> FleetReport:
     tallies = all_tallies(question, gathered, snapshot)
     traffic = snapshot.traffic if snapshot else None
@@ -98,15 +99,21 @@ def fleet_report(
             }
         return [arms[key] for key in ARM_ORDERS.get(name) or keys if key in arms]
 
+    raw = {name: listed(name) for name in grouped}
+    found, unfinished = findings(question, tallies, traffic, chosen, minimum_n, has_time)
     return FleetReport(
-        findings=findings(question, tallies, traffic, chosen, minimum_n),
-        notes=[*filter_notes(question, tallies, traffic), *baseline_notes(removed)],
+        findings=found,
+        notes=[
+            *filter_notes(question, tallies, traffic),
+            *baseline_notes(removed),
+            *time_notes(unfinished),
+        ],
         window=window_of(span),
         filters=Filters(**question.filters()),
         split_at=question.split_at.isoformat() if question.split_at else None,
         totals=Totals(up=thumbs - reasons.total(), down=reasons.total(), thumbs=thumbs),
         coverage=_coverage(tallies.read, gathered, filtered_out=tallies.read.thumbs - thumbs),
-        arms={name: listed(name) for name in grouped},
+        arms=raw,
         references=references,
         untracked={
             name: tallies.read.joined_and_admitted - sum(arms.values())

@@ -1,5 +1,7 @@
 """Say which arm keeps a comparison from a verdict, and what it lacks."""
 
+from collections.abc import Sequence
+
 from response_feedback.rules.fleet.comparison import Comparison, minimum_users
 from response_feedback.rules.fleet.finding_models import Compared, Shortage
 from response_feedback.rules.fleet.strata import ByStratum, ByUser, thumbs_in
@@ -27,7 +29,7 @@ def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: in
 
 
 def as_compared(
-    comparison: Comparison | None, arms: tuple[ByStratum[ByUser], ...], minimum_n: int
+    comparison: Comparison | None, arms: Sequence[ByStratum[ByUser]], minimum_n: int
 ) -> list[Compared]:
     """Arms that could not be compared show their own sizes, and no rate."""
     if comparison:

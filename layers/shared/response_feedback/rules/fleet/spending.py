@@ -92,8 +92,11 @@ class ArmCosts(NamedTuple):
         return None
 
     def is_dearer(self, arm: str, than: str) -> bool:
-        """Like for like where that can be told, since a cheap model can get the long questions."""
-        if saving := self.saving(arm, than):
+        """Like for like where that can be told, since a cheap model can get the long questions.
+
+        By rated answers alone, so that a reference does not change when the snapshot is down.
+        """
+        if saving := self._replace(every_answer={}).saving(arm, than):
             return saving.per_answer_usd < 0
         ours, theirs = (summed(self.rated[key].values()) for key in (arm, than))
         return ours.cost_n > 0 and theirs.cost_n > 0 and ours.mean_usd > theirs.mean_usd

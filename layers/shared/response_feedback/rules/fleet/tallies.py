@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 from response_feedback.rules.fleet.dimensions import Dimension, RatedAnswer
+from response_feedback.rules.fleet.intervals import DownRate
 from response_feedback.rules.fleet.question import DAY, Breakdown, Scope
 from response_feedback.rules.fleet.spending import Spend, Spending
 from response_feedback.rules.fleet.strata import ByUser, CellKey, add_users
@@ -51,6 +52,11 @@ class Group:
             len(costs),
             sum([round(cost * UNITS_PER_USD) for cost in costs]),
         )
+
+    @cached_property
+    def rate(self) -> DownRate:
+        """For a group that has a thumb, once all have been added."""
+        return DownRate(self.by_user)
 
     @property
     def n(self) -> int:

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from response_feedback.jobs import GET_FLEET
-from response_feedback.rules.fleet.comparison import Comparison, compare
+from response_feedback.rules.fleet.comparison import Comparison, Raters, compare
 from response_feedback.rules.fleet.dimensions import Dimension, RatedAnswer, dimensions
 from response_feedback.rules.fleet.finding_models import Compared, Difference
-from response_feedback.rules.fleet.strata import ByUser
 from response_feedback.rules.fleet.tallies import Vote, by_user_of
 from response_feedback.rules.fleet.watch_models import Drop, LeadingReason, WatchResult
 from response_feedback.rules.fleet.watch_text import drop_sentence
@@ -117,10 +116,10 @@ def _looks(
     # A bad arm would soon pass for normal if it were set against its own first days.
     is_young = _has_any_before(fleet, now - NEW_FOR) and not _has_any_before(own, now - NEW_FOR)
     is_new = len(own) < minimum_n or is_young
-    usual = _by_user([one for one in fleet if series not in one.series] if is_new else own)
+    usual = _raters([one for one in fleet if series not in one.series] if is_new else own)
     for length in RECENT:
         within = [one for one in recent if one.at >= now - length]
-        comparison = compare({(): _by_user(within)}, {(): usual})
+        comparison = compare(_raters(within), usual)
         if comparison and comparison.has_enough(minimum_n):
             yield _Look(comparison, within, length, is_new)
 
@@ -129,8 +128,8 @@ def _has_any_before(thumbs: Sequence[Rated], moment: datetime) -> bool:
     return any(one.at < moment for one in thumbs)
 
 
-def _by_user(thumbs: Sequence[Rated]) -> ByUser:
-    return by_user_of([one.vote for one in thumbs])
+def _raters(thumbs: Sequence[Rated]) -> Raters:
+    return Raters({(): by_user_of([one.vote for one in thumbs])})
 
 
 def _described(
