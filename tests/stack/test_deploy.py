@@ -143,6 +143,25 @@ def test_the_deployed_stamper_stamps(deployed):
     assert invoke("stamp_thumbs") == {"stamped": 1}
 
 
+def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed):
+    sqs = boto3.client("sqs")
+    queue = {"QueueUrl": sqs.create_queue(QueueName="inbox")["QueueUrl"]}
+    arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
+    boto3.client("sns").subscribe(TopicArn=deployed.topic, Protocol="sqs", Endpoint=arn)
+    deployed.table.add_rated("before", up=90, down=10, appVersion="1.0", at=ago(days=10))
+    assert invoke("watch_quality")["drops"] == 0
+    deployed.table.add_rated("after", up=10, down=40, appVersion="1.1", reason="wrong")
+
+    runs = [invoke("watch_quality") for _ in range(2)]
+
+    assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
+    (message,) = sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
+    text = json.loads(message["Body"])["Message"]
+    assert text.startswith('Answers got worse for the new release "1.1"')
+    shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()
+    assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
+
+
 def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed, tmp_path):
     # The emulator speaks an older Athena protocol than our botocore, so lend it the emulator's.
     (older,) = ROOT.glob(".tools/ministack/lib/*/site-packages/botocore/data/athena")
@@ -191,25 +210,6 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed
     own = "report", "--snapshot", "s3://analysts/feedback"
     assert by_command(*own)["traffic"]["answers"] == report["traffic"]["answers"]
     assert "No Glue table" in by_command(*own, "--engine=athena")["snapshot"]["detail"]
-
-
-def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed):
-    sqs = boto3.client("sqs")
-    queue = {"QueueUrl": sqs.create_queue(QueueName="inbox")["QueueUrl"]}
-    arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
-    boto3.client("sns").subscribe(TopicArn=deployed.topic, Protocol="sqs", Endpoint=arn)
-    deployed.table.add_rated("before", up=90, down=10, appVersion="1.0", at=ago(days=10))
-    assert invoke("watch_quality")["drops"] == 0
-    deployed.table.add_rated("after", up=10, down=40, appVersion="1.1", reason="wrong")
-
-    runs = [invoke("watch_quality") for _ in range(2)]
-
-    assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
-    (message,) = sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
-    text = json.loads(message["Body"])["Message"]
-    assert text.startswith('Answers got worse for the new release "1.1"')
-    shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()
-    assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 
 
 def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):

@@ -3,7 +3,7 @@
 /** @import { Arm, Day, Estimate, Rate } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h, svg } from "./dom.js";
-import { count, day, percent } from "./format.js";
+import { count, day, percent, range } from "./format.js";
 
 /** @typedef {{ ticks: number[], share(value: number): number }} Scale */
 

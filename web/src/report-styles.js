@@ -7,7 +7,7 @@ export const CSS = `
 dt { flex-shrink: 0 }
 
 form { display: flex; flex-wrap: wrap; align-items: end; gap: 10px; margin-bottom: 20px }
-form div { flex: 1 1 100px; min-width: 0 }
+form div { flex: 1 1 100px; min-width: 0; max-width: 240px }
 form div:has(#splitAt) { flex-basis: 200px }
 form div:has(#days, #from, #to, #baseline) { flex-basis: 136px }
 label { display: block; font-size: 12px; color: var(--muted); margin-bottom: 2px }

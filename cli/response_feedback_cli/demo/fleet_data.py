@@ -119,7 +119,7 @@ def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row])
     if rng.random() < 0.3:
         yield session_row(user_id, second_session, at)
         for turn in range(rng.randint(2, 8)):
-            model = rng.choices(list(PRICES), [50, 40, 10])[0]
+            model = rng.choices(list(PRICES), [41, 49, 10])[0]
             (row,) = turn_rows(
                 user_id,
                 second_session,

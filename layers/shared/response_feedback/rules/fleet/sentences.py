@@ -70,9 +70,11 @@ def decision_sentence(decision: Decision) -> str:
     candidate, control = quoted(decision.candidate), quoted(decision.control)
     margin, saving = f"the margin of {decision.margin_points:g} points", decision.saving
     keep = "is surely a little worse" if decision.slightly_worse else "is no worse"
+    is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
+    reach = "by more than" if is_past else "perhaps by more than"
     lead = {
         "keep": f"Keep {candidate}. It {keep} than {control}, within {margin}",
-        "rollBack": f"Roll back {candidate}. It is worse than {control}, and may be past {margin}",
+        "rollBack": f"Roll back {candidate}. It is worse than {control}, {reach} {margin}",
         "wait": f"Wait. It is too early to tell {candidate} from {control}",
     }[decision.decision]
     figures = figures_phrase(
@@ -100,7 +102,7 @@ def decision_sentence(decision: Decision) -> str:
 def figures_phrase(
     ours: Compared, theirs: Compared, gap: Difference | None, within: Sequence[Dimension] = ()
 ) -> str:
-    alike = f" for the same {_listed(within)}" if within else ""
+    alike = f" for the same {_in_a_list(within)}" if within else ""
     if gap is None:
         return f"{_thumbs(ours)} against {_thumbs(theirs)}"
     return (
@@ -114,7 +116,7 @@ def shortage_sentence(
     short: Shortage, within: Sequence[Dimension], quote: Quote, needed: int | None = None
 ) -> str:
     if short.of == "overlap":
-        return f"No two of their rated answers have the same {_listed(within)}."
+        return f"No two of their rated answers have the same {_in_a_list(within)}."
     if short.of == "people":
         return f"{quote(short.arm)} needs thumbs from more people."
     amount = f"about {needed:,} more thumb{'s' * (needed != 1)}" if needed else "more thumbs"
@@ -129,7 +131,7 @@ def saving_sentence(saving: Saving, subject: str) -> str:
         "" if saving.per_month_usd is None else f", or {dollars(saving.per_month_usd)} a month"
     )
     verb = "saves" if saving.per_answer_usd > 0 else "costs an extra"
-    return f"{subject} {verb} {dollars(saving.per_answer_usd)} {each}{monthly}."
+    return f"{subject} {verb} {_for_one_answer(saving.per_answer_usd)} {each}{monthly}."
 
 
 def known_arms_sentence(dimension: Dimension, arms: Collection[str]) -> str:
@@ -140,12 +142,19 @@ def known_arms_sentence(dimension: Dimension, arms: Collection[str]) -> str:
     return f"Known in this window: {named}."
 
 
+def listed(words: Sequence[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def dollars(usd: float) -> str:
-    """Without its sign. An answer can cost a fraction of a cent."""
-    size = abs(usd)
-    if 0 < size < 1:
-        return f"${size:.6f}".rstrip("0") if size < 0.001 else f"${size:.{4 if size < 0.1 else 2}f}"
-    return f"${size:,.{0 if size >= 100 else 2}f}"
+    """Without its sign."""
+    return f"${abs(usd):,.{0 if abs(usd) >= 100 else 2}f}"
+
+
+def _for_one_answer(usd: float) -> str:
+    """An answer can cost a fraction of a cent."""
+    return f"${abs(usd):,.{6 if abs(usd) < 0.001 else 4}f}"
 
 
 def _points(difference: float) -> str:
@@ -157,6 +166,5 @@ def _thumbs(side: Compared) -> str:
     return f"{side.n:,} thumb{'s' * (side.n != 1)} from {people}" if side.n else "no thumbs"
 
 
-def _listed(dimensions: Sequence[Dimension]) -> str:
-    *first, last = map(in_words, dimensions)
-    return f"{', '.join(first)} and {last}" if first else last
+def _in_a_list(dimensions: Sequence[Dimension]) -> str:
+    return listed([in_words(name) for name in dimensions])

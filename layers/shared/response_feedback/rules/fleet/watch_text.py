@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from response_feedback.rules.fleet.sentences import figures_phrase, in_words, printable, quoted
+from response_feedback.rules.fleet.sentences import (
+    figures_phrase,
+    in_words,
+    listed,
+    printable,
+    quoted,
+)
 from response_feedback.rules.fleet.watch_models import Drop
 
 
@@ -26,7 +32,7 @@ def message_about(drops: Sequence[Drop]) -> str:
     clearest, *others = drops
     paragraphs = [clearest.sentence]
     if others:
-        paragraphs.append(f"It also shows {', '.join(map(_where, others))}.")
+        paragraphs.append(f"It also shows {listed([_where(drop) for drop in others])}.")
     paragraphs.append(f"To see it: GET {clearest.query}")
     return "\n\n".join(map(printable, paragraphs))
 
