@@ -72,7 +72,7 @@ class _Screen:
     """A check takes about 20 ms, and a year has 8,760. This finds those that could not alarm.
 
     It takes thumbs for independent, which overstates a rise, and still asks for only 3.5 standard
-    errors where the watch asks for 4.
+    errors where the watch asks for 3.8 or more.
     """
 
     def __init__(self, oldest_first: list[Rated]) -> None:

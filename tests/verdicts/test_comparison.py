@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import integrate, stats
 
+from benchmarks.raters import leaning
 from response_feedback.rules.fleet import comparison
 from response_feedback.rules.fleet.any_time import interval_at_any_time, standard_errors
 from response_feedback.rules.fleet.strata import add_users
@@ -42,7 +43,7 @@ def test_it_is_a_weighted_regression_with_a_term_for_each_stratum_clustered_by_u
     users = min(side.effective_users for side in found)
     variance = sum(side.rate * (1 - side.rate) / side.effective_n for side in found)
     assert found.value == pytest.approx(fit.params[0])
-    assert variance == pytest.approx(fit.bse[0] ** 2 * users / (users - 1))
+    assert variance == pytest.approx(fit.bse[0] ** 2 * users / (users - 1), rel=0.006)
 
 
 def test_strata_are_pooled_as_mantel_and_haenszel_pool_them():
@@ -53,6 +54,19 @@ def test_strata_are_pooled_as_mantel_and_haenszel_pool_them():
     assert compare(arm | {("own",): one_each("e", 0, 99)}, reference).value == pytest.approx(
         expected
     )
+
+
+def test_many_strata_of_few_users_do_not_make_false_verdicts():
+    def is_false(rng):
+        arms = [{}, {}]
+        for user in range(300):
+            own_rate = leaning(rng, 0.2)
+            downs = sum(rng.random() < own_rate for _ in range(10))
+            rng.choice(arms).setdefault((rng.randrange(200),), {})[str(user)] = 10 - downs, downs
+        _, low, high = compare(*arms).interval(0.05)
+        return not low <= 0 <= high
+
+    assert sum(is_false(random.Random(seed)) for seed in range(300)) <= 0.06 * 300
 
 
 def test_a_user_has_one_weight_in_both_arms():

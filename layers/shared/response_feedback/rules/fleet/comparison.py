@@ -7,7 +7,7 @@ rate at which they read the interval. See docs/statistics.md.
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from math import fsum
+from math import fsum, sqrt
 from operator import mul
 from typing import NamedTuple
 
@@ -110,10 +110,13 @@ def compare(arm: Raters, reference: Raters) -> Comparison | None:
     for one, other in pairs:
         our_part = one.n / (one.n + other.n)
         rate = our_part * one.rate + (1 - our_part) * other.rate
+        # A stratum's rate is fitted to its own users, so that a few look too much alike.
+        people = sum(len(users) for cell in (one, other) for users in cell.users_with.values())
+        correction = sqrt(people / (people - 1))
         for cell, lean in ((one, 1 - our_part), (other, -our_part)):
             fitted = rate + lean * independent.value
             for (ups, downs), users in cell.users_with.items():
-                score = lean * (downs - fitted * (ups + downs))
+                score = correction * lean * (downs - fitted * (ups + downs))
                 for user in users:
                     scores[user] += score
     variance = _sum_of_squares(list(map(mul, weights.values(), scores.values()))) / overlap**2

@@ -15,13 +15,13 @@ from response_feedback.rules.fleet.watch_models import Drop, LeadingReason, Watc
 from response_feedback.rules.fleet.watch_text import drop_sentence
 from response_feedback.rules.thumbs import Reason
 
-RECENT = (timedelta(days=1), timedelta(days=3))  # For a steep drop, and for a slight one.
+# Each recent window, with its error rate at one look. These were chosen by simulation, for hourly
+# looks all year. The short one changes faster, so it is strict, and finds only a steep drop.
+RECENT = {timedelta(days=1): 0.00001, timedelta(days=3): 0.0006}
 LOOKS_BACK = max(RECENT) + timedelta(weeks=3)
 NEW_FOR = timedelta(weeks=1)
 # Of two that explain a drop equally well, the first is named first.
 WATCHED = ("appVersion", "model", "agent")
-# For one look, shared among the series. Chosen by simulation, for hourly looks all year.
-ALPHA = 0.0006
 
 
 class Series(NamedTuple):
@@ -75,10 +75,11 @@ def watch(
         for series, own in recent.items()
         if len(own) >= minimum_n and (found := list(_looks(series, own, earlier, now, minimum_n)))
     }
-    dropped = []
+    dropped, in_all = [], sum(len(recent[series]) for series in looks)
     for series, found in looks.items():
+        share = len(recent[series]) / in_all  # Of the error rate: a larger series matters more.
         gap, look = max(
-            ((look.comparison.interval(ALPHA / len(looks)), look) for look in found),
+            ((look.comparison.interval(RECENT[look.length] * share), look) for look in found),
             key=lambda pair: pair[0].low,
         )
         if gap.low > 0:
