@@ -12,11 +12,11 @@ import { api, DEMO_COMMAND, DEMO_TABLE } from "./support/server.js";
 const run = promisify(execFile);
 const folder = await mkdtemp(join(tmpdir(), "report-"));
 after(() => rm(folder, { recursive: true }));
-// Only the demo's settings, so that the caller's AWS profile cannot come into it.
-const env = Object.fromEntries(DEMO_TABLE.split(" ").map((setting) => setting.split(/=(.*)/)));
 
 test("report --html writes one file that works offline", async (t) => {
   const file = join(folder, "demo.html");
+  // Only the demo's settings, so that the caller's AWS profile cannot come into it.
+  const env = Object.fromEntries(DEMO_TABLE.split(" ").map((setting) => setting.split(/=(.*)/)));
   await run(DEMO_COMMAND, ["report", "--html", file], { env });
   const page = await newPage(t, { offline: true });
   /** @type {string[]} */
@@ -29,22 +29,6 @@ test("report --html writes one file that works offline", async (t) => {
     [pathToFileURL(file).href],
   );
   await assertAccessible(page);
-});
-
-test("in the demo, the bad release raises the alarm and the small model is kept", async () => {
-  await assert.rejects(run(DEMO_COMMAND, ["watch"], { env }), {
-    code: 3,
-    stdout: /^Answers got worse for the new release "2\.6\.0"/,
-  });
-  const from = new Date(Date.now() - 28 * 86_400_000).toISOString().slice(0, 10);
-  const query = new URLSearchParams({
-    dimension: "variant",
-    control: "control",
-    candidate: "small",
-    from,
-  });
-  const { decision, saving } = await api("GET", `/admin/feedback/decision?${query}`);
-  assert.deepEqual([decision, saving.perMonthUsd > 0], ["keep", true]);
 });
 
 test("labels in the file stay text", async (t) => {

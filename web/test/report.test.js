@@ -79,6 +79,13 @@ test("the demo's planted effects lead the page, and its noise is folded away", a
   assert.match(`${await page.locator("[part=caveat]").innerText()}`, /association, not proof/);
 });
 
+test("the demo's small model is kept, with its dollars a month and no warning", async () => {
+  const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
+  const query = `dimension=variant&control=control&candidate=small&share=45&from=${from}`;
+  const { decision, saving, warnings } = await api("GET", `/admin/feedback/decision?${query}`);
+  assert.deepEqual([decision, saving.perMonthUsd > 0, warnings], ["keep", true, []]);
+});
+
 test("the raw comparison shows figures, and no verdict that could point the wrong way", async (t) => {
   const { page } = await supplied(
     t,
