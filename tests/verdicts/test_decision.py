@@ -80,6 +80,7 @@ def test_nothing_is_decided_on_a_window_whose_start_was_not_read():
     found = decision_on(rollout(200, 0.2), complete_after=NOW)
     assert (found.decision, found.difference, found.history) == ("wait", None, [])
     assert [one.code for one in found.warnings] == ["cutShort"]
+    assert found.sentence.startswith("Wait. Too few of the days were read")
 
 
 @pytest.mark.parametrize(

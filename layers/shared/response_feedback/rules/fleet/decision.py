@@ -19,9 +19,7 @@ from response_feedback.rules.fleet.report import (
 )
 from response_feedback.rules.fleet.sentences import decision_sentence
 from response_feedback.rules.fleet.shortage import shortage
-from response_feedback.rules.fleet.strata import (
-    place_of,
-)
+from response_feedback.rules.fleet.strata import place_of
 from response_feedback.rules.fleet.tallies import Tallies
 from response_feedback.rules.fleet.traffic import TrafficTallies
 

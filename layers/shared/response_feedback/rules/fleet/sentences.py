@@ -72,10 +72,11 @@ def decision_sentence(decision: Decision) -> str:
     keep = "is surely a little worse" if decision.slightly_worse else "is no worse"
     is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
     reach = "by more than" if is_past else "perhaps by more than"
+    why_wait = "It is too early" if decision.short else "Too few of the days were read"
     lead = {
         "keep": f"Keep {candidate}. It {keep} than {control}, within {margin}",
         "rollBack": f"Roll back {candidate}. It is worse than {control}, {reach} {margin}",
-        "wait": f"Wait. It is too early to tell {candidate} from {control}",
+        "wait": f"Wait. {why_wait} to tell {candidate} from {control}",
     }[decision.decision]
     figures = figures_phrase(
         decision.of_candidate, decision.of_control, decision.difference, decision.within
