@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-import botocore.session
-from botocore.config import Config
 from pydantic import AwareDatetime, TypeAdapter
 
+from response_feedback.aws_clients import client_for
 from response_feedback.observability import SERVICE
 from response_feedback.rules.fleet.watch import Dropped, Series
 from response_feedback.rules.fleet.watch_text import message_about
@@ -16,19 +15,14 @@ from response_feedback.rules.fleet.watch_text import message_about
 OVER_AFTER = timedelta(days=1)  # So that a drop which comes and goes is told once.
 MOST_REMEMBERED = 80  # A standard parameter holds 4 KB.
 _LAST_SEEN = TypeAdapter(dict[str, AwareDatetime])
-_PATIENCE = Config(
-    connect_timeout=2, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 3}
-)
 
 
 class Announcer:
     """What it has told is kept in an SSM parameter, because the table is not ours to keep it in."""
 
     def __init__(self, topic_arn: str, parameter: str) -> None:
-        session = botocore.session.get_session()
-        region = topic_arn.split(":")[3]
-        self._sns: Any = session.create_client("sns", region_name=region, config=_PATIENCE)
-        self._ssm: Any = session.create_client("ssm", config=_PATIENCE)
+        self._sns: Any = client_for("sns", region=topic_arn.split(":")[3])
+        self._ssm: Any = client_for("ssm")
         self._topic_arn = topic_arn
         self._parameter = parameter
 

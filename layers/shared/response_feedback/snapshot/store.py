@@ -7,11 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
-import botocore.session
 from botocore.client import BaseClient
-from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from response_feedback.aws_clients import client_for
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
 from response_feedback.errors import InvalidInput, SnapshotUnavailable
@@ -19,9 +18,6 @@ from response_feedback.errors import InvalidInput, SnapshotUnavailable
 T = TypeVar("T")
 
 LONGEST_CALL_SECONDS = 600
-_IN_A_FUNCTION = Config(
-    connect_timeout=2, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 3}
-)
 
 
 class Store(Protocol):
@@ -32,7 +28,7 @@ class Store(Protocol):
 
 
 def _own_s3_client() -> BaseClient:
-    return botocore.session.get_session().create_client("s3", config=_IN_A_FUNCTION)
+    return client_for("s3")
 
 
 def store_at(location: str, s3_client: Callable[[], BaseClient] = _own_s3_client) -> Store:

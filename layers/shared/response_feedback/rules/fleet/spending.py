@@ -112,6 +112,10 @@ def _a_month(usd: float, over: Spend) -> float:
     return _rounded(usd * (MONTH / max(over.last_at - over.first_at, SHORTEST_PACE)), 2)
 
 
+def exact_usd(usd: float) -> float:
+    """Costs have ten decimals. The rest depends on the order of the sum, and can tip a rounding."""
+    return round(usd, 10)
+
+
 def _rounded(usd: float, digits: int) -> float:
-    # The last digits depend on the order of a sum, and adding 0 turns -0.0 into 0.0.
-    return round(round(usd, 10), digits) + 0.0
+    return round(exact_usd(usd), digits) + 0.0  # Adding 0 turns -0.0 into 0.0.

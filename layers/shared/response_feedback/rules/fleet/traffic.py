@@ -8,7 +8,7 @@ from datetime import datetime
 from response_feedback.rules.fleet.dimensions import Dimension
 from response_feedback.rules.fleet.intervals import Share
 from response_feedback.rules.fleet.models import FleetTraffic, SpendApart, Traffic, TrafficRate
-from response_feedback.rules.fleet.spending import Spending
+from response_feedback.rules.fleet.spending import Spending, exact_usd
 
 SHARES = ("rated", "copied", "continued", "retried")
 
@@ -74,7 +74,9 @@ class TrafficTallies:
             users=group.users,
             cost_usd=known_sum(group.cost_usd, parts=group.answers, known=group.cost_n),
             cost_n=group.cost_n,
-            mean_cost_usd=round(_exact(group.cost_usd) / group.cost_n, 6) if group.cost_n else None,
+            mean_cost_usd=round(exact_usd(group.cost_usd) / group.cost_n, 6)
+            if group.cost_n
+            else None,
             rated_share=rated,
             copy_rate=copied,
             continue_rate=continued,
@@ -87,12 +89,7 @@ class TrafficTallies:
 
 def known_sum(usd: float, *, parts: int, known: int) -> float | None:
     """Nothing costs 0, but something of which no part is known does not."""
-    return None if parts and not known else round(_exact(usd), 6)
-
-
-def _exact(usd: float) -> float:
-    """Costs have ten decimals. The rest depends on the order of the sum, and can tip a rounding."""
-    return round(usd, 10)
+    return None if parts and not known else round(exact_usd(usd), 6)
 
 
 def _rate(users_with: dict[tuple[int, int], int]) -> TrafficRate | None:
