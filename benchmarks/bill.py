@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from benchmarks.rig.dependencies import TableCall
 from response_feedback.jobs import SWEEP_TABLE
-from response_feedback.services.pacing import ReadBudget
 from response_feedback.snapshot.manifest import SEGMENTS
+from response_feedback.table.pacing import ReadBudget
 
 # Dollars per million, us-east-1, on demand, arm64, December 2026.
 WRITE_UNIT, READ_UNIT = 0.625, 0.125

@@ -14,9 +14,9 @@ from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.dependencies import dependencies
 from benchmarks.rig.functions import event, started, synthesized
 from benchmarks.targets import amount
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.jobs import GET_FLEET
-from response_feedback.rules.turns import TURN_CLASSES, Turn
-from response_feedback.services.stamping import SETTLED_AFTER
+from response_feedback.stamping.service import SETTLED_AFTER
 from response_feedback_cli.demo.fleet_data import stamp
 from response_feedback_cli.demo.host_rows import Row, thumb_row, write_rows
 

@@ -15,11 +15,11 @@ from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
 from response_feedback import jobs
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.observability import NAMESPACE
-from response_feedback.rules.turns import TURN_CLASSES, Turn
-from response_feedback.services.pacing import SHORTEST_PAUSE
-from response_feedback.services.stamping import LOOKS_BACK, SETTLED_AFTER
 from response_feedback.settings import USUAL_READ_UNITS
+from response_feedback.stamping.service import LOOKS_BACK, SETTLED_AFTER
+from response_feedback.table.pacing import SHORTEST_PAUSE
 from response_feedback_cli.demo.fleet_data import stamp
 from response_feedback_cli.demo.host_rows import Row, thumb_row, write_rows
 

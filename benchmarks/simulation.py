@@ -4,8 +4,8 @@ import random
 from collections.abc import Callable
 
 from benchmarks.raters import ThumbsPerUser, geometric, heavy_tail, leaning
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.fleet.intervals import DownRate, Verdict, difference, verdict
+from response_feedback.analysis.statistics.intervals import DownRate, Verdict, difference, verdict
+from response_feedback.thumbs.counters import Counts
 
 MARGIN = 0.05
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from response_feedback.api.dispatch import Api
 from response_feedback.api.inputs import OnHostSession
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
+from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_PROFILE
-from response_feedback.rules.profile import Profile
-from response_feedback.services.profiles import Profiles
+from response_feedback.profile.service import Profiles
+from response_feedback.profile.summary import Profile
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 

@@ -4,17 +4,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, field_validator
 
-from response_feedback.api.dispatch import Api
+from response_feedback.analysis.authors.months import AgentFeedback
+from response_feedback.analysis.authors.service import Agents
+from response_feedback.analysis.in_a_function import fleet_of
 from response_feedback.api.request import Request
+from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_AGENT
-from response_feedback.rules.fleet.authors import AgentFeedback
-from response_feedback.rules.model import Input
-from response_feedback.rules.thumbs import checked_id
-from response_feedback.services.agents import Agents
-from response_feedback.services.fleet_in_a_route import fleet_of
+from response_feedback.model import Input
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import checked_id
 
 settings = Settings.from_environment()
 api = Api(settings)

@@ -3,11 +3,11 @@
 from response_feedback.start_up import without_collecting_garbage
 
 with without_collecting_garbage():
-    from response_feedback.api.dispatch import Api
     from response_feedback.api.inputs import OnMessage
     from response_feedback.api.request import Request
+    from response_feedback.clicks.service import Clicks
+    from response_feedback.dispatch import Api
     from response_feedback.jobs import DELETE_THUMB
-    from response_feedback.services.clicks import Clicks
     from response_feedback.settings import Settings
     from response_feedback.table.table import Table
 

@@ -1,15 +1,15 @@
 """GET the fleet report, the decision on a rollout, or any drop in quality, for admins."""
 
-from response_feedback.api.dispatch import Api
+from response_feedback.analysis.decision.models import Decision
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.in_a_function import fleet_of
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.watch.models import WatchResult
 from response_feedback.api.request import Request
+from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_DECISION, GET_FLEET, GET_WATCH
-from response_feedback.rules.fleet.decision_models import Decision
-from response_feedback.rules.fleet.decision_question import DecisionQuestion
-from response_feedback.rules.fleet.models import FleetReport
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.watch_models import WatchResult
-from response_feedback.rules.model import Input, with_fields
-from response_feedback.services.fleet_in_a_route import fleet_of
+from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table

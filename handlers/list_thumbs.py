@@ -1,12 +1,12 @@
 """GET the rated answers behind a figure, for admins."""
 
-from response_feedback.api.dispatch import Api
+from response_feedback.analysis.browse.models import ThumbPage
+from response_feedback.analysis.browse.question import PageQuestion
+from response_feedback.analysis.browse.service import ThumbList
 from response_feedback.api.request import Request
+from response_feedback.dispatch import Api
 from response_feedback.jobs import LIST_THUMBS
-from response_feedback.rules.fleet.thumb_models import ThumbPage
-from response_feedback.rules.fleet.thumb_question import PageQuestion
-from response_feedback.rules.model import Input, with_fields
-from response_feedback.services.thumb_list import ThumbList
+from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table

@@ -3,13 +3,13 @@
 from response_feedback.start_up import without_collecting_garbage
 
 with without_collecting_garbage():
-    from response_feedback.api.dispatch import Api
     from response_feedback.api.inputs import OnHostSession, OnSession
     from response_feedback.api.reply import Reply
     from response_feedback.api.request import Request
+    from response_feedback.conversation.messages import MessageList, Paging, SessionThumbs
+    from response_feedback.conversation.service import Conversation
+    from response_feedback.dispatch import Api
     from response_feedback.jobs import GET_MESSAGES, GET_THUMBS
-    from response_feedback.rules.messages import MessageList, Paging, SessionThumbs
-    from response_feedback.services.conversation import Conversation
     from response_feedback.settings import Settings
     from response_feedback.table.table import Table
 

@@ -3,14 +3,14 @@
 from response_feedback.start_up import without_collecting_garbage
 
 with without_collecting_garbage():
-    from response_feedback.api.dispatch import Api
     from response_feedback.api.inputs import ThumbOnMessage
     from response_feedback.api.request import Request
+    from response_feedback.clicks.service import Clicks
+    from response_feedback.dispatch import Api
     from response_feedback.jobs import PUT_THUMB
-    from response_feedback.rules.thumbs import Thumb
-    from response_feedback.services.clicks import Clicks
     from response_feedback.settings import Settings
     from response_feedback.table.table import Table
+    from response_feedback.thumbs.thumb import Thumb
 
     settings = Settings.from_environment()
     api = Api(settings)

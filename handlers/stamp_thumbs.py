@@ -4,10 +4,10 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from response_feedback.observability import Metric, count
 from response_feedback.scheduled import run_scheduled
-from response_feedback.services.pacing import Pacer
-from response_feedback.services.stamping import Stamper
 from response_feedback.settings import Settings
+from response_feedback.stamping.service import Stamper
 from response_feedback.table.client import FOR_PAGES
+from response_feedback.table.pacing import Pacer
 from response_feedback.table.table import Table
 
 # Time to finish the call in hand, should it be throttled. The next run takes up the rest.

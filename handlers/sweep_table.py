@@ -8,11 +8,11 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from response_feedback.errors import SnapshotUnavailable
 from response_feedback.observability import Metric, count
 from response_feedback.scheduled import run_scheduled
-from response_feedback.services.pacing import ReadBudget
-from response_feedback.services.sweep import Sweep
 from response_feedback.settings import Settings
 from response_feedback.snapshot.store import store_at
+from response_feedback.snapshot.sweep import Sweep
 from response_feedback.table.client import FOR_PAGES
+from response_feedback.table.pacing import ReadBudget
 from response_feedback.table.table import Table
 
 # Time to finish the page in hand, should it be throttled, and to save the segment.

@@ -2,10 +2,10 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from response_feedback.analysis.watch.announcing import Announcer
+from response_feedback.analysis.watch.service import check_quality
 from response_feedback.observability import Metric, count, logger
 from response_feedback.scheduled import run_scheduled
-from response_feedback.services.announcing import Announcer
-from response_feedback.services.watching import check_quality
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table

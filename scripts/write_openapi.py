@@ -10,10 +10,10 @@ from typing import Any, cast
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from response_feedback.api.dispatch import Endpoint
+from response_feedback.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.jobs import GET_CONSOLE, ROUTES, Access, Route
-from response_feedback.rules.model import Output
+from response_feedback.model import Output
 from response_feedback_cli.local.functions import load_function
 
 DOCUMENT = Path(__file__).parent.parent / "docs" / "openapi.json"

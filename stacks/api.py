@@ -10,7 +10,7 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk.aws_apigatewayv2_integrations import HttpLambdaIntegration
 from constructs import Construct
 
-from response_feedback import routes
+from response_feedback.api.headers import CORS_REPLY_HEADERS, CORS_REQUEST_HEADERS
 from response_feedback.jobs import ROUTES, Throttle
 
 from .function import log_group
@@ -100,7 +100,7 @@ def _cors(origins: Sequence[str]) -> apigw.CorsPreflightOptions:
         allow_methods=[
             apigw.CorsHttpMethod[method] for method in sorted({route.method for route in ROUTES})
         ],
-        allow_headers=list(routes.CORS_REQUEST_HEADERS),
-        expose_headers=list(routes.CORS_REPLY_HEADERS),
+        allow_headers=list(CORS_REQUEST_HEADERS),
+        expose_headers=list(CORS_REPLY_HEADERS),
         max_age=Duration.hours(1),
     )

@@ -13,8 +13,8 @@ from constructs import Construct
 
 from response_feedback.jobs import SCHEDULES, STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY
 from response_feedback.observability import NAMESPACE, Metric
-from response_feedback.rules.thumbs import REASONS
 from response_feedback.snapshot.manifest import STALE_AFTER
+from response_feedback.thumbs.thumb import REASONS
 
 
 class Monitoring(Construct):

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
 from response_feedback.api.inputs import explain
-from response_feedback.rules.model import Input
+from response_feedback.model import Input
 from response_feedback.settings import Settings
 
 Architecture = Literal["arm64", "x86_64"]

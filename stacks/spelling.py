@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from response_feedback.rules.own_dimensions import folded
+from response_feedback.answers.own_dimensions import folded
 from response_feedback.settings import TABLE_VARIABLE
 
 from .settings import CONTEXT_KEYS, FUNCTION_SETTINGS, BadSetting

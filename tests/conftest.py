@@ -56,7 +56,7 @@ def pauses(monkeypatch):
     """Pacing and retry pauses are recorded instead of slept."""
     asked = []
     clock = SimpleNamespace(sleep=asked.append, monotonic=lambda: sum(asked))
-    monkeypatch.setattr("response_feedback.services.pacing.time", clock)
+    monkeypatch.setattr("response_feedback.table.pacing.time", clock)
     monkeypatch.setattr(
         "botocore.endpoint.time", SimpleNamespace(sleep=lambda _: None, time=time.time)
     )

@@ -4,22 +4,22 @@ import pkgutil
 import sys
 
 import pytest
-
 import response_feedback.rules
+
 from tests.support.project import run
 
 COMPARE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality"}
 READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
 # Modules that only these functions may load.
 ONLY_FOR = {
-    "response_feedback.services.clicks": {"put_thumb", "delete_thumb", "post_signal"},
-    "response_feedback.services.conversation": {"messages"},
-    "response_feedback.rules.profile": {"admin_profile"},
-    "response_feedback.rules.fleet": COMPARE,
-    "response_feedback.services.stamping": {"stamp_thumbs"},
+    "response_feedback.clicks.service": {"put_thumb", "delete_thumb", "post_signal"},
+    "response_feedback.conversation.service": {"messages"},
+    "response_feedback.profile.summary": {"admin_profile"},
+    "response_feedback.analysis": COMPARE,
+    "response_feedback.stamping.service": {"stamp_thumbs"},
     "response_feedback.table.costs": READ_COSTS,
-    "response_feedback.rules.turn_facts": READ_COSTS,
-    "response_feedback.rules.own_dimensions": READ_COSTS,
+    "response_feedback.answers.turn_facts": READ_COSTS,
+    "response_feedback.answers.own_dimensions": READ_COSTS,
     "response_feedback.snapshot": {"fleet_report", "agent_feedback", "sweep_table"},
     "response_feedback.pages": {"console"},
     "duckdb": {"sweep_table"},  # And the report, once it has a snapshot.

@@ -18,13 +18,13 @@ from mangum import Mangum
 from pydantic import ConfigDict
 
 from benchmarks.contenders.baseline_table import BaselineTable
-from response_feedback.rules.fleet.models import FleetReport
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
-from response_feedback.rules.messages import SessionThumbs
-from response_feedback.rules.overlay import overlay_thumbs
-from response_feedback.rules.profile import Profile, own_profile, session_feedback
-from response_feedback.rules.thumbs import (
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.assemble import AnswersInWindow, fleet_report
+from response_feedback.analysis.report.models import FleetReport
+from response_feedback.conversation.messages import SessionThumbs
+from response_feedback.conversation.overlay import overlay_thumbs
+from response_feedback.profile.summary import Profile, own_profile, session_feedback
+from response_feedback.thumbs.thumb import (
     SESSION_ID_PATTERN,
     MessageRef,
     SignalChoice,

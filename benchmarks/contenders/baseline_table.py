@@ -8,11 +8,15 @@ from typing import Any
 import boto3
 from boto3.dynamodb.conditions import Key
 
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.question import Span
-from response_feedback.rules.sessions import Session
-from response_feedback.rules.thumbs import (
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import Span
+from response_feedback.answers.calls import Call
+from response_feedback.answers.turn_facts import turn_class
+from response_feedback.answers.turns import turns
+from response_feedback.table.projections import Projection
+from response_feedback.thumbs.counters import Counts
+from response_feedback.thumbs.sessions import Session
+from response_feedback.thumbs.thumb import (
     RETENTION,
     MessageRef,
     StoredSignal,
@@ -20,8 +24,6 @@ from response_feedback.rules.thumbs import (
     Thumb,
     ThumbChoice,
 )
-from response_feedback.rules.turns import Call, turn_class, turns
-from response_feedback.table.projections import Projection
 
 Row = dict[str, Any]
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from benchmarks.rig.dependencies import Dependencies
-from response_feedback.rules.turns import TURN_CLASSES
+from response_feedback.answers.turn_facts import TURN_CLASSES
 from response_feedback_cli.demo import host_rows
 from response_feedback_cli.demo.host_rows import Row, dollars
 

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 
 from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.replay import TABLE_NAME
-from response_feedback.rules.fleet.dimensions import ARM_ORDERS
-from response_feedback.rules.model_ids import base_model
-from response_feedback.rules.turns import TURN_CLASSES, Turn
+from response_feedback.analysis.dimensions import ARM_ORDERS
+from response_feedback.answers.model_ids import base_model
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS, Manifest, segment_file

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.finding_models import Finding
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
-from response_feedback.rules.thumbs import MessageRef, StoredThumb
-from response_feedback.rules.turn_facts import TURN_CLASSES, Turn
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.models import Finding
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.assemble import AnswersInWindow, fleet_report
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.settings import USUAL_MINIMUM_N
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 PLAIN_TURN = Turn(NOW, 0.05, "full", "dear", None, None, False, None)

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from itertools import accumulate
 
 from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
-from response_feedback.rules.fleet.decision_models import Choice
-from response_feedback.rules.fleet.looks import ByDay, looks
-from response_feedback.rules.fleet.strata import add_users
+from response_feedback.analysis.decision.looks import ByDay, looks
+from response_feedback.analysis.decision.models import Choice
+from response_feedback.analysis.strata import add_users
 from response_feedback.settings import USUAL_MINIMUM_N
 
 FIRST_DAY = date(2026, 6, 1)

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 from math import sqrt
 
 from benchmarks.raters import geometric, leaning, raters_giving
-from response_feedback.rules.fleet.tallies import Vote
-from response_feedback.rules.fleet.watch import LOOKS_BACK, OVERALL, RECENT, Rated, Series, watch
+from response_feedback.analysis.tallies import Vote
+from response_feedback.analysis.watch.check import LOOKS_BACK, OVERALL, RECENT, Rated, Series, watch
 from response_feedback.settings import USUAL_MINIMUM_N
 
 START = datetime(2026, 6, 1, tzinfo=UTC)

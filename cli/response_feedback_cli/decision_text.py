@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from response_feedback.rules.fleet.decision_models import ArmSigns, Decision, Look
-from response_feedback.rules.fleet.sentences import printable
+from response_feedback.analysis.decision.models import ArmSigns, Decision, Look
+from response_feedback.analysis.wording import printable
 from response_feedback_cli.terminal import aligned, points, wrapped
 
 DAYS_SHOWN = 14

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from response_feedback.rules.fleet.models import FleetReport
-from response_feedback.rules.fleet.sentences import dollars, finding_sentence, in_words, printable
+from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.wording import dollars, finding_sentence, in_words, printable
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 
 MOST_FINDINGS = 8

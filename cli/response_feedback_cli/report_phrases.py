@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, time
 
-from response_feedback.rules.fleet.models import FleetReport, Window
+from response_feedback.analysis.report.models import FleetReport, Window
 
 
 def window_phrase(window: Window) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from response_feedback.rules.fleet.models import (
+from response_feedback.analysis.report.models import (
     Arm,
     FleetReport,
     FleetTraffic,
     Traffic,
     TrafficRate,
 )
-from response_feedback.rules.fleet.sentences import printable
+from response_feedback.analysis.wording import printable
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 from response_feedback_cli.terminal import aligned, points, wrapped
 

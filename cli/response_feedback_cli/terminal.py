@@ -5,8 +5,8 @@ import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from response_feedback.rules.fleet.finding_models import Difference
-from response_feedback.rules.fleet.sentences import printable
+from response_feedback.analysis.models import Difference
+from response_feedback.analysis.wording import printable
 
 _GAP = "   "
 

@@ -3,10 +3,10 @@
 import pytest
 from werkzeug import Request
 
-from response_feedback.api.dispatch import Api
+from response_feedback.dispatch import Api
 from response_feedback.errors import SessionNotFound
 from response_feedback.jobs import Access, Route
-from response_feedback.rules.model import Input
+from response_feedback.model import Input
 from response_feedback.settings import Settings
 from response_feedback_cli.local.events import to_event
 from tests.support.client import signed_in

@@ -4,10 +4,10 @@ import pkgutil
 from importlib import import_module
 
 import pytest
-
 import response_feedback.rules
+
 from response_feedback.jobs import ROUTES
-from response_feedback.rules.model import Output
+from response_feedback.model import Output
 from response_feedback.table.projections import Projection
 from tests.support.host import MESSAGES
 
@@ -97,7 +97,7 @@ def test_a_crash_logs_where_but_not_what(api, host, logs, monkeypatch, step, sta
     def broken(*arguments):
         raise KeyError(SECRET)
 
-    monkeypatch.setattr(f"response_feedback.services.conversation.{step}", broken)
+    monkeypatch.setattr(f"response_feedback.conversation.service.{step}", broken)
     host.answers[MESSAGES] = {"messages": []}
 
     reply = api.messages()

@@ -73,7 +73,7 @@ def test_the_hosts_answer_arrives_as_it_came_when_we_cannot_help(
     if trouble == "identity":
         host.answers[SESSION] = {"detail": "down"}, 500
     if trouble == "slow table":
-        monkeypatch.setattr("response_feedback.services.conversation.THUMBS_SECONDS", 0.2)
+        monkeypatch.setattr("response_feedback.conversation.service.THUMBS_SECONDS", 0.2)
         wire.inject(first(released.wait))
     settings = {
         "no table": {"DYNAMODB_SESSIONS_METADATA_TABLE_NAME": ""},

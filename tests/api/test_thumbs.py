@@ -4,8 +4,8 @@ from unittest.mock import ANY
 
 import pytest
 
-from response_feedback.rules.thumbs import REASONS, MessageRef, StoredSignal, StoredThumb
 from response_feedback.table.feedback_codec import encode_signal, encode_thumb
+from response_feedback.thumbs.thumb import REASONS, MessageRef, StoredSignal, StoredThumb
 from tests.support.client import Client
 from tests.support.rows import ago
 from tests.support.wire import ALWAYS, denied, empty_page, small_pages, throttled, unreachable

@@ -3,7 +3,7 @@
 import csv
 import json
 
-from response_feedback.rules.fleet.question import Question
+from response_feedback.analysis.question import Question
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from response_feedback_cli.operations.export import export_lines

@@ -8,9 +8,9 @@ from datetime import timedelta
 import pytest
 from flask import request
 
+from response_feedback.analysis.fleet import Budget, Fleet
+from response_feedback.analysis.question import Question
 from response_feedback.jobs import ROUTES
-from response_feedback.rules.fleet.question import Question
-from response_feedback.services.fleet import Budget, Fleet
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.table import Table
@@ -25,7 +25,7 @@ SECONDS = 0.5
 @pytest.fixture(autouse=True)
 def _short_deadline(monkeypatch):
     ends = timedelta(seconds=SECONDS)
-    monkeypatch.setattr("response_feedback.api.dispatch.CALLS_END_AFTER", ends)
+    monkeypatch.setattr("response_feedback.dispatch.CALLS_END_AFTER", ends)
     yield
     shared_client.cache_clear()  # The timeouts have used up its retry quota.
 

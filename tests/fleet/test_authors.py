@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 import time_machine
 
-from response_feedback.rules.fleet.authors import agent_feedback, by_agent, two_months
-from response_feedback.rules.fleet.tallies import Vote
+from response_feedback.analysis.authors.months import agent_feedback, by_agent, two_months
+from response_feedback.analysis.tallies import Vote
 from tests.support.answers import NOW, rated
 from tests.support.rows import a_completed_week, ago
 from tests.support.wire import ALWAYS, denied

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from response_feedback.rules.fleet.question import Question
-from response_feedback.services.fleet import Budget, Fleet
+from response_feedback.analysis.fleet import Budget, Fleet
+from response_feedback.analysis.question import Question
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from tests.support.client import Client

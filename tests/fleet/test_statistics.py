@@ -7,15 +7,15 @@ from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from benchmarks.simulation import Simulation, geometric
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.fleet.intervals import (
+from response_feedback.analysis.statistics.intervals import (
     DownRate,
     Interval,
     difference,
     thumbs_needed,
     verdict,
 )
-from response_feedback.rules.fleet.student_t import critical_t
+from response_feedback.analysis.statistics.student_t import critical_t
+from response_feedback.thumbs.counters import Counts
 
 
 def some_users(seed, users=40):

@@ -8,13 +8,13 @@ from math import ceil
 
 import pytest
 
+from response_feedback.analysis.browse.question import PageQuestion
+from response_feedback.analysis.browse.sampling import draw
+from response_feedback.analysis.browse.service import ThumbList
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.fleet.sampling import draw
-from response_feedback.rules.fleet.thumb_question import PageQuestion
-from response_feedback.rules.thumbs import MessageRef
-from response_feedback.services.thumb_list import ThumbList
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import MessageRef
 from tests.support.client import Client
 from tests.support.rows import ago, judged
 from tests.support.stamper import run_stamper

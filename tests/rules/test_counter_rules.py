@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from response_feedback.rules.counters import Counts, PreviousThumb, delta
+from response_feedback.thumbs.counters import Counts, PreviousThumb, delta
 from tests.support.calls import START
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from response_feedback.rules.overlay import overlay_thumbs
+from response_feedback.conversation.overlay import overlay_thumbs
 from tests.support.calls import thumb
 
 DOWN = thumb(3).public()

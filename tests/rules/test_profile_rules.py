@@ -1,8 +1,8 @@
 import pytest
 
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.profile import overlay_profile, session_feedback
-from response_feedback.rules.sessions import Session
+from response_feedback.profile.summary import overlay_profile, session_feedback
+from response_feedback.thumbs.counters import Counts
+from response_feedback.thumbs.sessions import Session
 from tests.support.calls import call, thumb
 
 HOSTS = {"up": 1, "down": 2, "unjoined": 0, "reasons": {"wrong": 2}, "retried": 1, "reworkUsd": 0.5}

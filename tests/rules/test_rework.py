@@ -1,6 +1,6 @@
 import pytest
 
-from response_feedback.rules.rework import rework
+from response_feedback.answers.rework import rework
 from tests.support.calls import DAY, MINUTE, thumb, turn, turns_of
 
 

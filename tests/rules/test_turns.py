@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from response_feedback.rules.turns import turns
+from response_feedback.answers.turns import turns
 from tests.support.calls import DAY, HOUR, MINUTE, call, thumb, turn, turns_of
 
 TOOL = {"toolCalls": {"search": {"calls": 1, "errors": 0}}}

@@ -42,6 +42,6 @@ class Snapshot:
 @pytest.fixture
 def snapshot(host, command, tmp_path, monkeypatch):
     # The deploy test and the demo have the real number, which takes seconds on an emulator.
-    monkeypatch.setattr("response_feedback.services.sweep.SEGMENTS", FEW_SEGMENTS)
+    monkeypatch.setattr("response_feedback.snapshot.sweep.SEGMENTS", FEW_SEGMENTS)
     os.environ.update(SNAPSHOT_URL=str(tmp_path / "it's here"), FEEDBACK_ARM_MINIMUM_N="2")
     return Snapshot(tmp_path / "it's here", command)

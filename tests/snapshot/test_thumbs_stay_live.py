@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 import time_machine
 
-from response_feedback.rules.thumbs import REASONS
-from response_feedback.rules.turn_facts import TURN_CLASSES, Turn
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.snapshot import duck
+from response_feedback.thumbs.thumb import REASONS
 from response_feedback_cli.demo.fleet_data import stamp
 from tests.support.client import Client
 from tests.support.reports import thumb_figures

@@ -6,9 +6,9 @@ from math import nextafter
 import pytest
 import time_machine
 
-from response_feedback.rules.fleet.intervals import DownRate
-from response_feedback.rules.fleet.models import SpendApart
-from response_feedback.rules.fleet.traffic import TrafficGroup, TrafficTallies
+from response_feedback.analysis.report.models import SpendApart
+from response_feedback.analysis.statistics.intervals import DownRate
+from response_feedback.analysis.traffic import TrafficGroup, TrafficTallies
 from tests.support.client import Client
 from tests.support.reports import arms
 from tests.support.rows import ago

@@ -8,8 +8,8 @@ import duckdb
 import pytest
 import time_machine
 
-from response_feedback.rules.fleet.question import Question
-from response_feedback.services.fleet import Budget, Fleet
+from response_feedback.analysis.fleet import Budget, Fleet
+from response_feedback.analysis.question import Question
 from response_feedback.settings import Settings
 from response_feedback.snapshot.duck import duckdb_engine
 from response_feedback.snapshot.key import Key

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from response_feedback.rules.fleet.decision import decide
-from response_feedback.rules.fleet.decision_question import DecisionQuestion
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.report import AnswersInWindow, fleet_report
-from response_feedback.rules.thumbs import MessageRef, StoredThumb
-from response_feedback.rules.turn_facts import Turn
+from response_feedback.analysis.decision.decide import decide
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.assemble import AnswersInWindow, fleet_report
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 NOW = datetime(2026, 6, 30, 12, tzinfo=UTC)
 OWN = {"variant": "variant"}

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from response_feedback.rules.calls import SessionCalls, read_call
-from response_feedback.rules.thumbs import MessageRef, StoredThumb
-from response_feedback.rules.turns import SessionTurns
+from response_feedback.answers.calls import SessionCalls, read_call
+from response_feedback.answers.turns import SessionTurns
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 START = datetime(2026, 6, 1, tzinfo=UTC)
 MINUTE, HOUR, DAY = 60, 3600, 86_400

@@ -9,10 +9,10 @@ import statsmodels.api as sm
 from scipy import integrate, stats
 
 from benchmarks.raters import leaning
-from response_feedback.rules.fleet import comparison
-from response_feedback.rules.fleet.any_time import interval_at_any_time, standard_errors
-from response_feedback.rules.fleet.strata import add_users
-from response_feedback.rules.fleet.student_t import critical_t
+from response_feedback.analysis.statistics import comparison
+from response_feedback.analysis.statistics.any_time import interval_at_any_time, standard_errors
+from response_feedback.analysis.statistics.student_t import critical_t
+from response_feedback.analysis.strata import add_users
 
 
 def compare(*arms):

@@ -46,7 +46,7 @@ def test_the_history_is_what_each_morning_would_have_said():
 
 def test_a_long_history_skips_days_but_never_the_last(monkeypatch):
     whole = decision_on(rollout(20, 0.2)).history
-    monkeypatch.setattr("response_feedback.rules.fleet.looks.MOST_TALLIES_IN_A_HISTORY", 1000)
+    monkeypatch.setattr("response_feedback.analysis.decision.looks.MOST_TALLIES_IN_A_HISTORY", 1000)
     assert decision_on(rollout(20, 0.2)).history == whole[1::4]
 
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.watch import LOOKS_BACK, as_rated, watch
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.watch.check import LOOKS_BACK, as_rated, watch
 from response_feedback.table.stamps import decode_stamped
 from response_feedback_cli.demo.fleet_data import BAD_RELEASE, fleet_rows
 from response_feedback_cli.demo.host_rows import as_item

@@ -10,9 +10,9 @@ from importlib import import_module
 
 import pytest
 
-from response_feedback.rules.fleet.decision_question import DecisionQuestion
-from response_feedback.rules.fleet.dimensions import DIMENSIONS
-from response_feedback.rules.own_dimensions import parse_dimensions
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.dimensions import DIMENSIONS
+from response_feedback.answers.own_dimensions import parse_dimensions
 from response_feedback_cli.operations.export import ExportLine
 from tests.api.test_content_free import CONTENT
 from tests.support.client import Client

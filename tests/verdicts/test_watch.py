@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from response_feedback.rules.fleet.watch import as_rated, watch
-from response_feedback.services.announcing import Announcer
+from response_feedback.analysis.watch.announcing import Announcer
+from response_feedback.analysis.watch.check import as_rated, watch
 from tests.support.answers import NOW, rated, report_on
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled

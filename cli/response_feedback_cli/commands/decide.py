@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from response_feedback.rules.fleet.decision_question import DecisionQuestion
+from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
 from response_feedback_cli.commands.options import add_question, add_table, scope_from
 from response_feedback_cli.decision_text import decision_lines

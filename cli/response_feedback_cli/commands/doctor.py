@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from response_feedback.api.inputs import explain
 from response_feedback.errors import FeedbackError
-from response_feedback.rules.model import Output
+from response_feedback.model import Output
 from response_feedback.settings import BaseUrl
 from response_feedback_cli.commands.options import add_table, client_from, table_from
 from response_feedback_cli.operations.check_routes import check_host, check_site

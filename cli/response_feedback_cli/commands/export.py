@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from datetime import datetime
 
+from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.fleet.thumb_question import ThumbQuestion
-from response_feedback.rules.model import Output
+from response_feedback.model import Output
 from response_feedback_cli.commands.options import (
     add_question,
     add_table,

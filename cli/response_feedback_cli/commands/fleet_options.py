@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from response_feedback.analysis.fleet import UNLIMITED, Fleet
 from response_feedback.errors import InvalidInput
-from response_feedback.services.fleet import UNLIMITED, Fleet
 from response_feedback.settings import Settings
 from response_feedback.snapshot.reader import SnapshotReader
 from response_feedback.snapshot.store import S3Store

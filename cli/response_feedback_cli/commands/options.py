@@ -10,14 +10,14 @@ import boto3
 from botocore.client import BaseClient
 from botocore.config import Config
 
+from response_feedback.analysis.question import Question, Scope
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.fleet.question import Question, Scope
-from response_feedback.rules.thumbs import SESSION_ID_RULE
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import SESSION_ID_RULE
 
 ScopeT = TypeVar("ScopeT", bound=Scope)
 

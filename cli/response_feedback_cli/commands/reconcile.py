@@ -6,8 +6,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 
 from response_feedback.errors import FeedbackError
-from response_feedback.rules.counters import LONGEST_CLICK
-from response_feedback.rules.profile import UpDown
+from response_feedback.profile.summary import UpDown
+from response_feedback.thumbs.counters import LONGEST_CLICK
 from response_feedback_cli.commands.options import add_apply, add_session, add_table, table_from
 from response_feedback_cli.operations.reconcile import Reconciled, Reconciler
 from response_feedback_cli.output import DRY_RUN, show

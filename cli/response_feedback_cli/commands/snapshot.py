@@ -4,8 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
-from response_feedback.services.pacing import ReadBudget
 from response_feedback.settings import USUAL_READ_UNITS, Settings
+from response_feedback.table.pacing import ReadBudget
 from response_feedback_cli.commands.options import add_table, not_blank, store_from, table_from
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     # Imported here, so that the other commands do not wait for DuckDB.
-    from response_feedback.services.sweep import Sweep
+    from response_feedback.snapshot.sweep import Sweep
 
     settings = Settings.from_environment()
     budget = ReadBudget(arguments.read_units or settings.sweep_read_units_per_second)

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from response_feedback.rules.fleet.watch_models import WatchResult
-from response_feedback.rules.fleet.watch_text import message_about
-from response_feedback.services.budget import UNLIMITED
-from response_feedback.services.watching import check_quality
+from response_feedback.analysis.load.budget import UNLIMITED
+from response_feedback.analysis.watch.models import WatchResult
+from response_feedback.analysis.watch.service import check_quality
+from response_feedback.analysis.watch.wording import message_about
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from response_feedback_cli.commands.options import add_table, client_from

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from response_feedback.rules.turns import TurnClass
+from response_feedback.answers.turn_facts import TurnClass
 from response_feedback_cli.demo.host_rows import session_row
 from response_feedback_cli.demo.turn_rows import ToolUse, turn_rows
 

@@ -17,13 +17,13 @@ from typing import Any
 
 from boto3.dynamodb.types import TypeDeserializer
 
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.thumbs import REASONS, StoredThumb
-from response_feedback.rules.turn_facts import Turn, TurnClass
-from response_feedback.rules.turns import SessionTurns
+from response_feedback.answers.turn_facts import Turn, TurnClass
+from response_feedback.answers.turns import SessionTurns
 from response_feedback.table.costs import decode_calls
 from response_feedback.table.feedback_codec import decode_feedback
 from response_feedback.table.stamp_codec import encode_turn
+from response_feedback.thumbs.counters import Counts
+from response_feedback.thumbs.thumb import REASONS, StoredThumb
 from response_feedback_cli.demo.conversations import COST_USD
 from response_feedback_cli.demo.host_rows import (
     Row,

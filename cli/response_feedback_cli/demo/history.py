@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from response_feedback.background import in_background
-from response_feedback.services.pacing import ReadBudget
-from response_feedback.services.sweep import Sweep
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.snapshot.store import Store
+from response_feedback.snapshot.sweep import Sweep
+from response_feedback.table.pacing import ReadBudget
 from response_feedback.table.projections import Projection
 from response_feedback.table.table import Page, Table
 from response_feedback.table.values import Item

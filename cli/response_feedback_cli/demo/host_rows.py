@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from boto3.dynamodb.types import TypeSerializer
 
-from response_feedback.rules.turns import TurnClass
+from response_feedback.answers.turn_facts import TurnClass
 from response_feedback.table.values import Item
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """The demo's synthetic conversations. No model wrote or will read them at run time."""
 
-from response_feedback.rules.turns import TurnClass
+from response_feedback.answers.turn_facts import TurnClass
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse
 

@@ -11,7 +11,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from response_feedback.jobs import GET_CONSOLE
 from response_feedback.pages.scripts import web_folder
-from response_feedback.rules.thumbs import SESSION_ID_PATTERN
+from response_feedback.thumbs.thumb import SESSION_ID_PATTERN
 from response_feedback_cli.demo.conversations import Conversations
 
 TRIAL_USER = "user-1"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from response_feedback.rules.turn_facts import TurnClass
+from response_feedback.answers.turn_facts import TurnClass
 from response_feedback_cli.demo.host_rows import (
     Row,
     cost_row,

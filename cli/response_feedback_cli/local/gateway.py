@@ -5,7 +5,7 @@ from flask_cors import CORS
 from werkzeug import Response as WerkzeugResponse
 from werkzeug.exceptions import HTTPException
 
-from response_feedback import routes
+from response_feedback.api.headers import CORS_REPLY_HEADERS, CORS_REQUEST_HEADERS
 from response_feedback.jobs import ROUTES
 from response_feedback.settings import Settings
 from response_feedback_cli.local.events import to_event, to_response
@@ -43,7 +43,7 @@ def gateway() -> Flask:
             app,
             origins=list(origins),
             supports_credentials=True,
-            allow_headers=list(routes.CORS_REQUEST_HEADERS),
-            expose_headers=list(routes.CORS_REPLY_HEADERS),
+            allow_headers=list(CORS_REQUEST_HEADERS),
+            expose_headers=list(CORS_REPLY_HEADERS),
         )
     return app

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from response_feedback.rules.model import Output
-from response_feedback.services.pacing import Pacer
-from response_feedback.services.stamping import Stamper
+from response_feedback.model import Output
+from response_feedback.stamping.service import Stamper
+from response_feedback.table.pacing import Pacer
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
 from response_feedback_cli.progress import Progress

@@ -5,9 +5,9 @@ from typing import Literal
 
 import urllib3
 
+from response_feedback.api.headers import MARKER_HEADER
 from response_feedback.jobs import GET_CONSOLE, GET_MESSAGES, GET_PROFILE, ROUTES, Route
 from response_feedback.pages.console import REFUSAL_POLICY
-from response_feedback.routes import MARKER_HEADER
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
 SECONDS = 10

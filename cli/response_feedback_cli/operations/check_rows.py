@@ -9,11 +9,10 @@ from itertools import islice
 
 from pydantic.alias_generators import to_camel
 
+from response_feedback.answers.calls import Call, SessionCalls
+from response_feedback.answers.own_dimensions import unpacked
+from response_feedback.answers.turns import SessionTurns
 from response_feedback.errors import TableUnavailable
-from response_feedback.rules.calls import Call, SessionCalls
-from response_feedback.rules.own_dimensions import unpacked
-from response_feedback.rules.thumbs import RETENTION, StoredThumb, can_hold_thumbs
-from response_feedback.rules.turns import SessionTurns
 from response_feedback.table import keys, values
 from response_feedback.table.costs import Costs, decode_calls
 from response_feedback.table.projections import Projection
@@ -21,6 +20,7 @@ from response_feedback.table.sessions import Sessions
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.thumb import RETENTION, StoredThumb, can_hold_thumbs
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
 SEGMENTS, ROWS_IN_EACH = 10, 100

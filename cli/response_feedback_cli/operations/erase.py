@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from response_feedback.errors import TableUnavailable
-from response_feedback.rules.counters import delta
-from response_feedback.rules.model import Output
-from response_feedback.rules.sessions import Session
-from response_feedback.services.pacing import Pacer
+from response_feedback.model import Output
+from response_feedback.table.pacing import Pacer
 from response_feedback.table.repair import Repair
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
+from response_feedback.thumbs.counters import delta
+from response_feedback.thumbs.sessions import Session
 from response_feedback_cli.progress import Progress
 
 

@@ -8,14 +8,14 @@ from typing import TextIO
 
 from pydantic import ConfigDict
 
-from response_feedback.rules.fleet.question import Question
-from response_feedback.rules.fleet.thumb_models import FACTS_AND_SCORES, fields_of
-from response_feedback.rules.fleet.thumb_question import ThumbQuestion
-from response_feedback.rules.model import Output, with_fields
-from response_feedback.rules.thumbs import Reason, Value
-from response_feedback.services.budget import UNLIMITED
-from response_feedback.services.thumb_list import ThumbList
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
+from response_feedback.analysis.browse.question import ThumbQuestion
+from response_feedback.analysis.browse.service import ThumbList
+from response_feedback.analysis.load.budget import UNLIMITED
+from response_feedback.analysis.question import Question
+from response_feedback.model import Output, with_fields
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import Reason, Value
 from response_feedback_cli.progress import Progress
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.question import Scope
-from response_feedback.rules.fleet.thumb_models import FACTS_AND_SCORES, fields_of
-from response_feedback.rules.model import Output, with_fields
-from response_feedback.rules.thumbs import Reason, SignalKind, Value
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import Scope
+from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs
 from response_feedback.table.one_person import rows_held_on
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import Reason, SignalKind, Value
 from response_feedback_cli.progress import Progress
 
 

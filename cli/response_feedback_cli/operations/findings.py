@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from response_feedback.rules.model import Output, is_none
+from response_feedback.model import Output, is_none
 
 
 class Finding(Output):

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Literal
 
 from response_feedback.errors import SessionNotFound, TableRejected, TableUnavailable
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.drift import Ledger
-from response_feedback.rules.model import Output
-from response_feedback.rules.profile import UpDown
-from response_feedback.services.pacing import Pacer
+from response_feedback.model import Output
+from response_feedback.profile.summary import UpDown
+from response_feedback.table.pacing import Pacer
 from response_feedback.table.repair import Repair
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
+from response_feedback.thumbs.counters import Counts
+from response_feedback.thumbs.drift import Ledger
 from response_feedback_cli.progress import Progress
 
 Outcome = Literal["would repair", "repaired", "busy", "refused"]

@@ -7,12 +7,12 @@ from urllib.parse import quote, urlencode
 import urllib3
 from pydantic_core import from_json, to_json
 
+from response_feedback.api.headers import MARKER_HEADER
 from response_feedback.api.reply import Reply
 from response_feedback.api.request import Credential, Request
 from response_feedback.background import in_background
 from response_feedback.deadline import deadline, seconds_left
 from response_feedback.errors import HostReplyTooLarge, HostUnavailable, RequestLoop
-from response_feedback.routes import MARKER_HEADER
 
 SESSION_COOKIE = "__Host-bff_session"
 AUTHORIZATION_SCHEME = "BFF"

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from botocore.client import BaseClient
 
+from response_feedback.answers.turn_facts import Outcome, TurnClass
 from response_feedback.api.inputs import validated
 from response_feedback.aws_clients import client_for
 from response_feedback.errors import InvalidInput, TableUnavailable
-from response_feedback.rules.recording import Answer, OwnedSession
-from response_feedback.rules.thumbs import is_preview
-from response_feedback.rules.turn_facts import Outcome, TurnClass
-from response_feedback.table.recording import mark_deleted, write_answer
+from response_feedback.recording.answer import Answer, OwnedSession
+from response_feedback.recording.rows import mark_deleted, write_answer
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import is_preview
 
 __all__ = ["InvalidInput", "ModelCall", "Recorder", "TableUnavailable"]
 

@@ -69,7 +69,7 @@ def _session_url(template: str) -> str:
 
 def _own_dimensions(value: Any) -> Any:
     # Imported here, because a click's function is not given this setting.
-    from response_feedback.rules.own_dimensions import parse_dimensions
+    from response_feedback.answers.own_dimensions import parse_dimensions
 
     return parse_dimensions(value) if isinstance(value, str) else value
 

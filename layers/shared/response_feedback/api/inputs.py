@@ -9,8 +9,8 @@ from pydantic_core import ErrorDetails
 
 from response_feedback.api.request import Request
 from response_feedback.errors import InvalidInput
-from response_feedback.rules.model import Input, ModelT
-from response_feedback.rules.thumbs import (
+from response_feedback.model import Input, ModelT
+from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
     MESSAGE_ID_PATTERN,
     SESSION_ID_PATTERN,

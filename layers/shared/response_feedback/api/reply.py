@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
+from response_feedback.api.headers import MARKER_HEADER, REQUEST_ID_HEADER
 from response_feedback.api.request import Request
 from response_feedback.errors import FeedbackError, ReplyTooLarge
-from response_feedback.routes import MARKER_HEADER, REQUEST_ID_HEADER
 
 GZIP_FROM_BYTES = 4096
 # Lambda's limit is 6 MiB for the whole result. The rest is room for headers and cookies.

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from response_feedback.rules.facts import AsDimension, NamedFact, as_it_is
-from response_feedback.rules.turn_facts import FACTS
+from response_feedback.answers.facts import AsDimension, NamedFact, as_it_is
+from response_feedback.answers.turn_facts import FACTS
 
 # A later release may add columns, which older files then lack. Any other change needs a new one.
 FORMAT_VERSION = 1

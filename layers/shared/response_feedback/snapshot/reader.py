@@ -6,14 +6,13 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import Scope, Span
+from response_feedback.analysis.report.assemble import FromSnapshot
+from response_feedback.analysis.report.models import SnapshotState
+from response_feedback.analysis.tallies import tally
 from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
 from response_feedback.observability import degraded
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.models import SnapshotState
-from response_feedback.rules.fleet.question import Scope, Span
-from response_feedback.rules.fleet.report import FromSnapshot
-from response_feedback.rules.fleet.tallies import tally
-from response_feedback.rules.thumbs import MessageRef, StoredThumb
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import STALE_AFTER, Manifest
 from response_feedback.snapshot.sql import Engine
@@ -26,6 +25,7 @@ from response_feedback.snapshot.thumb_queries import (
 )
 from response_feedback.snapshot.traffic_queries import traffic_tallies
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 OpenEngine = Callable[[Store, Key, Sequence[str]], AbstractContextManager[Engine]]
 

@@ -8,11 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from response_feedback.rules.calls import Call
-from response_feedback.rules.counters import LONGEST_CLICK
-from response_feedback.rules.drift import Ledger, ThumbInTable
-from response_feedback.rules.sessions import Session
-from response_feedback.rules.thumbs import MessageRef, StoredSignal, can_hold_thumbs
+from response_feedback.answers.calls import Call
 from response_feedback.snapshot.key import Key
 from response_feedback.table import keys, values
 from response_feedback.table.costs import decode_calls
@@ -21,6 +17,10 @@ from response_feedback.table.reading import decode_live
 from response_feedback.table.sessions import decode_session, is_session_row, one_per_owner
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.values import Item
+from response_feedback.thumbs.counters import LONGEST_CLICK
+from response_feedback.thumbs.drift import Ledger, ThumbInTable
+from response_feedback.thumbs.sessions import Session
+from response_feedback.thumbs.thumb import MessageRef, StoredSignal, can_hold_thumbs
 
 TimedSignal = tuple[StoredSignal, datetime]
 

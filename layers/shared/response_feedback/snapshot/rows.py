@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from response_feedback.rules.calls import Call, SessionCalls
-from response_feedback.rules.rework import Rework, rework_by_thumb
-from response_feedback.rules.thumbs import LARGEST_MESSAGE_ID, StoredThumb, can_be_rated
-from response_feedback.rules.turn_facts import Turn
-from response_feedback.rules.turns import JoinedCalls, SessionTurns
+from response_feedback.answers.calls import Call, SessionCalls
+from response_feedback.answers.rework import Rework, rework_by_thumb
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.answers.turns import JoinedCalls, SessionTurns
 from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SIDE_CALL, THUMB
 from response_feedback.snapshot.records import SessionRecords, UserRecords
+from response_feedback.thumbs.thumb import LARGEST_MESSAGE_ID, StoredThumb, can_be_rated
 
 Row = dict[str, Any]  # A column that is left out is null. Times are microseconds since 1970.
 

@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 
-from response_feedback.rules.fleet.dimensions import Dimension
-from response_feedback.rules.fleet.question import Scope
-from response_feedback.rules.own_dimensions import VALUE_PATTERN
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.question import Scope
+from response_feedback.answers.own_dimensions import VALUE_PATTERN
 from response_feedback.snapshot.columns import ARM_COLUMNS, MERGED_COLUMNS, TABLE
 from response_feedback.snapshot.sql import Engine, literal
 

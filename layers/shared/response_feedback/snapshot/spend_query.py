@@ -2,8 +2,8 @@
 
 from datetime import UTC
 
-from response_feedback.rules.fleet.question import Scope
-from response_feedback.rules.fleet.spending import Spend, Spending
+from response_feedback.analysis.question import Scope
+from response_feedback.analysis.savings import Spend, Spending
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.scope import first_columns, merged_arms
 from response_feedback.snapshot.sql import Engine

@@ -5,11 +5,10 @@ from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any
 
-from response_feedback.rules.fleet.dimensions import RatedAnswer
-from response_feedback.rules.fleet.question import DAY, Scope
-from response_feedback.rules.fleet.tallies import UNITS_PER_USD, Group, Read, Tallies
-from response_feedback.rules.thumbs import MessageRef, StoredThumb
-from response_feedback.rules.turn_facts import Turn
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import DAY, Scope
+from response_feedback.analysis.tallies import UNITS_PER_USD, Group, Read, Tallies
+from response_feedback.answers.turn_facts import Turn
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.scope import (
     DAY_OF_THUMB,
@@ -24,6 +23,7 @@ from response_feedback.snapshot.scope import (
 )
 from response_feedback.snapshot.spend_query import spending_where
 from response_feedback.snapshot.sql import Engine, literal
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 _JOINED = "answered_at IS NOT NULL"
 _OF_THUMB = "rater, session_id, message_id, thumb, reason, retry_message_id, rated_at, scores"

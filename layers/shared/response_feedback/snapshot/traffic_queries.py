@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from response_feedback.rules.fleet.decision_question import DecisionQuestion
-from response_feedback.rules.fleet.models import SpendApart
-from response_feedback.rules.fleet.question import Scope, Span
-from response_feedback.rules.fleet.traffic import SHARES, TrafficTallies, known_sum
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.question import Scope, Span
+from response_feedback.analysis.report.models import SpendApart
+from response_feedback.analysis.traffic import SHARES, TrafficTallies, known_sum
 from response_feedback.snapshot.columns import ANSWER, SIDE_CALL, TABLE
 from response_feedback.snapshot.scope import (
     admitted,

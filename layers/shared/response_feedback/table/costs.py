@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from response_feedback.rules.calls import Call, SessionCalls, read_call
-from response_feedback.rules.thumbs import MessageRef
-from response_feedback.rules.turn_facts import Turn
-from response_feedback.rules.turns import SessionTurns
+from response_feedback.answers.calls import Call, SessionCalls, read_call
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.answers.turns import SessionTurns
 from response_feedback.table import keys, values
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.table import Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.thumb import MessageRef
 
 
 class Costs:

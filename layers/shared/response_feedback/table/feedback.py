@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 from response_feedback.errors import TableUnavailable, TooManyThumbs
-from response_feedback.rules.counters import PreviousThumb
-from response_feedback.rules.thumbs import MessageRef, SignalKind, StoredSignal, StoredThumb
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import (
     decode_feedback,
@@ -18,6 +16,8 @@ from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Attribute, Item
+from response_feedback.thumbs.counters import PreviousThumb
+from response_feedback.thumbs.thumb import MessageRef, SignalKind, StoredSignal, StoredThumb
 
 _NO_LATER_CLICK = "(attribute_not_exists(#requestedAt) OR #requestedAt <= :requestedAt)"
 _NO_RETRY_LINK = "attribute_not_exists(#retryMessageId)"

@@ -3,9 +3,11 @@
 import re
 from datetime import datetime
 
-from response_feedback.rules.counters import PreviousThumb
-from response_feedback.rules.drift import ThumbInTable
-from response_feedback.rules.thumbs import (
+from response_feedback.table import keys, values
+from response_feedback.table.values import Attribute, Item
+from response_feedback.thumbs.counters import PreviousThumb
+from response_feedback.thumbs.drift import ThumbInTable
+from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
     MESSAGE_ID_PATTERN,
     REASONS,
@@ -20,8 +22,6 @@ from response_feedback.rules.thumbs import (
     Value,
     is_dots_alone,
 )
-from response_feedback.table import keys, values
-from response_feedback.table.values import Attribute, Item
 
 _SORT_KEY = re.compile(
     f"F#({SESSION_ID_PATTERN})#({MESSAGE_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"

@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from response_feedback.rules.evaluations import EVALUATOR_ID_PATTERN, Judgement
-from response_feedback.rules.thumbs import StoredSignal, StoredThumb
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_feedback
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.table import Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.evaluations import EVALUATOR_ID_PATTERN, Judgement
+from response_feedback.thumbs.thumb import StoredSignal, StoredThumb
 
 
 class JudgedRow(NamedTuple):

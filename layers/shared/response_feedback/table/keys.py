@@ -3,8 +3,8 @@
 import sys
 from typing import NamedTuple
 
-from response_feedback.rules.thumbs import MessageRef, SignalKind
 from response_feedback.table.values import Item, text
+from response_feedback.thumbs.thumb import MessageRef, SignalKind
 
 
 class Index(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from response_feedback.rules.thumbs import MessageRef, SignalKind
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_key
 from response_feedback.table.projections import Projection
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import MessageRef, SignalKind
 
 _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 

@@ -30,7 +30,7 @@ class Projection(Enum):
         paths = self.value.split()
         if self.reads_cost_rows:
             # Imported here, because a click reads no cost rows and should not load the facts.
-            from response_feedback.rules.calls import COST_ROW_PATHS
+            from response_feedback.answers.calls import COST_ROW_PATHS
 
             paths += COST_ROW_PATHS
         return tuple(dict.fromkeys(paths))

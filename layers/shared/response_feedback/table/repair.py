@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from response_feedback.rules.counters import Counts, PreviousThumb
-from response_feedback.rules.drift import Ledger, ThumbInTable
-from response_feedback.rules.sessions import Session
-from response_feedback.rules.thumbs import MessageRef
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_held, decode_key, decode_replaced
 from response_feedback.table.projections import Projection
 from response_feedback.table.sessions import Sessions, decode_session, is_session_row, one_per_owner
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.counters import Counts, PreviousThumb
+from response_feedback.thumbs.drift import Ledger, ThumbInTable
+from response_feedback.thumbs.sessions import Session
+from response_feedback.thumbs.thumb import MessageRef
 
 # A counter that is absent, or is not a number, has taken no ADD.
 _COUNTERS_AS_READ = (

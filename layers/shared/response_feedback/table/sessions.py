@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import get_args
 
 from response_feedback.errors import SessionNotFound
-from response_feedback.rules.counters import Counts
-from response_feedback.rules.sessions import Session, Status
 from response_feedback.table import keys, values
 from response_feedback.table.projections import Projection
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.counters import Counts
+from response_feedback.thumbs.sessions import Session, Status
 
 MOVES_FOLLOWED = 3
 _STATUSES: dict[str | None, Status] = {status: status for status in get_args(Status)}

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic.alias_generators import to_camel
 
-from response_feedback.rules.own_dimensions import OwnValues, packed, unpacked
-from response_feedback.rules.turn_facts import FACTS, Turn
+from response_feedback.answers.own_dimensions import OwnValues, packed, unpacked
+from response_feedback.answers.turn_facts import FACTS, Turn
 from response_feedback.table import values
 from response_feedback.table.values import Attribute, Item
 

@@ -7,10 +7,8 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from response_feedback.rules.evaluations import packed_scores
-from response_feedback.rules.thumbs import StoredThumb
-from response_feedback.rules.turn_facts import Turn
-from response_feedback.rules.turns import SessionTurns, could_have_seen
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.answers.turns import SessionTurns, could_have_seen
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import decode_feedback, index_keys
 from response_feedback.table.judgements import decode_judgement
@@ -19,6 +17,8 @@ from response_feedback.table.reading import decode_live
 from response_feedback.table.stamp_codec import decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.evaluations import packed_scores
+from response_feedback.thumbs.thumb import StoredThumb
 
 __all__ = ["StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
 

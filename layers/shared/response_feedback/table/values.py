@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from response_feedback.rules.model import LONGEST_LABEL
+from response_feedback.model import LONGEST_LABEL
 
 Attribute = Mapping[str, Any]
 Item = Mapping[str, Attribute]

@@ -1,0 +1,1 @@
+"""What an agent's author may see of its thumbs."""

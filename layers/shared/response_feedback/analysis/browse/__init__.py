@@ -1,0 +1,1 @@
+"""The rated answers behind a figure: lists, samples and exports."""

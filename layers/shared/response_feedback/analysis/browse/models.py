@@ -1,0 +1,67 @@
+"""The shape of one rated answer, in a list or an export. It holds no user id."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.question import Scope
+from response_feedback.analysis.report.models import Window
+from response_feedback.answers.turn_facts import FACTS
+from response_feedback.model import Output, is_none, with_fields
+from response_feedback.thumbs.evaluations import unpacked_scores
+from response_feedback.thumbs.thumb import Reason, Value
+
+_FACTS = {fact.name: fact.type for fact in FACTS if fact.name != "own_values"}
+FACTS_AND_SCORES: dict[str, Any] = {name: (kind | None, None) for name, kind in _FACTS.items()} | {
+    "judged": (bool, False),
+    "scores": (dict[str, float] | None, None),
+}
+
+
+@with_fields(FACTS_AND_SCORES)
+class ListedThumb(Output):
+    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions, which come last.
+
+    rated_at: datetime
+    session_id: str
+    message_id: int
+    value: Value
+    reason: Reason | None
+    retry_message_id: int | None
+    joined: bool
+
+
+class Sample(Output):
+    size: int = Field(
+        description="Less than was asked for, if one user would have filled the rest."
+    )
+    drawn_from: int
+    users: int
+
+
+class ThumbPage(Output):
+    thumbs: list[ListedThumb] = Field(description="Newest first.")
+    next_token: str | None = Field(
+        default=None, exclude_if=is_none, description="There is more, even if this page is short."
+    )
+    window: Window
+    sample: Sample | None = None
+
+
+def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
+    thumb, turn = answer
+    return {
+        "rated_at": thumb.updated_at,
+        "session_id": thumb.message.session_id,
+        "message_id": thumb.message.message_id,
+        "value": thumb.value,
+        "reason": thumb.reason,
+        "retry_message_id": thumb.retry_message_id,
+        "joined": turn is not None,
+        **{name: getattr(turn, name, None) for name in _FACTS},
+        "judged": thumb.scores is not None,
+        "scores": unpacked_scores(thumb.scores) if thumb.scores else None,
+        **{name: turn and question.merged_dimensions[name](turn) for name in question.own},
+    }

@@ -1,0 +1,104 @@
+"""The rated answers that a question picks, newest first: a page of them, or all."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from response_feedback.analysis.browse.models import ListedThumb, Sample, ThumbPage, fields_of
+from response_feedback.analysis.browse.paging import (
+    Bookmark,
+    Position,
+    positioned,
+    read_token,
+    still_to_read,
+)
+from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion
+from response_feedback.analysis.browse.sampling import draw
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
+from response_feedback.analysis.question import Span
+from response_feedback.analysis.report.assemble import window_of
+from response_feedback.errors import InvalidInput
+from response_feedback.table.costs import Costs
+from response_feedback.table.stamps import Stamps
+from response_feedback.table.table import Table
+
+USUAL_PAGE = 100
+SESSIONS_REMEMBERED = 512
+
+# A thumb that was read, and its answer if the question wants it.
+_Examined = tuple[Position, RatedAnswer | None]
+
+
+class ThumbList:
+    def __init__(
+        self,
+        table: Table,
+        budget: Budget = IN_A_REQUEST,
+        progress: Callable[[str], None] = lambda _step: None,
+        stopwatch: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._table = table
+        self._budget = budget
+        self._progress = progress
+        self._stopwatch = stopwatch
+
+    def every(self, question: ThumbQuestion) -> Iterator[RatedAnswer]:
+        span = question.span(self._table.now())
+        examined = self._drawn(question, span)[0] if question.sample else self._read(question, span)
+        return (answer for _, answer in examined if answer)
+
+    def page(self, question: PageQuestion) -> ThumbPage:
+        asked_at, after = self._table.now(), None
+        if question.next_token:
+            asked_at, after = read_token(question.next_token, asked_at)
+        span, limit = question.span(asked_at), question.limit or question.sample or USUAL_PAGE
+        stop_at, sample = self._stopwatch() + self._budget.reading, None
+        if question.sample:
+            examined, sample = self._drawn(question, span)
+        else:
+            examined = self._read(question, still_to_read(span, after), first_page=limit + 2)
+
+        thumbs: list[ListedThumb] = []
+        reached = next_token = None
+        for position, answer in examined:
+            if after and position >= after:
+                continue
+            if reached and ((answer and len(thumbs) == limit) or self._stopwatch() > stop_at):
+                next_token = Bookmark(asked_at, reached).token()
+                break
+            reached = position
+            if answer:
+                thumbs.append(ListedThumb(**fields_of(answer, question)))
+        return ThumbPage(
+            thumbs=thumbs, next_token=next_token, window=window_of(span), sample=sample
+        )
+
+    def _read(
+        self, question: ThumbQuestion, span: Span, first_page: int | None = None
+    ) -> Iterator[_Examined]:
+        turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
+        rows = Stamps(self._table).newest_first(span.start, span.end, question.values(), first_page)
+        for position, row in positioned(rows):
+            self._progress("thumbs read")
+            if not question.wants_thumb(row.thumb):
+                yield position, None
+                continue
+            turn = row.turn if row.stamped else row.joined(turns_of(row.thumb.message.session_id))
+            yield position, RatedAnswer(row.thumb, turn) if question.wants_turn(turn) else None
+
+    def _drawn(self, question: ThumbQuestion, span: Span) -> tuple[Iterator[_Examined], Sample]:
+        stop_at, wanted = self._stopwatch() + self._budget.reading, {}
+        for position, answer in self._read(question, span):
+            if self._stopwatch() > stop_at:
+                # A sample of whatever had been read by then could not be drawn again.
+                raise InvalidInput(
+                    "sample: the window has too many thumbs to read in time. "
+                    "Ask for fewer days, or use `response-feedback export --sample`"
+                )
+            if answer:
+                wanted[answer.thumb.message] = position, answer
+        drawn = draw(list(wanted), question.sample or 0, question.seed or "0")
+        users = {message.user_id for message in drawn}
+        sample = Sample(size=len(drawn), drawn_from=len(wanted), users=len(users))
+        return (found for message, found in wanted.items() if message in drawn), sample

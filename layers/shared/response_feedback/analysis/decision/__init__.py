@@ -1,0 +1,1 @@
+"""Keep a rollout, roll it back, or wait."""

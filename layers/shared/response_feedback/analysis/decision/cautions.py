@@ -1,0 +1,94 @@
+"""Reasons to doubt a decision. They stand beside it, for a person to weigh."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from response_feedback.analysis.decision.models import Caution, Signs
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.report.assemble import AnswersInWindow, FromSnapshot
+from response_feedback.analysis.report.notes import filter_notes, known_arms
+from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.tallies import Tallies
+from response_feedback.analysis.wording import known_arms_sentence, quoted
+
+SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
+# With enough traffic any slip is sure. One below this part of the smaller figure does no harm.
+SLIGHT = 0.1
+
+
+def cautions(
+    question: DecisionQuestion,
+    arms: tuple[str, str],
+    tallies: Tallies,
+    signs: Signs | None,
+    gathered: AnswersInWindow,
+    snapshot: FromSnapshot | None,
+) -> Iterator[Caution]:
+    """`arms` are the candidate, then control."""
+    traffic = snapshot.traffic if snapshot else None
+    yield from _of_reading(gathered, snapshot)
+    for note in filter_notes(question, tallies, traffic):
+        yield Caution(code="filter", sentence=note)
+    known = known_arms(question.dimension, tallies)
+    for arm in arms:
+        if arm not in known:
+            listed = known_arms_sentence(question.dimension, known)
+            yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
+    if question.share and traffic:
+        yield from _of_split(traffic.split, question.share, "answers")
+    elif question.share:
+        yield from _of_split(_split_of_thumbs(question, arms, tallies), question.share, "thumbs")
+    if signs:
+        yield from _of_rated_shares(signs)
+
+
+def _of_reading(gathered: AnswersInWindow, snapshot: FromSnapshot | None) -> Iterator[Caution]:
+    if gathered.complete_after:
+        yield Caution(
+            code="cutShort",
+            sentence="There was no time to read the rollout's first days, so nothing is decided. "
+            "Use `response-feedback decide`, which has no time limit, or add a snapshot.",
+        )
+    if omitted := gathered.thumbs_omitted:
+        yield Caution(
+            code="cutShort",
+            sentence=f"Thumbs left out, as their costs could not be read: {omitted:,}.",
+        )
+    if snapshot and snapshot.state.detail:
+        yield Caution(code="snapshot", sentence=snapshot.state.detail)
+
+
+def _split_of_thumbs(
+    question: DecisionQuestion, arms: tuple[str, str], tallies: Tallies
+) -> Counter[tuple[int, int]]:
+    ours, theirs = (tallies.arms[question.dimension, arm].by_user for arm in arms)
+    users = ours.keys() | theirs.keys()
+    return Counter((sum(theirs.get(user, ())), sum(ours.get(user, ()))) for user in users)
+
+
+def _of_split(
+    users_with: Mapping[tuple[int, int], int], planned: float, of: str
+) -> Iterator[Caution]:
+    if not users_with:
+        return
+    share = Share(users_with)
+    value, low, high = share.interval(SPLIT_ALPHA)
+    if not low <= planned <= high and abs(value - planned) > SLIGHT * min(planned, 1 - planned):
+        yield Caution(
+            code="split",
+            sentence=f"The candidate has {value:.1%} of the {of} (n={share.n:,}), where "
+            f"{planned:.1%} of the traffic was planned. Check how the arms are assigned.",
+        )
+
+
+def _of_rated_shares(signs: Signs) -> Iterator[Caution]:
+    ours, theirs = signs.candidate.rated_share, signs.control.rated_share
+    if not (ours and theirs):
+        return
+    lower, higher = sorted((ours, theirs), key=lambda share: share.value)
+    if lower.high < higher.low and higher.value - lower.value > SLIGHT * lower.value:
+        yield Caution(
+            code="ratedShare",
+            sentence=f"People rate {ours.value:.1%} of the candidate's answers (n={ours.n:,}) and "
+            f"{theirs.value:.1%} of control's (n={theirs.n:,}), so the raters may differ.",
+        )

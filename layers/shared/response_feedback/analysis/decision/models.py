@@ -1,0 +1,71 @@
+"""The shape of the answer to "keep it, or roll it back?"."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
+from response_feedback.analysis.report.models import Filters, SnapshotState, TrafficRate, Window
+from response_feedback.model import Output
+
+Choice = Literal["keep", "rollBack", "wait"]
+
+
+class Look(Output):
+    """The decision on the thumbs up to the end of one day."""
+
+    date: date
+    decision: Choice
+    difference: Difference | None
+    of_candidate: Compared
+    of_control: Compared
+
+
+class ArmSigns(Output):
+    answers: int
+    copy_rate: TrafficRate | None
+    retry_rate: TrafficRate | None
+    rated_share: TrafficRate | None
+
+
+class Signs(Output):
+    """From every answer. They never change the decision, and their intervals are for one look."""
+
+    candidate: ArmSigns
+    control: ArmSigns
+
+
+class Caution(Output):
+    code: Literal["unknownArm", "filter", "split", "ratedShare", "cutShort", "snapshot"]
+    sentence: str
+
+
+class Decision(Output):
+    decision: Choice
+    sentence: str = ""
+    dimension: Dimension
+    control: str
+    candidate: str
+    difference: Difference | None = Field(
+        description="Candidate minus control. Its interval holds however often it is looked at."
+    )
+    slightly_worse: bool = Field(description="Kept, though surely worse, by less than the margin.")
+    saving: Saving | None
+    days_needed: int | None = Field(
+        description="With wait: roughly how many more, if the rates hold. Null if over a year."
+    )
+    short: Shortage | None
+    warnings: list[Caution]
+    of_candidate: Compared
+    of_control: Compared
+    within: list[Dimension]
+    signs: Signs | None = Field(description="Null without a snapshot.")
+    history: list[Look]
+    margin_points: float
+    minimum_n: int
+    planned_share: float | None
+    window: Window
+    filters: Filters
+    snapshot: SnapshotState | None

@@ -1,0 +1,1 @@
+"""Make one relation of the live thumbs and the snapshot."""

@@ -1,0 +1,115 @@
+"""Read thumbs from the index, and join those not yet stamped, each until a set time."""
+
+import hashlib
+from collections import defaultdict, deque
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.report.assemble import AnswersInWindow
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.background import in_background
+from response_feedback.deadline import seconds_left
+from response_feedback.errors import TableUnavailable
+from response_feedback.fair_order import in_fair_order
+from response_feedback.observability import degraded
+from response_feedback.table.costs import Costs
+from response_feedback.table.stamps import StampedThumb, Stamps
+from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import MessageRef
+
+JOINS_AT_ONCE = 4  # Few, because the index is the host's.
+FAILURES_IN_A_ROW = 5  # For each of those. Then the table is in trouble, and is left alone.
+
+
+class LiveThumbs:
+    """For one report. It reads back in time, and can be asked to go further."""
+
+    def __init__(
+        self, table: Table, progress: Callable[[str], None], stopwatch: Callable[[], float]
+    ) -> None:
+        self._stamps = Stamps(table)
+        self._costs = Costs(table)
+        self._progress = progress
+        self._stopwatch = stopwatch
+        self.rows: list[StampedThumb] = []
+        self.complete_after: datetime | None = None  # Set once the time has run out.
+
+    def read(self, start: datetime, end: datetime, stop_at: float) -> None:
+        if self.complete_after or start > end:
+            return
+        # A thumb that is clicked again between two reads could show in both.
+        seen = {row.thumb.message for row in self.rows}
+        reached = None
+        try:
+            for row in self._stamps.newest_first(start, end):
+                reached = row.thumb.updated_at
+                if row.thumb.message not in seen:
+                    self.rows.append(row)
+                if self._stopwatch() > stop_at:
+                    break
+                self._progress("thumbs read")
+            else:
+                return
+        except TableUnavailable:
+            if seconds_left() or not self.rows:
+                raise
+        # Ups come first within one instant, so a part of an instant would favour them.
+        self.complete_after = cut = (reached or end).astimezone(UTC)
+        self.rows = [kept for kept in self.rows if kept.thumb.updated_at > cut]
+        degraded("older thumbs in the fleet report", "Its time ran out.")
+
+    def joined(self, end: datetime, stop_at: float) -> AnswersInWindow:
+        rows = [row for row in self.rows if row.thumb.updated_at <= end]
+        waiting = [row for row in rows if not row.stamped]
+        turns, omitted = self._join(waiting, stop_at)
+        return AnswersInWindow(
+            [
+                RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
+                for row in rows
+            ],
+            self.complete_after,
+            sessions_omitted=len(omitted),
+            thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
+        )
+
+    def _join(
+        self, waiting: list[StampedThumb], stop_at: float
+    ) -> tuple[dict[MessageRef, Turn | None], set[str]]:
+        by_session: dict[str, list[StampedThumb]] = defaultdict(list)
+        for row in waiting:
+            by_session[row.thumb.message.session_id].append(row)
+        # In the order of a hash, so that which sessions are left out says nothing of their thumbs.
+        shuffled = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
+        queue = deque(in_fair_order(shuffled, lambda s: by_session[s][0].thumb.message.user_id))
+        turns: dict[MessageRef, Turn | None] = {}
+        omitted = set(by_session)
+        failures: list[str] = []
+
+        def work() -> None:
+            in_a_row = 0
+            while in_a_row < FAILURES_IN_A_ROW and self._stopwatch() <= stop_at:
+                try:
+                    session_id = queue.popleft()
+                except IndexError:
+                    return
+                try:
+                    found = self._costs.session_turns(session_id)
+                except TableUnavailable as error:
+                    failures.append(error.detail)
+                    in_a_row += 1
+                    continue
+                in_a_row = 0
+                for row in by_session[session_id]:
+                    turns[row.thumb.message] = row.joined(found)
+                omitted.remove(session_id)
+                self._progress("sessions joined")
+
+        try:
+            for worker in [in_background(work) for _ in range(JOINS_AT_ONCE)]:
+                worker.result()
+        finally:
+            queue.clear()  # On Ctrl+C, the workers take no more.
+        if omitted:
+            degraded("cost rows in the fleet report", (failures or ["Its time ran out."])[0])
+        return turns, omitted

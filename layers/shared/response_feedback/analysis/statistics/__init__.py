@@ -1,0 +1,1 @@
+"""Intervals and verdicts, as plain functions of sums. See docs/statistics.md."""

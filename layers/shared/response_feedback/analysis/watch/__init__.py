@@ -1,0 +1,1 @@
+"""Notice that answers have got worse, and say so once."""

@@ -1,0 +1,119 @@
+"""The parts from which `turn_facts` declares a fact. None always means unknown."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
+
+from response_feedback.model import LONGEST_LABEL
+
+T = TypeVar("T")
+
+LARGEST_COUNT = 2**53
+_NUMBERS = (float, int)  # And not bool.
+# "1,250" and "0,25" stay unknown, because a comma could mean either.
+_NUMBER_AS_TEXT = re.compile(
+    r"\s*\$?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?)\s*", re.ASCII | re.IGNORECASE
+)
+_FLAGS_AS_TEXT = {"true": True, "false": False}
+
+
+def as_it_is(value: Any) -> Any:
+    return value
+
+
+class AsDimension(NamedTuple):
+    """Makes the report compare answers by this fact."""
+
+    name: str
+    arm: Callable[[Any], str | None] = as_it_is  # None leaves an answer out.
+    filter_help: str | None = None  # With this, the report also takes a filter of that name.
+    comes_first: bool = False
+    arm_order: tuple[str, ...] = ()  # Without this, the largest arm comes first.
+    within: tuple[str, ...] = ()  # Findings compare only answers that agree on these dimensions.
+    reference: str | None = None  # The arm that findings set the others against.
+    # Gives the arms that are one thing under several names the same name.
+    merged: Callable[[str], str] = as_it_is
+
+    def merged_arm(self, fact: Any) -> str | None:
+        arm = self.arm(fact)
+        return arm and self.merged(arm)
+
+
+class Fact(NamedTuple):
+    """`read` gets one cost row's `attributes`, and `combine` gets its result for each call."""
+
+    attributes: str  # Paths, separated by spaces.
+    read: Callable[..., Any] | None  # None: the fact is not read from fixed attributes.
+    combine: Callable[[Sequence[Any]], Any]
+    dimension: AsDimension | None = None
+
+
+class NamedFact(NamedTuple):
+    name: str
+    type: Any  # Without its "| None".
+    paths: tuple[str, ...]
+    read: Callable[..., Any] | None
+    combine: Callable[[Sequence[Any]], Any]
+    dimension: AsDimension | None
+
+
+def facts_declared_on(record: type) -> tuple[NamedFact, ...]:
+    """One for each field, all of which are `Annotated[type, Fact(...)]`."""
+    facts = []
+    for name, annotation in get_type_hints(record, include_extras=True).items():
+        kind, fact = get_args(annotation)
+        if type(None) in get_args(kind):
+            kind = get_args(kind)[0]
+        paths = tuple(fact.attributes.split())
+        facts.append(NamedFact(name, kind, paths, fact.read, fact.combine, fact.dimension))
+    return tuple(facts)
+
+
+# Reading one attribute. A number or a flag can be written as text. Any other type is unknown.
+
+
+def label(value: object) -> str | None:
+    """A name that the host gives to a model, an agent or a release."""
+    return value[:LONGEST_LABEL] if isinstance(value, str) and value else None
+
+
+def flag(value: object) -> bool | None:
+    if isinstance(value, str):
+        return _FLAGS_AS_TEXT.get(value.strip().lower())
+    return value if isinstance(value, bool) else None
+
+
+def amount(value: Any) -> float | None:
+    if type(value) is str and (match := _NUMBER_AS_TEXT.fullmatch(value)):
+        value = float(match[1])
+    return value if type(value) in _NUMBERS and 0 <= value < LARGEST_COUNT else None
+
+
+def whole(value: Any) -> int | None:
+    number = amount(value)
+    return None if number is None else round(number)
+
+
+def one_of(codes: Sequence[T]) -> Callable[[object], T | None]:
+    return lambda value: codes[codes.index(value)] if value in codes else None
+
+
+# Combining a turn's calls, oldest first. Given one value, each must give it back.
+
+
+def latest(values: Sequence[T | None]) -> T | None:
+    for value in reversed(values):
+        if value is not None:
+            return value
+    return None
+
+
+def total(values: Sequence[Any]) -> Any:
+    """One unknown part makes the total unknown, not smaller."""
+    return None if None in values else round(sum(values), 10)
+
+
+def total_of_known(values: Sequence[Any]) -> Any:
+    """For an attribute that only some of a turn's rows are meant to have."""
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None

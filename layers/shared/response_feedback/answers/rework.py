@@ -1,0 +1,59 @@
+"""What retries cost: the rejected turns, and the turns that replaced them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from response_feedback.answers.turns import ONE_ANSWER, JoinedCalls, SessionTurns, could_have_seen
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+
+
+class Rework(NamedTuple):
+    usd: float | None  # The known part. None if no part is known.
+    incomplete: bool
+
+
+def rework(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> Rework:
+    parts = rework_by_thumb(thumbs, turns).values()
+    known = [part.usd for part in parts if part.usd is not None]
+    return Rework(round(sum(known), 6) if known else None, any(part.incomplete for part in parts))
+
+
+def rework_by_thumb(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> dict[MessageRef, Rework]:
+    """Each retried thumb's part. A turn counts once: a rejected replacement, for its own thumb."""
+    retried = [one for one in thumbs if one.value == -1 and one.retry_message_id is not None]
+    owners = {seen: thumb.message for thumb in retried if (seen := turns.seen_by(thumb))}
+    replacements: set[JoinedCalls] = set()
+    lacks_a_turn = {}
+    for thumb in retried:
+        seen = turns.seen_by(thumb)
+        replacement = _replacement(thumb, seen, (thumb.retry_message_id or 0) + 1, turns)
+        lacks_a_turn[thumb.message] = seen is None or replacement is None
+        # As in the host, the replacement runs on while the very next index has a cost row.
+        while replacement and replacement not in replacements:
+            replacements.add(replacement)
+            owners.setdefault(replacement, thumb.message)
+            replacement = _replacement(thumb, seen, replacement.indexes[-1] + 1, turns)
+
+    spent: dict[MessageRef, list[JoinedCalls]] = {thumb.message: [] for thumb in retried}
+    for answer, message in owners.items():
+        spent[message].append(answer)
+    return {message: _priced(spent[message], lacks_a_turn[message]) for message in spent}
+
+
+def _priced(answers: list[JoinedCalls], lacks_a_turn: bool) -> Rework:
+    known = [cost for answer in answers for cost in answer.known_costs]
+    return Rework(
+        usd=sum(known) if known else None,
+        incomplete=lacks_a_turn or any(answer.turn.cost_usd is None for answer in answers),
+    )
+
+
+def _replacement(
+    thumb: StoredThumb, rejected: JoinedCalls | None, index: int, turns: SessionTurns
+) -> JoinedCalls | None:
+    """Indexes are reused, so it must date from between the rejected answer and the thumb."""
+    for answer in reversed(turns.given_at(thumb.message._replace(message_id=index))):
+        if could_have_seen(thumb, answer.began_at):
+            too_old = rejected is not None and rejected.began_at - answer.began_at > ONE_ANSWER
+            return None if too_old else answer
+    return None

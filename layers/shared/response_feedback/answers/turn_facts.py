@@ -1,0 +1,162 @@
+"""The content-free facts of a turn, each declared once, as a field of `Turn`.
+
+The cost-row projection, stamps, export columns, dimensions and filters follow from these fields.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal, NamedTuple, get_args
+
+from response_feedback.answers.facts import (
+    AsDimension,
+    Fact,
+    amount,
+    facts_declared_on,
+    flag,
+    label,
+    latest,
+    one_of,
+    total,
+    total_of_known,
+    whole,
+)
+from response_feedback.answers.model_ids import base_model
+from response_feedback.answers.own_dimensions import OwnValues, latest_of_each
+
+TurnClass = Literal["full", "digestOnly", "retrieved", "none"]
+Outcome = Literal["completed", "paused", "error", "stopped", "interrupted"]
+TURN_CLASSES: tuple[TurnClass, ...] = get_args(TurnClass)
+_KIND_OF_WORK = ("model", "turnClass", "agent")
+
+
+def turn_class(
+    has_documents: bool | None, pages_read: float | None, digests: float | None
+) -> TurnClass | None:
+    if has_documents is None and pages_read is None and digests is None:
+        return None
+    if has_documents:
+        return "full"
+    if (pages_read or 0) > 0:
+        return "retrieved"
+    return "digestOnly" if (digests or 0) > 0 else "none"
+
+
+def _class_of_call(has_documents: object, reads: object, digests: object) -> TurnClass | None:
+    pages = (amount(reads.get("pages")) or 0) if isinstance(reads, dict) else amount(reads)
+    return turn_class(flag(has_documents), pages, amount(digests))
+
+
+def _class_of_turn(classes: Sequence[TurnClass | None]) -> TurnClass | None:
+    """Pages are on the row of the call that asked for them, which is not the last."""
+    at_the_end = latest(classes)
+    return "retrieved" if at_the_end != "full" and "retrieved" in classes else at_the_end
+
+
+def _cost(cost: object) -> float | None:
+    usd = amount(cost.get("total") if isinstance(cost, dict) else cost)
+    return None if usd is None else round(usd, 10)
+
+
+def _tool_errors(tool_calls: object) -> int | None:
+    """The keys are tool names, which can be any text, so only the count leaves here."""
+    if not isinstance(tool_calls, dict) or not tool_calls:
+        return None
+    errors = [whole(tool.get("errors")) for tool in tool_calls.values() if isinstance(tool, dict)]
+    known: int | None = total_of_known(errors)
+    return known
+
+
+def _switch_arm(switched: bool) -> str:
+    return "switched agent" if switched else "same agent"
+
+
+def _since_compaction(distances: Sequence[int | None]) -> int | None:
+    return 0 if 0 in distances else latest(distances)
+
+
+def _compaction_arm(calls: int | None) -> str:
+    if calls is None:
+        return "never"
+    if calls == 0:
+        return "same call"
+    return "1-3 calls" if calls <= 3 else "4+ calls"
+
+
+class Turn(NamedTuple):
+    """One answer, however many model calls it took. A new fact goes last, with a default."""
+
+    answered_at: Annotated[datetime, Fact("", None, latest)]
+    cost_usd: Annotated[float | None, Fact("cost", _cost, total)]
+    turn_class: Annotated[
+        TurnClass | None,
+        Fact(
+            "hasDocuments documentReads documentDigests",
+            _class_of_call,
+            _class_of_turn,
+            AsDimension(
+                "turnClass",
+                filter_help="Only this turn class.",
+                within=("model", "agent"),
+                reference="full",
+            ),
+        ),
+    ]
+    model: Annotated[
+        str | None,
+        Fact(
+            "modelInfo.modelId",
+            label,
+            latest,
+            AsDimension(
+                "model",
+                filter_help="Only this model, under any of its ids.",
+                comes_first=True,
+                within=("turnClass", "agent"),
+                merged=base_model,
+            ),
+        ),
+    ]
+    agent: Annotated[
+        str | None,
+        Fact("turnAgentId", label, latest, AsDimension("agent", filter_help="Only this agent.")),
+    ]
+    app_version: Annotated[
+        str | None,
+        Fact(
+            "appVersion", label, latest, AsDimension("appVersion", filter_help="Only this release.")
+        ),
+    ]
+    agent_switched: Annotated[
+        bool,
+        Fact(
+            "agentSwitched",
+            flag,
+            any,
+            AsDimension("agentSwitch", _switch_arm, within=_KIND_OF_WORK, reference="same agent"),
+        ),
+    ]
+    calls_since_compaction: Annotated[
+        int | None,
+        Fact(
+            "",
+            None,
+            _since_compaction,
+            AsDimension(
+                "callsSinceCompaction",
+                _compaction_arm,
+                arm_order=("never", "same call", "1-3 calls", "4+ calls"),
+                within=_KIND_OF_WORK,
+                reference="never",
+            ),
+        ),
+    ]
+    calls: Annotated[int | None, Fact("", lambda: 1, total)] = None
+    input_tokens: Annotated[int | None, Fact("tokenUsage.inputTokens", whole, total)] = None
+    output_tokens: Annotated[int | None, Fact("tokenUsage.outputTokens", whole, total)] = None
+    duration_ms: Annotated[int | None, Fact("turnDurationMs", whole, total_of_known)] = None
+    tool_errors: Annotated[int | None, Fact("toolCalls", _tool_errors, total_of_known)] = None
+    outcome: Annotated[Outcome | None, Fact("outcome", one_of(get_args(Outcome)), latest)] = None
+    own_values: Annotated[OwnValues | None, Fact("", None, latest_of_each)] = None
+
+
+FACTS = facts_declared_on(Turn)

@@ -1,0 +1,179 @@
+"""Join a session's model calls into turns, and find the turn that a thumb rates.
+
+A turn that uses tools has a cost row for each call, at indexes 2 apart. Separate turns are 2 apart
+as well, and no row names its turn, so rows are joined only on evidence. See docs/turns.md.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from operator import attrgetter
+
+from response_feedback.answers.calls import Call, SessionCalls
+from response_feedback.answers.turn_facts import FACTS, Turn
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+
+INDEX_STEP = 2  # A tool's result takes the index between two calls.
+SLACK = timedelta(seconds=5)
+MOMENTS = timedelta(seconds=10)
+# The host reuses indexes. Rows further apart than this are different answers.
+ONE_ANSWER = timedelta(hours=1)
+# An answer is on the screen before its cost rows are written.
+EARLY_CLICK = timedelta(minutes=1)
+_IN_RUNNING_ORDER = attrgetter("message_id", "at")
+
+
+@dataclass(eq=False)
+class JoinedCalls:
+    """The calls of one turn."""
+
+    calls: list[Call]  # In the order in which they ran.
+    indexes: range
+    may_lack_a_call: bool = False
+
+    @property
+    def began_at(self) -> datetime:
+        return self.calls[0].at
+
+    @cached_property
+    def turn(self) -> Turn:
+        return self._combined(self.calls)
+
+    @property
+    def known_costs(self) -> list[float]:
+        return [call.cost_usd for call in self.calls if call.cost_usd is not None]
+
+    def could_include(self, undated: Call) -> bool:
+        """Whether a call would belong to this turn if it had the right time."""
+        if undated.message_id is not None and undated.message_id in self.indexes:
+            return True
+        first, closing = self.calls[0], self.calls[-1]
+        is_just_before = undated.message_id == self.indexes[0] - INDEX_STEP
+        return is_just_before and _leads_to(undated._replace(at=first.at), first, closing)
+
+    def part_at(self, index: int) -> Turn:
+        return self._combined([call for call in self.calls if call.message_id == index])
+
+    def _combined(self, calls: Sequence[Call]) -> Turn:
+        each = [call.facts() for call in calls]
+        if self.may_lack_a_call:
+            each.insert(0, [None] * len(FACTS))
+        if len(each) == 1:
+            return Turn._make(each[0])
+        by_fact = zip(FACTS, zip(*each, strict=True), strict=True)
+        return Turn._make([fact.combine(values) for fact, values in by_fact])
+
+
+class SessionTurns:
+    def __init__(self, session_id: str, found: SessionCalls) -> None:
+        self.answers: list[JoinedCalls] = []
+        self._by_message: dict[MessageRef, list[JoinedCalls]] = defaultdict(list)
+        by_user: dict[str, list[Call]] = defaultdict(list)
+        for call in sorted(found.calls, key=attrgetter("at")):
+            by_user[call.user_id].append(call)
+        for user_id, calls in by_user.items():
+            undated = [call for call in found.undated if call.user_id == user_id]
+            for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
+                joined.may_lack_a_call = any(map(joined.could_include, undated))
+                self.answers.append(joined)
+                for index in joined.indexes:
+                    self._by_message[MessageRef(user_id, session_id, index)].append(joined)
+
+    def given_at(self, message: MessageRef) -> Sequence[JoinedCalls]:
+        """Every answer that has had this message's index, oldest first."""
+        return self._by_message.get(message, ())
+
+    def newest(self) -> dict[MessageRef, JoinedCalls]:
+        return {message: answers[-1] for message, answers in self._by_message.items()}
+
+    def seen_by(self, thumb: StoredThumb) -> JoinedCalls | None:
+        return self.on_screen(thumb.message, thumb.updated_at)
+
+    def on_screen(self, message: MessageRef, at: datetime) -> JoinedCalls | None:
+        """The answer that a click at that time was about, never one given later in its place."""
+        answers = self.given_at(message)
+        for answer in reversed(answers):
+            if answer.began_at - at <= EARLY_CLICK:
+                return answer
+        return answers[0] if answers and answers[0].began_at - at <= ONE_ANSWER else None
+
+    def rated_by(self, thumb: StoredThumb) -> Turn | None:
+        answer = self.seen_by(thumb)
+        return answer.turn if answer else None
+
+
+def could_have_seen(thumb: StoredThumb, answered_at: datetime) -> bool:
+    return answered_at - thumb.updated_at <= ONE_ANSWER
+
+
+def turns(session_id: str, calls: Iterable[Call]) -> dict[MessageRef, Turn]:
+    """The whole turn that each message is now part of."""
+    newest = SessionTurns(session_id, SessionCalls(list(calls))).newest()
+    return {message: answer.turn for message, answer in newest.items()}
+
+
+def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:
+    """Side calls count too, as they do in the host."""
+    since: int | None = None
+    for call in oldest_first:
+        if call.compacted:
+            since = 0
+        elif since is not None:
+            since += 1
+        yield call if since is None else call._replace(calls_since_compaction=since)
+
+
+def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
+    """One user's calls. From the highest index down, each call that is left closes a turn."""
+    unclaimed: dict[int, list[Call]] = defaultdict(list)
+    for call in oldest_first:
+        if call.message_id is not None:
+            unclaimed[call.message_id].append(call)
+    for index in sorted(unclaimed, reverse=True):
+        for closing_calls in _split_into_answers(unclaimed[index]):
+            calls = []
+            for closing in closing_calls:
+                calls += _claim_earlier_calls(closing, index, unclaimed)
+            calls += closing_calls
+            calls.sort(key=_IN_RUNNING_ORDER)
+            first_index = calls[0].message_id or 0
+            yield JoinedCalls(calls, range(first_index, index + 1, INDEX_STEP))
+
+
+def _split_into_answers(at_one_index: Iterable[Call]) -> list[list[Call]]:
+    answers: list[list[Call]] = []
+    for call in at_one_index:
+        if answers and call.at - answers[-1][0].at <= ONE_ANSWER:
+            answers[-1].append(call)
+        else:
+            answers.append([call])
+    return answers
+
+
+def _claim_earlier_calls(closing: Call, index: int, unclaimed: dict[int, list[Call]]) -> list[Call]:
+    """Take the calls that led up to `closing` out of `unclaimed`."""
+    claimed: list[Call] = []
+    following = closing
+    while True:
+        index -= INDEX_STEP
+        candidates = unclaimed.get(index, [])
+        ours = [call for call in candidates if _leads_to(call, following, closing)]
+        if not ours:
+            return claimed
+        unclaimed[index] = [call for call in candidates if not _leads_to(call, following, closing)]
+        claimed += ours
+        following = ours[0]
+
+
+def _leads_to(call: Call, following: Call, closing: Call) -> bool:
+    if call.whole_turn or closing.whole_turn:
+        return False
+    if call.fact("duration_ms") is not None or call.at - following.at > SLACK:
+        return False
+    if call.asked_for_tools and following.at - call.at <= MOMENTS:
+        return True
+    duration_ms = closing.fact("duration_ms")
+    age_ms = (closing.at - call.at - SLACK) / timedelta(milliseconds=1)
+    return duration_ms is not None and age_ms <= duration_ms

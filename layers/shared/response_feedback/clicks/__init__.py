@@ -1,0 +1,1 @@
+"""Put a thumb, withdraw one, or record a signal."""

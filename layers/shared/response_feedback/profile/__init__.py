@@ -1,0 +1,1 @@
+"""One session's thumbs and costs, for an admin."""

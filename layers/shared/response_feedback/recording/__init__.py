@@ -1,0 +1,1 @@
+"""What `recorder` accepts from an app, and the rows that it writes."""

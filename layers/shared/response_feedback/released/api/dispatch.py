@@ -1,0 +1,1 @@
+from response_feedback.dispatch import Api, Endpoint, Handler, ResultT

@@ -1,0 +1,1 @@
+from response_feedback.answers.calls import Call

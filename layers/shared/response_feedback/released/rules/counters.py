@@ -1,0 +1,3 @@
+from response_feedback.thumbs.counters import LONGEST_CLICK, Counts, PreviousThumb, delta
+
+Replaced = PreviousThumb

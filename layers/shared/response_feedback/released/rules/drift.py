@@ -1,0 +1,3 @@
+from response_feedback.thumbs.drift import Ledger, ThumbInTable
+
+Held = ThumbInTable

@@ -1,0 +1,7 @@
+from response_feedback.analysis.dimensions import (
+    DIMENSIONS,
+    ArmOf,
+    Dimension,
+    RatedAnswer,
+    dimensions,
+)

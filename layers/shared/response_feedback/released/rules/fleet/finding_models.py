@@ -1,0 +1,1 @@
+from response_feedback.analysis.models import Difference

@@ -1,0 +1,1 @@
+from response_feedback.analysis.report.assemble import Gathered, fleet_report

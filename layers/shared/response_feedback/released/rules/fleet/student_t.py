@@ -1,0 +1,1 @@
+from response_feedback.analysis.statistics.student_t import critical_t

@@ -1,0 +1,1 @@
+from response_feedback.model import Input, Output, is_none

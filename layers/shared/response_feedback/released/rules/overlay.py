@@ -1,0 +1,1 @@
+from response_feedback.conversation.overlay import overlay_thumbs

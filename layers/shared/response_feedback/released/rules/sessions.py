@@ -1,0 +1,1 @@
+from response_feedback.thumbs.sessions import Session, Status

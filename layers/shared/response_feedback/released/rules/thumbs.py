@@ -1,0 +1,18 @@
+from response_feedback.thumbs.thumb import (
+    LARGEST_MESSAGE_ID,
+    MESSAGE_ID_PATTERN,
+    REASONS,
+    RETENTION,
+    SESSION_ID_PATTERN,
+    SIGNAL_KINDS,
+    MessageRef,
+    Reason,
+    SignalChoice,
+    SignalKind,
+    StoredSignal,
+    StoredThumb,
+    Thumb,
+    ThumbChoice,
+    Value,
+    is_preview,
+)

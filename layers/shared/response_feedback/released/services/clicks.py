@@ -1,0 +1,1 @@
+from response_feedback.clicks.service import Clicks

@@ -1,0 +1,1 @@
+from response_feedback.conversation.service import HOST_SECONDS, THUMBS_SECONDS, Conversation

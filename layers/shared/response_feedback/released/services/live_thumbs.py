@@ -1,0 +1,1 @@
+from response_feedback.analysis.load.live import JOINS_AT_ONCE

@@ -1,0 +1,1 @@
+from response_feedback.profile.service import HOST_SECONDS, HostProfile, Profiles

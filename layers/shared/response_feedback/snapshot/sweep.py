@@ -1,0 +1,169 @@
+"""Refresh the snapshot a segment at a time, oldest first, within a budget of read units."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
+from response_feedback.model import Output
+from response_feedback.observability import Metric, count, logger
+from response_feedback.snapshot.columns import FORMAT_VERSION
+from response_feedback.snapshot.key import Key
+from response_feedback.snapshot.manifest import REFRESHED_EVERY, SEGMENTS, Manifest
+from response_feedback.snapshot.parquet import Database, database
+from response_feedback.snapshot.segment import Bookmark, Segment, clear_work
+from response_feedback.snapshot.store import Store
+from response_feedback.table import keys
+from response_feedback.table.pacing import ReadBudget
+from response_feedback.table.projections import Projection
+from response_feedback.table.table import Table
+
+DRIFTED_SESSIONS_NAMED = 100  # For each segment.
+_ROW_PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX, keys.SESSION_PREFIX)
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+class SweepSummary(Output):
+    segments: int
+    rows_read: int
+    read_units: float
+    drifted_sessions: int
+    as_of: str | None
+
+
+class Sweep:
+    """Only one may run on a snapshot at a time."""
+
+    def __init__(
+        self,
+        table: Table,
+        store: Store,
+        budget: ReadBudget,
+        *,
+        counters_on: bool,
+        progress: Callable[[str, float], None] = lambda _step, _amount: None,
+    ) -> None:
+        self._table = table
+        self._store = store
+        self._budget = budget
+        self._counters_on = counters_on
+        self._progress = progress
+        self._segments = self._rows_read = self._drifted = 0
+        self._key, self._manifest = self._open()
+
+    def refresh_due(self) -> SweepSummary:
+        """One segment, which spreads a day's runs evenly, and any that are missing or overdue."""
+        overdue_before = self._table.now() - REFRESHED_EVERY
+        with database() as db:
+            if self._sweep_next(db):
+                self._sweep_older_than(overdue_before, db)
+        return self._summary()
+
+    def refresh_all(self) -> SweepSummary:
+        """Goes on from where an interrupted call stopped, unless that was over a day ago."""
+        manifest, now = self._manifest, self._table.now()
+        if not manifest.refreshing_since or now - manifest.refreshing_since > REFRESHED_EVERY:
+            manifest.refreshing_since = now
+            clear_work(self._store)
+            manifest.save(self._store)
+        with database() as db:
+            if self._sweep_older_than(manifest.refreshing_since, db):
+                manifest.refreshing_since = None
+                manifest.save(self._store)
+        return self._summary()
+
+    def age(self) -> timedelta:
+        """Of its oldest segment. While one is missing, the time since the first sweep began."""
+        return self._table.now() - (self._manifest.as_of() or self._manifest.created_at)
+
+    def _open(self) -> tuple[Key, Manifest]:
+        try:
+            manifest = Manifest.kept_in(self._store)
+        except SnapshotDamaged:
+            manifest = None
+        if manifest and manifest.table != self._table.name:
+            raise SnapshotUnavailable(
+                "That location holds a snapshot of another table. Delete it, or choose another."
+            )
+        key = Key.kept_in(self._store) or Key.new_in(self._store)
+        own_paths = self._table.own_paths
+        if manifest is None or manifest.key_id != key.id or manifest.lacks(own_paths):
+            manifest = Manifest(
+                format_version=FORMAT_VERSION,
+                table=self._table.name or "",
+                key_id=key.id,
+                created_at=self._table.now(),
+                segments=SEGMENTS,
+                swept_at={},
+            )
+            clear_work(self._store)
+        manifest.own_paths = own_paths
+        manifest.forget_lost_segments(self._store)
+        return key, manifest
+
+    def _sweep_older_than(self, moment: datetime, db: Database) -> bool:
+        while self._swept_at(self._oldest()) < moment:
+            if not self._sweep_next(db):
+                return False
+        return True
+
+    def _swept_at(self, segment: int) -> datetime:
+        return self._manifest.swept_at.get(segment, _NEVER)
+
+    def _oldest(self) -> int:
+        return min(range(self._manifest.segments), key=self._swept_at)
+
+    def _sweep_next(self, db: Database) -> bool:
+        """False if the time ran out. The next run then goes on with this segment."""
+        segment = Segment.put_down_in(self._store, self._key, db) or Segment(
+            self._store, self._key, db, Bookmark(self._oldest(), started_at=self._table.now())
+        )
+        mark = segment.bookmark
+        while self._read_page(segment):
+            if mark.after is None:
+                segment.publish(self._table.now())
+                self._manifest.swept_at[mark.segment] = mark.started_at
+                self._manifest.save(self._store)
+                clear_work(self._store)
+                self._report_drift(mark.drifted)
+                self._segments += 1
+                self._progress(f"segments swept (of {self._manifest.segments})", 1)
+                return True
+        return False
+
+    def _read_page(self, segment: Segment) -> bool:
+        mark, page = segment.bookmark, None
+        segment_of = mark.segment, self._manifest.segments
+        try:
+            page = self._budget.read(
+                lambda rows: self._table.scan_page(
+                    _ROW_PREFIXES, Projection.SWEEP, segment_of, mark.after, rows
+                )
+            )
+        finally:
+            # Out of time, failed or interrupted: what has been paid for is kept.
+            if page is None and mark.after:
+                self._manifest.save(self._store)
+                segment.put_down()
+        if page:
+            segment.add_page(page, self._table.now(), self._table.own_paths)
+            self._rows_read += page.rows_read
+            self._progress("rows read", page.rows_read)
+            self._progress("read units", page.read_units)
+        return page is not None
+
+    def _report_drift(self, sessions: list[str]) -> None:
+        if sessions and self._counters_on:
+            named = sessions[:DRIFTED_SESSIONS_NAMED]
+            logger.warning("Sessions whose counters have drifted", rows=len(sessions), ids=named)
+            count(Metric.DRIFTED_SESSIONS, len(sessions))
+            self._drifted += len(sessions)
+
+    def _summary(self) -> SweepSummary:
+        as_of = self._manifest.as_of()
+        return SweepSummary(
+            segments=self._segments,
+            rows_read=self._rows_read,
+            read_units=self._budget.spent,
+            drifted_sessions=self._drifted,
+            as_of=as_of.isoformat() if as_of else None,
+        )
