@@ -59,16 +59,19 @@ setup: $(VENV) $(NODE)
 venv: $(VENV)
 
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.13 --no-header --no-annotate
-# DuckDB has a layer of its own, which no click loads.
-FOR_LAMBDA := $(COMPILE) pyproject.toml -c requirements/dev.txt --no-emit-package duckdb
+# What only the analysis and the sweep need is in DuckDB's layer, which no click loads.
+ENCRYPTION := cffi cryptography pycparser
+ANALYSIS := duckdb tzdata
+without = $(addprefix --no-emit-package ,$(1))
+FOR_LAMBDA := $(COMPILE) pyproject.toml -c requirements/dev.txt $(call without,$(ANALYSIS))
 
 # Re-pin after editing pyproject.toml. ARGS=--upgrade moves to the newest versions.
 lock: $(UV)
 	$(COMPILE) $(ARGS) pyproject.toml --all-extras --group deploy --group check --group bench -o requirements/dev.txt
-	$(FOR_LAMBDA) -o stacks/requirements/layer.txt
+	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) -o stacks/requirements/layer.txt
 	$(FOR_LAMBDA) --extra jwt -o stacks/requirements/layer-jwt.txt
-	$(FOR_LAMBDA) --group bench -o requirements/baseline.txt
-	grep '^duckdb==' requirements/dev.txt > stacks/requirements/layer-duckdb.txt
+	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) --group bench -o requirements/baseline.txt
+	grep $(patsubst %,-e '^%==',$(ENCRYPTION) $(ANALYSIS)) requirements/dev.txt > stacks/requirements/layer-duckdb.txt
 	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
 
 $(UV):

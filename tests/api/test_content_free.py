@@ -4,8 +4,8 @@ import pkgutil
 from importlib import import_module
 
 import pytest
-import response_feedback.rules
 
+import response_feedback
 from response_feedback.jobs import ROUTES
 from response_feedback.model import Output
 from response_feedback.table.projections import Projection
@@ -38,9 +38,7 @@ def is_open_string(schema):
 
 
 def test_no_projection_or_response_model_has_room_for_content():
-    for module in pkgutil.walk_packages(
-        response_feedback.rules.__path__, "response_feedback.rules."
-    ):
+    for module in pkgutil.walk_packages(response_feedback.__path__, "response_feedback."):
         import_module(module.name)
     models = [m for m in Output.__subclasses__() if m.__module__.startswith("response_feedback.")]
     models += [child for model in models for child in model.__subclasses__()]

@@ -74,6 +74,13 @@ def _own_dimensions(value: Any) -> Any:
     return parse_dimensions(value) if isinstance(value, str) else value
 
 
+def _time_zone(name: str) -> str:
+    # Imported here for the same reason.
+    from response_feedback.time_zones import zone_name
+
+    return zone_name(name)
+
+
 Flag = Annotated[bool, BeforeValidator(_on_unless_false)]
 SecureUrl = Annotated[str, AfterValidator(secure_url)]
 BaseUrl = Annotated[SecureUrl, AfterValidator(_base_url)]
@@ -90,6 +97,7 @@ class Settings(BaseModel):
     allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = ()
     feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = USUAL_MINIMUM_N
     feedback_dimensions: Annotated[dict[str, str], BeforeValidator(_own_dimensions)] = {}
+    feedback_time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     session_url_template: Annotated[str, AfterValidator(_session_url)] | None = None
     confine_attributes: bool = False
     snapshot_url: str | None = None
