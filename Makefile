@@ -11,7 +11,7 @@ NODE := node_modules/.installed
 MINISTACK := .tools/ministack/.installed
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo test test-fast test-python bench bench-bill bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo test test-fast test-python bench bench-bill bench-load bench-scale bench-statistics lint format openapi setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -42,10 +42,13 @@ bench: setup
 bench-bill: setup
 	$(BIN)/python -m benchmarks.month
 
-bench-scale: setup
+bench-load: setup
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.contention
-	$(BIN)/python -m benchmarks.snapshot
+
+# ARGS=--help lists the rows and the options.
+bench-scale: $(VENV)
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 bench-statistics: $(VENV)
 	$(BIN)/python -m benchmarks.simulation

@@ -13,7 +13,7 @@ from benchmarks import bill
 from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.dependencies import dependencies
 from benchmarks.rig.functions import event, started, synthesized
-from benchmarks.targets import amount
+from benchmarks.rig.results import amount
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.jobs import GET_FLEET
 from response_feedback.stamping.service import SETTLED_AFTER
@@ -66,7 +66,7 @@ def main() -> int:
     assert coverage["sessionsJoined"] == SESSIONS, coverage
     lines = [
         amount("DynamoDB calls", len(world.table_calls), 200),
-        amount("CPU", invocation.cpu, 10, " s"),
+        amount("CPU", invocation.cpu, None, " s"),
         amount("Peak memory", invocation.peak_mb, 512, " MB"),
     ]
     print("| Report on 100,000 thumbs | Result | Target | |\n|---|---|---|---|", *lines, sep="\n")

@@ -22,7 +22,7 @@ def assert_same_answers(ours: Invoke, baseline: Invoke, session_id: str) -> None
                 _TIMESTAMP.sub(b"", answer.body()) or "0"
             )
 
-        reads = (jobs.GET_THUMBS, jobs.GET_MESSAGES, jobs.GET_PROFILE, jobs.GET_FLEET)
+        reads = (jobs.GET_THUMBS, jobs.GET_MESSAGES, jobs.GET_PROFILE)
         return [
             call(jobs.PUT_THUMB, value=1, retryMessageId=4),
             call(jobs.PUT_THUMB, value=-1, reason="wrong"),

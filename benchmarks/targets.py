@@ -1,18 +1,13 @@
 """`make bench`: every performance target, from one run with the contenders interleaved."""
 
 import itertools
-import os
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
-
-import urllib3
 
 from benchmarks import bill
 from benchmarks.parity import assert_same_answers
@@ -24,49 +19,18 @@ from benchmarks.rig.functions import (
     cold_start,
     contenders,
     event,
+    released,
     started,
     synthesized,
 )
+from benchmarks.rig.release import YARDSTICK, unpack
+from benchmarks.rig.results import NO_SLOWER, Line, amount, interleaved, ratio
 from response_feedback import jobs
 from response_feedback.jobs import DELETE_THUMB, GET_MESSAGES, GET_PROFILE, PUT_THUMB, Route
 
-PUTTERS = ("trimmed", "put_thumb", "floor", "baseline")
+PUTTERS = ("trimmed", "put_thumb", "released put_thumb", "floor", "baseline")
 # As long as real ids, because their length is part of every row's size.
 CLICKED, USUAL, TENFOLD = (f"{n}0000000-0000-4000-8000-000000000000" for n in (1, 2, 3))
-
-
-class Line(NamedTuple):
-    measure: str
-    result: str
-    value: float | None = None
-    target: float | None = None
-
-    @property
-    def missed(self) -> bool:
-        return self.value is not None and self.target is not None and self.value > self.target
-
-    def __str__(self) -> str:
-        verdict = "" if self.target is None else "MISSED" if self.missed else "met"
-        target = "" if self.target is None else f"at most {self.target:g}"
-        return f"| {self.measure} | {self.result} | {target} | {verdict} |"
-
-
-def ratio(measure: str, pair: Iterable[Sequence[float]], target: float | None) -> Line:
-    """The median of each round's own ratio, since the machine's speed changes between rounds."""
-    ours, theirs = pair
-    times = median(one / other for one, other in zip(ours, theirs, strict=True))
-    medians = f"{median(ours) * 1000:,.1f} against {median(theirs) * 1000:,.1f} ms"
-    return Line(measure, f"{times:.2f}× ({medians})", times, target)
-
-
-def amount(measure: str, value: float, target: float, unit: str = "") -> Line:
-    return Line(measure, f"{round(value, 1):g}{unit}", value, target)
-
-
-def interleaved(trials: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
-    """Taking turns spreads the machine's slow spells over all contenders alike."""
-    samples = [{name: trial() for name, trial in trials.items()} for _ in range(rounds + 1)]
-    return {name: [sample[name] for sample in samples[1:]] for name in trials}
 
 
 class Bench:
@@ -109,7 +73,8 @@ class Bench:
             "stamp_thumbs": {},
         }
         puts = interleaved({name: partial(put, name) for name in PUTTERS}, rounds=101)
-        trimmed, ours, stock, baseline = puts.values()
+        trimmed, ours, earlier, stock, baseline = puts.values()
+        yield ratio(f"Cold put, against `{YARDSTICK}`", (ours, earlier), NO_SLOWER)
         yield ratio("Cold put, against bare botocore trimmed like ours", (ours, trimmed), 1.4)
         yield ratio("Cold put, against bare stock botocore", (ours, stock), 1.4)
         yield ratio("Cold put, against the baseline", (ours, baseline), 0.6)
@@ -139,23 +104,16 @@ class Bench:
         yield amount("Unzipped layer", size / 1e6, 25, " MB")
 
     def messages(self) -> Iterator[Line]:
-        sent, connections = event(GET_MESSAGES, USUAL), urllib3.PoolManager()
+        sent = event(GET_MESSAGES, USUAL)
         yield amount("Message route: table calls", len(self.usage(GET_MESSAGES, sent).calls), 1)
 
-        def host_alone() -> float:
-            began = time.perf_counter()
-            connections.request("GET", os.environ["HOST_API_URL"] + sent["rawPath"])
-            return time.perf_counter() - began
+        def cpu(name: str) -> float:
+            """All of it is added: without the route, the browser would ask the host itself."""
+            return self.warm[name].invoke(sent).cpu
 
-        def through_us() -> float:
-            invocation, began = self.warm["messages"].invoke(sent), time.perf_counter()
-            invocation.body()  # Both figures end with the client holding unzipped JSON.
-            return invocation.wall + time.perf_counter() - began
-
-        self.world.delay = 0.02
-        took = interleaved({"ours": through_us, "host": host_alone}, 150)
-        self.world.delay = 0
-        yield ratio("200 messages, 20 ms added, against the host alone", took.values(), 1.3)
+        routes = {name: partial(cpu, name) for name in ("messages", "released messages")}
+        measure = f"CPU added to a load of 200 messages, against `{YARDSTICK}`"
+        yield ratio(measure, interleaved(routes, 150).values(), NO_SLOWER)
 
     def profile(self) -> Iterator[Line]:
         sent = event(GET_PROFILE, USUAL)
@@ -208,6 +166,8 @@ def main() -> int:
     with TemporaryDirectory() as folder, dependencies() as world, ExitStack() as running:
         packages = synthesized(Path(folder, "ours"))
         packages |= contenders(Path(folder, "theirs"), our_layer=packages["put_thumb"].folders[1])
+        earlier = released(unpack(YARDSTICK, Path(folder, "release")))
+        packages |= {f"released {name}": earlier[name] for name in ("put_thumb", "messages")}
         bench, missed = Bench(world, packages, running), False
         print("| Measure | Result | Target | |\n|---|---|---|---|")
         for line in measure(bench):

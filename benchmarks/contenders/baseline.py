@@ -1,13 +1,13 @@
-"""The baseline: the same routes as one FastAPI app behind Mangum, with one boto3 resource.
+"""The baseline: a session's routes as one FastAPI app behind Mangum, with one boto3 resource.
 
 It shares our pure rules, projections and identity cache policy, so that the comparison is of
-plumbing. It emits no logs or metrics and handles only well-formed rows, both in its favour.
+plumbing. It loads no analysis, emits no logs or metrics and handles only well-formed rows, all in
+its favour.
 """
 
 import hmac
 import os
 import time
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import urllib3
@@ -18,9 +18,6 @@ from mangum import Mangum
 from pydantic import ConfigDict
 
 from benchmarks.contenders.baseline_table import BaselineTable
-from response_feedback.analysis.question import Question
-from response_feedback.analysis.report.assemble import AnswersInWindow, fleet_report
-from response_feedback.analysis.report.models import FleetReport
 from response_feedback.conversation.messages import SessionThumbs
 from response_feedback.conversation.overlay import overlay_thumbs
 from response_feedback.profile.summary import Profile, own_profile, session_feedback
@@ -119,13 +116,6 @@ def get_profile(session_id: SessionId) -> Profile:
         raise HTTPException(404, "Session not found.")
     feedback = session_feedback(session_id, sessions, calls, table.feedback(session_id))
     return own_profile(sessions[0], len(calls), *feedback)
-
-
-@app.get("/admin/feedback/fleet", dependencies=[Depends(admin)])
-def get_fleet(request: Request) -> FleetReport:
-    question = Question.model_validate(dict(request.query_params))
-    span = question.span(datetime.now(UTC))
-    return fleet_report(question, span, AnswersInWindow(table.rated_answers(span)), minimum_n=20)
 
 
 lambda_handler = Mangum(app, lifespan="off")

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
 import boto3
 from boto3.dynamodb.conditions import Key
 
-from response_feedback.analysis.dimensions import RatedAnswer
-from response_feedback.analysis.question import Span
 from response_feedback.answers.calls import Call
 from response_feedback.answers.turn_facts import turn_class
-from response_feedback.answers.turns import turns
 from response_feedback.table.projections import Projection
 from response_feedback.thumbs.counters import Counts
 from response_feedback.thumbs.sessions import Session
@@ -106,17 +102,6 @@ class BaselineTable:
         return [
             _thumb(row) if "value" in row else StoredSignal(_message(row), row["SK"].split("#")[3])
             for row in self._in_session(session_id, "F#", Projection.FEEDBACK)
-        ]
-
-    def rated_answers(self, span: Span) -> list[RatedAnswer]:
-        when = Key("GSI1SK").between(span.start.isoformat(), span.end.isoformat())
-        turns_of = cache(lambda session_id: turns(session_id, self.calls(session_id)))
-        return [
-            RatedAnswer(thumb, turns_of(thumb.message.session_id).get(thumb.message))
-            for partition in ("FEEDBACK#up", "FEEDBACK#down")
-            for where in [Key("GSI1PK").eq(partition) & when]
-            for row in self._query(where, Projection.FEEDBACK, IndexName="UserTimestampIndex")
-            for thumb in [_thumb(row)]
         ]
 
     def _upsert(

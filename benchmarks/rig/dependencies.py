@@ -1,4 +1,4 @@
-"""dynalite, and one front for it and for the host that counts calls and can add delay."""
+"""dynalite, and one front for it and for the host that counts calls."""
 
 import gzip
 import json
@@ -6,7 +6,6 @@ import os
 import socket
 import subprocess
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import urllib3
 
+from benchmarks.rig.release import ROOT
 from response_feedback_cli.local.dynamodb import create_table, use_only
-from stacks.bundling import ROOT
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
@@ -35,7 +34,6 @@ class Dependencies:
     def __init__(self, table: "Table", dynalite_url: str) -> None:
         self.table = table
         self.dynalite_url = dynalite_url
-        self.delay = 0.0
         self.replay = False  # Answer a repeated query from memory, leaving dynalite's time out.
         self.table_calls: list[TableCall] = []
         self.host_calls: list[str] = []
@@ -112,7 +110,6 @@ def dependencies() -> Iterator[Dependencies]:
 
         def _answer(self, reply: tuple[int, bytes], header: str, value: str) -> None:
             status, body = reply
-            time.sleep(state.delay)
             self.send_response_only(status)
             self.send_header(header, value)
             self.send_header("content-length", str(len(body)))

@@ -17,6 +17,7 @@ from aws_cdk import App
 from werkzeug import Request
 
 from app import build
+from benchmarks.rig.release import Release
 from response_feedback.jobs import Route
 from response_feedback_cli.local.events import to_event
 from stacks.bundling import PACKAGE, ROOT, compile_bytecode, install
@@ -24,6 +25,7 @@ from stacks.bundling import PACKAGE, ROOT, compile_bytecode, install
 Event = dict[str, Any]
 RUNTIME = str(Path(__file__).with_name("runtime.py"))
 YEAR_1980 = 315_532_800
+_CONTEXT = {"architecture": "x86_64", "tableName": "unused", "hostApiUrl": "https://unused"}
 
 
 class Package(NamedTuple):
@@ -57,26 +59,46 @@ def event(route: Route, session_id: str = "", message_id: int = 0, **body: objec
 
 def synthesize(folder: Path, **settings: object) -> list[dict[str, Any]]:
     """The resources of a real synth, which leaves its assets in the folder."""
-    context = {"architecture": "x86_64", "tableName": "unused", "hostApiUrl": "https://unused"}
-    build(App(outdir=str(folder), context=context | settings)).synth()
-    template = json.loads((folder / "ResponseFeedback.template.json").read_text())
-    return list(template["Resources"].values())
+    build(App(outdir=str(folder), context=_CONTEXT | settings)).synth()
+    return list(_resources_in(folder).values())
 
 
 def synthesized(folder: Path) -> dict[str, Package]:
     """Our functions, from the assets and the environment of a real synth."""
-    resources = [resource.get("Properties", {}) for resource in synthesize(folder)]
+    synthesize(folder)
+    return _packages_in(folder)
+
+
+def released(release: Release) -> dict[str, Package]:
+    """A release's functions, from its own synth."""
+    folder = release.folder / "cdk.out"
+    settings = {"CDK_OUTDIR": str(folder), "CDK_CONTEXT_JSON": json.dumps(_CONTEXT)}
+    environment = release.environment() | settings
+    subprocess.run([sys.executable, "app.py"], cwd=release.folder, env=environment, check=True)
+    return _packages_in(folder)
+
+
+def _resources_in(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / "ResponseFeedback.template.json").read_text())["Resources"])
+
+
+def _packages_in(folder: Path) -> dict[str, Package]:
+    resources = {name: one.get("Properties", {}) for name, one in _resources_in(folder).items()}
     _as_unzipped(folder)
-    (layer,) = folder.glob("asset.*/python")
-    return {
-        (module := function["Handler"].split(".")[0]): Package(
-            module,
-            [folder / f"asset.{function['Code']['S3Key'].removesuffix('.zip')}", layer],
+
+    def asset(code: dict[str, str]) -> Path:
+        return folder / f"asset.{code['S3Key'].removesuffix('.zip')}"
+
+    def package(function: dict[str, Any]) -> Package:
+        layers = [asset(resources[one["Ref"]]["Content"]) / "python" for one in function["Layers"]]
+        return Package(
+            function["Handler"].split(".")[0],
+            [asset(function["Code"]), *layers],
             function["Environment"]["Variables"],
         )
-        for function in resources
-        if "Handler" in function
-    }
+
+    packages = [package(resource) for resource in resources.values() if "Handler" in resource]
+    return {one.module: one for one in packages}
 
 
 def contenders(folder: Path, our_layer: Path) -> dict[str, Package]:

@@ -1,83 +1,97 @@
-"""A table that answers from pages made beforehand, and the command run against it."""
+"""A table that answers from items encoded beforehand, far faster than an emulator could."""
 
 import json
-import os
-import subprocess
-import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import islice
 from typing import Any, NamedTuple
 
+from response_feedback.table.keys import BY_TIME
 from response_feedback.table.projections import Projection
 from response_feedback_cli.demo.host_rows import Row, as_item
 from response_feedback_cli.local.dynamodb import use_only
 
 TABLE_NAME = "sessions-metadata"
 ROWS_IN_A_PAGE = 1000
-# VmHWM, because a child inherits getrusage's peak from its parent.
-_MEASURED = """
-import sys, time
-from response_feedback_cli.main import main
-code = main(sys.argv[1:])
-peak = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
-print(time.process_time(), int(peak) * 1024 / 1e6, file=sys.stderr)
-sys.exit(code)
-"""
 
 
-class Run(NamedTuple):
-    result: Any
-    cpu: float
-    peak_mb: float
+class Indexed(NamedTuple):
+    """An encoded item, and its keys in the index by time."""
+
+    partition: str
+    sort_key: str
+    item: str
 
 
-def pages_of(rows: Iterable[Row], projection: Projection) -> list[bytes]:
-    names, waiting = {path.split(".")[0] for path in projection.paths}, iter(rows)
-    pages: list[bytes] = []
-    while True:
-        batch = list(islice(waiting, ROWS_IN_A_PAGE))
-        items = [as_item({name: row[name] for name in row if name in names}) for row in batch]
-        page: dict[str, object] = {"Items": items, "ScannedCount": len(items)}
-        if len(items) == ROWS_IN_A_PAGE:
-            page["LastEvaluatedKey"] = {"PK": {"S": str(len(pages) + 1)}}
-        pages.append(json.dumps(page).encode())
-        if "LastEvaluatedKey" not in page:
-            return pages
+def encoded(row: Row, projection: Projection) -> str:
+    names = {path.split(".")[0] for path in projection.paths}
+    return json.dumps(as_item({name: row[name] for name in row if name in names}))
+
+
+def indexed(thumb: Row) -> Indexed:
+    item = encoded(thumb, Projection.STAMPED)
+    return Indexed(thumb[BY_TIME.partition], thumb[BY_TIME.sort], item)
+
+
+class ReplayedTable:
+    """Answers a Query of the index by time from `index`, and every Scan from `segment`."""
+
+    def __init__(self, index: Iterable[Indexed] = (), segment: Sequence[str] = ()) -> None:
+        self._segment = segment
+        self._sort_keys: dict[str, list[str]] = defaultdict(list)
+        self._items: dict[str, list[str]] = defaultdict(list)
+        for partition, sort_key, item in sorted(index):
+            self._sort_keys[partition].append(sort_key)
+            self._items[partition].append(item)
+
+    def answer(self, operation: str, call: dict[str, Any]) -> tuple[int, str]:
+        if operation == "Scan":
+            return 200, _page(self._segment, call)
+        if operation == "Query" and call.get("IndexName") == BY_TIME.name:
+            return 200, _page(self._within_bounds(call), call)
+        refusal = f"The replayed table has no answer to this {operation}."
+        return 400, json.dumps({"__type": "ValidationException", "message": refusal})
+
+    def _within_bounds(self, call: dict[str, Any]) -> list[str]:
+        operands = call["ExpressionAttributeValues"]
+        partition, low, high = (operands[name]["S"] for name in (":partition", ":low", ":high"))
+        sort_keys = self._sort_keys[partition]
+        items = self._items[partition][bisect_left(sort_keys, low) : bisect_right(sort_keys, high)]
+        return items if call.get("ScanIndexForward", True) else items[::-1]
+
+
+def _page(items: Sequence[str], call: dict[str, Any]) -> str:
+    """A page's key is its place in `items`, since the caller only hands it back."""
+    start = int(call["ExclusiveStartKey"]["PK"]["S"]) if "ExclusiveStartKey" in call else 0
+    end = min(start + call.get("Limit", ROWS_IN_A_PAGE), start + ROWS_IN_A_PAGE, len(items))
+    more = f', "LastEvaluatedKey": {{"PK": {{"S": "{end}"}}}}' if end < len(items) else ""
+    return f'{{"Items": [{", ".join(items[start:end])}], "ScannedCount": {end - start}{more}}}'
 
 
 @contextmanager
-def replaying(pages: Mapping[str, list[bytes]]) -> Iterator[None]:
-    """`pages` are by a Query's partition. Every Scan gets those under "Scan"."""
+def replaying(table: ReplayedTable) -> Iterator[None]:
+    """Processes started inside this block reach this table, and nothing else of AWS."""
 
-    class Table(BaseHTTPRequestHandler):
+    class Front(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
         def do_POST(self) -> None:
             call = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            partition = call["ExpressionAttributeValues"].get(":partition", {"S": "Scan"})["S"]
-            body = pages[partition][int(call.get("ExclusiveStartKey", {}).get("PK", {"S": 0})["S"])]
-            self.send_response_only(200)
+            status, text = table.answer(self.headers["x-amz-target"].partition(".")[2], call)
+            body = text.encode()
+            self.send_response_only(status)
             self.send_header("content-length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Table) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Front) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         use_only(f"http://127.0.0.1:{server.server_port}")
         try:
             yield
         finally:
             server.shutdown()
-
-
-def run_command(*arguments: str) -> Run:
-    """CPU is the whole process's, from the interpreter's start."""
-    command = [sys.executable, "-c", _MEASURED, *arguments, "--table", TABLE_NAME, "--json"]
-    done = subprocess.run(command, env=os.environ, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    cpu, peak_mb = map(float, done.stderr.splitlines()[-1].split())
-    return Run(json.loads(done.stdout), cpu, peak_mb)

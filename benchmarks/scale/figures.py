@@ -1,0 +1,43 @@
+"""A faster version means nothing unless it gives the same figures."""
+
+from collections.abc import Iterator
+from math import isclose
+from typing import Any
+
+Place = tuple[str, ...]
+
+_TEXTS_THAT_COUNT = ("decision", "verdict", "status")  # Other text is wording.
+# Rates are rounded to four places, and a sum taken in another order can round the other way.
+_LAST_PLACE = 0.00011
+
+
+def differences(released: Any, todays: Any) -> Iterator[str]:
+    """Each of the release's figures that today's result changes or lacks. It may add others."""
+    ours = dict(_figures(todays))
+    for place, theirs in _figures(released):
+        if not _is_traffic_interval(place) and not _same(theirs, ours.get(place)):
+            yield f"{'.'.join(place)} is {ours.get(place)}, and was {theirs}"
+
+
+def _figures(node: Any, place: Place = ()) -> Iterator[tuple[Place, object]]:
+    if isinstance(node, dict):
+        for name, child in node.items():
+            yield from _figures(child, (*place, name))
+    elif isinstance(node, list):
+        for position, child in enumerate(node):
+            # By name where there is one, because the release skips days in a long history.
+            name = child.get("key") or child.get("date") if isinstance(child, dict) else None
+            yield from _figures(child, (*place, name or str(position)))
+    elif not isinstance(node, str) or place[-1] in _TEXTS_THAT_COUNT:
+        yield place, node
+
+
+def _is_traffic_interval(place: Place) -> bool:
+    """These may be estimated from groups of users, which is as valid but not identical."""
+    return place[-1] in ("low", "high") and ("traffic" in place or "signs" in place)
+
+
+def _same(theirs: object, ours: object) -> bool:
+    if isinstance(theirs, float) and isinstance(ours, float):
+        return isclose(theirs, ours, rel_tol=1e-6, abs_tol=_LAST_PLACE)
+    return theirs == ours
