@@ -12,10 +12,11 @@ from benchmarks.rig.replay import TABLE_NAME
 from response_feedback.analysis.dimensions import ARM_ORDERS
 from response_feedback.answers.model_ids import base_model
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
+from response_feedback.duck import database
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS, Manifest, segment_file
-from response_feedback.snapshot.parquet import database, parquet_of_query, with_checksum
+from response_feedback.snapshot.parquet import parquet_of_query, with_checksum
 from response_feedback.snapshot.sql import literal
 from response_feedback.snapshot.store import Store
 from response_feedback_cli.demo.fleet_data import stamp

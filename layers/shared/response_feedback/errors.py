@@ -100,3 +100,11 @@ class SnapshotUnavailable(Unavailable):
 
 class SnapshotDamaged(SnapshotUnavailable):
     pass
+
+
+class SnapshotMissing(SnapshotUnavailable):
+    detail = "No snapshot has been made there yet."
+
+
+class SnapshotPartial(SnapshotUnavailable):
+    pass

@@ -11,11 +11,12 @@ import duckdb
 
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
+from response_feedback.duck import Database, database
 from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.parquet import Database, database, is_sound
-from response_feedback.snapshot.sql import Engine
+from response_feedback.snapshot.parquet import is_sound
+from response_feedback.snapshot.sql import Engine, literal
 from response_feedback.snapshot.store import Store
 
 COPIES_AT_ONCE = 8
@@ -76,7 +77,7 @@ def _copy_segments(store: Store, key: Key, names: Sequence[str], db: Database) -
         data = store.read(name)
         if data is None or not is_sound(name, data, key):
             raise SnapshotDamaged(f"The snapshot's {name} is not as the sweep wrote it.")
-        return db.file(f"{segment}.parquet", data)
+        return literal(db.file(f"{segment}.parquet", data))
 
     def lane(first: int) -> list[str]:
         return [copy(segment) for segment in range(first, len(names), COPIES_AT_ONCE)]

@@ -10,10 +10,11 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from response_feedback.duck import Database
 from response_feedback.errors import TableUnavailable
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import WORK_FOLDER, segment_file
-from response_feedback.snapshot.parquet import Database, is_sound, parquet_of, with_checksum
+from response_feedback.snapshot.manifest import WORK_FOLDER
+from response_feedback.snapshot.parquet import is_sound, parquet_of, with_checksum
 from response_feedback.snapshot.records import UserRecords
 from response_feedback.snapshot.rows import rows_of
 from response_feedback.snapshot.store import Store
@@ -84,14 +85,11 @@ class Segment:
             self._lines = []
         self._store.write(BOOKMARK_FILE, self._key.seal(_BOOKMARK.dump_json(self.bookmark)))
 
-    def publish(self, now: datetime) -> None:
-        """One write replaces the segment's file, so that a reader never sees half of it."""
+    def finish(self, now: datetime) -> bytes:
+        """The segment's Parquet file."""
         self._finish_user(now)
         parts = [self._store.read(part) or b"" for part in self.bookmark.parts]
-        name = segment_file(self.bookmark.segment)
-        self._store.write(
-            name, with_checksum(name, parquet_of(self._db, self._lines, parts), self._key)
-        )
+        return parquet_of(self._db, self._lines, parts)
 
     def _finish_user(self, now: datetime) -> None:
         mark = self.bookmark

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+from response_feedback.duck import Database, database
 from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
 from response_feedback.model import Output
 from response_feedback.observability import Metric, count, logger
 from response_feedback.snapshot.columns import FORMAT_VERSION
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import REFRESHED_EVERY, SEGMENTS, Manifest
-from response_feedback.snapshot.parquet import Database, database
+from response_feedback.snapshot.publishing import publish_segment
 from response_feedback.snapshot.segment import Bookmark, Segment, clear_work
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
@@ -120,9 +121,10 @@ class Sweep:
         mark = segment.bookmark
         while self._read_page(segment):
             if mark.after is None:
-                segment.publish(self._table.now())
-                self._manifest.swept_at[mark.segment] = mark.started_at
-                self._manifest.save(self._store)
+                parquet = segment.finish(self._table.now())
+                publish_segment(
+                    self._store, self._key, self._manifest, mark.segment, parquet, mark.started_at
+                )
                 clear_work(self._store)
                 self._report_drift(mark.drifted)
                 self._segments += 1
