@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, field_validator
 
-from response_feedback.analysis.authors.months import AgentFeedback
+from response_feedback.analysis.authors.models import AgentFeedback
 from response_feedback.analysis.authors.service import Agents
-from response_feedback.analysis.in_a_function import fleet_of
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.sources import source_at
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_AGENT
@@ -19,7 +20,7 @@ from response_feedback.thumbs.thumb import checked_id
 settings = Settings.from_environment()
 api = Api(settings)
 table = Table.from_settings(settings, FOR_PAGES)
-agents = Agents(fleet_of(table, settings), table.now, settings.feedback_arm_minimum_n)
+agents = Agents(Loader(table, source_at(settings.snapshot_url)), table.now, settings)
 
 
 class AgentPath(Input):

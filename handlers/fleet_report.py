@@ -2,10 +2,12 @@
 
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.in_a_function import fleet_of
+from response_feedback.analysis.fleet import Fleet
+from response_feedback.analysis.load.sources import source_at
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.models import FleetReport
 from response_feedback.analysis.watch.models import WatchResult
+from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_DECISION, GET_FLEET, GET_WATCH
@@ -16,17 +18,26 @@ from response_feedback.table.table import Table
 
 settings = Settings.from_environment()
 api = Api(settings)
-fleet = fleet_of(Table.from_settings(settings, FOR_PAGES), settings)
+fleet = Fleet(
+    Table.from_settings(settings, FOR_PAGES),
+    minimum_n=settings.feedback_arm_minimum_n,
+    snapshot=source_at(settings.snapshot_url),
+)
 
 
-@with_fields({"query": Question.with_dimensions(settings.feedback_dimensions)})
+@with_fields({"query": Question.deployed_with(settings)})
 class AboutTheFleet(Input):
     query: Question
 
 
-@with_fields({"query": DecisionQuestion.with_dimensions(settings.feedback_dimensions)})
+@with_fields({"query": DecisionQuestion.deployed_with(settings)})
 class AboutARollout(Input):
     query: DecisionQuestion
+
+
+@with_fields({"query": WatchQuestion.deployed_with(settings)})
+class AboutRecentThumbs(Input):
+    query: WatchQuestion
 
 
 @api.route(GET_FLEET, AboutTheFleet, returns=FleetReport)
@@ -39,9 +50,10 @@ def get_decision(request: Request, inputs: AboutARollout) -> Decision:
     return fleet.decide(inputs.query)
 
 
-@api.route(GET_WATCH, Input, returns=WatchResult)
-def get_watch(request: Request, inputs: Input) -> WatchResult:
-    return fleet.watch()
+@api.route(GET_WATCH, AboutRecentThumbs, returns=WatchResult)
+def get_watch(request: Request, inputs: AboutRecentThumbs) -> WatchResult:
+    result, _ = fleet.watch(inputs.query)
+    return result
 
 
 lambda_handler = api.resolve

@@ -16,7 +16,7 @@ api = Api(settings)
 thumbs = ThumbList(Table.from_settings(settings, FOR_PAGES))
 
 
-@with_fields({"query": PageQuestion.with_dimensions(settings.feedback_dimensions)})
+@with_fields({"query": PageQuestion.deployed_with(settings)})
 class AboutSomeThumbs(Input):
     query: PageQuestion
 

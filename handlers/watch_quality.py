@@ -2,8 +2,11 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from response_feedback.analysis.fleet import Fleet
+from response_feedback.analysis.load.budget import ON_A_SCHEDULE
+from response_feedback.analysis.load.sources import source_at
 from response_feedback.analysis.watch.announcing import Announcer
-from response_feedback.analysis.watch.service import check_quality
+from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.observability import Metric, count, logger
 from response_feedback.scheduled import run_scheduled
 from response_feedback.settings import Settings
@@ -11,14 +14,20 @@ from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 
 settings = Settings.from_environment()
-table = Table.from_settings(settings, FOR_PAGES)
+fleet = Fleet(
+    Table.from_settings(settings, FOR_PAGES),
+    minimum_n=settings.feedback_arm_minimum_n,
+    budget=ON_A_SCHEDULE,
+    snapshot=source_at(settings.snapshot_url),
+)
+question = WatchQuestion.deployed_with(settings)()
 announcer = None
 if settings.watch_topic_arn and settings.watch_state_parameter:
     announcer = Announcer(settings.watch_topic_arn, settings.watch_state_parameter)
 
 
 def watch_quality(_context: LambdaContext) -> dict[str, int]:
-    result, dropped = check_quality(table, settings.feedback_arm_minimum_n)
+    result, dropped = fleet.watch(question)
     count(Metric.QUALITY_DROPS, len(dropped))
     for drop in result.drops:
         logger.warning("Quality dropped", detail=drop.sentence, query=drop.query)

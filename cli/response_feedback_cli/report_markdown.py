@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from response_feedback.analysis.report.models import FleetReport
-from response_feedback.analysis.wording import dollars, finding_sentence, in_words, printable
+from response_feedback.analysis.report.wording import finding_sentence
+from response_feedback.analysis.wording import dollars, in_words, printable
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 
 MOST_FINDINGS = 8
@@ -53,7 +54,7 @@ def _totals(report: FleetReport) -> Iterator[str]:
     if traffic and traffic.total_usd is not None:
         yield (
             f"{traffic.answers:,} answers and {dollars(traffic.total_usd)} of known spend, "
-            f"up to {traffic.as_of[:16].replace('T', ' ')} UTC."
+            f"up to {traffic.as_of[:16].replace('T', ' ')} {report.window.timezone}."
         )
 
 

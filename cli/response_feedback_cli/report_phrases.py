@@ -2,14 +2,15 @@
 
 from datetime import UTC, datetime, time
 
-from response_feedback.analysis.report.models import FleetReport, Window
+from response_feedback.analysis.models import Window
+from response_feedback.analysis.report.models import FleetReport
 
 
 def window_phrase(window: Window) -> str:
     start, end = map(datetime.fromisoformat, (window.start, window.end))
     if (start.time(), end.time()) == (time.min, time.max):
-        return f"{start:%Y-%m-%d} to {end:%Y-%m-%d} (UTC, both included)"
-    return f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} (UTC)"
+        return f"{start:%Y-%m-%d} to {end:%Y-%m-%d} ({window.timezone}, both included)"
+    return f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} ({window.timezone})"
 
 
 def why_no_thumbs(report: FleetReport) -> str:

@@ -2,13 +2,8 @@
 
 from collections.abc import Iterator
 
-from response_feedback.analysis.report.models import (
-    Arm,
-    FleetReport,
-    FleetTraffic,
-    Traffic,
-    TrafficRate,
-)
+from response_feedback.analysis.models import FleetTraffic, Traffic, TrafficRate
+from response_feedback.analysis.report.models import Arm, FleetReport
 from response_feedback.analysis.wording import printable
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 from response_feedback_cli.terminal import aligned, points, wrapped
@@ -35,7 +30,7 @@ def print_report(report: FleetReport) -> None:
     if report.findings:
         print("\nFindings", *(wrapped(one.sentence, "- ") for one in report.findings), "", sep="\n")
     if traffic := report.traffic:
-        print(*_traffic_lines(traffic), sep="\n")
+        print(*_traffic_lines(traffic, window.timezone), sep="\n")
     elif report.snapshot:
         print("Traffic is not shown, so every figure is of rated answers only.")
     if not totals.thumbs:
@@ -79,9 +74,9 @@ def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
     )
 
 
-def _traffic_lines(traffic: FleetTraffic) -> Iterator[str]:
+def _traffic_lines(traffic: FleetTraffic, zone_name: str) -> Iterator[str]:
     apart, as_of = traffic.apart, traffic.as_of[:16].replace("T", " ")
-    yield f"Every answer up to {as_of} UTC, from {traffic.users:,} users:"
+    yield f"Every answer up to {as_of} {zone_name}, from {traffic.users:,} users:"
     yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
@@ -91,7 +86,7 @@ def _traffic_lines(traffic: FleetTraffic) -> Iterator[str]:
         yield f"Calls that belong to no answer: {apart.side_calls:,}. Cost: {cost}."
     if apart.undated_calls:
         cost = _usd(apart.undated_calls_usd)
-        yield f"Calls with no time, and so in no window: {apart.undated_calls:,}. Cost: {cost}."
+        yield f"Calls with no believable time: {apart.undated_calls:,}. Cost: {cost}."
     yield f"All known spend: {_usd(traffic.total_usd)}.\n"
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
-from response_feedback_cli.commands.options import add_question, add_table, scope_from
+from response_feedback_cli.commands.options import add_question, add_table, asked_in
 from response_feedback_cli.decision_text import decision_lines
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    question = scope_from(arguments, DecisionQuestion)
+    question = asked_in(arguments, DecisionQuestion)
     with showing_progress() as progress:
         decision = fleet_from(arguments, progress).decide(question)
     show(decision, decision_lines(decision), as_json=arguments.json)

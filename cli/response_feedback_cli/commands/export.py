@@ -11,7 +11,8 @@ from response_feedback.model import Output
 from response_feedback_cli.commands.options import (
     add_question,
     add_table,
-    scope_from,
+    asked_in,
+    given_in,
     table_from,
     user_id,
 )
@@ -47,9 +48,9 @@ def run(arguments: Namespace) -> None:
         raise InvalidInput("Give --json or --format csv, not both.")
     wants_json = arguments.json or arguments.output.lower().endswith(JSON_SUFFIXES)
     as_csv = (arguments.format or ("jsonl" if wants_json else "csv")) == "csv"
-    table, question = table_from(arguments), scope_from(arguments, ThumbQuestion)
+    table, question = table_from(arguments), asked_in(arguments, ThumbQuestion)
     user = getattr(arguments, "user", None)
-    if user and question.model_fields_set:
+    if user and given_in(arguments, type(question)):
         raise InvalidInput("--user gives everything, so it takes no window, filter or sample.")
     if not user:
         print(_window(question, table.now()), file=sys.stderr)
@@ -66,7 +67,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _window(question: ThumbQuestion, now: datetime) -> str:
-    start, end, days = question.span(now)
-    window = f"Exporting the thumbs of {days} days, from {start:%Y-%m-%d} to {end:%Y-%m-%d} (UTC)."
+    (start, end, days), calendar = question.span(now), question.calendar
+    first, last = calendar.days_of(start, end)
+    window = f"Exporting the thumbs of {days} days, from {first} to {last} ({calendar.zone_name})."
     is_chosen = question.days or question.from_ or question.since
     return window if is_chosen else f"{window} For more, give --days or --from."

@@ -1,12 +1,15 @@
-"""Where `report` and `decide` get their thumbs and traffic from."""
+"""Where `report`, `decide` and `watch` get their thumbs and traffic from."""
 
 from argparse import ArgumentParser, Namespace
 
-from response_feedback.analysis.fleet import UNLIMITED, Fleet
+from response_feedback.analysis.fleet import Fleet
+from response_feedback.analysis.load.budget import UNLIMITED
+from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.errors import InvalidInput
 from response_feedback.settings import Settings
-from response_feedback.snapshot.reader import SnapshotReader
+from response_feedback.snapshot.reading import SnapshotFiles
 from response_feedback.snapshot.store import S3Store
+from response_feedback.table.table import Table
 from response_feedback_cli.commands.options import aws_client, not_blank, store_from, table_from
 from response_feedback_cli.operations.athena import Athena
 from response_feedback_cli.progress import Progress
@@ -17,7 +20,7 @@ def add_snapshot(parser: ArgumentParser) -> None:
         "--snapshot",
         type=not_blank,
         metavar="DIR|s3://…",
-        help="add every answer's traffic from this snapshot (default: $SNAPSHOT_URL)",
+        help="read older thumbs and every answer from this snapshot (default: $SNAPSHOT_URL)",
     )
     parser.add_argument(
         "--engine",
@@ -31,27 +34,23 @@ def add_snapshot(parser: ArgumentParser) -> None:
     )
 
 
-def fleet_from(arguments: Namespace, progress: Progress) -> Fleet:
+def fleet_from(arguments: Namespace, progress: Progress, table: Table | None = None) -> Fleet:
     settings = Settings.from_environment()
     return Fleet(
-        table_from(arguments),
+        table or table_from(arguments),
         minimum_n=settings.feedback_arm_minimum_n,
         budget=UNLIMITED,
         progress=progress,
-        snapshot=_reader(arguments.snapshot or settings.snapshot_url, arguments),
+        snapshot=_source(arguments.snapshot or settings.snapshot_url, arguments),
     )
 
 
-def _reader(location: str | None, arguments: Namespace) -> SnapshotReader | None:
+def _source(location: str | None, arguments: Namespace) -> SnapshotSource | None:
     store = store_from(location, arguments) if location else None
     if arguments.engine == "athena":
         if not isinstance(store, S3Store):
             raise InvalidInput("--engine athena needs --snapshot s3://BUCKET.")
-        clients = aws_client("athena", arguments), aws_client("glue", arguments)
-        return SnapshotReader(store, Athena(store, *clients, arguments.workgroup).opened)
-    if store is None:
-        return None
-    # Imported here, so that a report without a snapshot does not wait for DuckDB.
-    from response_feedback.snapshot.duck import duckdb_engine
-
-    return SnapshotReader(store, duckdb_engine)
+        clients = (aws_client(service, arguments) for service in ("athena", "glue", "s3"))
+        athena = Athena(store, *clients, workgroup=arguments.workgroup)
+        return SnapshotSource(SnapshotFiles(store), athena.extract)
+    return SnapshotSource(SnapshotFiles(store)) if store else None

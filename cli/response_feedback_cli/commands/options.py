@@ -10,7 +10,7 @@ import boto3
 from botocore.client import BaseClient
 from botocore.config import Config
 
-from response_feedback.analysis.question import Question, Scope
+from response_feedback.analysis.question import Asked, Question, Scope
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import InvalidInput
 from response_feedback.settings import TABLE_VARIABLE, Settings
@@ -19,7 +19,7 @@ from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import SESSION_ID_RULE
 
-ScopeT = TypeVar("ScopeT", bound=Scope)
+AskedT = TypeVar("AskedT", bound=Asked)
 
 _PATIENT = Config(
     connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 5}
@@ -55,33 +55,46 @@ def add_session(parser: ArgumentParser) -> None:
 
 
 def add_question(
-    parser: ArgumentParser, leave_out: Collection[str] = (), kind: type[Scope] = Question
+    parser: ArgumentParser, leave_out: Collection[str] = (), kind: type[Asked] = Question
 ) -> None:
     """A route's query parameters, as flags."""
-    for name, field in kind.with_dimensions(own_dimensions()).model_fields.items():
+    kind = kind.deployed_with(_deployment())
+    for alias, name in kind.parameters().items():
         if name not in leave_out:
-            alias = str(field.validation_alias)
-            flag = "--" + re.sub("(?<=[a-z0-9])(?=[A-Z])|_", "-", alias).lower()
-            described = (field.description or "").replace("%", "%%")
+            field = kind.model_fields[name]
             is_switch = field.annotation == bool | None
             switch: dict[str, Any] = {"nargs": "?", "const": "true", "metavar": "true|false"}
             parser.add_argument(
-                flag,
+                _flag(alias),
                 dest=alias,
                 required=field.is_required(),
-                help=described,
+                help=(field.description or "").replace("%", "%%"),
                 **(switch if is_switch else {}),
             )
+    for name, path in kind.own.items() if issubclass(kind, Scope) else ():
+        parser.add_argument(_flag(name), dest=name, help=f"Only this value of {path}.")
+
+
+def _flag(parameter: str) -> str:
+    return "--" + re.sub("(?<=[a-z0-9])(?=[A-Z])|_", "-", parameter).lower()
 
 
 def question_from(arguments: Namespace) -> Question:
-    return scope_from(arguments, Question)
+    return asked_in(arguments, Question)
 
 
-def scope_from(arguments: Namespace, kind: type[ScopeT]) -> ScopeT:
-    kind = kind.with_dimensions(own_dimensions())
+def asked_in(arguments: Namespace, kind: type[AskedT]) -> AskedT:
+    kind = kind.deployed_with(_deployment())
+    return kind.model_validate(given_in(arguments, kind))
+
+
+def given_in(arguments: Namespace, kind: type[Asked]) -> dict[str, str]:
     given = {name: getattr(arguments, name, None) for name in kind.names()}
-    return kind.model_validate({name: text for name, text in given.items() if text})
+    return {name: text for name, text in given.items() if text}
+
+
+def _deployment() -> Settings:
+    return Settings.from_environment("feedback_dimensions", "feedback_time_zone")
 
 
 def own_dimensions() -> dict[str, str]:

@@ -3,13 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.watch.models import WatchResult
-from response_feedback.analysis.watch.service import check_quality
+from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.analysis.watch.wording import message_about
-from response_feedback.settings import Settings
 from response_feedback.table.table import Table
-from response_feedback_cli.commands.options import add_table, client_from
+from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
+from response_feedback_cli.commands.options import add_question, add_table, asked_in, client_from
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
 from response_feedback_cli.terminal import wrapped
@@ -19,14 +18,16 @@ DROPPED = 3
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
+    add_question(parser, kind=WatchQuestion)
+    add_snapshot(parser)
 
 
 def run(arguments: Namespace) -> int:
     # Without the deployer's own dimensions, as in the function, so that older stamps will do.
     table = Table(client_from(arguments), arguments.table)
-    minimum_n = Settings.from_environment().feedback_arm_minimum_n
+    question = asked_in(arguments, WatchQuestion)
     with showing_progress() as progress:
-        result, _ = check_quality(table, minimum_n, UNLIMITED, progress)
+        result, _ = fleet_from(arguments, progress, table).watch(question)
     show(result, _lines(result), as_json=arguments.json)
     return DROPPED if result.dropped else 0
 

@@ -10,7 +10,6 @@ from itertools import islice
 from pydantic.alias_generators import to_camel
 
 from response_feedback.answers.calls import Call, SessionCalls
-from response_feedback.answers.own_dimensions import unpacked
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.errors import TableUnavailable
 from response_feedback.table import keys, values
@@ -92,7 +91,7 @@ def _why_it_cannot_join(item: Item, now: datetime) -> str | None:
 def _facts_carried(calls: Sequence[Call], own_paths: Sequence[str]) -> str:
     carried = {to_camel(name): [call.fact(name) for call in calls] for name in FACTS_SHOWN}
     for path in own_paths:
-        carried[path] = [unpacked(call.fact("own_values")).get(path) for call in calls]
+        carried[path] = [(call.fact("own_values") or {}).get(path) for call in calls]
     return ", ".join(f"{name} {len(each) - each.count(None):,}" for name, each in carried.items())
 
 

@@ -37,7 +37,9 @@ class ExportLine(Output):
 
 def export_lines(table: Table, question: Question, progress: Progress) -> Iterator[ExportLine]:
     if not isinstance(question, ThumbQuestion):  # The released form takes the report's question.
-        question = ThumbQuestion.with_dimensions(question.own).model_construct(**dict(question))
+        widened = with_fields({})(ThumbQuestion)
+        widened.own = question.own
+        question = widened.model_construct(**dict(question))
     raters: dict[str, int] = {}
     for answer in ThumbList(table, UNLIMITED, progress).every(question):
         rater = raters.setdefault(answer.thumb.message.user_id, len(raters) + 1)

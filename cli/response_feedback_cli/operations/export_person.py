@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict
 
 from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
-from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.question import Scope
 from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs

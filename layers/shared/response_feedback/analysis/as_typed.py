@@ -2,35 +2,36 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 
 _DATE_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-_YEARS = range(2000, 2200)
+YEARS = range(2000, 2200)
 
 
-def read_date(text: str) -> date:
+def _date_in(text: str) -> date | None:
     spaced = re.sub(r"[-/.,\s]+", " ", text)
     # strptime would read 202611 as the first of January.
     is_too_short = spaced.isdecimal() and len(spaced) < len("20261101")
     for form in () if is_too_short else _DATE_FORMATS:
         with suppress(ValueError):
-            if (parsed := datetime.strptime(f"{spaced} Z", f"{form} %z")).year in _YEARS:
+            if (parsed := datetime.strptime(f"{spaced} Z", f"{form} %z")).year in YEARS:
                 return parsed.date()
+    return None
+
+
+def read_day_or_moment(text: str) -> date | datetime:
+    """A moment keeps its offset, if it has one."""
+    if day := _date_in(text):
+        return day
+    # An unescaped "+" in a query string arrives as a space.
+    iso = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", text.upper())
+    with suppress(ValueError):
+        if (parsed := datetime.fromisoformat(re.sub("Z? UTC$", "Z", iso))).year in YEARS:
+            return parsed
     raise ValueError(
         "must be a real date, year first or with the month's name, such as 2026-12-01 "
-        "(01/12/2026 could be either of two days)"
+        "(01/12/2026 could be either of two days), or a moment such as 2026-12-01T14:30:00Z"
     )
-
-
-def read_moment(text: str) -> datetime:
-    # An unescaped "+" in a query string arrives as a space.
-    iso = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", text.upper().removesuffix(" UTC"))
-    with suppress(ValueError):
-        if (parsed := datetime.fromisoformat(iso)).year in _YEARS:
-            return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-    with suppress(ValueError):
-        return datetime.combine(read_date(text), time.min, UTC)
-    raise ValueError("must be a moment such as 2026-12-01T14:30:00Z, or a date such as 2026-12-01")
 
 
 def read_points(text: str) -> float:

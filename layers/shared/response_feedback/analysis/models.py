@@ -1,15 +1,58 @@
-"""The shape of a finding, and the parts of it that the decision and the watch also show."""
+"""The shapes that several features' replies share."""
 
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
-from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.calendar import Calendar, Span
+from response_feedback.analysis.dimensions import FILTERS, Dimension
 from response_feedback.analysis.statistics.comparison import Side
-from response_feedback.analysis.statistics.intervals import Interval
-from response_feedback.model import Output
+from response_feedback.analysis.statistics.intervals import Interval, Share
+from response_feedback.model import Output, with_fields
 
-FindingVerdict = Literal["worse", "better", "noWorse", "unclear"]
+
+class Window(Output):
+    start: str
+    end: str
+    days: int
+    timezone: str = Field(default="UTC", description="The IANA zone that days are counted in.")
+    inclusive: Literal[True] = Field(default=True, description="Both ends are in the window.")
+
+    @classmethod
+    def of(cls, span: Span, calendar: Calendar) -> Self:
+        start, end = (calendar.local(moment).isoformat() for moment in (span.start, span.end))
+        return cls(start=start, end=end, days=span.days, timezone=calendar.zone_name)
+
+
+@with_fields({name: (one.arm_type | None, ...) for name, one in FILTERS.items()})
+class Filters(Output):
+    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions.
+
+
+class Rate(Output):
+    up: int
+    down: int
+    n: int
+    users: int
+    below_floor: bool
+    down_rate: float | None
+    low: float | None
+    high: float | None
+
+
+def shown_rate(rate: Share | None, minimum_n: int) -> Rate:
+    n, down, users = (rate.n, rate.hits, rate.users) if rate else (0, 0, 0)
+    shown = rate.interval() if rate and n >= minimum_n else None
+    return Rate(
+        up=n - down,
+        down=down,
+        n=n,
+        users=users,
+        below_floor=shown is None,
+        down_rate=round(shown.value, 4) if shown else None,
+        low=round(shown.low, 4) if shown else None,
+        high=round(shown.high, 4) if shown else None,
+    )
 
 
 class Difference(Output):
@@ -61,19 +104,57 @@ class Shortage(Output):
     )
 
 
-class Finding(Output):
-    dimension: Dimension
-    arm: str
-    reference: str
-    verdict: FindingVerdict
-    difference: Difference | None = Field(description="Like for like, with users' weights capped.")
-    raw_difference: Difference | None = Field(description="With every thumb counted alike.")
-    within: list[Dimension]
-    reversed: bool = Field(description="The two differences point opposite ways.")
-    reversed_by: Literal["mix", "heavyRaters"] | None
-    saving: Saving | None
-    of_arm: Compared
-    of_reference: Compared
-    short: Shortage | None
-    thumbs_needed: int | None = Field(description="Roughly how many more the short arm needs.")
-    sentence: str = ""
+class TrafficRate(Output):
+    """With its 95% interval, by user."""
+
+    value: float
+    low: float
+    high: float
+    n: int = Field(description="Answers in sessions that can be rated.")
+
+
+class Traffic(Output):
+    """Every answer given between the window's start and `asOf`, rated or not."""
+
+    answers: int
+    users: int
+    cost_usd: float | None = Field(description="Of the `costN` answers whose cost is known.")
+    cost_n: int
+    mean_cost_usd: float | None
+    rated_share: TrafficRate | None
+    copy_rate: TrafficRate | None
+    continue_rate: TrafficRate | None
+    retry_rate: TrafficRate | None
+    retries: int
+    rework_usd: float | None
+    rework_incomplete: bool = Field(description="Part of the rework has no known cost.")
+
+
+class SpendApart(Output):
+    """What `costUsd` leaves out. Each sum is of the model calls whose cost is known."""
+
+    side_calls: int = Field(description="Model calls that belong to no turn.")
+    side_calls_usd: float | None
+    unpriced_side_calls: int
+    unpriced_answers: int = Field(description="Answers with a call whose cost is unknown.")
+    unpriced_answers_usd: float | None
+    undated_calls: int = Field(
+        description="Calls whose time is unreadable, before 2000 or in the future. In no window."
+    )
+    undated_calls_usd: float | None
+
+
+class FleetTraffic(Traffic):
+    as_of: str
+    total_usd: float | None = Field(description="All known spend in the window.")
+    apart: SpendApart
+    untracked: dict[Dimension, int] = Field(description="Answers that are in no arm.")
+
+
+SnapshotStatus = Literal["ok", "missing", "partial", "stale", "damaged", "unavailable"]
+
+
+class SnapshotState(Output):
+    status: SnapshotStatus
+    detail: str | None = None
+    as_of: str | None = Field(default=None, description="When its oldest segment was swept.")

@@ -1,99 +1,164 @@
-"""What an admin asks of the report."""
+"""What an admin asks: which answers, over which days, and how they are sorted."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, get_args
+from typing import Annotated, Any, ClassVar, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
-from response_feedback.analysis.as_typed import read_date, read_moment, read_points
+from response_feedback.analysis.as_typed import read_day_or_moment, read_points
+from response_feedback.analysis.calendar import DAY, Calendar, Span
 from response_feedback.analysis.dimensions import (
     DIMENSIONS,
     FILTERS,
-    ArmOf,
     Dimension,
-    FactDimension,
+    Sorter,
     declaration,
-    dimensions,
+    sorters,
 )
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, with_fields
+from response_feedback.settings import Settings
+from response_feedback.snapshot.rows import turn_columns
+from response_feedback.time_zones import zone_name
 
 DEFAULT_DAYS = 30
 MOST_DAYS = 365
 LONGEST_ARM = 200
 
-TypedDate = Annotated[date, BeforeValidator(read_date)]
-# The dimensions by which thumbs are counted together, in a fixed order.
-Breakdown = tuple[Dimension, ...]
-DAY = "day"  # In a breakdown: the day of the thumb.
+
+def _calendar_so_far(info: ValidationInfo) -> Calendar:
+    return Calendar(info.data.get("time_zone") or "UTC")  # It is missing if it was refused.
 
 
-def _filter_field(dimension: FactDimension) -> tuple[Any, Any]:
-    description = dimension.declared.filter_help
-    codes = {folded(code): code for code in get_args(dimension.arm_type)}
+def _day_or_moment(text: str, info: ValidationInfo) -> date | datetime:
+    when = read_day_or_moment(text)
+    return _calendar_so_far(info).moment(when) if isinstance(when, datetime) else when
+
+
+def _moment(text: str, info: ValidationInfo) -> datetime:
+    return _calendar_so_far(info).start_of(_day_or_moment(text, info))
+
+
+DayOrMoment = Annotated[
+    date | datetime, PlainValidator(_day_or_moment), WithJsonSchema({"type": "string"})
+]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+
+
+class Asked(Input):
+    """Any question, as one deployment takes it."""
+
+    own: ClassVar[OwnDimensions] = {}
+    usual_zone: ClassVar[str] = "UTC"
+
+    # First, because the fields that hold a time are read in it.
+    time_zone: Annotated[str, AfterValidator(zone_name)] | None = Field(
+        default=None,
+        max_length=64,
+        description="The IANA zone that days are counted in (default: FEEDBACK_TIME_ZONE, or UTC).",
+    )
+
+    @classmethod
+    def deployed_with(cls, settings: Settings) -> type[Self]:
+        deployed = with_fields({})(cls)
+        deployed.own = settings.feedback_dimensions
+        deployed.usual_zone = settings.feedback_time_zone
+        return deployed
+
+    @classmethod
+    def parameters(cls) -> dict[str, str]:
+        """The field of each built-in parameter. An own dimension keeps its name in a clash."""
+        fields = cls.model_fields.items()
+        aliases = {str(field.validation_alias): name for name, field in fields if not field.exclude}
+        taken = set(map(folded, cls.own))
+        return {alias: name for alias, name in aliases.items() if folded(alias) not in taken}
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [*cls.parameters(), *cls.own]
+
+    @classmethod
+    def _built_in(cls, sent: dict[str, str]) -> dict[str, Any]:
+        return {"timeZone": cls.usual_zone} | _respelt(sent, list(cls.parameters()))
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(self.time_zone or self.usual_zone)
+
+    @cached_property
+    def dimensions(self) -> dict[Dimension, Sorter]:
+        """All that its answer needs."""
+        return sorters(None, {})
+
+    @property
+    def listed(self) -> list[Dimension]:
+        """Those of its dimensions whose arms are measured one by one."""
+        return list(self.dimensions)
+
+    @cached_property
+    def wanted(self) -> dict[Dimension, str]:
+        """The merged arm that each filter keeps."""
+        return {}
+
+    def keeps(self, dimension: Dimension, merged_arm: str | None) -> bool:
+        """The one rule of every filter."""
+        wanted = self.wanted.get(dimension)
+        return wanted is None or wanted.casefold() == (merged_arm or "").casefold()
+
+
+def _respelt(sent: dict[str, str], names: list[str]) -> dict[str, str]:
+    """The parameters that have one of those names, however it was typed, and a value."""
+    spellings = {folded(name): name for name in names}
+    return {
+        spellings[folded(name)]: text.strip()
+        for name, text in sent.items()
+        if folded(name) in spellings and text.strip()
+    }
+
+
+def _filter_field(sorter: Sorter) -> tuple[Any, Any]:
+    description = sorter.declared.filter_help
+    codes = {folded(code): code for code in get_args(sorter.arm_type)}
     if not codes:
         return str | None, Field(default=None, max_length=LONGEST_ARM, description=description)
     as_typed = BeforeValidator(lambda text: codes.get(folded(text), text))
-    kind: Any = Annotated[dimension.arm_type, as_typed]
+    kind: Any = Annotated[sorter.arm_type, as_typed]
     return kind | None, Field(default=None, description=description)
 
 
-def breakdown_for(name: Dimension) -> Breakdown:
-    """A dimension and its strata. Sorted, so that dimensions with the same ones share tallies."""
-    return tuple(sorted({name, *declaration(name).within}))
+@with_fields({name: _filter_field(sorter) for name, sorter in FILTERS.items()})
+class Scope(Asked):
+    """What the report, the decision and the list all take."""
 
-
-class Span(NamedTuple):
-    """Both ends are included."""
-
-    start: datetime
-    end: datetime
-    days: int
-
-
-@with_fields({name: _filter_field(dimension) for name, dimension in FILTERS.items()})
-class Scope(Input):
-    """What the report and the decision both take: which answers, and how they are sorted."""
-
-    own: ClassVar[OwnDimensions] = {}
-    merges_arms: ClassVar[bool] = False
-
-    from_: TypedDate | None = Field(
-        default=None, validation_alias="from", description="The first day, in UTC."
+    from_: DayOrMoment | None = Field(
+        default=None, validation_alias="from", description="The first day, or the first moment."
     )
-    to: TypedDate | None = Field(default=None, description="The last day, in UTC, included.")
-    split_at: Annotated[datetime, BeforeValidator(read_moment)] | None = Field(
+    to: DayOrMoment | None = Field(
+        default=None, description="The last day, or the last moment. It is included."
+    )
+    split_at: Moment | None = Field(
         default=None, description="Compare answers given before and after this moment."
     )
     margin: Annotated[float, Field(ge=1, le=50), BeforeValidator(read_points)] = Field(
         default=5, description="Percentage points within which an arm is no worse (default: 5)."
     )
-
-    @classmethod
-    def with_dimensions(cls, own: OwnDimensions) -> type[Self]:
-        """Also knows the deployer's own dimensions, and takes a filter for each."""
-        fields = {
-            f"own_{name}": (
-                str | None,
-                Field(
-                    default=None,
-                    max_length=LONGEST_ARM,
-                    validation_alias=name,
-                    description=f"Only this value of {path}.",
-                ),
-            )
-            for name, path in own.items()
-        }
-        extended = with_fields(fields)(cls)
-        extended.own = own
-        return extended
-
-    @classmethod
-    def names(cls) -> list[str]:
-        return [str(field.validation_alias) for field in cls.model_fields.values()]
+    # Apart from the fields, so that a new field takes no name from the deployer.
+    own_filters: SkipJsonSchema[dict[str, Annotated[str, Field(max_length=LONGEST_ARM)]]] = Field(
+        default={}, exclude=True
+    )
 
     @field_validator("dimension", check_fields=False)  # In the questions that name one.
     @classmethod
@@ -108,56 +173,36 @@ class Scope(Input):
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, sent: dict[str, str]) -> dict[str, Any]:
-        names = {folded(name): name for name in cls.names()}
-        if any(folded(name) not in names for name in sent):
+        if not set(map(folded, sent)) <= set(map(folded, cls.names())):
             # Ignoring a misspelt filter would answer a different question.
-            raise ValueError(f"takes only {', '.join(names.values())}")
-        return {names[folded(name)]: text.strip() for name, text in sent.items() if text.strip()}
+            raise ValueError(f"takes only {', '.join(cls.names())}")
+        return cls._built_in(sent) | {"ownFilters": _respelt(sent, list(cls.own))}
 
     def span(self, now: datetime) -> Span:
-        last = self.to or now.date()
-        first = self.from_ or last - timedelta(days=DEFAULT_DAYS - 1)
-        days = (last - first).days + 1
-        if days < 1:
+        calendar = self.calendar
+        last = self.to or calendar.day_of(now)
+        first = self.from_ or calendar.day_of(calendar.end_of(last)) - (DEFAULT_DAYS - 1) * DAY
+        span = calendar.span(first, last)
+        if span.start > span.end:
             raise InvalidInput("from: must not be after to, which is today unless given")
-        if days > MOST_DAYS:
+        if span.days > MOST_DAYS:
             raise InvalidInput(f"from: the window must be at most {MOST_DAYS} days")
-        return Span(
-            datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC), days
-        )
+        return span
 
     @cached_property
-    def merged_dimensions(self) -> dict[Dimension, ArmOf]:
-        return dimensions(self.split_at, self.own, merged=True)
-
-    def listed_dimensions(self) -> dict[Dimension, ArmOf]:
-        """Those whose arms are measured one by one."""
-        return dimensions(self.split_at, self.own)
-
-    def breakdowns(self) -> set[Breakdown]:
-        return set(map(breakdown_for, self.merged_dimensions))
-
-    def cell_dimensions(self) -> Breakdown:
-        """All that the breakdowns name. Costs are added up by these together."""
-        return tuple(sorted({name for names in self.breakdowns() for name in names} - {DAY}))
+    def dimensions(self) -> dict[Dimension, Sorter]:
+        return sorters(self.split_at, self.own)
 
     def filters(self) -> dict[str, str | None]:
-        own = {name: getattr(self, f"own_{name}") for name in self.own}
+        """By the name of its field, or of its own dimension."""
+        own = {name: self.own_filters.get(name) for name in self.own}
         return {name: getattr(self, name) for name in FILTERS} | own
 
     @cached_property
     def wanted(self) -> dict[Dimension, str]:
-        """The merged arm that each filter keeps."""
-        named = {name: one.declared.name for name, one in FILTERS.items()}
-        given = {named.get(name, name): arm for name, arm in self.filters().items() if arm}
-        return {name: declaration(name).merged(arm) for name, arm in given.items()}
-
-    def admits(self, turn: Turn | None) -> bool:
-        for name, wanted in self.wanted.items():
-            arm = self.merged_dimensions[name](turn) if turn else None
-            if arm is None or arm.casefold() != wanted.casefold():
-                return False
-        return True
+        given = {one.declared.name: getattr(self, name) for name, one in FILTERS.items()}
+        given |= self.own_filters
+        return {name: declaration(name).merged(arm) for name, arm in given.items() if arm}
 
 
 class Question(Scope):
@@ -181,3 +226,11 @@ class Question(Scope):
             return super().span(now)
         days = self.days or DEFAULT_DAYS
         return Span(now - timedelta(days=days), now, days)
+
+    def admits(self, turn: Turn | None) -> bool:
+        """Released, and so kept. The analysis applies `keeps` to whole columns."""
+        stored = turn_columns(turn) if turn else {}
+        return all(
+            self.keeps(name, sorter.declared.merged_arm(stored.get(sorter.fact)))
+            for name, sorter in self.dimensions.items()
+        )

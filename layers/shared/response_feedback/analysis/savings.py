@@ -1,14 +1,11 @@
-"""What answers cost, in each combination of arms, and what one arm saves against another."""
+"""What one arm saves against another, like for like."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from math import fsum
 from typing import Literal, NamedTuple
 
-from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.models import Saving
-from response_feedback.analysis.strata import Arms, ByStratum, CellKey, place_of
 
 MONTH = timedelta(days=30)
 SHORTEST_PACE = timedelta(days=1)  # An hour's answers do not show how busy a day is.
@@ -31,40 +28,19 @@ def summed(spends: Iterable[Spend]) -> Spend:
     return Spend(sum(answers), sum(cost_n), fsum(cost_usd), min(first_at), max(last_at))
 
 
-class Spending:
-    def __init__(self) -> None:
-        # A cell's key has an arm of each of the question's `cell_dimensions`.
-        self.cells: dict[CellKey, list[Spend]] = defaultdict(list)
-
-    def add(self, other: "Spending", times: int) -> None:
-        for key, spends in other.cells.items():
-            self.cells[key] += [
-                Spend(times * answers, times * cost_n, times * cost_usd, first_at, last_at)
-                for answers, cost_n, cost_usd, first_at, last_at in spends
-            ]
-
-    def by_arm(self, names: tuple[Dimension, ...], dimension: Dimension) -> Arms[Spend]:
-        parts: Arms[list[Spend]] = defaultdict(lambda: defaultdict(list))
-        place = place_of(names, dimension)
-        for key, spends in self.cells.items():
-            arm, stratum = place(key)
-            if arm:
-                parts[arm][stratum] += spends
-        return {
-            arm: {stratum: summed(spends) for stratum, spends in strata.items()}
-            for arm, strata in parts.items()
-        }
+ByStratum = dict[tuple[int | None, ...], Spend]
+Spending = dict[str, ByStratum]  # By arm.
 
 
 class ArmCosts(NamedTuple):
     """Of one dimension's arms."""
 
-    rated: Arms[Spend]
-    every_answer: Arms[Spend]  # Empty without a snapshot.
+    rated: Spending
+    every_answer: Spending  # Empty without a snapshot.
     minimum_n: int
 
     def saving(self, arm: str, reference: str) -> Saving | None:
-        sources: Mapping[Literal["allAnswers", "ratedAnswers"], Arms[Spend]] = {
+        sources: Mapping[Literal["allAnswers", "ratedAnswers"], Spending] = {
             "allAnswers": self.every_answer,
             "ratedAnswers": self.rated,
         }
@@ -102,7 +78,7 @@ class ArmCosts(NamedTuple):
         return ours.cost_n > 0 and theirs.cost_n > 0 and ours.mean_usd > theirs.mean_usd
 
 
-def _priced_in_both(ours: ByStratum[Spend], theirs: ByStratum[Spend]) -> list[tuple[Spend, Spend]]:
+def _priced_in_both(ours: ByStratum, theirs: ByStratum) -> list[tuple[Spend, Spend]]:
     pairs = ((ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
     return [(one, other) for one, other in pairs if one.cost_n > 0 and other.cost_n > 0]
 

@@ -1,10 +1,10 @@
 """Say which arm keeps a comparison from a verdict, and what it lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from response_feedback.analysis.models import Compared, Shortage
 from response_feedback.analysis.statistics.comparison import Comparison, minimum_users
-from response_feedback.analysis.strata import ByStratum, ByUser, thumbs_in
+from response_feedback.analysis.statistics.intervals import Share
 
 # Where a thumb is worth less than this, more of them from the same people would do little.
 MOSTLY_REPEATS = 0.5
@@ -29,7 +29,7 @@ def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: in
 
 
 def as_compared(
-    comparison: Comparison | None, arms: Sequence[ByStratum[ByUser]], minimum_n: int
+    comparison: Comparison | None, arms: Iterable[Share | None], minimum_n: int
 ) -> list[Compared]:
     """Arms that could not be compared show their own sizes, and no rate."""
     if comparison:
@@ -37,6 +37,6 @@ def as_compared(
             Compared.of(side, has_enough=comparison.has_enough(minimum_n)) for side in comparison
         ]
     return [
-        Compared(n=thumbs_in(arm), users=len(set().union(*arm.values())), down_rate=None)
+        Compared(n=arm.n if arm else 0, users=arm.users if arm else 0, down_rate=None)
         for arm in arms
     ]

@@ -1,30 +1,13 @@
-"""Findings and decisions in words. The route, the command, the page and the mail all show these."""
+"""The phrases from which findings, decisions and drops make their sentences."""
 
 from collections.abc import Callable, Collection, Sequence
 
-from response_feedback.analysis.decision.models import Decision
-from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.models import (
-    Compared,
-    Difference,
-    Finding,
-    Saving,
-    Shortage,
-)
+from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
 
 Quote = Callable[[str], str]  # Marks an arm's name, which comes from the table.
 
 MOST_ARMS_NAMED = 50
-_WORDS = {
-    "turnClass": "turn class",
-    "appVersion": "release",
-    "agentSwitch": "agent switch",
-    "callsSinceCompaction": "calls since compaction",
-}
-_REVERSED_BY = {
-    "mix": "the two got different kinds of work",
-    "heavyRaters": "a few people gave many of the thumbs",
-}
 
 
 def quoted(arm: str) -> str:
@@ -37,67 +20,7 @@ def printable(text: str) -> str:
 
 
 def in_words(dimension: Dimension) -> str:
-    return _WORDS.get(dimension, dimension)
-
-
-def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quoted) -> str:
-    subject = f"{in_words(finding.dimension)} {quote(finding.arm)}"
-    stands = {
-        "worse": "is worse than",
-        "better": "is better than",
-        "noWorse": f"is no worse, within {margin_points:g} points, than",
-        "unclear": "cannot yet be told from" if finding.difference else "cannot be compared with",
-    }[finding.verdict]
-    figures = figures_phrase(
-        finding.of_arm, finding.of_reference, finding.difference, finding.within
-    )
-    parts = [f"{subject[0].upper()}{subject[1:]} {stands} {quote(finding.reference)}: {figures}."]
-    if finding.reversed_by and finding.raw_difference:
-        parts.append(
-            f"The raw difference, {_points(finding.raw_difference.value)}, points the other way, "
-            f"because {_REVERSED_BY[finding.reversed_by]}."
-        )
-    if finding.short:
-        parts.append(shortage_sentence(finding.short, finding.within, quote, finding.thumbs_needed))
-    if finding.saving:
-        parts.append(
-            saving_sentence(finding.saving, quote(finding.arm) if len(parts) > 1 else "It")
-        )
-    return " ".join(parts)
-
-
-def decision_sentence(decision: Decision) -> str:
-    candidate, control = quoted(decision.candidate), quoted(decision.control)
-    margin, saving = f"the margin of {decision.margin_points:g} points", decision.saving
-    keep = "is surely a little worse" if decision.slightly_worse else "is no worse"
-    is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
-    reach = "by more than" if is_past else "perhaps by more than"
-    why_wait = "It is too early" if decision.short else "Too few of the days were read"
-    lead = {
-        "keep": f"Keep {candidate}. It {keep} than {control}, within {margin}",
-        "rollBack": f"Roll back {candidate}. It is worse than {control}, {reach} {margin}",
-        "wait": f"Wait. {why_wait} to tell {candidate} from {control}",
-    }[decision.decision]
-    figures = figures_phrase(
-        decision.of_candidate, decision.of_control, decision.difference, decision.within
-    )
-    parts = [f"{lead}: {figures}."]
-    if decision.short:
-        parts.append(shortage_sentence(decision.short, decision.within, quoted))
-    if days := decision.days_needed:
-        parts.append(f"At this pace, that takes about {days:,} more day{'s' * (days != 1)}.")
-    elif decision.short and decision.difference:
-        parts.append("At this pace, that takes over a year.")
-    parts.append(
-        saving_sentence(saving, candidate)
-        if saving
-        else "Too few costs are known to give a saving."
-    )
-    if saving and saving.per_month_if_all_usd:
-        verb = "save" if saving.per_month_if_all_usd > 0 else "cost an extra"
-        monthly = dollars(saving.per_month_if_all_usd)
-        parts.append(f"With both arms' traffic, it would {verb} {monthly} a month.")
-    return " ".join(parts)
+    return declaration(dimension).in_words or dimension
 
 
 def figures_phrase(
@@ -108,8 +31,8 @@ def figures_phrase(
         return f"{_thumbs(ours)} against {_thumbs(theirs)}"
     return (
         f"{ours.down_rate:.1%} down (n={ours.n:,}) against {theirs.down_rate:.1%} (n={theirs.n:,})"
-        f"{alike}, a difference of {_points(gap.value)} points "
-        f"({_points(gap.low)} to {_points(gap.high)})"
+        f"{alike}, a difference of {points(gap.value)} points "
+        f"({points(gap.low)} to {points(gap.high)})"
     )
 
 
@@ -158,7 +81,7 @@ def _for_one_answer(usd: float) -> str:
     return f"${abs(usd):,.{6 if abs(usd) < 0.001 else 4}f}"
 
 
-def _points(difference: float) -> str:
+def points(difference: float) -> str:
     return f"{difference * 100:+.1f}"
 
 

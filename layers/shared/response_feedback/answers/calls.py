@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from response_feedback.answers.facts import amount, flag
-from response_feedback.answers.own_dimensions import code, packed
+from response_feedback.answers.own_dimensions import code
 from response_feedback.answers.turn_facts import FACTS, TurnClass
 
 CostRow = Mapping[str, Any]  # In plain Python values.
@@ -71,7 +71,7 @@ def read_call(user_id: str, at: datetime, row: CostRow, own_paths: Collection[st
     for name, read, paths in _FROM_SEVERAL:
         facts[name] = read(*map(flat.get, paths))
     if own_paths:
-        facts["own_values"] = packed({path: code(_at(flat, path.split("."))) for path in own_paths})
+        facts["own_values"] = {path: code(_at(flat, path.split("."))) for path in own_paths}
     tools, take = row.get("toolCalls"), facts.pop
     return Call(
         user_id,

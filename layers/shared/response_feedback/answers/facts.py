@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 from response_feedback.model import LONGEST_LABEL
@@ -21,6 +22,14 @@ def as_it_is(value: Any) -> Any:
     return value
 
 
+class Reference(Enum):
+    """Ways to choose the arm that findings set the others against."""
+
+    CONTROL = auto()  # The one with a name such as "control", or else the largest.
+    DEAREST = auto()
+    PREDECESSOR = auto()  # For each arm, the one that came before it.
+
+
 class AsDimension(NamedTuple):
     """Makes the report compare answers by this fact."""
 
@@ -30,13 +39,15 @@ class AsDimension(NamedTuple):
     comes_first: bool = False
     arm_order: tuple[str, ...] = ()  # Without this, the largest arm comes first.
     within: tuple[str, ...] = ()  # Findings compare only answers that agree on these dimensions.
-    reference: str | None = None  # The arm that findings set the others against.
+    reference: Reference | str = Reference.CONTROL  # Text names one of a fixed set of arms.
+    not_compared: tuple[str, ...] = ()  # Arms that get no finding, unless one is the baseline.
     # Gives the arms that are one thing under several names the same name.
     merged: Callable[[str], str] = as_it_is
+    in_words: str | None = None  # In a sentence, where its name will not do.
 
     def merged_arm(self, fact: Any) -> str | None:
         arm = self.arm(fact)
-        return arm and self.merged(arm)
+        return self.merged(arm) if arm else None
 
 
 class Fact(NamedTuple):

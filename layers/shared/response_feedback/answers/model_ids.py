@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-# The snapshot stores what this leaves, so a change here needs a new version of its format.
 _ROUTING = re.compile(
     r"(arn:[a-z-]+:bedrock:[^:]*:[^:]*:(inference-profile|foundation-model)/)?"
     r"((global|us|us-gov|amer|ca|eu|apac|jp|au)\.)?",

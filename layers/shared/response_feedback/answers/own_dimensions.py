@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import NewType
 
 from response_feedback.answers.facts import whole
 
 OwnDimensions = Mapping[str, str]  # Each one's name, and its attribute's dotted path.
-# A turn's values as one text, such as "build=7 experiment.variant=", so that they travel like any
-# other fact. A path with no value was looked for. A path that is missing was not.
-OwnValues = NewType("OwnValues", str)
+# A turn's value at each path. None was looked for and not found. A missing path was not looked for.
+OwnValues = Mapping[str, str | None]
 
 MOST_DIMENSIONS = 8
-VALUE_PATTERN = "[A-Za-z0-9._:-]{1,64}"
-_VALUE = re.compile(VALUE_PATTERN)
+_VALUE = re.compile("[A-Za-z0-9._:-]{1,64}")
 _ENTRY = re.compile(r"([A-Za-z]\w{0,31})=([A-Za-z_]\w{0,63}(\.[A-Za-z_]\w{0,63}){0,4})", re.ASCII)
 
 # Refused at any depth.
@@ -26,8 +22,9 @@ _CONTENT = """
 _IDENTITY = "userId username email sessionId PK SK GSI_PK GSI_SK GSI1PK GSI1SK"
 # Only a part of one of these can be a dimension.
 _MAPS = "attribution compaction evaluation modelInfo preferences tokenUsage"
-# A name becomes a filter, a flag and an export column, and these are in use as one of those.
-TAKEN_NAMES = """
+# Version 0.2 has a parameter, a flag or an export column of each of these names. The list is
+# closed: a field that is added later gives way to an own dimension of the same name.
+_RELEASED_NAMES = """
     model turnClass agent appVersion agentSwitch callsSinceCompaction period day
     days from to splitAt baseline margin dimension control candidate share
     help table region profile endpointUrl json snapshot engine workgroup html markdown format output
@@ -56,7 +53,7 @@ def parse_dimensions(setting: str) -> dict[str, str]:
                 "with letters, digits and _ in each name"
             )
         name, path = match[1], match[2]
-        if _is_among(name, [*TAKEN_NAMES.split(), *dimensions]):
+        if _is_among(name, [*_RELEASED_NAMES.split(), *dimensions]):
             raise ValueError(f"the name {name} is already in use")
         _refuse_if_private(path)
         dimensions[name] = path
@@ -89,21 +86,10 @@ def code(value: object) -> str | None:
     return str(number) if number is not None and number == value else None
 
 
-def packed(by_path: Mapping[str, str | None]) -> OwnValues | None:
-    text = " ".join(f"{path}={by_path[path] or ''}" for path in sorted(by_path))
-    return OwnValues(text) if text else None
-
-
-@lru_cache(maxsize=4096)
-def unpacked(values: OwnValues | None) -> Mapping[str, str | None]:
-    entries = (entry.partition("=") for entry in (values or "").split())
-    return {path: code(value) for path, _, value in entries}
-
-
 def latest_of_each(calls: Sequence[OwnValues | None]) -> OwnValues | None:
     """A host may write its flag on only one of a turn's rows."""
     by_path: dict[str, str | None] = {}
     for values in calls:
-        for path, value in unpacked(values).items():
+        for path, value in (values or {}).items():
             by_path[path] = value or by_path.get(path)
-    return packed(by_path)
+    return by_path or None

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from response_feedback.answers.facts import (
     AsDimension,
     Fact,
+    Reference,
     amount,
     facts_declared_on,
     flag,
@@ -66,7 +67,9 @@ def _tool_errors(tool_calls: object) -> int | None:
     return known
 
 
-def _switch_arm(switched: bool) -> str:
+def _switch_arm(switched: bool | None) -> str | None:
+    if switched is None:
+        return None
     return "switched agent" if switched else "same agent"
 
 
@@ -98,6 +101,9 @@ class Turn(NamedTuple):
                 filter_help="Only this turn class.",
                 within=("model", "agent"),
                 reference="full",
+                # An answer with no document answers another kind of question, and saves nothing.
+                not_compared=("none",),
+                in_words="turn class",
             ),
         ),
     ]
@@ -112,6 +118,7 @@ class Turn(NamedTuple):
                 filter_help="Only this model, under any of its ids.",
                 comes_first=True,
                 within=("turnClass", "agent"),
+                reference=Reference.DEAREST,
                 merged=base_model,
             ),
         ),
@@ -123,16 +130,30 @@ class Turn(NamedTuple):
     app_version: Annotated[
         str | None,
         Fact(
-            "appVersion", label, latest, AsDimension("appVersion", filter_help="Only this release.")
+            "appVersion",
+            label,
+            latest,
+            AsDimension(
+                "appVersion",
+                filter_help="Only this release.",
+                reference=Reference.PREDECESSOR,
+                in_words="release",
+            ),
         ),
     ]
     agent_switched: Annotated[
-        bool,
+        bool | None,
         Fact(
             "agentSwitched",
             flag,
             any,
-            AsDimension("agentSwitch", _switch_arm, within=_KIND_OF_WORK, reference="same agent"),
+            AsDimension(
+                "agentSwitch",
+                _switch_arm,
+                within=_KIND_OF_WORK,
+                reference="same agent",
+                in_words="agent switch",
+            ),
         ),
     ]
     calls_since_compaction: Annotated[
@@ -147,6 +168,7 @@ class Turn(NamedTuple):
                 arm_order=("never", "same call", "1-3 calls", "4+ calls"),
                 within=_KIND_OF_WORK,
                 reference="never",
+                in_words="calls since compaction",
             ),
         ),
     ]

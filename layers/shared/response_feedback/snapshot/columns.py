@@ -35,15 +35,13 @@ def _merged_column(fact: NamedFact, declared: AsDimension) -> str:
 
 
 _DIMENSIONS = [(fact, fact.dimension) for fact in FACTS if fact.dimension]
-ARM_COLUMNS = {one.name: _arm_column(fact, one) for fact, one in _DIMENSIONS}
-MERGED_COLUMNS = {one.name: _merged_column(fact, one) for fact, one in _DIMENSIONS}
-# Arms are worked out by the sweep, so that no query has to repeat a dimension's rule.
+# For people's own queries, and for version 0.2. The analysis works arms out from the facts.
 DERIVED_ARMS = [
     (column, FACTS.index(fact), rule)
     for fact, one in _DIMENSIONS
     for column, rule in {
-        MERGED_COLUMNS[one.name]: one.merged_arm,
-        ARM_COLUMNS[one.name]: one.arm,
+        _merged_column(fact, one): one.merged_arm,
+        _arm_column(fact, one): one.arm,
     }.items()
     if column != fact.name
 ]
@@ -67,3 +65,17 @@ COLUMNS = (
     Column("rework_incomplete", "boolean"),
     Column("scores", "string"),
 )
+
+
+def rows_in(json_lines: str) -> str:
+    """DuckDB's query for a file of the rows that `rows.py` makes, given its path as SQL."""
+    as_sent = {name: "bigint" if kind == "timestamp" else kind for name, kind in COLUMNS}
+    columns = ", ".join(
+        f"make_timestamp({name}) AS {name}" if kind == "timestamp" else name
+        for name, kind in COLUMNS
+    )
+    # ignore_errors makes a number that does not fit unknown, rather than lose the file.
+    return (
+        f"SELECT {columns} FROM read_json({json_lines}, format = 'newline_delimited', "
+        f"columns = {as_sent}, ignore_errors = true)"
+    )

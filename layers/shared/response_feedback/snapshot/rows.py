@@ -6,6 +6,7 @@ from typing import Any
 
 from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.rework import Rework, rework_by_thumb
+from response_feedback.answers.stored_maps import as_text
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import JoinedCalls, SessionTurns
 from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SIDE_CALL, THUMB
@@ -29,6 +30,11 @@ def rows_of(user: UserRecords) -> Iterator[Row]:
             yield row
 
 
+def thumb_row(thumb: StoredThumb, turn: Turn | None) -> Row:
+    """A thumb that is on no answer's row. The analysis also loads live thumbs in this shape."""
+    return {"kind": THUMB, **(turn_columns(turn) if turn else {}), **_thumb_columns(thumb, None)}
+
+
 def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
     turns = SessionTurns(session_id, SessionCalls(records.calls, records.undated))
     answers = {answer: _answer_row(answer) for answer in turns.answers}
@@ -43,8 +49,7 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
         if answer and "thumb" not in answers[answer]:
             answers[answer] |= columns
         else:
-            turn = row.joined(turns)
-            yield {"kind": THUMB, **(_turn_columns(turn) if turn else {}), **columns}
+            yield thumb_row(row.thumb, row.joined(turns)) | columns
 
     yield from answers.values()
     yield from (_side_call_row(call) for call in records.calls if call.message_id is None)
@@ -54,7 +59,7 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
 def _answer_row(answer: JoinedCalls) -> Row:
     index, turn = answer.indexes[-1], answer.turn
     known = [turn.cost_usd] if turn.cost_usd is not None else answer.known_costs
-    row = _turn_columns(turn)
+    row = turn_columns(turn)
     row.update(
         kind=ANSWER,
         message_id=index if 0 <= index <= LARGEST_MESSAGE_ID else None,
@@ -66,13 +71,14 @@ def _answer_row(answer: JoinedCalls) -> Row:
 
 
 def _side_call_row(call: Call) -> Row:
-    facts = _turn_columns(JoinedCalls([call], range(0)).turn)
+    facts = turn_columns(JoinedCalls([call], range(0)).turn)
     return facts | {"kind": SIDE_CALL, "known_cost_usd": call.cost_usd}
 
 
-def _turn_columns(turn: Turn) -> Row:
+def turn_columns(turn: Turn) -> Row:
     row = turn._asdict()
     row["answered_at"] = _microseconds(turn.answered_at)
+    row["own_values"] = as_text(turn.own_values)
     for name, position, arm in DERIVED_ARMS:
         row[name] = arm(turn[position])
     return row
@@ -87,7 +93,7 @@ def _thumb_columns(thumb: StoredThumb, rework: Rework | None) -> Row:
         "retry_message_id": thumb.retry_message_id,
         "rework_usd": rework.usd if rework else None,
         "rework_incomplete": rework.incomplete if rework else None,
-        "scores": thumb.scores,
+        "scores": as_text(thumb.scores),
     }
 
 

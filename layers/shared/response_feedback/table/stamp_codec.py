@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic.alias_generators import to_camel
 
-from response_feedback.answers.own_dimensions import OwnValues, packed, unpacked
+from response_feedback.answers.own_dimensions import OwnValues
+from response_feedback.answers.stored_maps import as_text, own_values_in
 from response_feedback.answers.turn_facts import FACTS, Turn
 from response_feedback.table import values
 from response_feedback.table.values import Attribute, Item
@@ -27,7 +28,7 @@ def encode_turn(turn: Turn | None, rated_at: datetime | None = None) -> Attribut
     if turn is None:
         return {"NULL": True}
     facts = {key: fact for (key, _), fact in zip(_READERS, turn, strict=True)}
-    facts |= {"version": VERSION, "ratedAt": rated_at}
+    facts |= {"ownValues": as_text(turn.own_values), "version": VERSION, "ratedAt": rated_at}
     return values.encode({key: fact for key, fact in facts.items() if fact is not None})
 
 
@@ -42,8 +43,8 @@ def decode_stamp(item: Item, rated_at: datetime, own_paths: Collection[str] = ()
     same_click = _moment(facts, "ratedAt") in (None, rated_at)
     is_current = same_click and (values.integer(facts, "version") or 1) >= VERSION
     if own_paths or turn.own_values:
-        stamped = unpacked(turn.own_values)
-        turn = turn._replace(own_values=packed({path: stamped.get(path) for path in own_paths}))
+        stamped = turn.own_values or {}
+        turn = turn._replace(own_values={path: stamped.get(path) for path in own_paths} or None)
         is_current = is_current and all(path in stamped for path in own_paths)
     return Stamp(turn, is_current)
 
@@ -53,6 +54,8 @@ def _moment(facts: Item, key: str) -> datetime | None:
 
 
 def _reader(kind: Any) -> Callable[[Item, str], object]:
+    if kind == OwnValues:
+        return lambda facts, key: own_values_in(values.text(facts, key)) or None
     if codes := {code: code for code in get_args(kind)}:
         return lambda facts, key: codes.get(values.text(facts, key))
     readers: dict[object, Callable[[Item, str], object]] = {
@@ -60,8 +63,7 @@ def _reader(kind: Any) -> Callable[[Item, str], object]:
         float: values.number,
         int: values.integer,
         str: values.label,
-        OwnValues: values.text,
-        bool: lambda facts, key: bool(values.boolean(facts, key)),
+        bool: values.boolean,
     }
     return readers[kind]
 

@@ -17,7 +17,6 @@ from response_feedback.table.reading import decode_live
 from response_feedback.table.stamp_codec import decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
-from response_feedback.thumbs.evaluations import packed_scores
 from response_feedback.thumbs.thumb import StoredThumb
 
 __all__ = ["StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
@@ -105,7 +104,7 @@ def decode_stamped(item: Item, own_paths: Collection[str] = ()) -> StampedThumb 
     if not isinstance(thumb, StoredThumb):
         return None
     if judgement := decode_judgement(item):
-        thumb = thumb._replace(scores=packed_scores(judgement.scores))
+        thumb = thumb._replace(scores=judgement.scores)
     stamp = decode_stamp(item, thumb.updated_at, own_paths)
     return StampedThumb(
         thumb,

@@ -1,6 +1,6 @@
 """What the host's offline judge made of some thumbs: numbers and evaluator ids only."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -31,19 +31,7 @@ class Evaluations(JudgedScores):
     tool_failures_corroborated: int
 
 
-def packed_scores(scores: Mapping[str, float]) -> str:
-    """As one text, such as "Correctness=0.5 Faithfulness=1.0", which any engine can group by."""
-    return " ".join(f"{evaluator}={scores[evaluator]}" for evaluator in sorted(scores))
-
-
-def unpacked_scores(packed: str) -> dict[str, float]:
-    entries = (entry.partition("=") for entry in packed.split())
-    return {evaluator: float(score) for evaluator, _, score in entries}
-
-
-def judged_scores(thumbs_with: Counter[str]) -> JudgedScores | None:
-    """`thumbs_with` says how many thumbs have each packed set of scores."""
-    judged = [unpacked_scores(packed) for packed in thumbs_with.elements()]
+def judged_scores(judged: Sequence[Mapping[str, float]]) -> JudgedScores | None:
     return JudgedScores(judged=len(judged), by_evaluator=_means(judged)) if judged else None
 
 

@@ -1,6 +1,7 @@
 """What a user can say about an answer: closed sets and indexes, with no room for text."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -63,8 +64,8 @@ class StoredThumb(NamedTuple):
     reason: Reason | None
     retry_message_id: int | None
     updated_at: datetime
-    # The judge's, as `thumbs.evaluations` packs them. None if not judged, or if that was not read.
-    scores: str | None = None
+    # The judge's, by evaluator. None if not judged, or if that was not read.
+    scores: Mapping[str, float] | None = None
 
     def public(self) -> Thumb:
         return Thumb(

@@ -5,12 +5,11 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.load.live import RatedAnswer
+from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.report.models import Window
 from response_feedback.answers.turn_facts import FACTS
 from response_feedback.model import Output, is_none, with_fields
-from response_feedback.thumbs.evaluations import unpacked_scores
 from response_feedback.thumbs.thumb import Reason, Value
 
 _FACTS = {fact.name: fact.type for fact in FACTS if fact.name != "own_values"}
@@ -52,6 +51,7 @@ class ThumbPage(Output):
 
 def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
     thumb, turn = answer
+    own_values = (turn and turn.own_values) or {}
     return {
         "rated_at": thumb.updated_at,
         "session_id": thumb.message.session_id,
@@ -62,6 +62,6 @@ def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
         "joined": turn is not None,
         **{name: getattr(turn, name, None) for name in _FACTS},
         "judged": thumb.scores is not None,
-        "scores": unpacked_scores(thumb.scores) if thumb.scores else None,
-        **{name: turn and question.merged_dimensions[name](turn) for name in question.own},
+        "scores": dict(sorted(thumb.scores.items())) if thumb.scores else None,
+        **{name: own_values.get(path) for name, path in question.own.items()},
     }

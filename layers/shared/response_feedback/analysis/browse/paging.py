@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from pydantic import AwareDatetime, TypeAdapter
 
-from response_feedback.analysis.question import Span
+from response_feedback.analysis.calendar import Span
 from response_feedback.errors import InvalidInput
 from response_feedback.thumbs.thumb import StoredThumb
 

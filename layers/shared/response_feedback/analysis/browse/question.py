@@ -1,16 +1,14 @@
 """Which rated answers an admin wants to see, one by one."""
 
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from response_feedback.analysis.as_typed import read_moment, read_value
-from response_feedback.analysis.dimensions import ArmOf, Dimension
-from response_feedback.analysis.question import LONGEST_ARM, MOST_DAYS, Question, Span
+from response_feedback.analysis.as_typed import read_value
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.question import LONGEST_ARM, MOST_DAYS, Moment, Question
 from response_feedback.answers.own_dimensions import folded
-from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import InvalidInput
 from response_feedback.thumbs.thumb import REASONS, Reason, StoredThumb, Value
 
@@ -20,16 +18,15 @@ _REASONS = {folded(reason): reason for reason in (*REASONS, "unspecified")}
 _TypedReason = Annotated[
     Literal[Reason, "unspecified"], BeforeValidator(lambda text: _REASONS.get(folded(text), text))
 ]
-_TypedMoment = Annotated[datetime, BeforeValidator(read_moment)]
 
 
 class ThumbQuestion(Question):
     """It takes the report's whole query, so that any figure of the report leads to its thumbs."""
 
-    since: _TypedMoment | None = Field(
+    since: Moment | None = Field(
         default=None, description="The first moment, in place of days or dates."
     )
-    until: _TypedMoment | None = Field(
+    until: Moment | None = Field(
         default=None, description="With since: the last moment (default: now)."
     )
     value: Annotated[Value, BeforeValidator(read_value)] | None = Field(
@@ -72,7 +69,7 @@ class ThumbQuestion(Question):
             raise InvalidInput("since: must not be after until, which is now unless given")
         if end - self.since > timedelta(days=MOST_DAYS + 1):
             raise InvalidInput(f"since: the window must be at most {MOST_DAYS} days")
-        return Span(self.since, end, (end.date() - self.since.date()).days + 1)
+        return self.calendar.span(self.since, end)
 
     def values(self) -> tuple[Value, ...]:
         if self.value:
@@ -83,20 +80,6 @@ class ThumbQuestion(Question):
         has_reason = self.reason in (None, thumb.reason or "unspecified")
         is_skipped = self.unjudged and thumb.scores is not None
         return thumb.value in self.values() and has_reason and not is_skipped
-
-    def wants_turn(self, turn: Turn | None) -> bool:
-        if self.joined not in (None, turn is not None) or not self.admits(turn):
-            return False
-        if not self.dimension:
-            return True
-        if turn is None:
-            return False
-        arm = self._raw_dimensions[self.dimension](turn)
-        return (arm and arm.strip()) == self.key
-
-    @cached_property
-    def _raw_dimensions(self) -> dict[Dimension, ArmOf]:
-        return self.listed_dimensions()
 
 
 class PageQuestion(ThumbQuestion):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from response_feedback.analysis.browse.models import ListedThumb, Sample, ThumbPage, fields_of
 from response_feedback.analysis.browse.paging import (
@@ -12,12 +13,14 @@ from response_feedback.analysis.browse.paging import (
     read_token,
     still_to_read,
 )
+from response_feedback.analysis.browse.picking import picked
 from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion
 from response_feedback.analysis.browse.sampling import draw
-from response_feedback.analysis.dimensions import RatedAnswer
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
-from response_feedback.analysis.question import Span
-from response_feedback.analysis.report.assemble import window_of
+from response_feedback.analysis.load.live import RatedAnswer
+from response_feedback.analysis.models import Window
 from response_feedback.errors import InvalidInput
 from response_feedback.table.costs import Costs
 from response_feedback.table.stamps import Stamps
@@ -25,6 +28,10 @@ from response_feedback.table.table import Table
 
 USUAL_PAGE = 100
 SESSIONS_REMEMBERED = 512
+# Thumbs go to the engine in batches, so that a page reads little more than it shows, and an
+# export is written as it is read.
+LARGEST_BATCH = 5000
+LONGEST_BATCH_SECONDS = 1
 
 # A thumb that was read, and its answer if the question wants it.
 _Examined = tuple[Position, RatedAnswer | None]
@@ -71,11 +78,34 @@ class ThumbList:
             if answer:
                 thumbs.append(ListedThumb(**fields_of(answer, question)))
         return ThumbPage(
-            thumbs=thumbs, next_token=next_token, window=window_of(span), sample=sample
+            thumbs=thumbs,
+            next_token=next_token,
+            window=Window.of(span, question.calendar),
+            sample=sample,
         )
 
     def _read(
         self, question: ThumbQuestion, span: Span, first_page: int | None = None
+    ) -> Iterator[_Examined]:
+        joined = self._joined(question, span, first_page)
+        size = first_page or LARGEST_BATCH
+        with new_engine() as engine:
+            while batch := self._next_batch(joined, size):
+                size = min(2 * size, LARGEST_BATCH)
+                wanted = picked(engine, question, span, [one for _, one in batch if one])
+                for position, answer in batch:
+                    yield position, answer if answer and answer.thumb.message in wanted else None
+
+    def _next_batch(self, joined: Iterator[_Examined], size: int) -> list[_Examined]:
+        batch, stop_at = [], time.monotonic() + LONGEST_BATCH_SECONDS
+        for one in islice(joined, size):
+            batch.append(one)
+            if time.monotonic() > stop_at:
+                break
+        return batch
+
+    def _joined(
+        self, question: ThumbQuestion, span: Span, first_page: int | None
     ) -> Iterator[_Examined]:
         turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
         rows = Stamps(self._table).newest_first(span.start, span.end, question.values(), first_page)
@@ -85,7 +115,7 @@ class ThumbList:
                 yield position, None
                 continue
             turn = row.turn if row.stamped else row.joined(turns_of(row.thumb.message.session_id))
-            yield position, RatedAnswer(row.thumb, turn) if question.wants_turn(turn) else None
+            yield position, RatedAnswer(row.thumb, turn)
 
     def _drawn(self, question: ThumbQuestion, span: Span) -> tuple[Iterator[_Examined], Sample]:
         stop_at, wanted = self._stopwatch() + self._budget.reading, {}

@@ -1,14 +1,14 @@
 """Reasons to doubt a decision. They stand beside it, for a person to weigh."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from response_feedback.analysis.decision.models import Caution, Signs
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.report.assemble import AnswersInWindow, FromSnapshot
-from response_feedback.analysis.report.notes import filter_notes, known_arms
+from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.statistics.intervals import Share
-from response_feedback.analysis.tallies import Tallies
+from response_feedback.analysis.sums.shares import shares
+from response_feedback.analysis.sums.totals import filter_notes
+from response_feedback.analysis.sums.traffic import TrafficSums
 from response_feedback.analysis.wording import known_arms_sentence, quoted
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
@@ -19,59 +19,57 @@ SLIGHT = 0.1
 def cautions(
     question: DecisionQuestion,
     arms: tuple[str, str],
-    tallies: Tallies,
+    loaded: Loaded,
+    traffic: TrafficSums | None,
     signs: Signs | None,
-    gathered: AnswersInWindow,
-    snapshot: FromSnapshot | None,
 ) -> Iterator[Caution]:
     """`arms` are the candidate, then control."""
-    traffic = snapshot.traffic if snapshot else None
-    yield from _of_reading(gathered, snapshot)
-    for note in filter_notes(question, tallies, traffic):
+    yield from _of_reading(loaded)
+    for note in filter_notes(question, loaded):
         yield Caution(code="filter", sentence=note)
-    known = known_arms(question.dimension, tallies)
+    known = loaded.arms.known()[question.dimension]
     for arm in arms:
         if arm not in known:
             listed = known_arms_sentence(question.dimension, known)
             yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
     if question.share and traffic:
-        yield from _of_split(traffic.split, question.share, "answers")
+        yield from _of_split(traffic.split(question.dimension, *arms), question.share, "answers")
     elif question.share:
-        yield from _of_split(_split_of_thumbs(question, arms, tallies), question.share, "thumbs")
+        yield from _of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
     if signs:
         yield from _of_rated_shares(signs)
 
 
-def _of_reading(gathered: AnswersInWindow, snapshot: FromSnapshot | None) -> Iterator[Caution]:
-    if gathered.complete_after:
+def _of_reading(loaded: Loaded) -> Iterator[Caution]:
+    if loaded.live.complete_after:
         yield Caution(
             code="cutShort",
             sentence="There was no time to read the rollout's first days, so nothing is decided. "
             "Use `response-feedback decide`, which has no time limit, or add a snapshot.",
         )
-    if omitted := gathered.thumbs_omitted:
+    if omitted := loaded.live.thumbs_omitted:
         yield Caution(
             code="cutShort",
             sentence=f"Thumbs left out, as their costs could not be read: {omitted:,}.",
         )
-    if snapshot and snapshot.state.detail:
-        yield Caution(code="snapshot", sentence=snapshot.state.detail)
+    if (state := loaded.snapshot.state) and state.detail:
+        yield Caution(code="snapshot", sentence=state.detail)
 
 
 def _split_of_thumbs(
-    question: DecisionQuestion, arms: tuple[str, str], tallies: Tallies
-) -> Counter[tuple[int, int]]:
-    ours, theirs = (tallies.arms[question.dimension, arm].by_user for arm in arms)
-    users = ours.keys() | theirs.keys()
-    return Counter((sum(theirs.get(user, ())), sum(ours.get(user, ()))) for user in users)
+    question: DecisionQuestion, arms: tuple[str, str], loaded: Loaded
+) -> Share | None:
+    ours, theirs = map(loaded.arms.merged[question.dimension].holds, arms)
+    return shares(
+        loaded.engine,
+        f"SELECT 0 AS key, count(*) AS n, count_if({ours}) AS hits, 1 AS users "
+        f"FROM thumbs WHERE {ours} OR {theirs} GROUP BY rater",
+    ).get(0)
 
 
-def _of_split(
-    users_with: Mapping[tuple[int, int], int], planned: float, of: str
-) -> Iterator[Caution]:
-    if not users_with:
+def _of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
+    if share is None:
         return
-    share = Share(users_with)
     value, low, high = share.interval(SPLIT_ALPHA)
     if not low <= planned <= high and abs(value - planned) > SLIGHT * min(planned, 1 - planned):
         yield Caution(

@@ -1,23 +1,19 @@
 """One look at a rollout for each day, on all its thumbs up to that day."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date, timedelta
-from math import ceil
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 from response_feedback.analysis.decision.models import Choice, Look
+from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.shortage import as_compared
+from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
-from response_feedback.analysis.statistics.comparison import Comparison, Raters, compare
-from response_feedback.analysis.statistics.intervals import Interval
-from response_feedback.analysis.strata import ByStratum, ByUser, add_users
-
-# Each look counts every earlier thumb again. Past this many in all, days are skipped.
-MOST_TALLIES_IN_A_HISTORY = 3_000_000
-
-ByDay = dict[date, ByStratum[ByUser]]
+from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.statistics.intervals import Interval, Share
+from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 
 
 def choose(
@@ -32,24 +28,16 @@ def choose(
 
 
 def looks(
-    candidate: ByDay, control: ByDay, first: date, last: date, margin: float, minimum_n: int
-) -> Iterator[tuple[Look, Comparison | None]]:
-    days = (last - first).days + 1
-    by_day = [*candidate.values(), *control.values()]
-    tallies = sum(len(by_user) for strata in by_day for by_user in strata.values())
-    step = max(ceil(tallies * days / MOST_TALLIES_IN_A_HISTORY), 1)
-    ours: ByStratum[ByUser] = defaultdict(dict)
-    theirs: ByStratum[ByUser] = defaultdict(dict)
-    for days_left in reversed(range(days)):
-        day = last - timedelta(days=days_left)
-        for so_far, arm in ((ours, candidate), (theirs, control)):
-            for stratum, by_user in arm.get(day, {}).items():
-                add_users(so_far[stratum], by_user)
-        if days_left % step:
-            continue
-        comparison = compare(Raters(ours), Raters(theirs))
+    engine: Engine, pair: Pair, days: Sequence[date], margin: float, minimum_n: int
+) -> list[tuple[Look, Comparison | None]]:
+    # In order of day, so that a look skips the later thumbs without reading them.
+    engine.table("rollout", f"FROM thumbs WHERE {pair.arm} OR {pair.reference} ORDER BY day")
+    so_far = [_up_to(day, pair) for day in days]
+    looked = []
+    for day, one, comparison in zip(days, so_far, compare(engine, so_far, "rollout"), strict=True):
         choice, gap = choose(comparison, margin, minimum_n)
-        of_candidate, of_control = as_compared(comparison, (ours, theirs), minimum_n)
+        sizes = () if comparison else _sizes(engine, one)
+        of_candidate, of_control = as_compared(comparison, sizes, minimum_n)
         look = Look(
             date=day,
             decision=choice,
@@ -57,7 +45,18 @@ def looks(
             of_candidate=of_candidate,
             of_control=of_control,
         )
-        yield look, comparison
+        looked.append((look, comparison))
+    return looked
+
+
+def _up_to(day: date, pair: Pair) -> Pair:
+    return pair._replace(where=f"day <= {literal(day)}")
+
+
+def _sizes(engine: Engine, pair: Pair) -> Iterable[Share | None]:
+    side = f"CASE WHEN {pair.arm} THEN 'arm' WHEN {pair.reference} THEN 'reference' END"
+    found = shares(engine, thumbs_by_user(side, pair.where))
+    return found.get("arm"), found.get("reference")
 
 
 def days_until_decided(

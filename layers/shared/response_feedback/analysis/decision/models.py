@@ -6,8 +6,16 @@ from typing import Literal
 from pydantic import Field
 
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
-from response_feedback.analysis.report.models import Filters, SnapshotState, TrafficRate, Window
+from response_feedback.analysis.models import (
+    Compared,
+    Difference,
+    Filters,
+    Saving,
+    Shortage,
+    SnapshotState,
+    TrafficRate,
+    Window,
+)
 from response_feedback.model import Output
 
 Choice = Literal["keep", "rollBack", "wait"]

@@ -1,33 +1,25 @@
 """What an admin asks about a rollout."""
 
 from collections.abc import Collection
-from typing import Annotated, ClassVar, Self
+from functools import cached_property
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from response_feedback.analysis.as_typed import read_share
-from response_feedback.analysis.dimensions import ArmOf, Dimension, declaration
-from response_feedback.analysis.question import (
-    DAY,
-    LONGEST_ARM,
-    Breakdown,
-    Scope,
-    TypedDate,
-    breakdown_for,
-)
+from response_feedback.analysis.dimensions import Dimension, Sorter, declaration, sorters
+from response_feedback.analysis.question import LONGEST_ARM, DayOrMoment, Scope
 from response_feedback.answers.own_dimensions import folded
 
 
 class DecisionQuestion(Scope):
     """It takes no `days`: the interval survives daily looks only if its window's start is fixed."""
 
-    merges_arms: ClassVar[bool] = True
-
     dimension: str = Field(description="What the rollout changes, such as model.")
     control: str = Field(max_length=LONGEST_ARM, description="The arm that you would go back to.")
     candidate: str = Field(max_length=LONGEST_ARM, description="The arm that is on trial.")
-    from_: TypedDate = Field(
-        validation_alias="from", description="The rollout's first day, in UTC. Keep it the same."
+    from_: DayOrMoment = Field(
+        validation_alias="from", description="The rollout's first day or moment. Keep it the same."
     )
     share: Annotated[float, BeforeValidator(read_share)] | None = Field(
         default=None, description="The candidate's planned share of the two arms' traffic."
@@ -56,11 +48,16 @@ class DecisionQuestion(Scope):
     def _spelling(self, arm: str) -> str:
         """The same for every way to type one arm."""
         declared = declaration(self.dimension)
-        has_fixed_arms = declared.reference is not None
+        has_fixed_arms = isinstance(declared.reference, str)
         return folded(arm) if has_fixed_arms else declared.merged(arm).casefold()
 
-    def listed_dimensions(self) -> dict[Dimension, ArmOf]:
-        return {self.dimension: self.merged_dimensions[self.dimension]}
+    @cached_property
+    def dimensions(self) -> dict[Dimension, Sorter]:
+        needed = {self.dimension, *declaration(self.dimension).within, *self.wanted}
+        return {
+            name: one for name, one in sorters(self.split_at, self.own).items() if name in needed
+        }
 
-    def breakdowns(self) -> set[Breakdown]:
-        return {(*breakdown_for(self.dimension), DAY)}
+    @property
+    def listed(self) -> list[Dimension]:
+        return [self.dimension]

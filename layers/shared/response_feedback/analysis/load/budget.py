@@ -13,5 +13,9 @@ class Budget(NamedTuple):
     comparing: float = float("inf")
 
 
-IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=18, comparing=25)
+# The snapshot gives up before reading does, so that the index can still stand in for it.
+IN_A_REQUEST = Budget(reading=17, joining=21, finding_snapshot=5, reading_snapshot=13, comparing=24)
+# Reading stops before live thumbs could fill the memory. It goes newest first, so that a very busy
+# fleet with no snapshot is set against fewer earlier days.
+ON_A_SCHEDULE = Budget(reading=60, joining=120, finding_snapshot=10, reading_snapshot=45)
 UNLIMITED = Budget(reading=float("inf"), joining=float("inf"))

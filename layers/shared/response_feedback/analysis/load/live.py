@@ -2,11 +2,11 @@
 
 import hashlib
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
-from response_feedback.analysis.dimensions import RatedAnswer
-from response_feedback.analysis.report.assemble import AnswersInWindow
+from response_feedback.analysis.calendar import INSTANT
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
@@ -16,10 +16,26 @@ from response_feedback.observability import degraded
 from response_feedback.table.costs import Costs
 from response_feedback.table.stamps import StampedThumb, Stamps
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import MessageRef
+from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 JOINS_AT_ONCE = 4  # Few, because the index is the host's.
 FAILURES_IN_A_ROW = 5  # For each of those. Then the table is in trouble, and is left alone.
+
+
+class RatedAnswer(NamedTuple):
+    thumb: StoredThumb
+    turn: Turn | None  # None: no cost row.
+
+
+class LiveAnswers(NamedTuple):
+    answers: Sequence[RatedAnswer]
+    complete_after: datetime | None = None  # If the time ran out: nothing before this was read.
+    sessions_omitted: int = 0  # Whose cost rows could not be read.
+    thumbs_omitted: int = 0
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.complete_after or self.sessions_omitted)
 
 
 class LiveThumbs:
@@ -32,12 +48,16 @@ class LiveThumbs:
         self._costs = Costs(table)
         self._progress = progress
         self._stopwatch = stopwatch
+        self._read_from: datetime | None = None
         self.rows: list[StampedThumb] = []
         self.complete_after: datetime | None = None  # Set once the time has run out.
 
-    def read(self, start: datetime, end: datetime, stop_at: float) -> None:
+    def read_back_to(self, start: datetime, end: datetime, stop_at: float) -> None:
+        """From `end`, or from where an earlier call stopped."""
+        end = min(end, self._read_from - INSTANT) if self._read_from else end
         if self.complete_after or start > end:
             return
+        self._read_from = start
         # A thumb that is clicked again between two reads could show in both.
         seen = {row.thumb.message for row in self.rows}
         reached = None
@@ -59,14 +79,14 @@ class LiveThumbs:
         self.rows = [kept for kept in self.rows if kept.thumb.updated_at > cut]
         degraded("older thumbs in the fleet report", "Its time ran out.")
 
-    def joined(self, end: datetime, stop_at: float) -> AnswersInWindow:
-        rows = [row for row in self.rows if row.thumb.updated_at <= end]
-        waiting = [row for row in rows if not row.stamped]
+    def joined(self, end: datetime, stop_at: float) -> LiveAnswers:
+        """A thumb after `end` only takes an older one's place, and so is not worth a join."""
+        waiting = [row for row in self.rows if not row.stamped and row.thumb.updated_at <= end]
         turns, omitted = self._join(waiting, stop_at)
-        return AnswersInWindow(
+        return LiveAnswers(
             [
                 RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
-                for row in rows
+                for row in self.rows
             ],
             self.complete_after,
             sessions_omitted=len(omitted),

@@ -1,40 +1,19 @@
-"""Measure a group of rated answers, and compare the arms of one dimension."""
+"""The raw comparison: each arm of one dimension against its reference, all thumbs counted alike."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from response_feedback.analysis.report.models import Arm, Difference, Rate, Reasons
+from response_feedback.analysis.models import Difference, shown_rate
+from response_feedback.analysis.report.models import Arm, Reasons
 from response_feedback.analysis.statistics.intervals import (
-    DownRate,
     Verdict,
-    difference,
+    raw_difference,
     thumbs_needed,
     verdict,
 )
-from response_feedback.analysis.tallies import Group, Vote
+from response_feedback.analysis.sums.groups import Group
 from response_feedback.thumbs.evaluations import judged_scores
 from response_feedback.thumbs.thumb import Reason
-
-Arms = Mapping[str, Sequence[Vote]]
-
-
-def rate_of(group: Group) -> DownRate | None:
-    return group.rate if group.by_user else None
-
-
-def shown_rate(rate: DownRate | None, minimum_n: int) -> Rate:
-    n, down, users = (rate.n, rate.down, rate.users) if rate else (0, 0, 0)
-    shown = rate.interval() if rate and n >= minimum_n else None
-    return Rate(
-        up=n - down,
-        down=down,
-        n=n,
-        users=users,
-        below_floor=shown is None,
-        down_rate=round(shown.value, 4) if shown else None,
-        low=round(shown.low, 4) if shown else None,
-        high=round(shown.high, 4) if shown else None,
-    )
 
 
 def shown_reasons(counted: Counter[Reason | None]) -> Reasons:
@@ -47,9 +26,14 @@ def by_size(sizes: Mapping[str, int]) -> list[str]:
 
 
 def compare_groups(
-    groups: Mapping[str, Group], reference: str, *, minimum_n: int, margin: float
+    groups: Mapping[str, Group],
+    reference: str,
+    shared_pulls: Mapping[str, float],
+    *,
+    minimum_n: int,
+    margin: float,
 ) -> dict[str, Arm]:
-    """Every group has a thumb."""
+    """Every group has a thumb. `shared_pulls` has each other arm's with the reference."""
     rates = {key: group.rate for key, group in groups.items()}
     their_mean = groups[reference].mean_cost_usd
     # Arms below the floor get no verdict, so they take no share of the error rate.
@@ -59,7 +43,11 @@ def compare_groups(
         rate, mean, compared = rates[key], groups[key].mean_cost_usd, key != reference
         smallest = min(rate.n, rates[reference].n)
         enough = smallest >= minimum_n
-        gap = difference(rate, rates[reference], comparisons) if compared else None
+        gap = (
+            raw_difference(rate, rates[reference], shared_pulls[key], comparisons)
+            if compared
+            else None
+        )
         finding: Verdict = "unclear"
         if enough:
             finding = verdict(gap, margin) if gap else "reference"
@@ -96,26 +84,3 @@ def unrated_arm(key: str, minimum_n: int) -> Arm:
         verdict="unclear",
         thumbs_needed=minimum_n,
     )
-
-
-# The released forms, which take votes.
-
-
-def down_rate(votes: Sequence[Vote]) -> DownRate:
-    return DownRate(Group.of(votes).by_user)
-
-
-def reasons(votes: Sequence[Vote]) -> Reasons:
-    return shown_reasons(Group.of(votes).reasons)
-
-
-def largest_first(arms: Arms) -> list[str]:
-    return by_size({key: len(votes) for key, votes in arms.items()})
-
-
-def compare(
-    arms: Arms, reference: str, *, minimum_n: int, margin: float, order: Sequence[str] = ()
-) -> list[Arm]:
-    groups = {key: Group.of(votes) for key, votes in arms.items()}
-    compared = compare_groups(groups, reference, minimum_n=minimum_n, margin=margin)
-    return [compared[key] for key in order or largest_first(arms) if key in arms]

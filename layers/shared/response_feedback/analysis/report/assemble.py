@@ -1,12 +1,12 @@
-"""Put the report together from tallies."""
+"""Put the report together from the sums of a loaded window."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
-from response_feedback.analysis.dimensions import ARM_ORDERS, Dimension, RatedAnswer
-from response_feedback.analysis.question import Question, Scope, Span
+from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.models import Filters, Window
+from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.arms import (
     by_size,
     compare_groups,
@@ -14,144 +14,108 @@ from response_feedback.analysis.report.arms import (
     unrated_arm,
 )
 from response_feedback.analysis.report.findings import findings
-from response_feedback.analysis.report.models import (
-    Arm,
-    Coverage,
-    Filters,
-    FleetReport,
-    SnapshotState,
-    Totals,
-    Window,
-)
-from response_feedback.analysis.report.notes import (
-    baseline_notes,
-    filter_notes,
-    known_arms,
-    time_notes,
-)
+from response_feedback.analysis.report.models import Arm, Coverage, FleetReport, Totals
 from response_feedback.analysis.report.references import baselines
 from response_feedback.analysis.report.trend import daily, weekly
-from response_feedback.analysis.tallies import Read, Tallies, tally
-from response_feedback.analysis.traffic import TrafficTallies
-from response_feedback.thumbs.thumb import Reason
+from response_feedback.analysis.report.wording import baseline_notes, time_notes
+from response_feedback.analysis.sums.groups import Groups
+from response_feedback.analysis.sums.totals import filter_notes, known_arms, thumb_totals
+from response_feedback.analysis.sums.traffic import TrafficSums
 
 
-class AnswersInWindow(NamedTuple):
-    answers: Sequence[RatedAnswer]
-    complete_after: datetime | None = None
-    sessions_omitted: int = 0
-    thumbs_omitted: int = 0
-
-    @property
-    def is_cut_short(self) -> bool:
-        return bool(self.complete_after or self.sessions_omitted)
-
-
-Gathered = AnswersInWindow  # Its released name.
-
-
-class FromSnapshot(NamedTuple):
-    state: SnapshotState
-    thumbs: Tallies | None = None
-    traffic: TrafficTallies | None = None
-    # Sessions that `thumbs` counts and that also have live thumbs. True if it counts one as joined.
-    sessions_counted: Mapping[str, bool] | None = None
-
-
-def all_tallies(
-    question: Scope, gathered: AnswersInWindow, snapshot: FromSnapshot | None
-) -> Tallies:
-    live = tally(gathered.answers, question, snapshot.sessions_counted if snapshot else None)
-    if not (snapshot and snapshot.thumbs):
-        return live
-    snapshot.thumbs.add(live)
-    return snapshot.thumbs
-
-
-def window_of(span: Span) -> Window:
-    return Window(start=span.start.isoformat(), end=span.end.isoformat(), days=span.days)
-
-
-def fleet_report(
-    question: Question,
-    span: Span,
-    gathered: AnswersInWindow,
-    minimum_n: int,
-    snapshot: FromSnapshot | None = None,
-    has_time: Callable[[], bool] = lambda: True,
+def report_on(
+    question: Question, loaded: Loaded, minimum_n: int, has_time: Callable[[], bool] = lambda: True
 ) -> FleetReport:
-    tallies = all_tallies(question, gathered, snapshot)
-    traffic = snapshot.traffic if snapshot else None
-    grouped = {name: tallies.arms_of(name) for name in question.listed_dimensions()}
-    sizes = {name: {key: arm.n for key, arm in arms.items()} for name, arms in grouped.items()}
-    chosen, removed = baselines(question.baseline, sizes, tallies.left_out)
+    engine, calendar, live = loaded.engine, question.calendar, loaded.live
+    groups, totals = Groups(engine, loaded.arms.columns()), thumb_totals(engine)
+    sizes = {
+        name: {key: group.rate.n for key, group in groups.of(column).items()}
+        for name, column in loaded.arms.raw.items()
+    }
+    chosen, removed = baselines(question.baseline, sizes, loaded.arms.known())
     references = {name: by_size(arms)[0] for name, arms in sizes.items() if arms} | chosen
-    thumbs = sum(day.n for day in tallies.days.values())
-    reasons: Counter[Reason | None] = sum((d.reasons for d in tallies.days.values()), Counter())
-
-    def listed(name: Dimension) -> list[Arm]:
-        arms, margin = {}, question.margin / 100
-        if name in references:
-            arms = compare_groups(
-                grouped[name], references[name], minimum_n=minimum_n, margin=margin
-            )
-        keys = by_size(sizes[name])
-        if traffic:
-            keys += [key for key in by_size(traffic.answers_by_arm(name)) if key not in arms]
-            arms = {
-                key: (arms.get(key) or unrated_arm(key, minimum_n)).model_copy(
-                    update={"traffic": traffic.of_arm(name, key)}
-                )
-                for key in keys
-            }
-        return [arms[key] for key in ARM_ORDERS.get(name) or keys if key in arms]
-
-    def choices(name: Dimension) -> list[str]:
-        return sorted(known_arms(name, tallies) | (traffic.known_arms(name) if traffic else set()))
-
-    raw = {name: listed(name) for name in grouped}
-    days = daily(tallies.days, gathered.complete_after or span.start, span.end, minimum_n)
-    found, unfinished = findings(question, tallies, traffic, chosen, minimum_n, has_time)
+    traffic = None
+    if every_answer := loaded.snapshot.traffic:
+        traffic = TrafficSums(engine, question, every_answer, every_answer.arms.raw)
+    compared = _compared(question, loaded, groups, references, minimum_n)
+    # Only the days that were read: a day that was cut off is unknown, not empty.
+    read = calendar.days_of(live.complete_after or loaded.span.start, loaded.span.end)
+    days = daily(engine, read, minimum_n)
+    weeks = weekly(engine, days, minimum_n)
+    reasons = Counter(dict(engine.rows("SELECT reason, count(*) FROM thumbs WHERE hit GROUP BY 1")))
+    found, unfinished = findings(question, loaded, groups, chosen, minimum_n, has_time)
     return FleetReport(
         findings=found,
-        notes=[
-            *filter_notes(question, tallies, traffic),
-            *baseline_notes(removed),
-            *time_notes(unfinished),
-        ],
-        window=window_of(span),
+        notes=[*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)],
+        window=Window.of(loaded.span, calendar),
         filters=Filters(**question.filters()),
-        split_at=question.split_at.isoformat() if question.split_at else None,
-        totals=Totals(up=thumbs - reasons.total(), down=reasons.total(), thumbs=thumbs),
-        coverage=_coverage(tallies.read, gathered, filtered_out=tallies.read.thumbs - thumbs),
-        arms=raw,
+        split_at=calendar.local(question.split_at).isoformat() if question.split_at else None,
+        totals=Totals(up=totals.kept - reasons.total(), down=reasons.total(), thumbs=totals.kept),
+        coverage=Coverage(
+            thumbs=totals.thumbs,
+            joined=totals.joined,
+            unjoined=totals.thumbs - totals.joined,
+            join_rate=round(totals.joined / totals.thumbs, 4) if totals.thumbs else None,
+            filtered_out=totals.thumbs - totals.kept,
+            sessions_with_feedback=totals.sessions,
+            sessions_joined=totals.sessions_joined,
+            sessions_omitted=live.sessions_omitted,
+            thumbs_omitted=live.thumbs_omitted,
+            truncated=live.is_cut_short,
+            complete_after=calendar.local(live.complete_after).isoformat()
+            if live.complete_after
+            else None,
+        ),
+        arms={name: _listed(name, compared.get(name, {}), traffic, minimum_n) for name in sizes},
         references=references,
-        untracked={
-            name: tallies.read.joined_and_admitted - sum(arms.values())
-            for name, arms in sizes.items()
-        },
+        untracked={name: totals.kept_and_joined - sum(sizes[name].values()) for name in sizes},
         reasons=shown_reasons(reasons),
         daily=days,
-        weekly=weekly(tallies.days, days, minimum_n),
-        known_arms={name: choices(name) for name in grouped},
+        weekly=weeks,
+        known_arms={name: sorted(arms) for name, arms in known_arms(loaded).items()},
         minimum_n=minimum_n,
         margin_points=question.margin,
-        traffic=traffic.of_fleet(grouped) if traffic else None,
-        snapshot=snapshot.state if snapshot else None,
+        traffic=traffic.of_fleet() if traffic else None,
+        snapshot=loaded.snapshot.state,
     )
 
 
-def _coverage(read: Read, gathered: AnswersInWindow, filtered_out: int) -> Coverage:
-    return Coverage(
-        thumbs=read.thumbs,
-        joined=read.joined,
-        unjoined=read.thumbs - read.joined,
-        join_rate=round(read.joined / read.thumbs, 4) if read.thumbs else None,
-        filtered_out=filtered_out,
-        sessions_with_feedback=read.sessions,
-        sessions_joined=read.sessions_joined,
-        sessions_omitted=gathered.sessions_omitted,
-        thumbs_omitted=gathered.thumbs_omitted,
-        truncated=gathered.is_cut_short,
-        complete_after=gathered.complete_after.isoformat() if gathered.complete_after else None,
-    )
+def _compared(
+    question: Question,
+    loaded: Loaded,
+    groups: Groups,
+    references: Mapping[Dimension, str],
+    minimum_n: int,
+) -> dict[Dimension, dict[str, Arm]]:
+    pairs = {}
+    for name, reference in references.items():
+        column = loaded.arms.raw[name]
+        others = groups.of(column).keys() - {reference}
+        pairs[name] = {key: (column.codes[key], column.codes[reference]) for key in others}
+    pulls = groups.shared_pulls(codes for by_arm in pairs.values() for codes in by_arm.values())
+    return {
+        name: compare_groups(
+            groups.of(loaded.arms.raw[name]),
+            reference,
+            {key: pulls[codes] for key, codes in pairs[name].items()},
+            minimum_n=minimum_n,
+            margin=question.margin / 100,
+        )
+        for name, reference in references.items()
+    }
+
+
+def _listed(
+    name: Dimension, arms: dict[str, Arm], traffic: TrafficSums | None, minimum_n: int
+) -> list[Arm]:
+    """With a snapshot, also the arms that nobody rated."""
+    keys = by_size({key: arm.n for key, arm in arms.items()})
+    if traffic:
+        keys += [key for key in by_size(traffic.answers_by_arm(name)) if key not in arms]
+        arms = {
+            key: (arms.get(key) or unrated_arm(key, minimum_n)).model_copy(
+                update={"traffic": traffic.of_arm(name, key)}
+            )
+            for key in keys
+        }
+    return [arms[key] for key in declaration(name).arm_order or keys if key in arms]

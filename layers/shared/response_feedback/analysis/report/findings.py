@@ -1,34 +1,29 @@
 """The report's findings: each arm against its reference, with one error rate for them all."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple, cast
 
 from response_feedback.analysis.dimensions import Dimension, declaration
-from response_feedback.analysis.models import (
-    Difference,
-    Finding,
-    FindingVerdict,
-    Saving,
-    Shortage,
-)
-from response_feedback.analysis.question import Scope, breakdown_for
+from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.models import Difference, Saving
+from response_feedback.analysis.question import Scope
+from response_feedback.analysis.report.models import Finding, FindingVerdict
 from response_feedback.analysis.report.references import pairs_to_compare
-from response_feedback.analysis.savings import ArmCosts
+from response_feedback.analysis.report.wording import finding_sentence
 from response_feedback.analysis.shortage import as_compared, shortage
-from response_feedback.analysis.statistics.comparison import Comparison, Raters, compare
+from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.intervals import (
     ALPHA,
     Interval,
-    difference,
+    Share,
+    raw_difference,
     thumbs_needed,
     verdict,
 )
-from response_feedback.analysis.strata import ByStratum, ByUser, by_arm, pooled
-from response_feedback.analysis.tallies import Group, Tallies
-from response_feedback.analysis.traffic import TrafficTallies
-from response_feedback.analysis.wording import finding_sentence
+from response_feedback.analysis.sums.groups import Groups
+from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.sums.spend import arm_costs, strata_of
 
 MOST_FOR_ONE_FINDING = 0.02  # Of the error rate.
 # A false "better" or "no worse" keeps a bad change, and a false "worse" only delays a good one.
@@ -37,98 +32,99 @@ PART_FOR_WORSE = 0.75
 
 class _Arm(NamedTuple):
     key: str
-    whole: Group
-    raters: Raters
+    code: int
+    rate: Share
 
 
-class _Pair(NamedTuple):
+class _Contest(NamedTuple):
     dimension: Dimension
     arm: _Arm
     reference: _Arm
-    comparison: Comparison | None
+    pair: Pair
     saving: Saving | None
+
+    @property
+    def codes(self) -> tuple[int, int]:
+        return self.arm.code, self.reference.code
 
 
 def findings(
     question: Scope,
-    tallies: Tallies,
-    traffic: TrafficTallies | None,
+    loaded: Loaded,
+    groups: Groups,
     baselines: Mapping[Dimension, str],
     minimum_n: int,
     has_time: Callable[[], bool],
 ) -> tuple[list[Finding], list[Dimension]]:
     """Also the dimensions for which the time ran out."""
-    pairs: list[_Pair] = []
-    unfinished = []
     # The fewer strata a dimension has, the quicker it is.
-    for name in sorted(question.merged_dimensions, key=lambda name: len(breakdown_for(name))):
-        costs = costs_of(name, question, tallies, traffic, minimum_n)
-        for compared in _pairs(name, tallies, costs, baselines.get(name)):
-            if not has_time():
-                unfinished.append(name)
-                break
-            pairs.append(compared())
+    names = sorted(question.dimensions, key=lambda name: len(declaration(name).within))
+    contests = [
+        one
+        for name in names
+        for one in _contests(name, question, loaded, groups, baselines.get(name), minimum_n)
+    ]
+    pulls = groups.shared_pulls(one.codes for one in contests)
+    comparisons, done = compare(loaded.engine, [one.pair for one in contests]), []
+    for contest in contests:
+        if not has_time():
+            break
+        done.append((contest, next(comparisons)))
     # Those with too few thumbs get no verdict, so they take no share of the error rate.
-    judged = sum(1 for one in pairs if one.comparison and one.comparison.has_enough(minimum_n))
-    found = [_finding(pair, judged, question.margin, minimum_n) for pair in pairs]
-    return sorted(found, key=_importance), unfinished
+    judged = sum(1 for _, comparison in done if comparison and comparison.has_enough(minimum_n))
+    found = [
+        _finding(
+            loaded.engine, one, comparison, pulls[one.codes], judged, question.margin, minimum_n
+        )
+        for one, comparison in done
+    ]
+    unfinished = dict.fromkeys(one.dimension for one in contests[len(done) :])
+    return sorted(found, key=_importance), list(unfinished)
 
 
-def costs_of(
+def _contests(
     name: Dimension,
     question: Scope,
-    tallies: Tallies,
-    traffic: TrafficTallies | None,
+    loaded: Loaded,
+    groups: Groups,
+    baseline: str | None,
     minimum_n: int,
-) -> ArmCosts:
-    names = question.cell_dimensions()
-    every_answer = traffic.spending.by_arm(names, name) if traffic else {}
-    return ArmCosts(tallies.spending.by_arm(names, name), every_answer, minimum_n)
+) -> Iterator[_Contest]:
+    column, within = loaded.arms.merged[name], strata_of(name, loaded.arms)
+    arms = {key: _Arm(key, column.codes[key], one.rate) for key, one in groups.of(column).items()}
+    if len(arms) < 2:
+        return
+    costs, sizes = arm_costs(loaded, name, minimum_n), {key: arms[key].rate.n for key in arms}
+    baseline = baseline and declaration(name).merged(baseline)
+    for key, reference in pairs_to_compare(name, sizes, costs, baseline, question.calendar):
+        pair = Pair(column.holds(key), column.holds(reference), within)
+        yield _Contest(name, arms[key], arms[reference], pair, costs.saving(key, reference))
 
 
-def _pairs(
-    name: Dimension, tallies: Tallies, costs: ArmCosts, baseline: str | None
-) -> list[Callable[[], _Pair]]:
-    """Each is worked out only when it is called."""
-    breakdown, merged = breakdown_for(name), declaration(name).merged
-    arms = by_arm(breakdown, tallies.cells[breakdown], name)
-    under_each_id: dict[str, list[Group]] = defaultdict(list)
-    for key, group in tallies.arms_of(name).items():
-        under_each_id[merged(key)].append(group)
-    whole = {key: _as_one(under_each_id[key]) for key in arms}
-
-    @cache
-    def arm(key: str) -> _Arm:
-        return _Arm(key, whole[key], Raters(arms[key]))
-
-    def pair(key: str, reference: str) -> _Pair:
-        ours, theirs = arm(key), arm(reference)
-        comparison = compare(ours.raters, theirs.raters)
-        return _Pair(name, ours, theirs, comparison, costs.saving(key, reference))
-
-    sizes = {key: group.rate.n for key, group in whole.items()}
-    chosen = pairs_to_compare(name, sizes, costs, baseline and merged(baseline))
-    return [partial(pair, key, reference) for key, reference in chosen]
-
-
-def _as_one(groups: Sequence[Group]) -> Group:
-    return groups[0] if len(groups) == 1 else Group(pooled(one.by_user for one in groups))
-
-
-def _finding(pair: _Pair, judged: int, margin_points: float, minimum_n: int) -> Finding:
-    dimension, arm, reference, comparison, saving = pair
+def _finding(
+    engine: Engine,
+    contest: _Contest,
+    comparison: Comparison | None,
+    shared_pull: float,
+    judged: int,
+    margin_points: float,
+    minimum_n: int,
+) -> Finding:
+    dimension, arm, reference, pair, saving = contest
     margin, gap, raw = margin_points / 100, None, None
     if comparison and comparison.has_enough(minimum_n):
         gap = _interval(comparison, judged)
-        raw = Difference.of(difference(arm.whole.rate, reference.whole.rate, judged))
+        raw = Difference.of(raw_difference(arm.rate, reference.rate, shared_pull, judged))
     adjusted = Difference.of(gap) if gap else None
     is_reversed = bool(adjusted and raw and adjusted.value * raw.value < 0)
     decided = cast(FindingVerdict, verdict(gap, margin)) if gap else "unclear"
-    unstratified: list[ByStratum[ByUser]] = [{(): one.whole.by_user} for one in (arm, reference)]
-    of_arm, of_reference = as_compared(comparison, unstratified, minimum_n)
-    short = None
+    of_arm, of_reference = as_compared(comparison, (arm.rate, reference.rate), minimum_n)
+    short = needed = None
     if decided == "unclear":
         short = shortage(comparison, {arm.key: of_arm.n, reference.key: of_reference.n}, minimum_n)
+        if comparison and short.of == "thumbs":
+            n = of_arm.n if short.arm == arm.key else of_reference.n
+            needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
     finding = Finding(
         dimension=dimension,
         arm=arm.key,
@@ -138,12 +134,12 @@ def _finding(pair: _Pair, judged: int, margin_points: float, minimum_n: int) -> 
         raw_difference=raw,
         within=list(declaration(dimension).within),
         reversed=is_reversed,
-        reversed_by=_cause_of_reversal(pair) if is_reversed else None,
+        reversed_by=_cause_of_reversal(engine, pair, gap) if gap and is_reversed else None,
         saving=saving,
         of_arm=of_arm,
         of_reference=of_reference,
         short=short,
-        thumbs_needed=_thumbs_needed(pair, short, gap, margin, minimum_n),
+        thumbs_needed=needed,
     )
     return finding.model_copy(update={"sentence": finding_sentence(finding, margin_points)})
 
@@ -156,20 +152,10 @@ def _interval(comparison: Comparison, judged: int) -> Interval:
     return Interval(comparison.value, low, high)
 
 
-def _cause_of_reversal(pair: _Pair) -> Literal["mix", "heavyRaters"]:
-    capped_only = compare(*(Raters({(): one.whole.by_user}) for one in (pair.arm, pair.reference)))
-    assert capped_only
-    assert pair.comparison
-    return "heavyRaters" if capped_only.value * pair.comparison.value > 0 else "mix"
-
-
-def _thumbs_needed(
-    pair: _Pair, short: Shortage | None, gap: Interval | None, margin: float, minimum_n: int
-) -> int | None:
-    if not (short and short.of == "thumbs" and pair.comparison):
-        return None
-    side = pair.comparison.arm if short.arm == pair.arm.key else pair.comparison.reference
-    return thumbs_needed(gap, margin, side.n, at_least=1) if gap else minimum_n - side.n
+def _cause_of_reversal(engine: Engine, pair: Pair, gap: Interval) -> Literal["mix", "heavyRaters"]:
+    # Without strata, all that differs from the raw figure is the cap on each user's weight.
+    (capped,) = compare(engine, [Pair(pair.arm, pair.reference)]) if pair.within else [gap]
+    return "heavyRaters" if capped and capped.value * gap.value > 0 else "mix"
 
 
 def _importance(finding: Finding) -> tuple[int, float, str, str]:

@@ -3,30 +3,28 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from response_feedback.analysis.dimensions import FILTERS, Dimension
-from response_feedback.analysis.models import Difference as Difference
-from response_feedback.analysis.models import Finding
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.models import (
+    Compared,
+    Difference,
+    Filters,
+    FleetTraffic,
+    Rate,
+    Saving,
+    Shortage,
+    SnapshotState,
+    Traffic,
+    Window,
+)
 from response_feedback.analysis.statistics.intervals import Verdict
-from response_feedback.model import Output, with_fields
+from response_feedback.model import Output
 from response_feedback.thumbs.evaluations import JudgedScores
 from response_feedback.thumbs.thumb import Reason
 
+FindingVerdict = Literal["worse", "better", "noWorse", "unclear"]
 Reasons = dict[Reason | Literal["unspecified"], int]
-
-
-class Window(Output):
-    start: str
-    end: str
-    days: int
-    timezone: Literal["UTC"] = "UTC"
-    inclusive: Literal[True] = Field(default=True, description="Both ends are in the window.")
-
-
-@with_fields({name: (one.arm_type | None, ...) for name, one in FILTERS.items()})
-class Filters(Output):
-    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions.
 
 
 class Totals(Output):
@@ -53,17 +51,6 @@ class Coverage(Output):
     )
 
 
-class Rate(Output):
-    up: int
-    down: int
-    n: int
-    users: int
-    below_floor: bool
-    down_rate: float | None
-    low: float | None
-    high: float | None
-
-
 class Day(Rate):
     date: date
 
@@ -73,60 +60,6 @@ class Week(Rate):
 
     first_day: date
     last_day: date
-
-
-class TrafficRate(Output):
-    """With its 95% interval, by user."""
-
-    value: float
-    low: float
-    high: float
-    n: int = Field(description="Answers in sessions that can be rated.")
-
-
-class Traffic(Output):
-    """Every answer given between the window's start and `asOf`, rated or not."""
-
-    answers: int
-    users: int
-    cost_usd: float | None = Field(description="Of the `costN` answers whose cost is known.")
-    cost_n: int
-    mean_cost_usd: float | None
-    rated_share: TrafficRate | None
-    copy_rate: TrafficRate | None
-    continue_rate: TrafficRate | None
-    retry_rate: TrafficRate | None
-    retries: int
-    rework_usd: float | None
-    rework_incomplete: bool = Field(description="Part of the rework has no known cost.")
-
-
-class SpendApart(Output):
-    """What `costUsd` leaves out. Each sum is of the model calls whose cost is known."""
-
-    side_calls: int = Field(description="Model calls that belong to no turn.")
-    side_calls_usd: float | None
-    unpriced_side_calls: int
-    unpriced_answers: int = Field(description="Answers with a call whose cost is unknown.")
-    unpriced_answers_usd: float | None
-    undated_calls: int = Field(description="Calls whose time cannot be read. In no window.")
-    undated_calls_usd: float | None
-
-
-class FleetTraffic(Traffic):
-    as_of: str
-    total_usd: float | None = Field(description="All known spend in the window.")
-    apart: SpendApart
-    untracked: dict[Dimension, int] = Field(description="Answers that are in no arm.")
-
-
-SnapshotStatus = Literal["ok", "missing", "partial", "stale", "damaged", "unavailable"]
-
-
-class SnapshotState(Output):
-    status: SnapshotStatus
-    detail: str | None = None
-    as_of: str | None = Field(default=None, description="When its oldest segment was swept.")
 
 
 class Arm(Rate):
@@ -142,6 +75,24 @@ class Arm(Rate):
     evaluations: JudgedScores | None = Field(
         default=None, description="From the host's judge. Null if it has seen none of these thumbs."
     )
+
+
+class Finding(Output):
+    dimension: Dimension
+    arm: str
+    reference: str
+    verdict: FindingVerdict
+    difference: Difference | None = Field(description="Like for like, with users' weights capped.")
+    raw_difference: Difference | None = Field(description="With every thumb counted alike.")
+    within: list[Dimension]
+    reversed: bool = Field(description="The two differences point opposite ways.")
+    reversed_by: Literal["mix", "heavyRaters"] | None
+    saving: Saving | None
+    of_arm: Compared
+    of_reference: Compared
+    short: Shortage | None
+    thumbs_needed: int | None = Field(description="Roughly how many more the short arm needs.")
+    sentence: str = ""
 
 
 class FleetReport(Output):

@@ -1,12 +1,14 @@
 """Choose what each arm is set against, so that a finding is about the change."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 
+from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.report.arms import by_size
 from response_feedback.analysis.savings import ArmCosts, summed
+from response_feedback.answers.facts import Reference
 from response_feedback.errors import InvalidInput
 
 WELL_USED = 0.05  # Of a dimension's thumbs.
@@ -19,17 +21,16 @@ Sizes = Mapping[str, int]
 def baselines(
     baseline: str | None,
     sizes: Mapping[Dimension, Sizes],
-    left_out: set[tuple[Dimension, str]],
+    known: Mapping[Dimension, Collection[str]],
 ) -> tuple[dict[Dimension, str], list[tuple[Dimension, str]]]:
     """The raw arms that `baseline` names, and those that it names but the filters removed."""
     chosen: dict[Dimension, str] = {}
     removed: list[tuple[Dimension, str]] = []
     kept = [(name, key) for name, arms in sizes.items() for key in reversed(by_size(arms))]
-    for wanted in _split((baseline or "").casefold(), [*kept, *left_out]):
+    unfiltered = sorted((name, key) for name, arms in known.items() for key in arms)
+    for wanted in _split((baseline or "").casefold(), [*kept, *unfiltered]):
         named = _named(wanted, kept)
-        gone = {
-            name: key for name, key in _named(wanted, sorted(left_out)).items() if name not in named
-        }
+        gone = {name: key for name, key in _named(wanted, unfiltered).items() if name not in named}
         if kept and not (named or gone):
             raise InvalidInput("baseline: names no arm that has thumbs in this window")
         chosen |= named
@@ -63,46 +64,58 @@ def _named(wanted: str, arms: list[tuple[Dimension, str]]) -> dict[Dimension, st
 
 
 def pairs_to_compare(
-    name: Dimension, sizes: Sizes, costs: ArmCosts, baseline: str | None
+    name: Dimension, sizes: Sizes, costs: ArmCosts, baseline: str | None, calendar: Calendar
 ) -> list[tuple[str, str]]:
     """Each arm, with its reference."""
-    if name == "turnClass" and baseline != "none":
-        # An answer with no document answers another kind of question, and is no way to save.
-        sizes = {key: n for key, n in sizes.items() if key != "none"}
+    declared = declaration(name)
+    sizes = {
+        key: n for key, n in sizes.items() if key == baseline or key not in declared.not_compared
+    }
     if len(sizes) < 2:
         return []
-    if baseline is None and name == "appVersion":
-        return _each_with_the_release_before(sizes, costs)
-    reference = baseline or _usual_reference(name, sizes, costs)
+    match baseline or declared.reference:
+        case Reference.PREDECESSOR:
+            return _each_with_the_one_before(_oldest_first(sizes, costs, calendar), sizes, costs)
+        case Reference.DEAREST:
+            reference = _dearest(sizes, costs)
+        case Reference.CONTROL:
+            reference = _named_or_largest(USUAL_NAMES_OF_CONTROL, sizes)
+        case named:
+            reference = baseline or _named_or_largest([named], sizes)
     return [(key, reference) for key in by_size(sizes) if key != reference]
 
 
-def _usual_reference(name: Dimension, sizes: Sizes, costs: ArmCosts) -> str:
-    largest, *others = by_size(sizes)
-    if name == "model":
-        dearest, least = largest, max(costs.minimum_n, WELL_USED * sum(sizes.values()))
-        for key in others:
-            if sizes[key] >= least and costs.is_dearer(key, than=dearest):
-                dearest = key
-        return dearest
-    declared = declaration(name).reference
-    usual = (declared.casefold(),) if declared else USUAL_NAMES_OF_CONTROL
-    return next((key for key in (largest, *others) if key.casefold() in usual), largest)
+def _dearest(sizes: Sizes, costs: ArmCosts) -> str:
+    dearest, *others = by_size(sizes)
+    least = max(costs.minimum_n, WELL_USED * sum(sizes.values()))
+    for key in others:
+        if sizes[key] >= least and costs.is_dearer(key, than=dearest):
+            dearest = key
+    return dearest
 
 
-def _each_with_the_release_before(sizes: Sizes, costs: ArmCosts) -> list[tuple[str, str]]:
+def _named_or_largest(names: Collection[str], sizes: Sizes) -> str:
+    largest_first = by_size(sizes)
+    return next((key for key in largest_first if key.casefold() in names), largest_first[0])
+
+
+def _each_with_the_one_before(
+    oldest_first: list[str], sizes: Sizes, costs: ArmCosts
+) -> list[tuple[str, str]]:
     """A release with too few thumbs is passed over, so that it cannot hide a change."""
     pairs, well_rated = [], None
-    for previous, release in pairwise(_oldest_first(sizes, costs)):
+    for previous, release in pairwise(oldest_first):
         if sizes[previous] >= costs.minimum_n:
             well_rated = previous
         pairs.append((release, well_rated or previous))
     return pairs
 
 
-def _oldest_first(releases: Sizes, costs: ArmCosts) -> list[str]:
+def _oldest_first(releases: Sizes, costs: ArmCosts, calendar: Calendar) -> list[str]:
     if all(_VERSION.fullmatch(release) for release in releases):
         return sorted(releases, key=lambda key: ([int(n) for n in re.findall(r"\d+", key)], key))
     seen = {release: summed(costs.rated[release].values()) for release in releases}
     # Of two that were both in use on the window's first day, the older is the first to end.
-    return sorted(seen, key=lambda key: (seen[key].first_at.date(), seen[key].last_at, key))
+    return sorted(
+        seen, key=lambda key: (calendar.day_of(seen[key].first_at), seen[key].last_at, key)
+    )

@@ -1,9 +1,7 @@
 """Intervals for rates, with the user as the unit that varies. See docs/statistics.md."""
 
-from collections import Counter
-from collections.abc import Mapping
-from functools import cached_property
-from math import ceil, floor, fsum, log10, sqrt
+from dataclasses import dataclass
+from math import ceil, floor, log10, sqrt
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.statistics.student_t import critical_t
@@ -19,13 +17,6 @@ class Interval(NamedTuple):
     high: float
 
 
-class Tally(NamedTuple):
-    """One user's thumbs in one arm."""
-
-    ups: int
-    downs: int
-
-
 def wilson(value: float, effective_n: float, effective_users: float, alpha: float) -> Interval:
     """Wilson's interval with continuity correction, on the effective n, with t for z."""
     weight = critical_t(alpha, max(round(effective_users) - 1, 1)) ** 2 / effective_n
@@ -38,30 +29,40 @@ def wilson(value: float, effective_n: float, effective_users: float, alpha: floa
     return Interval(value, bound(-1), bound(1))
 
 
+@dataclass(frozen=True)
 class Share:
-    """How often something happened, where one user's answers are more alike than others'."""
+    """How often something happened, where one user's answers are more alike than others'.
 
-    def __init__(self, users_with: Mapping[tuple[int, int], int]) -> None:
-        """`users_with` says how many users have each tally of misses and hits."""
-        sizes = [(misses + hits, hits, users) for (misses, hits), users in users_with.items()]
-        self.users = sum(users_with.values())
-        self.n = sum(size * users for size, _, users in sizes)
-        self.hits = sum(hits * users for _, hits, users in sizes)
-        self.value = self.hits / self.n
-        # Kish's count: a few users who rate a lot leave fewer independent opinions than users.
-        self.effective_users = self.n**2 / sum(size**2 * users for size, _, users in sizes)
-        self.spread = sqrt(fsum(self.pull(size, hits) ** 2 * users for size, hits, users in sizes))
-        variance = self.spread**2 * (self.users - 1) / self.users
+    A user's *pull* is how far the rate moves when all their answers are left out: the jackknife.
+    """
+
+    users: int
+    n: int
+    hits: int
+    squared_sizes: int  # The sum of each user's n, squared.
+    squared_pulls: float
+
+    @property
+    def value(self) -> float:
+        return self.hits / self.n
+
+    @property
+    def spread(self) -> float:
+        return sqrt(self.squared_pulls)
+
+    @property
+    def effective_users(self) -> float:
+        """Kish's count: a few users who rate a lot leave fewer independent opinions than users."""
+        return self.n**2 / self.squared_sizes
+
+    @property
+    def effective_n(self) -> float:
+        variance = self.squared_pulls * (self.users - 1) / self.users
         if variance > 1e-15:
-            self.effective_n = min(self.n, self.value * (1 - self.value) / variance)
-        else:
-            # Users who all agree show nothing of how alike one user's thumbs are, so assume
-            # the worst: each user gave one opinion, however often they repeated it.
-            self.effective_n = self.effective_users
-
-    def pull(self, size: int, hits: int) -> float:
-        """The jackknife: how far the rate moves when all of one user's tally is left out."""
-        return (hits - self.value * size) / (self.n - size) if self.users > 1 else 0.0
+            return min(self.n, self.value * (1 - self.value) / variance)
+        # Users who all agree show nothing of how alike one user's thumbs are, so assume
+        # the worst: each user gave one opinion, however often they repeated it.
+        return self.effective_users
 
     def interval(self, alpha: float = ALPHA) -> Interval:
         if self.users < 2:
@@ -69,26 +70,13 @@ class Share:
         return wilson(self.value, self.effective_n, self.effective_users, alpha)
 
 
-class DownRate(Share):
-    """Knows who is who, because two arms can share users."""
-
-    def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
-        """`by_user` holds each user's `Tally`."""
-        super().__init__(Counter(by_user.values()))
-        self._by_user = by_user
-        self.down = self.hits
-
-    @cached_property
-    def pulls(self) -> dict[str, float]:
-        return {user: self.pull(up + down, down) for user, (up, down) in self._by_user.items()}
-
-
-def difference(arm: DownRate, reference: DownRate, comparisons: int) -> Interval:
-    """At Bonferroni's level, allowing for shared users."""
+def raw_difference(arm: Share, reference: Share, shared_pull: float, comparisons: int) -> Interval:
+    """At Bonferroni's level. `shared_pull` adds up the product of each user's two pulls."""
     ours, theirs = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
-    together = sum(pull * reference.pulls.get(user, 0.0) for user, pull in arm.pulls.items())
-    correlation = together / (arm.spread * reference.spread) if abs(together) > 1e-15 else 0.0
-    return mover(ours, theirs, correlation)
+    is_correlated = abs(shared_pull) > 1e-15
+    return mover(
+        ours, theirs, shared_pull / (arm.spread * reference.spread) if is_correlated else 0
+    )
 
 
 def mover(ours: Interval, theirs: Interval, correlation: float = 0.0) -> Interval:

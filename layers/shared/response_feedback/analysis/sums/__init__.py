@@ -1,1 +1,1 @@
-"""SQL over the relation. Each query gives a few numbers for an arm, a pair or a day."""
+"""SQL over the loaded relation. Each query returns a few numbers for an arm, a day or a pair."""

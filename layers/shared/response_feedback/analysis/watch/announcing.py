@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import AwareDatetime, TypeAdapter
 
-from response_feedback.analysis.watch.check import Dropped, Series
+from response_feedback.analysis.watch.check import Dropped
+from response_feedback.analysis.watch.series import Series
 from response_feedback.analysis.watch.wording import message_about
 from response_feedback.aws_clients import client_for
 from response_feedback.observability import SERVICE

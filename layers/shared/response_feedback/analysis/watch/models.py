@@ -36,3 +36,4 @@ class WatchResult(Output):
     recent_thumbs: int
     earlier_thumbs: int
     truncated: bool = False
+    timezone: str = "UTC"  # That `since` and the sentences are in.

@@ -12,7 +12,7 @@ from response_feedback.analysis.wording import (
 )
 
 
-def drop_sentence(drop: Drop) -> str:
+def drop_sentence(drop: Drop, zone_name: str) -> str:
     before = "the rest of the fleet's earlier weeks" if drop.is_new else "the weeks before"
     reason = "No one gave a reason."
     if leading := drop.leading_reason:
@@ -21,7 +21,7 @@ def drop_sentence(drop: Drop) -> str:
             f"from {leading.users:,} of the {leading.of_users:,} people who gave a down."
         )
     return (
-        f"Answers got worse {_where(drop)}, since about {drop.since:%Y-%m-%d %H:%M} UTC. "
+        f"Answers got worse {_where(drop)}, since about {drop.since:%Y-%m-%d %H:%M} {zone_name}. "
         f"The last {drop.hours} hours against {before}: "
         f"{figures_phrase(drop.recent, drop.earlier, drop.difference)}. {reason}"
     )

@@ -1,1 +1,2 @@
-from response_feedback.analysis.question import DEFAULT_DAYS, MOST_DAYS, Question, Span
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.question import DEFAULT_DAYS, MOST_DAYS, Question

@@ -1,1 +1,1 @@
-from response_feedback.analysis.tallies import Vote
+from .arms import Vote

@@ -1,0 +1,31 @@
+"""Which of some live thumbs a question picks, by the relation that the report counts."""
+
+from collections.abc import Sequence
+
+from response_feedback.analysis.browse.question import ThumbQuestion
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.arms import Arms
+from response_feedback.analysis.load.live import RatedAnswer
+from response_feedback.analysis.load.thumbs import load_thumbs
+from response_feedback.analysis.sql import all_of, among
+from response_feedback.thumbs.thumb import MessageRef
+
+
+def picked(
+    engine: Engine, question: ThumbQuestion, span: Span, answers: Sequence[RatedAnswer]
+) -> set[MessageRef]:
+    # Each is loaded under its place in the list, so that a row leads back to its thumb.
+    arms = load_thumbs(engine, question, span, list(enumerate(answers)))
+    rows = engine.rows(f"SELECT rater FROM thumbs WHERE {_condition(question, arms)}")
+    return {answers[place].thumb.message for (place,) in rows}
+
+
+def _condition(question: ThumbQuestion, arms: Arms) -> str:
+    tests = [] if question.joined is None else [f"joined = {question.joined}"]
+    if question.dimension:
+        column = arms.raw[question.dimension]
+        # A key has lost its outer spaces on the way here.
+        codes = [code for arm, code in column.codes.items() if arm.strip() == question.key]
+        tests += ["joined", among(column.name, codes if question.key else [None])]
+    return all_of(tests)

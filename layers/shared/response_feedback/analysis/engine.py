@@ -1,0 +1,48 @@
+"""Run the analysis's queries in DuckDB, within the request's time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+
+from response_feedback.deadline import seconds_left
+from response_feedback.duck import Database, database
+from response_feedback.errors import Unavailable
+
+
+class TookTooLong(Unavailable):
+    detail = "There was no time to count so many thumbs. Ask for fewer days, or use the command."
+
+
+class Engine:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        """Times come back in UTC, without a zone."""
+        if not (seconds := seconds_left(at_most=threading.TIMEOUT_MAX)):
+            raise TookTooLong
+        alarm = threading.Timer(seconds, self.db.connection.interrupt)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            return self.db.connection.execute(query).fetchall()
+        except duckdb.InterruptException:
+            raise TookTooLong from None
+        finally:
+            alarm.cancel()
+
+    def table(self, name: str, query: str) -> None:
+        self.rows(f"CREATE OR REPLACE TABLE {name} AS {query}")
+
+    def view(self, name: str, query: str) -> None:
+        self.rows(f"CREATE OR REPLACE VIEW {name} AS {query}")
+
+
+@contextmanager
+def new_engine() -> Iterator[Engine]:
+    with database() as db:
+        db.connection.execute("SET parquet_metadata_cache = true")
+        yield Engine(db)

@@ -1,0 +1,62 @@
+"""The report in words. The route, the command, the page and the mail all show these."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.report.models import Finding
+from response_feedback.analysis.wording import (
+    Quote,
+    figures_phrase,
+    in_words,
+    points,
+    quoted,
+    saving_sentence,
+    shortage_sentence,
+)
+
+_REVERSED_BY = {
+    "mix": "the two got different kinds of work",
+    "heavyRaters": "a few people gave many of the thumbs",
+}
+
+
+def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quoted) -> str:
+    subject = f"{in_words(finding.dimension)} {quote(finding.arm)}"
+    stands = {
+        "worse": "is worse than",
+        "better": "is better than",
+        "noWorse": f"is no worse, within {margin_points:g} points, than",
+        "unclear": "cannot yet be told from" if finding.difference else "cannot be compared with",
+    }[finding.verdict]
+    figures = figures_phrase(
+        finding.of_arm, finding.of_reference, finding.difference, finding.within
+    )
+    parts = [f"{subject[0].upper()}{subject[1:]} {stands} {quote(finding.reference)}: {figures}."]
+    if finding.reversed_by and finding.raw_difference:
+        parts.append(
+            f"The raw difference, {points(finding.raw_difference.value)}, points the other way, "
+            f"because {_REVERSED_BY[finding.reversed_by]}."
+        )
+    if finding.short:
+        parts.append(shortage_sentence(finding.short, finding.within, quote, finding.thumbs_needed))
+    if finding.saving:
+        parts.append(
+            saving_sentence(finding.saving, quote(finding.arm) if len(parts) > 1 else "It")
+        )
+    return " ".join(parts)
+
+
+def baseline_notes(removed: Iterable[tuple[Dimension, str]]) -> Iterator[str]:
+    for name, key in dict.fromkeys(removed):
+        yield (
+            f"The filters leave out the baseline, {in_words(name)} {quoted(key)}, "
+            "so the usual reference is used."
+        )
+
+
+def time_notes(unfinished: Sequence[Dimension]) -> Iterator[str]:
+    if unfinished:
+        yield (
+            f"Time ran out, so findings are missing for {', '.join(map(in_words, unfinished))}. "
+            "Ask for fewer days, or use `response-feedback report`."
+        )

@@ -1,0 +1,53 @@
+"""The sums behind a rate and its interval."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.sql import values
+from response_feedback.analysis.statistics.intervals import Share
+
+
+def _pull(n: str, hits: str, all_n: str, all_hits: str) -> str:
+    return f"coalesce(({hits} - {all_hits} / {all_n} * {n}) / nullif({all_n} - {n}, 0), 0)"
+
+
+def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
+    """By key. Each row of the query `tallies` says that so many `users` have an `n` and `hits`."""
+    rows = engine.rows(f"""
+        WITH alike AS (
+            SELECT key, n, hits, sum(users) AS users FROM ({tallies}) WHERE n > 0 GROUP BY ALL
+        ), totals AS (
+            SELECT key, sum(n * users) AS all_n, sum(hits * users) AS all_hits
+            FROM alike GROUP BY key
+        )
+        SELECT key, sum(users), all_n, all_hits, sum(n * n * users),
+            fsum({_pull("n", "hits", "all_n", "all_hits")} ** 2 * users)
+        FROM alike JOIN totals USING (key) GROUP BY ALL""")
+    return {key: Share(*sums) for key, *sums in rows}
+
+
+def thumbs_by_user(key: str, where: str = "true") -> str:
+    """Tallies for `shares`, by a key that is SQL on a thumb. Null leaves the thumb out."""
+    return (
+        f"SELECT {key} AS key, rater, count(*) AS n, count_if(hit)::bigint AS hits, 1 AS users "
+        f"FROM thumbs WHERE {where} AND {key} IS NOT NULL GROUP BY 1, 2"
+    )
+
+
+def shared_pulls(
+    engine: Engine, table: str, found: Mapping[int, Share], pairs: Iterable[tuple[int, int]]
+) -> dict[tuple[int, int], float]:
+    """For pairs of keys in a table of `thumbs_by_user`, what `raw_difference` needs."""
+    wanted = dict.fromkeys(pairs, 0.0)
+    if not wanted:
+        return {}
+    totals = values((a, found[a].n, found[a].hits, b, found[b].n, found[b].hits) for a, b in wanted)
+    rows = engine.rows(f"""
+        SELECT a, b, sum({_pull("ours.n", "ours.hits", "a_n", "a_hits")}
+            * {_pull("theirs.n", "theirs.hits", "b_n", "b_hits")})
+        FROM {totals} AS pairs(a, a_n, a_hits, b, b_n, b_hits)
+        JOIN {table} AS ours ON ours.key = a
+        JOIN {table} AS theirs ON theirs.key = b AND theirs.rater = ours.rater
+        GROUP BY a, b""")
+    return wanted | {(a, b): pull for a, b, pull in rows}
