@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ def replaying(pages: Mapping[str, list[bytes]]) -> Iterator[None]:
         def do_POST(self) -> None:
             call = json.loads(self.rfile.read(int(self.headers["content-length"])))
             partition = call["ExpressionAttributeValues"].get(":partition", {"S": "Scan"})["S"]
-            body = pages[partition][int(call.get("ExclusiveStartKey", {}).get("PK", {"S": 0})["S"])]
+            number = int(call.get("ExclusiveStartKey", {}).get("PK", {"S": 0})["S"])
+            body = pages[partition][number] if _is_for_the_pages(call) else b'{"Items": []}'
             self.send_response_only(200)
             self.send_header("content-length", str(len(body)))
             self.end_headers()
@@ -72,6 +74,15 @@ def replaying(pages: Mapping[str, list[bytes]]) -> Iterator[None]:
             yield
         finally:
             server.shutdown()
+
+
+def _is_for_the_pages(call: dict[str, Any]) -> bool:
+    """A read of the index has a key range for each spelling of a time. The pages are in one."""
+    operands = call["ExpressionAttributeValues"]
+    if ":low" not in operands:
+        return True
+    an_hour_ago = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    return bool(operands[":low"]["S"] <= an_hour_ago <= operands[":high"]["S"])
 
 
 def run_command(*arguments: str) -> Run:

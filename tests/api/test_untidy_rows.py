@@ -52,3 +52,20 @@ def test_a_session_row_can_have_a_number_for_its_time_and_text_for_its_flag(api,
     table.add_session(createdAt=1767010112000, deleted="true")
     session = api.profile().json["session"]
     assert (session["createdAt"], session["deleted"]) == ("2025-12-29T12:08:32Z", True)
+
+
+@pytest.mark.parametrize(
+    "written", ["0001-01-01", "9999-12-31T23:59:59Z", "2026-W49-2", "2026-12-01T00:00:00-23:00"]
+)
+def test_a_time_that_no_clock_shows_is_unreadable(written):
+    assert moment(written) is None
+
+
+@pytest.mark.parametrize("written", ["1969-12-31T17:00:00-07:00", "1970-01-01", "0000000000"])
+def test_the_start_of_1970_is_readable(written):
+    assert moment(written).isoformat() == "1970-01-01T00:00:00+00:00"
+
+
+def test_a_thumb_can_have_a_number_for_its_time(api, table, session):
+    table.add_thumb(updatedAt=1767010112000)
+    assert "2025-12-29T12:08:32" in api.thumbs().text

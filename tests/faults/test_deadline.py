@@ -102,21 +102,21 @@ def test_a_report_whose_cost_queries_hang_goes_without_them(table, wire, hangs):
     coverage = report_by(2)
 
     assert (coverage.thumbs, coverage.sessions_omitted) == (1, 1)
-    assert [call.request.context["read_timeout"] < 2 for call in wire.calls] == [True] * 3
+    assert all(call.request.context["read_timeout"] < 2 for call in wire.calls)
 
 
 def test_a_report_whose_next_page_hangs_gives_what_it_has(table, wire, hangs):
-    for index in range(3):
-        table.add_thumb(index, at=ago(days=index + 1))
+    *_, oldest = (table.add_thumb(days, at=ago(days=days)) for days in (2, 4, 6, 8))
 
-    def one_more_page(call):
+    def hangs_after_the_oldest(call):
+        if "ExclusiveStartKey" in call.parameters:
+            return hangs(call)
         page = json.loads(call.send().content)
-        return answer(200, page | {"LastEvaluatedKey": {"PK": {"S": "more"}}})
+        more = {"LastEvaluatedKey": {"PK": {"S": "more"}}} if oldest["SK"] in str(page) else {}
+        return answer(200, page | more)
 
-    wire.inject(one_more_page)
-    wire.inject(lambda call: None)
-    wire.inject(hangs, times=ALWAYS)
+    wire.inject(hangs_after_the_oldest, times=ALWAYS)
 
     coverage = report_by(2)
 
-    assert (coverage.thumbs, coverage.complete_after[:10]) == (2, str(ago(days=3).date()))
+    assert (coverage.thumbs, coverage.complete_after[:10]) == (2, str(ago(days=6).date()))

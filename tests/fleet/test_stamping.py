@@ -28,7 +28,7 @@ def test_the_report_is_the_same_stamped_or_not_and_then_reads_no_cost_rows(api, 
 
     wire.reset()
     assert api.fleet(**question).json == live
-    assert len(wire.calls) == 2
+    assert not any(call.row.startswith("C#") for call in wire.calls)
 
 
 def test_a_stamp_adds_one_attribute_and_survives_a_flip(api, table, session):

@@ -111,10 +111,13 @@ def test_a_click_or_a_withdrawal_between_pages_repeats_and_hides_nothing(api, ta
 def test_a_page_of_downs_reads_little_more_than_itself(api, table, wire):
     for index in range(30):
         table.add_thumb(index, -1, at=ago(hours=index + 1))
-    api.answers(value="-1", limit=5)
-    (query,) = (one.parameters for one in wire.calls if "Limit" in one.parameters)
-    partition = query["ExpressionAttributeValues"][":partition"]["S"]
-    assert (query["Limit"], partition) == (7, "FEEDBACK#down")
+        table.add_thumb(index + 30, 1, at=ago(hours=index + 1))
+    read, token = [], {}
+    wire.on_landed = lambda call, answer: read.extend(answer["Items"])
+    for _ in range(3):
+        read.clear()
+        token = {"next_token": api.answers(value="-1", limit=5, **token).json["nextToken"]}
+        assert 5 < len(read) <= 8
 
 
 def slow_page(query):

@@ -75,13 +75,13 @@ def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(
 
 def test_only_thumbs_since_the_oldest_segment_are_read_from_the_index(table, snapshot, wire):
     table.add_thumb(1, at=ago(days=300))
+    table.add_thumb(3, at=ago(hours=14))  # A clock behind UTC accounts for 12.
     snapshot.make()
-    wire.reset()
+    read = []
+    wire.on_landed = lambda call, answer: read.extend(answer["Items"])
 
-    assert snapshot.report(days=365)["totals"]["thumbs"] == 1
-    starts = [call.parameters["ExpressionAttributeValues"][":low"]["S"] for call in wire.calls]
-    assert len(starts) == 2
-    assert min(starts) > ago(minutes=10).isoformat()
+    assert snapshot.report(days=365)["totals"]["thumbs"] == 2
+    assert read == []
 
 
 def test_a_thumb_that_landed_just_behind_the_scan_is_not_lost(table, snapshot):

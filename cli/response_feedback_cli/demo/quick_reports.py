@@ -41,6 +41,7 @@ def _newest_first(call: dict[str, Any]) -> list[dict[str, Any]]:
         item.attrs
         for item in table.all_items()
         if BY_TIME.partition in item.attrs
+        and BY_TIME.sort in item.attrs
         and item.attrs[BY_TIME.partition].value == sought[":partition"]
         and sought[":low"] <= item.attrs[BY_TIME.sort].value <= sought[":high"]
     ]

@@ -98,8 +98,8 @@ def _facts_carried(calls: Sequence[Call], own_paths: Sequence[str]) -> str:
 
 def _check_thumbs(table: Table) -> Iterator[Finding]:
     now, calls_in = table.now(), cache(Costs(table).in_session)
-    newest = Stamps(table).newest_first(now - RETENTION, now, first_page=THUMBS)
-    faults = [_why_unjoined(row.thumb, calls_in) for row in islice(newest, THUMBS)]
+    newest = Stamps(table).in_index_order(now - RETENTION, now, first_page=THUMBS)
+    faults = [_why_unjoined(row.thumb, calls_in) for _, row in islice(newest, THUMBS)]
     yield _share("thumbs", "join a turn", faults)
 
 

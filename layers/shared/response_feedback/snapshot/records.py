@@ -84,7 +84,7 @@ class UserRecords:
         def decode(item: Item) -> StampedThumb | TimedSignal | None:
             if values.text(item, "signal") != "implicit":
                 return decode_stamped(item, own_paths)
-            signal, at = decode_feedback(item), values.moment(values.text(item, "updatedAt"))
+            signal, at = decode_feedback(item), values.time_in(item, "updatedAt")
             return (signal, at or now) if isinstance(signal, StoredSignal) else None
 
         for row in decode_live(items, decode, now):

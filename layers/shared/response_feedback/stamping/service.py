@@ -70,7 +70,7 @@ class Stamper:
     def _batches(self, keep_going: Callable[[], bool]) -> list[list[StampedThumb]]:
         now, stop_at = self._now(), time.monotonic() + LISTING_SECONDS
         sessions: dict[str, list[StampedThumb]] = defaultdict(list)
-        for row in self._stamps.newest_first(now - LOOKS_BACK, now - SETTLED_AFTER):
+        for _, row in self._stamps.in_index_order(now - LOOKS_BACK, now - SETTLED_AFTER):
             if not row.stamped or now - row.thumb.updated_at < RECHECKED_FOR:
                 sessions[row.thumb.message.session_id].append(row)
             if time.monotonic() > stop_at or not keep_going():

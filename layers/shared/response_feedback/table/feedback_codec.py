@@ -74,7 +74,7 @@ def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
     message, kind = key
     if kind:
         return StoredSignal(message, kind) if values.text(item, "signal") == "implicit" else None
-    value, updated_at = _thumb_value(item), values.moment(values.text(item, "updatedAt"))
+    value, updated_at = _thumb_value(item), values.time_in(item, "updatedAt")
     if value is None or updated_at is None:
         return None
     # An unknown reason is dropped, not its thumb: losing downs would flatter the rate.
@@ -88,12 +88,12 @@ def decode_replaced(item: Item) -> PreviousThumb:
     return PreviousThumb(
         counted_as=(_thumb_value(item) or 0) if mark is None else mark,
         retry_message_id=_retry_message_id(item),
-        updated_at=values.moment(values.text(item, "updatedAt")),
+        updated_at=values.time_in(item, "updatedAt"),
     )
 
 
 def decode_held(item: Item) -> ThumbInTable | None:
-    value, updated_at = _thumb_value(item), values.moment(values.text(item, "updatedAt"))
+    value, updated_at = _thumb_value(item), values.time_in(item, "updatedAt")
     if value is None:
         return None
     return ThumbInTable(value, values.integer(item, "countedAs"), updated_at)

@@ -36,7 +36,7 @@ def rows_held_on(table: Table, user_id: str) -> Iterator[HeldRow]:
             signal,
             decode_stamped(item, table.own_paths),
             clicks=values.integer(item, "count"),
-            updated_at=values.moment(values.text(item, "updatedAt")),
+            updated_at=values.time_in(item, "updatedAt"),
             requested_at=_since_1970(values.number(item, "requestedAt"), per_second=1000),
             expires_at=_since_1970(values.number(item, "ttl"), per_second=1),
         )

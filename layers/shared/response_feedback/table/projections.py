@@ -16,7 +16,7 @@ class Projection(Enum):
     COST = "PK GSI_SK ttl"  # And what the turn facts are read from.
     FEEDBACK = _FEEDBACK
     JUDGED = f"{_FEEDBACK} {_JUDGEMENT}"
-    STAMPED = f"{JUDGED} GSI1PK turnFacts"
+    STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
     ALL_FEEDBACK = f"{STAMPED} count requestedAt"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"

@@ -5,22 +5,29 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import SessionTurns, could_have_seen
-from response_feedback.table import keys, values
+from response_feedback.table import keys, time_keys, values
 from response_feedback.table.feedback_codec import decode_feedback, index_keys
 from response_feedback.table.judgements import decode_judgement
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.stamp_codec import decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
+from response_feedback.table.time_keys import Spelling
 from response_feedback.table.values import Item
 from response_feedback.thumbs.evaluations import packed_scores
 from response_feedback.thumbs.thumb import StoredThumb
 
-__all__ = ["StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
+__all__ = ["Placed", "StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
+
+_NOT_IN_THE_INDEX = (
+    "attribute_not_exists(#GSI1SK) OR attribute_not_exists(#GSI1PK) OR #GSI1PK <> :GSI1PK"
+)
 
 
 class StampedThumb(NamedTuple):
@@ -38,6 +45,11 @@ class StampedThumb(NamedTuple):
         )
 
 
+Placed = tuple[str, StampedThumb]
+
+_by_time = attrgetter("thumb.updated_at")
+
+
 class Stamps:
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -50,25 +62,55 @@ class Stamps:
         with_values: Collection[int] = (1, -1),
         first_page: int | None = None,
     ) -> Iterator[StampedThumb]:
-        """Ups and downs in one order of time, so that stopping early favours neither."""
+        """In strict order of true time, ups and downs alike, so stopping early favours neither.
 
-        def with_value(value: int) -> Iterator[StampedThumb]:
-            # Whole seconds, and "~" to sort last, so that any spelling of the rest is in range.
-            bounds = f"{start:%Y-%m-%dT%H:%M:%S}", f"{end:%Y-%m-%dT%H:%M:%S}~"
-            items = self._table.query_backwards(
-                keys.BY_TIME, keys.thumb_partition(value), bounds, Projection.STAMPED, first_page
+        A thumb written at -07:00 is seven hours down the index. So this reads 12 to 36 hours
+        ahead of what it has yielded, and a caller who wants only a few uses `in_index_order`.
+        """
+        held: list[StampedThumb] = []  # Oldest first, once sorted.
+        placed = self.in_index_order(start, end, with_values, first_page)
+        for day, rows in groupby(placed, lambda pair: pair[0][:10]):
+            held.sort(key=_by_time)
+            unread_before = time_keys.later_than_all_from(day)
+            while held and unread_before and held[-1].thumb.updated_at >= unread_before:
+                yield held.pop()
+            held += (row for _, row in rows)
+        yield from sorted(held, key=_by_time, reverse=True)
+
+    def in_index_order(
+        self,
+        start: datetime,
+        end: datetime,
+        with_values: Collection[int] = (1, -1),
+        first_page: int | None = None,
+        up_to: str | None = None,
+    ) -> Iterator[Placed]:
+        """Every thumb whose true time is in the span, with its place, highest place first.
+
+        That is newest first by the clock time as written: see `time_keys`. With `up_to`, an
+        earlier thumb's place, it takes up again there or a little before.
+        """
+
+        def read(value: int, spelling: Spelling) -> Iterator[Placed]:
+            partition = keys.thumb_partition(value)
+            items = (
+                item
+                for bounds in time_keys.key_ranges(spelling, start, end, up_to)
+                for item in self._table.query_backwards(
+                    keys.BY_TIME, partition, bounds, Projection.STAMPED, first_page
+                )
+                # From 2033, the seconds since 1970 start with the same digits as a year.
+                if time_keys.spelling_of(_time_key(item)) is spelling
             )
-            return decode_live(items, self._decode, self._table.now())
+            return decode_live(items, self._decode_placed, self._table.now())
 
         seen = set()
-        merged = heapq.merge(
-            *map(with_value, with_values), key=lambda row: row.thumb.updated_at, reverse=True
-        )
-        for row in merged:
+        streams = [read(value, spelling) for value in with_values for spelling in Spelling]
+        for place, row in heapq.merge(*streams, key=itemgetter(0), reverse=True):
             # A thumb that flips during the read can show in both partitions.
             if row.thumb.message not in seen and start <= row.thumb.updated_at <= end:
                 seen.add(row.thumb.message)
-                yield row
+                yield place, row
 
     def scan(self) -> Iterator[StampedThumb]:
         """Every thumb, indexed or not. This reads the whole table."""
@@ -95,9 +137,17 @@ class Stamps:
                 keys.feedback_key(thumb.message),
                 "SET #GSI1PK = :GSI1PK, #GSI1SK = :GSI1SK",
                 operands | {":value": values.encode(thumb.value)},
-                only_if="#value = :value AND (attribute_not_exists(#GSI1PK) OR #GSI1PK <> :GSI1PK)",
+                only_if=f"#value = :value AND ({_NOT_IN_THE_INDEX})",
                 may_repeat=True,
             )
+
+    def _decode_placed(self, item: Item) -> Placed | None:
+        row = self._decode(item)
+        return (time_keys.place_of(_time_key(item)), row) if row else None
+
+
+def _time_key(item: Item) -> str:
+    return values.text(item, keys.BY_TIME.sort) or ""
 
 
 def decode_stamped(item: Item, own_paths: Collection[str] = ()) -> StampedThumb | None:
@@ -111,5 +161,6 @@ def decode_stamped(item: Item, own_paths: Collection[str] = ()) -> StampedThumb 
         thumb,
         stamped=stamp.is_current,
         turn=stamp.turn,
-        indexed=values.text(item, "GSI1PK") == keys.thumb_partition(thumb.value),
+        indexed="GSI1SK" in item
+        and values.text(item, "GSI1PK") == keys.thumb_partition(thumb.value),
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from response_feedback.model import LONGEST_LABEL
@@ -12,6 +12,11 @@ Item = Mapping[str, Attribute]
 
 # Ten digits are the seconds of any year from 2001 to 2286, and the rest are their fraction.
 _SINCE_1970 = re.compile(r"(\d{10})((?:\d{3}){0,3}(?:\.\d+)?)", re.ASCII)
+# A year outside these stands for "no time", as 1 and 9999 often do, and arithmetic on it overflows.
+_YEARS = range(1900, 3000)
+# How far any clock on Earth is from UTC.
+FURTHEST_BEHIND, FURTHEST_AHEAD = timedelta(hours=12), timedelta(hours=14)
+_LOWEST_OFFSET = -FURTHEST_BEHIND
 
 
 def text(item: Item, name: str) -> str | None:
@@ -60,15 +65,35 @@ def plain(item: Item) -> dict[str, Any]:
 
 
 def moment(iso: str | None) -> datetime | None:
-    """ISO 8601, or the seconds, milliseconds or microseconds since 1970."""
+    """In UTC, from ISO 8601 or from the seconds, milliseconds or microseconds since 1970.
+
+    It reads only what `time_keys` can find in an index, so that a Scan and a Query agree.
+    """
+    if not iso or "W" in iso:  # A date by its week, such as 2026-W49-2.
+        return None
     # First, because fromisoformat would take some such numbers for a day in the 18th century.
-    if iso and iso[4:5] != "-" and (ticks := _SINCE_1970.fullmatch(iso)):
-        return datetime.fromtimestamp(float(f"{ticks[1]}.{ticks[2].replace('.', '')}"), UTC)
+    if iso[4:5] != "-" and (counted := since_1970(iso)):
+        return counted
     try:
-        parsed = datetime.fromisoformat(iso or "")
+        parsed = datetime.fromisoformat(iso)
     except ValueError:
         return None
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    if parsed.year not in _YEARS:
+        return None
+    if parsed.tzinfo is UTC:
+        return parsed
+    offset = parsed.utcoffset()
+    if offset is None:
+        return parsed.replace(tzinfo=UTC)
+    return parsed.astimezone(UTC) if _LOWEST_OFFSET <= offset <= FURTHEST_AHEAD else None
+
+
+def since_1970(digits: str) -> datetime | None:
+    ticks = _SINCE_1970.fullmatch(digits)
+    if ticks is None:
+        return None
+    microseconds = ticks[2].replace(".", "").ljust(6, "0")[:6]
+    return datetime.fromtimestamp(int(ticks[1]), UTC).replace(microsecond=int(microseconds))
 
 
 def time_in(item: Item, name: str) -> datetime | None:

@@ -5,36 +5,37 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
-from typing import NamedTuple, Protocol, TypeVar
+from operator import itemgetter
+from typing import Annotated, NamedTuple
 
-from pydantic import AwareDatetime, TypeAdapter
+from pydantic import AwareDatetime, BeforeValidator, TypeAdapter
 
-from response_feedback.analysis.question import Span
 from response_feedback.errors import InvalidInput
-from response_feedback.thumbs.thumb import StoredThumb
-
-
-class _HasThumb(Protocol):
-    @property
-    def thumb(self) -> StoredThumb: ...
-
-
-RowT = TypeVar("RowT", bound=_HasThumb)
+from response_feedback.table.stamps import Placed, StampedThumb
+from response_feedback.table.time_keys import place_of
 
 
 class Position(NamedTuple):
     """Falls as a list goes on."""
 
+    place: str  # In the index, as `table.time_keys` defines it.
     rated_at: AwareDatetime
     session_id: str
     message_id: int
     tie: int  # Two users can hold one session id.
 
 
+def _with_a_place(parts: object) -> object:
+    """An earlier release's token has none, and starts at the thumb's time."""
+    if isinstance(parts, list) and len(parts) == len(Position._fields) - 1:
+        return [place_of(str(parts[0])), *parts]
+    return parts
+
+
 class Bookmark(NamedTuple):
     # When the first page was read, so that "the last 7 days" stays the same window.
     asked_at: AwareDatetime
-    after: Position
+    after: Annotated[Position, BeforeValidator(_with_a_place)]
 
     def token(self) -> str:
         return base64.urlsafe_b64encode(_BOOKMARK.dump_json(self)).decode()
@@ -53,21 +54,13 @@ def read_token(token: str, now: datetime) -> Bookmark:
     return bookmark
 
 
-def still_to_read(span: Span, after: Position | None) -> Span:
-    """Up to the end of the last thumb's second, so that ties are numbered as they were."""
-    if after is None or after.rated_at >= span.end:
-        return span
-    last = max(after.rated_at, span.start).astimezone(span.end.tzinfo)
-    return span._replace(end=min(last.replace(microsecond=999_999), span.end))
-
-
-def positioned(newest_first: Iterable[RowT]) -> Iterator[tuple[Position, RowT]]:
-    """Each second is sorted here, because the index's order depends on how a time is spelt."""
-    for _, rows in groupby(newest_first, lambda row: row.thumb.updated_at.replace(microsecond=0)):
+def positioned(in_index_order: Iterable[Placed]) -> Iterator[tuple[Position, StampedThumb]]:
+    """A place is a whole second, and the thumbs within it are sorted here."""
+    for place, pairs in groupby(in_index_order, itemgetter(0)):
         ties: Counter[tuple[datetime, str, int]] = Counter()
         placed = []
-        for row in sorted(rows, key=lambda row: row.thumb.message.user_id):
-            place = row.thumb.updated_at, row.thumb.message.session_id, row.thumb.message.message_id
-            placed.append((Position(*place, tie=ties[place]), row))
-            ties[place] += 1
-        yield from sorted(placed, key=lambda pair: pair[0], reverse=True)
+        for row in sorted((row for _, row in pairs), key=lambda row: row.thumb.message.user_id):
+            same = row.thumb.updated_at, row.thumb.message.session_id, row.thumb.message.message_id
+            placed.append((Position(place, *same, tie=ties[same]), row))
+            ties[same] += 1
+        yield from sorted(placed, key=itemgetter(0), reverse=True)

@@ -10,7 +10,6 @@ from response_feedback.analysis.browse.paging import (
     Position,
     positioned,
     read_token,
-    still_to_read,
 )
 from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion
 from response_feedback.analysis.browse.sampling import draw
@@ -57,7 +56,7 @@ class ThumbList:
         if question.sample:
             examined, sample = self._drawn(question, span)
         else:
-            examined = self._read(question, still_to_read(span, after), first_page=limit + 2)
+            examined = self._read(question, span, limit + 3, after.place if after else None)
 
         thumbs: list[ListedThumb] = []
         reached = next_token = None
@@ -75,10 +74,16 @@ class ThumbList:
         )
 
     def _read(
-        self, question: ThumbQuestion, span: Span, first_page: int | None = None
+        self,
+        question: ThumbQuestion,
+        span: Span,
+        first_page: int | None = None,
+        up_to: str | None = None,
     ) -> Iterator[_Examined]:
         turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
-        rows = Stamps(self._table).newest_first(span.start, span.end, question.values(), first_page)
+        rows = Stamps(self._table).in_index_order(
+            span.start, span.end, question.values(), first_page, up_to
+        )
         for position, row in positioned(rows):
             self._progress("thumbs read")
             if not question.wants_thumb(row.thumb):
