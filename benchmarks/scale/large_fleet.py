@@ -72,7 +72,7 @@ class Fleet(NamedTuple):
     def parquet_files(self) -> str:
         return f"{self.snapshot}/turns/*.parquet"
 
-    def index(self) -> Iterator[Indexed]:
+    def indexed_thumbs(self) -> Iterator[Indexed]:
         with (self.folder / "index.tsv").open() as lines:
             yield from (Indexed(*line.rstrip().split("\t")) for line in lines)
 

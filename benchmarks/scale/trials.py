@@ -57,7 +57,7 @@ class Trials(NamedTuple):
 
     def tenfold_report(self, size: Size) -> Outcome:
         def report(fleet: Fleet) -> Run:
-            with replaying(ReplayedTable(fleet.index())):
+            with replaying(ReplayedTable(fleet.indexed_thumbs())):
                 return run_todays("report", "--snapshot", fleet.snapshot)
 
         large, usual = self._fleet(size.times(10)), self._fleet(size)
@@ -94,7 +94,7 @@ class Trials(NamedTuple):
 
     def _on_a_snapshot(self, fleet: Fleet, *command: str) -> Outcome:
         arguments = *command, "--snapshot", fleet.snapshot
-        with replaying(ReplayedTable(fleet.index())):
+        with replaying(ReplayedTable(fleet.indexed_thumbs())):
             outcome = _in_turns(
                 partial(run_todays, *arguments),
                 partial(run_released, self.release, *arguments),
