@@ -13,7 +13,6 @@ from response_feedback.errors import SnapshotUnavailable
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import RESULTS_FOLDER
-from response_feedback.snapshot.sql import Engine
 from response_feedback.snapshot.store import S3Store, Store
 
 POLL_SECONDS = 0.25
@@ -37,7 +36,7 @@ class Athena:
         self._database = ""
 
     @contextmanager
-    def opened(self, _store: Store, _key: Key, _files: Sequence[str]) -> Iterator[Engine]:
+    def opened(self, _store: Store, _key: Key, _files: Sequence[str]) -> Iterator[Any]:
         try:
             self._database = self._find_database()
             yield self

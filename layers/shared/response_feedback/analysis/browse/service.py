@@ -90,7 +90,7 @@ class ThumbList:
         first_page: int | None = None,
         up_to: str | None = None,
     ) -> Iterator[_Examined]:
-        joined = self._joined(question, span, first_page)
+        joined = self._joined(question, span, first_page, up_to)
         size = first_page or LARGEST_BATCH
         with new_engine() as engine:
             while batch := self._next_batch(joined, size):
@@ -108,7 +108,7 @@ class ThumbList:
         return batch
 
     def _joined(
-        self, question: ThumbQuestion, span: Span, first_page: int | None
+        self, question: ThumbQuestion, span: Span, first_page: int | None, up_to: str | None
     ) -> Iterator[_Examined]:
         turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
         rows = Stamps(self._table).in_index_order(
