@@ -7,43 +7,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, NamedTuple
+from typing import Any
 
 from response_feedback.table.keys import BY_TIME
 from response_feedback.table.projections import Projection
-from response_feedback_cli.demo.host_rows import Row, as_item
+from response_feedback.table.values import Item, text
 from response_feedback_cli.local.dynamodb import use_only
 
 TABLE_NAME = "sessions-metadata"
 ROWS_IN_A_PAGE = 1000
 
 
-class Indexed(NamedTuple):
-    """An encoded item, and its keys in the index by time."""
-
-    partition: str
-    sort_key: str
-    item: str
-
-
-def encoded(row: Row, projection: Projection) -> str:
-    names = {path.split(".")[0] for path in projection.paths}
-    return json.dumps(as_item({name: row[name] for name in row if name in names}))
-
-
-def indexed(thumb: Row) -> Indexed:
-    item = encoded(thumb, Projection.STAMPED)
-    return Indexed(thumb[BY_TIME.partition], thumb[BY_TIME.sort], item)
-
-
 class ReplayedTable:
     """Answers a Query of the index by time from `index`, and every Scan from `segment`."""
 
-    def __init__(self, index: Iterable[Indexed] = (), segment: Sequence[str] = ()) -> None:
-        self._segment = segment
+    def __init__(self, index: Iterable[Item] = (), segment: Iterable[Item] = ()) -> None:
+        self._segment = [_encoded(item, Projection.SWEEP) for item in segment]
         self._sort_keys: dict[str, list[str]] = defaultdict(list)
         self._items: dict[str, list[str]] = defaultdict(list)
-        for partition, sort_key, item in sorted(index):
+        for partition, sort_key, item in sorted(map(_indexed, index)):
             self._sort_keys[partition].append(sort_key)
             self._items[partition].append(item)
 
@@ -61,6 +43,16 @@ class ReplayedTable:
         sort_keys = self._sort_keys[partition]
         items = self._items[partition][bisect_left(sort_keys, low) : bisect_right(sort_keys, high)]
         return items if call.get("ScanIndexForward", True) else items[::-1]
+
+
+def _indexed(item: Item) -> tuple[str, str, str]:
+    partition, sort_key = text(item, BY_TIME.partition), text(item, BY_TIME.sort)
+    return str(partition), str(sort_key), _encoded(item, Projection.STAMPED)
+
+
+def _encoded(item: Item, projection: Projection) -> str:
+    names = {path.split(".")[0] for path in projection.paths}
+    return json.dumps({name: item[name] for name in item if name in names})
 
 
 def _page(items: Sequence[str], call: dict[str, Any]) -> str:
@@ -81,8 +73,8 @@ def replaying(table: ReplayedTable) -> Iterator[None]:
 
         def do_POST(self) -> None:
             call = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            status, text = table.answer(self.headers["x-amz-target"].partition(".")[2], call)
-            body = text.encode()
+            status, answer = table.answer(self.headers["x-amz-target"].partition(".")[2], call)
+            body = answer.encode()
             self.send_response_only(status)
             self.send_header("content-length", str(len(body)))
             self.end_headers()

@@ -17,11 +17,12 @@ import duckdb
 
 from benchmarks.rig.data import MODEL, cost_row
 from benchmarks.rig.release import Release
-from benchmarks.rig.replay import TABLE_NAME, Indexed, indexed
+from benchmarks.rig.replay import TABLE_NAME
 from benchmarks.scale.processes import NOW, PROGRAMS
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
+from response_feedback.table.values import Item
 from response_feedback_cli.demo.fleet_data import stamp
-from response_feedback_cli.demo.host_rows import Row, session_row, signal_row, thumb_row
+from response_feedback_cli.demo.host_rows import Row, as_item, session_row, signal_row, thumb_row
 
 USERS, ANSWERS_IN_A_SESSION, SEGMENTS = 20_000, 5, 96
 SWEPT_AT = NOW - timedelta(hours=23)
@@ -72,9 +73,9 @@ class Fleet(NamedTuple):
     def parquet_files(self) -> str:
         return f"{self.snapshot}/turns/*.parquet"
 
-    def indexed_thumbs(self) -> Iterator[Indexed]:
-        with (self.folder / "index.tsv").open() as lines:
-            yield from (Indexed(*line.rstrip().split("\t")) for line in lines)
+    def indexed_thumbs(self) -> Iterator[Item]:
+        with (self.folder / "index.jsonl").open() as lines:
+            yield from map(json.loads, lines)
 
 
 def kept_in(folder: Path, size: Size, release: Release) -> Fleet:
@@ -85,9 +86,9 @@ def kept_in(folder: Path, size: Size, release: Release) -> Fleet:
         with TemporaryDirectory(dir=folder) as scratch:
             unfinished = Fleet(Path(scratch, "fleet"), size)
             _write_snapshot(unfinished, release)
-            thumbs = map(indexed, chain(_swept_thumbs(unfinished), live_thumbs(size.live)))
-            with (unfinished.folder / "index.tsv").open("w") as lines:
-                lines.writelines("\t".join(thumb) + "\n" for thumb in thumbs)
+            thumbs = chain(_swept_thumbs(unfinished), live_thumbs(size.live))
+            with (unfinished.folder / "index.jsonl").open("w") as lines:
+                lines.writelines(json.dumps(as_item(thumb)) + "\n" for thumb in thumbs)
             unfinished.folder.rename(fleet.folder)
     return fleet
 

@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from benchmarks.rig.release import Release
-from benchmarks.rig.replay import ReplayedTable, encoded, indexed, replaying
+from benchmarks.rig.replay import ReplayedTable, replaying
 from benchmarks.rig.results import interleaved
 from benchmarks.scale import large_fleet
 from benchmarks.scale.figures import differences
 from benchmarks.scale.large_fleet import MODELS, SEGMENTS, Fleet, Size
 from benchmarks.scale.outcome import Outcome
 from benchmarks.scale.processes import NOW, Run, run_bare_query, run_released, run_todays
-from response_feedback.table.projections import Projection
+from response_feedback_cli.demo.host_rows import as_item
 
 DECISION_DAYS = 90
 COLD_ROUNDS = 7  # At least. A cold report is short, so one slow run would decide it.
@@ -46,7 +46,7 @@ class Trials(NamedTuple):
         return _with_faults(outcome, _watch_faults(outcome.ours[0].result))
 
     def cold_report(self, thumbs: int) -> Outcome:
-        with replaying(ReplayedTable(map(indexed, large_fleet.live_thumbs(thumbs)))):
+        with replaying(ReplayedTable(map(as_item, large_fleet.live_thumbs(thumbs)))):
             outcome = _in_turns(
                 partial(run_todays, "report"),
                 partial(run_released, self.release, "report"),
@@ -79,7 +79,7 @@ class Trials(NamedTuple):
                 return run("snapshot", "--to", empty)
 
         in_a_segment = large_fleet.segment_rows(ceil(rows * self.scale / SEGMENTS))
-        table = ReplayedTable(segment=[encoded(row, Projection.SWEEP) for row in in_a_segment])
+        table = ReplayedTable(segment=map(as_item, in_a_segment))
         with replaying(table):
             outcome = _in_turns(
                 partial(sweep, run_todays),
