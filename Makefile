@@ -31,6 +31,7 @@ lint: setup lint-web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 format: $(VENV)
 	$(BIN)/ruff format .

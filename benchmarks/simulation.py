@@ -1,10 +1,15 @@
 """Do the raw comparison's intervals and verdicts hold? Seeded simulations of synthetic users."""
 
 import random
+import sys
 from collections.abc import Callable
+from typing import NamedTuple
 
 from benchmarks.raters import ThumbsPerUser, geometric, heavy_tail, leaning
-from response_feedback.analysis.statistics.intervals import DownRate, Verdict, difference, verdict
+from response_feedback.analysis.statistics.intervals import Verdict, verdict
+
+# The same sums as the engine's, which a test holds them to, and much quicker for so few thumbs.
+from response_feedback.released.rules.fleet.intervals import DownRate, difference
 from response_feedback.thumbs.counters import Counts
 
 MARGIN = 0.05
@@ -79,23 +84,52 @@ def _verdict(arm: DownRate, reference: DownRate, comparisons: int = 1) -> Verdic
     return verdict(difference(arm, reference, comparisons), MARGIN)
 
 
-def main(runs: int = 10_000) -> None:
-    measures: dict[str, Callable[[Simulation], float]] = {
-        "Coverage, 30 users, 5% down": lambda s: s.coverage(30, 0.05),
-        "Coverage, 30 users, 20% down": lambda s: s.coverage(30, 0.2),
-        "Coverage, 30 users, 50% down": lambda s: s.coverage(30, 0.5),
-        "Coverage, 250 users, 20% down": lambda s: s.coverage(250, 0.2),
-        "False verdict, four arms of 30 users": lambda s: s.false_alarms(30, shared=False),
-        "False verdict, four arms of 150 users": lambda s: s.false_alarms(150, shared=False),
-        "False verdict, 100 users in all four arms": lambda s: s.false_alarms(100, shared=True),
-        "Finds 30% against 20%, 250 users each": Simulation.power,
-        "One user's 200 downs make an arm worse": Simulation.swayed_by_one_user,
-    }
+class Measure(NamedTuple):
+    name: str
+    share: Callable[[Simulation], float]
+    at_least: float = 0
+    at_most: float = 1
+
+
+MEASURES = (
+    Measure("Coverage, 30 users, 5% down", lambda s: s.coverage(30, 0.05), at_least=0.93),
+    Measure("Coverage, 30 users, 20% down", lambda s: s.coverage(30, 0.2), at_least=0.93),
+    Measure("Coverage, 30 users, 50% down", lambda s: s.coverage(30, 0.5), at_least=0.93),
+    Measure("Coverage, 250 users, 20% down", lambda s: s.coverage(250, 0.2), at_least=0.93),
+    Measure(
+        "False verdict, four arms of 30 users",
+        lambda s: s.false_alarms(30, shared=False),
+        at_most=0.06,
+    ),
+    Measure(
+        "False verdict, four arms of 150 users",
+        lambda s: s.false_alarms(150, shared=False),
+        at_most=0.06,
+    ),
+    Measure(
+        "False verdict, 100 users in all four arms",
+        lambda s: s.false_alarms(100, shared=True),
+        at_most=0.06,
+    ),
+    Measure("Finds 30% against 20%, 250 users each", Simulation.power, at_least=0.8),
+    Measure("One user's 200 downs make an arm worse", Simulation.swayed_by_one_user, at_most=0.001),
+)
+
+
+def main(runs: int = 10_000) -> int:
     print(f"| Share of {runs:,} runs | {' | '.join(SHAPES)} |\n|---|{'---|' * len(SHAPES)}")
-    for name, measure in measures.items():
-        shares = (f"{measure(Simulation(shape, runs)):.1%}" for shape in SHAPES.values())
-        print(f"| {name} | {' | '.join(shares)} |", flush=True)
+    any_missed = False
+    for name, measure, at_least, at_most in MEASURES:
+        cells = []
+        for shape in SHAPES.values():
+            share = measure(Simulation(shape, runs))
+            # No level is promised for a heavy tail. The findings cap each user's weight for that.
+            is_missed = shape is not heavy_tail and not at_least <= share <= at_most
+            any_missed |= is_missed
+            cells.append(f"{share:.1%}" + ", MISSED" * is_missed)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    return int(any_missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

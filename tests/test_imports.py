@@ -1,10 +1,8 @@
-"""Imports point one way, and a function loads only what it needs."""
+"""A function loads only what it needs. `lint-imports` checks that imports point one way."""
 
-import pkgutil
 import sys
 
 import pytest
-import response_feedback.rules
 
 from tests.support.project import run
 
@@ -20,9 +18,11 @@ ONLY_FOR = {
     "response_feedback.table.costs": READ_COSTS,
     "response_feedback.answers.turn_facts": READ_COSTS,
     "response_feedback.answers.own_dimensions": READ_COSTS,
-    "response_feedback.snapshot": {"fleet_report", "agent_feedback", "sweep_table"},
+    "response_feedback.snapshot": {"sweep_table", *COMPARE},
     "response_feedback.pages": {"console"},
-    "duckdb": {"sweep_table"},  # And the report, once it has a snapshot.
+    "duckdb": {"sweep_table", *COMPARE},
+    "response_feedback.time_zones": COMPARE,
+    "response_feedback.released": set(),
     "response_feedback.table.repair": set(),
     "response_feedback_cli": set(),
     "jwt": set(),
@@ -44,12 +44,6 @@ def test_no_function_loads_code_that_only_another_needs(host, function):
         name for name, users in ONLY_FOR.items() if function in users
     }
     assert {name for name in loaded if name.startswith("response_feedback_handlers.")} == {own}
-
-
-def test_the_rules_import_no_aws_library():
-    rules = pkgutil.walk_packages(response_feedback.rules.__path__, "response_feedback.rules.")
-    loaded = loaded_by(*(module.name for module in rules))
-    assert not loaded & {"botocore", "aws_lambda_powertools", "urllib3"}
 
 
 def test_a_click_starts_without_collecting_garbage_and_then_collects_again(host):

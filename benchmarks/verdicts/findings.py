@@ -1,15 +1,18 @@
 """One report on synthetic thumbs. Each function is one run, and gives the verdicts it got."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
-from response_feedback.analysis.dimensions import RatedAnswer
-from response_feedback.analysis.models import Finding
+from benchmarks.verdicts.oracle import ByUser, Raters, compare
+from response_feedback.analysis.engine import new_engine
+from response_feedback.analysis.load.live import LiveAnswers, RatedAnswer
+from response_feedback.analysis.load.loader import loaded_into
 from response_feedback.analysis.question import Question
-from response_feedback.analysis.report.assemble import AnswersInWindow, fleet_report
+from response_feedback.analysis.report.assemble import report_on
+from response_feedback.analysis.report.models import Finding
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.settings import USUAL_MINIMUM_N
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
@@ -76,6 +79,19 @@ def heavy_tail_30_against_20(rng: random.Random, *, among_twelve: bool) -> str:
     return _about("cheap", found).verdict
 
 
+def many_strata_of_few_users(rng: random.Random) -> bool:
+    """Whether the 95% interval misses, with 300 users of ten thumbs each in 200 strata."""
+    arms: list[dict[Hashable, ByUser]] = [{}, {}]
+    for user in range(300):
+        own_rate = leaning(rng, 0.2)
+        downs = sum(rng.random() < own_rate for _ in range(10))
+        rng.choice(arms).setdefault(rng.randrange(200), {})[str(user)] = 10 - downs, downs
+    comparison = compare(*map(Raters, arms))
+    assert comparison
+    _, low, high = comparison.interval(0.05)
+    return not low <= 0 <= high
+
+
 def one_annoyed_user(rng: random.Random) -> str:
     """They add 200 downs to an arm of 100 users who are as content as elsewhere."""
     answers = [_rated(rng, "annoyed", 1, model="cheap", cost_usd=0.01) for _ in range(200)]
@@ -101,8 +117,10 @@ def _rated(rng: random.Random, user: str, down_rate: float, **facts: Any) -> Rat
 
 
 def _findings(answers: Iterable[RatedAnswer]) -> list[Finding]:
-    question, gathered = Question.model_validate({"days": "1"}), AnswersInWindow(list(answers))
-    return fleet_report(question, question.span(NOW), gathered, USUAL_MINIMUM_N).findings
+    question = Question.model_validate({"days": "1"})
+    with new_engine() as engine:
+        loaded = loaded_into(engine, question, question.span(NOW), LiveAnswers(list(answers)))
+        return report_on(question, loaded, USUAL_MINIMUM_N).findings
 
 
 def _about(arm: str, findings: Iterable[Finding]) -> Finding:

@@ -1,4 +1,4 @@
-"""What the verdicts must achieve. The tests run a few of each case, and `main` runs them all."""
+"""What the verdicts must achieve. Name some cases to run only those."""
 
 import random
 import sys
@@ -74,6 +74,12 @@ CASES = {
         lambda rng: findings.heavy_tail_30_against_20(rng, among_twelve=True) == "worse",
         runs=1000,
     ),
+    "strata": Case(
+        "300 users in 200 strata, no difference: the 95% interval misses 0",
+        findings.many_strata_of_few_users,
+        runs=1000,
+        at_most=0.06,
+    ),
     "annoyed": Case(
         "One user's 200 downs make an arm of 100 users worse",
         lambda rng: findings.one_annoyed_user(rng) == "worse",
@@ -128,6 +134,12 @@ CASES = {
         lambda rng: any(watching.hours_of_20_to_35(rng)),
         runs=500,
         at_least=0.8,
+    ),
+    "screen": Case(
+        "The hours that these simulations skip as calm hold an alarm",
+        watching.screen_hides_an_alarm,
+        runs=10,
+        at_most=0,
     ),
 }
 

@@ -3,19 +3,28 @@
 import random
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from math import sqrt
+from typing import NamedTuple
 
 from benchmarks.raters import geometric, leaning, raters_giving
-from response_feedback.analysis.tallies import Vote
-from response_feedback.analysis.watch.check import LOOKS_BACK, OVERALL, RECENT, Rated, Series, watch
+from benchmarks.verdicts.oracle import ByUser, Raters, add_thumb, compare
+from response_feedback.analysis.watch.check import LOOKS_BACK, RECENT, drops, looks_to_take
+from response_feedback.analysis.watch.series import OVERALL, Counts, Series
 from response_feedback.settings import USUAL_MINIMUM_N
 
 START = datetime(2026, 6, 1, tzinfo=UTC)
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 A_FEW_EACH = geometric(2)
 ARMS = {"model": "abc", "agent": "abcd", "appVersion": "ab"}
+
+
+class Rated(NamedTuple):
+    at: datetime
+    user: str
+    is_down: bool
+    series: tuple[Series, ...]
 
 
 def false_alarms(rng: random.Random, days: int, thumbs_a_day: int) -> int:
@@ -31,9 +40,19 @@ def false_alarms(rng: random.Random, days: int, thumbs_a_day: int) -> int:
 def alarm_from_one_user(rng: random.Random) -> bool:
     """Whether 200 downs within an hour, from one user, raise an alarm that was otherwise quiet."""
     steady = _thumbs(rng, START - LOOKS_BACK, LOOKS_BACK.days, 100, 0.2)
-    series, vote = _series(rng), Vote("annoyed", True, None, None)
-    flood = [Rated(START - rng.random() * HOUR, vote, series) for _ in range(200)]
+    series = _series(rng)
+    flood = [Rated(START - rng.random() * HOUR, "annoyed", True, series) for _ in range(200)]
     return _is_raised(steady + flood, START) and not _is_raised(steady, START)
+
+
+def screen_hides_an_alarm(rng: random.Random) -> bool:
+    """Whether skipping calm hours changes any hour's result."""
+    seed = rng.random()
+    every, some = (
+        list(hours_of_20_to_35(random.Random(seed), skips_calm_hours=skips))
+        for skips in (False, True)
+    )
+    return every != some
 
 
 def hours_of_20_to_35(rng: random.Random, *, skips_calm_hours: bool = True) -> Iterator[bool]:
@@ -49,8 +68,8 @@ def _thumbs(rng: random.Random, start: datetime, days: int, a_day: int, rate: fl
     for user, given in raters_giving(rng, days * a_day, A_FEW_EACH, str(start)):
         at, own_rate, series = start + rng.random() * days * DAY, leaning(rng, rate), _series(rng)
         for _ in range(given):
-            vote = Vote(user, rng.random() < own_rate, None, None)
-            thumbs.append(Rated(at + rng.random() * HOUR / 2, vote, series))
+            is_down = rng.random() < own_rate
+            thumbs.append(Rated(at + rng.random() * HOUR / 2, user, is_down, series))
     return thumbs
 
 
@@ -78,10 +97,10 @@ class _Screen:
     def __init__(self, oldest_first: list[Rated]) -> None:
         self._times: dict[Series, list[datetime]] = defaultdict(list)
         self._downs_before: dict[Series, list[int]] = defaultdict(lambda: [0])
-        for at, vote, every_series in oldest_first:
+        for at, _, is_down, every_series in oldest_first:
             for series in every_series:
                 self._times[series].append(at)
-                self._downs_before[series].append(self._downs_before[series][-1] + vote.is_down)
+                self._downs_before[series].append(self._downs_before[series][-1] + is_down)
 
     def is_calm(self, now: datetime) -> bool:
         for series in self._times:
@@ -100,5 +119,30 @@ class _Screen:
 
 
 def _is_raised(thumbs: list[Rated], now: datetime) -> bool:
-    result, _ = watch(thumbs, now, USUAL_MINIMUM_N)
-    return result.dropped
+    """The watch's own rules, on sums that are made here."""
+    recent_from, of_series = now - max(RECENT), defaultdict(list)
+    for thumb in thumbs:
+        for series in thumb.series:
+            of_series[series].append(thumb)
+    found = {}
+    for series, own in of_series.items():
+        earlier = sum(one.at < recent_from for one in own)
+        found[series] = Counts(len(own) - earlier, earlier, min(one.at for one in own))
+    usable = {}
+    for look in looks_to_take(found, now, USUAL_MINIMUM_N):
+        own = of_series[look.series]
+        usual = [one for one in thumbs if look.series not in one.series] if look.is_new else own
+        comparison = compare(
+            _raters(one for one in own if one.at >= now - look.length),
+            _raters(one for one in usual if one.at < recent_from),
+        )
+        if comparison and comparison.has_enough(USUAL_MINIMUM_N):
+            usable[look] = comparison
+    return any(drops(usable, found))
+
+
+def _raters(thumbs: Iterable[Rated]) -> Raters:
+    by_user: ByUser = {}
+    for thumb in thumbs:
+        add_thumb(by_user, thumb.user, is_down=thumb.is_down)
+    return Raters({(): by_user})

@@ -24,7 +24,7 @@ OPEN_STRINGS = {
     *("id", "sessionId", "userId", "nextToken", "key", "model", "modelId", "agent"),
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
-    *("agentId", "knownArms"),
+    *("agentId", "knownArms", "timezone"),
     *("sentence", "notes", "query"),  # Our own words, around those labels.
 }
 

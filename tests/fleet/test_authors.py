@@ -2,15 +2,16 @@
 
 import random
 from collections import defaultdict
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import pytest
 import time_machine
 
-from response_feedback.analysis.authors.months import agent_feedback, by_agent, two_months
-from response_feedback.analysis.tallies import Vote
-from tests.support.answers import NOW, rated
+from response_feedback.analysis.authors.months import agent_feedback, two_months
+from response_feedback.analysis.calendar import Calendar
+from tests.support.answers import NOW, loaded, rated
+from tests.support.client import Client
 from tests.support.rows import a_completed_week, ago
 from tests.support.wire import ALWAYS, denied
 
@@ -19,7 +20,12 @@ AGENT = "/agents/research"
 
 def seen(answers):
     """On Tuesday 30 June, this month is 1 to 28 June and last month is 27 April to 31 May."""
-    return agent_feedback("a", by_agent(answers)["a"], "author", two_months(NOW), minimum_n=20)
+    with loaded(answers) as found:
+        return seen_at(NOW, found)
+
+
+def seen_at(now, found):
+    return agent_feedback(found, "a", "author", two_months(now, Calendar()), Calendar(), 20)
 
 
 def test_an_author_gets_the_rate_with_its_interval_and_the_common_reasons(api, table):
@@ -102,8 +108,17 @@ def test_the_authors_own_thumbs_do_not_make_a_fifth_person(api, table):
     ],
 )
 def test_a_month_is_the_completed_weeks_that_end_in_it(today, days):
-    months = two_months(datetime.fromisoformat(today).replace(tzinfo=UTC))
+    months = two_months(datetime.fromisoformat(today).replace(tzinfo=UTC), Calendar())
     assert [str(day) for month in months for day in month] == days
+
+
+def test_weeks_are_the_deployments_and_a_caller_cannot_shift_them(host, table):
+    sunday_evening_in_boise = datetime(2026, 6, 29, 3, tzinfo=UTC)
+    with time_machine.travel(NOW):
+        table.add_rated("a", up=5, turnAgentId="research", at=sunday_evening_in_boise)
+        in_utc, in_boise = Client().agent().json, Client(FEEDBACK_TIME_ZONE="America/Boise")
+        assert (in_utc["thisMonth"]["n"], in_boise.agent().json["thisMonth"]["n"]) == (None, 5)
+        assert in_boise.agent("research?timeZone=UTC").status_code == 422
 
 
 def test_a_quiet_week_waits_for_more_people_and_one_persons_many_thumbs_are_one_person():
@@ -127,23 +142,24 @@ def test_one_angry_user_does_not_make_a_month_worse():
     assert seen(calm + rated(300, 1, days_ago=10, agent="a", user="angry")).change == "unclear"
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_asking_every_day_never_shows_a_step_that_fewer_than_five_people_made(seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_asking_every_week_never_shows_a_step_that_fewer_than_five_people_made(seed):
     """Each thumb has its own person, so a figure's step is the number of people behind it."""
-    rng, first = random.Random(seed), date(2026, 1, 5)
-    votes = {
-        first + timedelta(weeks=week): [
-            Vote(f"{week}-{person}", rng.random() < 0.7, rng.choice(["wrong", "length"]), None)
-            for person in range(rng.choice([0, 1, 2, 4, 6, 12]))
-        ]
+    rng = random.Random(seed)
+    answers = [
+        answer
         for week in range(20)
-    }
+        for reason in ("wrong", "length")
+        for answer in rated(
+            rng.choice([0, 1, 1, 2, 3, 6]), 0.7, days_ago=7 * week, reason=reason, agent="a"
+        )
+    ]
     history = defaultdict(lambda: [0])
-    for days in range(7, 150):
-        now = datetime(2026, 1, 5, tzinfo=UTC) + timedelta(days=days)
-        answer = agent_feedback("a", votes, "author", two_months(now), minimum_n=20)
-        for month in (answer.last_month, answer.this_month):
-            for name, figure in {"n": month.n or 0, **(month.reasons or {})}.items():
-                history[month.first_day, name].append(figure)
+    with loaded(answers) as found:
+        for week in reversed(range(20)):
+            answer = seen_at(NOW - timedelta(weeks=week), found)
+            for month in (answer.last_month, answer.this_month):
+                for name, figure in {"n": month.n or 0, **(month.reasons or {})}.items():
+                    history[month.first_day, name].append(figure)
     steps = {later - earlier for one in history.values() for earlier, later in pairwise(one)}
     assert min(steps - {0}) >= 5

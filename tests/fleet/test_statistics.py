@@ -1,3 +1,5 @@
+"""The raw intervals. test_comparison.py holds the engine's sums to those of `DownRate`."""
+
 import random
 
 import numpy as np
@@ -6,15 +8,9 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from benchmarks.simulation import Simulation, geometric
-from response_feedback.analysis.statistics.intervals import (
-    DownRate,
-    Interval,
-    difference,
-    thumbs_needed,
-    verdict,
-)
+from response_feedback.analysis.statistics.intervals import Interval, thumbs_needed, verdict, wilson
 from response_feedback.analysis.statistics.student_t import critical_t
+from response_feedback.released.rules.fleet.intervals import DownRate, difference
 from response_feedback.thumbs.counters import Counts
 
 
@@ -39,10 +35,10 @@ def test_an_interval_is_scipys_corrected_wilson_on_the_effective_n(down):
     rate = DownRate({f"user-{n}": Counts(5 * (n >= down), 5 * (n < down)) for n in range(40)})
     assert rate.effective_n == pytest.approx(39 if 0 < down < 40 else 40)
 
-    rate.effective_n = 40  # scipy takes whole numbers only.
+    found = wilson(rate.value, 40, rate.effective_users, 0.05)  # scipy takes whole numbers only.
     level_giving_t = 1 - 2 * stats.norm.sf(stats.t.isf(0.025, 39))
     expected = stats.binomtest(down, 40).proportion_ci(level_giving_t, "wilsoncc")
-    assert rate.interval()[1:] == pytest.approx(tuple(expected))
+    assert found[1:] == pytest.approx(tuple(expected))
 
 
 def test_the_jackknife_matches_refitting_a_regression_without_each_user():
@@ -114,20 +110,3 @@ def test_about_the_thumbs_needed_do_give_a_verdict(down, expected):
     needed = thumbs_needed(gap(100), 0.05, 100, 0)
     sizes = (round(100 + needed * share, -2) for share in (0.6, 1.1))
     assert [verdict(gap(int(n)), 0.05) for n in sizes] == ["unclear", expected]
-
-
-@pytest.mark.parametrize("mean", [2, 8])
-class TestSimulated:
-    @pytest.mark.parametrize(("users", "rate"), [(30, 0.05), (30, 0.2), (30, 0.5), (100, 0.2)])
-    def test_intervals_cover_the_truth(self, mean, users, rate):
-        assert Simulation(geometric(mean), runs=2000).coverage(users, rate) >= 0.93
-
-    @pytest.mark.parametrize("shared", [False, True])
-    def test_four_equal_arms_rarely_get_a_verdict(self, mean, shared):
-        assert Simulation(geometric(mean), runs=1500).false_alarms(40, shared=shared) <= 0.06
-
-    def test_a_real_difference_is_found(self, mean):
-        assert Simulation(geometric(mean), runs=400).power() >= 0.8
-
-    def test_one_annoyed_user_does_not_make_an_arm_worse(self, mean):
-        assert Simulation(geometric(mean), runs=200).swayed_by_one_user() == 0

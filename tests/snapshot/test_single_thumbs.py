@@ -24,12 +24,13 @@ def test_a_drop_is_found_without_reading_old_thumbs_from_the_index(table, snapsh
     table.add_rated("after", down=24, appVersion="2")
     live = Client().watch().json
     snapshot.make()
-    wire.reset()
+    read = []
+    wire.on_landed = lambda call, answer: read.extend(answer["Items"])
 
     swept = Client().watch().json
 
     assert swept["drops"] == live["drops"] != []
-    assert len(wire.calls) == 2  # The latest ups and downs, and no join.
+    assert {item["SK"]["S"] for item in read} <= {"F#after#1"}
 
 
 def test_an_authors_own_thumb_is_left_out_of_a_snapshot_too(table, snapshot):
@@ -39,11 +40,3 @@ def test_an_authors_own_thumb_is_left_out_of_a_snapshot_too(table, snapshot):
     live = Client().agent().json
     snapshot.make()
     assert (Client().agent().json, live["thisMonth"]["n"]) == (live, 6)
-
-
-def test_a_snapshot_with_too_many_thumbs_gives_way_to_the_index(table, snapshot, monkeypatch, logs):
-    monkeypatch.setattr("response_feedback.snapshot.reader.MOST_SINGLE_THUMBS", 2)
-    table.add_rated("a", up=5)
-    snapshot.make()
-    assert Client().watch().json["recentThumbs"] == 5
-    assert "too many thumbs" in str(logs())

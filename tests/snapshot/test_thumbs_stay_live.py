@@ -2,13 +2,15 @@
 
 import json
 import random
-from datetime import timedelta
+from datetime import timedelta, timezone
 
 import pytest
 import time_machine
 
+from response_feedback.analysis import dimensions
+from response_feedback.analysis.dimensions import Sorter
+from response_feedback.answers.facts import AsDimension
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
-from response_feedback.snapshot import duck
 from response_feedback.thumbs.thumb import REASONS
 from response_feedback_cli.demo.fleet_data import stamp
 from tests.support.client import Client
@@ -16,23 +18,36 @@ from tests.support.reports import thumb_figures
 from tests.support.rows import ago
 
 QUESTIONS = [
-    {},
     {"days": 365, "splitAt": str(ago(days=12).date())},
-    {"model": "B", "baseline": "switched agent"},
-    {"from": str(ago(days=25).date()), "to": str(ago(days=5).date()), "turnClass": "full"},
+    {"model": "STRASSE", "baseline": "switched agent", "timeZone": "Pacific/Auckland"},
+    {"from": str(ago(days=20).date()), "to": str(ago(days=8).date()), "timeZone": "America/Boise"},
+]
+SPELLINGS = [
+    lambda at: at.isoformat(),
+    lambda at: at.astimezone(timezone(timedelta(hours=-7))).isoformat(),
+    lambda at: at.astimezone(timezone(timedelta(hours=13))).isoformat(),
+    lambda at: str(round(at.timestamp() * 1000)),
+    lambda at: f"{at:%Y-%m-%d %H:%M:%S}",
+    lambda at: "0001-01-01T00:00:00+14:00",
 ]
 
 
 def add_untidy_fleet(table, rng):
-    """Shared session ids, two thumbs on a turn, thumbs with only a stamp, and with nothing."""
+    """Shared session ids, two thumbs on a turn, only a stamp or nothing, and times of any kind."""
     messages = []
     for number in range(14):
         who = {"user": f"u{number % 9}", "session": f"s{number % 11}"}
-        at = ago(days=rng.choice([1, 8, 20, 200]), hours=rng.uniform(3, 20))
+        at = ago(days=rng.choice([0, 1, 7, 8, 20, 200]), hours=rng.uniform(4, 24))
         for index in (1, 5, 9):
             at += timedelta(minutes=3)
-            model, turn_class = rng.choice("abB"), rng.choice([*TURN_CLASSES, None])
-            extra = {"reason": rng.choice([None, *REASONS])}
+            model = rng.choice(["Straße", "strasse", "us.Straße", "it's"])
+            turn_class = rng.choice([*TURN_CLASSES, None])
+            (spelt,) = rng.choices(SPELLINGS, weights=[3, 3, 3, 3, 2, 1])
+            extra = {
+                "reason": rng.choice([None, *REASONS]),
+                "updatedAt": spelt(at),
+                "GSI1SK": spelt(at),
+            }
             if rng.random() < 0.8:
                 costs = [rng.choice([None, *[rng.random() / 9] * 5]) for _ in range(2)]
                 facts = {"modelInfo": {"modelId": model}, "turn": turn_class}
@@ -45,32 +60,62 @@ def add_untidy_fleet(table, rng):
     return messages
 
 
-def assert_same_as_live(snapshot):
+def assert_same_as_live():
     with_it, without = Client(), Client(SNAPSHOT_URL="")
     for question in QUESTIONS:
         swept, live = with_it.fleet(**question).json, without.fleet(**question).json
         assert swept["snapshot"]["status"] == "ok"
         assert thumb_figures(swept) == thumb_figures(live)
-    assert live["coverage"]["thumbs"] > live["totals"]["thumbs"] > 0
+        assert live["totals"]["thumbs"] > 0
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(
-    table, snapshot, seed, monkeypatch
-):
+@pytest.mark.parametrize("seed", range(3))
+def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(table, snapshot, seed):
     rng = random.Random(seed)
     messages = add_untidy_fleet(table, rng)
     with time_machine.travel(ago(hours=3)):
         snapshot.make()
-    assert_same_as_live(snapshot)
+    assert_same_as_live()
 
     for message in rng.sample(messages, 12):
         table.add_thumb(thumb=rng.choice([1, -1]), **message)
     table.add_thumb(session="brand-new")
     for message in messages[::4]:
         table.add_thumb(**message | {"message": 77})
-    monkeypatch.setattr(duck._DuckDb, "longest_query", 520)  # A few sessions to each lookup.
-    assert_same_as_live(snapshot)
+    assert_same_as_live()
+
+
+def test_a_filter_folds_letter_case_in_the_same_way_for_thumbs_and_for_traffic(table, snapshot):
+    table.add_rated("a", up=2, turnAgentId="Straße", at=ago(days=3))
+    table.add_rated("b", up=1, turnAgentId="other", at=ago(days=3))
+    snapshot.make()
+    report = snapshot.report(agent="STRASSE")
+    assert (report["totals"]["thumbs"], report["traffic"]["answers"]) == (2, 2)
+    assert len(Client().thumb_list(agent="STRASSE").json["thumbs"]) == 2
+
+
+def test_a_new_dimension_of_a_stored_fact_works_on_an_old_snapshot(table, snapshot, monkeypatch):
+    table.add_rated("a", up=2, tokenUsage={"outputTokens": 900}, at=ago(days=3))
+    table.add_rated("b", down=1, at=ago(days=3))
+    snapshot.make()
+    length = AsDimension("length", lambda tokens: tokens and ("long" if tokens > 500 else "short"))
+    monkeypatch.setattr(
+        dimensions, "_OF_FACTS", [*dimensions._OF_FACTS, Sorter(length, "output_tokens")]
+    )
+
+    report = snapshot.report()
+
+    (arm,) = report["arms"]["length"]
+    assert (arm["key"], arm["n"], arm["traffic"]["answers"]) == ("long", 2, 2)
+    assert report["untracked"]["length"] == 1
+
+
+def test_a_fact_that_an_old_stamp_lacks_is_not_tracked(table, snapshot):
+    table.add_thumb(at=ago(days=3), turnFacts={"answeredAt": ago(days=3).isoformat(), "model": "a"})
+    live = snapshot.report()
+    snapshot.make()
+    for report in (live, snapshot.report()):
+        assert (report["arms"]["agentSwitch"], report["untracked"]["agentSwitch"]) == ([], 1)
 
 
 def test_only_thumbs_since_the_oldest_segment_are_read_from_the_index(table, snapshot, wire):

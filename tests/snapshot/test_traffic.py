@@ -1,14 +1,13 @@
 """What the report says of every answer."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from math import nextafter
 
 import pytest
 import time_machine
 
-from response_feedback.analysis.report.models import SpendApart
-from response_feedback.analysis.statistics.intervals import DownRate
-from response_feedback.analysis.traffic import TrafficGroup, TrafficTallies
+from response_feedback.analysis.savings import exact_usd
+from response_feedback.released.rules.fleet.intervals import DownRate
 from tests.support.client import Client
 from tests.support.reports import arms
 from tests.support.rows import ago
@@ -80,13 +79,8 @@ def test_a_share_has_the_same_interval_as_thumbs_would(table, snapshot):
 
 
 def test_a_mean_does_not_depend_on_the_order_in_which_an_engine_added():
-    apart = SpendApart.model_construct()
-    means = set()
-    for usd in (0.000005, nextafter(0.000005, 0), nextafter(0.000005, 1)):
-        tallies = TrafficTallies(ago(days=0), (), apart)
-        tallies.groups["model", "m"] = TrafficGroup(answers=2, cost_n=2, cost_usd=usd)
-        means.add(tallies.of_arm("model", "m").mean_cost_usd)
-    assert len(means) == 1
+    sums = 0.000005, nextafter(0.000005, 0), nextafter(0.000005, 1)
+    assert len({round(exact_usd(usd) / 2, 6) for usd in sums}) == 1
 
 
 def test_what_an_app_never_sends_is_not_tracked(table, snapshot):
@@ -101,6 +95,16 @@ def test_what_an_app_never_sends_is_not_tracked(table, snapshot):
     unknown = "continueRate", "retryRate", "reworkUsd", "costUsd", "meanCostUsd", "totalUsd"
     assert values(traffic, *unknown) == (None,) * len(unknown)
     assert values(traffic, "answers", "ratedShare", "copyRate") == (1, (0, 1), (1, 1))
+
+
+def test_calls_dated_1970_or_next_year_are_set_apart(table, snapshot):
+    table.add_cost(1, cost=1.0)
+    table.add_turn(1, 0.25, 0.25, session="s2", at=datetime.fromtimestamp(0, UTC))
+    table.add_cost(1, cost=0.125, session="s3", at=ago(days=-365))
+    snapshot.make()
+    traffic = snapshot.report()["traffic"]
+    assert values(traffic["apart"], "undatedCalls", "undatedCallsUsd") == (3, 0.625)
+    assert values(traffic, "answers", "totalUsd") == (1, 1)
 
 
 def test_every_known_dollar_is_in_the_total_once(table, snapshot):

@@ -1,6 +1,10 @@
 """The comparison and its confidence sequence, against other people's implementations."""
 
+import json
 import random
+from contextlib import contextmanager
+from dataclasses import astuple
+from itertools import combinations
 from math import sqrt
 
 import numpy as np
@@ -8,15 +12,75 @@ import pytest
 import statsmodels.api as sm
 from scipy import integrate, stats
 
-from benchmarks.raters import leaning
-from response_feedback.analysis.statistics import comparison
+from benchmarks.verdicts import oracle
+from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.statistics.any_time import interval_at_any_time, standard_errors
 from response_feedback.analysis.statistics.student_t import critical_t
-from response_feedback.analysis.strata import add_users
+from response_feedback.analysis.sums import pairs
+from response_feedback.analysis.sums.shares import shared_pulls, shares, thumbs_by_user
+from response_feedback.released.rules.fleet.intervals import DownRate
+
+
+@contextmanager
+def engine_with(*arms):
+    """Each arm has, for each stratum, each user's ups and downs."""
+    lines = [
+        json.dumps({"arm": number, "stratum": str(stratum), "rater": user, "hit": is_down})
+        for number, arm in enumerate(arms)
+        for stratum, by_user in arm.items()
+        for user, (ups, downs) in by_user.items()
+        for is_down in [False] * ups + [True] * downs
+    ]
+    with new_engine() as engine:
+        path = engine.db.file("thumbs.jsonl", "\n".join(lines).encode())
+        engine.table("thumbs", f"FROM read_json('{path}')")
+        yield engine
 
 
 def compare(*arms):
-    return comparison.compare(*map(comparison.Raters, arms))
+    with engine_with(*arms) as engine:
+        (found,) = pairs.compare(engine, [pairs.Pair("arm = 0", "arm = 1", ["stratum"])])
+    return found
+
+
+def untidy_arm(rng):
+    """Heavy raters, users in several arms and strata, and perhaps nobody who complains."""
+    arm, rate, strata = {}, rng.choice([0, 0.2, 0.6, 1]), rng.sample(range(12), rng.randint(1, 9))
+    for _ in range(rng.choice([1, 4, 60, 400])):
+        user = f"user-{int(rng.paretovariate(0.4))}"
+        oracle.add_thumb(arm.setdefault(rng.choice(strata), {}), user, is_down=rng.random() < rate)
+    return arm
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_engines_comparisons_are_the_oracles(seed):
+    rng = random.Random(seed)
+    arms = [untidy_arm(rng) for _ in range(12)]
+    chosen = list(combinations(range(len(arms)), 2))  # More than one query takes.
+    with engine_with(*arms) as engine:
+        asked = [pairs.Pair(f"arm = {a}", f"arm = {b}", ["stratum"]) for a, b in chosen]
+        found = list(pairs.compare(engine, asked))
+
+    expected = [oracle.compare(oracle.Raters(arms[a]), oracle.Raters(arms[b])) for a, b in chosen]
+    assert {one is None for one in expected} == {True, False}
+    for ours, theirs in zip(found, expected, strict=True):
+        assert sum(ours or (), ()) == pytest.approx(sum(theirs or (), ()), rel=1e-9)
+
+
+def test_the_engines_rates_are_those_of_each_users_tally():
+    rng = random.Random(0)
+    arms = [{(): by_user} for _ in range(4) for by_user in untidy_arm(rng).values()]
+    rates, chosen = [DownRate(arm[()]) for arm in arms], list(combinations(range(len(arms)), 2))
+    with engine_with(*arms) as engine:
+        engine.table("by_arm", thumbs_by_user("arm"))
+        found = shares(engine, "FROM by_arm")
+        pulls = shared_pulls(engine, "by_arm", found, chosen)
+
+    for number, rate in enumerate(rates):
+        assert astuple(found[number]) == pytest.approx(astuple(rate))
+    for a, b in chosen:
+        products = (pull * rates[b].pulls.get(user, 0) for user, pull in rates[a].pulls.items())
+        assert pulls[a, b] == pytest.approx(sum(products))
 
 
 def one_each(name, ups, downs):
@@ -31,7 +95,7 @@ def test_it_is_a_weighted_regression_with_a_term_for_each_stratum_clustered_by_u
         for _ in range(thumbs):
             arm = usual_arm if rng.random() < 0.9 else 1 - usual_arm
             stratum, down = rng.randrange(3 + arm) % 3, int(rng.random() < own_rate)
-            add_users(arms[arm].setdefault((stratum,), {}), {str(user): (1 - down, down)})
+            oracle.add_thumb(arms[arm].setdefault(stratum, {}), str(user), is_down=bool(down))
             rows.append((down, min(5 / thumbs, 1), user, arm, *(stratum == s for s in range(3))))
     down, weight, user, *terms = np.array(rows, dtype=float).T
     fit = sm.WLS(down, np.array(terms).T, weights=weight).fit(
@@ -54,19 +118,6 @@ def test_strata_are_pooled_as_mantel_and_haenszel_pool_them():
     assert compare(arm | {("own",): one_each("e", 0, 99)}, reference).value == pytest.approx(
         expected
     )
-
-
-def test_many_strata_of_few_users_do_not_make_false_verdicts():
-    def is_false(rng):
-        arms = [{}, {}]
-        for user in range(300):
-            own_rate = leaning(rng, 0.2)
-            downs = sum(rng.random() < own_rate for _ in range(10))
-            rng.choice(arms).setdefault((rng.randrange(200),), {})[str(user)] = 10 - downs, downs
-        _, low, high = compare(*arms).interval(0.05)
-        return not low <= 0 <= high
-
-    assert sum(is_false(random.Random(seed)) for seed in range(300)) <= 0.06 * 300
 
 
 def test_a_user_has_one_weight_in_both_arms():

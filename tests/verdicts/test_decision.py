@@ -44,10 +44,9 @@ def test_the_history_is_what_each_morning_would_have_said():
     assert decision_on(earlier, to=str(history[3].date)).history == history[:4]
 
 
-def test_a_long_history_skips_days_but_never_the_last(monkeypatch):
-    whole = decision_on(rollout(20, 0.2)).history
-    monkeypatch.setattr("response_feedback.analysis.decision.looks.MOST_TALLIES_IN_A_HISTORY", 1000)
-    assert decision_on(rollout(20, 0.2)).history == whole[1::4]
+def test_a_long_history_has_every_day():
+    history = decision_on(rollout(2, 0.2, days=120), **{"from": "2026-03-03"}).history
+    assert [look.of_control.n for look in history] == list(range(2, 241, 2))
 
 
 def test_the_days_needed_are_about_right():

@@ -4,23 +4,21 @@ from datetime import timedelta
 
 import pytest
 
-from response_feedback.analysis.dimensions import RatedAnswer
-from response_feedback.analysis.watch.check import LOOKS_BACK, as_rated, watch
+from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.table.stamps import decode_stamped
 from response_feedback_cli.demo.fleet_data import BAD_RELEASE, fleet_rows
 from response_feedback_cli.demo.host_rows import as_item
-from tests.support.answers import NOW
+from tests.support.answers import NOW, watch_on
 
 
 @pytest.fixture(scope="module")
 def thumbs():
     stamped = [decode_stamped(as_item(row)) for row in fleet_rows(NOW) if "value" in row]
-    return as_rated([RatedAnswer(row.thumb, row.turn) for row in stamped])
+    return [RatedAnswer(row.thumb, row.turn) for row in stamped]
 
 
 @pytest.mark.parametrize(("days_ago", "clearest"), [(3, []), (0, [BAD_RELEASE])])
 def test_the_bad_release_raises_the_alarm_and_nothing_before_it_does(thumbs, days_ago, clearest):
-    now = NOW - timedelta(days=days_ago)
-    result, _ = watch([one for one in thumbs if now - LOOKS_BACK <= one.at <= now], now, 20)
+    result, _ = watch_on(thumbs, NOW - timedelta(days=days_ago))
     assert result.series
     assert [drop.arm for drop in result.drops[:1]] == clearest

@@ -136,12 +136,28 @@ def test_a_bad_setting_stops_the_start(host, command, setting, cause):
     assert (done.code, "FEEDBACK_DIMENSIONS: " in done.err, cause in done.err) == (1, True, True)
 
 
-def test_no_name_can_shadow_a_parameter_a_flag_or_a_column():
+def test_a_name_is_either_refused_or_wins_over_a_parameter_a_flag_or_a_column():
     names = {*DIMENSIONS, *DecisionQuestion.names(), *ExportLine.model_fields}
     for command in ("report", "decide", "export"):
         parser = ArgumentParser()
         import_module(f"response_feedback_cli.commands.{command}").configure(parser)
         names |= {action.dest for action in parser._actions}
-    for name in names:
+    for name in names - {"timeZone"}:  # The next test covers those that are newer than 0.2.
         with pytest.raises(ValueError, match="already in use"):
             parse_dimensions(f"{name}=attribute")
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"),
+    [("timeZone", "--time-zone"), ("timezone", "--timezone"), ("ownFilters", "--own-filters")],
+)
+def test_an_own_dimension_keeps_its_name_when_a_field_is_added(host, table, command, name, flag):
+    os.environ.update(FEEDBACK_DIMENSIONS=f"{name}=region", FEEDBACK_TIME_ZONE="America/Boise")
+    table.add_rated("a", up=2, region="UTC")
+    table.add_rated("b", up=1, region="eu")
+
+    report = Client().fleet(**{name: "UTC"}).json
+
+    assert (sizes(report, name), report["filters"][name]) == ({"UTC": 2}, "UTC")
+    assert report["window"]["timezone"] == "America/Boise"
+    assert command("report", flag, "eu", "--json").json()["totals"]["thumbs"] == 1

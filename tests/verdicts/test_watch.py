@@ -8,8 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from response_feedback.analysis.watch.announcing import Announcer
-from response_feedback.analysis.watch.check import as_rated, watch
-from tests.support.answers import NOW, rated, report_on
+from tests.support.answers import NOW, rated, report_on, watch_on
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
@@ -22,12 +21,8 @@ def lately(down_rate, **facts):
     return weeks(down_rate, days=(1, 2, 3), **facts)
 
 
-def check(answers):
-    return watch(as_rated(answers), NOW, 20)
-
-
 def dropped_in(answers):
-    return [(drop.dimension, drop.arm) for drop in check(answers)[0].drops]
+    return [(drop.dimension, drop.arm) for drop in watch_on(answers)[0].drops]
 
 
 def test_a_new_release_is_set_against_the_fleets_earlier_weeks():
@@ -35,7 +30,7 @@ def test_a_new_release_is_set_against_the_fleets_earlier_weeks():
     answers += weeks(0.5, days=(1, 2), app_version="1.1", reason="outdated")
     answers += rated(60, 1, user="loud", app_version="1.1", reason="length", days_ago=0.5)
 
-    drop = check(answers)[0].drops[0]
+    drop = watch_on(answers)[0].drops[0]
 
     assert drop.sentence.startswith(
         'Answers got worse for the new release "1.1", since about 2026-06-28 14:00 UTC. The last '
@@ -44,6 +39,14 @@ def test_a_new_release_is_set_against_the_fleets_earlier_weeks():
     assert '"outdated", from 50 of the 51 people' in drop.sentence
     shown = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query))).findings
     assert ("1.1", "worse") in [(one.arm, one.verdict) for one in shown]
+
+
+def test_a_drop_is_told_in_the_callers_zone_and_its_query_keeps_that_zone():
+    answers = weeks(app_version="1.0") + weeks(0.6, days=(1, 2), app_version="1.1")
+    drop = watch_on(answers, timeZone="asia/kolkata", ignored="as ever")[0].drops[0]
+    assert "since about 2026-06-28 19:00 Asia/Kolkata." in drop.sentence
+    shown = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query)))
+    assert (shown.window.timezone, shown.split_at) == ("Asia/Kolkata", "2026-06-28T19:00:00+05:30")
 
 
 def test_a_bad_arms_own_first_days_do_not_become_its_normal():
@@ -55,7 +58,7 @@ def test_an_arm_that_was_always_harder_is_no_drop_and_one_that_got_worse_is():
     usual = weeks(0.1, agent="easy") + weeks(0.6, agent="hard")
     assert dropped_in(usual + lately(0.1, agent="easy") + lately(0.6, agent="hard")) == []
     answers = usual + lately(0.4, agent="easy") + lately(0.3, agent="hard")
-    (drop,) = check(answers)[0].drops
+    (drop,) = watch_on(answers)[0].drops
     assert (drop.arm, drop.is_new, drop.leading_reason) == ("easy", False, None)
     (period, *_) = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query))).findings
     assert (period.arm, period.verdict) == ("after", "worse")
@@ -67,7 +70,7 @@ def test_another_id_of_the_same_model_is_not_a_new_arm():
 
 
 def test_with_no_earlier_thumbs_nothing_is_checked():
-    result, _ = check(lately(0.9))
+    result, _ = watch_on(lately(0.9))
     assert (result.dropped, result.series) == (False, 0)
 
 
@@ -89,7 +92,7 @@ class Topic:
         self.messages.append(sent["Message"])
 
     def told(self, answers, hours):
-        return self.announcer.announce(check(answers)[1], NOW + timedelta(hours=hours))
+        return self.announcer.announce(watch_on(answers)[1], NOW + timedelta(hours=hours))
 
 
 def agents(*down_rates):

@@ -11,12 +11,12 @@ from math import ceil
 from typing import NamedTuple
 
 from response_feedback.rules.turn_facts import FACTS
+from response_feedback.snapshot.sql import literal
 
 from response_feedback.snapshot.columns import COLUMNS, DERIVED_ARMS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS, Manifest, segment_file
 from response_feedback.snapshot.parquet import database, parquet_of_query, with_checksum
-from response_feedback.snapshot.sql import literal
 from response_feedback.snapshot.store import store_at
 
 SAME_THROUGH_A_SESSION = ("model", "agent", "app_version")
