@@ -15,8 +15,9 @@ from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.duck import database
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import SEGMENTS, Manifest, segment_file
-from response_feedback.snapshot.parquet import parquet_of_query, with_checksum
+from response_feedback.snapshot.manifest import SEGMENTS, Manifest
+from response_feedback.snapshot.parquet import parquet_of_query
+from response_feedback.snapshot.publishing import publish_segment
 from response_feedback.snapshot.sql import literal
 from response_feedback.snapshot.store import Store
 from response_feedback_cli.demo.fleet_data import stamp
@@ -72,6 +73,14 @@ def write_snapshot(store: Store, answers: int, rated: int, as_of: datetime) -> N
     columns = ", ".join(
         f"CAST({given.get(name, 'NULL')} AS {kind}) AS {name}" for name, kind in COLUMNS
     )
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        table=TABLE_NAME,
+        key_id=key.id,
+        created_at=as_of,
+        segments=SEGMENTS,
+        swept_at={},
+    )
     with database() as db:
         db.connection.execute("RESET threads")
         for segment in range(SEGMENTS):
@@ -81,16 +90,7 @@ def write_snapshot(store: Store, answers: int, rated: int, as_of: datetime) -> N
                 f"FROM range({segment}, {USERS}, {SEGMENTS}) users(user), "
                 f"range({sessions // USERS}) sessions(nth), range(5) turns(turn))"
             )
-            name = segment_file(segment)
-            store.write(name, with_checksum(name, parquet_of_query(db, query), key))
-    Manifest(
-        format_version=FORMAT_VERSION,
-        table=TABLE_NAME,
-        key_id=key.id,
-        created_at=as_of,
-        segments=SEGMENTS,
-        swept_at=dict.fromkeys(range(SEGMENTS), as_of),
-    ).save(store)
+            publish_segment(store, key, manifest, segment, parquet_of_query(db, query), as_of)
 
 
 def live_thumbs(count: int, value: int, now: datetime) -> Iterator[Row]:

@@ -12,6 +12,7 @@ import time_machine
 
 from response_feedback.errors import TableThrottled, TableUnavailable
 from response_feedback.jobs import SWEEP_TABLE
+from response_feedback.snapshot.bookmark import read_bookmark
 from response_feedback.snapshot.columns import COLUMNS
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS
@@ -90,10 +91,9 @@ def test_no_file_holds_a_user_id_or_text_even_part_way_through(table, snapshot, 
     for _ in range(9):
         snapshot.run_function(for_pages(1))
         seen += [path.read_bytes() for path in snapshot.folder.rglob("*") if path.is_file()]
-        if (bookmark := snapshot.folder / "work/bookmark").exists():
-            key = Key.kept_in(store_at(str(snapshot.folder)))
-            unsealed = json.loads(key.unseal(bookmark.read_bytes()))
-            seen.append(b"bookmark " + json.dumps(unsealed | {"after": None}).encode())
+        store = store_at(str(snapshot.folder))
+        if bookmark := read_bookmark(store, Key.kept_in(store)):
+            seen.append(f"bookmark {vars(bookmark) | {'after': None}}".encode())
 
     everything = b"".join(seen).decode("latin-1") + str(snapshot.rows()) + json.dumps(logs())
     assert ("bookmark {" in everything, len(snapshot.rows())) == (True, 2)
@@ -175,6 +175,27 @@ def test_an_interrupted_command_goes_on_from_where_it_was(table, snapshot, wire,
     assert rest > 48 - 26 if lost else rest == 48 - 26
     assert snapshot.report()["traffic"]["answers"] == 12
     assert snapshot.make()["rowsRead"] == 48
+
+
+@pytest.mark.parametrize("since", ["the segment was swept", "a dimension was added"])
+def test_a_bookmark_that_is_out_of_date_is_discarded(table, snapshot, wire, since):
+    add_users(table)
+    snapshot.make()
+    wire.inject(small_pages, "Scan", times=1)
+    snapshot.run_function(for_pages(1))
+    bookmark = (snapshot.folder / "work/bookmark").read_bytes()
+    if since == "a dimension was added":
+        os.environ["FEEDBACK_DIMENSIONS"] = "variant=variant"
+        wire.inject(small_pages, "Scan", times=1)
+        snapshot.run_function(for_pages(1))
+    else:
+        snapshot.make()
+    (snapshot.folder / "work/bookmark").write_bytes(bookmark)
+    wire.reset()
+
+    snapshot.run_function()
+
+    assert "ExclusiveStartKey" not in wire.calls[0].parameters
 
 
 def test_the_first_run_fills_it_and_later_runs_take_one_segment_each_in_turn(snapshot, wire):

@@ -8,41 +8,30 @@ import duckdb
 import pytest
 import time_machine
 
-from response_feedback.analysis.fleet import Budget, Fleet
-from response_feedback.analysis.question import Question
-from response_feedback.settings import Settings
-from response_feedback.snapshot.duck import duckdb_engine
-from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.parquet import with_checksum
-from response_feedback.snapshot.reader import SnapshotReader
+from response_feedback.errors import SnapshotDamaged
+from response_feedback.snapshot.manifest_file import read_manifest
+from response_feedback.snapshot.publishing import publish_segment
+from response_feedback.snapshot.reading import SnapshotFiles
 from response_feedback.snapshot.store import store_at
-from response_feedback.table.table import Table
 from tests.support.client import Client
 from tests.support.reports import arms, thumb_figures
 from tests.support.rows import ago
-
-MANIFEST, SEGMENT = "feedback-snapshot.json", "turns/segment-01.parquet"
+from tests.support.snapshots import (
+    MANIFEST,
+    SEGMENT,
+    add_rated_answers,
+    edit,
+    flip_a_bit,
+    in_manifest,
+    our_table,
+    outcome,
+)
 
 
 @pytest.fixture
 def rated(table):
-    for number in range(6):
-        who = {"user": f"u{number}", "at": ago(days=4, minutes=number)}
-        table.add_cost(1, cost=0.1, modelInfo={"modelId": "m"}, **who)
-        table.add_thumb(1, -1, **who)
+    add_rated_answers(table)
     table.add_thumb(1, 1, at=ago(seconds=5))
-
-
-def edit(name, change):
-    return lambda folder: (folder / name).write_bytes(change((folder / name).read_bytes()))
-
-
-def in_manifest(**changes):
-    return edit(MANIFEST, lambda data: json.dumps(json.loads(data) | changes).encode())
-
-
-def flip_a_bit(data):
-    return data[:30] + bytes([data[30] ^ 1]) + data[31:]
 
 
 HARMS = {
@@ -58,6 +47,15 @@ HARMS = {
     "a cut manifest": (edit(MANIFEST, lambda data: data[:40]), "damaged"),
     "a lost key": (lambda folder: (folder / "private/key").unlink(), "damaged"),
     "another key": (edit("private/key", flip_a_bit), "damaged"),
+}
+EDITS = {
+    "sweptAt": in_manifest(sweptAt=dict.fromkeys("012", ago(hours=1).isoformat())),
+    "segments": in_manifest(segments=2),
+    "ownPaths": in_manifest(ownPaths=["variant"]),
+    "checksums": in_manifest(checksums={}),
+    "a null signature": in_manifest(signature=None),
+    "no signature": in_manifest(without=["signature"]),
+    "made to look old": in_manifest(without=["signature", "checksums", "pending"]),
 }
 NOT_OURS_TO_REPLACE = {
     "format version 2": in_manifest(formatVersion=2, sweptAt=None),
@@ -84,6 +82,57 @@ def test_it_is_named_and_the_next_sweep_mends_it(rated, snapshot, harm):
 
     snapshot.make()
     assert snapshot.report()["traffic"]["answers"] == 6
+
+
+@pytest.mark.parametrize("change", EDITS)
+def test_a_manifest_edited_by_hand_is_damaged_until_the_functions_next_run(
+    rated, snapshot, monkeypatch, change
+):
+    monkeypatch.setattr("response_feedback.snapshot.unsigned.SEGMENTS", 3)
+    snapshot.make()
+    EDITS[change](snapshot.folder)
+
+    assert outcome(snapshot) == ("damaged", None)
+    with pytest.raises(SnapshotDamaged):  # Before any file is fetched, so also for Athena.
+        SnapshotFiles(store_at(str(snapshot.folder))).find(our_table())
+
+    snapshot.run_function()
+    assert outcome(snapshot) == ("ok", 6)
+
+
+def test_a_manifest_that_is_only_laid_out_anew_is_whole(rated, snapshot):
+    snapshot.make()
+    (snapshot.folder / MANIFEST).write_text(
+        json.dumps(snapshot.manifest(), indent=4, sort_keys=True)
+    )
+    assert outcome(snapshot) == ("ok", 6)
+
+
+def add_a_stray_file(folder):
+    shutil.copy(folder / SEGMENT, folder / "turns/copy.parquet")
+
+
+@pytest.mark.parametrize("harm", [add_a_stray_file, edit(SEGMENT, lambda data: data[:-20])])
+def test_athena_is_refused_a_stray_or_cut_file_until_the_functions_next_run(rated, snapshot, harm):
+    files = SnapshotFiles(store_at(str(snapshot.folder)))
+    snapshot.make()
+    harm(snapshot.folder)
+
+    with pytest.raises(SnapshotDamaged):
+        files.check_in_place(files.find(our_table()))
+
+    snapshot.run_function()
+    files.check_in_place(files.find(our_table()))
+
+
+def test_a_stray_file_is_not_counted_and_the_sweep_sets_it_aside(rated, snapshot):
+    snapshot.make()
+    add_a_stray_file(snapshot.folder)
+    stray = (snapshot.folder / SEGMENT).read_bytes()
+    assert outcome(snapshot) == ("ok", 6)
+
+    snapshot.make()
+    assert (snapshot.folder / "work/turns-copy.parquet").read_bytes() == stray
 
 
 @pytest.mark.parametrize("cause", NOT_OURS_TO_REPLACE)
@@ -114,35 +163,20 @@ def test_a_bucket_that_does_not_answer_leaves_the_live_thumbs(rated, snapshot):
     assert_falls_back(snapshot, "unavailable")
 
 
-def test_one_that_takes_too_long_is_given_up(rated, snapshot):
+def test_one_that_takes_too_long_is_given_up(rated, snapshot, monkeypatch):
     snapshot.make()
-    fleet = Fleet(
-        Table.from_settings(Settings.from_environment()),
-        minimum_n=2,
-        budget=Budget(reading=600, joining=600, reading_snapshot=0),
-        snapshot=SnapshotReader(store_at(str(snapshot.folder)), duckdb_engine),
-    )
-
-    report = fleet.report(Question.model_validate({}))
-
-    assert (report.snapshot.status, report.traffic, report.totals.thumbs) == (
-        "unavailable",
-        None,
-        7,
-    )
-    assert "too long" in report.snapshot.detail
+    monkeypatch.setattr("response_feedback.snapshot.copies.seconds_left", lambda **_: 0)
+    assert "too long" in assert_falls_back(snapshot, "unavailable")["snapshot"]["detail"]
 
 
-def test_files_that_lack_a_newer_column_still_open(rated, snapshot):
+def test_files_that_lack_a_newer_column_still_open(rated, snapshot, tmp_path):
     snapshot.make()
-    store = store_at(str(snapshot.folder))
-    for name in store.names_in("turns"):
-        path = str(snapshot.folder / name).replace("'", "''")
-        duckdb.sql(
-            f"COPY (SELECT * EXCLUDE (app_version) FROM '{path}') TO '{path}' "
-            f"(KV_METADATA {{checksum: 'keyed-crc32:{'0' * 64}'}})"
-        )
-        store.write(name, with_checksum(name, store.read(name), Key.kept_in(store)))
+    store, narrow = store_at(str(snapshot.folder)), tmp_path / "narrow.parquet"
+    key, manifest = read_manifest(store, our_table().name, ago())
+    for segment, name in enumerate(manifest.files()):
+        rows = duckdb.read_parquet(str(snapshot.folder / name))
+        rows.select("* EXCLUDE (app_version)").write_parquet(str(narrow))
+        publish_segment(store, key, manifest, segment, narrow.read_bytes(), ago())
 
     assert snapshot.report()["traffic"]["untracked"]["appVersion"] == 6
 

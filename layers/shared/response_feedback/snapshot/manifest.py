@@ -1,15 +1,13 @@
-"""The one file that says which segments a snapshot has, and when each was swept."""
+"""What a snapshot says of itself: which segments it has, their files, and when each was swept."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
-from response_feedback.snapshot.columns import FORMAT_VERSION, TABLE
-from response_feedback.snapshot.store import Store
+from response_feedback.snapshot.checksum import Checksum
+from response_feedback.snapshot.columns import TABLE
 
 MANIFEST_FILE = "feedback-snapshot.json"
 WORK_FOLDER = "work"
@@ -24,13 +22,10 @@ def segment_file(segment: int) -> str:
     return f"{TABLE}/segment-{segment:02}.parquet"
 
 
-class _Versioned(BaseModel):
+class Manifest(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
 
     format_version: int
-
-
-class Manifest(_Versioned):
     table: str
     key_id: str
     created_at: AwareDatetime
@@ -41,33 +36,26 @@ class Manifest(_Versioned):
     refreshing_since: AwareDatetime | None = None
     # The attributes of the deployer's own dimensions that every segment has.
     own_paths: tuple[str, ...] = ()
+    # A swept segment that has none was written before manifests were signed: see unsigned.py.
+    checksums: dict[int, Checksum] = {}
+    # Files that a sweep was about to write. Each crash on a segment can leave one more.
+    pending: dict[int, list[Checksum]] = {}
 
-    @classmethod
-    def kept_in(cls, store: Store) -> Self | None:
-        data = store.read(MANIFEST_FILE)
-        if data is None:
-            return None
-        try:
-            version = _Versioned.model_validate_json(data).format_version
-            if version != FORMAT_VERSION:
-                raise SnapshotUnavailable(
-                    f"The snapshot has format version {version}, and this release reads "
-                    f"{FORMAT_VERSION}. Upgrade, or delete the snapshot."
-                )
-            return cls.model_validate_json(data)
-        except ValidationError:
-            raise SnapshotDamaged(f"The snapshot's {MANIFEST_FILE} cannot be read.") from None
+    def names(self, segment: int, checksum: Checksum) -> bool:
+        return checksum == self.checksums.get(segment) or checksum in self.pending.get(segment, ())
 
-    def save(self, store: Store) -> None:
-        store.write(MANIFEST_FILE, self.model_dump_json(by_alias=True, indent=1).encode())
+    def allows_size(self, segment: int, size: int | None) -> bool:
+        """`size` is None for a file that is not there."""
+        if segment not in self.checksums:
+            return bool(size)
+        return size in (
+            one.size for one in [self.checksums[segment], *self.pending.get(segment, ())]
+        )
 
-    def forget_lost_segments(self, store: Store) -> None:
-        present = store.names_in(TABLE)
-        self.swept_at = {
-            segment: self.swept_at[segment]
-            for segment in range(self.segments)
-            if segment in self.swept_at and segment_file(segment) in present
-        }
+    def forget(self, segment: int) -> None:
+        self.swept_at.pop(segment, None)
+        self.checksums.pop(segment, None)
+        self.pending.pop(segment, None)
 
     def lacks(self, own_paths: Iterable[str]) -> bool:
         return not set(own_paths) <= set(self.own_paths)

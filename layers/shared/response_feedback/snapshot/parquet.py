@@ -1,15 +1,11 @@
-"""Write a segment's file with DuckDB, and check one before it is read."""
+"""Write a segment's file with DuckDB."""
 
 from collections.abc import Sequence
 
 from response_feedback.duck import Database
 from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
-from response_feedback.snapshot.key import Key
 
 ROWS_IN_A_GROUP = 16_384
-# Parquet has no checksum for a whole file. Ours replaces these zeros in its metadata.
-_CHECKSUM_MARK = b"keyed-crc32:"
-_BLANK = b"0" * 64
 
 
 def parquet_of(
@@ -34,8 +30,8 @@ def parquet_of(
 
 
 def parquet_of_query(db: Database, query: str, **parameters: object) -> bytes:
-    output, checksum = db.folder / "output.parquet", (_CHECKSUM_MARK + _BLANK).decode()
-    metadata = {"format_version": str(FORMAT_VERSION), "checksum": checksum}
+    output = db.folder / "output.parquet"
+    metadata = {"format_version": str(FORMAT_VERSION)}
     db.connection.execute(
         # In this order, a query skips the row groups that have no thumb or are out of its window.
         f"COPY (FROM ({query}) ORDER BY thumb IS NULL, answered_at) TO $output "
@@ -44,19 +40,3 @@ def parquet_of_query(db: Database, query: str, **parameters: object) -> bytes:
         {"output": str(output), **parameters},
     )
     return output.read_bytes()
-
-
-def with_checksum(name: str, parquet: bytes, key: Key) -> bytes:
-    before, _, after = _around_checksum(parquet)
-    return b"".join((before, key.checksum(name, before, after), after))
-
-
-def is_sound(name: str, parquet: bytes, key: Key) -> bool:
-    before, checksum, after = _around_checksum(parquet)
-    return checksum == key.checksum(name, before, after)
-
-
-def _around_checksum(parquet: bytes) -> tuple[memoryview, memoryview, memoryview]:
-    start, whole = parquet.rfind(_CHECKSUM_MARK) + len(_CHECKSUM_MARK), memoryview(parquet)
-    end = start + len(_BLANK)
-    return whole[:start], whole[start:end], whole[end:]

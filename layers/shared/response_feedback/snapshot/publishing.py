@@ -1,17 +1,32 @@
-"""Make a finished Parquet file one of the snapshot's segments."""
+"""Make a finished Parquet file one of the snapshot's segments, and recognise it later."""
 
 from datetime import datetime
 
+from response_feedback.snapshot import unsigned
+from response_feedback.snapshot.checksum import Checksum
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import Manifest, segment_file
-from response_feedback.snapshot.parquet import with_checksum
+from response_feedback.snapshot.manifest_file import save_manifest
 from response_feedback.snapshot.store import Store
 
 
 def publish_segment(
     store: Store, key: Key, manifest: Manifest, segment: int, parquet: bytes, swept_at: datetime
 ) -> None:
-    name = segment_file(segment)
-    store.write(name, with_checksum(name, parquet, key))
+    """After each of the three writes, the stored manifest names the stored file."""
+    checksum = Checksum.of(parquet)
+    manifest.pending.setdefault(segment, []).append(checksum)
+    save_manifest(store, key, manifest)
+    store.write(segment_file(segment), parquet)
+    del manifest.pending[segment]
+    manifest.checksums[segment] = checksum
     manifest.swept_at[segment] = swept_at
-    manifest.save(store)
+    save_manifest(store, key, manifest)
+
+
+def is_published(key: Key, manifest: Manifest, segment: int, parquet: bytes) -> bool:
+    if manifest.names(segment, Checksum.of(parquet)):
+        return True
+    return segment not in manifest.checksums and unsigned.holds_its_checksum(
+        segment_file(segment), parquet, key
+    )

@@ -11,10 +11,16 @@ from response_feedback.analysis.question import Scope, Span
 from response_feedback.analysis.report.assemble import FromSnapshot
 from response_feedback.analysis.report.models import SnapshotState
 from response_feedback.analysis.tallies import tally
-from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
+from response_feedback.errors import (
+    SnapshotDamaged,
+    SnapshotMissing,
+    SnapshotPartial,
+    SnapshotUnavailable,
+)
 from response_feedback.observability import degraded
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import STALE_AFTER, Manifest
+from response_feedback.snapshot.manifest import STALE_AFTER
+from response_feedback.snapshot.reading import SnapshotFiles, WholeSnapshot
 from response_feedback.snapshot.sql import Engine
 from response_feedback.snapshot.store import Store
 from response_feedback.snapshot.thumb_queries import (
@@ -27,7 +33,7 @@ from response_feedback.snapshot.traffic_queries import traffic_tallies
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
-OpenEngine = Callable[[Store, Key, Sequence[str]], AbstractContextManager[Engine]]
+OpenEngine = Callable[..., AbstractContextManager[Engine]]
 
 # A thumb's time is taken before its write lands, and a Scan can lag behind that.
 OVERLAP = timedelta(minutes=2)
@@ -51,14 +57,14 @@ class Usable(NamedTuple):
 
     state: SnapshotState
     key: Key
-    files: Sequence[str]
+    files: WholeSnapshot
     as_of: datetime
     live_from: datetime  # The snapshot gives the window's thumbs before this.
 
 
 class SnapshotReader:
     def __init__(self, store: Store, open_engine: OpenEngine) -> None:
-        self._store = store
+        self._store = SnapshotFiles(store)
         self._open_engine = open_engine
 
     def check(self, table: Table, span: Span, now: datetime) -> Usable | SnapshotState:
@@ -110,38 +116,23 @@ class SnapshotReader:
         return Swept(FromSnapshot(usable.state), standing, pseudonym)
 
     def _checked(self, table: Table, span: Span, now: datetime) -> Usable | SnapshotState:
-        manifest = Manifest.kept_in(self._store)
-        if manifest is None:
-            return SnapshotState(status="missing", detail="No snapshot has been made there yet.")
-        if manifest.table != table.name:
-            raise SnapshotUnavailable("The snapshot is of another table.")
-        if manifest.lacks(table.own_paths):
-            detail = (
-                "The snapshot was swept without one of FEEDBACK_DIMENSIONS. The next sweep adds it."
-            )
-            return SnapshotState(status="partial", detail=detail)
-        manifest.forget_lost_segments(self._store)
-        as_of = manifest.as_of()
-        if as_of is None:
-            swept = f"{len(manifest.swept_at)} of its {manifest.segments} segments"
-            return SnapshotState(status="partial", detail=f"The snapshot has only {swept}.")
-        key = Key.kept_in(self._store)
-        if key is None or key.id != manifest.key_id:
-            raise SnapshotDamaged("The snapshot's key is missing or has changed.")
+        try:
+            whole = self._store.find(table)
+        except SnapshotMissing as error:
+            return SnapshotState(status="missing", detail=error.detail)
+        except SnapshotPartial as error:
+            return SnapshotState(status="partial", detail=error.detail)
+        key, as_of, _ = whole
         if now - as_of <= STALE_AFTER:
             state = SnapshotState(status="ok", as_of=as_of.isoformat())
-            return Usable(
-                state, key, manifest.files(), as_of, live_from=max(as_of - OVERLAP, span.start)
-            )
+            return Usable(state, key, whole, as_of, live_from=max(as_of - OVERLAP, span.start))
         detail = (
             f"Part of the snapshot was last swept {(now - as_of) // timedelta(hours=1)} hours ago."
         )
         state = SnapshotState(status="stale", detail=detail, as_of=as_of.isoformat())
         # Its thumbs may have been withdrawn since, but answers that were given do not change.
         return (
-            Usable(state, key, manifest.files(), as_of, live_from=span.start)
-            if span.end <= as_of
-            else state
+            Usable(state, key, whole, as_of, live_from=span.start) if span.end <= as_of else state
         )
 
 

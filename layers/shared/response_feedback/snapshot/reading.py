@@ -1,23 +1,21 @@
 """Find a whole snapshot, and give its files to a reader."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from response_feedback.deadline import seconds_left
-from response_feedback.errors import (
-    SnapshotDamaged,
-    SnapshotMissing,
-    SnapshotPartial,
-    SnapshotUnavailable,
-)
+from response_feedback.errors import SnapshotDamaged, SnapshotPartial, SnapshotUnavailable
 from response_feedback.snapshot.columns import TABLE
+from response_feedback.snapshot.copies import Copies
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import Manifest
-from response_feedback.snapshot.parquet import is_sound
+from response_feedback.snapshot.manifest import Manifest, segment_file
+from response_feedback.snapshot.manifest_file import read_manifest
+from response_feedback.snapshot.publishing import is_published
 from response_feedback.snapshot.store import Store
 from response_feedback.table.table import Table
 
@@ -31,43 +29,82 @@ class WholeSnapshot(NamedTuple):
 
 
 class SnapshotFiles:
+    """Keep one for as long as the process lives, and it fetches only the files that change."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._copies = Copies()
 
     def find(self, table: Table) -> WholeSnapshot:
-        manifest = Manifest.kept_in(self._store)
-        if manifest is None:
-            raise SnapshotMissing
-        if manifest.table != table.name:
-            raise SnapshotUnavailable("The snapshot is of another table.")
+        key, manifest = read_manifest(self._store, table.name, table.now())
         if manifest.lacks(table.own_paths):
             raise SnapshotPartial(
                 "The snapshot was swept without one of FEEDBACK_DIMENSIONS. The next sweep adds it."
             )
-        manifest.forget_lost_segments(self._store)
+        present = self._store.sizes_in(TABLE)
+        for segment, name in enumerate(manifest.files()):
+            if name not in present:
+                manifest.forget(segment)
         as_of = manifest.as_of()
         if as_of is None:
             swept = f"{len(manifest.swept_at)} of its {manifest.segments} segments"
             raise SnapshotPartial(f"The snapshot has only {swept}.")
-        key = Key.kept_in(self._store)
-        if key is None or key.id != manifest.key_id:
-            raise SnapshotDamaged("The snapshot's key is missing or has changed.")
         return WholeSnapshot(key, as_of, manifest)
 
     @contextmanager
     def copied(self, snapshot: WholeSnapshot) -> Iterator[list[Path]]:
-        with TemporaryDirectory(prefix="response-feedback-") as folder:
-            paths = []
-            for name in snapshot.manifest.files():
-                if not seconds_left():
-                    raise SnapshotUnavailable(f"The snapshot took too long to read. {TOO_LARGE}")
-                data = self._store.read(name)
-                if data is None or not is_sound(name, data, snapshot.key):
-                    raise SnapshotDamaged(f"The snapshot's {name} is not as the sweep wrote it.")
-                paths.append(Path(folder, Path(name).name))
-                paths[-1].write_bytes(data)
+        """Verified private copies, which stay still while the block runs."""
+        with ExitStack() as stack:
+            with _as_our_error():
+                folder = stack.enter_context(TemporaryDirectory(prefix="response-feedback-"))
+                fetch = partial(self._fetch, snapshot)
+                paths = self._copies.link_into(Path(folder), snapshot.manifest, fetch)
             yield paths
 
     def check_in_place(self, snapshot: WholeSnapshot) -> None:
-        if self._store.names_in(TABLE) != set(snapshot.manifest.files()):
-            raise SnapshotDamaged(f"The snapshot's {TABLE}/ has a file that no sweep wrote.")
+        """For Athena, which reads every file in the folder itself."""
+        sizes, manifest = self._store.sizes_in(TABLE), snapshot.manifest
+        if sizes.keys() - manifest.files():
+            raise SnapshotDamaged(f"The snapshot's {TABLE}/ holds a file that is not a segment.")
+        for segment, name in enumerate(manifest.files()):
+            if not manifest.allows_size(segment, sizes.get(name)):
+                manifest = self._read_again(snapshot, segment)
+                if not manifest.allows_size(segment, sizes.get(name)):
+                    raise _not_as_written(segment)
+
+    def _fetch(self, snapshot: WholeSnapshot, segment: int) -> bytes:
+        data = self._store.read(segment_file(segment)) or b""
+        if is_published(snapshot.key, snapshot.manifest, segment, data):
+            return data
+        if is_published(snapshot.key, self._read_again(snapshot, segment), segment, data):
+            return data
+        raise _not_as_written(segment)
+
+    def _read_again(self, snapshot: WholeSnapshot, segment: int) -> Manifest:
+        """A sweep may have replaced the file since `find`. The new one must hold no less."""
+        before = snapshot.manifest
+        key, manifest = read_manifest(self._store, before.table, datetime.now(UTC))
+        swept_at = manifest.swept_at.get(segment)
+        is_as_recent = swept_at is not None and swept_at >= snapshot.as_of
+        if key.id != snapshot.key.id or manifest.lacks(before.own_paths) or not is_as_recent:
+            raise _not_as_written(segment)
+        return manifest
+
+
+def _not_as_written(segment: int) -> SnapshotDamaged:
+    return SnapshotDamaged(f"The snapshot's {segment_file(segment)} is not as the sweep wrote it.")
+
+
+@contextmanager
+def _as_our_error() -> Iterator[None]:
+    try:
+        yield
+    except SnapshotDamaged:
+        raise
+    except (SnapshotUnavailable, OSError) as error:
+        if isinstance(error, TimeoutError) or not seconds_left():
+            raise SnapshotUnavailable(f"The snapshot took too long to read. {TOO_LARGE}") from None
+        if isinstance(error, SnapshotUnavailable):
+            raise
+        cause = error.strerror or type(error).__name__
+        raise SnapshotUnavailable(f"Copying the snapshot failed ({cause}). {TOO_LARGE}") from None

@@ -1,43 +1,32 @@
 """One segment on its way from the table to its file. It can be put down, and taken up later."""
 
 import secrets
-from collections.abc import Collection
-from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
-from typing import Any, Self
+from typing import Self
 
-from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from response_feedback.duck import Database
-from response_feedback.errors import TableUnavailable
+from response_feedback.errors import SnapshotUnavailable, TableUnavailable
+from response_feedback.snapshot.bookmark import (
+    BOOKMARK_FILE,
+    Bookmark,
+    read_bookmark,
+    save_bookmark,
+)
+from response_feedback.snapshot.checksum import Checksum
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import WORK_FOLDER
-from response_feedback.snapshot.parquet import is_sound, parquet_of, with_checksum
+from response_feedback.snapshot.manifest import WORK_FOLDER, Manifest
+from response_feedback.snapshot.parquet import parquet_of
 from response_feedback.snapshot.records import UserRecords
 from response_feedback.snapshot.rows import rows_of
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
 from response_feedback.table.table import Page
 
-BOOKMARK_FILE = f"{WORK_FOLDER}/bookmark"
 # Bounds the memory, and what a killed sweep has to read again.
 ROWS_IN_A_PART = 100_000
-
-
-@dataclass
-class Bookmark:
-    segment: int
-    started_at: datetime
-    after: dict[str, Any] | None = None  # The Scan's position.
-    parts: list[str] = field(default_factory=list)  # Files of the users who are finished.
-    user: UserRecords | None = None  # The one who may have more rows.
-    finished: set[str] = field(default_factory=set)
-    drifted: list[str] = field(default_factory=list)
-
-
-_BOOKMARK = TypeAdapter(Bookmark)
 
 
 class Segment:
@@ -49,17 +38,14 @@ class Segment:
         self._lines: list[bytes] = []
 
     @classmethod
-    def put_down_in(cls, store: Store, key: Key, db: Database) -> Self | None:
+    def put_down_in(cls, store: Store, key: Key, db: Database, manifest: Manifest) -> Self | None:
         """None also if its files are unusable, and then the segment is simply swept again."""
-        try:
-            bookmark = _BOOKMARK.validate_json(key.unseal(store.read(BOOKMARK_FILE) or b""))
-        except ValidationError:
-            return None
-        if all(is_sound(part, store.read(part) or b"", key) for part in bookmark.parts):
+        bookmark = read_bookmark(store, key)
+        if bookmark and bookmark.suits(manifest) and _parts_of(bookmark, store) is not None:
             return cls(store, key, db, bookmark)
         return None
 
-    def add_page(self, page: Page, now: datetime, own_paths: Collection[str]) -> None:
+    def add_page(self, page: Page, now: datetime) -> None:
         mark, users = self.bookmark, keys.user_partition("")
         for partition, rows in groupby(page.items, key=lambda item: str(item["PK"]["S"])):
             if not partition.startswith(users):
@@ -70,25 +56,28 @@ class Segment:
                 if rater in mark.finished:
                     raise TableUnavailable("The table's Scan did not keep a user's rows together.")
                 mark.user = UserRecords(rater)
-            mark.user.add(rows, self._key, now, own_paths)
+            mark.user.add(rows, self._key, now, mark.own_paths)
         mark.after = page.after
         if page.after and len(self._lines) >= ROWS_IN_A_PART:
             self.put_down()
 
     def put_down(self) -> None:
         if self._lines:
-            part = f"{WORK_FOLDER}/{secrets.token_hex(8)}.part"
-            self._store.write(
-                part, with_checksum(part, parquet_of(self._db, self._lines), self._key)
-            )
-            self.bookmark.parts.append(part)
+            name = f"{WORK_FOLDER}/{secrets.token_hex(8)}.part"
+            part = parquet_of(self._db, self._lines)
+            self._store.write(name, part)
+            self.bookmark.parts[name] = Checksum.of(part)
             self._lines = []
-        self._store.write(BOOKMARK_FILE, self._key.seal(_BOOKMARK.dump_json(self.bookmark)))
+        save_bookmark(self._store, self._key, self.bookmark)
 
     def finish(self, now: datetime) -> bytes:
         """The segment's Parquet file."""
         self._finish_user(now)
-        parts = [self._store.read(part) or b"" for part in self.bookmark.parts]
+        parts = _parts_of(self.bookmark, self._store)
+        if parts is None:
+            raise SnapshotUnavailable(
+                "The sweep's unfinished files are gone. Run one sweep at a time on a location."
+            )
         return parquet_of(self._db, self._lines, parts)
 
     def _finish_user(self, now: datetime) -> None:
@@ -100,7 +89,13 @@ class Segment:
             mark.user = None
 
 
+def _parts_of(bookmark: Bookmark, store: Store) -> list[bytes] | None:
+    """None if one is lost or has changed."""
+    parts = [store.read(name) or b"" for name in bookmark.parts]
+    return parts if list(map(Checksum.of, parts)) == list(bookmark.parts.values()) else None
+
+
 def clear_work(store: Store) -> None:
-    for name in store.names_in(WORK_FOLDER):
+    for name in store.sizes_in(WORK_FOLDER):
         if name == BOOKMARK_FILE or name.endswith(".part"):
             store.delete(name)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
@@ -24,7 +24,7 @@ class Store(Protocol):
     def read(self, name: str) -> bytes | None: ...
     def write(self, name: str, data: bytes) -> None: ...
     def delete(self, name: str) -> None: ...
-    def names_in(self, folder: str) -> set[str]: ...
+    def sizes_in(self, folder: str) -> dict[str, int]: ...
 
 
 def _own_s3_client() -> BaseClient:
@@ -46,9 +46,9 @@ class FolderStore:
         self._root = root
 
     def read(self, name: str) -> bytes | None:
-        with _as_our_error():
-            path = self._root / name
-            return path.read_bytes() if path.exists() else None
+        with _as_our_error(), suppress(FileNotFoundError, NotADirectoryError):
+            return (self._root / name).read_bytes()
+        return None
 
     def write(self, name: str, data: bytes) -> None:
         with _as_our_error():
@@ -64,10 +64,14 @@ class FolderStore:
         with _as_our_error():
             (self._root / name).unlink(missing_ok=True)
 
-    def names_in(self, folder: str) -> set[str]:
+    def sizes_in(self, folder: str) -> dict[str, int]:
+        sizes = {}
         with _as_our_error():
-            found = (self._root / folder).glob("*")
-            return {f"{folder}/{path.name}" for path in found if path.is_file()}
+            for path in (self._root / folder).glob("*"):
+                with suppress(FileNotFoundError):  # Deleted since it was listed.
+                    if path.is_file():
+                        sizes[f"{folder}/{path.name}"] = path.stat().st_size
+        return sizes
 
 
 class S3Store:
@@ -94,12 +98,16 @@ class S3Store:
     def delete(self, name: str) -> None:
         _in_time(lambda: self._s3.delete_object(**self._object(name)))
 
-    def names_in(self, folder: str) -> set[str]:
+    def sizes_in(self, folder: str) -> dict[str, int]:
         pages = self._s3.get_paginator("list_objects_v2").paginate(
             Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/"
         )
-        keys = _in_time(lambda: [one["Key"] for page in pages for one in page.get("Contents", ())])
-        return {key.removeprefix(self._prefix) for key in keys}
+        found = _in_time(lambda: [one for page in pages for one in page.get("Contents", ())])
+        return {
+            one["Key"].removeprefix(self._prefix): one["Size"]
+            for one in found
+            if not one["Key"].endswith("/")  # S3's console makes such a key for a folder.
+        }
 
     def _object(self, name: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + name}

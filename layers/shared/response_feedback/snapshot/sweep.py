@@ -4,14 +4,22 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from response_feedback.duck import Database, database
-from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
+from response_feedback.errors import SnapshotDamaged, SnapshotMissing
 from response_feedback.model import Output
 from response_feedback.observability import Metric, count, logger
-from response_feedback.snapshot.columns import FORMAT_VERSION
+from response_feedback.snapshot.bookmark import Bookmark
+from response_feedback.snapshot.columns import FORMAT_VERSION, TABLE
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import REFRESHED_EVERY, SEGMENTS, Manifest
-from response_feedback.snapshot.publishing import publish_segment
-from response_feedback.snapshot.segment import Bookmark, Segment, clear_work
+from response_feedback.snapshot.manifest import (
+    REFRESHED_EVERY,
+    SEGMENTS,
+    WORK_FOLDER,
+    Manifest,
+    segment_file,
+)
+from response_feedback.snapshot.manifest_file import read_manifest, save_manifest
+from response_feedback.snapshot.publishing import is_published, publish_segment
+from response_feedback.snapshot.segment import Segment, clear_work
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
 from response_feedback.table.pacing import ReadBudget
@@ -32,7 +40,7 @@ class SweepSummary(Output):
 
 
 class Sweep:
-    """Only one may run on a snapshot at a time."""
+    """Two at once overwrite each other's files, which readers then refuse as damaged."""
 
     def __init__(
         self,
@@ -50,6 +58,7 @@ class Sweep:
         self._progress = progress
         self._segments = self._rows_read = self._drifted = 0
         self._key, self._manifest = self._open()
+        self._mend()
 
     def refresh_due(self) -> SweepSummary:
         """One segment, which spreads a day's runs evenly, and any that are missing or overdue."""
@@ -65,11 +74,13 @@ class Sweep:
         if not manifest.refreshing_since or now - manifest.refreshing_since > REFRESHED_EVERY:
             manifest.refreshing_since = now
             clear_work(self._store)
-            manifest.save(self._store)
+            self._save()
+        else:
+            self._recheck_swept_since(manifest.refreshing_since)
         with database() as db:
             if self._sweep_older_than(manifest.refreshing_since, db):
                 manifest.refreshing_since = None
-                manifest.save(self._store)
+                self._save()
         return self._summary()
 
     def age(self) -> timedelta:
@@ -78,28 +89,52 @@ class Sweep:
 
     def _open(self) -> tuple[Key, Manifest]:
         try:
-            manifest = Manifest.kept_in(self._store)
-        except SnapshotDamaged:
-            manifest = None
-        if manifest and manifest.table != self._table.name:
-            raise SnapshotUnavailable(
-                "That location holds a snapshot of another table. Delete it, or choose another."
-            )
-        key = Key.kept_in(self._store) or Key.new_in(self._store)
-        own_paths = self._table.own_paths
-        if manifest is None or manifest.key_id != key.id or manifest.lacks(own_paths):
-            manifest = Manifest(
-                format_version=FORMAT_VERSION,
-                table=self._table.name or "",
-                key_id=key.id,
-                created_at=self._table.now(),
-                segments=SEGMENTS,
-                swept_at={},
-            )
-            clear_work(self._store)
-        manifest.own_paths = own_paths
-        manifest.forget_lost_segments(self._store)
+            key, manifest = read_manifest(self._store, self._table.name, self._table.now())
+        except (SnapshotMissing, SnapshotDamaged):
+            key = Key.kept_in(self._store) or Key.new_in(self._store)
+            return key, self._start_again(key)
+        if manifest.lacks(self._table.own_paths):
+            return key, self._start_again(key)
+        manifest.key_id = key.id  # An unsigned manifest has another.
+        manifest.own_paths = self._table.own_paths
         return key, manifest
+
+    def _start_again(self, key: Key) -> Manifest:
+        clear_work(self._store)
+        return Manifest(
+            format_version=FORMAT_VERSION,
+            table=self._table.name or "",
+            key_id=key.id,
+            created_at=self._table.now(),
+            segments=SEGMENTS,
+            swept_at={},
+            own_paths=self._table.own_paths,
+        )
+
+    def _mend(self) -> None:
+        """What a listing shows. Other damage goes when its segment's turn comes."""
+        manifest, sizes = self._manifest, self._store.sizes_in(TABLE)
+        for segment, name in enumerate(manifest.files()):
+            if not manifest.allows_size(segment, sizes.get(name)):
+                manifest.forget(segment)
+        # Athena would count a stray file's rows. It is not ours, so it is moved and not deleted.
+        for name in sizes.keys() - manifest.files():
+            self._store.write(
+                f"{WORK_FOLDER}/{name.replace('/', '-')}", self._store.read(name) or b""
+            )
+            self._store.delete(name)
+            logger.warning(f"A file that is not a segment was moved to {WORK_FOLDER}/")
+
+    def _recheck_swept_since(self, moment: datetime) -> None:
+        """Segments swept since `moment` get no other turn in this refresh, so check their bytes."""
+        for segment in range(self._manifest.segments):
+            if self._swept_at(segment) >= moment:
+                parquet = self._store.read(segment_file(segment)) or b""
+                if not is_published(self._key, self._manifest, segment, parquet):
+                    self._manifest.forget(segment)
+
+    def _save(self) -> None:
+        save_manifest(self._store, self._key, self._manifest)
 
     def _sweep_older_than(self, moment: datetime, db: Database) -> bool:
         while self._swept_at(self._oldest()) < moment:
@@ -115,9 +150,7 @@ class Sweep:
 
     def _sweep_next(self, db: Database) -> bool:
         """False if the time ran out. The next run then goes on with this segment."""
-        segment = Segment.put_down_in(self._store, self._key, db) or Segment(
-            self._store, self._key, db, Bookmark(self._oldest(), started_at=self._table.now())
-        )
+        segment = self._next_segment(db)
         mark = segment.bookmark
         while self._read_page(segment):
             if mark.after is None:
@@ -132,6 +165,14 @@ class Sweep:
                 return True
         return False
 
+    def _next_segment(self, db: Database) -> Segment:
+        store, key, manifest = self._store, self._key, self._manifest
+        # After a run's first segment, a bookmark could only be another sweep's.
+        if not self._segments and (put_down := Segment.put_down_in(store, key, db, manifest)):
+            return put_down
+        bookmark = Bookmark(self._oldest(), self._table.now(), manifest.own_paths)
+        return Segment(store, key, db, bookmark)
+
     def _read_page(self, segment: Segment) -> bool:
         mark, page = segment.bookmark, None
         segment_of = mark.segment, self._manifest.segments
@@ -144,10 +185,10 @@ class Sweep:
         finally:
             # Out of time, failed or interrupted: what has been paid for is kept.
             if page is None and mark.after:
-                self._manifest.save(self._store)
+                self._save()
                 segment.put_down()
         if page:
-            segment.add_page(page, self._table.now(), self._table.own_paths)
+            segment.add_page(page, self._table.now())
             self._rows_read += page.rows_read
             self._progress("rows read", page.rows_read)
             self._progress("read units", page.read_units)
