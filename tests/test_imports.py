@@ -22,7 +22,6 @@ ONLY_FOR = {
     "response_feedback.pages": {"console"},
     "duckdb": {"sweep_table", *COMPARE},
     "response_feedback.time_zones": COMPARE,
-    "response_feedback.released": set(),
     "response_feedback.table.repair": set(),
     "response_feedback_cli": set(),
     "jwt": set(),

@@ -99,7 +99,7 @@ def test_an_evening_in_boise_is_today_in_the_report_the_list_and_the_commands(ho
             ("2026-06-29", 1)
         ]
         assert [day["n"] for day in api.fleet(**today, timeZone="utc").json["daily"]] == [0, 1]
-        assert len(api.thumb_list(to="2026-06-29").json["thumbs"]) == 1
+        assert len(api.answers(to="2026-06-29").json["thumbs"]) == 1
         assert "(America/Boise, both included)" in command("report", "--to=2026-06-29").out
         assert command("export", "--json", "--to=2026-06-29", "--time-zone=UTC").out == ""
         assert (

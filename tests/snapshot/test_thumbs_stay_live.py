@@ -91,7 +91,7 @@ def test_a_filter_folds_letter_case_in_the_same_way_for_thumbs_and_for_traffic(t
     snapshot.make()
     report = snapshot.report(agent="STRASSE")
     assert (report["totals"]["thumbs"], report["traffic"]["answers"]) == (2, 2)
-    assert len(Client().thumb_list(agent="STRASSE").json["thumbs"]) == 2
+    assert len(Client().answers(agent="STRASSE").json["thumbs"]) == 2
 
 
 def test_a_new_dimension_of_a_stored_fact_works_on_an_old_snapshot(table, snapshot, monkeypatch):
