@@ -43,6 +43,7 @@ class ResponseFeedbackProps(TypedDict, total=False):
     quality_watch: bool | None
     all_answers: bool | None
     dimensions: Mapping[str, str] | None  # Each one's name, and its attribute's path.
+    time_zone: str | None  # An IANA name, such as "America/Boise".
     session_url: str | None
     minimum_n: float | None
     sweep_read_units: float | None

@@ -18,7 +18,7 @@ from response_feedback.settings import TABLE_VARIABLE
 from .api import FeedbackApi
 from .function import FeedbackFunction
 from .host_table import HostTable
-from .layer import SharedLayer
+from .layer import SharedLayer, duckdb_layer
 from .monitoring import Monitoring
 from .settings import DeploySettings
 from .snapshot import Snapshot
@@ -54,11 +54,10 @@ class Service(Construct):
         self._layer = SharedLayer(
             self, "Layer", architecture=settings.architecture, with_jwt=uses_jwt
         )
+        self._duckdb = duckdb_layer(self, settings.architecture)
         self._snapshot = self.bucket = self.athena_database = None
         if settings.all_answers:
-            self._snapshot = Snapshot(
-                self, "Snapshot", architecture=settings.architecture, service_name=service_name
-            )
+            self._snapshot = Snapshot(self, "Snapshot", service_name=service_name)
             self.bucket, self.athena_database = self._snapshot.bucket, self._snapshot.database_name
 
         jobs = [job for job in JOBS if self._snapshot or job.snapshot is not SnapshotUse.WRITES]
@@ -98,9 +97,12 @@ class Service(Construct):
 
     def _function(self, jobs: list[Route | Schedule], shared: dict[str, str]) -> lambda_.Function:
         uses = {job.snapshot for job in jobs} - {SnapshotUse.NONE}
+        analyses = any(job.analyses for job in jobs)
         environment = dict(shared)
         if not any(job.uses_own_dimensions for job in jobs):
             environment.pop("FEEDBACK_DIMENSIONS", None)
+        if not analyses:
+            environment.pop("FEEDBACK_TIME_ZONE", None)
         function = FeedbackFunction(
             self,
             jobs[0].function,
@@ -111,6 +113,8 @@ class Service(Construct):
             timeout=_duration(max(job.timeout for job in jobs)),
             disk=DISK_FOR_A_SNAPSHOT if self._snapshot and uses else None,
         ).function
+        if analyses or SnapshotUse.WRITES in uses:
+            function.add_layers(self._duckdb)
         if self._snapshot and uses:
             self._snapshot.give_to(function, may_write=SnapshotUse.WRITES in uses)
         return function

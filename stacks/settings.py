@@ -23,6 +23,7 @@ FUNCTION_SETTINGS = {
     "allowedOrigins": "ALLOWED_ORIGINS",
     "minimumN": "FEEDBACK_ARM_MINIMUM_N",
     "dimensions": "FEEDBACK_DIMENSIONS",
+    "timeZone": "FEEDBACK_TIME_ZONE",
     "sessionUrl": "SESSION_URL_TEMPLATE",
     "sweepReadUnits": "SWEEP_READ_UNITS_PER_SECOND",
     "jwtIssuer": "JWT_ISSUER",
@@ -41,6 +42,7 @@ _URL = "https://token.invalid"
 _STAND_INS = {
     **dict.fromkeys(["hostApiUrl", "jwtIssuer", "jwtJwksUrl", "allowedOrigins"], _URL),
     "sessionUrl": "/{sessionId}",
+    "timeZone": "UTC",
     "tableKeyArn": "arn:aws:kms:region:account:key/token",
     "alarmTopicArn": "arn:aws:sns:token",
 }

@@ -1,4 +1,4 @@
-"""The snapshot's bucket, DuckDB's layer, and the Glue table through which Athena reads it."""
+"""The snapshot's bucket, and the Glue table through which Athena reads it."""
 
 from aws_cdk import Aws, Duration, RemovalPolicy, Stack
 from aws_cdk import aws_glue as glue
@@ -10,9 +10,7 @@ from constructs import Construct
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from response_feedback.snapshot.manifest import RESULTS_FOLDER, WORK_FOLDER
 
-from .layer import duckdb_layer
 from .nag import acknowledge
-from .settings import Architecture
 
 # So that an erased thumb goes even if the sweep has stopped, or the stack is gone.
 DAYS_KEPT = {TABLE: 7, WORK_FOLDER: 7, RESULTS_FOLDER: 1}
@@ -20,9 +18,7 @@ _HIVE = "org.apache.hadoop.hive.ql.io.parquet"
 
 
 class Snapshot(Construct):
-    def __init__(
-        self, scope: Construct, name: str, *, architecture: Architecture, service_name: str
-    ) -> None:
+    def __init__(self, scope: Construct, name: str, *, service_name: str) -> None:
         super().__init__(scope, name)
         # Not versioned, because old versions would keep what has been erased.
         self.bucket = s3.Bucket(
@@ -40,11 +36,9 @@ class Snapshot(Construct):
         acknowledge(self.bucket, "S1", "It holds a derived copy, with no text and no user id.")
         self.url = self.bucket.s3_url_for_object()
         self.database_name = service_name.lower().replace("-", "_")
-        self._layer = duckdb_layer(self, architecture)
         self._declare_table()
 
     def give_to(self, function: lambda_.Function, *, may_write: bool) -> None:
-        function.add_layers(self._layer)
         function.add_environment("SNAPSHOT_URL", self.url)
         on_objects = ["s3:GetObject", *(["s3:PutObject", "s3:DeleteObject"] if may_write else [])]
         for actions, resource in (

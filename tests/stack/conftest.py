@@ -24,6 +24,11 @@ class Template:
         found = self.of_type("Lambda::Function").values()
         return {one["Handler"].removesuffix(".lambda_handler"): one for one in found}
 
+    def variable(self, name):
+        """Its value in each function that has it."""
+        given = {key: one["Environment"]["Variables"] for key, one in self.functions().items()}
+        return {function: values[name] for function, values in given.items() if name in values}
+
     def statements(self, function):
         role = {"Ref": self.functions()[function]["Role"]["Fn::GetAtt"][0]}
         (policy,) = (one for one in self.of_type("IAM::Policy").values() if one["Roles"] == [role])

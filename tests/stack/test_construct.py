@@ -57,6 +57,7 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(stack):
         minimum_n=parameter("Least", "Number").value_as_number,
         feedback_enabled=parameter("Enabled").value_as_string,
         dimensions={"variant": "experiment.variant"},
+        time_zone=parameter("Zone").value_as_string,
         message_requests_per_second=300.0,
     )
 
@@ -68,6 +69,7 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(stack):
     assert variables["FEEDBACK_ARM_MINIMUM_N"] == {"Ref": "Least"}
     assert variables["RESPONSE_FEEDBACK_ENABLED"] == {"Ref": "Enabled"}
     assert variables["FEEDBACK_DIMENSIONS"] == "variant=experiment.variant"
+    assert variables["FEEDBACK_TIME_ZONE"] == {"Ref": "Zone"}
     (api,) = template.of_type("ApiGatewayV2::Api").values()
     assert api["CorsConfiguration"]["AllowOrigins"] == {"Ref": "Origins"}
     (stage,) = template.of_type("ApiGatewayV2::Stage").values()
@@ -141,6 +143,7 @@ def test_the_props_cover_every_setting_and_the_docs_name_each():
         ({"host_api_url": "chat.example.com"}, "host_api_url: must start with https://"),
         ({"jwt_issuer": HOST}, "jwt_issuer and jwt_audience together"),
         ({"host_api_url": HOST, "dimensions": {"x": "title"}}, "title holds content"),
+        ({"host_api_url": HOST, "time_zone": "Mountain"}, "time_zone: must be an IANA time zone"),
     ],
 )
 def test_a_bad_prop_is_named(stack, props, cause):
@@ -162,6 +165,7 @@ def test_a_dimension_cannot_be_a_token_because_it_could_name_content(stack):
         ("alarmTopic", "alarmTopicArn"),
         ("table", "tableName"),
         ("allAnswer", "allAnswers"),
+        ("timezone", "timeZone"),
         ("FEEDBACK_ARM_MINIMUM_N", "minimumN"),
     ],
 )

@@ -16,18 +16,19 @@ def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(templat
     assert "Scan" not in str(calls)
 
 
-def test_only_the_reports_and_the_sweep_get_the_bucket_and_duckdb(template):
+def test_only_the_reports_the_watch_and_the_sweep_get_the_bucket(template):
     def given(name, function):
         actions = [action for one in template.statements(name) for action in listed(one["Action"])]
         has_url = "SNAPSHOT_URL" in function["Environment"]["Variables"]
-        return {one for one in actions if one.startswith("s3:")}, len(function["Layers"]), has_url
+        return {one for one in actions if one.startswith("s3:")}, has_url
 
     found = {name: given(name, function) for name, function in template.functions().items()}
 
     reading = {"s3:GetObject", "s3:ListBucket"}
-    assert found.pop("fleet_report") == found.pop("agent_feedback") == (reading, 2, True)
-    assert found.pop("sweep_table") == (reading | {"s3:PutObject", "s3:DeleteObject"}, 2, True)
-    assert list(found.values()) == [(set(), 1, False)] * 9
+    for reader in ("fleet_report", "agent_feedback", "watch_quality"):
+        assert found.pop(reader) == (reading, True)
+    assert found.pop("sweep_table") == (reading | {"s3:PutObject", "s3:DeleteObject"}, True)
+    assert found == dict.fromkeys(found, (set(), False))
 
 
 def test_the_bucket_is_private_and_encrypted_and_keeps_nothing_old(template):

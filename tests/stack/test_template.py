@@ -8,7 +8,8 @@ from aws_cdk import App, Stack
 from aws_cdk.aws_s3 import Bucket
 
 from app import build
-from response_feedback.jobs import CALLS_END_AFTER, GET_MESSAGES, ROUTES
+from response_feedback import jobs
+from response_feedback.jobs import CALLS_END_AFTER, GET_MESSAGES, JOBS, ROUTES, Route, Schedule
 from response_feedback.observability import Metric
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
@@ -16,6 +17,7 @@ from stacks.settings import FUNCTION_SETTINGS, BadSetting, read_settings
 from tests.support.project import ROOT, run
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
+ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality"}
 TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
 
 
@@ -32,7 +34,13 @@ def every_option(synth):
         tableKeyArn=KEY,
         alarmTopicArn=TOPIC,
         dimensions="build=build",
+        timeZone="America/Boise",
     )
+
+
+def test_no_job_is_left_out_of_the_list():
+    declared = [one for one in vars(jobs).values() if isinstance(one, Route | Schedule)]
+    assert sorted(map(repr, declared)) == sorted(map(repr, JOBS))
 
 
 def test_each_route_reaches_its_own_function(template):
@@ -49,17 +57,31 @@ def test_each_route_reaches_its_own_function(template):
     } == {route.key: f"{route.function}.lambda_handler" for route in ROUTES}
 
 
-def test_there_is_one_layer_one_role_per_function_and_no_table(template):
+def test_there_is_one_role_per_function_and_no_table(template):
     functions = template.functions()
     handlers = {path.stem for path in (ROOT / "handlers").glob("*.py")}
     assert functions.keys() == handlers - {"sweep_table"}
     assert len({str(one["Role"]) for one in functions.values()}) == len(functions)
-    assert len(template.of_type("Lambda::LayerVersion")) == 1
     assert not any("ManagedPolicyArns" in role for role in template.of_type("IAM::Role").values())
     assert not re.search("AWS::(DynamoDB|S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
     assert {(one["Runtime"], *one["Architectures"]) for one in functions.values()} == {
         ("python3.13", "arm64")
     }
+
+
+def test_only_the_analyses_and_the_sweep_get_duckdb(template, every_option):
+    def with_duckdb(template):
+        (layer,) = (name for name in template.of_type("Lambda::LayerVersion") if "DuckDb" in name)
+        functions = template.functions().items()
+        return {name for name, one in functions if {"Ref": layer} in one["Layers"]}
+
+    assert with_duckdb(template) == ANALYSE
+    assert with_duckdb(every_option) == ANALYSE | {"sweep_table"}
+
+
+def test_only_the_analyses_are_told_the_time_zone(template, every_option):
+    assert every_option.variable("FEEDBACK_TIME_ZONE") == dict.fromkeys(ANALYSE, "America/Boise")
+    assert template.variable("FEEDBACK_TIME_ZONE") == {}
 
 
 def test_routes_are_throttled_and_logged_without_the_callers_text(template):
@@ -191,6 +213,8 @@ def test_the_sandbox_table_has_the_hosts_shape(synth):
         ({"sessionUrl": "//elsewhere.example/{sessionId}"}, "must start with https://"),
         ({"sweepReadUnits": "0"}, "sweepReadUnits"),
         ({"architecture": "arm"}, "architecture"),
+        ({"timeZone": "Boise"}, "timeZone: must be an IANA time zone"),
+        ({"timeZone": "-07:00"}, "timeZone: must be an IANA time zone"),
     ],
 )
 def test_a_bad_setting_is_named_by_its_context_key(context, cause):

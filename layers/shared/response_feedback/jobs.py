@@ -1,7 +1,7 @@
 """Every job, declared once: a route or a schedule, and what its function needs.
 
 The stack, the roles, the alarms, the local gateway and the OpenAPI file are built from this
-file. A job's `function` names its file in `handlers/`.
+file, from the lists at its end. A job's `function` names its file in `handlers/`.
 """
 
 from datetime import timedelta
@@ -58,6 +58,7 @@ class Route(NamedTuple):
     throttle: Throttle = Throttle.USUAL
     snapshot: SnapshotUse = SnapshotUse.NONE
     uses_own_dimensions: bool = False
+    analyses: bool = False  # Its function gets DuckDB and the deployment's time zone.
 
     @property
     def key(self) -> str:
@@ -79,6 +80,7 @@ class Schedule(NamedTuple):
     alarm_means: str
     snapshot: SnapshotUse = SnapshotUse.NONE
     uses_own_dimensions: bool = False
+    analyses: bool = False
 
 
 _FIND_SESSION = (
@@ -168,24 +170,59 @@ GET_FLEET = Route(
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
     uses_own_dimensions=True,
+    analyses=True,
 )
-GET_DECISION = GET_FLEET._replace(
-    path="/admin/feedback/decision", summary="Say whether to keep a rollout, roll it back or wait"
+GET_DECISION = Route(
+    "GET",
+    "/admin/feedback/decision",
+    "fleet_report",
+    Access.ADMIN,
+    "Say whether to keep a rollout, roll it back or wait",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+    analyses=True,
 )
-GET_WATCH = GET_FLEET._replace(
-    path="/admin/feedback/watch", summary="Check now whether recent answers have got worse"
+GET_WATCH = Route(
+    "GET",
+    "/admin/feedback/watch",
+    "fleet_report",
+    Access.ADMIN,
+    "Check now whether recent answers have got worse",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+    analyses=True,
 )
-LIST_THUMBS = GET_FLEET._replace(
-    path="/admin/feedback/thumbs",
-    function="list_thumbs",
-    summary="List or sample the rated answers behind a figure",
-    snapshot=SnapshotUse.NONE,
+LIST_THUMBS = Route(
+    "GET",
+    "/admin/feedback/thumbs",
+    "list_thumbs",
+    Access.ADMIN,
+    "List or sample the rated answers behind a figure",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.NONE,  # So that an erased thumb is gone from the list at once.
+    uses_own_dimensions=True,
+    analyses=True,
 )
-GET_AGENT = GET_FLEET._replace(
-    path="/feedback/agents/{agentId}",
-    function="agent_feedback",
-    access=Access.AUTHOR,
-    summary="Tell an agent's author how its answers are rated",
+GET_AGENT = Route(
+    "GET",
+    "/feedback/agents/{agentId}",
+    "agent_feedback",
+    Access.AUTHOR,
+    "Tell an agent's author how its answers are rated",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+    analyses=True,
 )
 GET_CONSOLE = Route(
     "GET", "/admin/feedback/console", "console", Access.ADMIN, "Open the admin console"
@@ -222,9 +259,23 @@ WATCH_QUALITY = Schedule(
     memory_mb=WHOLE_CORE_MB,
     alarm="WatchFailed",
     alarm_means="A drop in quality would go unnoticed.",
+    snapshot=SnapshotUse.READS,
+    analyses=True,
 )
 
-# Everything declared above, so that there is no second list to forget.
-JOBS = tuple(job for job in globals().values() if isinstance(job, Route | Schedule))
-ROUTES = tuple(job for job in JOBS if isinstance(job, Route))
-SCHEDULES = tuple(job for job in JOBS if isinstance(job, Schedule))
+ROUTES = (
+    PUT_THUMB,
+    DELETE_THUMB,
+    POST_SIGNAL,
+    GET_THUMBS,
+    GET_MESSAGES,
+    GET_PROFILE,
+    GET_FLEET,
+    GET_DECISION,
+    GET_WATCH,
+    LIST_THUMBS,
+    GET_AGENT,
+    GET_CONSOLE,
+)
+SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY)
+JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SCHEDULES)
