@@ -20,12 +20,16 @@ include web/web.mk
 
 test: test-web test-python
 
-test-fast: $(VENV)
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal tests/rules tests/api tests/fleet tests/verdicts $(ARGS)
+# Without cached bytecode, each program that a test starts would compile its libraries again.
+test test-fast test-python: export PYTHONDONTWRITEBYTECODE :=
 
-# A file's tests stay in one process, because some share a deployed stack.
+# Merely collecting tests/stack would start the CDK.
+test-fast: $(VENV)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal -m "not slow" --ignore=tests/stack $(ARGS)
+
+# tests/support/tiers.py makes the groups, and puts the longest first.
 test-python: setup $(MINISTACK) $(TEST_TOOLS)
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: setup lint-web
 	$(BIN)/ruff check .

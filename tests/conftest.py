@@ -1,9 +1,10 @@
-"""Every test gets its own table and host, on loopback, and enters where a user would."""
+"""Every test enters where a user would. One that asks gets its own table and host, on loopback."""
 
-import io
 import json
 import logging
 import os
+import signal
+import socket
 import time
 import uuid
 from types import SimpleNamespace
@@ -14,27 +15,64 @@ from botocore.handlers import BUILTIN_HANDLERS
 
 from response_feedback.observability import logger
 from response_feedback.settings import Settings
-from response_feedback_cli.local.dynamodb import create_table, emulated_dynamodb
+from response_feedback.table.client import shared_client
+from response_feedback_cli.local.dynamodb import create_table, emulated_dynamodb, use_only
 from response_feedback_cli.local.server import serving
 from response_feedback_cli.main import main
+from tests.support import tiers
 from tests.support.client import Client
 from tests.support.host import ScriptedHost
+from tests.support.midnight import wait_out_midnight
+from tests.support.releases import RELEASES, unpack
 from tests.support.rows import HostTable
 from tests.support.wire import Wire
 
 
+@pytest.hookimpl(tryfirst=True)  # Before pytest and xdist read the marks.
+def pytest_collection_modifyitems(items):
+    tiers.sort_and_mark(items)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def emulator():
+def _no_aws():
+    """Until an emulator starts, every AWS client is sent to a port of ours that refuses it."""
     for name in Settings.model_fields:
         os.environ.pop(name.upper(), None)
-    with emulated_dynamodb() as url:
-        yield url
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        use_only(f"http://127.0.0.1:{not_listening.getsockname()[1]}")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_as_in_a_terminal():
+    """A shell starts a background job with SIGINT ignored, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
-def _own_environment(emulator):
+def _all_on_one_day(request):
+    """A report counts by the day, and other processes cannot be given a frozen clock."""
+    if request.node.get_closest_marker("slow"):
+        wait_out_midnight(seconds_needed=180 if "cloud" in request.fixturenames else 30)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment():
     with mock.patch.dict(os.environ):
         yield
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    with emulated_dynamodb() as url:
+        shared_client.cache_clear()  # An earlier test's client has the wrong address.
+        yield url
+
+
+@pytest.fixture(scope="session")
+def releases(tmp_path_factory):
+    return {commit: unpack(commit, tmp_path_factory.mktemp(commit)) for commit in RELEASES}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -64,7 +102,7 @@ def pauses(monkeypatch):
 
 
 @pytest.fixture
-def table(wire):
+def table(emulator, wire):
     resource = create_table(f"table-{uuid.uuid4()}")
     resource.meta.client.meta.events.unregister("before-send.dynamodb", wire)
     wire.reset()
@@ -94,11 +132,11 @@ def session(table):
 
 @pytest.fixture
 def logs():
-    stream = io.StringIO()
-    handler = logging.StreamHandler(stream)
+    lines = []  # Each is parsed once, because the state machine reads them after every click.
+    handler = logging.StreamHandler(SimpleNamespace(write=lambda s: lines.append(json.loads(s))))
     handler.setFormatter(logger.registered_formatter)
     logger.addHandler(handler)
-    yield lambda: [json.loads(line) for line in stream.getvalue().splitlines()]
+    yield lines.copy
     logger.removeHandler(handler)
 
 

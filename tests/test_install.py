@@ -21,8 +21,8 @@ def repository(tmp_path_factory):
     return as_a_repository(tmp_path_factory.mktemp("repository"))
 
 
-def test_the_table_commands_need_no_extra(repository, tmp_path, table):
-    command = install(tmp_path, f"response-feedback @ {repository.as_uri()}")
+def test_installed_from_git_the_table_commands_need_no_extra(repository, tmp_path, table):
+    command = install(tmp_path, f"response-feedback @ git+{repository.as_uri()}")
     table.add_cost(3, "full")
     table.add_thumb()
     turn_on_ttl(table.resource)
@@ -34,10 +34,8 @@ def test_the_table_commands_need_no_extra(repository, tmp_path, table):
     assert "[local] extra" in run(command, "demo", cwd=tmp_path, check=False).stderr
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_demo_works_pages_included(repository, tmp_path, source):
-    location = wheel_of(repository, tmp_path) if source == "wheel" else f"git+{repository.as_uri()}"
-    command = install(tmp_path, f"response-feedback[local] @ {location}")
+def test_installed_from_a_wheel_the_demo_works_pages_included(repository, tmp_path):
+    command = install(tmp_path, f"response-feedback[local] @ {wheel_of(repository, tmp_path)}")
 
     with running(command, "demo", "--port=0", stdout=PIPE, cwd=tmp_path) as demo:
         url, printed = announced_url(demo), [demo.stdout.readline()]

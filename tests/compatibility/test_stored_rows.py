@@ -1,19 +1,13 @@
-"""Rows that the released code wrote read whole, and the released code reads ours."""
+"""Rows that a release wrote read whole today, and a release reads today's."""
 
 import pytest
 
+from tests.compatibility.comparing import ask, within
+from tests.support.releases import FIRST, SECOND
 from tests.support.stamper import run_stamper
 
 DESCRIBED = {"modelInfo": {"modelId": "m"}, "turnAgentId": "a", "appVersion": "2"}
-
-
-def within(new, old):
-    """`new`, less the keys that `old` lacks."""
-    if isinstance(new, dict) and isinstance(old, dict):
-        return {key: within(new[key], old[key]) for key in old if key in new}
-    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
-        return [within(*pair) for pair in zip(new, old, strict=True)]
-    return new
+STAMP_VERSIONS = {FIRST: None, SECOND: 2}  # Version 1 does not give its number.
 
 
 def answers(api):
@@ -24,14 +18,16 @@ def answers(api):
 def written(released, host, table, session):
     costs = table.add_turn(1, 0.25, turn="full", agentSwitched=True, **DESCRIBED)
     costs += table.add_turn(3, 0.5, turn="none", compactionEvents=[{"kind": "applied"}])
-    read_then = released.do("write")
+    read_then = ask(released, "use_release.py", "write")
     del read_then["fleet"]["window"]
     return costs, read_then
 
 
-def test_thumbs_signals_and_stamps_read_as_they_did(api, table, written):
+def test_thumbs_signals_and_stamps_read_as_they_did(api, table, written, commit):
     costs, read_then = written
-    assert sum("turnFacts" in row for row in table.rows("F#")) == 3
+    stamps = [row["turnFacts"] for row in table.rows("F#") if "turnFacts" in row]
+    assert len(stamps) == 3
+    assert [stamp.get("version") for stamp in stamps if stamp] == [STAMP_VERSIONS[commit]] * 2
     assert read_then["profile"]["feedback"]["implicit"] == {"copied": 1, "continued": 1}
     assert within(answers(api), read_then) == read_then
 
@@ -47,6 +43,13 @@ def test_counted_as_still_gives_back_what_each_thumb_added(api, table, written):
     assert table.counts() == (0, 0)
 
 
+def test_an_answer_that_the_second_release_recorded_reads_as_it_did(second, api):
+    read_then = ask(second, "use_release.py", "record")
+    del read_then["fleet"]["window"]
+    assert read_then["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.5
+    assert within(answers(api), read_then) == read_then
+
+
 def test_after_a_rollback_the_released_code_reads_our_rows(released, api, table, session):
     costs = table.add_turn(1, 0.10, 0.20, 0.05, turn="full", outcome="completed", **DESCRIBED)
     table.add_thumb(5, -1, reason="wrong")
@@ -56,7 +59,7 @@ def test_after_a_rollback_the_released_code_reads_our_rows(released, api, table,
     for row in costs:
         table.remove(row)
 
-    read_there = released.do("read")
+    read_there = ask(released, "use_release.py", "read")
 
     del read_there["fleet"]["window"]
     assert read_there["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.35

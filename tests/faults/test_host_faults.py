@@ -48,8 +48,8 @@ def test_a_host_that_is_down_is_503(table):
 def test_a_slow_host_is_503_and_is_not_asked_twice(api, host, monkeypatch):
     for setting in (
         "identity.host_sign_in.LOOKUP_SECONDS",
-        "services.conversation.HOST_SECONDS",
-        "services.profiles.HOST_SECONDS",
+        "conversation.service.HOST_SECONDS",
+        "profile.service.HOST_SECONDS",
     ):
         monkeypatch.setattr(f"response_feedback.{setting}", 0.2)
     released = threading.Event()

@@ -5,6 +5,7 @@ import pytest
 from aws_cdk import App
 
 from app import build
+from tests.support.cloud import emulated_cloud
 
 
 def listed(one_or_many):
@@ -50,10 +51,10 @@ def synth(tmp_path_factory):
     """Synthesize without building the layer. cdk-nag runs, and fails the synth."""
 
     @cache
-    def with_context(stack="ResponseFeedback", **context):
+    def with_context(**context):
         folder = tmp_path_factory.mktemp("cdk.out")
         build(App(outdir=str(folder), context=context | {"aws:cdk:bundling-stacks": []})).synth()
-        return Template(folder / f"{stack}.template.json")
+        return Template(folder / "ResponseFeedback.template.json")
 
     return with_context
 
@@ -61,3 +62,21 @@ def synth(tmp_path_factory):
 @pytest.fixture
 def template(synth):
     return synth(tableName="sessions", hostApiUrl="https://chat.example.com/host-api")
+
+
+@pytest.fixture
+def all_answers(synth):
+    return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers=True)
+
+
+@pytest.fixture(scope="session")
+def started_cloud(tmp_path_factory):
+    with emulated_cloud(tmp_path_factory.mktemp("ministack")) as started:
+        yield started
+
+
+@pytest.fixture
+def cloud(started_cloud):
+    """For this test, every AWS client and every program goes to the emulator."""
+    with started_cloud.in_use():
+        yield started_cloud

@@ -20,15 +20,12 @@ PSEUDO_PARAMETERS = {
     "AWS::AccountId": "123456789012",
 }
 SETTINGS = {"tableName": "sessions", "hostApiUrl": "https://chat.example.com", "allAnswers": True}
-# These also show that every route works as before when it is confined.
+# Only a click behaves differently when it is confined, so its tests run again, and must still pass.
+# The last file takes every job down its longest path.
 REPLAYED = [
-    *(f"tests/api/test_{name}.py" for name in ("thumbs", "counters", "signals", "tokens")),
-    *(f"tests/api/test_{name}.py" for name in ("messages", "profile")),
-    *(f"tests/fleet/test_{name}.py" for name in ("stamping", "thumb_list", "authors")),
-    *(f"tests/verdicts/test_{name}.py" for name in ("own_dimensions", "watch")),
-    "tests/snapshot/test_sweep.py",
-    "tests/stack/test_access.py::test_each_role_allows_the_calls_that_its_function_makes_and_no_others",
+    f"tests/api/test_{name}.py" for name in ("thumbs", "counters", "signals", "declared_calls")
 ]
+REFUSED_BEFORE_ANY_CALL = "is_422 or plain_digits or reach_into_a_key"
 KEY = {"PK": {"S": "USER#u"}, "SK": {"S": "S#s"}}
 
 
@@ -73,12 +70,13 @@ def allowed(asked):
     return [one["decision"] == "Allowed" for one in outcomes]
 
 
-def test_every_request_that_the_tests_make_is_allowed(synth, tmp_path):
+def test_every_request_that_the_functions_make_is_allowed(synth, tmp_path):
     requests = tmp_path / "requests.jsonl"
     plugin = ["-p", "tests.support.record_requests", "-p", "no:cacheprovider"]
     quiet = ["-q", "--tb=short", "--show-capture=no", f"--basetemp={tmp_path / 'run'}"]
+    chosen = [*REPLAYED, "-k", f"not ({REFUSED_BEFORE_ANY_CALL})"]
     environment = os.environ | {"REQUESTS_FILE": str(requests)}
-    run(sys.executable, "-m", "pytest", *plugin, *quiet, *REPLAYED, env=environment)
+    run(sys.executable, "-m", "pytest", *plugin, *quiet, *chosen, env=environment)
 
     asked, functions = {}, set()
     for function, dimensions, *call in map(json.loads, requests.read_text().splitlines()):
@@ -111,9 +109,10 @@ def ways_to_reach(attribute):
 @pytest.mark.parametrize("attribute", ["title", "displayText"])
 @pytest.mark.parametrize("is_confined", [True, False])
 def test_content_is_denied_to_every_confined_role_and_always_to_the_sweep(
-    synth, attribute, is_confined
+    synth, all_answers, attribute, is_confined
 ):
-    template = synth(**SETTINGS, confineAttributes=is_confined, dimensions="")
+    confined = synth(**SETTINGS, confineAttributes=True, dimensions="")
+    template = confined if is_confined else all_answers
     functions = {job.function for job in JOBS if job.table_calls}
     asked = [
         as_iam_sees(*way) | {"policy": policy_of(template, function), "function": function}

@@ -26,21 +26,23 @@ ENV = Environment(account="123456789012", region="eu-west-1")
 NO_BUNDLING = {"aws:cdk:bundling-stacks": []}
 
 
-@pytest.fixture
-def stack(tmp_path):
-    return Stack(App(outdir=str(tmp_path), context=NO_BUNDLING), "Chat", env=ENV)
+def new_stack(folder):
+    return Stack(App(outdir=str(folder), context=NO_BUNDLING), "Chat", env=ENV)
 
 
 def synthesized(stack):
-    folder = Path(stack.node.root.synth().directory)
-    template = Template(folder / stack.template_file)
-    linted = run(Path(sys.executable).with_name("cfn-lint"), template.path, check=False).stdout
-    assert not re.findall(r"^E\d+.*", linted, re.MULTILINE)
-    assert "Token[" not in json.dumps(template.json)
-    return template
+    return Template(Path(stack.node.root.synth().directory) / stack.template_file)
 
 
-def test_it_takes_the_apps_table_key_topic_and_tokens(stack):
+@pytest.fixture
+def stack(tmp_path):
+    return new_stack(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def with_the_apps_own(tmp_path_factory):
+    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
+
     def parameter(name, kind="String"):
         return CfnParameter(stack, name, type=kind)
 
@@ -60,8 +62,46 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(stack):
         time_zone=parameter("Zone").value_as_string,
         message_requests_per_second=300.0,
     )
+    return feedback, synthesized(stack)
 
-    template = synthesized(stack)
+
+@pytest.fixture(scope="module")
+def two_in_one_stack(tmp_path_factory):
+    # Nested, because such a stack's name is a token, which makes names harder to keep apart.
+    stack = NestedStack(new_stack(tmp_path_factory.mktemp("cdk.out")), "Inner")
+    for name in "AB":
+        ResponseFeedback(stack, name, host_api_url=HOST, all_answers=True)
+    return synthesized(stack)
+
+
+@pytest.fixture(scope="module")
+def with_no_table(tmp_path_factory):
+    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
+    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience=["a", "b"])
+    feedback.grant_record(iam.Role(stack, "Chat", assumed_by=iam.AccountRootPrincipal()))
+    return synthesized(stack)
+
+
+@pytest.fixture(scope="module")
+def beside_another_stack(tmp_path_factory):
+    other = new_stack(tmp_path_factory.mktemp("cdk.out"))
+    url = sns.Topic(other, "Topic").topic_name
+    settings = read_settings({"hostApiUrl": f"https://{url}"}.get)
+    ours = FeedbackStack(other.node.root, "Ours", settings=settings, table_name=url, env=ENV)
+    return synthesized(ours)
+
+
+def test_every_template_is_valid(
+    with_the_apps_own, two_in_one_stack, with_no_table, beside_another_stack
+):
+    templates = [with_the_apps_own[1], two_in_one_stack, with_no_table, beside_another_stack]
+    assert "Token[" not in json.dumps([one.json for one in templates])
+    cfn_lint = Path(sys.executable).with_name("cfn-lint")
+    run(cfn_lint, "--non-zero-exit-code=error", "--", *(one.path for one in templates))
+
+
+def test_it_takes_the_apps_table_key_topic_and_tokens(with_the_apps_own):
+    feedback, template = with_the_apps_own
 
     variables = template.functions()["fleet_report"]["Environment"]["Variables"]
     assert variables["HOST_API_URL"]["Fn::Join"][1] == ["https://", {"Ref": "Domain"}, "/host-api"]
@@ -81,17 +121,13 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(stack):
     assert (feedback.bucket, "Outputs" in template.json) == (None, False)
 
 
-@pytest.mark.parametrize("is_nested", [False, True])
-def test_two_share_a_stack_and_no_name(stack, is_nested):
-    stack = NestedStack(stack, "Inner") if is_nested else stack
-    made = [ResponseFeedback(stack, name, host_api_url=HOST, all_answers=True) for name in "AB"]
-
-    template = synthesized(stack)
+def test_two_share_a_stack_and_no_name(two_in_one_stack):
+    template = two_in_one_stack
 
     def different(kind, name_in):
         return {str(name_in(one)) for one in template.of_type(kind).values()} - {"None"}
 
-    assert made[0].bucket != made[1].bucket
+    assert len(template.of_type("S3::Bucket")) == 2
     names = different("Glue::Database", lambda one: one["DatabaseInput"]["Name"])
     assert [bool(re.fullmatch("[a-z0-9_]+", name)) for name in names] == [True, True]
     assert len(different("Logs::LogGroup", lambda one: one.get("LogGroupName"))) == 2
@@ -102,11 +138,8 @@ def test_two_share_a_stack_and_no_name(stack, is_nested):
     )
 
 
-def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(stack):
-    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience=["a", "b"])
-    feedback.grant_record(iam.Role(stack, "Chat", assumed_by=iam.AccountRootPrincipal()))
-
-    template = synthesized(stack)
+def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no_table):
+    template = with_no_table
 
     ((name, table),) = template.of_type("DynamoDB::Table").items()
     assert template.json["Resources"][name]["DeletionPolicy"] == "Retain"
@@ -120,11 +153,8 @@ def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(stack):
     ]
 
 
-def test_the_stack_takes_an_environment_and_tokens(stack):
-    app, url = stack.node.root, sns.Topic(stack, "Topic").topic_name
-    settings = read_settings({"hostApiUrl": f"https://{url}"}.get)
-    ours = FeedbackStack(app, "Ours", settings=settings, table_name=url, env=ENV)
-    assert "Fn::ImportValue" in str(synthesized(ours).functions()["put_thumb"]["Environment"])
+def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):
+    assert "Fn::ImportValue" in str(beside_another_stack.variable("HOST_API_URL")["put_thumb"])
 
 
 def test_the_props_cover_every_setting_and_the_docs_name_each():

@@ -1,76 +1,85 @@
-"""A real `cdk deploy` onto ministack, and the user's journey through the API that it creates."""
+"""Real `cdk deploy`s onto ministack, and the user's journey through the APIs that they create.
+
+Each stack begins as a release, takes a thumb, and is upgraded in place to today's code.
+test_own_app.py deploys today's code afresh.
+"""
 
 import json
 import os
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import boto3
 import botocore.session
 import pytest
-import urllib3
-from botocore.config import Config
 
 from response_feedback.pages.console import console_page
-from response_feedback_cli.demo.scripts import play_scripts
-from response_feedback_cli.local.dynamodb import create_table
-from response_feedback_cli.local.server import serving
-from tests.support.client import signed_in
-from tests.support.cloud import emulated_cloud
-from tests.support.host import ScriptedHost
+from tests.support.deployment import deployment
 from tests.support.project import ROOT, run
+from tests.support.releases import FIRST, SECOND
 from tests.support.reports import arms, thumb_figures
-from tests.support.rows import HostTable, ago
+from tests.support.rows import ago
+
+pytestmark = pytest.mark.usefixtures("cloud")
 
 DIMENSIONS = "variant=experiment.variant"
+TIME_ZONE = "Atlantic/Reykjavik"  # Its days are UTC's, whose midnight the tests keep clear of.
+EARLIER_THUMB = "/sessions/earlier/messages/3/feedback"
+
+
+def take_a_thumb(stack):
+    stack.table.add_session("earlier")
+    stack.table.add_cost(3, "full", session="earlier")
+    assert stack.call("PUT", EARLIER_THUMB, json={"value": -1, "retryMessageId": 4}).status == 200
 
 
 @pytest.fixture(scope="module")
-def cloud(tmp_path_factory):
-    with emulated_cloud(tmp_path_factory.mktemp("ministack")) as started:
-        yield started
+def topic(started_cloud):
+    with started_cloud.in_use():
+        return boto3.client("sns").create_topic(Name="alarms")["TopicArn"]
 
 
 @pytest.fixture(scope="module")
-def deployed(cloud):
-    table = create_table("sessions-metadata")
-    host = ScriptedHost(table)
-    play_scripts(host.conversations)
-    topic = boto3.client("sns").create_topic(Name="alarms")["TopicArn"]
-    outputs = cloud.folder / "outputs.json"
-    with serving(host.app) as host_url:
-        settings = ["-c", f"tableName={table.name}", "-c", f"hostApiUrl={host_url}"]
-        settings += ["-c", f"dimensions={DIMENSIONS}", "-c", f"alarmTopicArn={topic}"]
+def deployed(started_cloud, releases, topic):
+    with deployment(started_cloud, "Plain") as stack:
+        stack.deploy(releases[FIRST])
+        take_a_thumb(stack)
+        assert stack.call("GET", "/admin/feedback/thumbs", "admin").status == 404
+        stack.deploy(dimensions=DIMENSIONS, alarmTopicArn=topic)
+        yield stack
 
-        def deploy(*more):
-            cloud.cdk("deploy", *settings, *more, "--require-approval=never", "-O", outputs)
-            return json.loads(outputs.read_text())["ResponseFeedback"]
 
-        api_id = deploy()["ApiId"]
-
-        def call(method, path, user="user-1", **options):
-            url = f"{cloud.apis}/{api_id}{path}"
-            headers = signed_in(user) | {"accept-encoding": "gzip"} if user else {}
-            return urllib3.request(method, url, headers=headers, timeout=60, **options)
-
-        yield SimpleNamespace(call=call, table=HostTable(table), deploy=deploy, topic=topic)
+@pytest.fixture(scope="module")
+def with_all_answers(started_cloud, releases):
+    settings = {"allAnswers": "true", "dimensions": DIMENSIONS}
+    with deployment(started_cloud, "AllAnswers") as stack:
+        stack.deploy(releases[SECOND], **settings)
+        take_a_thumb(stack)
+        stack.deploy(**settings, confineAttributes="true", timeZone=TIME_ZONE)
+        yield stack
 
 
 @pytest.fixture
 def layer(cloud, deployed):
-    (package,) = (cloud.folder / "cdk.out").glob("asset.*/python/response_feedback")
+    (package,) = cloud.assembly_of(ROOT).glob("asset.*/python/response_feedback")
     return package.parent
 
 
-def invoke(handler):
-    functions = boto3.client("lambda", config=Config(read_timeout=300))
-    (name,) = (
-        one["FunctionName"]
-        for one in functions.list_functions()["Functions"]
-        if one["Handler"].startswith(f"{handler}.")
-    )
-    return json.load(functions.invoke(FunctionName=name)["Payload"])
+def assert_upgraded_in_place(stack):
+    before, after = stack.outputs
+    assert after.items() >= before.items()
+    listed = stack.call("GET", "/admin/feedback/thumbs?turnClass=full", "admin").json()["thumbs"]
+    assert [(one["sessionId"], one["value"]) for one in listed] == [("earlier", -1)]
+    assert stack.call("PUT", EARLIER_THUMB, json={"value": 1}).json()["retryMessageId"] == 4
+    assert stack.table.counts("earlier") == (1, 0)
+
+
+def test_an_upgrade_from_the_first_release_keeps_the_address_and_the_thumbs(deployed):
+    assert_upgraded_in_place(deployed)
+
+
+def test_an_upgrade_from_the_second_release_keeps_them_and_can_be_confined(with_all_answers):
+    assert_upgraded_in_place(with_all_answers)
 
 
 def test_a_deploy_without_its_settings_stops_and_names_them(cloud):
@@ -97,7 +106,7 @@ def test_put_reload_profile_and_withdraw(deployed):
 
     fleet = call("GET", "/admin/feedback/fleet?days=90", "admin")
     assert fleet.headers["content-encoding"] == "gzip"
-    assert fleet.json()["arms"]["turnClass"][0]["meanCostUsd"] == 0.013
+    assert arms(fleet.json(), "turnClass")["digestOnly"]["meanCostUsd"] == 0.013
 
     page = call("GET", "/admin/feedback/console", "admin")
     assert page.data == console_page(None).body
@@ -112,19 +121,19 @@ def test_put_reload_profile_and_withdraw(deployed):
 
 def test_the_deployed_stamper_stamps(deployed):
     deployed.table.add_thumb(session="no-cost-rows")
-    assert invoke("stamp_thumbs") == {"stamped": 1}
+    assert deployed.invoke("stamp_thumbs") == {"stamped": 1}
 
 
-def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed):
+def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, topic):
     sqs = boto3.client("sqs")
     queue = {"QueueUrl": sqs.create_queue(QueueName="inbox")["QueueUrl"]}
     arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
-    boto3.client("sns").subscribe(TopicArn=deployed.topic, Protocol="sqs", Endpoint=arn)
+    boto3.client("sns").subscribe(TopicArn=topic, Protocol="sqs", Endpoint=arn)
     deployed.table.add_rated("before", up=90, down=10, appVersion="1.0", at=ago(days=10))
-    assert invoke("watch_quality")["drops"] == 0
+    assert deployed.invoke("watch_quality")["drops"] == 0
     deployed.table.add_rated("after", up=10, down=40, appVersion="1.1", reason="wrong")
 
-    runs = [invoke("watch_quality") for _ in range(2)]
+    runs = [deployed.invoke("watch_quality") for _ in range(2)]
 
     assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
     (message,) = sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
@@ -135,12 +144,13 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed):
     assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 
 
-def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed, tmp_path):
+def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all_answers, tmp_path):
+    deployed = with_all_answers
     # The emulator speaks an older Athena protocol than our botocore, so lend it the emulator's.
     (older,) = ROOT.glob(".tools/ministack/lib/*/site-packages/botocore/data/athena")
     (tmp_path / "athena").symlink_to(older)
     os.environ["AWS_DATA_PATH"] = str(tmp_path)
-    os.environ["FEEDBACK_DIMENSIONS"] = DIMENSIONS
+    os.environ.update(FEEDBACK_DIMENSIONS=DIMENSIONS, FEEDBACK_TIME_ZONE=TIME_ZONE)
     table, model = deployed.table, {"modelId": 'it\'s "new",\nand cheap'}
     for number in range(5):
         who = {"user": f"rater-{number}", "session": f"rated-{number}", "at": ago(days=number + 1)}
@@ -157,15 +167,16 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(deployed
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    live, location = by_route(), deployed.deploy("-c", "allAnswers=true")["SnapshotUrl"]
-    assert by_route()["snapshot"]["status"] == "missing"
-    assert invoke("sweep_table")["segments"] == 96
+    live, location = by_route(), deployed.outputs[-1]["SnapshotUrl"]
+    assert live["snapshot"]["status"] == "missing"
+    assert deployed.invoke("sweep_table")["segments"] == 96
     assert thumb_figures(by_route()) == thumb_figures(live)
     table.add_thumb(3, 1, user="rater-2", session="rated-2", at=ago(seconds=1))
 
     report = by_route()
 
     assert deployed.call("GET", "/feedback/agents/research").status == 200
+    assert deployed.invoke("watch_quality")["drops"] == 0
     traffic = arms(report)[model["modelId"]]["traffic"]
     assert (traffic["answers"], traffic["costUsd"], traffic["copyRate"]["value"]) == (5, 1.5, 1)
     assert report["totals"]["down"] == live["totals"]["down"] - 1
@@ -195,6 +206,14 @@ def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
     assert {path.read_bytes()[4:8] for path in compiled} == {unchecked_hash}
     assert not (layer / "jwt").exists()
     assert not (layer / "duckdb").exists()
+
+
+def test_duckdbs_layer_has_what_the_analysis_imports_and_both_fit_a_function(cloud, layer):
+    (duckdb,) = cloud.assembly_of(ROOT).glob("asset.*/python/duckdb")
+    second = duckdb.parent
+    assert {"cryptography", "tzdata"} <= {path.name for path in second.iterdir()}
+    files = [path for one in (layer, second) for path in one.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 250_000_000  # Lambda's limit.
 
 
 def test_the_trimmed_layer_finds_its_services_in_every_region_as_stock_botocore_does(layer):

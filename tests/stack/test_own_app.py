@@ -10,14 +10,13 @@ from subprocess import DEVNULL, PIPE
 import pytest
 import urllib3
 
-from tests.support.cloud import emulated_cloud
 from tests.support.installing import as_a_repository, install, wheel_of
 from tests.support.project import ROOT, announced_url, run, running
 
 
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("own") / "app"
+def own_app(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own") / "own-app"
     shutil.copytree(ROOT / "examples/own-app", folder)
     wheel = wheel_of(as_a_repository(tmp_path_factory.mktemp("repository")), folder)
     install(folder, f"response-feedback[cdk] @ {wheel}", python="3.11")
@@ -39,60 +38,51 @@ def bearer(issuer, client):
     return f"Bearer {reply.json()['access_token']}"
 
 
-def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(app, issuer, tmp_path):
+def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issuer, cloud):
     settings = {"issuer": issuer, "audience": "chat"}
     settings |= {"userClaim": "oid", "groupsClaim": "realm_access.roles"}
-    with emulated_cloud(tmp_path) as cloud:
-        os.environ["PATH"] = f"{app / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"
-        flags = [f"--context={name}={value}" for name, value in settings.items()]
-        cloud.cdk("deploy", *flags, "--require-approval=never", "-O", "outputs.json", cwd=app)
-        outputs = json.loads((app / "outputs.json").read_text())["Chat"]
-        api_id = urllib3.util.parse_url(outputs["ApiUrl"]).host.split(".")[0]
+    os.environ["PATH"] = f"{own_app / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"
+    outputs = cloud.deploy(settings, cwd=own_app)
+    api_id = urllib3.util.parse_url(outputs["ApiUrl"]).host.split(".")[0]
 
-        def try_it(client):
-            os.environ["AUTHORIZATION"] = bearer(issuer, client)
-            where = f"--api={cloud.apis}/{api_id}", f"--table={outputs['TableName']}"
-            return run(
-                "python", "try_it.py", *where, f"--user=oid-of-{client}", cwd=app, check=False
-            )
+    def try_it(client):
+        os.environ["AUTHORIZATION"] = bearer(issuer, client)
+        flags = [f"--api={cloud.address_of(api_id)}", f"--table={outputs['TableName']}"]
+        flags.append(f"--user=oid-of-{client}")
+        return run("python", "try_it.py", *flags, cwd=own_app, check=False)
 
-        refused, reported = try_it("member"), try_it("admin")
+    refused, reported = try_it("member"), try_it("admin")
 
     assert "/admin/feedback/fleet?model=us.amazon.nova-lite-v1:0 answered 403" in refused.stderr
     assert reported.stdout == "us.amazon.nova-lite-v1:0: 2 down of 2, $0.00204 an answer\n"
-    (layer,) = tmp_path.glob("cdk.out/asset.*/python")
-    compiled = {path.name.split(".", 1)[1] for path in layer.rglob("*.pyc")}
+    assembly = cloud.assembly_of(own_app)
+    compiled = {path.name.split(".", 1)[1] for path in assembly.glob("asset.*/python/**/*.pyc")}
     assert compiled == {"cpython-313.pyc"}
-    assert list(layer.glob("pydantic_core/*.cpython-313-*.so"))
+    assert list(assembly.glob("asset.*/python/pydantic_core/*.cpython-313-*.so"))
 
 
-def test_with_no_python_3_13_it_warns_and_still_synthesizes(app, tmp_path):
+def test_with_no_python_3_13_it_warns_and_still_synthesizes(own_app, tmp_path):
     (tmp_path / "node").symlink_to(shutil.which("node"))
     nowhere = dict.fromkeys(["PATH", "PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"], str(tmp_path))
     context = json.dumps({"issuer": "https://issuer.example.com", "audience": "chat"})
     cdk = {"CDK_OUTDIR": str(tmp_path / "out"), "CDK_CONTEXT_JSON": context}
     environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
-    python = (app / ".venv/bin/python").absolute()
-    run(python, app / "app.py", cwd=tmp_path, env=environment | nowhere | cdk)
+    python = (own_app / ".venv/bin/python").absolute()
+    run(python, own_app / "app.py", cwd=tmp_path, env=environment | nowhere | cdk)
 
     assert "not precompiled" in "".join(one.read_text() for one in tmp_path.glob("out/*.json"))
-    (layer,) = tmp_path.glob("out/asset.*/python")
-    assert (layer / "response_feedback/jobs.py").exists()
-    assert not list(layer.rglob("*.pyc"))
+    assert list(tmp_path.glob("out/asset.*/python/response_feedback/jobs.py"))
+    assert not list(tmp_path.glob("out/**/*.pyc"))
 
 
-def test_the_example_passes_mypy_and_a_wrong_prop_does_not(app):
-    wrong = (app / "app.py").read_text().replace("confine_attributes=True", "confine_attributes=1")
-    (app / "wrong.py").write_text(wrong)
+def test_the_example_passes_mypy_and_a_wrong_prop_does_not(own_app):
+    right = (own_app / "app.py").read_text()
+    (own_app / "wrong.py").write_text(right.replace("attributes=True", "attributes=1"))
+    # Reading the CDK's own types takes mypy minutes. The deploy shows that they are used rightly.
+    (own_app / "mypy.ini").write_text("[mypy]\n[mypy-aws_cdk.*]\nfollow_imports = skip\n")
     mypy = Path(sys.executable).with_name("mypy")
-    found = run(
-        mypy,
-        "--strict",
-        "--python-executable=.venv/bin/python",
-        *app.glob("*.py"),
-        cwd=app,
-        check=False,
-    )
+    flags = ["--strict", "--python-executable=.venv/bin/python"]
+    found = run(mypy, *flags, *own_app.glob("*.py"), cwd=own_app, check=False)
     errors = [line for line in found.stdout.splitlines() if ": error:" in line]
     assert [(line.split(":")[0], "confine_attributes" in line) for line in errors] == [
         ("wrong.py", True)

@@ -6,8 +6,8 @@ from tests.stack.conftest import listed
 
 
 @pytest.fixture
-def template(synth):
-    return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers=True)
+def template(all_answers):
+    return all_answers
 
 
 def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(template):

@@ -14,6 +14,7 @@ from response_feedback.observability import Metric
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from stacks.settings import FUNCTION_SETTINGS, BadSetting, read_settings
+from tests.stack.conftest import Template
 from tests.support.project import ROOT, run
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
@@ -36,6 +37,11 @@ def every_option(synth):
         dimensions="build=build",
         timeZone="America/Boise",
     )
+
+
+@pytest.fixture
+def sandbox(every_option):
+    return Template(every_option.path.with_name("ResponseFeedbackSandbox.template.json"))
 
 
 def test_no_job_is_left_out_of_the_list():
@@ -186,8 +192,8 @@ def test_the_dashboard_shows_every_metric_under_the_dimension_that_functions_emi
         assert f'"ResponseFeedback","{metric}",{reason}"service","{service}"' in body
 
 
-def test_the_sandbox_table_has_the_hosts_shape(synth):
-    (table,) = synth("ResponseFeedbackSandbox", sandbox="true").of_type("DynamoDB::Table").values()
+def test_the_sandbox_table_has_the_hosts_shape(sandbox):
+    (table,) = sandbox.of_type("DynamoDB::Table").values()
     assert table["TimeToLiveSpecification"] == {"AttributeName": "ttl", "Enabled": True}
     assert {
         index["IndexName"]: [key["AttributeName"] for key in index["KeySchema"]]
@@ -222,9 +228,9 @@ def test_a_bad_setting_is_named_by_its_context_key(context, cause):
         read_settings(context.get)
 
 
-def test_cfn_lint_passes(template, every_option, synth):
-    sandbox = every_option.path.with_name("ResponseFeedbackSandbox.template.json")
-    paths = [template.path, every_option.path, synth().path, sandbox]
+def test_cfn_lint_passes(every_option, sandbox, synth):
+    # With no settings, the template differs from the usual one only by its two parameters.
+    paths = [every_option.path, synth().path, sandbox.path]
     assert run(Path(sys.executable).with_name("cfn-lint"), *paths).stdout.strip() == ""
 
 

@@ -1,9 +1,9 @@
 """ministack on loopback, bootstrapped for a real `cdk deploy`."""
 
+import json
 import os
 from contextlib import contextmanager
 from subprocess import STDOUT
-from types import SimpleNamespace
 from unittest import mock
 
 from response_feedback_cli.local.dynamodb import use_only
@@ -13,39 +13,66 @@ from tests.support.project import ROOT, free_port, run, running, wait_for_port
 ARCHITECTURE = "x86_64" if os.uname().machine == "x86_64" else "arm64"
 
 
+class Cloud:
+    def __init__(self, url, folder):
+        self.url = url
+        self.folder = folder
+
+    @contextmanager
+    def in_use(self):
+        with mock.patch.dict(os.environ):
+            use_only(self.url)
+            os.environ.update(
+                AWS_ENDPOINT_URL_S3=self.url,
+                AWS_REGION="us-east-1",
+                CDK_DISABLE_CLI_TELEMETRY="true",
+                CDK_DISABLE_VERSION_CHECK="true",
+                CDK_HOME=str(self.folder),
+            )
+            yield
+
+    def cdk(self, *arguments, cwd=ROOT, **options):
+        common = ["--no-notices", "--output", self.assembly_of(cwd)]
+        common.append(f"--context=architecture={ARCHITECTURE}")
+        return run(ROOT / "node_modules/.bin/cdk", *arguments, *common, cwd=cwd, **options)
+
+    def deploy(self, settings, *flags, **options):
+        """Returns the stack's outputs."""
+        outputs = self.folder / "outputs.json"
+        context = [f"--context={name}={value}" for name, value in settings.items()]
+        self.cdk("deploy", *context, *flags, "--require-approval=never", "-O", outputs, **options)
+        (of_the_stack,) = json.loads(outputs.read_text()).values()
+        return of_the_stack
+
+    def assembly_of(self, app_folder):
+        """One for each app, so that its layers are built once for all its deploys."""
+        return self.folder / f"{app_folder.name}.out"
+
+    def address_of(self, api_id):
+        return f"{self.url}/_aws/execute-api/{api_id}"
+
+
 @contextmanager
 def emulated_cloud(folder):
     port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    with mock.patch.dict(os.environ):
-        use_only(url)
-        os.environ.update(
-            AWS_ENDPOINT_URL_S3=url,
-            AWS_REGION="us-east-1",
-            CDK_DISABLE_CLI_TELEMETRY="true",
-            CDK_DISABLE_VERSION_CHECK="true",
-            CDK_HOME=str(folder),
-        )
-        # Without these it binds every interface, and may remove Docker containers.
-        confined = {
-            "GATEWAY_PORT": str(port),
-            "BIND_HOST": "127.0.0.1",
-            "IOT_MTLS_ENABLED": "0",
-            "SFTP_ENABLED": "0",
-            "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
-            "TMPDIR": str(folder),
-        }
-        ministack = ROOT / ".tools/ministack/bin/ministack"
-
-        def cdk(*arguments, **options):
-            common = ["--no-notices", "--output", folder / "cdk.out"]
-            architecture = f"--context=architecture={ARCHITECTURE}"
-            return run(ROOT / "node_modules/.bin/cdk", *arguments, architecture, *common, **options)
-
-        with (
-            (folder / "log").open("w") as log,
-            running(ministack, env=os.environ | confined, stdout=log, stderr=STDOUT) as process,
-        ):
-            wait_for_port(process, port)
-            cdk("bootstrap", "aws://000000000000/us-east-1", cwd=folder)
-            yield SimpleNamespace(cdk=cdk, folder=folder, apis=f"{url}/_aws/execute-api")
+    cloud = Cloud(f"http://127.0.0.1:{port}", folder)
+    # Without these it binds every interface, and may remove Docker containers.
+    confined = {
+        "GATEWAY_PORT": str(port),
+        "BIND_HOST": "127.0.0.1",
+        "IOT_MTLS_ENABLED": "0",
+        "SFTP_ENABLED": "0",
+        "DOCKER_HOST": f"unix://{folder}/no-docker.sock",
+        "TMPDIR": str(folder),
+    }
+    with cloud.in_use():
+        environment = os.environ | confined
+    ministack = ROOT / ".tools/ministack/bin/ministack"
+    with (
+        (folder / "log").open("w") as log,
+        running(ministack, env=environment, stdout=log, stderr=STDOUT) as process,
+    ):
+        wait_for_port(process, port)
+        with cloud.in_use():
+            cloud.cdk("bootstrap", "aws://000000000000/us-east-1", cwd=folder)
+        yield cloud

@@ -43,7 +43,7 @@ def _as_dynamodb_sends(call, send=Call.send, **changes):
 
 
 @pytest.fixture(autouse=True)
-def _recorded(emulator, monkeypatch):
+def _recorded(monkeypatch):
     calls, send = [], Wire.__call__
 
     def note(wire, request, **more):

@@ -1,0 +1,57 @@
+"""The table calls that each job declares, from which its role is made, are those that it makes."""
+
+import os
+from collections import defaultdict
+
+import pytest
+
+from response_feedback.jobs import JOBS, ROUTES
+from tests.support.client import Client
+from tests.support.rows import ago
+from tests.support.stamper import run_scheduled, run_stamper
+from tests.support.wire import first
+
+
+@pytest.mark.parametrize("dimensions", ["", "variant=experiment.variant"])
+def test_each_function_makes_the_calls_that_it_declares_and_no_others(
+    host, table, wire, tmp_path, dimensions
+):
+    os.environ["FEEDBACK_DIMENSIONS"] = dimensions
+    api, made = Client(), defaultdict(set)
+
+    def note(function):
+        for call in wire.calls:
+            index = call.parameters.get("IndexName")
+            made[function].add((call.operation, index))
+            if not index and call.operation != "Scan":
+                values = call.parameters.get("ExpressionAttributeValues", {})
+                partition = call.parameters.get("Key", {}).get("PK") or values[":partition"]
+                assert partition["S"].startswith("USER#")
+        wire.reset()
+
+    # The longest path: a legacy session row that moves during each click, and a thumb to join.
+    table.add_session(SK="S#ACTIVE#0#s1")
+    table.add_thumb(1)
+    table.add_thumb(9, at=ago(days=8))  # In a completed week.
+    for moves, route in enumerate(ROUTES, start=1):
+        table.add_thumb(3, -1)
+        moved = f"S#ACTIVE#{moves}#s1"
+        table.add(table.session() | {"thumbsUp": 1, "thumbsDown": 1})
+        wire.inject(first(lambda key=moved: table.move_session(key)), "UpdateItem", "S#")
+        user = "admin" if route.path.startswith("/admin") else "user-1"
+        assert api.route(route, user=user).status_code in (200, 204)
+        note(route.function)
+    run_stamper()
+    note("stamp_thumbs")
+    table.add_thumb(7)
+    run_scheduled("watch_quality")
+    note("watch_quality")
+    os.environ["SNAPSHOT_URL"] = str(tmp_path)
+    run_scheduled("sweep_table", lambda: 0 if wire.calls else 780_000)  # Time for one page.
+    note("sweep_table")
+
+    declared = defaultdict(set)
+    for job in JOBS:
+        for call in job.table_calls:
+            declared[job.function].add((call.action, call.on.name))
+    assert made == declared
