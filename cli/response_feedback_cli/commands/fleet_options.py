@@ -47,8 +47,8 @@ def _reader(location: str | None, arguments: Namespace) -> SnapshotReader | None
     if arguments.engine == "athena":
         if not isinstance(store, S3Store):
             raise InvalidInput("--engine athena needs --snapshot s3://BUCKET.")
-        clients = aws_client("athena", arguments), aws_client("glue", arguments)
-        return SnapshotReader(store, Athena(store, *clients, arguments.workgroup).opened)
+        athena, glue, s3 = (aws_client(name, arguments) for name in ("athena", "glue", "s3"))
+        return SnapshotReader(store, Athena(store, athena, glue, s3, arguments.workgroup).opened)
     if store is None:
         return None
     # Imported here, so that a report without a snapshot does not wait for DuckDB.
