@@ -114,7 +114,7 @@ def test_one_declaration_gives_a_stamp_an_arm_a_filter_and_a_column(table, tmp_p
     package = shutil.copytree(
         ROOT / "layers/shared/response_feedback", tmp_path / "response_feedback"
     )
-    facts = package / "rules/turn_facts.py"
+    facts = package / "answers/turn_facts.py"
     facts.write_text(facts.read_text().replace("\n\n\nFACTS = ", NEW_FACT))
     for index, build in ((1, "b1"), (3, "b2")):
         table.add_turn(index, 0.1, build=build)

@@ -63,7 +63,7 @@ class ThumbList:
         if question.sample:
             examined, sample = self._drawn(question, span)
         else:
-            examined = self._read(question, span, limit + 3, after.place if after else None)
+            examined = self._read(question, span, limit, after.place if after else None)
 
         thumbs: list[ListedThumb] = []
         reached = next_token = None
@@ -87,11 +87,12 @@ class ThumbList:
         self,
         question: ThumbQuestion,
         span: Span,
-        first_page: int | None = None,
+        limit: int | None = None,
         up_to: str | None = None,
     ) -> Iterator[_Examined]:
+        # One more shows that there is another page. Sorting a second reads a little further still.
+        size, first_page = (limit + 1, limit + 3) if limit else (LARGEST_BATCH, None)
         joined = self._joined(question, span, first_page, up_to)
-        size = first_page or LARGEST_BATCH
         with new_engine() as engine:
             while batch := self._next_batch(joined, size):
                 size = min(2 * size, LARGEST_BATCH)
