@@ -55,6 +55,12 @@ def test_days_follow_the_clocks_when_they_change():
     )
 
 
+def test_the_day_when_the_clocks_go_back_has_25_hours():
+    answers = [one for hour in range(-8, 22) for one in rated(1, 0, days_ago=240 - hour / 24)]
+    report = report_on(answers, timeZone=BOISE, to="2025-11-03", **{"from": "2025-11-01"})
+    assert thumbs_by_day(report) == {"2025-11-01": 2, "2025-11-02": 25, "2025-11-03": 3}
+
+
 def test_from_and_to_take_moments_and_include_them():
     answers = [one for hour in (9, 10, 11, 12) for one in at(f"2026-06-20T{hour:02}:00-06:00")]
     window = {"from": "2026-06-20T10:00-06:00", "to": "2026-06-20T19:00 02:00"}  # "+" as a space.

@@ -4,6 +4,7 @@ import json
 import random
 from contextlib import contextmanager
 from dataclasses import astuple
+from datetime import date, timedelta
 from itertools import combinations
 from math import sqrt
 
@@ -14,6 +15,7 @@ from scipy import integrate, stats
 
 from benchmarks.verdicts import oracle
 from response_feedback.analysis.engine import new_engine
+from response_feedback.analysis.sql import values
 from response_feedback.analysis.statistics.any_time import interval_at_any_time, standard_errors
 from response_feedback.analysis.statistics.student_t import critical_t
 from response_feedback.analysis.sums import pairs
@@ -33,7 +35,9 @@ def engine_with(*arms):
     ]
     with new_engine() as engine:
         path = engine.db.file("thumbs.jsonl", "\n".join(lines).encode())
-        engine.table("thumbs", f"FROM read_json('{path}')")
+        engine.table(
+            "thumbs", f"SELECT *, dense_rank() OVER (ORDER BY rater) AS person FROM '{path}'"
+        )
         yield engine
 
 
@@ -62,9 +66,30 @@ def test_the_engines_comparisons_are_the_oracles(seed):
         found = list(pairs.compare(engine, asked))
 
     expected = [oracle.compare(oracle.Raters(arms[a]), oracle.Raters(arms[b])) for a, b in chosen]
+    assert_the_same(found, expected)
+
+
+def assert_the_same(found, expected):
     assert {one is None for one in expected} == {True, False}
     for ours, theirs in zip(found, expected, strict=True):
         assert sum(ours or (), ()) == pytest.approx(sum(theirs or (), ()), rel=1e-9)
+
+
+def test_each_days_comparison_is_the_oracles_on_the_thumbs_so_far():
+    rng, days = random.Random(1), [date(2026, 6, 1) + timedelta(days=n) for n in range(60)]
+    arms, thumbs, expected = [{}, {}], [], []
+    for day in days:
+        for _ in range(rng.choice([0, 2, 9])):
+            arm, stratum, person = rng.randrange(2), rng.randrange(15), rng.randrange(12)
+            thumbs.append((day, arm, stratum, person, rng.random() < 0.3))
+            oracle.add_thumb(arms[arm].setdefault(stratum, {}), person, is_down=thumbs[-1][-1])
+        expected.append(oracle.compare(*map(oracle.Raters, arms)))
+    with new_engine() as engine:
+        engine.table("thumbs", f"FROM {values(thumbs)} AS given(day, arm, stratum, person, hit)")
+        found = list(
+            pairs.compare_by_day(engine, pairs.Pair("arm = 0", "arm = 1", ["stratum"]), days)
+        )
+    assert_the_same(found, expected)
 
 
 def test_the_engines_rates_are_those_of_each_users_tally():

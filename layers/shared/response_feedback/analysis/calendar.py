@@ -55,6 +55,10 @@ class Calendar:
     def end_of(self, when: date | datetime) -> datetime:
         return when if isinstance(when, datetime) else self.start_of(when + DAY) - INSTANT
 
+    def offset_on(self, day: date) -> timedelta:
+        """From UTC, as the day begins."""
+        return datetime.combine(day, time.min, UTC) - self.start_of(day)
+
     def span(self, first: date | datetime, last: date | datetime) -> Span:
         start, end = self.start_of(first), self.end_of(last)
         return Span(start, end, (self.day_of(end) - self.day_of(start)).days + 1)

@@ -45,4 +45,6 @@ class Engine:
 def new_engine() -> Iterator[Engine]:
     with database() as db:
         db.connection.execute("SET parquet_metadata_cache = true")
+        # Group by array position, and not by hash, for up to 2 ** 18 users.
+        db.connection.execute("SET perfect_ht_threshold = 18")
         yield Engine(db)

@@ -41,7 +41,8 @@ def agent_feedback(
     minimum_n: int,
 ) -> AgentFeedback:
     engine, caller = loaded.engine, loaded.snapshot.key.pseudonym(caller_id)
-    of_others = f"{loaded.arms.merged['agent'].holds(agent_id)} AND rater <> {caller}"
+    is_callers = f"person IN (SELECT person FROM raters WHERE rater = {caller})"
+    of_others = f"{loaded.arms.merged['agent'].holds(agent_id)} AND NOT {is_callers}"
     (last, earlier), (this, recent) = (_month(engine, of_others, one, minimum_n) for one in months)
     change: Literal["worse", "better", "unclear"] = "unclear"
     gap, (comparison,) = None, compare(engine, [Pair(recent, earlier, where=of_others)])
@@ -107,7 +108,7 @@ def _given_in_each_run(engine: Engine, thumbs: str, weeks: list[Days]) -> Callab
     """For any run of those weeks: all its thumbs, or its downs with one reason."""
     runs = values((one.first, other.last) for one, other in combinations_with_replacement(weeks, 2))
     in_runs = (
-        f"count(*), count(DISTINCT rater) FROM thumbs JOIN {runs} AS runs(first_day, last_day) "
+        f"count(*), count(DISTINCT person) FROM thumbs JOIN {runs} AS runs(first_day, last_day) "
         f"ON day BETWEEN first_day AND last_day WHERE {thumbs}"
     )
     rows = engine.rows(

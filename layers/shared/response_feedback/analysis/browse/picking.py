@@ -17,7 +17,9 @@ def picked(
 ) -> set[MessageRef]:
     # Each is loaded under its place in the list, so that a row leads back to its thumb.
     arms = load_thumbs(engine, question, span, list(enumerate(answers)))
-    rows = engine.rows(f"SELECT rater FROM thumbs WHERE {_condition(question, arms)}")
+    rows = engine.rows(
+        f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {_condition(question, arms)}"
+    )
     return {answers[place].thumb.message for (place,) in rows}
 
 

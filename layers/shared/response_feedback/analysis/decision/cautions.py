@@ -63,7 +63,7 @@ def _split_of_thumbs(
     return shares(
         loaded.engine,
         f"SELECT 0 AS key, count(*) AS n, count_if({ours}) AS hits, 1 AS users "
-        f"FROM thumbs WHERE {ours} OR {theirs} GROUP BY rater",
+        f"FROM thumbs WHERE {ours} OR {theirs} GROUP BY person",
     ).get(0)
 
 

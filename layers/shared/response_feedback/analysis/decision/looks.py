@@ -12,7 +12,7 @@ from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
 from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.intervals import Interval, Share
-from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.sums.pairs import Pair, compare_by_day
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 
 
@@ -30,13 +30,10 @@ def choose(
 def looks(
     engine: Engine, pair: Pair, days: Sequence[date], margin: float, minimum_n: int
 ) -> list[tuple[Look, Comparison | None]]:
-    # In order of day, so that a look skips the later thumbs without reading them.
-    engine.table("rollout", f"FROM thumbs WHERE {pair.arm} OR {pair.reference} ORDER BY day")
-    so_far = [_up_to(day, pair) for day in days]
     looked = []
-    for day, one, comparison in zip(days, so_far, compare(engine, so_far, "rollout"), strict=True):
+    for day, comparison in zip(days, compare_by_day(engine, pair, days), strict=True):
         choice, gap = choose(comparison, margin, minimum_n)
-        sizes = () if comparison else _sizes(engine, one)
+        sizes = () if comparison else _sizes(engine, pair, day)
         of_candidate, of_control = as_compared(comparison, sizes, minimum_n)
         look = Look(
             date=day,
@@ -49,13 +46,9 @@ def looks(
     return looked
 
 
-def _up_to(day: date, pair: Pair) -> Pair:
-    return pair._replace(where=f"day <= {literal(day)}")
-
-
-def _sizes(engine: Engine, pair: Pair) -> Iterable[Share | None]:
+def _sizes(engine: Engine, pair: Pair, day: date) -> Iterable[Share | None]:
     side = f"CASE WHEN {pair.arm} THEN 'arm' WHEN {pair.reference} THEN 'reference' END"
-    found = shares(engine, thumbs_by_user(side, pair.where))
+    found = shares(engine, thumbs_by_user(side, f"day <= {literal(day)}"))
     return found.get("arm"), found.get("reference")
 
 

@@ -1,9 +1,11 @@
 """The one relation of rated answers, which every figure about thumbs is counted from.
 
-`all_thumbs` has each thumb in the window, and `thumbs` those that the filters keep.
+`all_thumbs` has each thumb in the window, and `thumbs` those that the filters keep. `raters`
+has the `person` that stands for each rater in those.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from pydantic_core import to_json
 
@@ -13,7 +15,7 @@ from response_feedback.analysis.load.arms import Arms, fact_columns
 from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.measures import DOWN, Measure
 from response_feedback.analysis.question import Asked
-from response_feedback.analysis.sql import between, literal, values
+from response_feedback.analysis.sql import between, literal
 from response_feedback.snapshot.columns import rows_in
 from response_feedback.snapshot.rows import thumb_row
 
@@ -44,12 +46,15 @@ def load_thumbs(
         # A later click replaces the snapshot's thumb, even if it came after the window's end.
         rated += f" UNION ALL FROM {swept} ANTI JOIN live USING ({_MESSAGE})"
     arms = Arms(engine, question, rated)
+    # Small numbers are much quicker to group by than pseudonyms.
+    raters = f"SELECT rater, row_number() OVER ()::int AS person FROM ({rated}) GROUP BY rater"
+    engine.table("raters", raters)
     engine.table(
         "all_thumbs",
-        "SELECT rater, hash(session_id) AS session, rated_at, day, answered_at, "
-        f"reason, scores, cost_usd, hit, joined, coalesce({arms.filters()}, false) AS kept, "
-        f"{', '.join(arms.columns())} FROM ({arms.added_to(rated)}) "
-        f"ASOF JOIN {_days(question.calendar, span)} ON rated_at >= begins",
+        f"SELECT person, hash(session_id) AS session, rated_at, {_day(question.calendar, span)} AS day, "
+        "answered_at, reason, scores, cost_usd, hit, joined, "
+        f"coalesce({arms.filters()}, false) AS kept, {', '.join(arms.columns())} "
+        f"FROM ({arms.added_to(rated)}) JOIN raters USING (rater)",
     )
     engine.view("thumbs", "FROM all_thumbs WHERE kept")
     return arms
@@ -63,7 +68,13 @@ def _load_live(engine: Engine, live: Iterable[tuple[int, RatedAnswer]]) -> None:
     engine.table("live", rows_in(literal(engine.db.file("live.jsonl", b"\n".join(lines)))))
 
 
-def _days(calendar: Calendar, span: Span) -> str:
+def _day(calendar: Calendar, span: Span) -> str:
     """From our calendar, because DuckDB's time zones are an extension."""
-    days = calendar.days_of(span.start, span.end).each()
-    return f"{values((day, calendar.start_of(day)) for day in days)} AS days(day, begins)"
+    cases = []
+    for offset, same in groupby(calendar.days_of(span.start, span.end).each(), calendar.offset_on):
+        *_, last = same
+        on_the_clock = f"rated_at + to_seconds({offset.total_seconds()})"
+        # The last hour of a 25-hour day would otherwise fall on the next.
+        day = f"least(({on_the_clock})::date, {literal(last)})"
+        cases.append(f"WHEN rated_at <= {literal(calendar.end_of(last))} THEN {day}")
+    return f"CASE {' '.join(cases)} END"

@@ -1,19 +1,17 @@
-"""The sums behind the one comparison of two arms. docs/statistics.md explains each step."""
+"""Compare two sets of thumbs: several pairs at a time, or one pair as it stood on each day."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.statistics.comparison import (
-    MOST_THUMBS_FROM_ONE_USER,
-    Comparison,
-    Side,
-    clustered,
-)
+from response_feedback.analysis.sql import literal
+from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.sums.regression import comparisons, in_pair
 
-# One query takes many pairs, since planning is most of a small one's time. These bound its memory.
+# A small comparison's time is mostly in planning its query, so small ones share a query.
 MOST_PAIRS_AT_ONCE = 50
-MOST_THUMBS_AT_ONCE = 2_000_000
+MOST_THUMBS_AT_ONCE = 200_000
 
 
 class Pair(NamedTuple):
@@ -25,95 +23,58 @@ class Pair(NamedTuple):
     where: str = "true"  # Of both.
 
 
-def compare(
-    engine: Engine, pairs: Sequence[Pair], table: str = "thumbs"
-) -> Iterator[Comparison | None]:
+def compare(engine: Engine, pairs: Sequence[Pair]) -> Iterator[Comparison | None]:
     """In their order, and worked out as they are asked for. None if the arms share no stratum."""
-    ((thumbs,),) = engine.rows(f"SELECT count(*) FROM {table}")
-    at_once = min(MOST_THUMBS_AT_ONCE // (thumbs + 1) + 1, MOST_PAIRS_AT_ONCE)
+    at_once = _at_once(engine, "thumbs")
     for first in range(0, len(pairs), at_once):
         batch = pairs[first : first + at_once]
-        sides, variances = {}, {}
-        for number, is_arm, variance, rate, *sizes in engine.rows(_query(batch, table)):
-            # Rounded, so that a rate of exactly 0 or 1 is known for one.
-            sides[number, is_arm], variances[number] = Side(round(rate, 12), *sizes), variance
-        for number in range(len(batch)):
-            if number not in variances:
-                yield None
-                continue
-            yield clustered(
-                Comparison(sides[number, True], sides[number, False]), variances[number]
+        counted = " UNION ALL ".join(_counted(number, pair) for number, pair in enumerate(batch))
+        engine.table(
+            "tallies",
+            f"""
+            WITH counted AS MATERIALIZED ({counted}), shared AS (
+                SELECT pair, stratum, row_number() OVER () AS place
+                FROM counted GROUP BY pair, stratum HAVING min(is_arm) < max(is_arm)
             )
-
-
-def _tallies(number: int, pair: Pair, table: str) -> str:
-    return f"""
-        SELECT {number} AS pair, hash({", ".join(pair.within) or 0}) AS stratum, rater,
-            coalesce({pair.arm}, false) AS is_arm, count(*) AS n, count_if(hit)::bigint AS hits
-        FROM {table} WHERE {pair.where} AND ({pair.arm} OR {pair.reference}) GROUP BY 2, 3, 4"""
-
-
-def _query(pairs: Sequence[Pair], table: str) -> str:
-    """The Mantel-Haenszel risk difference, with each user's weight capped.
-
-    It is also the arm's coefficient in a regression with a term for each stratum, and its variance
-    is that regression's, clustered by user.
-    """
-    tallies = " UNION ALL ".join(_tallies(number, pair, table) for number, pair in enumerate(pairs))
-    return f"""
-        WITH tallies AS MATERIALIZED ({tallies}),
-        shared AS (
-            FROM tallies SEMI JOIN (
-                SELECT pair, stratum FROM tallies GROUP BY ALL HAVING min(is_arm) < max(is_arm)
-            ) USING (pair, stratum)
-        ),
-        -- One weight for both arms. A cap in each would bind more often in the larger, and so
-        -- leave the heavy raters' opinions mostly in the smaller.
-        people AS MATERIALIZED (
-            SELECT pair, rater, least(1, {MOST_THUMBS_FROM_ONE_USER} / sum(n)::double) AS weight,
-                sum(n)::bigint AS in_both, sum(n * is_arm::int)::bigint AS in_arm
-            FROM shared GROUP BY ALL
-        ),
-        cells AS (
-            SELECT pair, stratum, is_arm, count(*) AS users, sum(weight * n) AS size,
-                sum(weight * hits) AS weighed_hits, sum(weight * weight * n) AS squares
-            FROM shared JOIN people USING (pair, rater) GROUP BY ALL
-        ),
-        strata AS MATERIALIZED (
-            SELECT *, 1 - size / sum(size) OVER stratum AS other_part, size * other_part AS overlap,
-                sum(weighed_hits) OVER stratum / sum(size) OVER stratum AS pooled_rate,
-                if(is_arm, other_part, -other_part) AS lean,
-                -- A stratum's rate is fitted to its own users, so that a few look too much alike.
-                sqrt(sum(users) OVER stratum / (sum(users) OVER stratum - 1)) AS correction
-            FROM cells WINDOW stratum AS (PARTITION BY pair, stratum)
-        ),
-        rates AS MATERIALIZED (
-            SELECT pair, is_arm, fsum(overlap) AS all_overlap,
-                fsum(overlap * weighed_hits / size) / all_overlap AS rate,
-                all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n
-            FROM strata GROUP BY pair, is_arm
-        ),
-        fits AS (
-            SELECT pair, stratum, is_arm, correction * lean AS scale,
-                pooled_rate + lean * gap AS fitted
-            FROM strata JOIN (
-                SELECT pair, sum(if(is_arm, rate, -rate)) AS gap FROM rates GROUP BY pair
-            ) USING (pair)
-        ),
-        scores AS (
-            SELECT pair, rater, sum(scale * (hits - fitted * n)) AS score
-            FROM tallies JOIN fits USING (pair, stratum, is_arm) GROUP BY ALL
-        ),
-        sizes AS (
-            SELECT pair, is_arm, sum((weight * score) ** 2) AS squared_scores,
-                sum(if(is_arm, in_arm, in_both - in_arm)) AS n,
-                count_if(if(is_arm, in_arm, in_both - in_arm) > 0) AS users,
-                -- Kish's count.
-                sum(weight * if(is_arm, in_arm, in_both - in_arm)) ** 2
-                    / sum((weight * if(is_arm, in_arm, in_both - in_arm)) ** 2) AS effective_users
-            FROM people JOIN scores USING (pair, rater), (VALUES (true), (false)) AS sides(is_arm)
-            GROUP BY pair, is_arm
+            SELECT {in_pair("pair", "2 * place + is_arm")} AS cell,
+                {in_pair("pair", "person")} AS person, n, hits, 1 AS is_first
+            FROM counted JOIN shared USING (pair, stratum)""",
         )
-        SELECT pair, is_arm, squared_scores / all_overlap ** 2,
-            rate, n, users, effective_n, effective_users
-        FROM rates JOIN sizes USING (pair, is_arm)"""
+        yield from comparisons(engine, "FROM tallies", len(batch))
+
+
+def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator[Comparison | None]:
+    """On the thumbs up to the end of each day. They are counted once, for all the days."""
+    engine.table(
+        "tallies",
+        f"""
+        WITH counted AS MATERIALIZED ({_counted(0, pair, day="day")}), shared AS (
+            SELECT stratum, row_number() OVER () AS place,
+                greatest(min(day) FILTER (is_arm = 1), min(day) FILTER (is_arm = 0)) AS shared_since
+            FROM counted GROUP BY stratum HAVING min(is_arm) < max(is_arm)
+        )
+        SELECT 2 * place + is_arm AS cell, person, n, hits, greatest(day, shared_since) AS since,
+            (day = min(day) OVER (PARTITION BY cell, person))::int AS is_first
+        FROM counted JOIN shared USING (stratum) ORDER BY since""",
+    )
+    at_once = _at_once(engine, "tallies")
+    for first in range(0, len(days), at_once):
+        so_far = [
+            f"SELECT {in_pair(number, 'cell')} AS cell, {in_pair(number, 'person')} AS person, "
+            f"n, hits, is_first FROM tallies WHERE since <= {literal(day)}"
+            for number, day in enumerate(days[first : first + at_once])
+        ]
+        yield from comparisons(engine, " UNION ALL ".join(so_far), len(so_far))
+
+
+def _counted(number: int, pair: Pair, day: str = "NULL") -> str:
+    return f"""
+        SELECT {number} AS pair, hash({", ".join(pair.within) or 0}) AS stratum, person,
+            coalesce({pair.arm}, false)::int AS is_arm, {day} AS day,
+            count(*)::int AS n, count_if(hit)::int AS hits
+        FROM thumbs WHERE {pair.where} AND ({pair.arm} OR {pair.reference}) GROUP BY 2, 3, 4, 5"""
+
+
+def _at_once(engine: Engine, table: str) -> int:
+    ((rows,),) = engine.rows(f"SELECT count(*) FROM {table}")
+    return min(MOST_THUMBS_AT_ONCE // (int(rows) + 1) + 1, MOST_PAIRS_AT_ONCE)

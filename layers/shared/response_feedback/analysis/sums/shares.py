@@ -30,7 +30,7 @@ def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
 def thumbs_by_user(key: str, where: str = "true") -> str:
     """Tallies for `shares`, by a key that is SQL on a thumb. Null leaves the thumb out."""
     return (
-        f"SELECT {key} AS key, rater, count(*) AS n, count_if(hit)::bigint AS hits, 1 AS users "
+        f"SELECT {key} AS key, person, count(*) AS n, count_if(hit)::bigint AS hits, 1 AS users "
         f"FROM thumbs WHERE {where} AND {key} IS NOT NULL GROUP BY 1, 2"
     )
 
@@ -48,6 +48,6 @@ def shared_pulls(
             * {_pull("theirs.n", "theirs.hits", "b_n", "b_hits")})
         FROM {totals} AS pairs(a, a_n, a_hits, b, b_n, b_hits)
         JOIN {table} AS ours ON ours.key = a
-        JOIN {table} AS theirs ON theirs.key = b AND theirs.rater = ours.rater
+        JOIN {table} AS theirs ON theirs.key = b AND theirs.person = ours.person
         GROUP BY a, b""")
     return wanted | {(a, b): pull for a, b, pull in rows}

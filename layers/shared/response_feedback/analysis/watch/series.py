@@ -52,7 +52,7 @@ def onset(loaded: Loaded, thumbs: str, halfway: float) -> datetime:
     ((at,),) = loaded.engine.rows(f"""
         WITH weighed AS (
             SELECT rated_at,
-                (hit::int - {halfway}::double) / count(*) OVER (PARTITION BY rater) AS excess
+                (hit::int - {halfway}::double) / count(*) OVER (PARTITION BY person) AS excess
             FROM thumbs WHERE {thumbs}
         )
         SELECT rated_at FROM weighed
@@ -66,7 +66,7 @@ def leading_reason(loaded: Loaded, thumbs: str) -> LeadingReason | None:
     """By people, so that one user cannot choose it."""
     downs = f"FROM thumbs WHERE hit AND {thumbs}"
     for reason, users, of_users in loaded.engine.rows(
-        f"SELECT reason, count(DISTINCT rater) AS users, (SELECT count(DISTINCT rater) {downs}) "
+        f"SELECT reason, count(DISTINCT person) AS users, (SELECT count(DISTINCT person) {downs}) "
         f"{downs} AND reason IS NOT NULL GROUP BY reason ORDER BY users DESC, reason LIMIT 1"
     ):
         return LeadingReason(reason=reason, users=users, of_users=of_users)
