@@ -9,9 +9,10 @@ BIN := .venv/bin
 VENV := .venv/.installed
 NODE := node_modules/.installed
 MINISTACK := .tools/ministack/.installed
+TRINO := .tools/trino/bin/trino-server
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo test test-fast test-python bench bench-bill bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo test test-fast test-python test-athena bench bench-bill bench-scale bench-statistics lint format openapi setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -26,6 +27,10 @@ test-fast: $(VENV)
 # A file's tests stay in one process, because some share a deployed stack.
 test-python: setup $(MINISTACK) $(TEST_TOOLS)
 	$(BIN)/pytest --numprocesses=auto --dist=loadfile $(ARGS)
+
+# Not a part of `test`: it needs micromamba, and a large download.
+test-athena: $(VENV) $(TRINO)
+	$(BIN)/pytest tests/athena $(ARGS)
 
 lint: setup lint-web
 	$(BIN)/ruff check .
@@ -87,6 +92,9 @@ $(MINISTACK): requirements/ministack.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(LAMBDA_PYTHON) .tools/ministack
 	$(UV) pip install --quiet --python .tools/ministack -r requirements/ministack.txt
 	touch $@
+
+$(TRINO):
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/trino --override-channels --channel conda-forge trino-server=434 openjdk=17
 
 $(NODE): package-lock.json
 	npm ci --silent

@@ -1,0 +1,72 @@
+"""Ten days of answers, with the values and the untidy rows that two engines could read apart."""
+
+from datetime import timedelta, timezone
+from decimal import Decimal
+
+from tests.support.rows import ago, judged
+
+DIMENSIONS = "variant=experiment.variant,build=build"
+QUOTED = 'it\'s "new",\nand \\ cheap'
+MODELS = ["us.acme.large-v1:0", "eu.acme.large-v1:0", "Straße", QUOTED]
+AGENTS = ["research", "O'Brien, Ltd ", "İstanbul", None, "NULL"]
+MIDNIGHT = ago(days=4).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def add_history(table):
+    for number in range(60):
+        _add_session(table, number)
+    _add_untidy_rows(table)
+
+
+def add_changes(table):
+    """After the sweep, so that only the live index has them."""
+    table.add_thumb(3, 1, user="user-0", session="s0", at=ago())
+    table.add_cost(1, user="late", session="late", at=ago(), modelInfo={"modelId": QUOTED})
+    table.add_thumb(1, -1, user="late", session="late", at=ago())
+
+
+def _add_session(table, number):
+    who = {"user": f"user-{number % 11}", "session": f"s{number}"}
+    at = ago(days=10) + timedelta(hours=3.7 * number)
+    facts = {
+        "turn": ["full", "none", "digestOnly"][number % 3],
+        "modelInfo": {"modelId": MODELS[number % 4]},
+        "turnAgentId": AGENTS[number % 5],
+        "appVersion": f"2.{number // 30}",
+        "agentSwitched": number % 7 == 0,
+        "compactionEvents": [{"kind": "applied"}] if number % 6 == 0 else None,
+        "experiment": {"variant": "ab"[number // 4 % 2]} if number % 9 else None,
+        "build": number % 3,
+        "tokenUsage": {"inputTokens": 100 * number, "outputTokens": number},
+    }
+    table.add_turn(1, 0.000001, 0.01 * number, at=at, **who, **facts)
+    table.add_turn(
+        5, None if number % 8 == 0 else 0.02, at=at + timedelta(minutes=2), **who, **facts
+    )
+    clicked = {"at": at + timedelta(minutes=1), **who}
+    if number % 3 == 0:
+        scores = judged(Correctness=number / 60) if number % 2 else judged()
+        table.add_thumb(3, -1, reason="wrong", retryMessageId=4, **scores, **clicked)
+    elif number % 5:
+        table.add_thumb(3, -1 if number % 7 == 0 else 1, **clicked)
+    if number % 4 == 1:
+        table.add_signal(3, "copy" if number % 3 else "continue", **clicked)
+
+
+def _add_untidy_rows(table):
+    model = {"modelInfo": {"modelId": "Straße"}}
+    in_boise = (MIDNIGHT + timedelta(hours=2)).astimezone(timezone(timedelta(hours=-7)))
+    spellings = [in_boise.isoformat(), Decimal(int(MIDNIGHT.timestamp()) * 1000), "0001-01-01"]
+    for number, written in enumerate(spellings):
+        who = {"user": f"untidy-{number}", "session": f"untidy-{number}"}
+        table.add_cost(1, cost="$0.25", at=MIDNIGHT - timedelta(minutes=5), **who, **model)
+        table.add_thumb(1, -1, updatedAt=written, GSI1SK=str(written), **who)
+    for number, when in enumerate(["1970-01-01", "9999-12-31", f"{ago(days=-400):%F}", "soon"]):
+        table.add_cost(1, cost=0.5, session=f"misdated-{number}", GSI_SK=f"C#{when}", **model)
+    # Athena keeps milliseconds, and rounding this one up would move it to the next day.
+    last_moment = {"session": "last-moment", "at": MIDNIGHT - timedelta(microseconds=100)}
+    table.add_cost(1, cost=0.125, **last_moment, **model)
+    table.add_thumb(1, -1, **last_moment)
+    table.add_thumb(9, session="no-cost-row", at=MIDNIGHT)
+    table.add_cost(None, cost=0.03, callKind="title", at=MIDNIGHT)
+    table.add_cost(1, cost=0.04, session="headless-1", at=MIDNIGHT, **model)

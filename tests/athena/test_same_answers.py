@@ -1,0 +1,63 @@
+"""Each command gives the same answer on Trino as on DuckDB. Run with `make test-athena`."""
+
+import pytest
+
+from tests.athena.history import MIDNIGHT, MODELS, QUOTED
+from tests.support.rows import ago
+
+WINDOW = [f"--from={ago(days=12):%F}", f"--to={ago(days=-1):%F}"]
+ROLLOUT = ["--dimension=model", "--control=Straße", f"--candidate={QUOTED}"]
+OWN_ROLLOUT = ["--dimension=variant", "--control=a", "--candidate=b"]
+SPLIT = f"--split-at={MIDNIGHT:%FT%T}Z"
+
+REPORTS = {
+    "everything": [],
+    "ending at a midnight": [f"--to={ago(days=5):%F}"],
+    "empty window": [f"--from={ago(days=90):%F}", f"--to={ago(days=80):%F}"],
+    "folded letters": ["--model=STRASSE"],
+    "quotes": [f"--model={QUOTED}", "--agent=o'brien, ltd"],
+    "merged model ids": ["--model=acme.large-v1:0", "--turn-class=full", "--app-version=2.0"],
+    "no match": ["--agent=nobody"],
+    "own dimensions": ["--variant=a", "--build=1"],
+    "split": [SPLIT, f"--baseline={MODELS[0]}"],
+    "time zone": ["--time-zone=America/Boise"],
+    "time zone off the hour": ["--time-zone=Asia/Kathmandu", SPLIT],
+    "workgroup with a location": ["--workgroup=own"],
+    "workgroup with managed results": ["--workgroup=managed"],
+}
+DECISIONS = {
+    "models": ROLLOUT,
+    "share": [*ROLLOUT, "--share=50%"],
+    "own dimension": [*OWN_ROLLOUT, "--share=10%", "--model=STRASSE"],
+    "split": ["--dimension=period", "--control=before", "--candidate=after", SPLIT],
+    "time zone": [*OWN_ROLLOUT, "--time-zone=Pacific/Auckland"],
+}
+
+
+@pytest.fixture
+def on_both(swept, command):
+    def run(name, options):
+        answers = []
+        for engine in ("athena", "duckdb"):
+            done = command(name, *swept, *WINDOW, *options, "--json", f"--engine={engine}")
+            assert done.out, done.err
+            answers.append(done.json())
+            # Otherwise the command has fallen back to live thumbs, and proves nothing.
+            assert answers[-1]["snapshot"]["status"] == "ok", answers[-1]["snapshot"]["detail"]
+        return answers
+
+    return run
+
+
+@pytest.mark.parametrize("case", REPORTS)
+def test_a_report_is_the_same(on_both, case):
+    on_athena, on_duckdb = on_both("report", REPORTS[case])
+    assert on_athena == on_duckdb
+    assert bool(on_athena["totals"]["thumbs"]) == (case not in ("empty window", "no match"))
+
+
+@pytest.mark.parametrize("case", DECISIONS)
+def test_a_decision_is_the_same(on_both, case):
+    on_athena, on_duckdb = on_both("decide", DECISIONS[case])
+    assert on_athena == on_duckdb
+    assert on_athena["ofControl"]["n"]
