@@ -16,7 +16,6 @@ from response_feedback.errors import SnapshotUnavailable
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import RESULTS_FOLDER
-from response_feedback.snapshot.sql import Engine
 from response_feedback.snapshot.store import S3Store, Store
 
 POLL_SECONDS = 0.25
@@ -53,7 +52,7 @@ class Athena:
             raise SnapshotUnavailable(f"Athena could not be used. {error}") from None
 
     @contextmanager
-    def opened(self, _store: Store, _key: Key, _files: Sequence[str]) -> Iterator[Engine]:
+    def opened(self, _store: Store, _key: Key, _files: Sequence[str]) -> Iterator[Any]:
         try:
             yield self
         except (BotoCoreError, ClientError) as error:
