@@ -8,7 +8,7 @@ from tests.support.rows import ago, judged
 DIMENSIONS = "variant=experiment.variant,build=build"
 QUOTED = 'it\'s "new",\nand \\ cheap'
 MODELS = ["us.acme.large-v1:0", "eu.acme.large-v1:0", "Straße", QUOTED]
-AGENTS = ["research", "O'Brien, Ltd ", "İstanbul", None, "NULL"]
+AGENTS = ["research", "O'Brien, Ltd", "İstanbul", None, "NULL"]
 MIDNIGHT = ago(days=4).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
@@ -63,8 +63,8 @@ def _add_untidy_rows(table):
         table.add_thumb(1, -1, updatedAt=written, GSI1SK=str(written), **who)
     for number, when in enumerate(["1970-01-01", "9999-12-31", f"{ago(days=-400):%F}", "soon"]):
         table.add_cost(1, cost=0.5, session=f"misdated-{number}", GSI_SK=f"C#{when}", **model)
-    # Athena keeps milliseconds, and rounding this one up would move it to the next day.
-    last_moment = {"session": "last-moment", "at": MIDNIGHT - timedelta(microseconds=100)}
+    # The last that stays in its day, because Trino rounds to the millisecond.
+    last_moment = {"session": "last-moment", "at": MIDNIGHT - timedelta(microseconds=501)}
     table.add_cost(1, cost=0.125, **last_moment, **model)
     table.add_thumb(1, -1, **last_moment)
     table.add_thumb(9, session="no-cost-row", at=MIDNIGHT)

@@ -15,10 +15,6 @@ SERVER = INSTALLED / "opt/trino-server"
 SECONDS_TO_START = 300
 
 
-class Name(str):
-    kind: str
-
-
 class Trino:
     def __init__(self, url):
         self._url = url
@@ -40,10 +36,7 @@ class Trino:
             columns = page.get("columns", columns)
             rows += page.get("data", ())
             call = {"method": "GET", "url": page.get("nextUri")}
-        header = []
-        for column in columns:
-            header.append(Name(column["name"]))
-            header[-1].kind = column["type"].partition("(")[0]
+        header = [column["name"] for column in columns]
         return [header, *([_as_text(value) for value in row] for row in rows)]
 
     def declare(self, table, columns, folder):

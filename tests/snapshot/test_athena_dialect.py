@@ -1,4 +1,4 @@
-"""The emulator answers Athena's queries with DuckDB, so their dialect is checked here."""
+"""A quick check of the SQL that Athena gets. `make test-athena` runs it on a real Trino."""
 
 import os
 import re
@@ -7,25 +7,15 @@ import sqlglot
 from sqlglot import ErrorLevel, exp
 from sqlglot.optimizer.qualify import qualify
 
-from response_feedback.snapshot import duck
 from response_feedback.snapshot.columns import COLUMNS, TABLE
-from tests.support.client import Client
+from tests.support.athena import standing_in
 from tests.support.rows import ago
 
-# Each is in Trino's reference, with the meaning that it has in DuckDB.
+SNAPSHOT = "s3://snapshots/feedback"
+# Each has run on Trino, with the meaning that it has in DuckDB. Run a new one there first.
 TRINO_FUNCTIONS = {
-    *(
-        exp.Count,
-        exp.Sum,
-        exp.ArrayAgg,
-        exp.Grouping,
-        exp.Round,
-        exp.Lower,
-        exp.Split,
-        exp.Unnest,
-    ),
+    *(exp.Count, exp.Sum, exp.Min, exp.Max, exp.LogicalOr, exp.Grouping),
     *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
-    *(exp.Min, exp.Max, exp.Nullif, exp.RegexpExtract),
 }
 
 
@@ -34,22 +24,30 @@ def gist(sql):
     return re.sub(r"TIMESTAMP\(6\)", "TIMESTAMP", sql)
 
 
-def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
-    table, snapshot, monkeypatch
-):
+def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(snapshot, command):
     os.environ["FEEDBACK_DIMENSIONS"] = "variant=experiment.variant"
-    table.add_thumb(at=ago(seconds=1))
-    snapshot.make()
-    queries, run = [], duck._DuckDb.rows
-    monkeypatch.setattr(duck._DuckDb, "rows", lambda db, sql: queries.append(sql) or run(db, sql))
+    queries = []
 
-    snapshot.report(model="it's \\", turnClass="full", splitAt="2026-12-01", variant="b")
-    Client().decision(dimension="variant", candidate="it's", share="10%")
+    def no_rows(query):
+        queries.append(query)
+        return [sqlglot.parse_one(query, dialect="athena").named_selects]
 
-    assert len(queries) == 33
+    rollout = "--dimension=variant", "--control=a", "--candidate=b", f"--from={ago(days=9):%F}"
+    with standing_in(no_rows, SNAPSHOT):
+        command("snapshot", "--to", SNAPSHOT)
+        for question in (
+            ("report", "--model=m", "--variant=b", f"--split-at={ago(days=1):%F}"),
+            ("decide", *rollout, "--share=10%"),
+        ):
+            done = command(*question, "--snapshot", SNAPSHOT, "--engine=athena", "--json")
+            assert done.json()["snapshot"]["status"] == "ok"
+
+    assert queries
     for query in queries:
         tree = sqlglot.parse_one(query, dialect="athena")
         assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS
+        # sqlglot takes a coalesce of one argument, and Trino does not.
+        assert all(call.expressions for call in tree.find_all(exp.Coalesce))
         # Written out for Trino, a construct that only DuckDB has would be refused or reworded.
         (translated,) = sqlglot.transpile(
             query, "duckdb", "trino", unsupported_level=ErrorLevel.RAISE

@@ -103,9 +103,7 @@ class StandIn:
             {"Data": [{} if value is None else {"VarCharValue": value} for value in row]}
             for row in rows[start:end]
         ]
-        columns = [{"Name": str(name), "Type": getattr(name, "kind", "")} for name in rows[0]]
-        results = {"Rows": page, "ResultSetMetadata": {"ColumnInfo": columns}}
-        return {"ResultSet": results} | ({"NextToken": str(end)} if end < len(rows) else {})
+        return {"ResultSet": {"Rows": page}} | ({"NextToken": str(end)} if end < len(rows) else {})
 
 
 def _workgroup(asked):

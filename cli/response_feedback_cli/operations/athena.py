@@ -1,10 +1,7 @@
 """Run a query on Athena and download its result, for a snapshot too large for one machine."""
 
-import json
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,23 +11,13 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from response_feedback.errors import SnapshotUnavailable
 from response_feedback.snapshot.columns import TABLE
-from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import RESULTS_FOLDER
-from response_feedback.snapshot.store import S3Store, Store
+from response_feedback.snapshot.store import S3Store
 
 POLL_SECONDS = 0.25
-_PARSERS: dict[str, Callable[[str], object]] = {
-    "bigint": int,
-    "integer": int,
-    "double": float,
-    "boolean": lambda text: text.lower() == "true",
-    "timestamp": datetime.fromisoformat,
-}
 
 
 class Athena:
-    longest_query = 250_000  # Its limit is 262,144 bytes.
-
     def __init__(self, store: S3Store, athena: Any, glue: Any, s3: Any, workgroup: str) -> None:
         self._store = store
         self._athena = athena
@@ -50,24 +37,6 @@ class Athena:
                 self._save_page_by_page(execution["QueryExecutionId"], into)
         except (BotoCoreError, Boto3Error, ClientError, OSError) as error:
             raise SnapshotUnavailable(f"Athena could not be used. {error}") from None
-
-    @contextmanager
-    def opened(self, _store: Store, _key: Key, _files: Sequence[str]) -> Iterator[Any]:
-        try:
-            yield self
-        except (BotoCoreError, ClientError) as error:
-            raise SnapshotUnavailable(f"Athena could not be used. {error}") from None
-
-    def rows(self, query: str) -> Iterator[tuple[Any, ...]]:
-        which = {"QueryExecutionId": self._finished(self._start(query))["QueryExecutionId"]}
-        pages = self._athena.get_paginator("get_query_results").paginate(**which)
-        for number, results in enumerate(page["ResultSet"] for page in pages):
-            parsers = [_parser(column) for column in results["ResultSetMetadata"]["ColumnInfo"]]
-            for row in results["Rows"][1 if number == 0 else 0 :]:  # The first is the header.
-                yield tuple(
-                    parse(cell["VarCharValue"]) if cell else None
-                    for parse, cell in zip(parsers, row["Data"], strict=True)
-                )
 
     @cached_property
     def _database(self) -> str:
@@ -150,8 +119,3 @@ def _field(value: str | None) -> str:
 
 def _manages_results(settings: dict[str, Any]) -> bool:
     return bool(settings.get("ManagedQueryResultsConfiguration", {}).get("Enabled"))
-
-
-def _parser(column: dict[str, str]) -> Callable[[str], object]:
-    # The one array goes by its name, because the emulator calls it text.
-    return json.loads if column["Name"] == "raters" else _PARSERS.get(column["Type"], str)
