@@ -1,5 +1,7 @@
 """Getting one query's result out of Athena, whatever the workgroup's settings."""
 
+from unittest import mock
+
 import boto3
 import duckdb
 import pytest
@@ -50,6 +52,11 @@ def test_our_bucket_takes_a_result_only_if_the_workgroup_has_no_place_for_it(
         for bucket in ("snapshots", "analysts")
         for one in aws.s3.list_objects_v2(Bucket=bucket).get("Contents", ())
     ]
+
+
+def test_a_result_that_is_not_at_its_location_is_asked_for(aws, extract):
+    aws.s3 = mock.Mock(wraps=aws.s3, put_object=mock.Mock())
+    assert extract() == ROWS
 
 
 @pytest.mark.parametrize("operation", ["GetDatabases", "StartQueryExecution", "GetQueryExecution"])

@@ -29,11 +29,7 @@ class Athena:
         """Save the result as Athena's CSV: a header, every value quoted, and nothing for NULL."""
         try:
             execution = self._finished(self._start(query))
-            location = execution.get("ResultConfiguration", {}).get("OutputLocation")
-            if location and not _manages_results(execution):
-                bucket, _, key = location.removeprefix("s3://").partition("/")
-                self._s3.download_file(bucket, key, str(into))
-            else:
+            if not self._download(execution, into):
                 self._save_page_by_page(execution["QueryExecutionId"], into)
         except (BotoCoreError, Boto3Error, ClientError, OSError) as error:
             raise SnapshotUnavailable(f"Athena could not be used. {error}") from None
@@ -102,8 +98,21 @@ class Athena:
             raise SnapshotUnavailable(f"Athena's query did not finish. {reason}")
         return execution
 
+    def _download(self, execution: dict[str, Any], into: Path) -> bool:
+        """False if there is no file for us: Athena manages the result, or ministack misfiled it."""
+        location = execution.get("ResultConfiguration", {}).get("OutputLocation")
+        if not location or _manages_results(execution):
+            return False
+        bucket, _, key = location.removeprefix("s3://").partition("/")
+        try:
+            self._s3.download_file(bucket, key, str(into))
+        except ClientError as error:
+            if error.response["Error"].get("Code") == "404":
+                return False
+            raise
+        return True
+
     def _save_page_by_page(self, query_id: str, into: Path) -> None:
-        """Results that Athena manages itself are in no bucket that we can read."""
         pages = self._athena.get_paginator("get_query_results").paginate(QueryExecutionId=query_id)
         with into.open("w", encoding="utf-8", newline="") as file:
             for row in pages.search("ResultSet.Rows[]"):  # The first is the header.
