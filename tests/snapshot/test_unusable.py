@@ -4,9 +4,11 @@ import json
 import os
 import shutil
 
+import boto3
 import duckdb
 import pytest
 import time_machine
+from botocore.stub import Stubber
 
 from response_feedback.errors import SnapshotDamaged
 from response_feedback.snapshot.manifest_file import read_manifest
@@ -123,6 +125,14 @@ def test_athena_is_refused_a_stray_or_cut_file_until_the_functions_next_run(rate
 
     snapshot.run_function()
     files.check_in_place(files.find(our_table()))
+
+
+def test_the_key_that_s3s_console_makes_for_a_folder_is_no_stray_file():
+    client = boto3.client("s3")
+    listed = [{"Key": "ours/turns/", "Size": 0}, {"Key": f"ours/{SEGMENT}", "Size": 7}]
+    with Stubber(client) as bucket:
+        bucket.add_response("list_objects_v2", {"Contents": listed})
+        assert store_at("s3://bucket/ours", lambda: client).sizes_in("turns") == {SEGMENT: 7}
 
 
 def test_a_stray_file_is_not_counted_and_the_sweep_sets_it_aside(rated, snapshot):

@@ -1,10 +1,10 @@
 """Where a snapshot is kept: a folder, or a prefix in S3. A write lands whole or not at all."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 from botocore.client import BaseClient
@@ -18,6 +18,7 @@ from response_feedback.errors import InvalidInput, SnapshotUnavailable
 T = TypeVar("T")
 
 LONGEST_CALL_SECONDS = 600
+_PARTIAL = ".partial"  # Ends the name of a file that is still being written.
 
 
 class Store(Protocol):
@@ -55,10 +56,12 @@ class FolderStore:
             path = self._root / name
             self._root.mkdir(parents=True, exist_ok=True)
             path.parent.mkdir(mode=0o700 if name.startswith("private/") else 0o777, exist_ok=True)
-            with TemporaryDirectory(prefix=".", suffix=".partial", dir=path.parent) as folder:
-                partial = Path(folder, "file")
+            partial = path.with_name(f".{secrets.token_hex(8)}{_PARTIAL}")
+            try:
                 partial.write_bytes(data)
                 partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
         with _as_our_error():
@@ -69,7 +72,7 @@ class FolderStore:
         with _as_our_error():
             for path in (self._root / folder).glob("*"):
                 with suppress(FileNotFoundError):  # Deleted since it was listed.
-                    if path.is_file():
+                    if path.is_file() and path.suffix != _PARTIAL:
                         sizes[f"{folder}/{path.name}"] = path.stat().st_size
         return sizes
 
