@@ -11,7 +11,7 @@ NODE := node_modules/.installed
 MINISTACK := .tools/ministack/.installed
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo test test-fast test-python bench bench-bill bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo test test-fast test-python bench bench-bill bench-load bench-scale bench-statistics lint format openapi setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -20,17 +20,22 @@ include web/web.mk
 
 test: test-web test-python
 
-test-fast: $(VENV)
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal tests/rules tests/api tests/fleet tests/verdicts $(ARGS)
+# Without cached bytecode, each program that a test starts would compile its libraries again.
+test test-fast test-python: export PYTHONDONTWRITEBYTECODE :=
 
-# A file's tests stay in one process, because some share a deployed stack.
+# Merely collecting tests/stack would start the CDK.
+test-fast: $(VENV)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal -m "not slow" --ignore=tests/stack $(ARGS)
+
+# tests/support/tiers.py makes the groups, and puts the longest first.
 test-python: setup $(MINISTACK) $(TEST_TOOLS)
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: setup lint-web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 format: $(VENV)
 	$(BIN)/ruff format .
@@ -42,10 +47,13 @@ bench: setup
 bench-bill: setup
 	$(BIN)/python -m benchmarks.month
 
-bench-scale: setup
+bench-load: setup
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.contention
-	$(BIN)/python -m benchmarks.snapshot
+
+# ARGS=--help lists the rows and the options.
+bench-scale: $(VENV)
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 bench-statistics: $(VENV)
 	$(BIN)/python -m benchmarks.simulation
