@@ -27,8 +27,9 @@ def figures(report):
 
 
 def test_it_gives_the_same_report_today_and_todays_sweep_carries_on_in_it(
-    second, host, table, tmp_path
+    second, host, table, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr("response_feedback.snapshot.unsigned.SEGMENTS", 2)  # As use_release.py.
     os.environ.update(
         SNAPSHOT_URL=str(tmp_path),
         FEEDBACK_DIMENSIONS="variant=experiment.variant",

@@ -1,6 +1,5 @@
 """A snapshot swept by the release that did not sign its manifest."""
 
-import os
 import shutil
 import sys
 
@@ -8,6 +7,7 @@ import pytest
 
 from tests.support.client import Client
 from tests.support.project import run
+from tests.support.releases import SECOND
 from tests.support.rows import ago
 from tests.support.snapshots import (
     SEGMENT,
@@ -18,7 +18,6 @@ from tests.support.snapshots import (
     outcome,
 )
 
-RELEASE = "c978e38"
 SWEEP = """
 import sys
 from response_feedback.settings import Settings
@@ -32,20 +31,13 @@ sweep.Sweep(table, store_at(sys.argv[1]), ReadBudget(1e6), counters_on=False).re
 """
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    run("git", "archive", f"{RELEASE}:layers/shared", "--output", folder / "code.tar")
-    run("tar", "-xf", "code.tar", cwd=folder)
-    return folder
-
-
 @pytest.fixture(autouse=True)
-def _swept_by_the_release(release, table, snapshot, monkeypatch):
+def _swept_by_the_release(releases, table, snapshot, monkeypatch):
     """Every test has the same rows, so the release sweeps them only once."""
     add_rated_answers(table)
-    if not (swept := release / "snapshot").exists():
-        run(sys.executable, "-c", SWEEP, swept, env=os.environ | {"PYTHONPATH": str(release)})
+    release = releases[SECOND]
+    if not (swept := release.folder / "swept").exists():
+        run(sys.executable, "-c", SWEEP, swept, env=release.environment())
     shutil.copytree(swept, snapshot.folder)
     in_manifest(table=table.resource.name)(snapshot.folder)
     monkeypatch.setattr("response_feedback.snapshot.unsigned.SEGMENTS", 3)
