@@ -23,7 +23,8 @@ def add_answers(table):
 
 def figures(report):
     assert report["snapshot"]["status"] == "ok", report["snapshot"]
-    return report | {"window": None, "snapshot": None}
+    traffic = report["traffic"] | {"asOf": None}  # Each sweep moves it.
+    return report | {"window": None, "snapshot": None, "traffic": traffic}
 
 
 def test_it_gives_the_same_report_today_and_todays_sweep_carries_on_in_it(
