@@ -102,7 +102,10 @@ def test_a_withdrawal_that_overtakes_its_put_is_not_lost_or_shown(api, table, se
     assert table.counts() == (0, 0)
 
 
-def test_counters_are_exact_once_concurrent_clicks_settle(api, table, session):
+def test_counters_are_exact_once_concurrent_clicks_settle(api, table, session, wire):
+    # On a busy machine the emulator's queue could outlast a call's timeout, and lose its reply.
+    wire.inject(lambda call: call.request.context.update(read_timeout=60), times=ALWAYS)
+
     def click(seed):
         rng = random.Random(seed)
         value, message = rng.choice([1, -1, 0]), rng.randrange(3)

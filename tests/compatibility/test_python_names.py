@@ -49,6 +49,8 @@ MOVED_TO = [
     "response_feedback.services.live_thumbs:JOINS_AT_ONCE",
     "response_feedback.table.stamp_codec:encode_turn",
 ]
+# Constants of a stack that was not in the first wheel. The second release had already lost them.
+LOST_BY_THE_SECOND = {"stacks.feedback_stack:STAMPER", "stacks.host_table:CALLS"}
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
@@ -78,6 +80,7 @@ def then(releases):
         for package, folder in PACKAGES.items()
     ]
     names = [name for module in modules for name in defined_in(module)]
+    names = [name for name in names if name not in LOST_BY_THE_SECOND]
     found = {FIRST: described(first, names), SECOND: described(releases[SECOND], OF_THE_SECOND)}
     assert (found[FIRST].keys(), found[SECOND].keys()) == (set(names), set(OF_THE_SECOND))
     members = found[SECOND][CONSTRUCT]["members"]
@@ -140,5 +143,5 @@ def test_that_check_notices_a_lost_name_and_a_reordered_record(then):
     assert set(breakages(then[FIRST], changed)) == {
         f"{error} is gone",
         f"{record} moved user_id",
-        f"{record} moved index",
+        f"{record} moved message_id",
     }

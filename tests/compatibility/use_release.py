@@ -47,7 +47,7 @@ def record():
 
 def sweep():
     """A whole snapshot, and then a run that stops part-way through a segment."""
-    with mock.patch("response_feedback.snapshot.sweep.SEGMENTS", 2):
+    with mock.patch("response_feedback.services.sweep.SEGMENTS", 2):
         stamper.run_scheduled("sweep_table")
         # Pages of four rows, a second apart, and half a second to read them in.
         os.environ["SWEEP_READ_UNITS_PER_SECOND"] = "1"

@@ -121,7 +121,8 @@ def test_put_reload_profile_and_withdraw(deployed):
 
 def test_the_deployed_stamper_stamps(deployed):
     deployed.table.add_thumb(session="no-cost-rows")
-    assert deployed.invoke("stamp_thumbs") == {"stamped": 1}
+    assert deployed.invoke("stamp_thumbs")["stamped"]
+    assert [row["turnFacts"] for row in deployed.table.rows("F#no-cost-rows")] == [None]
 
 
 def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, topic):

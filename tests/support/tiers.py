@@ -27,4 +27,4 @@ def _shared_by(item):
 
 
 def _is_slow(item):
-    return "emulator" in item.fixturenames or _shared_by(item) or "simulat" in item.nodeid.lower()
+    return "emulator" in item.fixturenames or _shared_by(item)
