@@ -20,7 +20,7 @@ def analyses(api):
         "filtered report": api.fleet(days=14, model="synthetic-small"),
         "decision": api.decision(**ROLLOUT),
         "watch": api.watch(),
-        "list": api.answers(reason="wrong", limit=50),
+        "list": api.answers(reason="wrong", limit=1000),  # One page, since a token is opaque.
         "sample": api.answers(sample=20, seed="7"),
         "authors": api.agent("research"),
     }

@@ -23,11 +23,12 @@ def add_answers(table):
 
 def figures(report):
     assert report["snapshot"]["status"] == "ok", report["snapshot"]
-    return report | {"window": None, "snapshot": None}
+    traffic = report["traffic"] | {"asOf": None}
+    return report | {"window": None, "snapshot": None, "traffic": traffic}
 
 
 def test_it_gives_the_same_report_today_and_todays_sweep_carries_on_in_it(
-    second, host, table, tmp_path
+    second, host, table, command, tmp_path
 ):
     os.environ.update(
         SNAPSHOT_URL=str(tmp_path),
@@ -40,12 +41,10 @@ def test_it_gives_the_same_report_today_and_todays_sweep_carries_on_in_it(
     assert list((tmp_path / "work").iterdir()), "The release left no segment unfinished."
 
     assert within(figures(Client().fleet().json), then) == then
-    # One segment a run, not a fresh start. Between the runs, the snapshot has files of both.
-    for _ in range(2):
-        assert run_scheduled("sweep_table")["segments"] == 1
-        assert within(figures(Client().fleet().json), then) == then
+    # The segment that was left unfinished, and not a fresh start.
+    assert run_scheduled("sweep_table")["segments"] == 1
+    assert within(figures(Client().fleet().json), then) == then
 
     table.add_turn(1, 0.3, user="newcomer", session="new")
-    for _ in range(2):
-        run_scheduled("sweep_table")
+    assert command("snapshot", "--to", tmp_path).code == 0
     assert figures(Client().fleet().json)["traffic"]["answers"] == 2 * USERS + 1

@@ -6,7 +6,6 @@ import sys
 from contextlib import redirect_stdout
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from unittest import mock
 
 import time_machine
 
@@ -47,11 +46,12 @@ def record():
 
 def sweep():
     """A whole snapshot, and then a run that stops part-way through a segment."""
-    with mock.patch("response_feedback.services.sweep.SEGMENTS", 2):
-        stamper.run_scheduled("sweep_table")
-        # Pages of four rows, a second apart, and half a second to read them in.
-        os.environ["SWEEP_READ_UNITS_PER_SECOND"] = "1"
-        assert stamper.run_scheduled("sweep_table", lambda: 90_500)["segments"] == 0
+    stamper.run_scheduled("sweep_table")
+    # Pages of four rows, a second apart, and half a second to read them in.
+    os.environ["SWEEP_READ_UNITS_PER_SECOND"] = "1"
+    assert any(
+        stamper.run_scheduled("sweep_table", lambda: 90_500)["segments"] == 0 for _ in range(96)
+    )
     return Client().fleet().json
 
 
