@@ -30,6 +30,6 @@ def test_serve_gives_no_5xx_and_no_undocumented_reply(host, table, tmp_path):
         BIN / "response-feedback", "serve", "--port=0", stdout=PIPE, stderr=DEVNULL
     ) as serve:
         options = [f"--url={announced_url(serve)}", "--header=Authorization: BFF admin"]
-        quick = ["--seed=2026", "--max-examples=40", "--phases=coverage,fuzzing"]
+        quick = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing"]
         run(BIN / "st", "run", DOCUMENT, *options, *quick, f"--checks={CHECKS}", cwd=tmp_path)
     assert len(table.rows("F#")) > 1

@@ -1,4 +1,4 @@
-"""Which tests are slow, and which must share a process. Both follow from a test's fixtures."""
+"""Which tests are slow, and which must share a process. Both follow from what a test uses."""
 
 import pytest
 
@@ -10,6 +10,8 @@ SHARED = {
     "synth": "templates",
     "releases": "releases",
 }
+# From tests/support/answers.py. Each runs a whole analysis, on hundreds or thousands of thumbs.
+WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on"}
 
 
 def sort_and_mark(items):
@@ -27,4 +29,5 @@ def _shared_by(item):
 
 
 def _is_slow(item):
-    return "emulator" in item.fixturenames or _shared_by(item)
+    analyses = WHOLE_ANALYSES & vars(item.module).keys()
+    return "emulator" in item.fixturenames or _shared_by(item) or analyses
