@@ -12,14 +12,13 @@ from typing import Any
 
 from uv import find_uv_bin
 
-from response_feedback.pages.scripts import folder_of, web_folder
+from response_feedback.pages.scripts import folder_of
 
 from .settings import Architecture
 
 PYTHON_VERSION = "3.13"
 PACKAGE, HANDLERS = folder_of("response_feedback"), folder_of("response_feedback_handlers")
 ROOT, SOURCE = Path(__file__).parent.parent, PACKAGE.parent  # Released names, for a checkout.
-ELEMENTS = web_folder("src")
 _PINS = Path(__file__).with_name("requirements")
 DUCKDB_REQUIREMENTS = _PINS / "layer-duckdb.txt"
 
@@ -54,7 +53,6 @@ def build_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
         packages / "response_feedback",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    shutil.copytree(ELEMENTS, packages / "response_feedback_web" / "src")
     for unused in _NEVER_IMPORTED:
         shutil.rmtree(packages / unused)
     _keep_only_our_services(packages / "botocore" / "data")

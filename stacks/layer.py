@@ -45,7 +45,6 @@ class SharedLayer(Construct):
         self.architecture = ARCHITECTURES[architecture]
         pinned = bundling.requirements(with_jwt=with_jwt)
         source = FileSystem.fingerprint(str(bundling.PACKAGE), exclude=["**/__pycache__"])
-        source += FileSystem.fingerprint(str(bundling.ELEMENTS))
         self.version = _layer(self, "Version", bundling.build_layer, architecture, pinned, source)
 
 

@@ -1,33 +1,53 @@
 WEB := web/node_modules/.installed
 ANGULAR := examples/angular/node_modules/.installed
 WITH_DEMO := node web/scripts/with-demo.js $(BIN)/response-feedback
+BROWSER_TESTS := $(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec
+WEB_TESTS ?= web/test/*.test.js
 FIREFOX_TESTS := web/test/thumbs.test.js web/test/bad-links.test.js web/test/console-journey.test.js
 
-.PHONY: test-web lint-web format-web test-angular screenshots pack browser
+# Both files are committed, so that installing and deploying need no build. Each command prints one.
+BUNDLE := layers/shared/response_feedback/pages/bundle.js
+PRINT_BUNDLE := web/node_modules/.bin/esbuild web/src/console-page.js --bundle --minify --target=es2023 \
+	--banner:js='// Built from web/src by `make bundle`.'
+API_TYPES := web/src/openapi.ts
+# A field that has a default can be missing from a reply, so it stays optional.
+PRINT_API_TYPES := web/node_modules/.bin/openapi-typescript docs/openapi.json --default-non-nullable=false
 
-test-web: $(VENV) browser
-	$(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec web/test/*.test.js
-	TEST_BROWSER=firefox $(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec $(FIREFOX_TESTS)
+.PHONY: test-web test-firefox lint-web format-web bundle api-types test-angular screenshots pack chromium firefox
+
+test-web: $(VENV) chromium
+	$(BROWSER_TESTS) $(WEB_TESTS)
+
+test-firefox: $(VENV) firefox
+	TEST_BROWSER=firefox $(BROWSER_TESTS) $(FIREFOX_TESTS)
 
 lint-web: $(WEB)
+	@$(PRINT_API_TYPES) | cmp -s - $(API_TYPES) || { echo "$(API_TYPES) is stale. Run: make api-types"; exit 1; }
+	@$(PRINT_BUNDLE) | cmp -s - $(BUNDLE) || { echo "$(BUNDLE) is stale. Run: make bundle"; exit 1; }
 	cd web && npx tsc --project . && npx prettier --check .
+
+bundle: $(WEB)
+	$(PRINT_BUNDLE) --outfile=$(BUNDLE)
+
+api-types: $(WEB)
+	$(PRINT_API_TYPES) --output $(API_TYPES)
 
 format-web: $(WEB)
 	cd web && npx prettier --write .
 
-test-angular: $(VENV) $(ANGULAR) browser
+test-angular: $(VENV) $(ANGULAR) chromium
 	cd web && npm run --silent types
 	cd examples/angular && npm run --silent build
-	$(WITH_DEMO) --test --test-reporter=spec web/test/angular.example.js
+	$(BROWSER_TESTS) web/test/angular.example.js
 
-screenshots: $(VENV) browser
+screenshots: $(VENV) chromium
 	$(WITH_DEMO) web/scripts/screenshots.js docs/images
 
 pack: $(WEB)
 	cd web && npm pack --silent
 
-browser: $(WEB)
-	node web/scripts/install-browser.js
+chromium firefox: $(WEB)
+	node web/scripts/install-browser.js $@
 
 $(WEB): web/package-lock.json
 	cd web && npm ci --silent

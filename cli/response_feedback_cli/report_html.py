@@ -3,7 +3,7 @@
 import json
 
 from response_feedback.pages.page import page
-from response_feedback.pages.scripts import one_script
+from response_feedback.pages.scripts import bundle
 
 _BODY = """\
 <main>
@@ -21,5 +21,4 @@ document.querySelector("main").append(element);
 def standalone_page(report_json: str) -> str:
     # With no "<", a label cannot end the script element. As ASCII, it survives any encoding.
     report = json.dumps(json.loads(report_json)).replace("<", r"\u003c")
-    script = one_script("feedback-report.js") + _SHOW
-    return page("Feedback report", _BODY.format(report=report), script).html
+    return page("Feedback report", _BODY.format(report=report), bundle() + _SHOW).html

@@ -2,9 +2,7 @@ import base64
 import hashlib
 import re
 
-import pytest
-
-from response_feedback.pages.scripts import one_script
+from response_feedback.pages.scripts import bundle
 from tests.support.client import Client
 from tests.support.host import PERMISSIONS
 
@@ -50,6 +48,5 @@ def test_the_session_url_reaches_the_page_as_text(host):
     assert 'session-url="/s/{sessionId}?a=&quot;&lt;b&gt;&quot;&amp;m={messageId}"' in page
 
 
-@pytest.mark.parametrize("entry", ["console-page.js", "feedback-report.js"])
-def test_a_pages_script_has_no_import_left_and_cannot_end_its_element(entry):
-    assert not re.findall(r"^(?:import|export)\b.*|</script|<!--", one_script(entry), re.MULTILINE)
+def test_the_bundle_cannot_end_the_script_element_that_holds_it():
+    assert not re.findall(r"</script|<!--", bundle(), re.IGNORECASE)

@@ -24,7 +24,7 @@ await page.locator("[part=headline]").waitFor();
 await page.locator("feedback-tile").screenshot({ path: join(folder, "tile.png") });
 
 await page.getByRole("link", { name: "Overview" }).click();
-await page.getByText("Answers got worse").waitFor();
+await page.getByText("Quality drop").waitFor();
 const saving = page.locator("[part=finding]", { hasText: "synthetic-small" });
 const box = await saving.boundingBox();
 if (!box) throw new Error("The finding is not on the page.");

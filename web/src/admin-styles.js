@@ -19,7 +19,7 @@ small { font-size: 12px; font-weight: 400; color: var(--muted) }
 }
 [part=warning] { padding: 12px 16px; border: 1px solid var(--down); border-inline-start-width: 4px; border-radius: var(--radius) }
 [part=links] { display: flex; flex-wrap: wrap; gap: 0 20px }
-[part=links] a { padding-block: 2px }
+[part=links] > * { padding-block: 2px }
 [part=headline] { color: var(--muted) }
 [part=headline] strong { color: CanvasText; font-size: 32px; line-height: 1.1; letter-spacing: -.02em }
 [part=saving] strong { font-size: 16px }

@@ -1,4 +1,4 @@
-/** @import { AgentMonth, AgentReport } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { AdminElement, card, muted } from "./admin-element.js";
 import { PLOT_CSS } from "./admin-styles.js";
@@ -6,7 +6,7 @@ import { register } from "./api-element.js";
 import { h } from "./dom.js";
 import { day, percent, range } from "./format.js";
 import { Links } from "./links.js";
-import { reasonsPlot } from "./plots.js";
+import { estimateOf, reasonsPlot } from "./plots.js";
 
 const LABELS = {
   title: "How {id} is rated",
@@ -36,7 +36,7 @@ h3 { font-size: 14px }
 
 /**
  * How one agent's answers are rated, for its authors.
- * @extends {AdminElement<AgentReport>}
+ * @extends {AdminElement<Api["AgentFeedback"]>}
  */
 export class AgentFeedback extends AdminElement {
   static observedAttributes = ["agent-id", "api-base"];
@@ -65,7 +65,7 @@ export class AgentFeedback extends AdminElement {
   }
 }
 
-/** @param {AgentReport} report @param {Say} say */
+/** @param {Api["AgentFeedback"]} report @param {Say} say */
 function reportView(report, say) {
   const { change, difference, fewestPeople: people } = report;
   return [
@@ -80,22 +80,18 @@ function reportView(report, say) {
   ];
 }
 
-/** @param {string} name @param {AgentMonth} month @param {AgentReport} report @param {Say} say */
+/** @param {string} name @param {Api["Month"]} month @param {Api["AgentFeedback"]} report @param {Say} say */
 function monthView(name, month, { fewestPeople: people, minimumN: minimum }, say) {
   const weeks = say("weeks", { first: day(month.firstDay), last: day(month.lastDay) });
   const heading = h("h3", {}, say(name), " ", h("small", {}, weeks));
-  if (month.n === null) {
+  const { n, down } = month;
+  if (n == null) {
     return h("div", { part: "month" }, heading, muted(say("tooFewPeople", { people })));
   }
-  const { n, down, reasons } = month;
-  const headline =
-    month.downRate === null
-      ? say("tooFewThumbs", { n, down, minimum })
-      : [
-          h("strong", {}, percent(month.downRate)),
-          " ",
-          say("headline", { range: range(month), n }),
-        ];
+  const [rate, reasons] = [estimateOf(month), month.reasons ?? {}];
+  const headline = rate
+    ? [h("strong", {}, percent(rate.value)), " ", say("headline", { range: range(rate), n })]
+    : say("tooFewThumbs", { n, down, minimum });
   return h(
     "div",
     { part: "month" },

@@ -1,4 +1,4 @@
-/** @import { ListedThumb } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
 import { muted } from "./admin-element.js";
@@ -30,7 +30,7 @@ li > p.muted { grid-column: 2 / -1; font-size: 13px }
   li > p, li > p.muted { grid-column: 1 / -1 }
 }`;
 
-/** @param {ListedThumb} thumb @param {Links} links @param {string | null} sessionUrl @param {Say} say */
+/** @param {Api["ListedThumb"]} thumb @param {Links} links @param {string | null} sessionUrl @param {Say} say */
 export function answerRow(thumb, links, sessionUrl, say) {
   const { sessionId: id, messageId: message, ratedAt, reason } = thumb;
   const way = thumb.value === 1 ? "up" : "down";
@@ -51,7 +51,7 @@ export function answerRow(thumb, links, sessionUrl, say) {
   );
 }
 
-/** @param {ListedThumb} thumb @param {Say} say */
+/** @param {Api["ListedThumb"]} thumb @param {Say} say */
 function turnFacts(thumb, say) {
   const { model, turnClass, agent, appVersion, costUsd, toolErrors, judged } = thumb;
   const entries = Object.entries(thumb);
@@ -62,7 +62,7 @@ function turnFacts(thumb, say) {
   );
   const noCost = say(thumb.joined ? "costNotTracked" : "noCostRecord");
   return [
-    costUsd === null ? noCost : dollarsForOne(costUsd),
+    costUsd == null ? noCost : dollarsForOne(costUsd),
     model,
     turnClass && armName("turnClass", turnClass, say),
     ...named.map(([name, value]) => value && `${dimensionName(name, say)} ${value}`),

@@ -1,4 +1,4 @@
-/** @import { ThumbPage } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Failure } from "./failures.js" */
 /** @import { Say } from "./format.js" */
 import { muted } from "./admin-element.js";
@@ -38,11 +38,11 @@ const LABELS = {
 const CSS = `${ROW_CSS}
 #more { justify-self: start }`;
 
-/** @typedef {{ pages: ThumbPage[], isLoading?: boolean, failure?: Failure }} Listing */
+/** @typedef {{ pages: Api["ThumbPage"][], isLoading?: boolean, failure?: Failure }} Listing */
 
 /**
  * The rated answers behind a figure, for an admin. It shows no text and no user.
- * @extends {QueryElement<ThumbPage>}
+ * @extends {QueryElement<Api["ThumbPage"]>}
  */
 export class FeedbackAnswers extends QueryElement {
   static observedAttributes = ["api-base", "query", "console-url", "session-url"];
@@ -65,7 +65,7 @@ export class FeedbackAnswers extends QueryElement {
     });
   }
 
-  /** @param {string} [token] */
+  /** @param {string | null} [token] */
   #path(token) {
     const { seed, ...rest } = this.parameters;
     const query = { limit: PAGE, ...rest, seed: rest.sample && seed, next_token: token };
@@ -147,7 +147,7 @@ function fields(say) {
   ];
 }
 
-/** What the list keeps to, besides what its form shows. @param {Record<string, string>} asked @param {ThumbPage} page @param {Say} say */
+/** What the list keeps to, besides what its form shows. @param {Record<string, string>} asked @param {Api["ThumbPage"]} page @param {Say} say */
 function scopePhrases(asked, { window }, say) {
   const { dimension, key, joined, splitAt } = asked;
   const filters = Object.entries(asked).filter(([name]) => !NOT_FILTERS.includes(name));

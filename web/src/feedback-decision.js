@@ -1,11 +1,11 @@
-/** @import { Decision } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
 import { register } from "./api-element.js";
 import { h, svg } from "./dom.js";
-import { day, dollarsAndCents, sayWith } from "./format.js";
+import { day } from "./format.js";
 import { actions, ofMergedArm } from "./links.js";
 import { chart, figure, grid, horizontal, overTime, scale, upward } from "./plots.js";
 import { QueryElement } from "./query-element.js";
@@ -13,12 +13,11 @@ import { applyButton, field } from "./query-form.js";
 import { foldedTable, TABLE_LABELS } from "./tables.js";
 import {
   armName,
-  comparisonPhrase,
   dimensionName,
   filterPhrases,
   inPoints,
   savingView,
-  shortagePhrase,
+  sideCounts,
   windowPhrase,
 } from "./words.js";
 
@@ -29,15 +28,6 @@ const LABELS = {
   keep: "Keep it",
   rollBack: "Roll it back",
   wait: "Wait",
-  "why.keep": "{candidate} is no worse than {control}, within {margin} points.",
-  "why.slightlyWorse": "{candidate} is a little worse than {control}, but within {margin} points.",
-  "why.rollBack": "{candidate} is worse than {control}, perhaps by more than {margin} points.",
-  "why.wait": "It is too early to tell {candidate} from {control}.",
-  "why.unread": "Too few of the days could be read to tell {candidate} from {control}.",
-  daysNeeded: "Days still needed at this pace: about {days}.",
-  overAYear: "At this pace, that takes over a year.",
-  savesIfAll: "With all the traffic of both, it would save {usd} a month.",
-  costsIfAll: "With all the traffic of both, it would cost {usd} more a month.",
   sameFirstDay:
     "You can check this every day, as long as the first day stays the same. Bookmark this page.",
   history: "Day by day",
@@ -61,7 +51,7 @@ circle { stroke: var(--tone) }`;
 
 /**
  * Whether to keep a rollout, and how its interval has narrowed, for an admin.
- * @extends {QueryElement<Decision>}
+ * @extends {QueryElement<Api["Decision"]>}
  */
 export class FeedbackDecision extends QueryElement {
   static observedAttributes = ["api-base", "query", "console-url"];
@@ -99,44 +89,30 @@ export class FeedbackDecision extends QueryElement {
   }
 }
 
-/** @param {Decision} decision @param {Links} links @param {Say} say */
+/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */
 function verdictView(decision, links, say) {
-  const { dimension, short, daysNeeded, difference, saving } = decision;
-  const keys = [decision.candidate, decision.control];
-  const [candidate, control] = keys.map((key) => h("strong", {}, armName(dimension, key, say)));
-  const isUnread = decision.decision === "wait" && !short;
-  const why = isUnread ? "unread" : decision.slightlyWorse ? "slightlyWorse" : decision.decision;
-  const figures = [
-    comparisonPhrase(
-      { ...decision, sides: [decision.ofCandidate, decision.ofControl] },
-      (n, side) => links.count(n, ofMergedArm(dimension, keys[side])),
-      say,
-    ),
-    short && ` ${shortagePhrase(dimension, short, null, say)}`,
-    daysNeeded
-      ? ` ${say("daysNeeded", { days: daysNeeded })}`
-      : short && difference && ` ${say("overAYear")}`,
-  ];
-  const ifAll = saving?.perMonthIfAllUsd;
+  const { dimension, candidate, control, saving } = decision;
+  const [ofCandidate, ofControl] = [candidate, control].map((key) =>
+    links.within(ofMergedArm(dimension, key)),
+  );
+  const counts = sideCounts(
+    [
+      [armName(dimension, candidate, say), ofCandidate.count(decision.ofCandidate.n)],
+      [armName(dimension, control, say), ofControl.count(decision.ofControl.n)],
+    ],
+    say,
+  );
   const scope = [dimensionName(dimension, say), windowPhrase(decision.window, say)];
-  const margin = decision.marginPoints;
   const body = [
-    h("p", { part: "sentence" }, sayWith(say, `why.${why}`, { candidate, control, margin })),
-    h("p", {}, figures),
+    h("p", { part: "sentence" }, decision.sentence),
     saving && savingView(saving, say),
-    ifAll &&
-      h(
-        "p",
-        {},
-        say(ifAll > 0 ? "savesIfAll" : "costsIfAll", { usd: dollarsAndCents(Math.abs(ifAll)) }),
-      ),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
-    actions(links.toAnswers({ ...ofMergedArm(dimension, keys[0]), value: -1 }, say("downAnswers"))),
+    actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
   ];
   return h("div", { class: `decided ${decision.decision}` }, card(say(decision.decision), body));
 }
 
-/** @param {Decision} decision @param {Links} links @param {Say} say */
+/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */
 function historyView({ history, marginPoints, dimension, candidate, control }, links, say) {
   const margin = marginPoints / 100;
   const bounds = history.flatMap(({ difference }) =>

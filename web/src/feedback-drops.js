@@ -1,12 +1,12 @@
-/** @import { Drop, Watch } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
 import { AdminElement, card, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
 import { h } from "./dom.js";
-import { count, listed, moment, sayWith } from "./format.js";
+import { count, listed, sayWith } from "./format.js";
 import { actions, ofMergedArm } from "./links.js";
-import { comparisonPhrase, dimensionName } from "./words.js";
+import { dimensionName, sideCounts } from "./words.js";
 
 const HOUR_MS = 3_600_000;
 // As in the watch.
@@ -19,14 +19,11 @@ const LABELS = {
   steady: "No drop found in the last three days, from n={n} thumbs.",
   unchecked: "Too few thumbs to check for a drop: {n} in the last three days, {earlier} before.",
   cutShort: "Not every thumb could be read in time.",
-  dropped: "Answers got worse {where}",
+  dropped: "Quality drop {where}",
   overall: "overall",
   inArm: "for {name} {arm}",
-  since: "Since about {moment}.",
-  againstItself: "The last {hours} hours against the three weeks before:",
-  againstTheRest: "It is new, so its last {hours} hours are set against the others' earlier weeks:",
-  leadingReason:
-    "The leading reason is “{reason}”, from {users} of the {ofUsers} people who gave a down.",
+  recent: "Last {hours} hours",
+  earlier: "Earlier weeks",
   alsoShows: "It also shows {places}.",
   beforeAndAfter: "Compare before and after",
 };
@@ -38,7 +35,7 @@ const CSS = `
 
 /**
  * Whether recent answers are rated worse than those of the weeks before, for an admin.
- * @extends {AdminElement<Watch>}
+ * @extends {AdminElement<Api["WatchResult"]>}
  */
 export class FeedbackDrops extends AdminElement {
   static observedAttributes = ["api-base", "console-url"];
@@ -63,13 +60,13 @@ export class FeedbackDrops extends AdminElement {
   }
 }
 
-/** @param {Watch} watch @param {number} hours */
+/** @param {Api["WatchResult"]} watch @param {number} hours */
 const lastHours = ({ checkedAt }, hours) => ({
   since: new Date(Date.parse(checkedAt) - hours * HOUR_MS).toISOString(),
   until: checkedAt,
 });
 
-/** @param {Watch} watch @param {Links} links @param {Say} say */
+/** @param {Api["WatchResult"]} watch @param {Links} links @param {Say} say */
 function noDrop(watch, links, say) {
   const n = links.count(watch.recentThumbs, lastHours(watch, RECENT_HOURS));
   const line = sayWith(say, watch.series ? "steady" : "unchecked", {
@@ -79,40 +76,36 @@ function noDrop(watch, links, say) {
   return h("p", {}, line, watch.truncated && ` ${say("cutShort")}`);
 }
 
-/** One drop shows in several series, so the clearest speaks for them all. @param {Watch} watch @param {Links} links @param {Say} say */
+/** One drop shows in several series, so the clearest speaks for them all. @param {Api["WatchResult"]} watch @param {Links} links @param {Say} say */
 function dropView(watch, links, say) {
   const [drop, ...others] = watch.drops;
-  /** @param {Drop} drop */
+  /** @param {Api["Drop"]} drop */
   const where = ({ dimension, arm }) =>
     dimension && arm
       ? say("inArm", { name: dimensionName(dimension, say).toLowerCase(), arm })
       : say("overall");
-  const { dimension, arm, leadingReason: leading, difference } = drop;
+  const { dimension, arm } = drop;
   const series = links.within(dimension && arm ? ofMergedArm(dimension, arm) : {});
   const recent = series.within(lastHours(watch, drop.hours));
   const earlier = series.within({
     since: lastHours(watch, LOOKS_BACK_HOURS).since,
     until: lastHours(watch, RECENT_HOURS).since,
   });
-  const figures = comparisonPhrase(
-    { sides: [drop.recent, drop.earlier], difference },
-    // A new arm is set against all the others, which no filter can list.
-    (n, side) => (side === 0 ? recent.count(n) : drop.isNew ? count(n) : earlier.count(n)),
+  const counts = sideCounts(
+    [
+      [say("recent", { hours: drop.hours }), recent.count(drop.recent.n)],
+      // A new arm is set against all the others, which no filter can list.
+      [say("earlier"), drop.isNew ? count(drop.earlier.n) : earlier.count(drop.earlier.n)],
+    ],
     say,
   );
   const report = Object.fromEntries(new URLSearchParams(drop.query.split("?")[1]));
   const body = [
-    h(
-      "p",
-      {},
-      `${say("since", { moment: moment(drop.since) })} `,
-      `${say(drop.isNew ? "againstTheRest" : "againstItself", { hours: drop.hours })} `,
-      figures,
-    ),
-    leading && h("p", {}, say("leadingReason", { ...leading, reason: say(leading.reason) })),
+    h("p", { part: "sentence" }, drop.sentence),
     others.length && muted(say("alsoShows", { places: listed(others.map(where)) })),
     watch.truncated && muted(say("cutShort")),
     actions(
+      counts,
       recent.toAnswers({ value: -1 }, say("downAnswers")),
       links.toView("dimension/period", report, say("beforeAndAfter")),
     ),

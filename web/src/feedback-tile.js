@@ -1,4 +1,4 @@
-/** @import { Counts, Profile, SessionFeedback } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Row } from "./admin-element.js" */
 /** @import { Say } from "./format.js" */
 import { AdminElement, card, facts, muted } from "./admin-element.js";
@@ -41,7 +41,7 @@ const CSS = `
 
 /**
  * One session's thumbs, joined to its cost, for an admin.
- * @extends {AdminElement<Profile>}
+ * @extends {AdminElement<Api["Profile"]>}
  */
 export class FeedbackTile extends AdminElement {
   static observedAttributes = ["session-id", "api-base", "session-url", "message-index"];
@@ -78,7 +78,7 @@ export class FeedbackTile extends AdminElement {
   }
 }
 
-/** @param {string} id @param {Profile | null} profile @param {Say} say */
+/** @param {string} id @param {Api["Profile"] | null} profile @param {Say} say */
 function sessionLine(id, profile, say) {
   const { deleted, status, lastMessageAt } = profile?.session ?? {};
   return h(
@@ -90,7 +90,7 @@ function sessionLine(id, profile, say) {
   );
 }
 
-/** @param {Profile} profile @param {Say} say */
+/** @param {Api["Profile"]} profile @param {Say} say */
 function profileView(profile, say) {
   const { feedback, dataCoverage } = profile;
   /** @type {Row} */
@@ -123,7 +123,7 @@ function profileView(profile, say) {
   ];
 }
 
-/** The host's own total comes first, because it outlasts the cost rows. @param {Profile} profile @param {Say} say */
+/** The host's own total comes first, because it outlasts the cost rows. @param {Api["Profile"]} profile @param {Say} say */
 function sessionCost({ session, feedback }, say) {
   if (typeof session?.totalCost === "number") return dollars(session.totalCost);
   if (feedback.sessionCostUsd == null) return say("notTracked");
@@ -131,9 +131,9 @@ function sessionCost({ session, feedback }, say) {
   return feedback.sessionCostIncomplete ? say("atLeast", { usd }) : usd;
 }
 
-/** @param {SessionFeedback} feedback @param {boolean} detailed @param {Say} say */
+/** @param {Api["SessionFeedback"]} feedback @param {boolean} detailed @param {Say} say */
 function turnClasses(feedback, detailed, say) {
-  /** @param {Counts} counts */
+  /** @param {Api["UpDown"]} counts */
   const line = ({ up, down }) =>
     up + down
       ? say("counts", { up, down, rate: percent(down / (up + down)), n: up + down })
@@ -155,7 +155,7 @@ function turnClasses(feedback, detailed, say) {
 
 /**
  * Without details a zero means unknown, and anything else is the host's own figure.
- * @param {SessionFeedback} feedback @param {boolean} detailed @param {Say} say @returns {Row[]}
+ * @param {Api["SessionFeedback"]} feedback @param {boolean} detailed @param {Say} say @returns {Row[]}
  */
 function consequences({ reasons, retried, reworkUsd, reworkIncomplete }, detailed, say) {
   const given = Object.entries(reasons).map(([code, times]) => `${say(code)} ${count(times)}`);
@@ -170,7 +170,7 @@ function consequences({ reasons, retried, reworkUsd, reworkIncomplete }, detaile
   return [...rows, [say("rework"), reworkIncomplete ? say("atLeast", { usd }) : usd]];
 }
 
-/** @param {SessionFeedback} feedback @param {Say} say @returns {Row[]} */
+/** @param {Api["SessionFeedback"]} feedback @param {Say} say @returns {Row[]} */
 function judgements({ evaluations }, say) {
   if (!evaluations) return [];
   const { judged, byEvaluator = {}, toolFailuresReported, toolFailuresCorroborated } = evaluations;

@@ -70,7 +70,7 @@ function wholePercent(rate) {
   return whole === 100 && rate < 1 ? ">99" : whole;
 }
 
-/** @typedef {(key: string, values?: Record<string, string | number>) => string} Say */
+/** @typedef {(key: string, values?: Record<string, string | number | null | undefined>) => string} Say */
 
 /**
  * Looks a label up and fills its {placeholders}. A code with no label stands for itself.

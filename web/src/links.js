@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { count } from "./format.js";
 
-/** @typedef {Record<string, string | number | boolean | null | undefined>} Parameters */
+/** @typedef {Record<string, unknown>} Parameters */
 
 /** Leaves out what has no value. @param {Parameters} parameters */
 export function queryOf(parameters) {

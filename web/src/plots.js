@@ -1,6 +1,6 @@
 // What the plots share. Positions are percentages, so a plot fits any width and its text keeps its size.
 
-/** @import { Estimate, Rate } from "./types.js" */
+/** @import { Rate } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
 import { h, svg } from "./dom.js";
@@ -22,6 +22,13 @@ export function scale(values) {
     share: (value) => (value / step - first) / steps,
   };
 }
+
+/**
+ * A down rate with its interval, or null if there are too few thumbs for one.
+ * @param {{ downRate?: number | null, low?: number | null, high?: number | null }} rate
+ */
+export const estimateOf = ({ downRate, low, high }) =>
+  downRate == null || low == null || high == null ? null : { value: downRate, low, high };
 
 /** @param {{ high: number | null }[]} rates */
 export const rateScale = (rates) => scale([0.05, ...rates.map(({ high }) => high ?? 0)]);
@@ -49,7 +56,7 @@ export const grid = (values, name = percent) =>
     ];
   });
 
-/** @param {string} x @param {Pick<Estimate, "low" | "high">} interval @param {Scale} values */
+/** @param {string} x @param {{ low: number, high: number }} interval @param {Scale} values */
 export const whisker = (x, { low, high }, values) =>
   svg("line", {
     class: "interval",
@@ -100,9 +107,10 @@ export function overTime(periods, values) {
 /** @param {Rate} rate @param {Links | null} links @param {Say} say */
 export function ratePhrase(rate, links, say) {
   const n = links?.count(rate.n) ?? rate.n;
-  return rate.downRate === null
-    ? sayWith(say, "tooFew", { n })
-    : sayWith(say, "rate", { rate: percent(rate.downRate), range: range(rate), n });
+  const estimate = estimateOf(rate);
+  return estimate
+    ? sayWith(say, "rate", { rate: percent(estimate.value), range: range(estimate), n })
+    : sayWith(say, "tooFew", { n });
 }
 
 /** @param {unknown} caption @param {Record<string, number>} reasons @param {Links} links @param {Say} say */

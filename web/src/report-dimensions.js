@@ -1,6 +1,6 @@
 // One dimension of the report: as a line, and as a card.
 
-/** @import { Arm } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Row } from "./admin-element.js" */
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
@@ -34,7 +34,7 @@ export function comparison(name, context) {
   const arms = report.arms[name];
   const reference = arms.find(({ key }) => key === report.references[name]) ?? arms[0];
   const scatter = costPlot(arms, (key) => armName(name, key, say), say);
-  const label = (/** @type {Arm} */ arm) => armLabel(name, arm, context);
+  const label = (/** @type {Api["Arm"]} */ arm) => armLabel(name, arm, context);
   return card(
     dimensionName(name, say),
     muted(say("rawComparison")),
@@ -46,7 +46,7 @@ export function comparison(name, context) {
   );
 }
 
-/** @param {string} name @param {Arm} arm @param {Context} context */
+/** @param {string} name @param {Api["Arm"]} arm @param {Context} context */
 function armLabel(name, arm, context) {
   const { links, say } = context;
   const title = armName(name, arm.key, say);
@@ -64,7 +64,7 @@ function armLabel(name, arm, context) {
   ];
 }
 
-/** @param {string} dimension @param {Arm} arm @param {Context} context */
+/** @param {string} dimension @param {Api["Arm"]} arm @param {Context} context */
 function armFigures(dimension, arm, { links, say }) {
   const ofArm = links.within({ dimension, key: arm.key });
   const cost =

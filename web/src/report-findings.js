@@ -1,24 +1,16 @@
-/** @import { Finding } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Context } from "./report-view.js" */
 import { muted } from "./admin-element.js";
 import { h } from "./dom.js";
-import { points, sayWith } from "./format.js";
 import { actions, ofMergedArm } from "./links.js";
-import {
-  armMeaning,
-  armName,
-  comparisonPhrase,
-  dimensionName,
-  savingView,
-  shortagePhrase,
-} from "./words.js";
+import { armMeaning, armName, dimensionName, savingView, sideCounts } from "./words.js";
 
 const FIRST_OF_A_KIND = 3;
 const DAY_MS = 86_400_000;
 
 /**
  * The first few that do harm and the first few that are safe. The rest are folded away.
- * @param {Finding[]} findings @param {Context} context @param {boolean} leadsToDimensions
+ * @param {Api["Finding"][]} findings @param {Context} context @param {boolean} leadsToDimensions
  */
 export function findingsView(findings, context, leadsToDimensions) {
   const { say } = context;
@@ -28,7 +20,7 @@ export function findingsView(findings, context, leadsToDimensions) {
   const first = [worse, safe].flatMap((kind) => kind.slice(0, FIRST_OF_A_KIND));
   if (!first.length) first.push(...unclear.slice(0, FIRST_OF_A_KIND));
 
-  /** @param {Finding[]} some */
+  /** @param {Api["Finding"][]} some */
   const list = (some) =>
     h(
       "ul",
@@ -45,39 +37,36 @@ export function findingsView(findings, context, leadsToDimensions) {
   return [list(first), folded, muted(say("oneLook"))];
 }
 
-/** @param {Finding} finding @param {Context} context @param {boolean} leadsToDimension */
+/** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
 function findingView(finding, context, leadsToDimension) {
-  const { report, asked, links, say } = context;
-  const { dimension, verdict, difference, rawDifference, reversedBy, short, saving } = finding;
-  const keys = [finding.arm, finding.reference];
-  const [arm, reference] = keys.map((key) => h("strong", {}, armName(dimension, key, say)));
-  const name = dimensionName(dimension, say);
-  const stands = verdict === "unclear" && !difference ? "stands.apart" : `stands.${verdict}`;
+  const { asked, links, say } = context;
+  const { dimension, verdict, saving } = finding;
+  const [arm, reference] = [finding.arm, finding.reference].map((key) =>
+    armName(dimension, key, say),
+  );
   const meaning = armMeaning(dimension, finding.arm, say);
-  const figures = [
-    comparisonPhrase(
-      { ...finding, sides: [finding.ofArm, finding.ofReference] },
-      (n, side) => links.count(n, ofMergedArm(dimension, keys[side])),
-      say,
-    ),
-    reversedBy &&
-      rawDifference && [" ", say(`reversed.${reversedBy}`, { raw: points(rawDifference.value) })],
-    short && [" ", shortagePhrase(dimension, short, finding.thumbsNeeded, say)],
-  ];
-  const margin = report.marginPoints;
+  const ofArm = links.within(ofMergedArm(dimension, finding.arm));
+  const ofReference = links.within(ofMergedArm(dimension, finding.reference));
   return h(
     "li",
     { part: "finding" },
     h("span", { part: "verdict", class: verdict, "aria-hidden": true }, say(verdict)),
-    h("p", { part: "sentence" }, sayWith(say, stands, { name, arm, reference, margin })),
+    h("h3", {}, say("findingTitle", { name: dimensionName(dimension, say), arm, reference })),
     saving && savingView(saving, say),
     h(
       "div",
       {},
-      meaning && muted(`${arm.textContent}: ${meaning}`),
-      h("p", {}, figures),
+      h("p", { part: "sentence" }, finding.sentence),
+      meaning && muted(`${arm}: ${meaning}`),
       actions(
-        links.toAnswers({ ...ofMergedArm(dimension, finding.arm), value: -1 }, say("downAnswers")),
+        sideCounts(
+          [
+            [arm, ofArm.count(finding.ofArm.n)],
+            [reference, ofReference.count(finding.ofReference.n)],
+          ],
+          say,
+        ),
+        ofArm.toAnswers({ value: -1 }, say("downAnswers")),
         links.toView("rollout", asARollout(finding, context), say("dayByDay")),
         leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
       ),
@@ -85,7 +74,7 @@ function findingView(finding, context, leadsToDimension) {
   );
 }
 
-/** @param {Finding} finding @param {Context} context */
+/** @param {Api["Finding"]} finding @param {Context} context */
 function asARollout({ dimension, arm, reference }, { report, asked }) {
   const firstWholeDay = Math.ceil(Date.parse(report.window.start) / DAY_MS) * DAY_MS;
   return {

@@ -42,15 +42,7 @@ export const LABELS = {
   unclearFindings: "No verdict yet: {findings}",
   moreWorse: "More that are worse: {findings}",
   moreSafe: "More that are no worse: {findings}",
-  "stands.worse": "{name}: {arm} is worse than {reference}",
-  "stands.better": "{name}: {arm} is better than {reference}",
-  "stands.noWorse": "{name}: {arm} is no worse than {reference}, within {margin} points",
-  "stands.unclear": "{name}: {arm} cannot yet be told from {reference}",
-  "stands.apart": "{name}: {arm} cannot yet be compared with {reference}",
-  "reversed.mix":
-    "Counting every thumb alike gives {raw}, the other way, because the two got different kinds of work.",
-  "reversed.heavyRaters":
-    "Counting every thumb alike gives {raw}, the other way, because a few people gave many of the thumbs.",
+  findingTitle: "{name}: {arm} against {reference}",
   dayByDay: "Follow it day by day",
   compareAll: "Compare all",
   oneLook:

@@ -1,6 +1,6 @@
 // The plots of a dimension's arms.
 
-/** @import { Arm } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h, svg } from "./dom.js";
 import { percent } from "./format.js";
@@ -8,6 +8,7 @@ import {
   across,
   chart,
   drawing,
+  estimateOf,
   figure,
   grid,
   ratePhrase,
@@ -24,12 +25,12 @@ const MARK = { width: 0.07, height: 0.11 };
 /** @param {string} x @param {string} kind */
 const vertical = (x, kind) => svg("line", { class: kind, x1: x, x2: x, y1: 0, y2: "100%" });
 
-/** A raw verdict can point the wrong way, so only findings are red or green. @param {Arm} arm */
+/** A raw verdict can point the wrong way, so only findings are red or green. @param {Api["Arm"]} arm */
 const tone = (arm) => (arm.verdict === "reference" ? "reference" : "arm");
 
 /**
  * A row for each arm, so that nothing overlaps however many there are.
- * @param {Arm[]} arms @param {Arm} reference @param {(arm: Arm) => unknown} label
+ * @param {Api["Arm"][]} arms @param {Api["Arm"]} reference @param {(arm: Api["Arm"]) => unknown} label
  * @param {boolean} alone With no cost plot beside it, it needs no numbers, and shows cost itself.
  * @param {Say} say
  */
@@ -38,19 +39,21 @@ export function armRows(arms, reference, label, alone, say) {
   const dearest = alone ? Math.max(...arms.map((arm) => arm.meanCostUsd ?? 0)) : 0;
   /** @param {number} rate */
   const x = (rate) => across(rates.share(rate));
-  /** @param {Arm} arm @param {boolean} hasAxis */
-  const track = (arm, hasAxis) =>
-    drawing(
+  /** @param {Api["Arm"]} arm @param {boolean} hasAxis */
+  const track = (arm, hasAxis) => {
+    const rate = estimateOf(arm);
+    return drawing(
       { class: tone(arm) },
       rates.ticks.map((tick) => vertical(x(tick), "grid")),
       reference.downRate !== null && vertical(x(reference.downRate), "baseline"),
-      arm.downRate !== null && [
-        svg("line", { class: "interval", x1: x(arm.low), x2: x(arm.high), y1: "50%", y2: "50%" }),
-        svg("circle", { cx: x(arm.downRate), cy: "50%", r: 5 }),
+      rate && [
+        svg("line", { class: "interval", x1: x(rate.low), x2: x(rate.high), y1: "50%", y2: "50%" }),
+        svg("circle", { cx: x(rate.value), cy: "50%", r: 5 }),
       ],
       hasAxis && rates.ticks.map((tick) => underAxis(x(tick), percent(tick))),
     );
-  /** @param {Arm} arm */
+  };
+  /** @param {Api["Arm"]} arm */
   const costBar = ({ meanCostUsd }) =>
     drawing(
       {},
@@ -74,28 +77,30 @@ export function armRows(arms, reference, label, alone, say) {
   return figure(caption, h("ul", { class: dearest ? "rows withCost" : "rows" }, rows));
 }
 
-/** Null if a mark would hide another. @param {Arm[]} arms @param {(key: string) => string} nameOf @param {Say} say */
+/** Null if a mark would hide another. @param {Api["Arm"][]} arms @param {(key: string) => string} nameOf @param {Say} say */
 export function costPlot(arms, nameOf, say) {
   const rates = rateScale(arms);
   const costs = scale(arms.map((arm) => (arm.downRate === null ? 0 : (arm.meanCostUsd ?? 0))));
-  const placed = arms.flatMap((arm, at) =>
-    arm.downRate === null || arm.meanCostUsd === null
-      ? []
-      : [{ arm, number: at + 1, x: costs.share(arm.meanCostUsd), y: rates.share(arm.downRate) }],
-  );
+  const placed = arms.flatMap((arm, at) => {
+    const rate = estimateOf(arm);
+    if (!rate || arm.meanCostUsd === null) return [];
+    return [
+      { arm, rate, number: at + 1, x: costs.share(arm.meanCostUsd), y: rates.share(rate.value) },
+    ];
+  });
   const overlaps = placed.some((one, at) =>
     placed
       .slice(at + 1)
       .some(({ x, y }) => Math.abs(one.x - x) < MARK.width && Math.abs(one.y - y) < MARK.height),
   );
   if (placed.length < 2 || overlaps) return null;
-  const marks = placed.map(({ arm, number, ...at }) => {
+  const marks = placed.map(({ arm, rate, number, ...at }) => {
     const [x, y] = [across(at.x), upward(at.y)];
     return svg(
       "g",
       { class: tone(arm) },
       svg("title", {}, `${nameOf(arm.key)}: `, ratePhrase(arm, null, say)),
-      whisker(x, arm, rates),
+      whisker(x, rate, rates),
       svg("circle", { cx: x, cy: y, r: 9 }),
       svg("text", { class: "number", x, y, dy: 4, "text-anchor": "middle" }, number),
     );

@@ -12,7 +12,7 @@ small a { white-space: nowrap }
 [part=finding] > div { grid-column: 2 }
 [part=finding] [part=saving] { grid-area: 1 / 3 / span 2; text-align: end }
 [part=saving] small { display: block }
-[part=sentence] { font-size: 15px }
+[part=finding] h3 { font-size: 15px; font-weight: 600 }
 
 text.number { fill: var(--surface); font-weight: 600 }
 span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-height: 18px; text-align: center;

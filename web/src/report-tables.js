@@ -1,27 +1,31 @@
-/** @import { Arm, Rate } from "./types.js" */
+/** @import { Api, Rate } from "./types.js" */
 /** @import { Links } from "./links.js" */
 /** @import { Context } from "./report-view.js" */
 import { count, dollarsForOne, percent, range } from "./format.js";
+import { estimateOf } from "./plots.js";
 import { foldedTable } from "./tables.js";
 import { armName, dimensionName, inPoints } from "./words.js";
 
 export const RATE_COLUMNS = ["n", "users", "up", "down", "downRate"];
 
 /** @param {Rate} rate @param {Links} links @param {Context} context */
-export const rateCells = (rate, links, { report, say }) => [
-  links.count(rate.n),
-  count(rate.users),
-  links.count(rate.up, { value: 1 }),
-  links.count(rate.down, { value: -1 }),
-  rate.downRate === null
-    ? say("belowFloor", { minimum: report.minimumN })
-    : `${percent(rate.downRate)} (${range(rate)})`,
-];
+export function rateCells(rate, links, { report, say }) {
+  const estimate = estimateOf(rate);
+  return [
+    links.count(rate.n),
+    count(rate.users),
+    links.count(rate.up, { value: 1 }),
+    links.count(rate.down, { value: -1 }),
+    estimate
+      ? `${percent(estimate.value)} (${range(estimate)})`
+      : say("belowFloor", { minimum: report.minimumN }),
+  ];
+}
 
 /** @param {string} dimension @param {Context} context */
 export function armsTable(dimension, context) {
   const { report, say } = context;
-  /** @param {Arm} arm */
+  /** @param {Api["Arm"]} arm */
   const row = (arm) => {
     const links = context.links.within({ dimension, key: arm.key });
     const reasons = Object.entries(arm.reasons).map(([reason, times], at) => [

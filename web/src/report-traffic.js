@@ -1,6 +1,6 @@
 // Every answer, rated or not. A report has this only with a snapshot.
 
-/** @import { FleetTraffic, Traffic, TrafficRate } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Context } from "./report-view.js" */
 import { facts, muted } from "./admin-element.js";
@@ -19,10 +19,10 @@ function money(usd, isPart, say, shown = dollars(usd ?? 0)) {
 
 /**
  * Each figure, and what qualifies it.
- * @param {Traffic} traffic @param {Say} say @returns {Record<string, string[]>}
+ * @param {Api["Traffic"]} traffic @param {Say} say @returns {Record<string, string[]>}
  */
 function figures(traffic, say) {
-  /** @param {TrafficRate | null} rate */
+  /** @param {Api["TrafficRate"] | null} rate */
   const share = (rate) =>
     rate
       ? [`${tenths(rate.value)}%`, `${tenths(rate.low)}–${tenths(rate.high)}%, n=${count(rate.n)}`]
@@ -48,7 +48,7 @@ function figures(traffic, say) {
 /** @param {string[]} figure */
 const withNote = ([figure, note]) => [figure, " ", note && h("small", {}, note)];
 
-/** @param {FleetTraffic} traffic @param {Say} say */
+/** @param {Api["FleetTraffic"]} traffic @param {Say} say */
 export function trafficSummary(traffic, say) {
   const { apart } = traffic;
   /** @type {[label: string, n: number, usd: number | null, isPart: boolean][]} */

@@ -1,14 +1,12 @@
 // The down rate over time: by day, or by week where days have too few thumbs.
 
-/** @import { Rate } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
 import { day } from "./format.js";
-import { chart, figure, grid, overTime, ratePhrase, rateScale } from "./plots.js";
+import { chart, estimateOf, figure, grid, overTime, ratePhrase, rateScale } from "./plots.js";
 import { RATE_COLUMNS, rateCells } from "./report-tables.js";
 import { foldedTable } from "./tables.js";
-
-/** @typedef {Rate & { firstDay: string, lastDay: string }} Period */
 
 /** @param {Context} context */
 export function trendView(context) {
@@ -21,7 +19,7 @@ export function trendView(context) {
     name: day(one.firstDay),
     tone: "day",
     title: ratePhrase(one, null, say).join(""),
-    estimate: one.downRate === null ? null : { ...one, value: one.downRate },
+    estimate: estimateOf(one),
   }));
   const rows = periods.map((one) => [
     one.firstDay === one.lastDay ? one.firstDay : `${one.firstDay} – ${one.lastDay}`,
@@ -39,7 +37,7 @@ export function trendView(context) {
   );
 }
 
-/** The window can start and end part-way through a day. @param {Period} period @param {Context} context */
+/** The window can start and end part-way through a day. @param {Api["Week"]} period @param {Context} context */
 function linksWithin({ firstDay, lastDay }, { report, links }) {
   const start = report.coverage.completeAfter ?? report.window.start;
   const { end } = report.window;

@@ -1,18 +1,10 @@
 // Plain words for the codes and figures that several elements show.
+// A verdict's sentence is not among them: the server writes it.
 
-/** @import { Compared, Difference, Saving, Shortage } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h } from "./dom.js";
-import {
-  day,
-  dollarsAndCents,
-  dollarsForOne,
-  listed,
-  moment,
-  points,
-  sayWith,
-  tenths,
-} from "./format.js";
+import { day, dollarsAndCents, dollarsForOne, moment, points, sayWith } from "./format.js";
 
 const DIMENSIONS = {
   model: "Model",
@@ -52,14 +44,7 @@ export const WORDS = {
   exactSpan: "{start} to {end}",
   only: "{name}: only {value}",
   split: "split at {moment}",
-  against: "{rate}% rated down (n={n}) against {otherRate}% (n={otherN})",
-  forTheSame: ", comparing answers with the same {names}",
-  gap: "The difference is {value} points, and could be from {low} to {high}.",
-  tooFewToCompare: "Thumbs so far: {n} against {otherN}.",
-  "short.thumbs": "{arm} needs more thumbs.",
-  "short.someThumbs": "{arm} needs about {thumbs} more thumbs.",
-  "short.people": "{arm} needs thumbs from more people.",
-  "short.overlap": "They have answered no questions of the same kind.",
+  side: "{name}: n={n}",
   saves: "Saves {usd}",
   costsMore: "Costs {usd} more",
   sameCost: "Costs the same",
@@ -97,50 +82,29 @@ export function windowPhrase({ start, end }, say) {
   });
 }
 
-/** @param {Record<string, string | null>} filters @param {Say} say */
+/** @param {Record<string, unknown>} filters @param {Say} say */
 export const filterPhrases = (filters, say) =>
   Object.entries(filters).flatMap(([name, arm]) =>
-    arm ? [say("only", { name: dimensionName(name, say), value: armName(name, arm, say) })] : [],
+    arm
+      ? [say("only", { name: dimensionName(name, say), value: armName(name, `${arm}`, say) })]
+      : [],
   );
 
 /**
- * Two sides' rates, and the difference between them.
- * @param {object} comparison
- * @param {[Compared, Compared]} comparison.sides
- * @param {Difference | null} comparison.difference
- * @param {string[]} [comparison.within]
- * @param {(n: number, side: number) => unknown} linked Makes a side's n lead to its thumbs.
- * @param {Say} say
+ * The n of each side of a verdict. The server's sentence has them too, but only as text.
+ * @param {[name: string, n: unknown][]} sides @param {Say} say
  */
-export function comparisonPhrase({ sides, difference, within = [] }, linked, say) {
-  const [n, otherN] = sides.map((side, at) => linked(side.n, at));
-  if (!difference) return sayWith(say, "tooFewToCompare", { n, otherN });
-  // The difference is of the rates as they are shown, so that the three figures add up.
-  const asShown = sides.map(({ downRate }) => Number(((downRate ?? 0) * 100).toFixed(1)) / 100);
-  const [rate, otherRate] = sides.map(({ downRate }) => tenths(downRate ?? 0));
-  const names = listed(within.map((name) => dimensionName(name, say).toLowerCase()));
-  return [
-    sayWith(say, "against", { rate, n, otherRate, otherN }),
-    names && say("forTheSame", { names }),
-    ". ",
-    say("gap", inPoints({ ...difference, value: asShown[0] - asShown[1] })),
-  ];
-}
+export const sideCounts = (sides, say) =>
+  sides.map(([name, n]) => h("span", {}, sayWith(say, "side", { name, n })));
 
-/** @param {Difference} difference */
+/** @param {Api["Difference"]} difference */
 export const inPoints = ({ value, low, high }) => ({
   value: points(value),
   low: points(low),
   high: points(high),
 });
 
-/** @param {string} dimension @param {Shortage} short @param {number | null} thumbs @param {Say} say */
-export function shortagePhrase(dimension, short, thumbs, say) {
-  const arm = armName(dimension, short.arm, say);
-  return thumbs ? say("short.someThumbs", { arm, thumbs }) : say(`short.${short.of}`, { arm });
-}
-
-/** @param {Saving} saving @param {Say} say */
+/** @param {Api["Saving"]} saving @param {Say} say */
 export function savingView({ perAnswerUsd, perMonthUsd, basis }, say) {
   if (!perAnswerUsd) return h("p", { part: "saving" }, h("strong", {}, say("sameCost")));
   const each = dollarsForOne(Math.abs(perAnswerUsd));

@@ -1,5 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
+/** @import { Api, Report } from "../src/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
@@ -17,9 +18,11 @@ import {
 } from "./support/browser.js";
 import { api, CONSOLE } from "./support/server.js";
 
-const [REPORT, WATCH] = await Promise.all(
-  ["fleet", "watch"].map((one) => api("GET", `/admin/feedback/${one}`)),
-);
+/** @type {[Required<Report>, Api["WatchResult"]]} */
+const [REPORT, WATCH] = await Promise.all([
+  api("GET", "/admin/feedback/fleet"),
+  api("GET", "/admin/feedback/watch"),
+]);
 
 /** With the two slow answers already made. @param {TestContext} t @param {BrowserContextOptions} [options] */
 async function opened(t, address = "", watch = WATCH, options = undefined) {
@@ -35,25 +38,45 @@ const rows = (page) => page.locator("[part=answer]");
 /** @param {Page} page @param {string} text */
 const finding = (page, text) => page.locator("[part=finding]", { hasText: text });
 
-test("the drop comes first, then findings in plain words with their dollars", async (t) => {
+test("the drop comes first, then findings with their dollars", async (t) => {
   const page = await opened(t);
   await card(page, "Findings").waitFor();
   const titles = await page.locator("h2").allTextContents();
   assert.deepEqual(titles.slice(0, 3), [
-    "Answers got worse for app version 2.6.0",
+    "Quality drop for app version 2.6.0",
     "Findings",
     "Look closer",
   ]);
   const text = await finding(page, "Digest only").innerText();
   assert.match(text, /Saves \$\d+\.\d\d\s+a month.*only a short summary/s);
-  assert.doesNotMatch(
-    await page
-      .locator("main")
-      .first()
-      .ariaSnapshot()
-      .then((all) => all.replace(/\/url:.*/g, "")),
-    /digestOnly|tool_failed/,
+});
+
+test("each verdict is the server's own sentence, and each side's n leads to its thumbs", async (t) => {
+  const page = await opened(t);
+  await card(page, "Findings").waitFor();
+  const [drop] = WATCH.drops;
+  const dropCard = card(page, /^Quality drop/);
+  assert.equal(await dropCard.locator("[part=sentence]").textContent(), drop.sentence);
+  const shown = await card(page, "Findings").locator("[part=sentence]").allTextContents();
+  assert.deepEqual(shown.sort(), REPORT.findings.map(({ sentence }) => sentence).sort());
+
+  const digest = REPORT.findings.find(({ arm }) => arm === "digestOnly");
+  assert.ok(digest);
+  const counts = finding(page, "Digest only").getByRole("link", { name: /^[\d,]+$/ });
+  assert.deepEqual(
+    await counts.evaluateAll((all) =>
+      all.map((one) => [
+        one.textContent,
+        new URLSearchParams(`${one.getAttribute("href")}`).get("key"),
+      ]),
+    ),
+    [
+      [digest.ofArm.n.toLocaleString("en-US"), "digestOnly"],
+      [digest.ofReference.n.toLocaleString("en-US"), "full"],
+    ],
   );
+  await link(dropCard, drop.recent.n.toLocaleString("en-US")).click();
+  await page.getByText("App version: only 2.6.0").waitFor();
 });
 
 test("no drop is told apart from too few thumbs to check", async (t) => {
@@ -130,7 +153,7 @@ test("a rollout shows its decision, and an interval that narrows day by day", as
   await link(finding(page, "variant: small"), "Follow it day by day").click();
   assert.match(
     await card(page, "Keep it").innerText(),
-    /small is no worse than control.*Saves \$/s,
+    /Keep "small"\. It is no worse than "control".*Saves \$/s,
   );
   const bars = card(page, "Day by day").locator(".interval");
   const heights = await bars.evaluateAll((all) =>
@@ -139,7 +162,7 @@ test("a rollout shows its decision, and an interval that narrows day by day", as
   assert.ok(heights.length > 20 && heights[0] > 3 * heights[heights.length - 1], `${heights}`);
   await page.locator("feedback-decision").getByLabel("Margin").fill("1");
   await button(page, "Apply").click();
-  assert.match(await card(page, "Wait").innerText(), /too early to tell small from control/);
+  assert.match(await card(page, "Wait").innerText(), /too early to tell "small" from "control"/);
 });
 
 test("Back undoes a question or a lookup, and a reload keeps the view", async (t) => {

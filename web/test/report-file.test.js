@@ -23,7 +23,7 @@ test("report --html writes one file that works offline", async (t) => {
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
   await page.goto(pathToFileURL(file).href);
-  await page.getByText(/^Documents: Digest only is worse/).waitFor();
+  await page.getByText(/^Turn class "digestOnly" is worse/).waitFor();
   assert.deepEqual(
     requested.filter((url) => !url.startsWith("data:")),
     [pathToFileURL(file).href],
@@ -31,10 +31,10 @@ test("report --html writes one file that works offline", async (t) => {
   await assertAccessible(page);
 });
 
-test("labels in the file stay text", async (t) => {
+test("labels and the server's sentences in the file stay text", async (t) => {
   const key = `</script><!--<script><img src=x> {entry} {n} $& \\u003c 模型`;
   const report = await api("GET", "/admin/feedback/fleet");
-  report.arms.model[1].key = report.findings[0].arm = key;
+  report.arms.model[1].key = report.findings[0].arm = report.findings[0].sentence = key;
   const [json, file] = [join(folder, "labels.json"), join(folder, "labels.html")];
   await writeFile(json, JSON.stringify(report));
   const program = `import sys, pathlib
@@ -44,7 +44,8 @@ print(standalone_page(pathlib.Path(sys.argv[1]).read_text("utf-8")))`;
   await writeFile(file, stdout);
   const page = await newPage(t, { offline: true });
   await page.goto(pathToFileURL(file).href);
-  const sentence = await page.locator("[part=sentence]").first().innerText();
-  assert.ok(sentence.includes(key), sentence);
+  const finding = page.locator("[part=finding]").first();
+  assert.equal(await finding.locator("[part=sentence]").innerText(), key);
+  assert.ok((await finding.getByRole("heading").innerText()).includes(key));
   assert.equal(await page.locator("img").count(), 0);
 });

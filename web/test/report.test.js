@@ -1,6 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
-/** @import { Arm, Report } from "../src/types.js" */
+/** @import { Api, Report } from "../src/types.js" */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -52,7 +52,7 @@ async function supplied(t, changes) {
   return { page, requests };
 }
 
-/** @param {object} changes @returns {Arm} */
+/** @param {object} changes @returns {Api["Arm"]} */
 const arm = (changes) => ({
   ...DEMO.arms.model[0],
   n: 412,
@@ -64,17 +64,17 @@ const arm = (changes) => ({
 });
 const NO_RATE = { n: 5, downRate: null, low: null, high: null, verdict: "unclear" };
 
-/** @param {Arm[]} model */
+/** @param {Api["Arm"][]} model */
 const ofModels = (...model) => ({ arms: { model }, references: { model: "full" } });
 
 test("the demo's planted effects lead the page, and its noise is folded away", async (t) => {
   const { page } = await live(t);
   const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^App version: 2\.6\.0 is worse than 2\.5\.0/m);
-  assert.match(found, /^Documents: Digest only is worse than Full document$/m);
-  assert.match(found, /^variant: small is no worse than control, within 5 points$/m);
+  assert.match(found, /^Release "2\.6\.0" is worse than "2\.5\.0"/m);
+  assert.match(found, /^Turn class "digestOnly" is worse than "full"/m);
+  assert.match(found, /^Variant "small" is no worse, within 5 points, than "control"/m);
   assert.equal(await page.locator("h2").first().textContent(), "Findings");
-  const noise = page.getByText(/^App version: 2\.5\.0 cannot yet be told/);
+  const noise = page.getByText(/^Release "2\.5\.0" cannot yet be told/);
   assert.equal(await noise.isVisible(), false);
   await page.getByText("No verdict yet").click();
   assert.equal(await noise.isVisible(), true);
@@ -205,6 +205,7 @@ test("traffic is shown even with no thumbs", async (t) => {
 });
 
 test("a snapshot that cannot be used is named, and no traffic is shown", async (t) => {
+  /** @type {Report["snapshot"]} */
   const snapshot = { status: "partial", detail: "The snapshot has only 3 of its 96 segments." };
   const { page } = await supplied(t, { traffic: null, snapshot });
   assert.equal(
@@ -234,9 +235,9 @@ test("the controls ask a new question, and keep their choices", async (t) => {
   await button(page, "Apply").click();
   await card(page, "Before and after").waitFor();
   const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^Before and after: After the split .* Before the split/m);
-  assert.match(found, /^Documents: Full document .* Digest only/m);
-  assert.match(found, /no worse than .*, within 20 points/);
+  assert.match(found, /^Period "after" .* "before"/m);
+  assert.match(found, /^Turn class "full" .* "digestOnly"/m);
+  assert.match(found, /no worse, within 20 points/);
   assert.match(await page.locator("[part=summary]").innerText(), /split at .*, 00:00 UTC/);
   const query = new URLSearchParams({
     days: "90",
@@ -345,7 +346,10 @@ test("weeks stand in for thin days, and with no rate at all there is no empty gr
 
 test("costs and their difference add up, and so do the parts of the bill", async (t) => {
   const [first] = DEMO.findings ?? [];
+  /** @type {Api["Saving"]} */
   const saving = {
+    n: 412,
+    referenceN: 412,
     perAnswerUsd: 0.0398,
     perMonthUsd: null,
     perMonthIfAllUsd: null,

@@ -7,7 +7,7 @@ from response_feedback.api.reply import Reply
 from response_feedback.api.request import Request
 from response_feedback.errors import FeedbackError
 from response_feedback.pages.page import Page, page
-from response_feedback.pages.scripts import one_script
+from response_feedback.pages.scripts import bundle
 
 _TITLE = "Feedback console"
 _WHY_REFUSED = {
@@ -23,7 +23,7 @@ REFUSAL_POLICY = page(_TITLE, "").policy
 def console_page(session_url: str | None) -> Reply:
     link = f' session-url="{escape(session_url)}"' if session_url else ""
     body = f"<feedback-console{link}></feedback-console><noscript>This needs JavaScript.</noscript>"
-    return _reply(200, page(_TITLE, body, one_script("console-page.js"), may_call_api=True))
+    return _reply(200, page(_TITLE, body, bundle(), may_call_api=True))
 
 
 def refusal_page(error: FeedbackError, request: Request) -> Reply:
