@@ -3,16 +3,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
-import { startDemo } from "../test/support/demo.js";
+import { startServer } from "../test/support/demo.js";
 
 const [command, ...nodeArguments] = process.argv.slice(2);
-const demo = await startDemo(command);
+const demo = await startServer(command, "demo", /(http:\S+)\/ .*\nexport ([^\n]+)\n/s, process.env);
+const [url, table] = demo.printed;
 const child = spawn(process.execPath, nodeArguments, {
   stdio: "inherit",
   env: {
     ...process.env,
-    DEMO_URL: demo.url,
-    DEMO_TABLE: demo.table,
+    DEMO_URL: url,
+    DEMO_TABLE: table,
     DEMO_COMMAND: resolve(command),
   },
 });

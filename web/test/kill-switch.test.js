@@ -1,25 +1,25 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { button, eventually, newPage, show, signIn } from "./support/browser.js";
-import { startDemo } from "./support/demo.js";
-import { DEMO_COMMAND } from "./support/server.js";
+import { deploymentWith } from "./support/deployment.js";
 
-const switchedOff = await startDemo(DEMO_COMMAND, { RESPONSE_FEEDBACK_ENABLED: "false" });
-after(switchedOff.stop);
+const switchOff = await deploymentWith({ RESPONSE_FEEDBACK_ENABLED: "false" });
 
 const TWO_CONVERSATIONS = `
   <message-feedback message-id="msg-travel-policy-1"></message-feedback>
   <message-feedback message-id="msg-older-chat-1"></message-feedback>`;
 
 test("the kill switch's answer to a restore hides every pair", async (t) => {
-  const page = await newPage(t, { baseURL: switchedOff.url });
+  const page = await newPage(t);
+  await switchOff(page);
   await signIn(page, "user-1");
   await show(page, TWO_CONVERSATIONS);
   await eventually(() => page.locator("[part=thumbs][hidden]").count(), 2);
 });
 
 test("the kill switch's answer to a click hides every pair, later ones too", async (t) => {
-  const page = await newPage(t, { baseURL: switchedOff.url });
+  const page = await newPage(t);
+  await switchOff(page);
   await signIn(page, "user-1");
   await show(
     page,

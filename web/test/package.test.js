@@ -61,7 +61,7 @@ test("npm pack gives a package that installs, imports on a server and has types"
 
   writeFileSync(
     join(app, "app.ts"),
-    `import type { RetryDetail } from "response-feedback";
+    `import type { ChangeDetail, Reason, Report, RetryDetail, Thumb } from "response-feedback";
      import "response-feedback/message-feedback";
      const thumbs = document.createElement("message-feedback");
      thumbs.feedback = { value: -1, reason: "wrong" };
@@ -69,13 +69,17 @@ test("npm pack gives a package that installs, imports on a server and has types"
      // @ts-expect-error
      thumbs.feedback = { value: 5 };
      // @ts-expect-error
-     thumbs.signal("share");`,
+     thumbs.signal("share");
+     export const reason = ({ feedback }: ChangeDetail): Reason | undefined => (feedback satisfies Thumb | null)?.reason;
+     // @ts-expect-error
+     export const total = (report: Report): string => report.totals.thumbs;`,
   );
   run(
     app,
     join(WEB, "node_modules/.bin/tsc"),
     "--strict",
     "--noEmit",
+    "--skipDefaultLibCheck",
     "--module",
     "nodenext",
     "app.ts",

@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { assertAccessible, newPage } from "./support/browser.js";
-import { api, DEMO_COMMAND, DEMO_TABLE } from "./support/server.js";
+import { api, DEMO_COMMAND, DEMO_SETTINGS } from "./support/server.js";
 
 const run = promisify(execFile);
 const folder = await mkdtemp(join(tmpdir(), "report-"));
@@ -15,9 +15,7 @@ after(() => rm(folder, { recursive: true }));
 
 test("report --html writes one file that works offline", async (t) => {
   const file = join(folder, "demo.html");
-  // Only the demo's settings, so that the caller's AWS profile cannot come into it.
-  const env = Object.fromEntries(DEMO_TABLE.split(" ").map((setting) => setting.split(/=(.*)/)));
-  await run(DEMO_COMMAND, ["report", "--html", file], { env });
+  await run(DEMO_COMMAND, ["report", "--html", file], { env: DEMO_SETTINGS });
   const page = await newPage(t, { offline: true });
   /** @type {string[]} */
   const requested = [];

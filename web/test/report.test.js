@@ -10,12 +10,12 @@ import {
   card,
   eventually,
   facts,
-  hold,
   newPage,
   requestsOf,
   show,
   signIn,
 } from "./support/browser.js";
+import { gate } from "./support/link.js";
 import { api } from "./support/server.js";
 
 /** @type {Report} */
@@ -34,6 +34,8 @@ async function live(t, query = "", user = "admin") {
   const page = await newPage(t);
   await signIn(page, user);
   const requests = requestsOf(page);
+  // The demo takes seconds over each report, and this one is at hand.
+  if (user === "admin") await page.route("**/fleet", (route) => route.fulfill({ json: DEMO }));
   await show(page, `<feedback-report query="${query}"></feedback-report>`);
   await page.locator("form details").evaluate((one) => one.setAttribute("open", ""));
   return { page, requests };
@@ -258,13 +260,13 @@ test("the controls ask a new question, and keep their choices", async (t) => {
 
 test("it says it is loading, and the answer does not undo what was typed meanwhile", async (t) => {
   const page = await newPage(t);
-  await signIn(page, "admin");
-  const report = await hold(page, "**/fleet");
+  const report = gate();
+  await page.route("**/fleet", (route) => report.opened.then(() => route.fulfill({ json: DEMO })));
   await show(page, "<feedback-report></feedback-report>");
   assert.equal(await page.getByRole("status").textContent(), "Loading…");
   await page.getByText("Filters and options").click();
   await control(page, "Margin (points)").fill("7");
-  await report.release();
+  report.open();
   await card(page, "Model").waitFor();
   assert.equal(await control(page, "Margin (points)").inputValue(), "7");
 });

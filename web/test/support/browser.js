@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import axe from "axe-core";
+import { buildSync } from "esbuild";
 import { launchChromium, launchFirefox } from "./launch.js";
 import { DEMO_URL } from "./server.js";
 
@@ -12,19 +14,31 @@ const PATIENCE_MS = 20_000;
 const browser = await (process.env.TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
 after(() => browser.close());
 
+// A new window costs twice what a tab does, so the tests of a file share one.
+const usualWindow = await browser.newContext({ baseURL: DEMO_URL });
+// One script loads much sooner than its modules do. The demo's own pages load those.
+const [{ text: ELEMENTS }] = buildSync({
+  entryPoints: [fileURLToPath(new URL("../../src/index.js", import.meta.url))],
+  bundle: true,
+  write: false,
+}).outputFiles;
+
 /**
- * A tab with no cookies. An uncaught error in it fails the test.
+ * A tab with no cookies from another test. An uncaught error in it fails the test.
  * @param {TestContext} t @param {BrowserContextOptions} [options]
  */
 export async function newPage(t, options) {
-  const context = await browser.newContext({ baseURL: DEMO_URL, ...options });
+  const context = options
+    ? await browser.newContext({ baseURL: DEMO_URL, ...options })
+    : usualWindow;
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   /** @type {Error[]} */
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   t.after(async () => {
-    await context.close();
+    await page.close();
+    await (options ? context.close() : context.clearCookies());
     assert.deepEqual(errors, []);
   });
   return page;
@@ -43,7 +57,7 @@ export async function signIn(page, user) {
 export async function show(page, html, setUp = "") {
   const body = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Test</title>
     <main><h1>Test</h1>${html}</main>
-    <script>${setUp}</script><script type="module" src="/src/index.js"></script>`;
+    <script>${setUp}</script><script type="module">${ELEMENTS}</script>`;
   await page.route("**/test.html", (route) => route.fulfill({ contentType: "text/html", body }));
   await page.goto("/test.html");
 }

@@ -2,23 +2,23 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 /**
- * Starts the real demo on a free port.
- * @param {string} command The path of `response-feedback`.
- * @param {Record<string, string>} [settings]
+ * Runs `response-feedback` on a free port, until it has printed that it is ready.
+ * @param {string} command Its path.
+ * @param {string} subcommand @param {RegExp} ready @param {NodeJS.ProcessEnv} settings
  */
-export async function startDemo(command, settings) {
-  const demo = spawn(command, ["demo", "--port", "0"], {
-    env: { ...process.env, POWERTOOLS_LOG_LEVEL: "ERROR", ...settings },
+export async function startServer(command, subcommand, ready, settings) {
+  const server = spawn(command, [subcommand, "--port", "0"], {
+    env: { POWERTOOLS_LOG_LEVEL: "ERROR", ...settings },
     stdio: ["ignore", "pipe", "inherit"],
   });
-  const stop = () => void demo.kill();
+  const stop = () => void server.kill();
   process.once("exit", stop);
-  await once(demo, "spawn");
+  await once(server, "spawn");
   let welcome = "";
-  for await (const text of demo.stdout.iterator({ destroyOnReturn: false })) {
+  for await (const text of server.stdout.iterator({ destroyOnReturn: false })) {
     welcome += text;
-    const [, url, table] = /(http:\S+)\/ .*\nexport (.+)\n/s.exec(welcome) ?? [];
-    if (url) return { url, table, stop };
+    const printed = ready.exec(welcome)?.slice(1);
+    if (printed) return { printed, stop };
   }
-  throw new Error(`The demo stopped before it was ready.\n${welcome}`);
+  throw new Error(`The server stopped before it was ready.\n${welcome}`);
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
 /** @param {string[]} names */
@@ -8,9 +9,15 @@ function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+export const UNPACKED_CHROMIUM = fileURLToPath(
+  new URL("../../../.tools/chromium", import.meta.url),
+);
+
+// A headless shell comes first, because it opens a page for a fraction of a full browser's work.
 export const findChromium = () =>
   process.env.CHROMIUM ||
-  onPath("chromium", "chromium-browser", "google-chrome") ||
+  [join(UNPACKED_CHROMIUM, "chromium")].find(existsSync) ||
+  onPath("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome") ||
   [chromium.executablePath()].find(existsSync);
 
 export const findFirefox = () =>

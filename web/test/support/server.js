@@ -5,6 +5,11 @@ import { randomUUID } from "node:crypto";
 export const { DEMO_URL = "", DEMO_TABLE = "", DEMO_COMMAND = "" } = process.env;
 assert.ok(DEMO_URL, "Run this through make, which starts the demo.");
 
+/** Only these reach a command, so that the caller's AWS profile cannot come into it. */
+export const DEMO_SETTINGS = Object.fromEntries(
+  DEMO_TABLE.split(" ").map((setting) => setting.split(/=(.*)/)),
+);
+
 /** As user-1, or as the admin on admin routes. @param {string} method @param {string} path @param {object} [body] */
 export async function api(method, path, body) {
   const response = await fetch(`${DEMO_URL}/try/api${path}`, {
