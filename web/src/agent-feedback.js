@@ -23,6 +23,7 @@ const LABELS = {
   uncompared: "There are too few thumbs to compare the two months.",
   reasons: "Reasons for a down",
   noReasons: "No reason was given by {people} people or more.",
+  zone: "Weeks run from Monday to Sunday, in {zone}.",
   privacy:
     "To keep raters private, this counts completed weeks only, leaves out your own thumbs, and shows nothing that comes from fewer than {people} people.",
 };
@@ -76,7 +77,17 @@ function reportView(report, say) {
       monthView("thisMonth", report.thisMonth, report, say),
       monthView("lastMonth", report.lastMonth, report, say),
     ),
-    h("p", {}, h("small", {}, say("privacy", { people }))),
+    h(
+      "p",
+      {},
+      h(
+        "small",
+        {},
+        say("zone", { zone: report.timezone ?? "UTC" }),
+        " ",
+        say("privacy", { people }),
+      ),
+    ),
   ];
 }
 

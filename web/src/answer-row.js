@@ -30,8 +30,11 @@ li > p.muted { grid-column: 2 / -1; font-size: 13px }
   li > p, li > p.muted { grid-column: 1 / -1 }
 }`;
 
-/** @param {Api["ListedThumb"]} thumb @param {Links} links @param {string | null} sessionUrl @param {Say} say */
-export function answerRow(thumb, links, sessionUrl, say) {
+/**
+ * @param {Api["ListedThumb"]} thumb @param {string | undefined} timeZone
+ * @param {Links} links @param {string | null} sessionUrl @param {Say} say
+ */
+export function answerRow(thumb, timeZone, links, sessionUrl, say) {
   const { sessionId: id, messageId: message, ratedAt, reason } = thumb;
   const way = thumb.value === 1 ? "up" : "down";
   const name = say("answer", { id, index: `${message}` });
@@ -43,10 +46,10 @@ export function answerRow(thumb, links, sessionUrl, say) {
       "p",
       {},
       (reason || way === "down") && h("strong", {}, say(reason ?? "unspecified")),
-      links.toView("session", { id, message }, name) ?? h("span", {}, name),
+      links.toView("session", { id, message, timeZone }, name) ?? h("span", {}, name),
       linkToHost(sessionUrl, id, message, say("openInHost")),
     ),
-    h("time", { datetime: ratedAt }, h("small", {}, moment(ratedAt))),
+    h("time", { datetime: ratedAt }, h("small", {}, moment(ratedAt, timeZone))),
     muted(turnFacts(thumb, say).filter(Boolean).join(" · ")),
   );
 }

@@ -12,6 +12,7 @@ import { FeedbackReport } from "./feedback-report.js";
 import { FeedbackTile } from "./feedback-tile.js";
 import { sayer } from "./format.js";
 import { addressOf, queryOf } from "./links.js";
+import { zoneParameter } from "./time-zones.js";
 import { dimensionName, WORDS } from "./words.js";
 
 const ROUTE = "/admin/feedback/console";
@@ -44,6 +45,8 @@ class FeedbackConsole extends ApiElement {
   #toOverview = h("a", {}, "Overview");
   #toAnswers = h("a", {}, "Rated answers");
   #reportQuery = "";
+  /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
+  #zone = {};
   #address = location.hash;
   /** How far each view was scrolled, and where the admin went from it. @type {Map<string, { top: number, to: string }>} */
   #left = new Map();
@@ -51,7 +54,12 @@ class FeedbackConsole extends ApiElement {
   constructor() {
     super(CSS, {});
     const nav = h("nav", {}, this.#toOverview, this.#toAnswers);
-    this.shadowRoot?.append(h("header", {}, nav, sessionLookup()), this.#main);
+    const lookup = sessionLookup(() => parametersOf(location.hash).timeZone ?? this.#zone.timeZone);
+    this.shadowRoot?.append(h("header", {}, nav, lookup), this.#main);
+    this.#report.addEventListener("feedback-zone", (event) => {
+      this.#zone = /** @type {CustomEvent} */ (event).detail;
+      this.requestUpdate();
+    });
     this.#main.addEventListener("feedback-query", ({ detail }) => {
       location.hash = addressOf(partsOf(location.hash).path, detail.query);
     });
@@ -91,7 +99,8 @@ class FeedbackConsole extends ApiElement {
   /** @param {string} path @param {string} query @returns {View} */
   #view(path, query) {
     const [name, dimension] = path.split("/");
-    const { id = null, message = null } = Object.fromEntries(new URLSearchParams(query));
+    const asked = Object.fromEntries(new URLSearchParams(query));
+    const { id = null, message = null, timeZone = null } = asked;
     switch (name) {
       case "answers":
         return { title: "Rated answers", shown: [[this.#answers, { query }]] };
@@ -100,7 +109,9 @@ class FeedbackConsole extends ApiElement {
       case "session":
         return {
           title: "One session",
-          shown: [[this.#tile, { "session-id": id, "message-index": message }]],
+          shown: [
+            [this.#tile, { "session-id": id, "message-index": message, "time-zone": timeZone }],
+          ],
         };
       case "agent":
         return {
@@ -113,23 +124,27 @@ class FeedbackConsole extends ApiElement {
       const title = `A closer look: ${dimensionName(dimension, sayer(WORDS))}`;
       return { title, shown: [[this.#report, { query, dimension }]] };
     }
+    // Only a report can show that the parameter is a zone, and not the deployer's own filter.
+    const isZone = this.#zone.isFilter === false;
     return {
       title: "What needs attention",
       shown: [
-        [this.#drops, {}],
+        [this.#drops, { "time-zone": (isZone && zoneParameter(asked)) || null }],
         [this.#report, { query, dimension: null, overview: "" }],
       ],
     };
   }
 
-  /** Both links keep the report's window and filters. @param {string} path */
+  /** Both links keep the report's window and filters, and the zone in view. @param {string} path */
   #updateNav(path) {
-    const { baseline, margin, ...scope } = Object.fromEntries(
-      new URLSearchParams(this.#reportQuery),
-    );
+    const report = Object.fromEntries(new URLSearchParams(this.#reportQuery));
+    // A session's zone is only for show: it is there whether or not anyone asked for it.
+    const { timeZone } = path === "session" ? report : parametersOf(location.hash);
+    if (timeZone) report.timeZone = timeZone;
+    const { baseline, margin, ...scope } = report;
     const [overview, answers] = ["", "answers"].map((view) => (path === view ? "page" : null));
     const downs = addressOf("answers", queryOf({ ...scope, value: -1 }));
-    fill(this.#toOverview, { href: addressOf("", this.#reportQuery), "aria-current": overview });
+    fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });
     fill(this.#toAnswers, { href: downs, "aria-current": answers });
   }
 
@@ -161,7 +176,11 @@ function partsOf(hash) {
   return { path, query: rest.join("?") };
 }
 
-function sessionLookup() {
+/** @param {string} hash */
+const parametersOf = (hash) => Object.fromEntries(new URLSearchParams(partsOf(hash).query));
+
+/** @param {() => string | undefined} zoneInView */
+function sessionLookup(zoneInView) {
   const input = /** @type {HTMLInputElement} */ (
     h("input", {
       "aria-label": "Session id",
@@ -173,7 +192,10 @@ function sessionLookup() {
   const form = h("form", { role: "search" }, input, h("button", {}, "Open"));
   form.onsubmit = (event) => {
     event.preventDefault();
-    location.hash = addressOf("session", queryOf({ id: input.value.trim() }));
+    location.hash = addressOf(
+      "session",
+      queryOf({ id: input.value.trim(), timeZone: zoneInView() }),
+    );
   };
   return form;
 }

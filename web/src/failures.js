@@ -28,7 +28,9 @@ export const FAILURES = {
   "bad.since": BAD_DATES,
   "bad.until": BAD_DATES,
   "bad.days": "The window must be 1 to 365 days.",
-  "bad.splitAt": "Write the split like 2026-12-01, or like 2026-12-01 14:30.",
+  "bad.splitAt":
+    "Write the split like 2026-12-01, or like 2026-12-01 14:30. In an hour when the clocks change, add the offset, like 01:30-06:00.",
+  "bad.timeZone": "Write the time zone like America/Boise or UTC.",
   "bad.margin": "The margin must be 1 to 50 points.",
   "bad.baseline": "The baseline has no thumbs in this window. Choose another.",
   "bad.share": "Write the share like 10%.",

@@ -11,9 +11,11 @@ import { queryOf } from "./links.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
 import { REASONS } from "./thumbs-view.js";
+import { folded, hasZoneDimension, isZoneName, zoneField, zoneParameter } from "./time-zones.js";
 import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
 
 const PAGE = 25;
+const HAS_OFFSET = /:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 const NOT_FILTERS = `days from to since until value reason unjudged sample seed limit next_token
   dimension key joined splitAt baseline margin`.split(/\s+/);
 
@@ -49,6 +51,8 @@ export class FeedbackAnswers extends QueryElement {
 
   /** @type {Listing} */
   #listing = { pages: [] };
+  /** What the replies so far have shown. @type {{ isFilter?: boolean, inUse?: string }} */
+  #zone = {};
 
   constructor() {
     super(CSS, LABELS, "thumbs");
@@ -58,11 +62,26 @@ export class FeedbackAnswers extends QueryElement {
   update() {
     if (!this.isConnected) return;
     const { say, parameters } = this;
-    this.controls.update(fields(say), parameters, parameters);
-    this.show(this.answerFor(this.#path()), (first) => {
+    const page = this.answerFor(this.#path());
+    if (page?.window) this.#learnZone(page);
+    const { isFilter, inUse } = this.#zone;
+    const zone = isFilter ? [] : [zoneField(say("timeZoneField"), parameters, inUse)];
+    this.controls.update(fields(zone, say), parameters, parameters);
+    this.show(page, (first) => {
       if (this.#listing.pages[0] !== first) this.#listing = { pages: [first] };
       return this.#view(this.#listing);
     });
+  }
+
+  /**
+   * A page names no filters. Its thumbs name the deployer's dimensions, and an empty page
+   * shows at least whether the parameter became its zone.
+   * @param {Api["ThumbPage"]} page
+   */
+  #learnZone({ thumbs: [thumb], window: { timezone = "UTC" } }) {
+    const asked = zoneParameter(this.parameters);
+    if (thumb) this.#zone = { isFilter: hasZoneDimension(thumb), inUse: timezone };
+    else if (asked) this.#zone = { isFilter: folded(asked) !== folded(timezone), inUse: timezone };
   }
 
   /** @param {string | null} [token] */
@@ -77,7 +96,7 @@ export class FeedbackAnswers extends QueryElement {
     const { say, links } = this;
     const { pages, isLoading, failure } = listing;
     const thumbs = pages.flatMap((page) => page.thumbs);
-    const [{ sample }, hasMore] = [pages[0], pages.at(-1)?.nextToken];
+    const [{ sample, window }, hasMore] = [pages[0], pages.at(-1)?.nextToken];
     const title = sample
       ? say("sampled", sample)
       : say(hasMore ? "shown" : "shownAll", { n: thumbs.length });
@@ -92,12 +111,12 @@ export class FeedbackAnswers extends QueryElement {
       "div",
       { part: "card" },
       h("h2", { part: "title" }, thumbs.length ? title : say(hasMore ? "noneYet" : "none")),
-      muted(scopePhrases(this.parameters, pages[0], say).join(" · ")),
+      muted(scopePhrases(this.parameters, window, this.#zone, say).join(" · ")),
       thumbs.length &&
         h(
           "ol",
           {},
-          thumbs.map((thumb) => answerRow(thumb, links, template, say)),
+          thumbs.map((thumb) => answerRow(thumb, window.timezone, links, template, say)),
         ),
       failure
         ? failureView(failure, say, loadMore)
@@ -126,8 +145,8 @@ export class FeedbackAnswers extends QueryElement {
   }
 }
 
-/** @param {Say} say */
-function fields(say) {
+/** @param {HTMLElement[]} zone @param {Say} say */
+function fields(zone, say) {
   /** @param {string[][]} choices */
   const select = (...choices) =>
     h(
@@ -143,20 +162,30 @@ function fields(say) {
     field("unjudged", say("judge"), select(["true", "unjudged"])),
     field("sample", say("sample"), h("input", { inputmode: "numeric" })),
     field("seed", say("seed"), h("input", { placeholder: 0 })),
+    ...zone,
     applyButton(say("apply")),
   ];
 }
 
-/** What the list keeps to, besides what its form shows. @param {Record<string, string>} asked @param {Api["ThumbPage"]} page @param {Say} say */
-function scopePhrases(asked, { window }, say) {
+/**
+ * What the list keeps to, besides what its form shows.
+ * @param {Record<string, string>} asked @param {Api["Window"]} window
+ * @param {{ isFilter?: boolean }} zone @param {Say} say
+ */
+function scopePhrases(asked, window, zone, say) {
   const { dimension, key, joined, splitAt } = asked;
-  const filters = Object.entries(asked).filter(([name]) => !NOT_FILTERS.includes(name));
+  const filters = Object.entries(asked).filter(([name]) =>
+    isZoneName(name) ? zone.isFilter : !NOT_FILTERS.includes(name),
+  );
+  // A split with no offset is already in the window's zone, which need not be the browser's.
+  const split =
+    HAS_OFFSET.test(splitAt) && Date.parse(splitAt) ? moment(splitAt, window.timezone) : splitAt;
   if (dimension && key) filters.push([dimension, key]);
   return [
     windowPhrase(window, say),
     ...filterPhrases(Object.fromEntries(filters), say),
     dimension && !key && `${dimensionName(dimension, say)}: ${say("notTracked")}`,
-    dimension === "period" && Date.parse(splitAt) && say("split", { moment: moment(splitAt) }),
+    dimension === "period" && say("split", { moment: split }),
     joined && say(joined === "true" ? "withCost" : "withoutCost"),
   ].filter(Boolean);
 }

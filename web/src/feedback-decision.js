@@ -5,12 +5,13 @@ import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
 import { register } from "./api-element.js";
 import { h, svg } from "./dom.js";
-import { day } from "./format.js";
-import { actions, ofMergedArm } from "./links.js";
+import { dateOf, day } from "./format.js";
+import { actions, ofDays, ofMergedArm } from "./links.js";
 import { chart, figure, grid, horizontal, overTime, scale, upward } from "./plots.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field } from "./query-form.js";
 import { foldedTable, TABLE_LABELS } from "./tables.js";
+import { hasZoneDimension, zoneField, zoneScope } from "./time-zones.js";
 import {
   armName,
   dimensionName,
@@ -23,7 +24,7 @@ import {
 
 const LABELS = {
   ...TABLE_LABELS,
-  from: "First day of the rollout (UTC)",
+  from: "First day of the rollout",
   share: "Planned share (optional)",
   keep: "Keep it",
   rollBack: "Roll it back",
@@ -56,6 +57,9 @@ circle { stroke: var(--tone) }`;
 export class FeedbackDecision extends QueryElement {
   static observedAttributes = ["api-base", "query", "console-url"];
 
+  /** The form keeps to it while the next one loads. @type {Api["Decision"] | undefined} */
+  #latest;
+
   constructor() {
     super(CSS, LABELS, "history");
   }
@@ -64,17 +68,22 @@ export class FeedbackDecision extends QueryElement {
   update() {
     if (!this.isConnected) return;
     const { say, parameters } = this;
+    const answer = this.answerFor(this.withQuery("/admin/feedback/decision"));
+    const latest = (this.#latest = answer ?? this.#latest);
+    const takesZone = !hasZoneDimension(latest?.filters ?? {});
     const fields = [
       field("from", say("from"), h("input", { type: "date", required: "" })),
+      ...(takesZone ? [zoneField(say("timeZoneField"), parameters, latest?.window?.timezone)] : []),
       field("margin", say("margin"), h("input", { inputmode: "decimal", placeholder: 5 })),
       field("share", say("share"), h("input", { placeholder: "10%" })),
       applyButton(say("apply")),
     ];
     this.controls.update(fields, parameters, parameters);
-    this.show(this.answerFor(this.withQuery("/admin/feedback/decision")), (decision) => {
+    this.show(answer, (decision) => {
       const { window, filters, warnings } = decision;
       const scope = {
         ...filters,
+        ...zoneScope(decision, parameters),
         splitAt: parameters.splitAt,
         since: window.start,
         until: window.end,
@@ -113,7 +122,7 @@ function verdictView(decision, links, say) {
 }
 
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */
-function historyView({ history, marginPoints, dimension, candidate, control }, links, say) {
+function historyView({ window, history, marginPoints, dimension, candidate, control }, links, say) {
   const margin = marginPoints / 100;
   const bounds = history.flatMap(({ difference }) =>
     difference ? [difference.low, difference.high] : [],
@@ -135,7 +144,7 @@ function historyView({ history, marginPoints, dimension, candidate, control }, l
     overTime(looks, gaps),
   );
   const rows = history.map((look, at) => {
-    const soFar = links.within({ until: `${look.date}T23:59:59.999999Z` });
+    const soFar = links.within(ofDays(dateOf(window.start), look.date, window));
     return [
       look.date,
       say(look.decision),

@@ -5,7 +5,7 @@ import { AdminElement, card, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
 import { h } from "./dom.js";
 import { count, listed, sayWith } from "./format.js";
-import { actions, ofMergedArm } from "./links.js";
+import { actions, ofMergedArm, queryOf } from "./links.js";
 import { dimensionName, sideCounts } from "./words.js";
 
 const HOUR_MS = 3_600_000;
@@ -38,7 +38,7 @@ const CSS = `
  * @extends {AdminElement<Api["WatchResult"]>}
  */
 export class FeedbackDrops extends AdminElement {
-  static observedAttributes = ["api-base", "console-url"];
+  static observedAttributes = ["api-base", "console-url", "time-zone"];
 
   constructor() {
     super(CSS, LABELS, "drops");
@@ -47,12 +47,14 @@ export class FeedbackDrops extends AdminElement {
   /** @protected */
   update() {
     if (!this.isConnected) return;
-    const { say, links } = this;
+    const { say } = this;
+    const zone = { timeZone: this.getAttribute("time-zone") };
+    const [links, query] = [this.links.within(zone), queryOf(zone)];
     /** @param {unknown} line */
     const quiet = (line) =>
       h("section", { part: "card", class: "quiet", "aria-label": say("title") }, line);
     this.show(
-      this.answerFor("/admin/feedback/watch"),
+      this.answerFor(`/admin/feedback/watch${query && "?"}${query}`),
       (watch) =>
         watch.drops.length ? dropView(watch, links, say) : quiet(noDrop(watch, links, say)),
       quiet,

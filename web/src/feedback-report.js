@@ -5,6 +5,7 @@ import { updateControls } from "./report-controls.js";
 import { LABELS } from "./report-labels.js";
 import { CSS } from "./report-styles.js";
 import { dimensionView, overview, reportContext, wholeReport } from "./report-view.js";
+import { hasZoneDimension } from "./time-zones.js";
 
 /**
  * Every session's thumbs beside cost, for an admin.
@@ -38,16 +39,37 @@ export class FeedbackReport extends QueryElement {
     const { say, parameters } = this;
     const report = this.#report ?? this.answerFor(this.withQuery("/admin/feedback/fleet"));
     this.show(report, (report) => {
-      const context = reportContext(report, parameters, this.links, say);
+      const context = reportContext(
+        report,
+        this.#report ? askedFor(report, parameters) : parameters,
+        this.links,
+        say,
+      );
       const dimension = this.getAttribute("dimension");
       const ofAll = this.hasAttribute("overview") ? overview : wholeReport;
       const view = dimension ? dimensionView(dimension, context) : ofAll(context);
+      if (report !== this.#latest) this.#announceZone(report);
       this.#latest = report;
       return view;
     });
     this.controls.form.hidden = Boolean(this.#report);
     if (!this.#report) updateControls(this.controls, parameters, this.#latest, say);
   }
+
+  /** For the console, which cannot otherwise tell a zone from a filter. @param {Report} report */
+  #announceZone({ window, filters }) {
+    const detail = { timeZone: window.timezone, isFilter: hasZoneDimension(filters) };
+    this.dispatchEvent(new CustomEvent("feedback-zone", { detail }));
+  }
 }
+
+/**
+ * A supplied report may be in another zone than the deployment's, so its links name the zone.
+ * @param {Report} report @param {Record<string, string>} parameters
+ */
+const askedFor = ({ window, filters }, parameters) =>
+  window.timezone && !hasZoneDimension(filters)
+    ? { ...parameters, timeZone: window.timezone }
+    : parameters;
 
 register("feedback-report", FeedbackReport);

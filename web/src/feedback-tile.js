@@ -44,7 +44,13 @@ const CSS = `
  * @extends {AdminElement<Api["Profile"]>}
  */
 export class FeedbackTile extends AdminElement {
-  static observedAttributes = ["session-id", "api-base", "session-url", "message-index"];
+  static observedAttributes = [
+    "session-id",
+    "api-base",
+    "session-url",
+    "message-index",
+    "time-zone",
+  ];
 
   constructor() {
     super(CSS, LABELS, "feedback");
@@ -64,28 +70,29 @@ export class FeedbackTile extends AdminElement {
     if (!id) return this.content.replaceChildren();
     const { say } = this;
     const [template, index] = ["session-url", "message-index"].map((one) => this.getAttribute(one));
+    const timeZone = this.getAttribute("time-zone");
     this.show(
       this.answerFor(`/admin/costs/sessions/${encodeURIComponent(id)}/profile`),
       (profile) =>
         card(
           say("title"),
-          sessionLine(id, profile, say),
+          sessionLine(id, profile, timeZone, say),
           profileView(profile, say),
           actions(linkToHost(template, id, index, say("openInHost"))),
         ),
-      (standIn) => card(say("title"), sessionLine(id, null, say), standIn),
+      (standIn) => card(say("title"), sessionLine(id, null, timeZone, say), standIn),
     );
   }
 }
 
-/** @param {string} id @param {Api["Profile"] | null} profile @param {Say} say */
-function sessionLine(id, profile, say) {
+/** @param {string} id @param {Api["Profile"] | null} profile @param {string | null} timeZone @param {Say} say */
+function sessionLine(id, profile, timeZone, say) {
   const { deleted, status, lastMessageAt } = profile?.session ?? {};
   return h(
     "p",
     { part: "session", class: "muted" },
     say("session", { id }),
-    lastMessageAt && ` · ${say("lastActive", { moment: moment(lastMessageAt) })}`,
+    lastMessageAt && ` · ${say("lastActive", { moment: moment(lastMessageAt, timeZone) })}`,
     (deleted || status === "deleted") && [" · ", h("strong", {}, say("deleted"))],
   );
 }

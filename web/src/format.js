@@ -44,24 +44,37 @@ export function addingUp(parts, total) {
   return rounded.map((usd) => withDecimals(Math.abs(usd), decimals));
 }
 
-/** @param {string} iso @param {Intl.DateTimeFormatOptions} [more] */
-export const day = (iso, more) =>
-  new Date(iso).toLocaleString(LOCALE, {
+/**
+ * The server has already counted its days in a zone, so a date is shown as it is written.
+ * @param {string} date Such as 2026-12-01. @param {Intl.DateTimeFormatOptions} [more]
+ */
+export const day = (date, more) =>
+  new Date(date).toLocaleString(LOCALE, {
     month: "short",
     day: "numeric",
     timeZone: "UTC",
     ...more,
   });
 
-/** @param {string} iso */
-export const moment = (iso) =>
-  day(iso, {
+/** A moment's date, at the offset that it is written with. @param {string} iso */
+export const dateOf = (iso) => iso.slice(0, 10);
+
+/** @param {string} iso With an offset. @param {string | null | undefined} timeZone */
+export function moment(iso, timeZone) {
+  /** @type {Intl.DateTimeFormatOptions} */
+  const time = {
     year: "numeric",
     hour: "2-digit",
     minute: "2-digit",
     hourCycle: "h23",
     timeZoneName: "short",
-  });
+  };
+  try {
+    return day(iso, { ...time, timeZone: timeZone ?? "UTC" });
+  } catch {
+    return day(iso, time); // A zone that this browser does not know. The text then says UTC.
+  }
+}
 
 /** One down in 300 is not "0%". @param {number} rate */
 function wholePercent(rate) {

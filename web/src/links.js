@@ -1,7 +1,7 @@
 // Where figures lead: the console's views, and the chat app's own page for a session.
 
 import { h } from "./dom.js";
-import { count } from "./format.js";
+import { count, dateOf } from "./format.js";
 
 /** @typedef {Record<string, unknown>} Parameters */
 
@@ -50,6 +50,18 @@ export class Links {
 /** A finding takes all of a model's ids as one arm, as the filter does. @param {string} dimension @param {string} arm @returns {Parameters} */
 export const ofMergedArm = (dimension, arm) =>
   dimension === "model" ? { model: arm } : { dimension, key: arm };
+
+/**
+ * Whole days of a reply's zone, except where its window starts or ends part-way through one.
+ * @param {string} firstDay @param {string} lastDay @param {{ start: string, end: string }} window
+ * @returns {Parameters}
+ */
+export const ofDays = (firstDay, lastDay, { start, end }) => ({
+  since: null,
+  until: null,
+  from: firstDay > dateOf(start) ? firstDay : start,
+  to: lastDay < dateOf(end) ? lastDay : end,
+});
 
 /** @param {unknown[]} links */
 export const actions = (...links) => links.some(Boolean) && h("p", { part: "links" }, links);

@@ -222,6 +222,12 @@ export interface components {
             fewestPeople?: number;
             /** Minimumn */
             minimumN: number;
+            /**
+             * Timezone
+             * @description The deployment's, which weeks are counted in.
+             * @default UTC
+             */
+            timezone?: string;
         };
         /** Arm */
         Arm: {
@@ -1123,7 +1129,7 @@ export interface components {
             unpricedAnswersUsd: number | null;
             /**
              * Undatedcalls
-             * @description Calls whose time cannot be read. In no window.
+             * @description Calls whose time is unreadable, before 2000 or in the future. In no window.
              */
             undatedCalls: number;
             /** Undatedcallsusd */
@@ -1271,6 +1277,11 @@ export interface components {
              * @default false
              */
             truncated?: boolean;
+            /**
+             * Timezone
+             * @default UTC
+             */
+            timezone?: string;
         };
         /**
          * Week
@@ -1314,10 +1325,10 @@ export interface components {
             days: number;
             /**
              * Timezone
+             * @description The IANA zone that days are counted in.
              * @default UTC
-             * @constant
              */
-            timezone?: "UTC";
+            timezone?: string;
             /**
              * Inclusive
              * @description Both ends are in the window.
@@ -1818,6 +1829,7 @@ export interface operations {
     get_fleet: {
         parameters: {
             query?: {
+                timeZone?: string;
                 from?: string;
                 to?: string;
                 splitAt?: string;
@@ -1894,6 +1906,7 @@ export interface operations {
     get_decision: {
         parameters: {
             query: {
+                timeZone?: string;
                 from: string;
                 to?: string;
                 splitAt?: string;
@@ -1971,7 +1984,9 @@ export interface operations {
     };
     get_watch: {
         parameters: {
-            query?: never;
+            query?: {
+                timeZone?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2037,6 +2052,7 @@ export interface operations {
     list_thumbs: {
         parameters: {
             query?: {
+                timeZone?: string;
                 from?: string;
                 to?: string;
                 splitAt?: string;

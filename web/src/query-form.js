@@ -41,7 +41,7 @@ export class QueryForm {
   update(fields, values, kept = {}) {
     this.#kept = kept;
     const shown = JSON.stringify(values);
-    const drawn = shown + fields.map((one) => one.textContent).join();
+    const drawn = shown + fields.map((one) => one.outerHTML).join();
     if (drawn === this.#drawn) return;
     // An answer that arrives while someone types must not undo their typing.
     const current = shown === this.#shown ? this.#typed() : values;

@@ -3,6 +3,7 @@
 /** @import { QueryForm, Values } from "./query-form.js" */
 import { h } from "./dom.js";
 import { applyButton, field, option } from "./query-form.js";
+import { hasZoneDimension, zoneField } from "./time-zones.js";
 import { armName, dimensionName } from "./words.js";
 
 const WINDOWS = ["7", "30", "90", "365"];
@@ -11,16 +12,18 @@ const USUAL_FILTERS = { model: null, turnClass: null, agent: null, appVersion: n
 
 /** @param {QueryForm} controls @param {Values} asked @param {Report | undefined} report @param {Say} say */
 export function updateControls(controls, asked, report, say) {
-  const { days, from, to, ...rest } = asked;
+  const { days, from, to, timeZone, ...rest } = asked;
+  const takesZone = !hasZoneDimension(report?.filters ?? {});
   const windows = WINDOWS.map((days) => option(days, say("lastDays", { days })));
   const fields = [
     field("days", say("window"), h("select", {}, windows, option("", say("dates")))),
     field("from", say("from"), h("input", { type: "date" })),
     field("to", say("to"), h("input", { type: "date" })),
+    ...(takesZone ? [zoneField(say("timeZoneField"), asked, report?.window.timezone)] : []),
     applyButton(say("apply")),
     h(
       "details",
-      Object.keys(rest).length ? { open: "" } : {},
+      Object.keys(rest).length || (timeZone && !takesZone) ? { open: "" } : {},
       h("summary", { id: "more" }, say("moreControls")),
       h("div", { class: "fields" }, otherFields(asked, report, say)),
     ),
@@ -40,7 +43,7 @@ function otherFields(asked, report, say) {
     .filter((name) => known[name].length > 1)
     .map((name) => h("optgroup", { label: dimensionName(name, say) }, options(name, `${name}:`)));
   // A report names the deployer's own filters. Before it has come, the query may.
-  const { days, from, to, splitAt, baseline, margin, ...filters } = asked;
+  const { days, from, to, timeZone, splitAt, baseline, margin, ...filters } = asked;
   const margins = { type: "number", min: 1, max: 50, step: "any", placeholder: 5 };
   return [
     Object.keys(report?.filters ?? { ...USUAL_FILTERS, ...filters }).map((name) =>

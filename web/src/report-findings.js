@@ -2,8 +2,17 @@
 /** @import { Context } from "./report-view.js" */
 import { muted } from "./admin-element.js";
 import { h } from "./dom.js";
+import { dateOf } from "./format.js";
 import { actions, ofMergedArm } from "./links.js";
-import { armMeaning, armName, dimensionName, savingView, sideCounts } from "./words.js";
+import { zoneScope } from "./time-zones.js";
+import {
+  armMeaning,
+  armName,
+  dimensionName,
+  savingView,
+  sideCounts,
+  startsAtMidnight,
+} from "./words.js";
 
 const FIRST_OF_A_KIND = 3;
 const DAY_MS = 86_400_000;
@@ -76,15 +85,23 @@ function findingView(finding, context, leadsToDimension) {
 
 /** @param {Api["Finding"]} finding @param {Context} context */
 function asARollout({ dimension, arm, reference }, { report, asked }) {
-  const firstWholeDay = Math.ceil(Date.parse(report.window.start) / DAY_MS) * DAY_MS;
   return {
     dimension,
     control: reference,
     candidate: arm,
-    from: new Date(firstWholeDay).toISOString().slice(0, 10),
+    from: asked.from || firstWholeDay(report.window),
     to: asked.to,
     margin: asked.margin,
     splitAt: report.splitAt,
+    ...zoneScope(report, asked),
     ...report.filters,
   };
+}
+
+/** @param {Api["Window"]} window */
+function firstWholeDay(window) {
+  const first = dateOf(window.start);
+  return startsAtMidnight(window)
+    ? first
+    : dateOf(new Date(Date.parse(first) + DAY_MS).toISOString());
 }

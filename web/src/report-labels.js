@@ -68,9 +68,11 @@ export const LABELS = {
   costBars: "Grey bars: cost per rated answer.",
   costPlot: "Down rate against cost per rated answer",
   trend: "Daily down rate",
-  trendPlot: "By the day of the thumb, with its 95% interval. Days below n={minimum} have no rate.",
+  trendPlot:
+    "By the day of the thumb in {zone}, with its 95% interval. Days below n={minimum} have no rate.",
   weeklyTrend: "Weekly down rate",
-  weeklyPlot: "By week, because most days have fewer than {minimum} thumbs. With its 95% interval.",
+  weeklyPlot:
+    "By week in {zone}, because most days have fewer than {minimum} thumbs. With its 95% interval.",
   noTrend: "No week has the {minimum} thumbs that a rate needs. The table has the counts.",
   reasons: "Reasons",
   reasonsPlot: "Of n={n} down thumbs",
@@ -98,10 +100,10 @@ export const LABELS = {
   window: "Window",
   lastDays: "Last {days} days",
   dates: "Between dates",
-  from: "From (UTC)",
-  to: "To (UTC)",
+  from: "From",
+  to: "To",
   moreControls: "Filters and options",
-  splitAt: "Split at (UTC)",
+  splitAt: "Split at",
   baseline: "Baseline",
   largestArm: "The usual",
 };

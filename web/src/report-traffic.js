@@ -48,8 +48,8 @@ function figures(traffic, say) {
 /** @param {string[]} figure */
 const withNote = ([figure, note]) => [figure, " ", note && h("small", {}, note)];
 
-/** @param {Api["FleetTraffic"]} traffic @param {Say} say */
-export function trafficSummary(traffic, say) {
+/** @param {Api["FleetTraffic"]} traffic @param {Api["Window"]} window @param {Say} say */
+export function trafficSummary(traffic, window, say) {
   const { apart } = traffic;
   /** @type {[label: string, n: number, usd: number | null, isPart: boolean][]} */
   const parts = [
@@ -74,7 +74,7 @@ export function trafficSummary(traffic, say) {
     h("p", {}, h("small", {}, say(name)), " ", withNote(figure)),
   );
   return [
-    muted(say("trafficUpTo", { moment: moment(traffic.asOf) })),
+    muted(say("trafficUpTo", { moment: moment(traffic.asOf, window.timezone) })),
     h("div", { part: "figures" }, shown),
     facts(bill),
   ];

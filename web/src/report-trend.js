@@ -1,17 +1,18 @@
 // The down rate over time: by day, or by week where days have too few thumbs.
 
-/** @import { Api } from "./types.js" */
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
 import { day } from "./format.js";
+import { ofDays } from "./links.js";
 import { chart, estimateOf, figure, grid, overTime, ratePhrase, rateScale } from "./plots.js";
 import { RATE_COLUMNS, rateCells } from "./report-tables.js";
 import { foldedTable } from "./tables.js";
 
 /** @param {Context} context */
 export function trendView(context) {
-  const { report, say } = context;
+  const { report, read, links, say } = context;
   const { daily, weekly, minimumN: minimum } = report;
+  const zone = report.window.timezone ?? "UTC";
   const periods = weekly ?? daily.map((one) => ({ ...one, firstDay: one.date, lastDay: one.date }));
   const title = say(weekly ? "weeklyTrend" : "trend");
   const rates = rateScale(periods);
@@ -23,26 +24,16 @@ export function trendView(context) {
   }));
   const rows = periods.map((one) => [
     one.firstDay === one.lastDay ? one.firstDay : `${one.firstDay} – ${one.lastDay}`,
-    ...rateCells(one, linksWithin(one, context), context),
+    ...rateCells(one, links.within(ofDays(one.firstDay, one.lastDay, read)), context),
   ]);
   return card(
     title,
     marks.some((mark) => mark.estimate)
       ? figure(
-          say(weekly ? "weeklyPlot" : "trendPlot", { minimum }),
+          say(weekly ? "weeklyPlot" : "trendPlot", { minimum, zone }),
           chart(grid(rates), overTime(marks, rates)),
         )
       : muted(say("noTrend", { minimum })),
     foldedTable(title, ["date", ...RATE_COLUMNS], rows, say),
   );
-}
-
-/** The window can start and end part-way through a day. @param {Api["Week"]} period @param {Context} context */
-function linksWithin({ firstDay, lastDay }, { report, links }) {
-  const start = report.coverage.completeAfter ?? report.window.start;
-  const { end } = report.window;
-  return links.within({
-    since: start.startsWith(firstDay) ? start : firstDay,
-    until: end.startsWith(lastDay) ? end : `${lastDay}T23:59:59.999999Z`,
-  });
 }

@@ -10,12 +10,14 @@ import { findingsView } from "./report-findings.js";
 import { reasonsTable } from "./report-tables.js";
 import { trafficSummary, trafficTable } from "./report-traffic.js";
 import { trendView } from "./report-trend.js";
+import { zoneScope } from "./time-zones.js";
 import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
 
 /**
  * @typedef {object} Context
  * @property {Report} report
  * @property {Record<string, string>} asked The query that gave it.
+ * @property {{ start: string, end: string }} read The part of its window that was read.
  * @property {Links} links Within its window and filters.
  * @property {Links} unfiltered Within its window.
  * @property {Say} say
@@ -24,9 +26,20 @@ import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
 /** @param {Report} report @param {Record<string, string>} asked @param {Links} anywhere @param {Say} say @returns {Context} */
 export function reportContext(report, asked, anywhere, say) {
   const { window, coverage, filters, splitAt } = report;
-  const since = coverage.completeAfter ?? window.start;
-  const unfiltered = anywhere.within({ since, until: window.end });
-  return { report, asked, links: unfiltered.within({ ...filters, splitAt }), unfiltered, say };
+  const read = { start: coverage.completeAfter ?? window.start, end: window.end };
+  const unfiltered = anywhere.within({
+    since: read.start,
+    until: read.end,
+    ...zoneScope(report, asked),
+  });
+  return {
+    report,
+    asked,
+    read,
+    links: unfiltered.within({ ...filters, splitAt }),
+    unfiltered,
+    say,
+  };
 }
 
 /** @param {Context} context */
@@ -83,7 +96,7 @@ const pair = (...cards) => h("div", { class: "pair" }, cards);
 function heading({ report, links, say }) {
   const { window, totals, filters, splitAt } = report;
   const scope = [windowPhrase(window, say), ...filterPhrases(filters, say)];
-  if (splitAt) scope.push(say("split", { moment: moment(splitAt) }));
+  if (splitAt) scope.push(say("split", { moment: moment(splitAt, window.timezone) }));
   const counts = {
     thumbs: links.count(totals.thumbs),
     up: links.count(totals.up, { value: 1 }),
@@ -105,7 +118,7 @@ function heading({ report, links, say }) {
 }
 
 /** @param {Report} report @param {Say} say */
-function cuts({ coverage, snapshot, traffic, notes = [] }, say) {
+function cuts({ window, coverage, snapshot, traffic, notes = [] }, say) {
   const { completeAfter, sessionsOmitted, thumbsOmitted } = coverage;
   const warnings = [
     ...notes,
@@ -117,7 +130,7 @@ function cuts({ coverage, snapshot, traffic, notes = [] }, say) {
           : say("snapshotTooOld"),
         traffic ? "" : say("ratedOnly"),
       ].join(" "),
-    completeAfter && say("cutInTime", { moment: moment(completeAfter) }),
+    completeAfter && say("cutInTime", { moment: moment(completeAfter, window.timezone) }),
     sessionsOmitted && say("cutInJoin", { sessions: sessionsOmitted, thumbs: thumbsOmitted }),
   ];
   return warnings.filter(Boolean).map(warning);
@@ -132,7 +145,7 @@ function findings(context, dimension) {
 
 /** @param {Context} context */
 const traffic = ({ report, say }) =>
-  report.traffic && card(say("traffic"), trafficSummary(report.traffic, say));
+  report.traffic && card(say("traffic"), trafficSummary(report.traffic, report.window, say));
 
 /** @param {Context} context */
 function empty({ report: { window, coverage }, unfiltered, say }) {

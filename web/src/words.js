@@ -4,7 +4,7 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h } from "./dom.js";
-import { day, dollarsAndCents, dollarsForOne, moment, points, sayWith } from "./format.js";
+import { dateOf, day, dollarsAndCents, dollarsForOne, moment, points, sayWith } from "./format.js";
 
 const DIMENSIONS = {
   model: "Model",
@@ -40,7 +40,7 @@ export const WORDS = {
   "period.after": "After the split",
   unspecified: "No reason given",
 
-  span: "{start} to {end}, UTC, both included",
+  span: "{start} to {end}, {zone}, both included",
   exactSpan: "{start} to {end}",
   only: "{name}: only {value}",
   split: "split at {moment}",
@@ -57,6 +57,7 @@ export const WORDS = {
   judgedScores: "Judge: {scores}",
   differenceValue: "{value} ({low} to {high})",
   margin: "Margin (points)",
+  timeZoneField: "Time zone",
 };
 
 /** The deployer's own have no label. @param {string} name @param {Say} say */
@@ -71,15 +72,17 @@ export const armName = (dimension, arm, say) => labelIfAny(`${dimension}.${arm}`
 /** @param {string} dimension @param {string} arm @param {Say} say */
 export const armMeaning = (dimension, arm, say) => labelIfAny(`${dimension}.${arm}.means`, say);
 
-/** "The last 7 days" start and end part-way through a day. @param {{ start: string, end: string }} window @param {Say} say */
-export function windowPhrase({ start, end }, say) {
-  if (!(start.includes("T00:00:00+") && end.includes("T23:59:59.999"))) {
-    return say("exactSpan", { start: moment(start), end: moment(end) });
+/** @param {Api["Window"]} window */
+export const startsAtMidnight = ({ start }) => /T00:00:00[Z+-]/.test(start);
+
+/** "The last 7 days" start and end part-way through a day. @param {Api["Window"]} window @param {Say} say */
+export function windowPhrase(window, say) {
+  const { start, end, timezone: zone = "UTC" } = window;
+  if (!(startsAtMidnight(window) && end.includes("T23:59:59.999"))) {
+    return say("exactSpan", { start: moment(start, zone), end: moment(end, zone) });
   }
-  return say("span", {
-    start: day(start, { year: "numeric" }),
-    end: day(end, { year: "numeric" }),
-  });
+  const [first, last] = [start, end].map((one) => day(dateOf(one), { year: "numeric" }));
+  return say("span", { start: first, end: last, zone });
 }
 
 /** @param {Record<string, unknown>} filters @param {Say} say */

@@ -231,7 +231,7 @@ test("the controls ask a new question, and keep their choices", async (t) => {
   await card(page, "Model").waitFor();
   await control(page, "Window").selectOption("90");
   await control(page, "Agent").selectOption("research");
-  await control(page, "Split at (UTC)").fill(splitAt);
+  await control(page, "Split at").fill(splitAt);
   await control(page, "Baseline").selectOption("turnClass:digestOnly");
   await control(page, "Margin (points)").fill("20");
   await button(page, "Apply").click();
@@ -274,7 +274,7 @@ test("it says it is loading, and the answer does not undo what was typed meanwhi
 test("an empty window says what to try, and a refused one says why", async (t) => {
   const { page } = await live(t, "from=2020-01-01&to=2020-01-31");
   assert.match(await card(page, "No thumbs in this window").innerText(), /longer window/);
-  await control(page, "To (UTC)").fill("2019-01-01");
+  await control(page, "To").fill("2019-01-01");
   await button(page, "Apply").click();
   assert.match(await page.getByRole("alert").innerText(), /^Check the dates/);
 });
