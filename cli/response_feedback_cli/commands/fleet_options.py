@@ -50,7 +50,7 @@ def _source(location: str | None, arguments: Namespace) -> SnapshotSource | None
     if arguments.engine == "athena":
         if not isinstance(store, S3Store):
             raise InvalidInput("--engine athena needs --snapshot s3://BUCKET.")
-        clients = (aws_client(service, arguments) for service in ("athena", "glue", "s3"))
-        athena = Athena(store, *clients, workgroup=arguments.workgroup)
-        return SnapshotSource(SnapshotFiles(store), athena.extract)
+        athena, glue, s3 = (aws_client(name, arguments) for name in ("athena", "glue", "s3"))
+        extract = Athena(store, athena, glue, s3, arguments.workgroup).extract
+        return SnapshotSource(SnapshotFiles(store), extract)
     return SnapshotSource(SnapshotFiles(store)) if store else None
