@@ -2,8 +2,10 @@ WEB := web/node_modules/.installed
 ANGULAR := examples/angular/node_modules/.installed
 WITH_DEMO := node web/scripts/with-demo.js $(BIN)/response-feedback
 BROWSER_TESTS := $(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec
-WEB_TESTS ?= web/test/*.test.js
-FIREFOX_TESTS := web/test/thumbs.test.js web/test/bad-links.test.js web/test/console-journey.test.js
+# Node runs the files in alphabetical order, so fleet/ comes before sessions/. That matters: each
+# session that a test rates makes every later report ask the slow emulator for its costs.
+WEB_TESTS ?= web/test/*.test.js web/test/*/*.test.js
+FIREFOX_TESTS := $(patsubst %,web/test/%.test.js,fleet/console-journey sessions/bad-links sessions/thumbs)
 
 # Both files are committed, so that installing and deploying need no build. Each command prints one.
 BUNDLE := layers/shared/response_feedback/pages/bundle.js

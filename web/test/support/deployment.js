@@ -19,6 +19,6 @@ export async function deploymentWith(settings) {
     page.route(`${DEMO_URL}/api/**`, async (route) => {
       const url = route.request().url().replace(`${DEMO_URL}/api`, printed[0]);
       const headers = await route.request().allHeaders();
-      await route.fulfill({ response: await route.fetch({ url, headers }) });
+      await route.fulfill({ response: await route.fetch({ url, headers, timeout: 0 }) });
     });
 }

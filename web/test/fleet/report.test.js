@@ -1,6 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
-/** @import { Api, Report } from "../src/types.js" */
+/** @import { Api, Report } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -14,9 +14,9 @@ import {
   requestsOf,
   show,
   signIn,
-} from "./support/browser.js";
-import { gate } from "./support/link.js";
-import { api } from "./support/server.js";
+} from "../support/browser.js";
+import { gate } from "../support/link.js";
+import { api } from "../support/server.js";
 
 /** @type {Report} */
 const DEMO = await api("GET", "/admin/feedback/fleet");
@@ -385,7 +385,7 @@ test("judged scores stand beside an arm, with their n", async (t) => {
 test("on a phone, 30 Bedrock ids each show with their figures and an unhidden mark", async (t) => {
   /** @type {string[]} */
   const ids = JSON.parse(
-    readFileSync(new URL("support/bedrock-ids.json", import.meta.url), "utf8"),
+    readFileSync(new URL("../support/bedrock-ids.json", import.meta.url), "utf8"),
   );
   const [first] = DEMO.findings ?? [];
   const { page } = await supplied(t, {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, eventually, newPage, show, signIn } from "./support/browser.js";
-import { deploymentWith } from "./support/deployment.js";
+import { button, eventually, newPage, show, signIn } from "../support/browser.js";
+import { deploymentWith } from "../support/deployment.js";
 
 const switchOff = await deploymentWith({ RESPONSE_FEEDBACK_ENABLED: "false" });
 

@@ -1,11 +1,11 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
-/** @import { Api, Report } from "../src/types.js" */
+/** @import { Api, Report } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, card, eventually, link, newPage, requestsOf, signIn } from "./support/browser.js";
-import { deploymentWith } from "./support/deployment.js";
-import { api, CONSOLE } from "./support/server.js";
+import { button, card, eventually, link, newPage, requestsOf, signIn } from "../support/browser.js";
+import { deploymentWith } from "../support/deployment.js";
+import { api, CONSOLE } from "../support/server.js";
 
 const BOISE = "America/Boise";
 const IN_BOISE = "timeZone=America%2FBoise";

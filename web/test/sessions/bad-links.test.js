@@ -3,10 +3,10 @@
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, eventually, newPage, pressed, show } from "./support/browser.js";
-import { badLink, cut, gate } from "./support/link.js";
-import { newSession } from "./support/server.js";
-import { DOWN, oneAnswer, RETRY, UP, WAIT_TO_LINK, WRITES } from "./support/thumbs.js";
+import { button, eventually, newPage, pressed, show } from "../support/browser.js";
+import { badLink, cut, gate } from "../support/link.js";
+import { newSession } from "../support/server.js";
+import { DOWN, oneAnswer, RETRY, UP, WAIT_TO_LINK, WRITES } from "../support/thumbs.js";
 
 const LISTEN = `heard = []; addEventListener("feedback-change", ({ detail }) =>
   heard.push([detail.feedback?.value, detail.feedback?.reason].join()));`;

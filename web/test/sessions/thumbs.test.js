@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, button, eventually, hold, pressed, show } from "./support/browser.js";
-import { newSession } from "./support/server.js";
+import { assertAccessible, button, eventually, hold, pressed, show } from "../support/browser.js";
+import { newSession } from "../support/server.js";
 import {
   DOWN,
   oneAnswer,
@@ -12,7 +12,7 @@ import {
   UP,
   WAIT_TO_LINK,
   WRITES,
-} from "./support/thumbs.js";
+} from "../support/thumbs.js";
 
 test("a click shows at once, and is stored with the cookie and CSRF token", async (t) => {
   const { page, session } = await oneAnswer(t);

@@ -6,8 +6,8 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { assertAccessible, newPage } from "./support/browser.js";
-import { api, DEMO_COMMAND, DEMO_SETTINGS } from "./support/server.js";
+import { assertAccessible, newPage } from "../support/browser.js";
+import { api, DEMO_COMMAND, DEMO_SETTINGS } from "../support/server.js";
 
 const run = promisify(execFile);
 const folder = await mkdtemp(join(tmpdir(), "report-"));

@@ -11,8 +11,8 @@ import {
   newPage,
   pressed,
   requestsOf,
-} from "./support/browser.js";
-import { api, newSession } from "./support/server.js";
+} from "../support/browser.js";
+import { api, newSession } from "../support/server.js";
 
 test("a user rates, retries and reloads, and an admin sees it all in the tile", async (t) => {
   const session = await newSession(2);

@@ -1,7 +1,7 @@
 // The real page under its real policy, signed in by cookie. This also runs in Firefox.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, facts, link, newPage } from "./support/browser.js";
+import { card, facts, link, newPage } from "../support/browser.js";
 
 test("an admin goes from a drop to its down-rated answers, to one session, and back", async (t) => {
   const page = await newPage(t);

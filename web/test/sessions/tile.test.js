@@ -11,8 +11,8 @@ import {
   newPage,
   show,
   signIn,
-} from "./support/browser.js";
-import { api, newSession } from "./support/server.js";
+} from "../support/browser.js";
+import { api, newSession } from "../support/server.js";
 
 const PROFILE = "**/profile";
 

@@ -1,8 +1,8 @@
 /** @import { TestContext } from "node:test" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newPage, show, signIn } from "./support/browser.js";
-import { api } from "./support/server.js";
+import { newPage, show, signIn } from "../support/browser.js";
+import { api } from "../support/server.js";
 
 /** @param {TestContext} t @param {string} user @param {object} [json] */
 async function shown(t, user, json) {

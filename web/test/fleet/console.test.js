@@ -1,6 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
-/** @import { Api, Report } from "../src/types.js" */
+/** @import { Api, Report } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
@@ -15,8 +15,8 @@ import {
   newPage,
   requestsOf,
   show,
-} from "./support/browser.js";
-import { api, CONSOLE } from "./support/server.js";
+} from "../support/browser.js";
+import { api, CONSOLE } from "../support/server.js";
 
 /** @type {[Required<Report>, Api["WatchResult"]]} */
 const [REPORT, WATCH] = await Promise.all([
