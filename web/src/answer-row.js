@@ -1,4 +1,4 @@
-/** @import { ListedThumb } from "./types.js" */
+/** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
 import { muted } from "./admin-element.js";
@@ -30,8 +30,11 @@ li > p.muted { grid-column: 2 / -1; font-size: 13px }
   li > p, li > p.muted { grid-column: 1 / -1 }
 }`;
 
-/** @param {ListedThumb} thumb @param {Links} links @param {string | null} sessionUrl @param {Say} say */
-export function answerRow(thumb, links, sessionUrl, say) {
+/**
+ * @param {Api["ListedThumb"]} thumb @param {string | undefined} timeZone
+ * @param {Links} links @param {string | null} sessionUrl @param {Say} say
+ */
+export function answerRow(thumb, timeZone, links, sessionUrl, say) {
   const { sessionId: id, messageId: message, ratedAt, reason } = thumb;
   const way = thumb.value === 1 ? "up" : "down";
   const name = say("answer", { id, index: `${message}` });
@@ -43,15 +46,15 @@ export function answerRow(thumb, links, sessionUrl, say) {
       "p",
       {},
       (reason || way === "down") && h("strong", {}, say(reason ?? "unspecified")),
-      links.toView("session", { id, message }, name) ?? h("span", {}, name),
+      links.toView("session", { id, message, timeZone }, name) ?? h("span", {}, name),
       linkToHost(sessionUrl, id, message, say("openInHost")),
     ),
-    h("time", { datetime: ratedAt }, h("small", {}, moment(ratedAt))),
+    h("time", { datetime: ratedAt }, h("small", {}, moment(ratedAt, timeZone))),
     muted(turnFacts(thumb, say).filter(Boolean).join(" · ")),
   );
 }
 
-/** @param {ListedThumb} thumb @param {Say} say */
+/** @param {Api["ListedThumb"]} thumb @param {Say} say */
 function turnFacts(thumb, say) {
   const { model, turnClass, agent, appVersion, costUsd, toolErrors, judged } = thumb;
   const entries = Object.entries(thumb);
@@ -62,7 +65,7 @@ function turnFacts(thumb, say) {
   );
   const noCost = say(thumb.joined ? "costNotTracked" : "noCostRecord");
   return [
-    costUsd === null ? noCost : dollarsForOne(costUsd),
+    costUsd == null ? noCost : dollarsForOne(costUsd),
     model,
     turnClass && armName("turnClass", turnClass, say),
     ...named.map(([name, value]) => value && `${dimensionName(name, say)} ${value}`),

@@ -1,6 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
-/** @import { Arm, Report } from "../src/types.js" */
+/** @import { Api, Report } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -10,13 +10,13 @@ import {
   card,
   eventually,
   facts,
-  hold,
   newPage,
   requestsOf,
   show,
   signIn,
-} from "./support/browser.js";
-import { api } from "./support/server.js";
+} from "../support/browser.js";
+import { gate } from "../support/link.js";
+import { api } from "../support/server.js";
 
 /** @type {Report} */
 const DEMO = await api("GET", "/admin/feedback/fleet");
@@ -34,6 +34,8 @@ async function live(t, query = "", user = "admin") {
   const page = await newPage(t);
   await signIn(page, user);
   const requests = requestsOf(page);
+  // The demo takes seconds over each report, and this one is at hand.
+  if (user === "admin") await page.route("**/fleet", (route) => route.fulfill({ json: DEMO }));
   await show(page, `<feedback-report query="${query}"></feedback-report>`);
   await page.locator("form details").evaluate((one) => one.setAttribute("open", ""));
   return { page, requests };
@@ -52,7 +54,7 @@ async function supplied(t, changes) {
   return { page, requests };
 }
 
-/** @param {object} changes @returns {Arm} */
+/** @param {object} changes @returns {Api["Arm"]} */
 const arm = (changes) => ({
   ...DEMO.arms.model[0],
   n: 412,
@@ -64,17 +66,17 @@ const arm = (changes) => ({
 });
 const NO_RATE = { n: 5, downRate: null, low: null, high: null, verdict: "unclear" };
 
-/** @param {Arm[]} model */
+/** @param {Api["Arm"][]} model */
 const ofModels = (...model) => ({ arms: { model }, references: { model: "full" } });
 
 test("the demo's planted effects lead the page, and its noise is folded away", async (t) => {
   const { page } = await live(t);
   const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^App version: 2\.6\.0 is worse than 2\.5\.0/m);
-  assert.match(found, /^Documents: Digest only is worse than Full document$/m);
-  assert.match(found, /^variant: small is no worse than control, within 5 points$/m);
+  assert.match(found, /^Release "2\.6\.0" is worse than "2\.5\.0"/m);
+  assert.match(found, /^Turn class "digestOnly" is worse than "full"/m);
+  assert.match(found, /^Variant "small" is no worse, within 5 points, than "control"/m);
   assert.equal(await page.locator("h2").first().textContent(), "Findings");
-  const noise = page.getByText(/^App version: 2\.5\.0 cannot yet be told/);
+  const noise = page.getByText(/^Release "2\.5\.0" cannot yet be told/);
   assert.equal(await noise.isVisible(), false);
   await page.getByText("No verdict yet").click();
   assert.equal(await noise.isVisible(), true);
@@ -205,6 +207,7 @@ test("traffic is shown even with no thumbs", async (t) => {
 });
 
 test("a snapshot that cannot be used is named, and no traffic is shown", async (t) => {
+  /** @type {Report["snapshot"]} */
   const snapshot = { status: "partial", detail: "The snapshot has only 3 of its 96 segments." };
   const { page } = await supplied(t, { traffic: null, snapshot });
   assert.equal(
@@ -228,15 +231,15 @@ test("the controls ask a new question, and keep their choices", async (t) => {
   await card(page, "Model").waitFor();
   await control(page, "Window").selectOption("90");
   await control(page, "Agent").selectOption("research");
-  await control(page, "Split at (UTC)").fill(splitAt);
+  await control(page, "Split at").fill(splitAt);
   await control(page, "Baseline").selectOption("turnClass:digestOnly");
   await control(page, "Margin (points)").fill("20");
   await button(page, "Apply").click();
   await card(page, "Before and after").waitFor();
   const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^Before and after: After the split .* Before the split/m);
-  assert.match(found, /^Documents: Full document .* Digest only/m);
-  assert.match(found, /no worse than .*, within 20 points/);
+  assert.match(found, /^Period "after" .* "before"/m);
+  assert.match(found, /^Turn class "full" .* "digestOnly"/m);
+  assert.match(found, /no worse, within 20 points/);
   assert.match(await page.locator("[part=summary]").innerText(), /split at .*, 00:00 UTC/);
   const query = new URLSearchParams({
     days: "90",
@@ -257,13 +260,13 @@ test("the controls ask a new question, and keep their choices", async (t) => {
 
 test("it says it is loading, and the answer does not undo what was typed meanwhile", async (t) => {
   const page = await newPage(t);
-  await signIn(page, "admin");
-  const report = await hold(page, "**/fleet");
+  const report = gate();
+  await page.route("**/fleet", (route) => report.opened.then(() => route.fulfill({ json: DEMO })));
   await show(page, "<feedback-report></feedback-report>");
   assert.equal(await page.getByRole("status").textContent(), "Loading…");
   await page.getByText("Filters and options").click();
   await control(page, "Margin (points)").fill("7");
-  await report.release();
+  report.open();
   await card(page, "Model").waitFor();
   assert.equal(await control(page, "Margin (points)").inputValue(), "7");
 });
@@ -271,7 +274,7 @@ test("it says it is loading, and the answer does not undo what was typed meanwhi
 test("an empty window says what to try, and a refused one says why", async (t) => {
   const { page } = await live(t, "from=2020-01-01&to=2020-01-31");
   assert.match(await card(page, "No thumbs in this window").innerText(), /longer window/);
-  await control(page, "To (UTC)").fill("2019-01-01");
+  await control(page, "To").fill("2019-01-01");
   await button(page, "Apply").click();
   assert.match(await page.getByRole("alert").innerText(), /^Check the dates/);
 });
@@ -345,7 +348,10 @@ test("weeks stand in for thin days, and with no rate at all there is no empty gr
 
 test("costs and their difference add up, and so do the parts of the bill", async (t) => {
   const [first] = DEMO.findings ?? [];
+  /** @type {Api["Saving"]} */
   const saving = {
+    n: 412,
+    referenceN: 412,
     perAnswerUsd: 0.0398,
     perMonthUsd: null,
     perMonthIfAllUsd: null,
@@ -379,7 +385,7 @@ test("judged scores stand beside an arm, with their n", async (t) => {
 test("on a phone, 30 Bedrock ids each show with their figures and an unhidden mark", async (t) => {
   /** @type {string[]} */
   const ids = JSON.parse(
-    readFileSync(new URL("support/bedrock-ids.json", import.meta.url), "utf8"),
+    readFileSync(new URL("../support/bedrock-ids.json", import.meta.url), "utf8"),
   );
   const [first] = DEMO.findings ?? [];
   const { page } = await supplied(t, {

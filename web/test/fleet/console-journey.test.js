@@ -1,7 +1,7 @@
 // The real page under its real policy, signed in by cookie. This also runs in Firefox.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, facts, link, newPage } from "./support/browser.js";
+import { card, facts, link, newPage } from "../support/browser.js";
 
 test("an admin goes from a drop to its down-rated answers, to one session, and back", async (t) => {
   const page = await newPage(t);
@@ -16,7 +16,7 @@ test("an admin goes from a drop to its down-rated answers, to one session, and b
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   await page.goto("/api/admin/feedback/console");
 
-  const drop = card(page, "Answers got worse for app version 2.6.0");
+  const drop = card(page, "Quality drop for app version 2.6.0");
   await card(page, "Findings").waitFor();
   assert.equal(await drop.evaluate((one) => getComputedStyle(one).borderLeftWidth), "4px");
   await link(drop, "See the down-rated answers").click();
