@@ -51,8 +51,8 @@ def load_thumbs(
     engine.table("raters", raters)
     engine.table(
         "all_thumbs",
-        f"SELECT person, hash(session_id) AS session, rated_at, {_day(question.calendar, span)} AS day, "
-        "answered_at, reason, scores, cost_usd, hit, joined, "
+        "SELECT person, hash(session_id) AS session, rated_at, answered_at, reason, scores, "
+        f"cost_usd, hit, joined, {_day(question.calendar, span)} AS day, "
         f"coalesce({arms.filters()}, false) AS kept, {', '.join(arms.columns())} "
         f"FROM ({arms.added_to(rated)}) JOIN raters USING (rater)",
     )
