@@ -29,7 +29,8 @@ cat > chromium <<'END'
 #!/bin/sh
 here=$(dirname "$0")
 export FONTCONFIG_FILE="$here/fonts.conf"
-export LD_LIBRARY_PATH="$(printf '%s:' "$here"/usr/lib/*-linux-gnu "$here"/lib/*-linux-gnu)$here/usr/lib/chromium"
+# Every folder that holds a library, because some look for their helpers at an absolute path.
+export LD_LIBRARY_PATH="$(find "$here" -name 'lib*.so*' -printf '%h\n' | sort -u | paste -sd:)"
 exec "$here/usr/lib/chromium/chromium-headless-shell" "$@"
 END
 chmod +x chromium
