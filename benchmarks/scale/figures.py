@@ -15,7 +15,7 @@ def differences(released: Any, todays: Any) -> Iterator[str]:
     """Each of the release's figures that today's result changes or lacks. It may add others."""
     ours = dict(_figures(todays))
     for place, theirs in _figures(released):
-        if not _is_traffic_interval(place) and not _same(theirs, ours.get(place)):
+        if not _same(theirs, ours.get(place)):
             yield f"{'.'.join(place)} is {ours.get(place)}, and was {theirs}"
 
 
@@ -30,11 +30,6 @@ def _figures(node: Any, place: Place = ()) -> Iterator[tuple[Place, object]]:
             yield from _figures(child, (*place, name or str(position)))
     elif not isinstance(node, str) or place[-1] in _TEXTS_THAT_COUNT:
         yield place, node
-
-
-def _is_traffic_interval(place: Place) -> bool:
-    """These may be estimated from groups of users, which is as valid but not identical."""
-    return place[-1] in ("low", "high") and ("traffic" in place or "signs" in place)
 
 
 def _same(theirs: object, ours: object) -> bool:

@@ -272,7 +272,7 @@ def machine_for(table, wire, command, clock, logs, seen):
 
 def test_no_sequence_of_faults_loses_a_click_or_harms_a_host_row(host, table, wire, command, logs):
     options = settings(
-        max_examples=25,
+        max_examples=40,
         stateful_step_count=20,
         deadline=None,
         database=None,

@@ -99,7 +99,7 @@ def test_what_an_app_never_sends_is_not_tracked(table, snapshot):
 
 def test_calls_dated_1970_or_next_year_are_set_apart(table, snapshot):
     table.add_cost(1, cost=1.0)
-    table.add_turn(1, 0.25, 0.25, session="s2", at=datetime.fromtimestamp(0, UTC))
+    table.add_turn(1, 0.25, 0.25, session="s2", at=datetime.fromtimestamp(0, UTC), ttl=None)
     table.add_cost(1, cost=0.125, session="s3", at=ago(days=-365))
     snapshot.make()
     traffic = snapshot.report()["traffic"]

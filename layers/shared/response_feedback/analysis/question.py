@@ -116,7 +116,7 @@ class Asked(Input):
     def keeps(self, dimension: Dimension, merged_arm: str | None) -> bool:
         """The one rule of every filter."""
         wanted = self.wanted.get(dimension)
-        return wanted is None or wanted.casefold() == (merged_arm or "").casefold()
+        return wanted is None or wanted.casefold() == (merged_arm or "").strip().casefold()
 
 
 def _respelt(sent: dict[str, str], names: list[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from response_feedback.duck import Database
-from response_feedback.snapshot.columns import COLUMNS, FORMAT_VERSION
+from response_feedback.snapshot.columns import FORMAT_VERSION, rows_in
 
 ROWS_IN_A_GROUP = 16_384
 
@@ -12,17 +12,8 @@ def parquet_of(
     db: Database, json_lines: Sequence[bytes], earlier_parts: Sequence[bytes] = ()
 ) -> bytes:
     """One file of the rows in `json_lines`, after those of files that this function made."""
-    as_sent = {name: "bigint" if kind == "timestamp" else kind for name, kind in COLUMNS}
-    columns = ", ".join(
-        f"make_timestamp({name}) AS {name}" if kind == "timestamp" else name
-        for name, kind in COLUMNS
-    )
     files = {"lines": db.file("rows.jsonl", b"\n".join(json_lines))}
-    # ignore_errors makes a number that does not fit unknown, rather than lose the segment.
-    query = (
-        f"SELECT {columns} FROM read_json($lines, format = 'newline_delimited', "
-        f"columns = {as_sent}, ignore_errors = true)"
-    )
+    query = rows_in("$lines")
     for number, part in enumerate(earlier_parts):
         files[f"part{number}"] = db.file(f"{number}.parquet", part)
         query += f" UNION ALL BY NAME FROM read_parquet($part{number})"

@@ -90,8 +90,9 @@ class ThumbList:
         limit: int | None = None,
         up_to: str | None = None,
     ) -> Iterator[_Examined]:
-        # One more shows that there is another page. Sorting a second reads a little further still.
-        size, first_page = (limit + 1, limit + 3) if limit else (LARGEST_BATCH, None)
+        # Besides the page: the last one's final thumb, and one that shows there is another page.
+        # Sorting a second reads one further still.
+        size, first_page = (limit + 2, limit + 3) if limit else (LARGEST_BATCH, None)
         joined = self._joined(question, span, first_page, up_to)
         with new_engine() as engine:
             while batch := self._next_batch(joined, size):

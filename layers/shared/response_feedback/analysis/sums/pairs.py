@@ -7,11 +7,11 @@ from typing import NamedTuple
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.comparison import Comparison
-from response_feedback.analysis.sums.regression import comparisons, in_pair
+from response_feedback.analysis.sums.regression import comparisons
 
-# A small comparison's time is mostly in planning its query, so small ones share a query.
+# Planning a query is slow, so comparisons share one. These bound its memory.
 MOST_PAIRS_AT_ONCE = 50
-MOST_THUMBS_AT_ONCE = 200_000
+MOST_THUMBS_AT_ONCE = 3_000_000
 
 
 class Pair(NamedTuple):
@@ -33,11 +33,10 @@ def compare(engine: Engine, pairs: Sequence[Pair]) -> Iterator[Comparison | None
             "tallies",
             f"""
             WITH counted AS MATERIALIZED ({counted}), shared AS (
-                SELECT pair, stratum, row_number() OVER () AS place
+                SELECT pair, stratum, row_number() OVER (PARTITION BY pair)::int AS place
                 FROM counted GROUP BY pair, stratum HAVING min(is_arm) < max(is_arm)
             )
-            SELECT {in_pair("pair", "2 * place + is_arm")} AS cell,
-                {in_pair("pair", "person")} AS person, n, hits, 1 AS is_first
+            SELECT pair, 2 * place + is_arm AS cell, person, n, hits, 1 AS is_first
             FROM counted JOIN shared USING (pair, stratum)""",
         )
         yield from comparisons(engine, "FROM tallies", len(batch))
@@ -49,7 +48,7 @@ def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator
         "tallies",
         f"""
         WITH counted AS MATERIALIZED ({_counted(0, pair, day="day")}), shared AS (
-            SELECT stratum, row_number() OVER () AS place,
+            SELECT stratum, row_number() OVER ()::int AS place,
                 greatest(min(day) FILTER (is_arm = 1), min(day) FILTER (is_arm = 0)) AS shared_since
             FROM counted GROUP BY stratum HAVING min(is_arm) < max(is_arm)
         )
@@ -60,8 +59,7 @@ def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator
     at_once = _at_once(engine, "tallies")
     for first in range(0, len(days), at_once):
         so_far = [
-            f"SELECT {in_pair(number, 'cell')} AS cell, {in_pair(number, 'person')} AS person, "
-            f"n, hits, is_first FROM tallies WHERE since <= {literal(day)}"
+            f"SELECT {number} AS pair, * FROM tallies WHERE since <= {literal(day)}"
             for number, day in enumerate(days[first : first + at_once])
         ]
         yield from comparisons(engine, " UNION ALL ".join(so_far), len(so_far))

@@ -12,23 +12,20 @@ from response_feedback.analysis.statistics.comparison import (
     clustered,
 )
 
-_PAIR = 2**32
-
-
-def in_pair(pair: int | str, number: str) -> str:
-    """One key for a pair and a number within it. The engine is far quicker with one than two."""
-    return f"({pair} * {_PAIR} + {number})"
-
 
 def comparisons(engine: Engine, tallies: str, pairs: int) -> list[Comparison | None]:
-    """`tallies` is a query of the strata that both arms have. Each row has:
+    """`tallies` is a query on the table of that name, for the strata that both arms have:
 
-    - `cell`, `in_pair`: twice the stratum's number, plus 1 in the arm and 0 in the reference;
-    - `person`, `in_pair`, with `n` thumbs and `hits` in that cell;
+    - `pair`, from 0;
+    - `cell`: twice the stratum's number, plus 1 in the arm and 0 in the reference;
+    - `person`, with `n` thumbs and `hits` in that cell;
     - `is_first`: 1 on just one of that person's rows in that cell, and otherwise 0.
     """
+    ((cells, people),) = engine.rows("SELECT max(cell | 1) + 1, max(person) + 1 FROM tallies")
     sides, variances = {}, {}
-    for pair, is_arm, variance, rate, *sizes in engine.rows(_query(tallies)):
+    for pair, is_arm, variance, rate, *sizes in engine.rows(
+        _query(tallies, cells or 2, people or 1)
+    ):
         # Rounded, so that a rate of exactly 0 or 1 is known for one.
         sides[pair, is_arm], variances[pair] = Side(round(rate, 12), *sizes), variance
     return [
@@ -39,9 +36,14 @@ def comparisons(engine: Engine, tallies: str, pairs: int) -> list[Comparison | N
     ]
 
 
-def _query(tallies: str) -> str:
+def _query(tallies: str, cells: int, people: int) -> str:
     return f"""
-        WITH tallied AS NOT MATERIALIZED ({tallies}),
+        -- The pair goes into each key, as the engine is far quicker with one small number than two.
+        WITH tallied AS NOT MATERIALIZED (
+            SELECT pair * {cells} + cell AS cell, pair * {people} + person AS person,
+                n, hits, is_first
+            FROM ({tallies})
+        ),
         -- One weight for both arms. A cap in each would bind more often in the larger, and so
         -- leave the heavy raters' opinions mostly in the smaller.
         people AS MATERIALIZED (
@@ -50,7 +52,7 @@ def _query(tallies: str) -> str:
             FROM tallied GROUP BY person
         ),
         cells AS (
-            SELECT cell, cell // {_PAIR} AS pair, cell & 1 = 1 AS is_arm, sum(is_first) AS users,
+            SELECT cell, cell // {cells} AS pair, cell & 1 = 1 AS is_arm, sum(is_first) AS users,
                 sum(weight * n) AS size, sum(weight * hits) AS weighed_hits,
                 sum(weight * weight * n) AS squares
             FROM tallied JOIN people USING (person) GROUP BY cell
@@ -85,7 +87,7 @@ def _query(tallies: str) -> str:
                 -- Kish's count.
                 sum(weight * given) ** 2 / sum(weight * given * weight * given) AS effective_users
             FROM (
-                SELECT person // {_PAIR} AS pair, is_arm, weight, weight * score AS pull,
+                SELECT person // {people} AS pair, is_arm, weight, weight * score AS pull,
                     if(is_arm, in_arm, in_both - in_arm) AS given
                 FROM people JOIN scores USING (person), (VALUES (true), (false)) AS sides(is_arm)
             ) GROUP BY pair, is_arm
