@@ -15,6 +15,7 @@ import pytest
 from boto3.dynamodb.types import TypeSerializer
 from werkzeug import Request, Response
 
+from response_feedback.analysis.engine import new_engine
 from response_feedback_cli.local.server import serving
 from tests.support.project import run
 
@@ -96,3 +97,13 @@ def test_ctrl_c_stops_a_report_whose_cost_queries_hang(table):
         finally:
             over.set()
     assert code == 130
+
+
+def test_ctrl_c_in_the_middle_of_a_query_is_still_ctrl_c():
+    def count_for_ever():
+        with new_engine() as engine:
+            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+            engine.rows("SELECT max(hash(range)) FROM range(1_000_000_000_000)")
+
+    with pytest.raises(KeyboardInterrupt):
+        count_for_ever()

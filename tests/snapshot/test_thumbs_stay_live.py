@@ -86,7 +86,8 @@ def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(tab
 
 
 def test_a_filter_folds_letter_case_in_the_same_way_for_thumbs_and_for_traffic(table, snapshot):
-    table.add_rated("a", up=2, turnAgentId="Straße", at=ago(days=3))
+    table.add_rated("a", up=1, turnAgentId="Straße", at=ago(days=3))
+    table.add_rated("c", up=1, turnAgentId="Straße ", at=ago(days=3))
     table.add_rated("b", up=1, turnAgentId="other", at=ago(days=3))
     snapshot.make()
     report = snapshot.report(agent="STRASSE")

@@ -10,7 +10,11 @@ import pytest
 import time_machine
 from botocore.stub import Stubber
 
-from response_feedback.errors import SnapshotDamaged
+from response_feedback.analysis.fleet import Fleet
+from response_feedback.analysis.load.budget import IN_A_REQUEST
+from response_feedback.analysis.load.sources import source_at
+from response_feedback.analysis.question import Question
+from response_feedback.errors import SnapshotDamaged, SnapshotUnavailable
 from response_feedback.snapshot.manifest_file import read_manifest
 from response_feedback.snapshot.publishing import publish_segment
 from response_feedback.snapshot.reading import SnapshotFiles
@@ -177,6 +181,21 @@ def test_one_that_takes_too_long_is_given_up(rated, snapshot, monkeypatch):
     snapshot.make()
     monkeypatch.setattr("response_feedback.snapshot.copies.seconds_left", lambda **_: 0)
     assert "too long" in assert_falls_back(snapshot, "unavailable")["snapshot"]["detail"]
+
+
+def test_once_it_is_given_up_there_is_still_time_for_the_live_thumbs(rated, snapshot, monkeypatch):
+    snapshot.make()
+    seconds = [0]
+
+    def copy_until_it_is_too_late(*_):
+        seconds[0] = IN_A_REQUEST.reading_snapshot
+        raise SnapshotUnavailable("It took too long.")
+
+    monkeypatch.setattr(SnapshotFiles, "copied", copy_until_it_is_too_late)
+    source = source_at(str(snapshot.folder))
+    fleet = Fleet(our_table(), minimum_n=2, snapshot=source, stopwatch=lambda: seconds[0])
+    report = fleet.report(Question.model_validate({}))
+    assert (report.snapshot.status, report.totals.thumbs) == ("unavailable", 7)
 
 
 def test_files_that_lack_a_newer_column_still_open(rated, snapshot, tmp_path):

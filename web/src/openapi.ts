@@ -1177,7 +1177,7 @@ export interface components {
         ThumbPage: {
             /**
              * Thumbs
-             * @description Newest first.
+             * @description Newest first, by the clock time in each row.
              */
             thumbs: components["schemas"]["ListedThumb"][];
             /**

@@ -34,4 +34,9 @@ def database() -> Iterator[Database]:
         }
         with duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false")  # It would go into the output.
-            yield Database(connection, Path(folder))
+            try:
+                yield Database(connection, Path(folder))
+            except RuntimeError as error:
+                if str(error) == "Query interrupted":  # What DuckDB makes of Ctrl+C.
+                    raise KeyboardInterrupt from None
+                raise

@@ -41,7 +41,7 @@ class Sample(Output):
 
 
 class ThumbPage(Output):
-    thumbs: list[ListedThumb] = Field(description="Newest first.")
+    thumbs: list[ListedThumb] = Field(description="Newest first, by the clock time in each row.")
     next_token: str | None = Field(
         default=None, exclude_if=is_none, description="There is more, even if this page is short."
     )
