@@ -92,6 +92,22 @@ def test_each_days_comparison_is_the_oracles_on_the_thumbs_so_far():
     assert_the_same(found, expected)
 
 
+def test_each_days_sizes_count_a_returning_person_once():
+    days = [date(2026, 6, day) for day in (1, 2, 3, 4)]
+    thumbs = [
+        (days[1], 0, "a", 1),
+        (days[1], 0, "b", 1),
+        (days[2], 0, "a", 1),
+        (days[3], 1, "c", 1),
+    ]
+    with new_engine() as engine:
+        given = f"{values(thumbs)} AS given(day, arm, stratum, person)"
+        engine.table("thumbs", f"SELECT *, false AS hit FROM {given}")
+        found = pairs.sizes_by_day(engine, pairs.Pair("arm = 0", "arm = 1", ["stratum"]), days)
+    none = (0, 0)
+    assert list(found.values()) == [[none, none], [(2, 1), none], [(3, 1), none], [(3, 1), (1, 1)]]
+
+
 def test_the_engines_rates_are_those_of_each_users_tally():
     rng = random.Random(0)
     arms = [{(): by_user} for _ in range(4) for by_user in untidy_arm(rng).values()]

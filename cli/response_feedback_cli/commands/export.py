@@ -69,6 +69,7 @@ def run(arguments: Namespace) -> None:
 def _window(question: ThumbQuestion, now: datetime) -> str:
     (start, end, days), calendar = question.span(now), question.calendar
     first, last = calendar.days_of(start, end)
-    window = f"Exporting the thumbs of {days} days, from {first} to {last} ({calendar.zone_name})."
+    length = "1 day" if days == 1 else f"{days} days"
+    window = f"Exporting the thumbs of {length}, from {first} to {last} ({calendar.zone_name})."
     is_chosen = question.days or question.from_ or question.since
     return window if is_chosen else f"{window} For more, give --days or --from."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from response_feedback.analysis.models import Compared, Shortage
-from response_feedback.analysis.statistics.comparison import Comparison, minimum_users
+from response_feedback.analysis.statistics.comparison import Comparison, Size, minimum_users
 from response_feedback.analysis.statistics.intervals import Share
 
 # Where a thumb is worth less than this, more of them from the same people would do little.
@@ -29,14 +29,11 @@ def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: in
 
 
 def as_compared(
-    comparison: Comparison | None, arms: Iterable[Share | None], minimum_n: int
+    comparison: Comparison | None, arms: Iterable[Share | Size], minimum_n: int
 ) -> list[Compared]:
     """Arms that could not be compared show their own sizes, and no rate."""
     if comparison:
         return [
             Compared.of(side, has_enough=comparison.has_enough(minimum_n)) for side in comparison
         ]
-    return [
-        Compared(n=arm.n if arm else 0, users=arm.users if arm else 0, down_rate=None)
-        for arm in arms
-    ]
+    return [Compared(n=arm.n, users=arm.users, down_rate=None) for arm in arms]

@@ -1,6 +1,6 @@
 """One look at a rollout for each day, on all its thumbs up to that day."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from response_feedback.analysis.decision.models import Choice, Look
@@ -8,12 +8,10 @@ from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.shortage import as_compared
-from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
 from response_feedback.analysis.statistics.comparison import Comparison
-from response_feedback.analysis.statistics.intervals import Interval, Share
-from response_feedback.analysis.sums.pairs import Pair, compare_by_day
-from response_feedback.analysis.sums.shares import shares, thumbs_by_user
+from response_feedback.analysis.statistics.intervals import Interval
+from response_feedback.analysis.sums.pairs import Pair, compare_by_day, sizes_by_day
 
 
 def choose(
@@ -30,11 +28,12 @@ def choose(
 def looks(
     engine: Engine, pair: Pair, days: Sequence[date], margin: float, minimum_n: int
 ) -> list[tuple[Look, Comparison | None]]:
+    comparisons = dict(zip(days, compare_by_day(engine, pair, days), strict=True))
+    sizes = sizes_by_day(engine, pair, [day for day in days if not comparisons[day]])
     looked = []
-    for day, comparison in zip(days, compare_by_day(engine, pair, days), strict=True):
+    for day, comparison in comparisons.items():
         choice, gap = choose(comparison, margin, minimum_n)
-        sizes = () if comparison else _sizes(engine, pair, day)
-        of_candidate, of_control = as_compared(comparison, sizes, minimum_n)
+        of_candidate, of_control = as_compared(comparison, sizes.get(day, ()), minimum_n)
         look = Look(
             date=day,
             decision=choice,
@@ -44,12 +43,6 @@ def looks(
         )
         looked.append((look, comparison))
     return looked
-
-
-def _sizes(engine: Engine, pair: Pair, day: date) -> Iterable[Share | None]:
-    side = f"CASE WHEN {pair.arm} THEN 'arm' WHEN {pair.reference} THEN 'reference' END"
-    found = shares(engine, thumbs_by_user(side, f"day <= {literal(day)}"))
-    return found.get("arm"), found.get("reference")
 
 
 def days_until_decided(

@@ -12,6 +12,11 @@ MOST_THUMBS_FROM_ONE_USER = 5  # Beyond this, a user's thumbs share that much we
 MINIMUM_USERS = 5
 
 
+class Size(NamedTuple):
+    n: int
+    users: int
+
+
 class Side(NamedTuple):
     """One arm, in the strata that both arms have."""
 

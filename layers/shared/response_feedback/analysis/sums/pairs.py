@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.sql import literal
-from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.sql import literal, values
+from response_feedback.analysis.statistics.comparison import Comparison, Size
 from response_feedback.analysis.sums.regression import comparisons
 
 # Planning a query is slow, so comparisons share one. These bound its memory.
@@ -63,6 +63,25 @@ def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator
             for number, day in enumerate(days[first : first + at_once])
         ]
         yield from comparisons(engine, " UNION ALL ".join(so_far), len(so_far))
+
+
+def sizes_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> dict[date, list[Size]]:
+    """Of the arm and of the reference up to the end of each day, in all their strata."""
+    if not days:
+        return {}
+    rows = engine.rows(f"""
+        WITH daily AS (
+            SELECT day, is_arm, sum(n) AS n, count(DISTINCT person) FILTER (is_new) AS users
+            FROM (
+                SELECT *, day = min(day) OVER (PARTITION BY person, is_arm) AS is_new
+                FROM ({_counted(0, pair, day="day")}) WHERE day <= {literal(max(days))}
+            ) GROUP BY ALL
+        )
+        SELECT look, is_arm, sum(n), sum(users)
+        FROM daily JOIN {values([day] for day in days)} AS looks(look) ON day <= look
+        GROUP BY ALL""")
+    found = {(day, is_arm): Size(n, users) for day, is_arm, n, users in rows}
+    return {day: [found.get((day, is_arm), Size(0, 0)) for is_arm in (1, 0)] for day in days}
 
 
 def _counted(number: int, pair: Pair, day: str = "NULL") -> str:
