@@ -36,9 +36,10 @@ def decode_stamp(item: Item, rated_at: datetime, own_paths: Collection[str] = ()
     if "NULL" in item.get("turnFacts", {}):
         return Stamp(None, is_current=True)
     facts = values.nested(item, "turnFacts")
-    if _moment(facts, "answeredAt") is None:
+    found = [read(facts, key) if key in facts else None for key, read in _READERS]
+    if found[_ANSWERED_AT] is None:
         return Stamp(None, is_current=False)
-    turn = Turn._make([read(facts, key) for key, read in _READERS])
+    turn = Turn._make(found)
     # A later click keeps the stamp, but may rate a new answer that has taken over the index.
     same_click = _moment(facts, "ratedAt") in (None, rated_at)
     is_current = same_click and (values.integer(facts, "version") or 1) >= VERSION
@@ -69,3 +70,4 @@ def _reader(kind: Any) -> Callable[[Item, str], object]:
 
 
 _READERS = [(to_camel(fact.name), _reader(fact.type)) for fact in FACTS]
+_ANSWERED_AT = Turn._fields.index("answered_at")

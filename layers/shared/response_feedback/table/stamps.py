@@ -100,6 +100,8 @@ class Stamps:
                 )
                 # From 2033, the seconds since 1970 start with the same digits as a year.
                 if time_keys.spelling_of(_time_key(item)) is spelling
+                # The ranges are wider than the span. A row with no time goes on, to be counted.
+                and start <= (values.time_in(item, "updatedAt") or start) <= end
             )
             return decode_live(items, self._decode_placed, self._table.now())
 
@@ -107,7 +109,7 @@ class Stamps:
         streams = [read(value, spelling) for value in with_values for spelling in Spelling]
         for place, row in heapq.merge(*streams, key=itemgetter(0), reverse=True):
             # A thumb that flips during the read can show in both partitions.
-            if row.thumb.message not in seen and start <= row.thumb.updated_at <= end:
+            if row.thumb.message not in seen:
                 seen.add(row.thumb.message)
                 yield place, row
 

@@ -36,15 +36,7 @@ class Groups:
         engine.table("by_arm", " UNION ALL ".join(map(thumbs_by_user, columns)))
         self._rates = shares(engine, "FROM by_arm")
         self._groups = {code: Group(rate) for code, rate in self._rates.items()}
-        details = (
-            f"SELECT {column}, reason, scores, count(*), count_if(hit), count(cost_usd), "
-            f"sum(round(cost_usd * {UNITS_PER_USD:e})) "
-            f"FROM thumbs WHERE {column} IS NOT NULL GROUP BY ALL"
-            for column in columns
-        )
-        for code, reason, scores, n, down, cost_n, units in engine.rows(
-            " UNION ALL ".join(details)
-        ):
+        for code, reason, scores, n, down, cost_n, units in engine.rows(_details(columns)):
             group = self._groups[code]
             group.reasons[reason] += down
             group.cost_n += cost_n
@@ -58,3 +50,16 @@ class Groups:
 
     def shared_pulls(self, codes: Iterable[tuple[int, int]]) -> dict[tuple[int, int], float]:
         return shared_pulls(self._engine, "by_arm", self._rates, codes)
+
+
+def _details(columns: Collection[str]) -> str:
+    """The thumbs are read once, for all the columns."""
+    listed = ", ".join(columns)
+    return f"""
+        SELECT code, reason, scores, sum(n), sum(down), sum(cost_n), sum(units)
+        FROM (
+            SELECT {listed}, reason, scores, count(*) AS n, count_if(hit) AS down,
+                count(cost_usd) AS cost_n, sum(round(cost_usd * {UNITS_PER_USD:e})) AS units
+            FROM thumbs GROUP BY ALL
+        ) UNPIVOT (code FOR dimension IN ({listed}))
+        GROUP BY ALL"""
