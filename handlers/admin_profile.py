@@ -10,8 +10,10 @@ from response_feedback.jobs import GET_PROFILE
 from response_feedback.profile.service import Profiles
 from response_feedback.profile.summary import Profile
 from response_feedback.settings import Settings
+from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.table import Table
 
+collect_garbage_rarely()
 settings = Settings.from_environment()
 api = Api(settings)
 profiles = Profiles(Table.from_settings(settings), api.sign_in, api.host)

@@ -13,10 +13,12 @@ from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_AGENT
 from response_feedback.model import Input
 from response_feedback.settings import Settings
+from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import checked_id
 
+collect_garbage_rarely()
 settings = Settings.from_environment()
 api = Api(settings)
 table = Table.from_settings(settings, FOR_PAGES)

@@ -13,9 +13,11 @@ from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_DECISION, GET_FLEET, GET_WATCH
 from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
+from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 
+collect_garbage_rarely()
 settings = Settings.from_environment()
 api = Api(settings)
 fleet = Fleet(

@@ -1,6 +1,5 @@
 """On a schedule, refresh the oldest part of the snapshot."""
 
-import gc
 from datetime import timedelta
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -11,6 +10,7 @@ from response_feedback.scheduled import run_scheduled
 from response_feedback.settings import Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.snapshot.sweep import Sweep
+from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.pacing import ReadBudget
 from response_feedback.table.table import Table
@@ -18,9 +18,7 @@ from response_feedback.table.table import Table
 # Time to finish the page in hand, should it be throttled, and to save the segment.
 RESERVE_SECONDS = 90
 
-# Pages become so many objects that the default would spend much of the CPU on them.
-gc.set_threshold(200_000)
-
+collect_garbage_rarely()
 settings = Settings.from_environment()
 table = Table.from_settings(settings, FOR_PAGES)
 store = store_at(settings.snapshot_url) if settings.snapshot_url else None

@@ -10,9 +10,11 @@ from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.observability import Metric, count, logger
 from response_feedback.scheduled import run_scheduled
 from response_feedback.settings import Settings
+from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
 
+collect_garbage_rarely()
 settings = Settings.from_environment()
 fleet = Fleet(
     Table.from_settings(settings, FOR_PAGES),

@@ -1,6 +1,5 @@
 """The entry point: pick a command, and turn any expected failure into one plain line."""
 
-import gc
 import os
 import signal
 import sys
@@ -16,6 +15,7 @@ from pydantic import ValidationError
 
 from response_feedback.api.inputs import explain
 from response_feedback.errors import FeedbackError
+from response_feedback.start_up import collect_garbage_rarely
 
 PROGRAM = "response-feedback"
 COMMANDS = (
@@ -35,7 +35,7 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     # Metrics are lines on standard output that only CloudWatch wants.
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
-    gc.set_threshold(200_000)  # As in the functions that read many rows.
+    collect_garbage_rarely()
     try:
         arguments = _parser().parse_args(argv)
         with _cleaning_up_on_sigterm():

@@ -1,4 +1,4 @@
-"""Shorten the cold start of a function that users wait for."""
+"""How a process sets its garbage collector when it starts."""
 
 import gc
 from collections.abc import Iterator
@@ -16,3 +16,8 @@ def without_collecting_garbage() -> Iterator[None]:
         gc.freeze()
         gc.unfreeze()
         gc.enable()
+
+
+def collect_garbage_rarely() -> None:
+    """Many rows become so many objects that the default would spend much of the CPU on them."""
+    gc.set_threshold(200_000)
