@@ -1,6 +1,7 @@
-"""Each kind of work, run in turns with what it is compared with, and checked."""
+"""Each kind of work, run beside what it is compared with, and checked."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
 from math import ceil
@@ -81,7 +82,7 @@ class Trials(NamedTuple):
         in_a_segment = large_fleet.segment_rows(ceil(rows * self.scale / SEGMENTS))
         table = ReplayedTable(segment=map(as_item, in_a_segment))
         with replaying(table):
-            outcome = _in_turns(
+            outcome = _at_once(
                 partial(sweep, run_todays),
                 partial(sweep, partial(run_released, self.release)),
                 self.rounds,
@@ -106,8 +107,22 @@ class Trials(NamedTuple):
 
 def _in_turns(todays: Callable[[], Run], released: Callable[[], Run], rounds: int) -> Outcome:
     runs = interleaved({"todays": todays, "released": released}, rounds, warm_ups=0)
-    faults = list(differences(runs["released"][0].result, runs["todays"][0].result))
-    return Outcome(runs["todays"], runs["released"], faults=faults)
+    return _compared(runs["todays"], runs["released"])
+
+
+def _at_once(todays: Callable[[], Run], released: Callable[[], Run], rounds: int) -> Outcome:
+    """For long work, during which the machine's speed drifts. On one core, both get the same."""
+    ours, theirs = [], []
+    with ThreadPoolExecutor(1) as beside:
+        for _ in range(rounds):
+            other = beside.submit(released)
+            ours.append(todays())
+            theirs.append(other.result())
+    return _compared(ours, theirs)
+
+
+def _compared(todays: list[Run], released: list[Run]) -> Outcome:
+    return Outcome(todays, released, faults=list(differences(released[0].result, todays[0].result)))
 
 
 def _with_faults(outcome: Outcome, faults: Iterator[str]) -> Outcome:

@@ -69,7 +69,7 @@ class JoinedCalls:
 class SessionTurns:
     def __init__(self, session_id: str, found: SessionCalls) -> None:
         self.answers: list[JoinedCalls] = []
-        self._by_message: dict[MessageRef, list[JoinedCalls]] = defaultdict(list)
+        self._session_id = session_id
         by_user: dict[str, list[Call]] = defaultdict(list)
         for call in sorted(found.calls, key=attrgetter("at")):
             by_user[call.user_id].append(call)
@@ -78,8 +78,15 @@ class SessionTurns:
             for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
                 joined.may_lack_a_call = any(map(joined.could_include, undated))
                 self.answers.append(joined)
-                for index in joined.indexes:
-                    self._by_message[MessageRef(user_id, session_id, index)].append(joined)
+
+    @cached_property
+    def _by_message(self) -> dict[MessageRef, list[JoinedCalls]]:
+        """Made on first use, because most of the sessions in a sweep have no thumb."""
+        found: dict[MessageRef, list[JoinedCalls]] = defaultdict(list)
+        for answer in self.answers:
+            for index in answer.indexes:
+                found[MessageRef(answer.calls[0].user_id, self._session_id, index)].append(answer)
+        return found
 
     def given_at(self, message: MessageRef) -> Sequence[JoinedCalls]:
         """Every answer that has had this message's index, oldest first."""
