@@ -30,7 +30,7 @@ ANSWERS_IN_A_SESSION, TABLE_GB = 10, 3
 # Assumed: the share of requests that start a function, and our bytes in logs and in the table.
 COLD_CLICKS, COLD_LOADS = 0.8, 0.2
 LOG_BYTES_PER_CALL, STORED_BYTES_PER_ROW = 1500, 3 * 700
-SWEEP_CPU_PER_ROW = 88e-6  # From the sweep's row in `make bench-scale`.
+SWEEP_CPU_PER_ROW = 72e-6  # From the sweep's row in `make bench-scale`.
 
 # Dollars a month, us-east-1, with no free tier.
 ALARM, DASHBOARD, METRIC, LOG_GB, TABLE_GB_MONTH = 0.10, 3.00, 0.30, 0.53, 0.25
