@@ -38,9 +38,9 @@ def lambdas_python() -> str | None:
         return sys.executable
     # uv cannot see a pyenv version that is not the active one.
     pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
-    wanted = next(
-        pyenv.glob(f"versions/{PYTHON_VERSION}.*/bin/python3"), f"cpython@{PYTHON_VERSION}"
-    )
+    wanted: Path | str = f"cpython@{PYTHON_VERSION}"
+    if os.access(pyenv, os.R_OK):  # After a change of user, it can still be the other user's.
+        wanted = next(pyenv.glob(f"versions/{PYTHON_VERSION}.*/bin/python3"), wanted)
     command = [find_uv_bin(), "python", "find", "--no-project", str(wanted)]
     return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
 
