@@ -1,7 +1,6 @@
 """Each kind of work, run beside what it is compared with, and checked."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
 from math import ceil
@@ -17,6 +16,7 @@ from benchmarks.scale.figures import differences
 from benchmarks.scale.large_fleet import MODELS, SEGMENTS, Fleet, Size
 from benchmarks.scale.outcome import Outcome
 from benchmarks.scale.processes import NOW, Run, run_bare_query, run_released, run_todays
+from response_feedback.background import in_background
 from response_feedback_cli.demo.host_rows import as_item
 
 DECISION_DAYS = 90
@@ -113,11 +113,10 @@ def _in_turns(todays: Callable[[], Run], released: Callable[[], Run], rounds: in
 def _at_once(todays: Callable[[], Run], released: Callable[[], Run], rounds: int) -> Outcome:
     """For long work, during which the machine's speed drifts. On one core, both get the same."""
     ours, theirs = [], []
-    with ThreadPoolExecutor(1) as beside:
-        for _ in range(rounds):
-            other = beside.submit(released)
-            ours.append(todays())
-            theirs.append(other.result())
+    for _ in range(rounds):
+        other = in_background(released)
+        ours.append(todays())
+        theirs.append(other.result())
     return _compared(ours, theirs)
 
 
