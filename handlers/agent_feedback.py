@@ -8,6 +8,7 @@ from response_feedback.analysis.authors.models import AgentFeedback
 from response_feedback.analysis.authors.service import Agents
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.analysis.load.sources import source_at
+from response_feedback.answers.agent_names import NAME_RULE, agent_name
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_AGENT
@@ -16,7 +17,7 @@ from response_feedback.settings import Settings
 from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import checked_id
+from response_feedback.thumbs.thumb import SESSION_ID_RULE, can_hold_thumbs
 
 collect_garbage_rarely()
 settings = Settings.from_environment()
@@ -25,9 +26,15 @@ table = Table.from_settings(settings, FOR_PAGES)
 agents = Agents(Loader(table, source_at(settings.snapshot_url)), table.now, settings)
 
 
-class AgentPath(Input):
+def _checked_agent(text: str) -> str:
     # It goes into a URL of the host's, where "/" or ".." would ask about another agent.
-    agent_id: Annotated[str, AfterValidator(checked_id)]
+    if agent := text if can_hold_thumbs(text) else agent_name(text):
+        return agent
+    raise ValueError(f"{SESSION_ID_RULE}, or else {NAME_RULE}")
+
+
+class AgentPath(Input):
+    agent_id: Annotated[str, AfterValidator(_checked_agent)]
 
 
 class OnAgent(Input):

@@ -33,7 +33,9 @@ def get_messages(request: Request, inputs: PageOfSession) -> Reply | MessageList
 
 @api.route(GET_THUMBS, OnSession, returns=SessionThumbs)
 def get_thumbs(request: Request, inputs: OnSession) -> SessionThumbs:
-    thumbs = conversation.owned_thumbs(request.user_id, inputs.path.session_id)
+    thumbs = conversation.owned_thumbs(
+        request.user_id, inputs.path.session_id, may_regenerate=not api.host
+    )
     return SessionThumbs(feedback=thumbs)
 
 

@@ -12,7 +12,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from response_feedback.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.jobs import GET_CONSOLE, ROUTES, Access, Route
+from response_feedback.jobs import GET_CONSOLE, ROUTES, SIGNED_ROUTES, Access, Route
 from response_feedback.model import Output
 from response_feedback_cli.local.functions import load_function
 
@@ -26,7 +26,8 @@ class Error(Output):
 
 
 def openapi() -> dict[str, Any]:
-    endpoints = [load_function(route.function).api.endpoints[route.key] for route in ROUTES]
+    routes = (*ROUTES, *SIGNED_ROUTES)
+    endpoints = [load_function(route.function).api.endpoints[route.key] for route in routes]
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
     models += [(one.returns, "serialization") for one in endpoints if one.returns]
     models += [(body, "validation") for one in endpoints if (body := _part(one, "body"))]
@@ -49,6 +50,12 @@ def openapi() -> dict[str, Any]:
                 },
                 "hostHeader": {"type": "http", "scheme": "BFF"},
                 "token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"},
+                "iam": {
+                    "type": "apiKey",
+                    "in": "header",
+                    "name": "Authorization",
+                    "description": "Signature Version 4, for the service execute-api.",
+                },
             },
         },
     }
@@ -76,12 +83,22 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
             "and its errors arrive as it sent them, and we add only the feedback."
         )
         operation["responses"]["307"] = {"description": "Too large for Lambda: ask the host."}
+    if route.access is Access.SIGNED:
+        operation["description"] = "Only with token sign-in."
+        operation["security"] = [{"iam": []}]
     if body := _part(endpoint, "body"):
         operation["requestBody"] = {"required": True, "content": _content(body)}
     return operation
 
 
 def _errors(route: Route) -> dict[str, str]:
+    if route.access is Access.SIGNED:
+        return {
+            "403": "Not signed, or IAM does not allow it.",
+            "413": f"The body is over {route.largest_body_kb} KB.",
+            "422": "Bad input. The detail names the field.",
+            "503": "The table is unavailable. Send the same request again.",
+        }
     missing = "The session is missing, deleted or someone else's."
     if route.obeys_kill_switch:
         missing += ' Or, with the detail "Not found", feedback is switched off.'
@@ -100,7 +117,8 @@ def _parameters(endpoint: Endpoint, place: str) -> Iterator[dict[str, Any]]:
     whole = model.model_json_schema() if model else {}
     for name, schema in whole.get("properties", {}).items():
         # A parameter is absent rather than null.
-        kind = schema.pop("anyOf", [{}])[0]
+        kinds = [one for one in schema.pop("anyOf", [{}]) if one.get("type") != "null"]
+        kind = {"anyOf": kinds} if name == "messageId" else kinds[0]
         kept = {key: value for key, value in schema.items() if value is not None}
         required = name in whole.get("required", ())
         yield {"name": name, "in": place, "required": required, "schema": kept | kind}

@@ -57,7 +57,7 @@ class BaselineTable:
         now, fields = datetime.now(UTC).isoformat(), {"signal": "implicit", "kind": kind}
         self._upsert(message, f"#{kind}", now, fields, " ADD #count :count", count=1)
 
-    def own_thumbs(self, user_id: str, session_id: str) -> dict[int, Thumb]:
+    def own_thumbs(self, user_id: str, session_id: str) -> dict[int | str, Thumb]:
         where = Key("PK").eq(f"USER#{user_id}") & Key("SK").begins_with(f"F#{session_id}#")
         rows = self._query(where, Projection.FEEDBACK, ConsistentRead=True)
         return {int(row["messageId"]): _thumb(row).public() for row in rows if "value" in row}

@@ -29,6 +29,7 @@ from response_feedback.jobs import CALLS_END_AFTER, Access, Route
 from response_feedback.model import Input
 from response_feedback.observability import log_crash, logger
 from response_feedback.settings import Settings
+from response_feedback.thumbs.thumb import WITH_TEXT_IDS
 
 ResultT = TypeVar("ResultT")
 Handler = Callable[[Request, InputT], ResultT]
@@ -84,8 +85,12 @@ class Api:
         route, accepts, _, handler = self.endpoints[request.route_key]
 
         # Checks that need no call come first, so the kill switch works during an outage.
-        self.sign_in.credential(request)
-        inputs = parse(accepts, request)
+        if route.access is Access.SIGNED:
+            self._admit(route, request)
+        else:
+            self.sign_in.credential(request)
+        context = None if self.host else WITH_TEXT_IDS
+        inputs = parse(accepts, request, context, route.largest_body_kb * 1024)
         if route.obeys_kill_switch and not self._enabled:
             raise SwitchedOff
         if not (route.access is Access.HOST and self.host and route.method == "GET"):
@@ -117,6 +122,11 @@ class Api:
             case Access.AUTHOR:
                 self.sign_in.require_author(request, request.path["agentId"])
                 request.user_id = self.sign_in.user_id(request)
+            case Access.SIGNED:
+                if self.host:
+                    raise NoSuchRoute
+                if not request.is_signed:
+                    raise Forbidden
             case _:
                 assert_never(route.access)  # A new kind admits nobody until it has a case here.
         request.admitted = True

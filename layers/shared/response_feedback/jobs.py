@@ -14,6 +14,7 @@ from response_feedback.table.projections import Change, Projection
 # Memory buys CPU, which is what a cold start waits for.
 USUAL_MEMORY_MB = 1024
 WHOLE_CORE_MB = 1769
+USUAL_BODY_KB = 4
 # API Gateway gives up after 30 s.
 ROUTE_TIMEOUT = timedelta(seconds=29)
 # No call starts or waits after this. The rest is for a retry's pause, and for the reply.
@@ -26,11 +27,13 @@ class Access(Enum):
     # As USER, or as ADMIN under /admin/. The host's route of the same name can also admit.
     HOST = auto()
     AUTHOR = auto()  # Of the agent in the path, or an admin.
+    SIGNED = auto()  # By the app's server, with IAM. API Gateway checks the signature.
 
 
 class Throttle(Enum):
     USUAL = auto()
     CONVERSATION_LOAD = auto()  # Far more frequent than any click.
+    EVERY_ANSWER = auto()  # Only a few answers in a hundred get a click.
     REPORT = auto()  # One request can read tens of megabytes from the host's index.
 
 
@@ -59,6 +62,8 @@ class Route(NamedTuple):
     snapshot: SnapshotUse = SnapshotUse.NONE
     uses_own_dimensions: bool = False
     analyses: bool = False  # Its function gets DuckDB and the deployment's time zone.
+    prices: bool = False  # Its function gets the price list.
+    largest_body_kb: int = USUAL_BODY_KB
 
     @property
     def key(self) -> str:
@@ -135,7 +140,7 @@ GET_THUMBS = Route(
     Access.USER,
     "List the caller's thumbs in a session",
     obeys_kill_switch=True,
-    table_calls=(*_FIND_SESSION, _READ_OWN_THUMBS),
+    table_calls=(*_FIND_SESSION, _READ_OWN_THUMBS, _READ_COSTS),
     throttle=Throttle.CONVERSATION_LOAD,
 )
 GET_MESSAGES = Route(
@@ -227,6 +232,18 @@ GET_AGENT = Route(
 GET_CONSOLE = Route(
     "GET", "/admin/feedback/console", "console", Access.ADMIN, "Open the admin console"
 )
+POST_ANSWER = Route(
+    "POST",
+    "/answers",
+    "post_answer",
+    Access.SIGNED,
+    "Record an answer and its model calls",
+    table_calls=(TableCall("UpdateItem", BASE, Change.ANSWER),),
+    throttle=Throttle.EVERY_ANSWER,
+    uses_own_dimensions=True,
+    prices=True,
+    largest_body_kb=256,
+)
 STAMP_THUMBS = Schedule(
     "Stamp",
     "stamp_thumbs",
@@ -263,6 +280,7 @@ WATCH_QUALITY = Schedule(
     analyses=True,
 )
 
+# For people, in every deployment.
 ROUTES = (
     PUT_THUMB,
     DELETE_THUMB,
@@ -277,5 +295,7 @@ ROUTES = (
     GET_AGENT,
     GET_CONSOLE,
 )
+# For an app's server. They exist only with token sign-in, because the host writes its own rows.
+SIGNED_ROUTES = (POST_ANSWER,)
 SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY)
-JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SCHEDULES)
+JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SIGNED_ROUTES, *SCHEDULES)

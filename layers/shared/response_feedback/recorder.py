@@ -1,12 +1,14 @@
-"""Write the rows that the service needs, from a chat app that is not the host.
+"""Record the answers of a chat app that is not the host. docs/recording.md describes it.
 
 It takes ids, numbers and codes only, so that no text can reach the table through it.
 """
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
+from uuid import UUID
 
 from botocore.client import BaseClient
 
@@ -14,12 +16,27 @@ from response_feedback.answers.turn_facts import Outcome, TurnClass
 from response_feedback.api.inputs import validated
 from response_feedback.aws_clients import client_for
 from response_feedback.errors import InvalidInput, TableUnavailable
-from response_feedback.recording.answer import Answer, OwnedSession
-from response_feedback.recording.rows import mark_deleted, write_answer
+from response_feedback.recording import writes
+from response_feedback.recording.block import Answer
+from response_feedback.recording.cost_row import Spent, cost_row
+from response_feedback.recording.inputs import (
+    Facts,
+    Message,
+    OwnedSession,
+    OwnPricedCalls,
+    OwnPrices,
+    Price,
+)
+from response_feedback.recording.problems import Problems
+from response_feedback.recording.rows import AnswerRow, mark_deleted
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import is_preview
 
-__all__ = ["InvalidInput", "ModelCall", "Recorder", "TableUnavailable"]
+__all__ = ["Answer", "InvalidInput", "ModelCall", "Price", "Recorder", "TableUnavailable"]
+
+Id = str | int | UUID
+Codes = Mapping[str, str | int | bool]
+# Version 0.2 gave this key to an answer's first call, so a repeat replaces that row too.
+_THE_ONLY_BLOCK = "0"
 
 
 class ModelCall(NamedTuple):
@@ -31,18 +48,63 @@ class ModelCall(NamedTuple):
 
 
 class Recorder:
-    """Its methods raise `InvalidInput` before they write, and are safe to repeat."""
+    """Make one when the app starts, and share it between threads and tasks."""
 
-    def __init__(self, table_name: str, client: BaseClient | None = None) -> None:
-        """`client` is a DynamoDB client, such as `boto3.client("dynamodb")`."""
+    def __init__(
+        self,
+        table_name: str,
+        client: BaseClient | None = None,
+        *,
+        prices: Mapping[str, Price | Mapping[str, float | Decimal]] | None = None,
+        strict: bool = False,
+    ) -> None:
+        """`client` is a DynamoDB client, such as `boto3.client("dynamodb")`.
+
+        `prices` are your own, by model. `strict` is for tests: errors are raised, not logged.
+        """
+        # Imported here, so that neither importing this module nor an answer pays for the list.
+        from response_feedback.recording.prices import Prices
+
         self._table = Table(client or client_for("dynamodb"), table_name)
+        self._problems = Problems(strict=strict)
+        self._prices = Prices(validated(OwnPrices, prices=prices or {}).prices, self._problems)
+
+    def answer(
+        self,
+        *,
+        user_id: Id,
+        session_id: Id,
+        message_id: Id,
+        part: str | None = None,
+        model_id: str | None = None,
+        answered_at: datetime | None = None,
+        duration_ms: float | None = None,
+        agent_id: str | None = None,
+        app_version: str | None = None,
+        turn_class: TurnClass | None = None,
+        outcome: Outcome | None = None,
+        codes: Codes | None = None,
+    ) -> Answer:
+        """For `with` or `async with`, around the model calls of one answer."""
+        ids = {"user_id": user_id, "session_id": session_id, "message_id": message_id, "part": part}
+        facts = {
+            "model_id": model_id,
+            "answered_at": answered_at,
+            "duration_ms": duration_ms,
+            "agent_id": agent_id,
+            "app_version": app_version,
+            "turn_class": turn_class,
+            "outcome": outcome,
+            "codes": codes,
+        }
+        return Answer(self._table, self._prices, self._problems, ids, facts)
 
     def record_answer(
         self,
         *,
-        user_id: str,
-        session_id: str,
-        message_id: int,
+        user_id: Id,
+        session_id: Id,
+        message_id: Id,
         calls: Sequence[ModelCall],
         answered_at: datetime | None = None,
         duration_ms: float | None = None,
@@ -50,26 +112,34 @@ class Recorder:
         app_version: str | None = None,
         turn_class: TurnClass | None = None,
         outcome: Outcome | None = None,
-        codes: Mapping[str, str | int | bool] | None = None,
+        codes: Codes | None = None,
     ) -> None:
-        """One answer with all its model calls. `codes` holds your own dimensions, by path."""
-        answer = validated(
-            Answer,
-            user_id=user_id,
-            session_id=session_id,
-            message_id=message_id,
-            calls=calls,
-            answered_at=answered_at or datetime.now(UTC),
+        """An answer that you have priced yourself. A repeat replaces it.
+
+        Raises `InvalidInput` before it writes, or `TableUnavailable`.
+        """
+        message = validated(Message, user_id=user_id, session_id=session_id, message_id=message_id)
+        facts = validated(
+            Facts,
+            answered_at=answered_at,
             duration_ms=duration_ms,
             agent_id=agent_id,
             app_version=app_version,
             turn_class=turn_class,
             outcome=outcome,
-            codes=codes or {},
+            codes=codes or None,
         )
-        if not is_preview(answer.session_id):
-            write_answer(self._table, answer)
+        spent = [
+            Spent(call.model_id, call.tokens(), call.cost_usd)
+            for call in validated(OwnPricedCalls, calls=calls).calls
+        ]
+        row = AnswerRow(
+            self._table, message, _THE_ONLY_BLOCK, facts.answered_at or self._table.now()
+        )
+        write = partial(row.write, cost_row(message, facts, spent, is_attempt=False))
+        writes.finish(writes.start(write), writes.ALL_SECONDS)
 
-    def delete_session(self, *, user_id: str, session_id: str) -> None:
+    def delete_session(self, *, user_id: Id, session_id: Id) -> None:
         """It then takes no more thumbs, and shows none. Its rows stay in the reports."""
-        mark_deleted(self._table, validated(OwnedSession, user_id=user_id, session_id=session_id))
+        session = validated(OwnedSession, user_id=user_id, session_id=session_id)
+        writes.finish(writes.start(partial(mark_deleted, self._table, session)), writes.ALL_SECONDS)

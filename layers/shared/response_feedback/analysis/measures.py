@@ -16,5 +16,8 @@ DOWN = Measure(counts="thumb IS NOT NULL", hit="thumb = -1")
 RATED = Measure(counts="rateable", hit=DOWN.counts)
 COPIED = Measure(counts="rateable", hit="copied")
 CONTINUED = Measure(counts="rateable", hit="continued")
-RETRIED = Measure(counts="rateable", hit=f"{DOWN.hit} AND retry_message_id IS NOT NULL")
+RETRIED = Measure(
+    counts="rateable",
+    hit=f"{DOWN.hit} AND (retry_message_id IS NOT NULL OR retry_message_text_id IS NOT NULL)",
+)
 OF_EVERY_ANSWER = (RATED, COPIED, CONTINUED, RETRIED)

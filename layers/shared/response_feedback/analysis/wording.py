@@ -8,6 +8,10 @@ from response_feedback.analysis.models import Compared, Difference, Saving, Shor
 Quote = Callable[[str], str]  # Marks an arm's name, which comes from the table.
 
 MOST_ARMS_NAMED = 50
+LIST_PRICES = (
+    "Some or all of these dollars are list prices, worked out from token counts. "
+    "Your bill can differ."
+)
 
 
 def quoted(arm: str) -> str:

@@ -5,24 +5,34 @@ from datetime import datetime
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from response_feedback.answers.facts import amount, flag
+from response_feedback.answers.facts import amount, flag, label, whole
 from response_feedback.answers.own_dimensions import code
-from response_feedback.answers.turn_facts import FACTS, TurnClass
+from response_feedback.answers.turn_facts import FACTS, RECORDED, TurnClass
+from response_feedback.thumbs.thumb import LARGEST_MESSAGE_ID, MessageId, message_id_in
 
 CostRow = Mapping[str, Any]  # In plain Python values.
 
 # All that `read_call` looks at.
 COST_ROW_PATHS = (
-    *("messageId", "callKind", "compactionEvents", "toolCalls", "wholeTurn"),
+    *("messageId", "callKind", "compactionEvents", "toolCalls", "wholeTurn", RECORDED),
     *(path for fact in FACTS for path in fact.paths),
 )
+
+
+class Recorded(NamedTuple):
+    """Of a row from the recorder, which sums up all the calls of one `answer` block."""
+
+    is_attempt: bool  # A block that gives the answer. `record_answer`'s rows are not.
+    part: str | None  # A helper's block, which adds to an attempt.
+    wrote: int | None  # The tokens that its model wrote in one call.
+    known_cost_usd: float | None  # Of those calls that have a price.
 
 
 class Call(NamedTuple):
     """None always means unknown."""
 
     user_id: str
-    message_id: int | None  # None: a side call, which belongs to no turn.
+    message_id: MessageId | None  # None: a side call, which belongs to no turn.
     at: datetime
     cost_usd: float | None
     turn_class: TurnClass | None
@@ -35,6 +45,13 @@ class Call(NamedTuple):
     calls_since_compaction: int | None = None
     other_facts: Mapping[str, Any] = MappingProxyType({})
     whole_turn: bool = False  # Every call of its turn has this same index.
+    recorded: Recorded | None = None
+
+    @property
+    def known_cost_usd(self) -> float | None:
+        if self.cost_usd is None and self.recorded:
+            return self.recorded.known_cost_usd
+        return self.cost_usd
 
     def fact(self, name: str) -> Any:
         """What this call adds to the turn fact of that name."""
@@ -73,9 +90,10 @@ def read_call(user_id: str, at: datetime, row: CostRow, own_paths: Collection[st
     if own_paths:
         facts["own_values"] = {path: code(_at(flat, path.split("."))) for path in own_paths}
     tools, take = row.get("toolCalls"), facts.pop
+    recorded, whole_turn = _recorded(flat[RECORDED]), bool(flag(row.get("wholeTurn")))
     return Call(
         user_id,
-        _message_index(row),
+        _message_id(row, is_exact=recorded is not None, may_be_text=whole_turn),
         at,
         take("cost_usd"),
         take("turn_class"),
@@ -87,18 +105,38 @@ def read_call(user_id: str, at: datetime, row: CostRow, own_paths: Collection[st
         isinstance(tools, dict) and bool(tools),
         None,
         facts,
-        bool(flag(row.get("wholeTurn"))),
+        whole_turn,
+        recorded,
     )
 
 
-def _message_index(row: CostRow) -> int | None:
-    """None for a side call: one with a `callKind`, or with an id such as "voice:3"."""
-    index: Any = row.get("messageId")
-    if isinstance(index, str):
-        index = amount(index)
-    if row.get("callKind") or type(index) not in (int, float):
+def _recorded(about: object) -> Recorded | None:
+    if not isinstance(about, dict):
         return None
-    return int(index) if index == int(index) else None
+    return Recorded(
+        bool(flag(about.get("attempt"))),
+        label(about.get("part")),
+        whole(about.get("wrote")),
+        amount(about.get("knownCost")),
+    )
+
+
+def _message_id(row: CostRow, *, is_exact: bool, may_be_text: bool) -> MessageId | None:
+    """None for a side call: one with a `callKind`, or with a host's id such as "voice:3"."""
+    if row.get("callKind"):
+        return None
+    given = row.get("messageId")
+    if not isinstance(given, str):
+        return _index(given)
+    # Other writers also spell a number as "3.0" or " 3".
+    index = None if is_exact else _index(amount(given))
+    if may_be_text and (index is None or index > LARGEST_MESSAGE_ID):
+        return message_id_in(given)
+    return index
+
+
+def _index(number: Any) -> int | None:
+    return int(number) if type(number) in (int, float) and number == int(number) else None
 
 
 def _was_compacted(events: object) -> bool:

@@ -1,16 +1,37 @@
-"""Bedrock has several ids for one model, which differ only in where a request may run."""
+"""Which model an id names, and which of an answer's models wrote it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-_ROUTING = re.compile(
-    r"(arn:[a-z-]+:bedrock:[^:]*:[^:]*:(inference-profile|foundation-model)/)?"
-    r"((global|us|us-gov|amer|ca|eu|apac|jp|au)\.)?",
-    re.IGNORECASE,
+# These say only how a request gets to the model.
+_GATEWAYS = (
+    r"((litellm_proxy|openrouter|bedrock(_converse)?|converse|invoke|[a-z]{2}(-[a-z]+)+-\d"
+    r"|openai|azure|anthropic|gemini|google|vertex_ai|models)/)*"
 )
+_BEDROCK_ARN = r"(arn:[a-z-]+:bedrock:[^:]*:[^:]*:(inference-profile|foundation-model)/)?"
+# Bedrock keeps adding countries. Two letters are one if a maker's name and a model follow them.
+_BEDROCK_REGION = r"((global|us|us-gov|amer|ca|eu|emea|apac|jp|au)\.|[a-z]{2}\.(?=[a-z]\w+\.))?"
+_ROUTING = re.compile(_GATEWAYS + _BEDROCK_ARN + _BEDROCK_REGION, re.IGNORECASE)
+_GATEWAY_PREFIX = re.compile(_GATEWAYS, re.IGNORECASE)
+
+# A call whose output nobody counted, such as a stream, ranks above a title and below an answer.
+UNCOUNTED_OUTPUT = 50
 
 
 @lru_cache(maxsize=1024)
 def base_model(model_id: str) -> str:
     """An application profile's ARN does not name its model, and so stays as it is."""
     return _ROUTING.sub("", model_id, count=1) or model_id
+
+
+def without_gateway(model_id: str) -> str:
+    """The region stays, because a price can depend on it."""
+    return _GATEWAY_PREFIX.sub("", model_id, count=1) or model_id
+
+
+def main_writer(calls: Iterable[tuple[str | None, int | None]]) -> tuple[str | None, int | None]:
+    """Of each call's model and the tokens that it wrote: the longest, or the last of equals."""
+    named = [(model, wrote) for model, wrote in calls if model]
+    named.sort(key=lambda call: UNCOUNTED_OUTPUT if call[1] is None else call[1])
+    return named[-1] if named else (None, None)

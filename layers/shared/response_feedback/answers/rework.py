@@ -1,6 +1,6 @@
 """What retries cost: the rejected turns, and the turns that replaced them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from response_feedback.answers.turns import ONE_ANSWER, JoinedCalls, SessionTurns, could_have_seen
@@ -26,13 +26,13 @@ def rework_by_thumb(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> dict[
     lacks_a_turn = {}
     for thumb in retried:
         seen = turns.seen_by(thumb)
-        replacement = _replacement(thumb, seen, (thumb.retry_message_id or 0) + 1, turns)
-        lacks_a_turn[thumb.message] = seen is None or replacement is None
-        # As in the host, the replacement runs on while the very next index has a cost row.
-        while replacement and replacement not in replacements:
+        lacks_a_turn[thumb.message] = True
+        for replacement in _replacements(thumb, seen, turns):
+            lacks_a_turn[thumb.message] = seen is None
+            if replacement in replacements:
+                break
             replacements.add(replacement)
             owners.setdefault(replacement, thumb.message)
-            replacement = _replacement(thumb, seen, replacement.indexes[-1] + 1, turns)
 
     spent: dict[MessageRef, list[JoinedCalls]] = {thumb.message: [] for thumb in retried}
     for answer, message in owners.items():
@@ -48,7 +48,22 @@ def _priced(answers: list[JoinedCalls], lacks_a_turn: bool) -> Rework:
     )
 
 
-def _replacement(
+def _replacements(
+    thumb: StoredThumb, rejected: JoinedCalls | None, turns: SessionTurns
+) -> Iterator[JoinedCalls]:
+    after = thumb.retry_message_id
+    if isinstance(after, str) or isinstance(thumb.message.message_id, str):
+        # Text has no next index.
+        if rejected and (following := turns.next_after(rejected)):
+            yield following
+        return
+    # As in the host, the replacement runs on while the very next index has a cost row.
+    while isinstance(after, int) and (found := _answer_at(thumb, rejected, after + 1, turns)):
+        yield found
+        after = found.indexes[-1]
+
+
+def _answer_at(
     thumb: StoredThumb, rejected: JoinedCalls | None, index: int, turns: SessionTurns
 ) -> JoinedCalls | None:
     """Indexes are reused, so it must date from between the rejected answer and the thumb."""

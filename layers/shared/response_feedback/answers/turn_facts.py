@@ -5,6 +5,7 @@ The cost-row projection, stamps, export columns, dimensions and filters follow f
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from response_feedback.answers.facts import (
@@ -26,7 +27,11 @@ from response_feedback.answers.own_dimensions import OwnValues, latest_of_each
 
 TurnClass = Literal["full", "digestOnly", "retrieved", "none"]
 Outcome = Literal["completed", "paused", "error", "stopped", "interrupted"]
+UNFINISHED: tuple[Outcome, ...] = ("error", "stopped", "interrupted")
 TURN_CLASSES: tuple[TurnClass, ...] = get_args(TurnClass)
+# What only the recorder says of a row. It is inside this map because any new top-level name could
+# be one that an app already uses for a code of its own.
+RECORDED = "modelInfo.recorded"
 _KIND_OF_WORK = ("model", "turnClass", "agent")
 
 
@@ -58,13 +63,25 @@ def _cost(cost: object) -> float | None:
     return None if usd is None else round(usd, 10)
 
 
-def _tool_errors(tool_calls: object) -> int | None:
+def _of_all_tools(count: str, tool_calls: object) -> int | None:
     """The keys are tool names, which can be any text, so only the count leaves here."""
     if not isinstance(tool_calls, dict) or not tool_calls:
         return None
-    errors = [whole(tool.get("errors")) for tool in tool_calls.values() if isinstance(tool, dict)]
-    known: int | None = total_of_known(errors)
+    counts = [whole(tool.get(count)) for tool in tool_calls.values() if isinstance(tool, dict)]
+    known: int | None = total_of_known(counts)
     return known
+
+
+def _calls(recorded: object) -> int | None:
+    return whole(recorded.get("calls")) if isinstance(recorded, dict) else 1
+
+
+def _is_list_priced(recorded: object) -> bool | None:
+    return flag(recorded.get("listPriced")) if isinstance(recorded, dict) else None
+
+
+def _any_known(flags: Sequence[bool | None]) -> bool | None:
+    return any(flags) or latest(flags)
 
 
 def _switch_arm(switched: bool | None) -> str | None:
@@ -172,13 +189,28 @@ class Turn(NamedTuple):
             ),
         ),
     ]
-    calls: Annotated[int | None, Fact("", lambda: 1, total)] = None
+    calls: Annotated[int | None, Fact(RECORDED, _calls, total)] = None
     input_tokens: Annotated[int | None, Fact("tokenUsage.inputTokens", whole, total)] = None
     output_tokens: Annotated[int | None, Fact("tokenUsage.outputTokens", whole, total)] = None
     duration_ms: Annotated[int | None, Fact("turnDurationMs", whole, total_of_known)] = None
-    tool_errors: Annotated[int | None, Fact("toolCalls", _tool_errors, total_of_known)] = None
+    tool_errors: Annotated[
+        int | None, Fact("toolCalls", partial(_of_all_tools, "errors"), total_of_known)
+    ] = None
     outcome: Annotated[Outcome | None, Fact("outcome", one_of(get_args(Outcome)), latest)] = None
     own_values: Annotated[OwnValues | None, Fact("", None, latest_of_each)] = None
+    cache_read_tokens: Annotated[
+        int | None, Fact("tokenUsage.cacheReadInputTokens", whole, total_of_known)
+    ] = None
+    cache_write_tokens: Annotated[
+        int | None, Fact("tokenUsage.cacheWriteInputTokens", whole, total_of_known)
+    ] = None
+    reasoning_tokens: Annotated[
+        int | None, Fact("tokenUsage.reasoningTokens", whole, total_of_known)
+    ] = None
+    tool_calls: Annotated[
+        int | None, Fact("toolCalls", partial(_of_all_tools, "calls"), total_of_known)
+    ] = None
+    list_priced: Annotated[bool | None, Fact(RECORDED, _is_list_priced, _any_known)] = None
 
 
 FACTS = facts_declared_on(Turn)

@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
+from typing import cast
 
+from response_feedback.answers.attempts import attempts_among, is_attempt, is_part
 from response_feedback.answers.calls import Call, SessionCalls
-from response_feedback.answers.turn_facts import FACTS, Turn
-from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+from response_feedback.answers.model_ids import main_writer
+from response_feedback.answers.turn_facts import FACTS, UNFINISHED, Turn
+from response_feedback.thumbs.thumb import MessageId, MessageRef, StoredThumb
 
 INDEX_STEP = 2  # A tool's result takes the index between two calls.
 SLACK = timedelta(seconds=5)
@@ -22,6 +25,7 @@ MOMENTS = timedelta(seconds=10)
 ONE_ANSWER = timedelta(hours=1)
 # An answer is on the screen before its cost rows are written.
 EARLY_CLICK = timedelta(minutes=1)
+_IS_RECORDED = attrgetter("recorded")
 _IN_RUNNING_ORDER = attrgetter("message_id", "at")
 
 
@@ -29,13 +33,14 @@ _IN_RUNNING_ORDER = attrgetter("message_id", "at")
 class JoinedCalls:
     """The calls of one turn."""
 
-    calls: list[Call]  # In the order in which they ran.
-    indexes: range
+    calls: list[Call]  # In the order in which they ran, except that helpers' parts come first.
+    indexes: Sequence[MessageId]
     may_lack_a_call: bool = False
 
     @property
     def began_at(self) -> datetime:
-        return self.calls[0].at
+        """A regeneration begins when its own block opens."""
+        return self.calls[-1 if is_attempt(self.calls[-1]) else 0].at
 
     @cached_property
     def turn(self) -> Turn:
@@ -43,17 +48,17 @@ class JoinedCalls:
 
     @property
     def known_costs(self) -> list[float]:
-        return [call.cost_usd for call in self.calls if call.cost_usd is not None]
+        return [usd for call in self.calls if (usd := call.known_cost_usd) is not None]
 
     def could_include(self, undated: Call) -> bool:
         """Whether a call would belong to this turn if it had the right time."""
         if undated.message_id is not None and undated.message_id in self.indexes:
             return True
-        first, closing = self.calls[0], self.calls[-1]
-        is_just_before = undated.message_id == self.indexes[0] - INDEX_STEP
+        first, closing, index = self.calls[0], self.calls[-1], self.indexes[0]
+        is_just_before = isinstance(index, int) and undated.message_id == index - INDEX_STEP
         return is_just_before and _leads_to(undated._replace(at=first.at), first, closing)
 
-    def part_at(self, index: int) -> Turn:
+    def part_at(self, index: MessageId) -> Turn:
         return self._combined([call for call in self.calls if call.message_id == index])
 
     def _combined(self, calls: Sequence[Call]) -> Turn:
@@ -63,7 +68,8 @@ class JoinedCalls:
         if len(each) == 1:
             return Turn._make(each[0])
         by_fact = zip(FACTS, zip(*each, strict=True), strict=True)
-        return Turn._make([fact.combine(values) for fact, values in by_fact])
+        turn = Turn._make([fact.combine(values) for fact, values in by_fact])
+        return turn._replace(model=_main_model(calls)) if calls and calls[-1].whole_turn else turn
 
 
 class SessionTurns:
@@ -76,7 +82,8 @@ class SessionTurns:
         for user_id, calls in by_user.items():
             undated = [call for call in found.undated if call.user_id == user_id]
             for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
-                joined.may_lack_a_call = any(map(joined.could_include, undated))
+                has_only_parts = is_part(joined.calls[-1])
+                joined.may_lack_a_call = has_only_parts or any(map(joined.could_include, undated))
                 self.answers.append(joined)
 
     @cached_property
@@ -102,9 +109,22 @@ class SessionTurns:
         """The answer that a click at that time was about, never one given later in its place."""
         answers = self.given_at(message)
         for answer in reversed(answers):
-            if answer.began_at - at <= EARLY_CLICK:
+            # An attempt's row has the time at which it began, so no click on it can be earlier.
+            allowance = timedelta(0) if is_attempt(answer.calls[-1]) else EARLY_CLICK
+            if answer.began_at - at <= allowance:
                 return answer
         return answers[0] if answers and answers[0].began_at - at <= ONE_ANSWER else None
+
+    def was_regenerated(self, thumb: StoredThumb) -> bool:
+        """Whether the answer that it rates has given way to a new attempt under the same id."""
+        answers = self.given_at(thumb.message)
+        has_attempts = len(answers) > 1 and is_attempt(answers[-1].calls[-1])
+        return has_attempts and self.seen_by(thumb) is not answers[-1]
+
+    def next_after(self, answer: JoinedCalls) -> JoinedCalls | None:
+        """The same user's next answer in the session."""
+        later = self.answers[self.answers.index(answer) + 1 :]
+        return later[0] if later and later[0].calls[0].user_id == answer.calls[0].user_id else None
 
     def rated_by(self, thumb: StoredThumb) -> Turn | None:
         answer = self.seen_by(thumb)
@@ -121,6 +141,17 @@ def turns(session_id: str, calls: Iterable[Call]) -> dict[MessageRef, Turn]:
     return {message: answer.turn for message, answer in newest.items()}
 
 
+def _main_model(calls: Sequence[Call]) -> str | None:
+    """Where an app names the whole turn. The host's turns have their last call's model."""
+    closing = calls[-1]
+    if closing.recorded and closing.model and closing.fact("outcome") in UNFINISHED:
+        return closing.model  # It was cut short, so how much it wrote says nothing.
+    return main_writer(
+        (call.model, call.recorded.wrote if call.recorded else call.fact("output_tokens"))
+        for call in calls
+    )[0]
+
+
 def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:
     """Side calls count too, as they do in the host."""
     since: int | None = None
@@ -134,10 +165,18 @@ def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:
 
 def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
     """One user's calls. From the highest index down, each call that is left closes a turn."""
-    unclaimed: dict[int, list[Call]] = defaultdict(list)
+    by_id: dict[MessageId, list[Call]] = defaultdict(list)
     for call in oldest_first:
         if call.message_id is not None:
-            unclaimed[call.message_id].append(call)
+            by_id[call.message_id].append(call)
+    unclaimed: dict[int, list[Call]] = {}
+    for message_id, calls in by_id.items():
+        if any(map(_IS_RECORDED, calls)):
+            yield from (JoinedCalls(one, [message_id]) for one in attempts_among(calls))
+        elif isinstance(message_id, str):
+            yield from (JoinedCalls(one, [message_id]) for one in _split_into_answers(calls))
+        else:
+            unclaimed[message_id] = calls
     for index in sorted(unclaimed, reverse=True):
         for closing_calls in _split_into_answers(unclaimed[index]):
             calls = []
@@ -145,7 +184,7 @@ def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
                 calls += _claim_earlier_calls(closing, index, unclaimed)
             calls += closing_calls
             calls.sort(key=_IN_RUNNING_ORDER)
-            first_index = calls[0].message_id or 0
+            first_index = cast(int, calls[0].message_id)
             yield JoinedCalls(calls, range(first_index, index + 1, INDEX_STEP))
 
 

@@ -7,14 +7,14 @@ from typing import Annotated, TypeVar
 from pydantic import BeforeValidator, Field, Json, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from response_feedback.api.request import Request
+from response_feedback.api.request import LARGEST_BODY_BYTES, Request
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, ModelT
 from response_feedback.thumbs.thumb import (
-    LARGEST_MESSAGE_ID,
     MESSAGE_ID_PATTERN,
     SESSION_ID_PATTERN,
     MessageRef,
+    SentMessageId,
     SignalChoice,
     ThumbChoice,
     is_dots_alone,
@@ -23,11 +23,8 @@ from response_feedback.thumbs.thumb import (
 InputT = TypeVar("InputT", bound=Input)
 
 
-def _plain_digits(text: str) -> int:
-    # Python's own parsing would also take "+1", "1_0", "1.0" and digits of other scripts.
-    if not re.fullmatch(MESSAGE_ID_PATTERN, text):
-        raise ValueError("must be a whole number of at most nine digits")
-    return int(text)
+def _number_if_digits(text: str) -> int | str:
+    return int(text) if re.fullmatch(MESSAGE_ID_PATTERN, text) else text
 
 
 class SessionPath(Input):
@@ -49,7 +46,7 @@ class HostSessionPath(SessionPath):
 
 
 class MessagePath(SessionPath):
-    message_id: Annotated[int, Field(ge=0, le=LARGEST_MESSAGE_ID), BeforeValidator(_plain_digits)]
+    message_id: Annotated[SentMessageId, BeforeValidator(_number_if_digits)]
 
     def of(self, user_id: str) -> MessageRef:
         return MessageRef(user_id, self.session_id, self.message_id)
@@ -75,14 +72,20 @@ class SignalOnMessage(OnMessage):
     body: Json[SignalChoice]
 
 
-def parse(model: type[InputT], request: Request) -> InputT:
-    return validated(model, path=request.path, query=request.query, body=request.body())
+def parse(
+    model: type[InputT],
+    request: Request,
+    context: str | None = None,
+    largest_body: int = LARGEST_BODY_BYTES,
+) -> InputT:
+    body = request.body(largest_body)
+    return validated(model, context, path=request.path, query=request.query, body=body)
 
 
-def validated(model: type[ModelT], **given: object) -> ModelT:
+def validated(model: type[ModelT], context: str | None = None, /, **given: object) -> ModelT:
     """pydantic's own error would quote the value, and so put text into a reply or a log."""
     try:
-        return model.model_validate(given)
+        return model.model_validate(given, context=context)
     except ValidationError as error:
         raise InvalidInput(explain(error)) from None
 
@@ -94,7 +97,9 @@ def explain(error: ValidationError, name: Callable[[str], str] = str) -> str:
 
 def _explain_one(fault: ErrorDetails, name: Callable[[str], str]) -> str:
     if fault["type"] == "extra_forbidden":
-        return "body: holds a key that is not allowed"  # The key itself is the caller's text.
+        # The key itself is the caller's text.
+        holder = next((part for part in fault["loc"][-2::-1] if isinstance(part, str)), "body")
+        return f"{holder}: holds a key that is not allowed"
     fields = [part for part in fault["loc"] if isinstance(part, str)]
     message = fault["msg"].removeprefix("Value error, ")
     return f"{name(fields[-1])}: {message}" if fields else message

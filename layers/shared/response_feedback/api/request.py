@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from response_feedback.errors import BodyTooLarge, NotSignedIn
+from response_feedback.jobs import USUAL_BODY_KB
 
-LARGEST_BODY_BYTES = 4096
+LARGEST_BODY_BYTES = USUAL_BODY_KB * 1024
 
 # Visible ASCII without ";", so that a credential can be forwarded in a header as it is.
 _CREDENTIAL = re.compile(r"[!-:<-~]+")
@@ -38,11 +39,16 @@ class Request:
         # A handler sets this only when it has checked the caller in the dispatcher's place.
         self.admitted = False
 
-    def body(self) -> bytes:
+    @property
+    def is_signed(self) -> bool:
+        """API Gateway adds this only after IAM has allowed the request."""
+        return bool((self._event["requestContext"].get("authorizer") or {}).get("iam"))
+
+    def body(self, at_most: int = LARGEST_BODY_BYTES) -> bytes:
         text: str = self._event.get("body") or ""
         body = base64.b64decode(text) if self._event.get("isBase64Encoded") else text.encode()
-        if len(body) > LARGEST_BODY_BYTES:
-            raise BodyTooLarge
+        if len(body) > at_most:
+            raise BodyTooLarge(f"The request body is over {at_most // 1024} KB.")
         return body
 
     def cookie(self, name: str) -> str:

@@ -1,6 +1,7 @@
 """The two routes that return a user's own thumbs, and the list that we make with no host."""
 
 import base64
+import math
 from collections.abc import Mapping
 
 from pydantic import Field
@@ -8,13 +9,13 @@ from pydantic import Field
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, Output, is_none
-from response_feedback.thumbs.thumb import Thumb
+from response_feedback.thumbs.thumb import MessageId, Thumb
 
 LARGEST_PAGE = 1000
 
 
 class SessionThumbs(Output):
-    feedback: dict[int, Thumb]
+    feedback: dict[MessageId, Thumb]
 
 
 class Paging(Input):
@@ -47,20 +48,30 @@ class MessageList(Output):
 
 
 def list_messages(
-    session_id: str, turns: Mapping[int, Turn], thumbs: Mapping[int, Thumb], paging: Paging
+    session_id: str,
+    turns: Mapping[MessageId, Turn],
+    thumbs: Mapping[MessageId, Thumb],
+    paging: Paging,
 ) -> MessageList:
     """Every message that has a cost row or a thumb, paged as the host pages."""
 
-    def message(index: int) -> Message:
+    def message(index: MessageId) -> Message:
         turn = turns.get(index)
         metadata = MessageMetadata(
             cost=turn.cost_usd if turn else None,
             model_info=ModelInfo(model_id=turn.model) if turn and turn.model else None,
             feedback=thumbs.get(index),
         )
-        return Message(id=f"msg-{session_id}-{index}", metadata=metadata)
+        shown_id = index if isinstance(index, str) else f"msg-{session_id}-{index}"
+        return Message(id=shown_id, metadata=metadata)
 
-    indexes = sorted({*turns, *thumbs})
+    def place(index: MessageId) -> tuple[float, MessageId]:
+        """Numbers come first. Text has no order of its own, so it takes that of its answers."""
+        if isinstance(index, int):
+            return -math.inf, index
+        return turns[index].answered_at.timestamp() if index in turns else math.inf, index
+
+    indexes = sorted({*turns, *thumbs}, key=place)
     start = _offset(paging.next_token)
     end = start + (_limit(paging.limit) if paging.limit else len(indexes))
     return MessageList(

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from response_feedback.thumbs.thumb import MESSAGE_ID_PATTERN, Thumb
+from response_feedback.thumbs.thumb import MESSAGE_ID_PATTERN, MessageId, Thumb
 
 _SERVER_ID = re.compile(f"msg-.+-({MESSAGE_ID_PATTERN})")
 
 
-def overlay_thumbs(answer: dict[str, Any], thumbs: Mapping[int, Thumb]) -> bool:
+def overlay_thumbs(answer: dict[str, Any], thumbs: Mapping[MessageId, Thumb]) -> bool:
     """Change `answer` in place, and say whether anything changed."""
     messages = answer.get("messages")
     changed = False

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, wait
 
+from response_feedback.answers.turns import SessionTurns
 from response_feedback.api.headers import THUMBS_HEADER
 from response_feedback.api.reply import Reply, redirect
 from response_feedback.api.request import Request
@@ -9,7 +10,7 @@ from response_feedback.background import in_background
 from response_feedback.conversation.messages import MessageList, Paging, list_messages
 from response_feedback.conversation.overlay import overlay_thumbs
 from response_feedback.deadline import seconds_left
-from response_feedback.errors import HostReplyTooLarge, InvalidInput
+from response_feedback.errors import HostReplyTooLarge, InvalidInput, TableUnavailable
 from response_feedback.host import Host, json_object, path_segment, rewritten
 from response_feedback.identity.sign_in import SignIn
 from response_feedback.observability import cause_of, degraded
@@ -17,7 +18,13 @@ from response_feedback.table.costs import Costs
 from response_feedback.table.feedback import FeedbackRows
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import SESSION_ID_RULE, Thumb, can_hold_thumbs, is_preview
+from response_feedback.thumbs.thumb import (
+    SESSION_ID_RULE,
+    MessageId,
+    Thumb,
+    can_hold_thumbs,
+    is_preview,
+)
 
 HOST_SECONDS = 24.0
 # How long a conversation that has arrived waits for its thumbs before it goes without.
@@ -32,10 +39,15 @@ class Conversation:
         self._sign_in = sign_in
         self._feedback_on = feedback_on
 
-    def owned_thumbs(self, user_id: str, session_id: str) -> dict[int, Thumb]:
-        if not is_preview(session_id):
-            self._sessions.owned(user_id, session_id)
-        return self._thumbs(user_id, session_id)
+    def owned_thumbs(
+        self, user_id: str, session_id: str, *, may_regenerate: bool = False
+    ) -> dict[MessageId, Thumb]:
+        """The host never gives a new answer under an old one's id, but another app may."""
+        if is_preview(session_id):
+            return {}
+        self._sessions.owned(user_id, session_id)
+        turns = in_background(self._costs.session_turns, session_id) if may_regenerate else None
+        return self._thumbs(user_id, session_id, turns)
 
     def from_host(self, host: Host, request: Request, session_id: str, paging: Paging) -> Reply:
         reading = None
@@ -69,7 +81,7 @@ class Conversation:
         if session and session.deleted:  # It looks like one that is missing or someone else's.
             return list_messages(session_id, {}, {}, paging)
         reading = in_background(self._costs.session_turns, session_id)
-        thumbs = self._thumbs(user_id, session_id) if self._feedback_on else {}
+        thumbs = self._thumbs(user_id, session_id, reading) if self._feedback_on else {}
         own = {
             # Each message has its own share, so that the list adds up to what was spent.
             message.message_id: answer.part_at(message.message_id)
@@ -78,12 +90,20 @@ class Conversation:
         }
         return list_messages(session_id, own, thumbs, paging)
 
-    def _thumbs(self, user_id: str, session_id: str) -> dict[int, Thumb]:
+    def _thumbs(
+        self, user_id: str, session_id: str, turns: Future[SessionTurns] | None = None
+    ) -> dict[MessageId, Thumb]:
+        """With `turns`, less those on an answer that has been regenerated since."""
         stored = [] if is_preview(session_id) else self._rows.thumbs_of(user_id, session_id)
+        if stored and turns:
+            try:
+                stored = [thumb for thumb in stored if not turns.result().was_regenerated(thumb)]
+            except TableUnavailable as error:
+                degraded("regenerated answers", error.detail)
         return {thumb.message.message_id: thumb.public() for thumb in stored}
 
 
-def _with_thumbs(answer: Reply, reading: Future[dict[int, Thumb]]) -> Reply | None:
+def _with_thumbs(answer: Reply, reading: Future[dict[MessageId, Thumb]]) -> Reply | None:
     """None if they cannot be added."""
     try:
         thumbs = reading.result(timeout=0)

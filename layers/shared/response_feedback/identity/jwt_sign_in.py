@@ -1,5 +1,6 @@
 """Sign in with an OIDC or Cognito token, for apps other than the host."""
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,7 @@ REFETCH_SECONDS = 5
 
 # Some issuers' firewalls refuse Python's own.
 _HEADERS = {"User-Agent": "response-feedback"}
+_COGNITO_POOL = re.compile(r"https://(?:issuer-)?cognito-idp\.([a-z0-9-]+\.amazonaws\.com/[\w-]+)")
 _REJECTED = "Session token rejected."
 _NO_KEYS = "The issuer's signing keys could not be read. Check JWT_ISSUER and JWT_JWKS_URL."
 
@@ -77,7 +79,7 @@ class JwtSignIn:
                 token,
                 key.key if is_any_rsa else key,
                 algorithms=RSA_ALGORITHMS if is_any_rsa else ALGORITHMS,
-                issuer=self._settings.jwt_issuer,
+                issuer=_spellings(str(self._settings.jwt_issuer)),
                 leeway=CLOCK_SKEW_SECONDS,
                 options={"require": ["exp", "iss"], "verify_aud": False},
             )
@@ -128,6 +130,13 @@ class JwtSignIn:
             return secure_url(found.json()["jwks_uri"])
         except (urllib3.exceptions.HTTPError, ValueError, KeyError, TypeError):
             raise Unavailable(_NO_KEYS) from None
+
+
+def _spellings(issuer: str) -> list[str]:
+    """A Cognito pool has two, and its tokens can carry either."""
+    if pool := _COGNITO_POOL.fullmatch(issuer):
+        return [f"https://{start}cognito-idp.{pool[1]}" for start in ("", "issuer-")]
+    return [issuer]
 
 
 def _claim(claims: object, name: str) -> object:

@@ -120,7 +120,8 @@ class Profiles:
             undated_calls=undated,
             judgements=[judged.judgement for judged in rows if judged.judgement],
         )
-        return _FromTable(sessions, len(calls), feedback, coverage)
+        call_count = sum(call.fact("calls") or 0 for call in calls)
+        return _FromTable(sessions, call_count, feedback, coverage)
 
     def _rows_or_nothing(self, session_id: str) -> list[JudgedRow]:
         try:

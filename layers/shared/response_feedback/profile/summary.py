@@ -104,7 +104,7 @@ def session_feedback(
     spent_again = rework(retried, turns)
     implicit = Implicit(copied=signals["copy"], continued=signals["continue"])
     every_call = [*calls, *undated_calls]
-    known_costs = [call.cost_usd for call in every_call if call.cost_usd is not None]
+    known_costs = [usd for call in every_call if (usd := call.known_cost_usd) is not None]
     feedback = SessionFeedback(
         up=total.up,
         down=total.down,
@@ -120,7 +120,7 @@ def session_feedback(
         unjoined_down=total.down - sum(values.count(-1) for values in joined.values()),
         untracked_down=joined["untracked"].count(-1),
         session_cost_usd=round(sum(known_costs), 6) if known_costs else None,
-        session_cost_incomplete=len(known_costs) < len(every_call),
+        session_cost_incomplete=any(call.cost_usd is None for call in every_call),
     )
     return feedback, DataCoverage(feedback=bool(thumbs or counters), feedback_details=bool(thumbs))
 

@@ -1,1 +1,1 @@
-"""What `recorder` accepts from an app, and the rows that it writes."""
+"""What an app says of its answers, how their calls are priced, and the rows that it becomes."""

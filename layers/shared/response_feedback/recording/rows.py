@@ -1,35 +1,62 @@
-"""The session and cost rows of an app that has no writer of its own."""
+"""Write the session and cost rows of an app that has no writer of its own. All can be repeated."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
-from response_feedback.recording.answer import Answer, OwnedSession
+from response_feedback.recording.cost_row import OF_THE_CALLS
+from response_feedback.recording.inputs import Message, OwnedSession
 from response_feedback.table import keys, values
 from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
-from response_feedback.thumbs.thumb import RETENTION
+from response_feedback.thumbs.thumb import RETENTION, is_preview
 
 _IS_LATEST = "attribute_not_exists(#lastMessageAt) OR #lastMessageAt <= :lastMessageAt"
+_IS_NEW = "attribute_not_exists(#PK)"
 
 
-def write_answer(table: Table, answer: Answer) -> None:
-    """A row's key says which call it is, and its first time stays, so a repeat changes nothing."""
-    at = answer.answered_at.astimezone(UTC)
-    for number, row in enumerate(answer.cost_rows()):
-        call = f"{keys.COST_PREFIX}{answer.session_id}#{answer.message_id}#{number}"
-        written_at = _spelt(at + timedelta(microseconds=number))  # Keeps the calls in order.
+class AnswerRow:
+    """`block` tells it from the other rows of its message. Its first time stays."""
+
+    def __init__(self, table: Table, message: Message, block: str, at: datetime) -> None:
+        self._table = table
+        self._message = message
+        self._at = at.astimezone(UTC)
+        sort_key = f"{keys.COST_PREFIX}{message.session_id}#{message.message_id}#{block}"
+        self._key = keys.key(message.user_id, sort_key)
+        self._is_kept = not is_preview(message.session_id)
+        self._has_session = False
+
+    def make_session(self) -> None:
+        if self._is_kept and not self._has_session:
+            changes = {"lastMessageAt": _spelt(self._at)}
+            with suppress(ConditionFailed):
+                _update_session(self._table, self._message, changes, self._at, only_if=_IS_LATEST)
+            self._has_session = True
+
+    def announce(self, row: dict[str, Any]) -> None:
+        """So that an answer whose end is never written reads as unknown, and not as cheaper."""
+        if self._is_kept:
+            with suppress(ConditionFailed):  # Its end got there first.
+                self._table.update(self._key, *self._setting(row), only_if=_IS_NEW, may_repeat=True)
+
+    def write(self, row: dict[str, Any]) -> None:
+        if not self._is_kept:
+            return
+        expression, operands = self._setting(row)
+        if unknown := [f"#{name}" for name in OF_THE_CALLS if name not in row]:
+            expression += f" REMOVE {', '.join(unknown)}"
+        old = self._table.replace(self._key, expression, operands)
+        self._at = values.time_in(old, "timestamp") or self._at
+        self.make_session()
+
+    def _setting(self, row: dict[str, Any]) -> tuple[str, Item]:
         once = {
-            keys.BY_SESSION.sort: keys.COST_PREFIX + written_at,
-            "timestamp": written_at,
-            "ttl": int((at + RETENTION).timestamp()),
+            keys.BY_SESSION.sort: keys.COST_PREFIX + _spelt(self._at),
+            "timestamp": _spelt(self._at),
+            "ttl": int((self._at + RETENTION).timestamp()),
         }
-        assignments = _assignments(_in_session(answer) | row, once)
-        old = table.replace(keys.key(answer.user_id, call), *assignments)
-        if number == 0:
-            at = values.time_in(old, "timestamp") or at
-    with suppress(ConditionFailed):
-        _update_session(table, answer, {"lastMessageAt": _spelt(at)}, at, only_if=_IS_LATEST)
+        return _assignments(_in_session(self._message) | row, once)
 
 
 def mark_deleted(table: Table, session: OwnedSession) -> None:

@@ -64,6 +64,8 @@ COLUMNS = (
     Column("rework_usd", "double"),
     Column("rework_incomplete", "boolean"),
     Column("scores", "string"),
+    Column("message_text_id", "string"),
+    Column("retry_message_text_id", "string"),
 )
 
 

@@ -11,7 +11,13 @@ from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import JoinedCalls, SessionTurns
 from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SIDE_CALL, THUMB
 from response_feedback.snapshot.records import SessionRecords, UserRecords
-from response_feedback.thumbs.thumb import LARGEST_MESSAGE_ID, StoredThumb, can_be_rated
+from response_feedback.thumbs.thumb import (
+    LARGEST_MESSAGE_ID,
+    MessageId,
+    StoredThumb,
+    can_be_rated,
+    in_id_order,
+)
 
 Row = dict[str, Any]  # A column that is left out is null. Times are microseconds since 1970.
 
@@ -43,7 +49,8 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
             answers[answer]["copied" if signal.kind == "copy" else "continued"] = True
 
     rework = rework_by_thumb([row.thumb for row in records.thumbs], turns)
-    for row in sorted(records.thumbs, key=lambda row: -row.thumb.message.message_id):
+    by_id = sorted(records.thumbs, key=lambda row: in_id_order(row.thumb.message.message_id))
+    for row in reversed(by_id):
         columns = _thumb_columns(row.thumb, rework.get(row.thumb.message))
         answer = turns.seen_by(row.thumb)
         if answer and "thumb" not in answers[answer]:
@@ -57,12 +64,12 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
 
 
 def _answer_row(answer: JoinedCalls) -> Row:
-    index, turn = answer.indexes[-1], answer.turn
+    turn = answer.turn
     known = [turn.cost_usd] if turn.cost_usd is not None else answer.known_costs
     row = turn_columns(turn)
     row.update(
+        _id_column("message", answer.indexes[-1]),
         kind=ANSWER,
-        message_id=index if 0 <= index <= LARGEST_MESSAGE_ID else None,
         known_cost_usd=sum(known) if known else None,
         copied=False,
         continued=False,
@@ -86,15 +93,23 @@ def turn_columns(turn: Turn) -> Row:
 
 def _thumb_columns(thumb: StoredThumb, rework: Rework | None) -> Row:
     return {
-        "message_id": thumb.message.message_id,
+        **_id_column("message", thumb.message.message_id),
         "thumb": thumb.value,
         "reason": thumb.reason,
         "rated_at": _microseconds(thumb.updated_at),
-        "retry_message_id": thumb.retry_message_id,
+        **_id_column("retry_message", thumb.retry_message_id),
         "rework_usd": rework.usd if rework else None,
         "rework_incomplete": rework.incomplete if rework else None,
         "scores": as_text(thumb.scores),
     }
+
+
+def _id_column(of: str, message_id: MessageId | None) -> Row:
+    """The released columns hold numbers, so an id that is text has one of its own."""
+    if isinstance(message_id, str):
+        return {f"{of}_text_id": message_id}
+    is_an_index = message_id is not None and 0 <= message_id <= LARGEST_MESSAGE_ID
+    return {f"{of}_id": message_id} if is_an_index else {}
 
 
 def _microseconds(moment: datetime) -> int:

@@ -9,11 +9,11 @@ from response_feedback.thumbs.counters import PreviousThumb
 from response_feedback.thumbs.drift import ThumbInTable
 from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
-    MESSAGE_ID_PATTERN,
     REASONS,
     RETENTION,
     SESSION_ID_PATTERN,
     SIGNAL_KINDS,
+    MessageId,
     MessageRef,
     Reason,
     SignalKind,
@@ -21,10 +21,11 @@ from response_feedback.thumbs.thumb import (
     StoredThumb,
     Value,
     is_dots_alone,
+    message_id_in,
 )
 
 _SORT_KEY = re.compile(
-    f"F#({SESSION_ID_PATTERN})#({MESSAGE_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"
+    f"F#({SESSION_ID_PATTERN})#({SESSION_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"
 )
 _VALUES: dict[int | None, Value] = {1: 1, -1: -1}
 _REASONS: dict[str | None, Reason] = {reason: reason for reason in REASONS}
@@ -61,15 +62,16 @@ def decode_key(item: Item) -> tuple[MessageRef, SignalKind | None] | None:
     match = _SORT_KEY.fullmatch(item["SK"]["S"])
     if match is None:
         return None
-    session_id, index, kind = match.groups()
-    if is_dots_alone(session_id):
+    session_id, message, kind = match.groups()
+    message_id = message_id_in(message)
+    if is_dots_alone(session_id) or message_id is None:
         return None
-    return MessageRef(keys.owner(item), session_id, int(index)), _KINDS.get(kind)
+    return MessageRef(keys.owner(item), session_id, message_id), _KINDS.get(kind)
 
 
 def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
     key = decode_key(item)
-    if key is None or values.integer(item, "messageId") != key[0].message_id:
+    if key is None or _message_id(item, "messageId") != key[0].message_id:
         return None
     message, kind = key
     if kind:
@@ -79,7 +81,7 @@ def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
         return None
     # An unknown reason is dropped, not its thumb: losing downs would flatter the rate.
     reason = _REASONS.get(values.text(item, "reason"))
-    return StoredThumb(message, value, reason, _retry_message_id(item), updated_at)
+    return StoredThumb(message, value, reason, _message_id(item, "retryMessageId"), updated_at)
 
 
 def decode_replaced(item: Item) -> PreviousThumb:
@@ -87,7 +89,7 @@ def decode_replaced(item: Item) -> PreviousThumb:
     mark = values.integer(item, "countedAs")
     return PreviousThumb(
         counted_as=(_thumb_value(item) or 0) if mark is None else mark,
-        retry_message_id=_retry_message_id(item),
+        retry_message_id=_message_id(item, "retryMessageId"),
         updated_at=values.time_in(item, "updatedAt"),
     )
 
@@ -104,8 +106,10 @@ def _thumb_value(item: Item) -> Value | None:
     return _VALUES.get(values.integer(item, "value")) if explicit else None
 
 
-def _retry_message_id(item: Item) -> int | None:
-    index = values.integer(item, "retryMessageId")
+def _message_id(item: Item, name: str) -> MessageId | None:
+    if text := values.text(item, name):
+        return text if message_id_in(text) == text else None
+    index = values.integer(item, name)
     return index if index is not None and 0 <= index <= LARGEST_MESSAGE_ID else None
 
 
@@ -129,5 +133,5 @@ def _refuse_unless_it_reads_back(
 ) -> dict[str, Attribute]:
     """The decoder is the allowlist, so a caller that skips the request model gains nothing."""
     if decode_feedback({**key, **attributes}) != row:
-        raise ValueError("A feedback row may hold only known codes and indexes.")
+        raise ValueError("A feedback row may hold only known codes and ids.")
     return attributes

@@ -60,6 +60,12 @@ class Change(Enum):
     WITHDRAWAL = "requestedAt"
     COUNTERS = "thumbsUp thumbsDown"
     STAMP = "turnFacts"
+    # Its cost row, which also has the deployer's own dimensions, and its session's row.
+    ANSWER = (
+        "GSI_PK GSI_SK sessionId userId messageId timestamp ttl wholeTurn cost tokenUsage "
+        "modelInfo toolCalls turnAgentId appVersion outcome turnDurationMs hasDocuments "
+        "documentDigests documentReads createdAt lastMessageAt"
+    )
 
     @property
     def paths(self) -> tuple[str, ...]:

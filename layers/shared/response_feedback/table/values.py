@@ -13,7 +13,7 @@ Item = Mapping[str, Attribute]
 # Ten digits are the seconds of any year from 2001 to 2286, and the rest are their fraction.
 _SINCE_1970 = re.compile(r"(\d{10})((?:\d{3}){0,3}(?:\.\d+)?)", re.ASCII)
 # A year outside these stands for "no time", as 1 and 9999 often do, and arithmetic on it overflows.
-_YEARS = range(1900, 3000)
+YEARS = range(1900, 3000)
 # How far any clock on Earth is from UTC.
 FURTHEST_BEHIND, FURTHEST_AHEAD = timedelta(hours=12), timedelta(hours=14)
 _LOWEST_OFFSET = -FURTHEST_BEHIND
@@ -78,7 +78,7 @@ def moment(iso: str | None) -> datetime | None:
         parsed = datetime.fromisoformat(iso)
     except ValueError:
         return None
-    if parsed.year not in _YEARS:
+    if parsed.year not in YEARS:
         return None
     if parsed.tzinfo is UTC:
         return parsed

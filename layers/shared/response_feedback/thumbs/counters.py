@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from response_feedback.thumbs.thumb import MessageId
+
 # No function runs this long, so an older thumb has no counter update still on its way.
 LONGEST_CLICK = timedelta(seconds=35)
 
@@ -26,7 +28,7 @@ class PreviousThumb(NamedTuple):
     """What a write found on the row that it replaced or removed."""
 
     counted_as: int = 0
-    retry_message_id: int | None = None
+    retry_message_id: MessageId | None = None
     updated_at: datetime | None = None
 
 

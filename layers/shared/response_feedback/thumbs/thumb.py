@@ -1,11 +1,11 @@
-"""What a user can say about an answer: closed sets and indexes, with no room for text."""
+"""What a user can say about an answer: closed sets and ids, with no room for text."""
 
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, NamedTuple, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo
 
 from response_feedback.model import Input, Output, is_none
 
@@ -14,7 +14,10 @@ SESSION_ID_RULE = "must be 1 to 128 letters, digits or _ - . : + @ = ~, and not 
 MESSAGE_ID_PATTERN = "[0-9]{1,9}"
 LARGEST_MESSAGE_ID = 999_999_999
 RETENTION = timedelta(days=365)
+# The validation context of a deployment with no host, whose message ids can be text.
+WITH_TEXT_IDS = "text ids"
 
+MessageId = int | str  # Up to nine digits are always the number.
 Value = Literal[1, -1]
 Reason = Literal["wrong", "instructions", "length", "tool_failed", "outdated", "other"]
 SignalKind = Literal["copy", "continue"]
@@ -29,12 +32,54 @@ def _exactly_an_integer(value: object) -> object:
     return value
 
 
+def message_id_in(text: str) -> MessageId | None:
+    # Python's own parsing would also take "+1", "1_0", "1.0" and digits of other scripts.
+    if re.fullmatch(MESSAGE_ID_PATTERN, text):
+        return int(text)
+    return text if can_hold_thumbs(text) else None
+
+
+def checked_message_id(value: object) -> MessageId:
+    if type(value) is int and 0 <= value <= LARGEST_MESSAGE_ID:
+        return value
+    if not isinstance(value, str):
+        # JavaScript rounds a long number, so the id that arrived may not be the app's.
+        raise ValueError("must be a whole number of at most nine digits, or else be text")
+    if (message_id := message_id_in(value)) is None:
+        raise ValueError(SESSION_ID_RULE)
+    return message_id
+
+
+def _sent_message_id(value: object, info: ValidationInfo) -> MessageId:
+    if isinstance(value, str) and info.context != WITH_TEXT_IDS:
+        raise ValueError(
+            "must be a whole number of at most nine digits, because the host's own code reads "
+            "these rows. Text ids need token sign-in"
+        )
+    return checked_message_id(value)
+
+
+def in_id_order(message_id: MessageId) -> tuple[bool, MessageId]:
+    """A sort key, because a session can hold both kinds."""
+    return isinstance(message_id, str), message_id
+
+
+SentMessageId = Annotated[
+    MessageId,
+    PlainValidator(
+        _sent_message_id,
+        json_schema_input_type=Annotated[int, Field(ge=0, le=LARGEST_MESSAGE_ID)]
+        | Annotated[str, Field(pattern=f"^{SESSION_ID_PATTERN}$")],
+    ),
+]
+
+
 class ThumbChoice(Input):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     value: Annotated[Value, BeforeValidator(_exactly_an_integer)]
     reason: Reason | None = None
-    retry_message_id: int | None = Field(default=None, ge=0, le=LARGEST_MESSAGE_ID)
+    retry_message_id: SentMessageId | None = None
 
 
 class SignalChoice(Input):
@@ -46,7 +91,7 @@ class SignalChoice(Input):
 class Thumb(Output):
     value: Value
     reason: Reason | None = Field(default=None, exclude_if=is_none)
-    retry_message_id: int | None = Field(default=None, exclude_if=is_none)
+    retry_message_id: MessageId | None = Field(default=None, exclude_if=is_none)
     updated_at: str
 
 
@@ -55,14 +100,14 @@ class MessageRef(NamedTuple):
 
     user_id: str
     session_id: str
-    message_id: int
+    message_id: MessageId
 
 
 class StoredThumb(NamedTuple):
     message: MessageRef
     value: Value
     reason: Reason | None
-    retry_message_id: int | None
+    retry_message_id: MessageId | None
     updated_at: datetime
     # The judge's, by evaluator. None if not judged, or if that was not read.
     scores: Mapping[str, float] | None = None

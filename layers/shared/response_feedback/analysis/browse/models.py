@@ -1,34 +1,49 @@
 """The shape of one rated answer, in a list or an export. It holds no user id."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic.alias_generators import to_camel
 
 from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Scope
-from response_feedback.answers.turn_facts import FACTS
+from response_feedback.answers.turn_facts import FACTS, Turn
 from response_feedback.model import Output, is_none, with_fields
-from response_feedback.thumbs.thumb import Reason, Value
+from response_feedback.thumbs.thumb import MessageId, Reason, Value
 
-_FACTS = {fact.name: fact.type for fact in FACTS if fact.name != "own_values"}
+_SPLIT = Turn._fields.index("own_values")
+_FACTS = {fact.name: fact.type for fact in FACTS[:_SPLIT]}
 FACTS_AND_SCORES: dict[str, Any] = {name: (kind | None, None) for name, kind in _FACTS.items()} | {
     "judged": (bool, False),
     "scores": (dict[str, float] | None, None),
 }
+# Version 0.2 ends a line with the deployer's own dimensions. So the facts that were added since
+# come after those, and leave out any name that one of them has.
+_LATER_FACTS = {to_camel(fact.name): fact for fact in FACTS[_SPLIT + 1 :]}
+
+
+def last_columns(own: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys([*own, *_LATER_FACTS]))
+
+
+def _with_later_facts(schema: dict[str, Any]) -> None:
+    for name, fact in _LATER_FACTS.items():
+        schema["properties"][name] = TypeAdapter(fact.type | None).json_schema()
 
 
 @with_fields(FACTS_AND_SCORES)
 class ListedThumb(Output):
-    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions, which come last.
+    model_config = ConfigDict(extra="allow", json_schema_extra=_with_later_facts)
 
     rated_at: datetime
     session_id: str
-    message_id: int
+    message_id: MessageId
     value: Value
     reason: Reason | None
-    retry_message_id: int | None
+    retry_message_id: MessageId | None
     joined: bool
 
 
@@ -64,4 +79,9 @@ def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
         "judged": thumb.scores is not None,
         "scores": dict(sorted(thumb.scores.items())) if thumb.scores else None,
         **{name: own_values.get(path) for name, path in question.own.items()},
+        **{
+            name: getattr(turn, fact.name, None)
+            for name, fact in _LATER_FACTS.items()
+            if name not in question.own
+        },
     }

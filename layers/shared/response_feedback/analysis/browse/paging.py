@@ -21,8 +21,8 @@ class Position(NamedTuple):
     place: str  # In the index, as `table.time_keys` defines it.
     rated_at: AwareDatetime
     session_id: str
-    message_id: int
-    tie: int  # Two users can hold one session id.
+    message_id: int  # -1 for an id that is text.
+    tie: int  # Two users can hold one session id, and text ids are told apart only by this.
 
 
 def _with_a_place(parts: object) -> object:
@@ -59,8 +59,14 @@ def positioned(in_index_order: Iterable[Placed]) -> Iterator[tuple[Position, Sta
     for place, pairs in groupby(in_index_order, itemgetter(0)):
         ties: Counter[tuple[datetime, str, int]] = Counter()
         placed = []
-        for row in sorted((row for _, row in pairs), key=lambda row: row.thumb.message.user_id):
-            same = row.thumb.updated_at, row.thumb.message.session_id, row.thumb.message.message_id
+        for row in sorted((row for _, row in pairs), key=_owner_and_id):
+            _, session_id, message_id = row.thumb.message
+            index = message_id if isinstance(message_id, int) else -1
+            same = row.thumb.updated_at, session_id, index
             placed.append((Position(place, *same, tie=ties[same]), row))
             ties[same] += 1
         yield from sorted(placed, key=itemgetter(0), reverse=True)
+
+
+def _owner_and_id(row: StampedThumb) -> tuple[str, str]:
+    return row.thumb.message.user_id, str(row.thumb.message.message_id)

@@ -15,6 +15,7 @@ from response_feedback.analysis.models import Filters, Window
 from response_feedback.analysis.shortage import shortage
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.spend import arm_costs, strata_of
+from response_feedback.analysis.sums.totals import price_note
 from response_feedback.analysis.sums.traffic import TrafficSums
 
 
@@ -72,6 +73,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         window=Window.of(span, calendar),
         filters=Filters(**question.filters()),
         snapshot=loaded.snapshot.state,
+        price_note=price_note(loaded),
     )
     return decision.model_copy(update={"sentence": decision_sentence(decision)})
 

@@ -77,3 +77,4 @@ class Decision(Output):
     window: Window
     filters: Filters
     snapshot: SnapshotState | None
+    price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")

@@ -19,13 +19,16 @@ from response_feedback.analysis.sql import between, literal
 from response_feedback.snapshot.columns import rows_in
 from response_feedback.snapshot.rows import thumb_row
 
-_MESSAGE = "rater, session_id, message_id"
+_MESSAGE = ("rater", "session_id", "message_id", "message_text_id")
+# Each thumb has only one of the two ids.
+_SAME_MESSAGE = " AND ".join(f"old.{name} IS NOT DISTINCT FROM live.{name}" for name in _MESSAGE)
 
 
 def rated_rows(question: Asked, table: str, where: str, measure: Measure = DOWN) -> str:
     """What the relation needs of a table that has the snapshot's columns. Athena can run this."""
     return (
-        f"SELECT {_MESSAGE}, rated_at, answered_at, reason, scores, cost_usd, "
+        f"SELECT {', '.join(_MESSAGE)}, rated_at, answered_at, reason, scores, cost_usd, "
+        "list_priced, "
         f"coalesce({measure.hit}, false) AS hit, answered_at IS NOT NULL AS joined, "
         f"{', '.join(fact_columns(question).values())} "
         f"FROM {table} WHERE {measure.counts} AND {where}"
@@ -44,7 +47,7 @@ def load_thumbs(
     rated = rated_rows(question, "live", between("rated_at", span.start, span.end))
     if swept:
         # A later click replaces the snapshot's thumb, even if it came after the window's end.
-        rated += f" UNION ALL FROM {swept} ANTI JOIN live USING ({_MESSAGE})"
+        rated += f" UNION ALL FROM {swept} AS old ANTI JOIN live ON {_SAME_MESSAGE}"
     arms = Arms(engine, question, rated)
     # Small numbers are much quicker to group by than pseudonyms.
     raters = f"SELECT rater, row_number() OVER ()::int AS person FROM ({rated}) GROUP BY rater"
@@ -52,7 +55,7 @@ def load_thumbs(
     engine.table(
         "all_thumbs",
         "SELECT person, hash(session_id) AS session, rated_at, answered_at, reason, scores, "
-        f"cost_usd, hit, joined, {_day(question.calendar, span)} AS day, "
+        f"cost_usd, list_priced, hit, joined, {_day(question.calendar, span)} AS day, "
         f"coalesce({arms.filters()}, false) AS kept, {', '.join(arms.columns())} "
         f"FROM ({arms.added_to(rated)}) JOIN raters USING (rater)",
     )

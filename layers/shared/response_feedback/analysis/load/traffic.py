@@ -89,6 +89,7 @@ def _answers(question: Asked, answered: str) -> str:
         {},
         "true AS joined, count(*) AS answers, count(cost_usd) AS cost_n, "
         "sum(cost_usd) AS cost_usd, min(answered_at) AS first_at, max(answered_at) AS last_at, "
+        "bool_or(list_priced) AS list_priced, "
         f"bool_or({COPIED.hit}) AS any_copied, bool_or({CONTINUED.hit}) AS any_continued",
     )
 

@@ -19,7 +19,12 @@ from response_feedback.analysis.report.references import baselines
 from response_feedback.analysis.report.trend import daily, weekly
 from response_feedback.analysis.report.wording import baseline_notes, time_notes
 from response_feedback.analysis.sums.groups import Groups
-from response_feedback.analysis.sums.totals import filter_notes, known_arms, thumb_totals
+from response_feedback.analysis.sums.totals import (
+    filter_notes,
+    known_arms,
+    price_note,
+    thumb_totals,
+)
 from response_feedback.analysis.sums.traffic import TrafficSums
 
 
@@ -77,6 +82,7 @@ def report_on(
         margin_points=question.margin,
         traffic=traffic.of_fleet() if traffic else None,
         snapshot=loaded.snapshot.state,
+        price_note=price_note(loaded),
     )
 
 

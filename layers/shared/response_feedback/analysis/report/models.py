@@ -124,3 +124,4 @@ class FleetReport(Output):
     known_arms: dict[Dimension, list[str]] = Field(
         default={}, description="What can be filtered by in this window, whatever the filters."
     )
+    price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")

@@ -7,7 +7,7 @@ from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.wording import known_arms_sentence
+from response_feedback.analysis.wording import LIST_PRICES, known_arms_sentence
 
 
 class ThumbTotals(NamedTuple):
@@ -34,6 +34,13 @@ def known_arms(loaded: Loaded) -> dict[Dimension, set[str]]:
     if traffic := loaded.snapshot.traffic:
         return {name: known[name] | arms for name, arms in traffic.known.items()}
     return known
+
+
+def price_note(loaded: Loaded) -> str | None:
+    tables = ["thumbs", *["answers"] * bool(loaded.snapshot.traffic)]
+    if any(loaded.engine.rows(f"FROM {one} WHERE list_priced LIMIT 1") for one in tables):
+        return LIST_PRICES
+    return None
 
 
 def filter_notes(question: Scope, loaded: Loaded) -> Iterator[str]:
