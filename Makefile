@@ -12,10 +12,13 @@ MINISTACK := .tools/ministack/.installed
 TRINO := .tools/trino/bin/trino-server
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo test test-fast test-python test-athena bench bench-bill bench-load bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo own-app test test-fast test-python test-athena bench bench-bill bench-load bench-scale bench-statistics lint format openapi setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
+
+own-app: $(VENV)
+	$(BIN)/python examples/own-app/run_locally.py --port $(PORT)
 
 include web/web.mk
 
@@ -75,16 +78,20 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.13 --no-head
 # What only the analysis and the sweep need is in DuckDB's layer, which no click loads.
 ENCRYPTION := cffi cryptography pycparser
 ANALYSIS := duckdb tzdata
+# And what only the price list needs is in a layer that only POST /answers loads.
+PRICES := genai-prices h11 httpcore2 httpx2 httpx2-jsfetch truststore
+ALSO_FOR_FASTAPI := anyio idna
 without = $(addprefix --no-emit-package ,$(1))
-FOR_LAMBDA := $(COMPILE) pyproject.toml -c requirements/dev.txt $(call without,$(ANALYSIS))
+FOR_LAMBDA := $(COMPILE) pyproject.toml -c requirements/dev.txt $(call without,$(ANALYSIS) $(PRICES))
 
 # Re-pin after editing pyproject.toml. ARGS=--upgrade moves to the newest versions.
 lock: $(UV)
 	$(COMPILE) $(ARGS) pyproject.toml --all-extras --group deploy --group check --group bench -o requirements/dev.txt
-	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) -o stacks/requirements/layer.txt
-	$(FOR_LAMBDA) --extra jwt -o stacks/requirements/layer-jwt.txt
+	$(FOR_LAMBDA) $(call without,$(ENCRYPTION) $(ALSO_FOR_FASTAPI)) -o stacks/requirements/layer.txt
+	$(FOR_LAMBDA) $(call without,$(ALSO_FOR_FASTAPI)) --extra jwt -o stacks/requirements/layer-jwt.txt
 	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) --group bench -o requirements/baseline.txt
 	grep $(patsubst %,-e '^%==',$(ENCRYPTION) $(ANALYSIS)) requirements/dev.txt > stacks/requirements/layer-duckdb.txt
+	grep $(patsubst %,-e '^%==',$(PRICES) $(ALSO_FOR_FASTAPI)) requirements/dev.txt > stacks/requirements/layer-prices.txt
 	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
 
 $(UV):

@@ -7,14 +7,16 @@ from typing import cast
 from aws_cdk import Duration, Stack, Token
 from aws_cdk import aws_apigatewayv2 as apigw
 from aws_cdk import aws_lambda as lambda_
+from aws_cdk.aws_apigatewayv2_authorizers import HttpIamAuthorizer
 from aws_cdk.aws_apigatewayv2_integrations import HttpLambdaIntegration
 from constructs import Construct
 
 from response_feedback.api.headers import CORS_REPLY_HEADERS, CORS_REQUEST_HEADERS
-from response_feedback.jobs import ROUTES, Throttle
+from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access, Throttle
 
 from .function import log_group
 from .nag import acknowledge
+from .settings import USUAL_ANSWERS_PER_SECOND
 
 REPORTS_PER_SECOND = 2
 BURST_SECONDS = 2
@@ -41,6 +43,7 @@ class FeedbackApi(Construct):
         allowed_origins: Sequence[str],
         requests_per_second: int,
         message_requests_per_second: int,
+        answer_requests_per_second: int = USUAL_ANSWERS_PER_SECOND,
     ) -> None:
         super().__init__(scope, name)
         self.http_api = apigw.HttpApi(
@@ -50,13 +53,20 @@ class FeedbackApi(Construct):
         )
         assert self.http_api.default_stage
         stage = cast(apigw.CfnStage, self.http_api.default_stage.node.default_child)
-        for route in ROUTES:
+        routes = [*ROUTES, *(route for route in SIGNED_ROUTES if route.function in functions)]
+        self.signed_routes: list[apigw.HttpRoute] = []
+        for route in routes:
+            is_signed = route.access is Access.SIGNED
             (added,) = self.http_api.add_routes(
                 path=route.path,
                 methods=[apigw.HttpMethod[route.method]],
                 integration=HttpLambdaIntegration("Function", functions[route.function]),
+                authorizer=HttpIamAuthorizer() if is_signed else None,
             )
             stage.node.add_dependency(added)  # A route's throttle cannot precede the route.
+            if is_signed:
+                self.signed_routes.append(added)
+                continue
             acknowledge(
                 added,
                 "APIG4",
@@ -76,6 +86,7 @@ class FeedbackApi(Construct):
         )
         rates = {
             Throttle.CONVERSATION_LOAD: message_requests_per_second,
+            Throttle.EVERY_ANSWER: answer_requests_per_second,
             Throttle.REPORT: REPORTS_PER_SECOND,
         }
         stage.route_settings = {
@@ -83,7 +94,7 @@ class FeedbackApi(Construct):
                 "ThrottlingRateLimit": rates[route.throttle],
                 "ThrottlingBurstLimit": _burst(rates[route.throttle]),
             }
-            for route in ROUTES
+            for route in routes
             if route.throttle is not Throttle.USUAL
         }
 

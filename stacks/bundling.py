@@ -21,6 +21,7 @@ PACKAGE, HANDLERS = folder_of("response_feedback"), folder_of("response_feedback
 ROOT, SOURCE = Path(__file__).parent.parent, PACKAGE.parent  # Released names, for a checkout.
 _PINS = Path(__file__).with_name("requirements")
 DUCKDB_REQUIREMENTS = _PINS / "layer-duckdb.txt"
+PRICES_REQUIREMENTS = _PINS / "layer-prices.txt"
 
 _SERVICES = ("dynamodb", "s3", "sns", "ssm")
 _NEVER_IMPORTED = ("aws_lambda_powertools/event_handler", "pydantic/v1")
@@ -59,7 +60,7 @@ def build_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
     compile_bytecode(packages)
 
 
-def build_duckdb_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
+def build_library_layer(output: Path, architecture: Architecture, pinned: Path) -> None:
     install(pinned, output / "python", architecture)
     compile_bytecode(output / "python")
 

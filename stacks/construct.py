@@ -49,6 +49,7 @@ class ResponseFeedbackProps(TypedDict, total=False):
     sweep_read_units: float | None
     requests_per_second: float | None
     message_requests_per_second: float | None
+    answer_requests_per_second: float | None
 
 
 class ResponseFeedback(Service):
@@ -64,9 +65,11 @@ class ResponseFeedback(Service):
         self.build(settings, table, name)
 
     def grant_record(self, grantee: iam.IGrantable) -> None:
-        """Let the app's own role use `response_feedback.recorder`."""
+        """Let the app's own role use `response_feedback.recorder`, and `POST /answers`."""
         for statement in self._access.for_a_recorder():
             grantee.grant_principal.add_to_principal_policy(statement)
+        for route in self._api.signed_routes:
+            route.grant_invoke(grantee)
 
 
 def _settings_from(props: ResponseFeedbackProps) -> DeploySettings:

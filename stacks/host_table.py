@@ -9,7 +9,7 @@ from aws_cdk import aws_iam as iam
 
 from response_feedback.jobs import TableCall
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
-from response_feedback.table.projections import Projection
+from response_feedback.table.projections import Change, Projection
 
 Call = TableCall  # Its released name.
 
@@ -59,7 +59,8 @@ class HostTable:
 
     def _attributes_of(self, call: TableCall) -> set[str]:
         paths = call.naming.paths if call.naming else ()
-        if isinstance(call.naming, Projection) and call.naming.reads_cost_rows:
+        reads_cost_rows = isinstance(call.naming, Projection) and call.naming.reads_cost_rows
+        if reads_cost_rows or call.naming is Change.ANSWER:
             paths += tuple(self._own_paths)
         return {path.split(".")[0] for path in paths}  # IAM sees no deeper.
 

@@ -1,4 +1,4 @@
-"""The shared layer, of our package and its pinned dependencies, and DuckDB's."""
+"""The shared layer, of our package and its pinned dependencies, and two that few functions load."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -50,7 +50,12 @@ class SharedLayer(Construct):
 
 def duckdb_layer(scope: Construct, architecture: Architecture) -> lambda_.LayerVersion:
     pinned = bundling.DUCKDB_REQUIREMENTS
-    return _layer(scope, "DuckDb", bundling.build_duckdb_layer, architecture, pinned)
+    return _layer(scope, "DuckDb", bundling.build_library_layer, architecture, pinned)
+
+
+def prices_layer(scope: Construct, architecture: Architecture) -> lambda_.LayerVersion:
+    pinned = bundling.PRICES_REQUIREMENTS
+    return _layer(scope, "Prices", bundling.build_library_layer, architecture, pinned)
 
 
 def _layer(

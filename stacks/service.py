@@ -12,13 +12,13 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk.aws_events_targets import LambdaFunction
 from constructs import Construct
 
-from response_feedback.jobs import JOBS, WATCH_QUALITY, Route, Schedule, SnapshotUse
+from response_feedback.jobs import JOBS, SIGNED_ROUTES, WATCH_QUALITY, Route, Schedule, SnapshotUse
 from response_feedback.settings import TABLE_VARIABLE
 
 from .api import FeedbackApi
 from .function import FeedbackFunction
 from .host_table import HostTable
-from .layer import SharedLayer, duckdb_layer
+from .layer import SharedLayer, duckdb_layer, prices_layer
 from .monitoring import Monitoring
 from .settings import DeploySettings
 from .snapshot import Snapshot
@@ -63,6 +63,8 @@ class Service(Construct):
         jobs = [job for job in JOBS if self._snapshot or job.snapshot is not SnapshotUse.WRITES]
         if not settings.quality_watch:
             jobs.remove(WATCH_QUALITY)
+        if not uses_jwt:
+            jobs = [job for job in jobs if job not in SIGNED_ROUTES]
         environment = settings.environment | {
             TABLE_VARIABLE: table.table_name,
             "POWERTOOLS_SERVICE_NAME": service_name,
@@ -71,14 +73,19 @@ class Service(Construct):
             handler: self._function([job for job in jobs if job.function == handler], environment)
             for handler in dict.fromkeys(job.function for job in jobs)
         }
-        self.api = FeedbackApi(
+        for job in jobs:
+            if isinstance(job, Route) and job.prices:
+                self.functions[job.function].add_layers(prices_layer(self, settings.architecture))
+        self._api = FeedbackApi(
             self,
             "Api",
             functions=self.functions,
             allowed_origins=settings.function.allowed_origins,
             requests_per_second=settings.requests_per_second,
             message_requests_per_second=settings.message_requests_per_second,
-        ).http_api
+            answer_requests_per_second=settings.answer_requests_per_second,
+        )
+        self.api = self._api.http_api
 
         for job in jobs:
             if isinstance(job, Schedule):

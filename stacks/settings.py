@@ -14,6 +14,7 @@ from response_feedback.settings import Settings
 Architecture = Literal["arm64", "x86_64"]
 
 TABLE_NAME_PATTERN = r"^[A-Za-z0-9_.-]{3,255}$"
+USUAL_ANSWERS_PER_SECOND = 500
 
 # Context key to environment variable.
 FUNCTION_SETTINGS = {
@@ -69,6 +70,7 @@ class DeploySettings(Input):
     quality_watch: bool = True
     requests_per_second: int = Field(default=100, ge=1)
     message_requests_per_second: int = Field(default=500, ge=1)
+    answer_requests_per_second: int = Field(default=USUAL_ANSWERS_PER_SECOND, ge=1)
     minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.
     function: Settings
     environment: dict[str, str]

@@ -82,7 +82,7 @@ def test_the_example_passes_mypy_and_a_wrong_prop_does_not(own_app):
     (own_app / "mypy.ini").write_text("[mypy]\n[mypy-aws_cdk.*]\nfollow_imports = skip\n")
     mypy = Path(sys.executable).with_name("mypy")
     flags = ["--strict", "--python-executable=.venv/bin/python"]
-    found = run(mypy, *flags, *own_app.glob("*.py"), cwd=own_app, check=False)
+    found = run(mypy, *flags, "app.py", "try_it.py", "wrong.py", cwd=own_app, check=False)
     errors = [line for line in found.stdout.splitlines() if ": error:" in line]
     assert [(line.split(":")[0], "confine_attributes" in line) for line in errors] == [
         ("wrong.py", True)
