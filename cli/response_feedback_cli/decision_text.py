@@ -11,6 +11,8 @@ DAYS_SHOWN = 14
 
 def decision_lines(decision: Decision) -> Iterator[str]:
     yield wrapped(decision.sentence)
+    if decision.price_note:
+        yield wrapped(decision.price_note)
     for warning in decision.warnings:
         yield wrapped(warning.sentence, "Warning: ")
     if signs := decision.signs:

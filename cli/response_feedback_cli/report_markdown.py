@@ -25,7 +25,7 @@ def summary(report: FleetReport) -> str:
 
 def _warnings(report: FleetReport) -> Iterator[str]:
     coverage = report.coverage
-    yield from map(_escaped, report.notes)
+    yield from map(_escaped, filter(None, [*report.notes, report.price_note]))
     if coverage.complete_after:
         yield f"Cut short: only thumbs after {coverage.complete_after} were read."
     if coverage.thumbs_omitted:

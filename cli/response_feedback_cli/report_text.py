@@ -25,7 +25,7 @@ def print_report(report: FleetReport) -> None:
         )
     if report.snapshot and report.snapshot.detail:
         print(f"Snapshot {report.snapshot.status}: {printable(report.snapshot.detail)}")
-    for note in report.notes:
+    for note in filter(None, [*report.notes, report.price_note]):
         print(wrapped(note))
     if report.findings:
         print("\nFindings", *(wrapped(one.sentence, "- ") for one in report.findings), "", sep="\n")

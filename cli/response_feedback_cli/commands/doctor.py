@@ -1,8 +1,9 @@
-"""Check the table, a sample of its rows, the host and the site's routes. Changes nothing."""
+"""Check the table, some of its rows, the prices, the host and the routes. Changes nothing."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -11,6 +12,7 @@ from response_feedback.errors import FeedbackError
 from response_feedback.model import Output
 from response_feedback.settings import BaseUrl
 from response_feedback_cli.commands.options import add_table, client_from, table_from
+from response_feedback_cli.operations.check_prices import check_prices
 from response_feedback_cli.operations.check_routes import check_host, check_site
 from response_feedback_cli.operations.check_rows import check_rows
 from response_feedback_cli.operations.check_table import check_table
@@ -57,6 +59,7 @@ def _checks(arguments: Namespace) -> Iterator[Finding]:
     yield from of_table
     if not any(one.level == "problem" and one.subject != "TTL" for one in of_table):
         yield from check_rows(table_from(arguments))
+    yield check_prices(datetime.now(UTC).date())
     if arguments.host_api_url:
         yield from check_host(arguments.host_api_url)
     else:

@@ -2,19 +2,36 @@
 
 import threading
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 
 from response_feedback_cli.commands.options import add_port
 
 
 def configure(parser: ArgumentParser) -> None:
     add_port(parser)
+    parser.add_argument(
+        "--create-table",
+        action="store_true",
+        help="make an empty table, at $AWS_ENDPOINT_URL if that is set, or else in memory",
+    )
+    parser.add_argument(
+        "--allow-recording",
+        action="store_true",
+        help="also serve POST /answers, to any program on this machine, with no signature",
+    )
 
 
 def run(arguments: Namespace) -> None:
     # Imported here, because only the [local] extra brings what they need.
+    from response_feedback_cli.local.empty_table import empty_table
     from response_feedback_cli.local.gateway import gateway
     from response_feedback_cli.local.server import serving
 
-    with serving(gateway(), arguments.port) as url:
-        print(f"Serving at {url}/ until Ctrl+C.", flush=True)
+    with ExitStack() as running:
+        about_table = ""
+        if getattr(arguments, "create_table", False):
+            about_table = running.enter_context(empty_table())
+        app = gateway(allow_recording=getattr(arguments, "allow_recording", False))
+        url = running.enter_context(serving(app, arguments.port))
+        print(f"{about_table}Serving at {url}/ until Ctrl+C.", flush=True)
         threading.Event().wait()

@@ -20,9 +20,9 @@ from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import CONSOLE, site
 from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
 from response_feedback_cli.local.dynamodb import (
-    REGION,
     create_table,
     emulated_dynamodb,
+    how_to_reach,
     turn_on_ttl,
 )
 from response_feedback_cli.local.gateway import gateway
@@ -82,9 +82,7 @@ curl -b {SESSION_COOKIE}=admin {url}/api/admin/feedback/fleet
 curl -i {write} -X DELETE {session}/messages/3/feedback
 
 # Point the operator commands at the demo's table
-export AWS_ENDPOINT_URL={table_url} AWS_DEFAULT_REGION={REGION} \
-AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local \
-{TABLE_VARIABLE}={table_name} SNAPSHOT_URL={shlex.quote(snapshot)} \
+{how_to_reach(table_url, table_name)} SNAPSHOT_URL={shlex.quote(snapshot)} \
 FEEDBACK_DIMENSIONS={shlex.quote(os.environ["FEEDBACK_DIMENSIONS"])}
 
 # Then ask whether to keep the small model, and whether anything got worse

@@ -1,6 +1,7 @@
 """An in-memory DynamoDB on loopback, and an empty table of the host's shape."""
 
 import os
+import shlex
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import boto3
 
+from response_feedback.settings import TABLE_VARIABLE
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
 from response_feedback_cli.local.server import serving
 
@@ -35,6 +37,15 @@ def use_only(endpoint_url: str) -> None:
     )
 
 
+def how_to_reach(endpoint_url: str, table_name: str) -> str:
+    """A line for another shell."""
+    return (
+        f"export AWS_ENDPOINT_URL={endpoint_url} AWS_DEFAULT_REGION={REGION} "
+        "AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local "
+        f"{TABLE_VARIABLE}={shlex.quote(table_name)}"
+    )
+
+
 @contextmanager
 def emulated_dynamodb(
     wrap: Callable[[WSGIApplication], WSGIApplication] = lambda app: app,
@@ -53,14 +64,14 @@ def emulated_dynamodb(
         yield url
 
 
-def create_table(name: str) -> "Table":
+def create_table(name: str, endpoint_url: str | None = None) -> "Table":
     def schema(index: Index) -> list["KeySchemaElementTypeDef"]:
         return [
             {"AttributeName": index.partition, "KeyType": "HASH"},
             {"AttributeName": index.sort, "KeyType": "RANGE"},
         ]
 
-    return boto3.resource("dynamodb").create_table(
+    return boto3.resource("dynamodb", endpoint_url=endpoint_url).create_table(
         TableName=name,
         BillingMode="PAY_PER_REQUEST",
         AttributeDefinitions=[

@@ -8,7 +8,9 @@ from typing import Any
 
 from werkzeug import Request, Response
 
-from response_feedback.jobs import Route
+from response_feedback.jobs import Access, Route
+
+_SIGNED_BY_ANYONE = {"iam": {"userId": "local"}}  # There is no IAM here.
 
 
 def to_event(request: Request, route: Route, path_parameters: Mapping[str, str]) -> dict[str, Any]:
@@ -31,6 +33,7 @@ def to_event(request: Request, route: Route, path_parameters: Mapping[str, str])
         "requestContext": {
             "accountId": "000000000000",
             "apiId": "local",
+            **({"authorizer": _SIGNED_BY_ANYONE} if route.access is Access.SIGNED else {}),
             "domainName": request.host,
             "http": {
                 "method": request.method,

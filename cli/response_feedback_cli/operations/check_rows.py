@@ -84,7 +84,9 @@ def _why_it_cannot_join(item: Item, now: datetime) -> str | None:
     if not calls:
         return "no readable time in GSI_SK"
     if calls[0].message_id is None:
-        return "a messageId that is no whole number" if "messageId" in item else "no messageId"
+        if "messageId" not in item:
+            return "no messageId"
+        return "a messageId that is no whole number, nor a text id with wholeTurn"
     return None
 
 

@@ -8,14 +8,14 @@ from typing import TextIO
 
 from pydantic import ConfigDict
 
-from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of, last_columns
 from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.analysis.browse.service import ThumbList
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.question import Question
 from response_feedback.model import Output, with_fields
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import Reason, Value
+from response_feedback.thumbs.thumb import MessageId, Reason, Value
 from response_feedback_cli.progress import Progress
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -23,15 +23,15 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 @with_fields(FACTS_AND_SCORES)
 class ExportLine(Output):
-    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions, which come last.
+    model_config = ConfigDict(extra="allow")  # For `last_columns`.
 
     rated_at: datetime
     rater: int  # In place of the user's id, and meaningful within one export only.
     session_id: str
-    message_id: int
+    message_id: MessageId
     value: Value
     reason: Reason | None
-    retry_message_id: int | None
+    retry_message_id: MessageId | None
     joined: bool
 
 
@@ -58,7 +58,9 @@ def write_csv(
 ) -> None:
     output.write("\N{BYTE ORDER MARK}")  # Without it, Excel misreads UTF-8.
     writer = csv.writer(output)
-    writer.writerow([*(one.serialization_alias for one in shape.model_fields.values()), *own])
+    writer.writerow(
+        [*(one.serialization_alias for one in shape.model_fields.values()), *last_columns(own)]
+    )
     writer.writerows(map(_as_text, line.model_dump(mode="json").values()) for line in lines)
 
 

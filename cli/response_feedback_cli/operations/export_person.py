@@ -7,28 +7,28 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of, last_columns
 from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.question import Scope
 from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs
 from response_feedback.table.one_person import rows_held_on
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import Reason, SignalKind, Value
+from response_feedback.thumbs.thumb import MessageId, Reason, SignalKind, Value
 from response_feedback_cli.progress import Progress
 
 
 @with_fields(FACTS_AND_SCORES)
 class PersonLine(Output):
-    model_config = ConfigDict(extra="allow")  # The deployer's own dimensions, which come last.
+    model_config = ConfigDict(extra="allow")  # For `last_columns`.
 
     kind: Literal["thumb", SignalKind, "unreadable"]
     rated_at: datetime | None
     session_id: str | None
-    message_id: int | None
+    message_id: MessageId | None
     value: Value | None = None
     reason: Reason | None = None
-    retry_message_id: int | None = None
+    retry_message_id: MessageId | None = None
     count: int | None
     requested_at: datetime | None
     expires_at: datetime | None
@@ -49,7 +49,7 @@ def person_lines(
             "count": row.clicks,
             "requested_at": row.requested_at,
             "expires_at": row.expires_at,
-            **dict.fromkeys(scope.own),
+            **dict.fromkeys(last_columns(scope.own)),
         }
         if held := row.thumb:
             # The stamp comes first even if it is outdated, because it is what we hold.
