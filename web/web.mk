@@ -9,7 +9,7 @@ FIREFOX_TESTS := $(patsubst %,web/test/%.test.js,fleet/console-journey sessions/
 
 # Both files are committed, so that installing and deploying need no build. Each command prints one.
 BUNDLE := layers/shared/response_feedback/pages/bundle.js
-PRINT_BUNDLE := web/node_modules/.bin/esbuild web/src/console-page.js --bundle --minify --target=es2023 \
+PRINT_BUNDLE := web/node_modules/.bin/esbuild web/src/console-sign-in.js --bundle --minify --target=es2023 \
 	--banner:js='// Built from web/src by `make bundle`.'
 API_TYPES := web/src/openapi.ts
 # A field that has a default can be missing from a reply, so it stays optional.

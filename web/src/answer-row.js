@@ -13,6 +13,8 @@ export const ROW_LABELS = {
   answer: "Session {id}, message {index}",
   noCostRecord: "No cost record",
   costNotTracked: "Cost not tracked",
+  price: "{usd}",
+  listPrice: "{usd} at list prices",
   retried: "Retried",
   toolErrors: "Tool errors: {n}",
   judged: "Judged",
@@ -58,14 +60,17 @@ export function answerRow(thumb, timeZone, links, sessionUrl, say) {
 function turnFacts(thumb, say) {
   const { model, turnClass, agent, appVersion, costUsd, toolErrors, judged } = thumb;
   const entries = Object.entries(thumb);
-  const ownDimensions = entries.slice(entries.findIndex(([name]) => name === "scores") + 1);
+  const afterScores = entries.slice(entries.findIndex(([name]) => name === "scores") + 1);
+  const ownDimensions = afterScores.filter(([, value]) => typeof value === "string");
   const named = [...Object.entries({ agent, appVersion }), ...ownDimensions];
   const scores = Object.entries(thumb.scores ?? {}).map(
     ([name, score]) => `${name} ${score.toFixed(2)}`,
   );
   const noCost = say(thumb.joined ? "costNotTracked" : "noCostRecord");
   return [
-    costUsd == null ? noCost : dollarsForOne(costUsd),
+    costUsd == null
+      ? noCost
+      : say(thumb.listPriced === true ? "listPrice" : "price", { usd: dollarsForOne(costUsd) }),
     model,
     turnClass && armName("turnClass", turnClass, say),
     ...named.map(([name, value]) => value && `${dimensionName(name, say)} ${value}`),

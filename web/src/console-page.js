@@ -29,9 +29,9 @@ form button { flex: none }
 h1 { margin-top: 16px; font-size: 24px; letter-spacing: -.01em }
 h1:focus { outline: none }`;
 
-/** @typedef {{ title: string, shown: [HTMLElement, Record<string, string | null>][] }} View */
+/** @typedef {{ title: string, shown: [ApiElement, Record<string, string | null>][] }} View */
 
-class FeedbackConsole extends ApiElement {
+export class FeedbackConsole extends ApiElement {
   // They stay in the page while hidden, so that Back finds them as they were left.
   #drops = new FeedbackDrops();
   #report = new FeedbackReport();
@@ -65,7 +65,7 @@ class FeedbackConsole extends ApiElement {
     });
     history.scrollRestoration = "manual";
     history.replaceState("seen", "");
-    addEventListener("hashchange", () => this.#arrive());
+    addEventListener("hashchange", () => this.isConnected && this.#arrive());
   }
 
   /** @protected */
@@ -88,6 +88,7 @@ class FeedbackConsole extends ApiElement {
         Object.fromEntries(all.filter(([name, to]) => element.getAttribute(name) !== to)),
       );
       if (element.isConnected) continue;
+      element.fetch = this.fetch;
       if (element === this.#drops) this.#heading.after(element);
       else this.#main.append(element);
     }

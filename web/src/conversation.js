@@ -1,4 +1,4 @@
-/** @import { Send, Thumb } from "./types.js" */
+/** @import { MessageId, Send, Thumb } from "./types.js" */
 import { gist, Rating } from "./rating.js";
 
 const SLOW_MS = 500;
@@ -26,8 +26,8 @@ globalThis.document?.addEventListener("visibilitychange", catchUp);
 for (const type of ["focus", "online"]) globalThis.window?.addEventListener(type, catchUp);
 
 export class Conversation {
-  /** @type {Rating[]} */
-  #ratings = [];
+  /** @type {Record<MessageId, Rating>} */
+  #ratings = Object.create(null);
   /** @type {Map<() => void, Send>} */
   #watchers = new Map();
   #asked = false;
@@ -37,9 +37,9 @@ export class Conversation {
   /** @type {any} */
   #timer;
 
-  /** @param {number} index */
-  rating(index) {
-    return (this.#ratings[index] ??= new Rating());
+  /** @param {MessageId} id */
+  rating(id) {
+    return (this.#ratings[id] ??= new Rating());
   }
 
   /** @param {() => void} watcher @param {Send} send */
@@ -85,15 +85,15 @@ export class Conversation {
     const askedAt = ++this.#clock;
     try {
       const { feedback } = await send("GET", "/feedback");
-      for (const index in { ...this.#ratings, ...feedback }) {
-        const rating = this.rating(+index);
+      for (const id in { ...this.#ratings, ...feedback }) {
+        const rating = this.rating(id);
         if (rating.inFlight || rating.heardAt > askedAt) continue;
         const before = gist(rating.saved);
         const isNews = this.#known || rating.supplied || rating.problem;
         rating.heardAt = askedAt;
-        rating.restore(feedback[index] ?? null);
+        rating.restore(Object.hasOwn(feedback, id) ? feedback[id] : null);
         if (isNews && gist(rating.saved) !== before) rating.announce();
-        this.sendLink(send, +index);
+        this.sendLink(send, id);
       }
       this.#known = true;
       this.notify();
@@ -106,23 +106,23 @@ export class Conversation {
     }
   }
 
-  /** @param {Send} send @param {number} index */
-  async sendLink(send, index) {
-    const { link, shown } = this.rating(index);
+  /** @param {Send} send @param {MessageId} id */
+  async sendLink(send, id) {
+    const { link, shown } = this.rating(id);
     // A PUT without the reason would remove it.
     if (link != null && shown?.value === -1) {
-      await this.choose(send, index, { value: -1, reason: shown.reason });
+      await this.choose(send, id, { value: -1, reason: shown.reason });
     }
   }
 
   /**
    * Sends at once, because the page may be closed before an earlier reply comes.
-   * @param {Send} send @param {number} index @param {Thumb | null} thumb
+   * @param {Send} send @param {MessageId} id @param {Thumb | null} thumb
    * @returns {Promise<void>}
    */
-  async choose(send, index, thumb) {
-    const rating = this.rating(index);
-    const path = `/messages/${index}/feedback`;
+  async choose(send, id, thumb) {
+    const rating = this.rating(id);
+    const path = `/messages/${id}/feedback`;
     thumb &&= { ...thumb, retryMessageId: rating.link };
     rating.shown = thumb;
     rating.problem = "";
@@ -137,12 +137,13 @@ export class Conversation {
       rating.restore(await (thumb ? send("PUT", path, thumb) : send("DELETE", path)));
     } catch (/** @type {any} */ error) {
       problem = error?.status === 401 ? "signIn" : "failed";
+      if (/^(retryM|m)essageId: must/.test(error?.detail)) rating.refuseId(error.detail);
       noticeKillSwitch(error);
     }
     clearTimeout(slowTimer);
     if (--rating.inFlight) return;
     // Requests that overlapped may have arrived in either order, so say the last one again.
-    if (rating.overlapped) return this.choose(send, index, rating.shown);
+    if (rating.overlapped) return this.choose(send, id, rating.shown);
 
     rating.attempted = gist(
       thumb && { ...thumb, retryMessageId: rating.link ?? rating.saved?.retryMessageId },

@@ -36,7 +36,7 @@ export const FAILURES = {
   "bad.share": "Write the share like 10%.",
   "bad.sample": "A sample is 1 to 1,000 answers. If yours is, choose a shorter window.",
   "bad.sessionId": `That is not a session id. ${ID_RULE}`,
-  "bad.agentId": `That is not an agent id. ${ID_RULE}`,
+  "bad.agentId": "That is not an agent. Give its id, or a name of at most four words.",
   technical: "Technical details",
   tryAgain: "Try again",
 };

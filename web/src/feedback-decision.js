@@ -114,6 +114,7 @@ function verdictView(decision, links, say) {
   const scope = [dimensionName(dimension, say), windowPhrase(decision.window, say)];
   const body = [
     h("p", { part: "sentence" }, decision.sentence),
+    decision.priceNote && muted(decision.priceNote),
     saving && savingView(saving, say),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
     actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),

@@ -8,7 +8,7 @@ import type {
   FeedbackTile,
   MessageFeedback,
 } from "./index.js";
-import type { ChangeDetail, RetryDetail } from "./types.js";
+import type { ChangeDetail, ErrorDetail, RetryDetail } from "./types.js";
 
 declare global {
   interface HTMLElementTagNameMap {
@@ -23,6 +23,7 @@ declare global {
   interface GlobalEventHandlersEventMap {
     "feedback-change": CustomEvent<ChangeDetail>;
     "feedback-retry": CustomEvent<RetryDetail>;
+    "feedback-error": CustomEvent<ErrorDetail>;
     "feedback-query": CustomEvent<{ query: string }>;
   }
 }

@@ -8,6 +8,7 @@ export { MessageFeedback } from "./message-feedback.js";
 
 /**
  * @typedef {import("./types.js").ChangeDetail} ChangeDetail
+ * @typedef {import("./types.js").ErrorDetail} ErrorDetail
  * @typedef {import("./types.js").Reason} Reason
  * @typedef {import("./types.js").Report} Report
  * @typedef {import("./types.js").RetryDetail} RetryDetail

@@ -1,9 +1,8 @@
-/** @import { Thumb } from "./types.js" */
+/** @import { MessageId, Thumb } from "./types.js" */
 import { ApiElement, register } from "./api-element.js";
 import { conversationAt, noticeKillSwitch, switchedOff } from "./conversation.js";
+import { asStored, idsOf } from "./message-ids.js";
 import { CSS, LABELS, thumbsView } from "./thumbs-view.js";
-
-const SERVER_ID = /^msg-([\w.:+@=~-]{1,128})-(\d{1,9})$/;
 
 /** A pair of thumbs on one answer. */
 export class MessageFeedback extends ApiElement {
@@ -13,6 +12,7 @@ export class MessageFeedback extends ApiElement {
   #feedback;
   #justSupplied = false;
   #key = "";
+  #refused = "";
   /** @type {(() => void) | undefined} */
   #unwatch;
   #draw = thumbsView(/** @type {ShadowRoot} */ (this.shadowRoot), {
@@ -62,12 +62,17 @@ export class MessageFeedback extends ApiElement {
   async signal(kind) {
     const message = this.#message();
     try {
-      await message?.send("POST", `/messages/${message.ids.messageIndex}/signals`, { kind });
+      await message?.send("POST", `/messages/${message.ids.messageId}/signals`, { kind });
       return !!message;
     } catch (error) {
       noticeKillSwitch(error);
       return false;
     }
+  }
+
+  /** Asks the server again, as after an answer was regenerated under the same id. */
+  refresh() {
+    this.#message()?.conversation.catchUp();
   }
 
   disconnectedCallback() {
@@ -96,19 +101,17 @@ export class MessageFeedback extends ApiElement {
   }
 
   #message() {
-    const id =
-      this.sessionId && this.messageIndex !== null
-        ? `msg-${this.sessionId}-${this.messageIndex}`
-        : this.messageId;
-    const [, sessionId, index] = SERVER_ID.exec(id ?? "") ?? [];
-    if (!index || !/[^.]/.test(sessionId) || switchedOff || (this.messageIndex ?? index) !== index)
-      return;
-    const path = `/sessions/${sessionId}`;
+    const index = this.sessionId && this.messageIndex;
+    const id = index || this.messageId;
+    if (!id || switchedOff) return;
+    const found = idsOf(this.sessionId || null, `${id}`, !index);
+    if (typeof found === "string") return this.#refuseId(found);
+    const path = `/sessions/${found.sessionId}`;
     const conversation = conversationAt(this.apiBase + path);
-    const rating = conversation.rating(+index);
-    const ids = { sessionId, messageIndex: +index };
+    const rating = conversation.rating(found.messageId);
+    const ids = { ...found, messageIndex: found.messageId };
     return {
-      key: `${this.apiBase} ${id}`,
+      key: `${this.apiBase}${path} ${found.messageId}`,
       ids,
       send: this.client(path),
       conversation,
@@ -123,22 +126,26 @@ export class MessageFeedback extends ApiElement {
     if (!message) return;
     const { conversation, send, ids, rating, announce } = message;
     rating.announce = announce;
-    conversation.choose(send, ids.messageIndex, next(rating.shown));
+    rating.refuseId = (cause) => this.#refuseId(cause);
+    conversation.choose(send, ids.messageId, next(rating.shown));
   }
 
   #retry() {
     const message = this.#message();
     if (!message || message.rating.retrying) return;
     const { conversation, send, rating, ids } = message;
-    const sendLink = () => conversation.sendLink(send, ids.messageIndex);
+    const sendLink = () => conversation.sendLink(send, ids.messageId);
     // A second retry would pay for a second answer.
     if (rating.retried) return sendLink();
-    /** @param {number | Promise<number>} index */
-    const link = async (index) => {
+    /** @param {MessageId | Promise<MessageId>} coming */
+    const link = async (coming) => {
       rating.retrying = true;
       conversation.notify();
       try {
-        rating.link = await index;
+        const id = await coming;
+        // Regenerated in place. Saving the thumb again would move it to the new answer.
+        if (id != null && asStored(id) === ids.messageId) return this.refresh();
+        rating.link = id == null ? id : asStored(id);
         await sendLink();
       } finally {
         rating.retrying = false;
@@ -146,6 +153,20 @@ export class MessageFeedback extends ApiElement {
       }
     };
     this.#emit("feedback-retry", { ...ids, reason: rating.shown?.reason, link });
+  }
+
+  /** Once for each id and cause. @param {string} cause @returns {undefined} */
+  #refuseId(cause) {
+    const detail = {
+      sessionId: this.sessionId,
+      messageId: this.messageIndex ?? this.messageId,
+      cause,
+    };
+    const told = JSON.stringify(detail);
+    if (this.#refused === told) return;
+    this.#refused = told;
+    console.error(`<message-feedback> cannot use this id: ${told}`);
+    this.#emit("feedback-error", detail);
   }
 
   /** @param {string} type @param {object} detail */

@@ -198,6 +198,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Record an answer and its model calls
+         * @description Only with token sign-in.
+         */
+        post: operations["post_answer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -437,6 +457,12 @@ export interface components {
             window: components["schemas"]["Window"];
             filters: components["schemas"]["Filters"];
             snapshot: components["schemas"]["SnapshotState"] | null;
+            /**
+             * Pricenote
+             * @description Set if any dollars are list prices.
+             * @default null
+             */
+            priceNote?: string | null;
         };
         /**
          * Difference
@@ -641,6 +667,12 @@ export interface components {
             knownArms?: {
                 [key: string]: string[];
             };
+            /**
+             * Pricenote
+             * @description Set if any dollars are list prices.
+             * @default null
+             */
+            priceNote?: string | null;
         };
         /** FleetTraffic */
         FleetTraffic: {
@@ -724,7 +756,7 @@ export interface components {
             /** Sessionid */
             sessionId: string;
             /** Messageid */
-            messageId: number;
+            messageId: number | string;
             /**
              * Value
              * @enum {integer}
@@ -733,7 +765,7 @@ export interface components {
             /** Reason */
             reason: ("wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other") | null;
             /** Retrymessageid */
-            retryMessageId: number | null;
+            retryMessageId: number | string | null;
             /** Joined */
             joined: boolean;
             /**
@@ -818,6 +850,11 @@ export interface components {
             scores?: {
                 [key: string]: number;
             } | null;
+            cacheReadTokens?: number | null;
+            cacheWriteTokens?: number | null;
+            reasoningTokens?: number | null;
+            toolCalls?: number | null;
+            listPriced?: boolean | null;
         } & {
             [key: string]: unknown;
         };
@@ -924,6 +961,100 @@ export interface components {
                 [key: string]: number;
             } | null;
         };
+        /** PostedAnswer */
+        PostedAnswer: {
+            /** Userid */
+            userId: string;
+            /** Sessionid */
+            sessionId: string;
+            /** Messageid */
+            messageId: number | string;
+            /**
+             * Part
+             * @default null
+             */
+            part?: string | null;
+            /**
+             * Modelid
+             * @default null
+             */
+            modelId?: string | null;
+            /**
+             * Answeredat
+             * @default null
+             */
+            answeredAt?: string | null;
+            /**
+             * Durationms
+             * @default null
+             */
+            durationMs?: number | null;
+            /**
+             * Agentid
+             * @default null
+             */
+            agentId?: string | null;
+            /**
+             * Appversion
+             * @default null
+             */
+            appVersion?: string | null;
+            /**
+             * Turnclass
+             * @default null
+             */
+            turnClass?: ("full" | "digestOnly" | "retrieved" | "none") | null;
+            /**
+             * Outcome
+             * @default null
+             */
+            outcome?: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
+            /**
+             * Toolcalls
+             * @default null
+             */
+            toolCalls?: number | null;
+            /**
+             * Toolerrors
+             * @default null
+             */
+            toolErrors?: number | null;
+            /**
+             * Codes
+             * @default {}
+             */
+            codes?: {
+                [key: string]: string;
+            };
+            /** Calls */
+            calls: components["schemas"]["PostedCall"][];
+        };
+        /** PostedCall */
+        PostedCall: {
+            /**
+             * Provider
+             * @default null
+             */
+            provider?: string | null;
+            /**
+             * Model
+             * @default null
+             */
+            model?: string | null;
+            /**
+             * Costusd
+             * @default null
+             */
+            costUsd?: number | null;
+            /**
+             * Usage
+             * @description The provider's own. Only the counts that we know are kept.
+             * @default null
+             */
+            usage?: {
+                [key: string]: unknown;
+            } | null;
+        };
         /** Profile */
         Profile: {
             /** Sessionid */
@@ -935,6 +1066,14 @@ export interface components {
             callCount: number;
             feedback: components["schemas"]["SessionFeedback"];
             dataCoverage: components["schemas"]["DataCoverage"];
+        };
+        /** RecordedAnswer */
+        RecordedAnswer: {
+            /**
+             * Costusd
+             * @description Null if it is not tracked. The log says why.
+             */
+            costUsd: number | null;
         };
         /** Sample */
         Sample: {
@@ -1151,7 +1290,7 @@ export interface components {
              * Retrymessageid
              * @default null
              */
-            retryMessageId?: number | null;
+            retryMessageId?: number | string | null;
             /** Updatedat */
             updatedAt: string;
         };
@@ -1171,7 +1310,7 @@ export interface components {
              * Retrymessageid
              * @default null
              */
-            retryMessageId?: number | null;
+            retryMessageId?: number | string | null;
         };
         /** ThumbPage */
         ThumbPage: {
@@ -1352,7 +1491,7 @@ export interface operations {
             header?: never;
             path: {
                 sessionId: string;
-                messageId: number;
+                messageId: number | string;
             };
             cookie?: never;
         };
@@ -1433,7 +1572,7 @@ export interface operations {
             header?: never;
             path: {
                 sessionId: string;
-                messageId: number;
+                messageId: number | string;
             };
             cookie?: never;
         };
@@ -1508,7 +1647,7 @@ export interface operations {
             header?: never;
             path: {
                 sessionId: string;
-                messageId: number;
+                messageId: number | string;
             };
             cookie?: never;
         };
@@ -2260,6 +2399,66 @@ export interface operations {
                 };
             };
             /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    post_answer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PostedAnswer"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecordedAnswer"];
+                };
+            };
+            /** @description Not signed, or IAM does not allow it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 256 KB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table is unavailable. Send the same request again. */
             503: {
                 headers: {
                     [name: string]: unknown;

@@ -1,4 +1,4 @@
-/** @import { Thumb } from "./types.js" */
+/** @import { MessageId, Thumb } from "./types.js" */
 
 /** @param {Thumb | null} thumb */
 export const gist = (thumb) => [thumb?.value, thumb?.reason, thumb?.retryMessageId].join();
@@ -11,7 +11,7 @@ export class Rating {
   shown = null;
   /** @type {string | undefined} */
   supplied;
-  /** A retry's index, until the server has it. @type {number | undefined} */
+  /** A retry's id, until the server has it. @type {MessageId | undefined} */
   link;
   /** The key of the label that says why a write failed. */
   problem = "";
@@ -24,6 +24,8 @@ export class Rating {
   slow = false;
   retrying = false;
   announce = () => {};
+  /** @type {(cause: string) => void} */
+  refuseId = () => {};
 
   get retried() {
     return (this.link ?? this.saved?.retryMessageId) != null;

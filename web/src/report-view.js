@@ -113,6 +113,7 @@ function heading({ report, links, say }) {
       h("span", { class: "muted" }, scope.join(" · ")),
     ),
     h("p", { part: "caveat", class: "muted" }, say("caveat")),
+    report.priceNote && muted(report.priceNote),
   );
   return [summary, cuts(report, say)];
 }

@@ -18,22 +18,32 @@
  * @typedef {(url: string, init: RequestInit) => Promise<Response>} Fetch
  * @typedef {(method: string, path: string, body?: object) => Promise<any>} Send
  * @typedef {Record<string, string>} Labels
+ * @typedef {number | string} MessageId
  */
 
 /**
  * @typedef {object} ChangeDetail
  * @property {string} sessionId
- * @property {number} messageIndex
+ * @property {MessageId} messageId
+ * @property {any} messageIndex The same, under its first name.
  * @property {Thumb | null} feedback What the server now holds.
  */
 
 /**
  * @typedef {object} RetryDetail
  * @property {string} sessionId
- * @property {number} messageIndex
+ * @property {MessageId} messageId
+ * @property {any} messageIndex The same, under its first name.
  * @property {Reason | undefined} reason
- * @property {(index: number | Promise<number>) => Promise<void>} link
- *   Hands back the index of the user's correction. Given a promise, the button waits for it.
+ * @property {(id: MessageId | Promise<MessageId>) => Promise<void>} link
+ *   Hands back the id of the user's correction. Given a promise, the button waits for it.
+ */
+
+/**
+ * @typedef {object} ErrorDetail
+ * @property {string | null} sessionId
+ * @property {MessageId | null} messageId
+ * @property {string} cause
  */
 
 export {};
