@@ -7,20 +7,14 @@ from typing import Any
 
 import urllib3
 
-from response_feedback.recorder import ModelCall, Recorder
+from response_feedback.recorder import Recorder
 
 MODEL = "us.amazon.nova-lite-v1:0"
-USD_PER_MILLION_TOKENS = {"inputTokens": 0.06, "outputTokens": 0.24}
 # Synthetic, in the shape that Converse returns: a call that asked for a tool, then the answer.
 RESPONSES = [
     {"usage": {"inputTokens": 12_000, "outputTokens": 100, "totalTokens": 12_100}},
     {"usage": {"inputTokens": 18_000, "outputTokens": 900, "totalTokens": 18_900}},
 ]
-
-
-def priced(usage: dict[str, int]) -> ModelCall:
-    usd = sum(usage[kind] * price for kind, price in USD_PER_MILLION_TOKENS.items()) / 1e6
-    return ModelCall(MODEL, usage, usd)
 
 
 def call(method: str, url: str, body: object = None) -> Any:
@@ -35,18 +29,16 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     for flag in ("--api", "--table", "--user"):
         parser.add_argument(flag, required=True)
-    given, session_id = parser.parse_args(), str(uuid.uuid4())
+    given, chat, reply = parser.parse_args(), uuid.uuid4(), uuid.uuid4()
 
     # Your server does this once for each answer.
-    Recorder(given.table).record_answer(
-        user_id=given.user,
-        session_id=session_id,
-        message_id=1,
-        calls=[priced(response["usage"]) for response in RESPONSES],
-    )
+    recorder = Recorder(given.table, strict=True)
+    with recorder.answer(user_id=given.user, session_id=chat, message_id=reply) as answer:
+        for response in RESPONSES:
+            answer.add(response, model_id=MODEL)
     # <message-feedback> does this in the browser.
     thumb = {"value": -1, "reason": "wrong"}
-    call("PUT", f"{given.api}/sessions/{session_id}/messages/1/feedback", thumb)
+    call("PUT", f"{given.api}/sessions/{chat}/messages/{reply}/feedback", thumb)
 
     # On AWS the index can lag, so the newest thumb may show only in the next run.
     for arm in call("GET", f"{given.api}/admin/feedback/fleet?model={MODEL}")["arms"]["model"]:
