@@ -25,6 +25,7 @@ from tests.support.host import ScriptedHost
 from tests.support.midnight import wait_out_midnight
 from tests.support.releases import RELEASES, unpack
 from tests.support.rows import HostTable
+from tests.support.tokens import TokenClient, local_issuer
 from tests.support.wire import Wire
 
 
@@ -122,6 +123,17 @@ def host(table):
 @pytest.fixture
 def api(host):
     return Client()
+
+
+@pytest.fixture
+def issuer():
+    with local_issuer() as started:
+        yield started
+
+
+@pytest.fixture
+def token_api(issuer, table):
+    return TokenClient(issuer)
 
 
 @pytest.fixture

@@ -1,74 +1,18 @@
 """Sign-in for other hosts, against a local issuer."""
 
 import threading
-import time
-from types import SimpleNamespace
 
-import jwt
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
-from flask import Flask, abort, request
+from cryptography.hazmat.primitives.asymmetric import rsa
 
-from response_feedback_cli.local.server import serving
+from response_feedback.pages.console import SETTINGS_TYPE
 from tests.support.client import Client
-
-KEYS = {
-    "old": ("RS256", rsa.generate_private_key(65537, 2048)),
-    "new": ("ES256", ec.generate_private_key(ec.SECP256R1())),
-}
-
-
-@pytest.fixture
-def issuer():
-    state, app = SimpleNamespace(published=["old"], broken=None, fetches=0), Flask(__name__)
-
-    @app.get("/.well-known/openid-configuration")
-    def discovery():
-        return state.broken or {"jwks_uri": f"{state.url}/keys"}
-
-    @app.before_request
-    def firewall():
-        if request.user_agent.string.lower().startswith("python-urllib"):
-            abort(403)
-
-    @app.get("/keys")
-    def keys():
-        state.fetches += 1
-        return state.broken or {"keys": [public(name) for name in state.published]}
-
-    state.key_says = {}
-
-    def public(name):
-        algorithm, key = KEYS[name]
-        return (
-            jwt.get_algorithm_by_name(algorithm).to_jwk(key.public_key(), True)
-            | {"kid": name}
-            | state.key_says
-        )
-
-    def token(key="old", *, signed_with=None, **changes):
-        claims = {
-            "iss": state.url,
-            "aud": "chat",
-            "sub": "user-1",
-            "exp": time.time() + 60,
-        } | changes
-        algorithm, secret = signed_with or KEYS[key]
-        claims = {name: value for name, value in claims.items() if value is not None}
-        return jwt.encode(claims, secret, algorithm, headers={"kid": key})
-
-    state.token = token
-    with serving(app) as state.url:
-        yield state
+from tests.support.tokens import KEYS, bearer
 
 
 @pytest.fixture
 def api(issuer, table):
     return Client(JWT_ISSUER=issuer.url, JWT_AUDIENCE="other, chat")
-
-
-def bearer(token):
-    return {"user": None, "headers": {"authorization": f"Bearer {token}"}}
 
 
 @pytest.mark.parametrize(
@@ -253,3 +197,38 @@ def test_a_deleted_session_lists_no_messages(api, issuer, table):
     table.add_cost()
     table.add_thumb()
     assert api.messages(**bearer(issuer.token())).json == {"messages": []}
+
+
+POOL = "cognito-idp.eu-west-1.amazonaws.com/eu-west-1_AbC"
+
+
+@pytest.mark.parametrize("configured", [f"https://{POOL}", f"https://issuer-{POOL}"])
+def test_either_form_of_a_cognito_issuer_takes_both_and_no_other_pool(issuer, session, configured):
+    api = Client(JWT_ISSUER=configured, JWT_AUDIENCE="chat", JWT_JWKS_URL=f"{issuer.url}/keys")
+    issuers = f"https://{POOL}", f"https://issuer-{POOL}", f"https://issuer-{POOL}2"
+    assert [api.put(**bearer(issuer.token(iss=one))).status_code for one in issuers] == [
+        200,
+        200,
+        401,
+    ]
+
+
+def test_a_browser_with_no_cookie_gets_a_sign_in_page_that_holds_no_setting(issuer, table, wire):
+    api = Client(
+        JWT_ISSUER=issuer.url, JWT_AUDIENCE="chat", SESSION_URL_TEMPLATE="/own/{sessionId}"
+    )
+
+    def settings(token):
+        headers = {"accept": SETTINGS_TYPE, "authorization": f"Bearer {token}"}
+        return api.console(user=None, headers=headers)
+
+    page = api.console(user=None, headers={"accept": "text/html"})
+    refused = [settings(token) for token in ("forged", issuer.token())]
+
+    assert [reply.status_code for reply in (page, *refused)] == [401, 401, 403]
+    assert "<feedback-sign-in>" in page.text
+    assert not any("/own/" in reply.text for reply in (page, *refused))
+    assert settings(issuer.token(groups=["system_admin"])).json == {
+        "sessionUrl": "/own/{sessionId}"
+    }
+    assert wire.calls == []

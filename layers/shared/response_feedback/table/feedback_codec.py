@@ -27,6 +27,7 @@ from response_feedback.thumbs.thumb import (
 _SORT_KEY = re.compile(
     f"F#({SESSION_ID_PATTERN})#({SESSION_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"
 )
+_ONLY_WE_WRITE = "requestedAt"
 _VALUES: dict[int | None, Value] = {1: 1, -1: -1}
 _REASONS: dict[str | None, Reason] = {reason: reason for reason in REASONS}
 _KINDS: dict[str | None, SignalKind] = {kind: kind for kind in SIGNAL_KINDS}
@@ -81,7 +82,7 @@ def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
         return None
     # An unknown reason is dropped, not its thumb: losing downs would flatter the rate.
     reason = _REASONS.get(values.text(item, "reason"))
-    return StoredThumb(message, value, reason, _message_id(item, "retryMessageId"), updated_at)
+    return StoredThumb(message, value, reason, _retry_message_id(item), updated_at)
 
 
 def decode_replaced(item: Item) -> PreviousThumb:
@@ -89,7 +90,7 @@ def decode_replaced(item: Item) -> PreviousThumb:
     mark = values.integer(item, "countedAs")
     return PreviousThumb(
         counted_as=(_thumb_value(item) or 0) if mark is None else mark,
-        retry_message_id=_message_id(item, "retryMessageId"),
+        retry_message_id=_retry_message_id(item),
         updated_at=values.time_in(item, "updatedAt"),
     )
 
@@ -104,6 +105,13 @@ def decode_held(item: Item) -> ThumbInTable | None:
 def _thumb_value(item: Item) -> Value | None:
     explicit = "signal" not in item or values.text(item, "signal") == "explicit"
     return _VALUES.get(values.integer(item, "value")) if explicit else None
+
+
+def _retry_message_id(item: Item) -> MessageId | None:
+    """The host links by number, so text on a row that only the host wrote is not an id."""
+    found = _message_id(item, "retryMessageId")
+    is_ours = _ONLY_WE_WRITE in item or values.text(item, "messageId")
+    return found if is_ours or isinstance(found, int) else None
 
 
 def _message_id(item: Item, name: str) -> MessageId | None:
@@ -132,6 +140,6 @@ def _refuse_unless_it_reads_back(
     row: StoredThumb | StoredSignal, key: Item, attributes: dict[str, Attribute]
 ) -> dict[str, Attribute]:
     """The decoder is the allowlist, so a caller that skips the request model gains nothing."""
-    if decode_feedback({**key, **attributes}) != row:
+    if decode_feedback({**key, **attributes, _ONLY_WE_WRITE: values.encode(0)}) != row:
         raise ValueError("A feedback row may hold only known codes and ids.")
     return attributes

@@ -7,7 +7,7 @@ from functools import cached_property
 _SESSION = (
     "PK SK GSI_PK status deleted thumbsUp thumbsDown createdAt lastMessageAt messageCount totalCost"
 )
-_FEEDBACK = "PK SK messageId signal value reason retryMessageId updatedAt ttl"
+_FEEDBACK = "PK SK messageId signal value reason retryMessageId updatedAt ttl requestedAt"
 _JUDGEMENT = "evaluatedAt evaluation.reason evaluation.scores evaluation.toolFailureCorroborated"
 
 
@@ -17,7 +17,7 @@ class Projection(Enum):
     FEEDBACK = _FEEDBACK
     JUDGED = f"{_FEEDBACK} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
-    ALL_FEEDBACK = f"{STAMPED} count requestedAt"
+    ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"
 
