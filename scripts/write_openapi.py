@@ -95,6 +95,7 @@ def _errors(route: Route) -> dict[str, str]:
     if route.access is Access.SIGNED:
         return {
             "403": "Not signed, or IAM does not allow it.",
+            "404": "This deployment has a host, or is local and does not allow recording.",
             "413": f"The body is over {route.largest_body_kb} KB.",
             "422": "Bad input. The detail names the field.",
             "503": "The table is unavailable. Send the same request again.",

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.support.project import run
+from tests.support.responses import anthropic
 
 COMPARE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality"}
 READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
@@ -16,12 +17,13 @@ ONLY_FOR = {
     "response_feedback.analysis": COMPARE,
     "response_feedback.stamping.service": {"stamp_thumbs"},
     "response_feedback.table.costs": READ_COSTS,
-    "response_feedback.answers.turn_facts": READ_COSTS,
-    "response_feedback.answers.own_dimensions": READ_COSTS,
+    "response_feedback.answers.turn_facts": {"post_answer", *READ_COSTS},
+    "response_feedback.answers.own_dimensions": {"post_answer", *READ_COSTS},
     "response_feedback.snapshot": {"sweep_table", *COMPARE},
     "response_feedback.pages": {"console"},
     "duckdb": {"sweep_table", *COMPARE},
     "response_feedback.time_zones": COMPARE,
+    "genai_prices": {"post_answer"},
     "response_feedback.table.repair": set(),
     "response_feedback_cli": set(),
     "jwt": set(),
@@ -43,6 +45,20 @@ def test_no_function_loads_code_that_only_another_needs(host, function):
         name for name, users in ONLY_FOR.items() if function in users
     }
     assert {name for name in loaded if name.startswith("response_feedback_handlers.")} == {own}
+
+
+def test_the_recorder_loads_the_price_list_when_it_is_made_and_nothing_in_an_answer(table):
+    assert not loaded_by("response_feedback.recorder") & {"duckdb", "aws_cdk", "genai_prices"}
+    script = f"""
+import sys
+from response_feedback.recorder import Recorder
+recorder = Recorder({table.resource.name!r}, strict=True)
+before = set(sys.modules)
+with recorder.answer(user_id="u", session_id="s", message_id="m") as answer:
+    answer.add({anthropic()})
+print("duckdb" in sys.modules, [name for name in sys.modules.keys() - before if "price" in name])
+"""
+    assert run(sys.executable, "-c", script).stdout.split() == ["False", "[]"]
 
 
 def test_a_click_starts_without_collecting_garbage_and_then_collects_again(host):

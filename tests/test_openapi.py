@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
+from response_feedback_cli.local.server import serving
 from scripts.write_openapi import DOCUMENT, openapi
 from tests.support.project import announced_url, run, running
 
@@ -11,6 +12,7 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,"
     "content_type_conformance,response_schema_conformance"
 )
+QUICK = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing", f"--checks={CHECKS}"]
 
 
 def test_the_committed_file_is_current():
@@ -21,15 +23,23 @@ def test_serve_gives_no_5xx_and_no_undocumented_reply(host, table, tmp_path):
     conversation = host.conversations.start("admin", "s1", "A title")
     host.conversations.add_turn(conversation, "A question", "An answer", "full")
     table.add_thumb(1, -1, user="admin", reason="wrong")
-    # Most requests name a session that exists, so that they get past the ownership check.
+    # Most requests name a session that exists and a numbered message, so that they reach a write.
     (tmp_path / "schemathesis.toml").write_text(
         '[dictionaries.sessions]\nvalues = ["s1"]\n'
+        "[dictionaries.messages]\nvalues = [3, 5]\n"
         '[parameters]\n"path.sessionId" = { dictionary = "sessions", probability = 0.7 }\n'
+        '"path.messageId" = { dictionary = "messages", probability = 0.7 }\n'
     )
     with running(
         BIN / "response-feedback", "serve", "--port=0", stdout=PIPE, stderr=DEVNULL
     ) as serve:
         options = [f"--url={announced_url(serve)}", "--header=Authorization: BFF admin"]
-        quick = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing"]
-        run(BIN / "st", "run", DOCUMENT, *options, *quick, f"--checks={CHECKS}", cwd=tmp_path)
+        run(BIN / "st", "run", DOCUMENT, *options, "--exclude-path=/answers", *QUICK, cwd=tmp_path)
     assert len(table.rows("F#")) > 1
+
+
+def test_nor_does_recording(token_api, table, tmp_path):
+    with serving(token_api.app) as url:
+        options = [f"--url={url}", "--include-path=/answers"]
+        run(BIN / "st", "run", DOCUMENT, *options, *QUICK, cwd=tmp_path)
+    assert table.rows("C#")

@@ -29,7 +29,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     for flag in ("--api", "--table", "--user"):
         parser.add_argument(flag, required=True)
-    given, chat, reply = parser.parse_args(), uuid.uuid4(), uuid.uuid4()
+    given, chat, reply = parser.parse_args(), uuid.uuid4(), 1
 
     # Your server does this once for each answer.
     recorder = Recorder(given.table, strict=True)

@@ -24,8 +24,8 @@ OPEN_STRINGS = {
     *("id", "sessionId", "userId", "nextToken", "key", "model", "modelId", "agent"),
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
-    *("agentId", "knownArms", "timezone"),
-    *("sentence", "notes", "query"),  # Our own words, around those labels.
+    *("agentId", "knownArms", "timezone", "messageId", "retryMessageId", "sessionUrl"),
+    *("sentence", "notes", "query", "priceNote"),  # Our own words, around those labels.
 }
 
 

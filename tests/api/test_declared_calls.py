@@ -7,14 +7,16 @@ import pytest
 
 from response_feedback.jobs import JOBS, ROUTES
 from tests.support.client import Client
+from tests.support.responses import SONNET, anthropic
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled, run_stamper
+from tests.support.tokens import TokenClient
 from tests.support.wire import first
 
 
 @pytest.mark.parametrize("dimensions", ["", "variant=experiment.variant"])
 def test_each_function_makes_the_calls_that_it_declares_and_no_others(
-    host, table, wire, tmp_path, dimensions
+    host, issuer, table, wire, tmp_path, dimensions
 ):
     os.environ["FEEDBACK_DIMENSIONS"] = dimensions
     api, made = Client(), defaultdict(set)
@@ -41,6 +43,18 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
         user = "admin" if route.path.startswith("/admin") else "user-1"
         assert api.route(route, user=user).status_code in (200, 204)
         note(route.function)
+    call = {"model": SONNET, "usage": anthropic()["usage"]}
+    facts = {
+        "agentId": "a",
+        "appVersion": "2",
+        "turnClass": "full",
+        "durationMs": 9,
+        "toolCalls": 1,
+    }
+    codes = {"experiment.variant": "b"} if dimensions else {}
+    for answer in ({"calls": [call], "codes": codes} | facts, {"outcome": "error"}):
+        assert TokenClient(issuer).post_answer(sessionId="own", **answer).status_code == 200
+    note("post_answer")
     run_stamper()
     note("stamp_thumbs")
     table.add_thumb(7)

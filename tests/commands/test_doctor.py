@@ -1,4 +1,6 @@
 import json
+import re
+from datetime import date, timedelta
 
 import pytest
 from flask import Flask, request
@@ -7,6 +9,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from response_feedback.jobs import GET_FLEET, ROUTES
 from response_feedback_cli.local.dynamodb import turn_on_ttl
 from response_feedback_cli.local.server import serving
+from response_feedback_cli.operations.check_prices import check_prices
 from tests.support.host import SESSION
 from tests.support.wire import ALWAYS, answer, denied
 
@@ -23,9 +26,20 @@ def findings(result, level):
 def test_a_healthy_set_up_passes_and_is_left_unchanged(command, api, host, healthy, wire):
     with serving(DispatcherMiddleware(host.app, {"/api": api.app})) as site:
         result = command("doctor", "--json", "--url", f"{site}/")
-    assert (result.code, findings(result, "note")) == (0, {})
+    assert result.code == 0
+    assert findings(result, "note").keys() <= {"price list"}  # It ages with the calendar.
     assert findings(result, "ok").keys() >= {"console", *(route.key for route in ROUTES)}
     assert set(wire.operations()) == {"DescribeTable", "DescribeTimeToLive", "Scan", "Query"}
+
+
+def test_it_says_how_old_the_price_list_is_and_notes_an_old_one(command, healthy):
+    (found,) = (
+        one for one in command("doctor", "--json").json()["findings"] if "price" in one["subject"]
+    )
+    newest = date.fromisoformat(re.search(r"\d{4}-\d\d-\d\d", found["found"])[0])
+    fresh, old = (check_prices(newest + timedelta(days)) for days in (60, 61))
+    assert (fresh.level, old.level) == ("ok", "note")
+    assert "61 days old" in old.found
 
 
 def test_each_fault_of_the_table_comes_with_what_to_do(command, wire):
@@ -120,7 +134,7 @@ def test_a_sample_of_rows_says_what_joins_what_it_carries_and_why_the_rest_does_
     }
     assert noted["cost rows"] == {
         "2 of 6 sampled can be joined to a thumb (33%)",
-        "1 with a messageId that is no whole number",
+        "1 with a messageId that is no whole number, nor a text id with wholeTurn",
         "1 with no messageId",
         "1 with no readable time in GSI_SK",
         "1 with no GSI_PK that starts with SESSION#",

@@ -36,6 +36,11 @@ def promised_by(release):
     for parameter in parameters_of(document).values():
         if parameter["name"] in ("from", "to"):
             del parameter["schema"]  # It takes a moment as well as a date.
+        if parameter["name"] == "messageId":
+            parameter["schema"] = {"anyOf": [parameter["schema"]]}
+    # An id comes back as text only to an app that has sent it as text.
+    if listed := document["components"]["schemas"].get("ListedThumb"):
+        listed["properties"]["messageId"] = {"anyOf": [listed["properties"]["messageId"]]}
     return document
 
 

@@ -2,8 +2,11 @@
 
 import pytest
 
+from response_feedback.recorder import ModelCall, Recorder
 from tests.compatibility.comparing import ask, within
+from tests.recording.conftest import MESSAGE
 from tests.support.releases import FIRST, SECOND
+from tests.support.responses import anthropic
 from tests.support.stamper import run_stamper
 
 DESCRIBED = {"modelInfo": {"modelId": "m"}, "turnAgentId": "a", "appVersion": "2"}
@@ -48,6 +51,27 @@ def test_an_answer_that_the_second_release_recorded_reads_as_it_did(second, api)
     del read_then["fleet"]["window"]
     assert read_then["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.5
     assert within(answers(api), read_then) == read_then
+
+
+def test_recording_it_again_today_replaces_all_the_rows_of_that_release(second, api, table):
+    ask(second, "use_release.py", "record")
+    Recorder(table.resource.name).record_answer(**MESSAGE, calls=[ModelCall("m", None, 0.125)])
+    (thumb,) = api.answers().json["thumbs"]
+    assert (thumb["costUsd"], thumb["calls"]) == (0.125, 1)
+
+
+def test_after_a_rollback_a_release_reads_a_recorded_answer_and_skips_a_text_id(
+    released, api, table
+):
+    recorder = Recorder(table.resource.name, strict=True)
+    for message_id in (3, "text"):
+        with recorder.answer(**MESSAGE | {"message_id": message_id}) as answer:
+            answer.add(anthropic())
+    api.put(-1)
+    table.add_thumb("text")
+    read_there = ask(released, "use_release.py", "read")
+    assert list(read_there["thumbs"]["feedback"]) == ["3"]
+    assert read_there["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.0045
 
 
 def test_after_a_rollback_the_released_code_reads_our_rows(released, api, table, session):

@@ -68,7 +68,15 @@ def test_an_author_of_one_agent_is_refused_another_that_was_just_read(api):
     assert [api.agent(name).status_code for name in ("research", "writing")] == [200, 403]
 
 
-@pytest.mark.parametrize("path", ["research?days=1", "research%3Fx", "research%0A", "a b", "..."])
+def test_an_agent_can_have_a_name_of_a_few_words(api, host, table):
+    table.add_rated("named", down=5, at=a_completed_week(), turnAgentId="Research Agent")
+    reply = api.agent(" Research  Agent", user="admin").json
+    assert (reply["agentId"], reply["thisMonth"]["down"]) == ("Research Agent", 5)
+
+
+@pytest.mark.parametrize(
+    "path", ["research?days=1", "research%3Fx", "research%0A", "a b c d e", "..."]
+)
 def test_there_is_no_choice_of_window_and_no_id_that_could_name_another_route(api, host, path):
     assert (api.agent(path).status_code, host.seen) == (422, [])
 

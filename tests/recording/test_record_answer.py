@@ -1,11 +1,11 @@
 """An app records its answers, and the service then works as it does beside the host."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 
-from response_feedback.recorder import InvalidInput, ModelCall, Recorder, TableUnavailable
+from response_feedback.recorder import InvalidInput, ModelCall, TableUnavailable
 from tests.support.client import Client
 from tests.support.rows import ago
 from tests.support.wire import denied
@@ -13,11 +13,6 @@ from tests.support.wire import denied
 USAGE = {"inputTokens": 100, "outputTokens": 20, "totalTokens": 120, "cacheReadInputTokens": 7}
 CALL = ModelCall("us.amazon.nova-lite-v1:0", USAGE | {"cacheDetails": [{"ttl": "PRIVATE"}]}, 0.25)
 OWNER = {"user_id": "user-1", "session_id": "s1"}
-
-
-@pytest.fixture
-def recorder(table):
-    return Recorder(table.resource.name)
 
 
 @pytest.fixture
@@ -69,11 +64,23 @@ def test_a_repeat_changes_nothing_and_no_answer_erases_the_counters(api, table, 
 
 
 def test_a_repeat_finishes_what_a_failure_left(table, record, wire):
-    wire.inject(denied, "UpdateItem", "C#s1#3#1")
+    wire.inject(denied, "UpdateItem", "S#")
     with pytest.raises(TableUnavailable):
         record(calls=[CALL, CALL])
     record(calls=[CALL, CALL])
-    assert [row["SK"][0] for row in table.rows()] == ["C", "C", "S"]
+    assert [row["SK"][0] for row in table.rows()] == ["C", "S"]
+
+
+@pytest.mark.parametrize(("calls", "usd"), [([CALL], 0.25), ([], 0), ([ModelCall("m", {})], None)])
+def test_recording_again_leaves_none_of_the_old_calls(record, facts, calls, usd):
+    record(calls=[CALL, CALL, CALL])
+    record(calls=calls)
+    assert facts("calls", "costUsd") == (len(calls), usd)
+
+
+def test_it_prices_nothing(record, facts):
+    record(calls=[CALL._replace(cost_usd=None)])
+    assert facts("costUsd", "inputTokens") == (None, 100)
 
 
 def test_a_deleted_session_stays_deleted(api, recorder, record):
@@ -88,9 +95,14 @@ def test_a_deleted_session_stays_deleted(api, recorder, record):
     [
         ({"session_id": "PRIVATE words"}, "session_id"),
         ({"user_id": "PRIVATE words"}, "user_id"),
-        ({"agent_id": "PRIVATE words"}, "agent_id"),
+        ({"agent_id": "PRIVATE words, five in all"}, "agent_id"),
         ({"message_id": -1}, "message_id"),
-        ({"calls": []}, "calls"),
+        ({"calls": None}, "calls"),
+        ({"calls": [ModelCall(usage="PRIVATE")]}, "usage"),
+        ({"calls": [ModelCall(cost_usd=10**400)]}, "cost_usd"),
+        ({"answered_at": datetime.max.replace(tzinfo=UTC)}, "answered_at"),
+        ({"codes": 7}, "codes"),
+        ({"codes": {7: "a"}}, "codes"),
         ({"calls": [CALL, ModelCall("PRIVATE words")]}, "model_id"),
         ({"calls": [ModelCall(cost_usd=float("nan"))]}, "cost_usd"),
         ({"calls": [ModelCall(usage={"input_tokens": 3})]}, "usage: must have inputTokens"),

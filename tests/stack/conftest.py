@@ -7,6 +7,13 @@ from aws_cdk import App
 from app import build
 from tests.support.cloud import emulated_cloud
 
+EVERY_FUNCTION = {
+    "tableName": "sessions",
+    "jwtIssuer": "https://issuer.example.com",
+    "jwtAudience": "chat",
+    "allAnswers": True,
+}
+
 
 def listed(one_or_many):
     return one_or_many if isinstance(one_or_many, list) else [one_or_many]
@@ -67,6 +74,11 @@ def template(synth):
 @pytest.fixture
 def all_answers(synth):
     return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers=True)
+
+
+@pytest.fixture
+def every_function(synth):
+    return synth(**EVERY_FUNCTION)
 
 
 @pytest.fixture(scope="session")

@@ -10,12 +10,23 @@ def routes_of(template):
     return [by_key[one["RouteKey"]] for one in template.of_type("ApiGatewayV2::Route").values()]
 
 
-def test_each_role_allows_the_calls_that_its_jobs_declare_and_no_others(all_answers):
+def test_each_role_allows_the_calls_that_its_jobs_declare_and_no_others(every_function):
     """tests/api/test_declared_calls.py holds the declarations to what the handlers really do."""
     declared = defaultdict(set)
     for job in JOBS:
         declared[job.function] |= {(call.action, call.on.name) for call in job.table_calls}
-    assert {name: all_answers.table_calls(name) for name in all_answers.functions()} == declared
+    allowed = {name: every_function.table_calls(name) for name in every_function.functions()}
+    assert allowed == declared
+
+
+def test_only_recording_is_signed_and_it_has_its_own_throttle_and_the_price_list(every_function):
+    routes = every_function.of_type("ApiGatewayV2::Route").values()
+    signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
+    (stage,) = every_function.of_type("ApiGatewayV2::Stage").values()
+    functions = every_function.functions().items()
+    assert signed == ["POST /answers"]
+    assert stage["RouteSettings"]["POST /answers"]["ThrottlingRateLimit"] == 500
+    assert [name for name, one in functions if "Prices" in str(one["Layers"])] == ["post_answer"]
 
 
 def test_readers_cannot_write_and_nobody_can_scan(template):

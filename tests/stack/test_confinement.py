@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from response_feedback.jobs import JOBS
+from tests.stack.conftest import EVERY_FUNCTION
 from tests.support.project import ROOT, run
 
 TABLE = "arn:aws:dynamodb:us-east-1:123456789012:table/sessions"
@@ -19,7 +20,6 @@ PSEUDO_PARAMETERS = {
     "AWS::Region": "us-east-1",
     "AWS::AccountId": "123456789012",
 }
-SETTINGS = {"tableName": "sessions", "hostApiUrl": "https://chat.example.com", "allAnswers": True}
 # Only a click behaves differently when it is confined, so its tests run again, and must still pass.
 # The last file takes every job down its longest path.
 REPLAYED = [
@@ -80,7 +80,7 @@ def test_every_request_that_the_functions_make_is_allowed(synth, tmp_path):
 
     asked, functions = {}, set()
     for function, dimensions, *call in map(json.loads, requests.read_text().splitlines()):
-        template = synth(**SETTINGS, confineAttributes=True, dimensions=dimensions)
+        template = synth(**EVERY_FUNCTION, confineAttributes=True, dimensions=dimensions)
         seen = as_iam_sees(*call)
         asked[function, dimensions, json.dumps(seen)] = seen | {
             "policy": policy_of(template, function)
@@ -109,10 +109,10 @@ def ways_to_reach(attribute):
 @pytest.mark.parametrize("attribute", ["title", "displayText"])
 @pytest.mark.parametrize("is_confined", [True, False])
 def test_content_is_denied_to_every_confined_role_and_always_to_the_sweep(
-    synth, all_answers, attribute, is_confined
+    synth, every_function, attribute, is_confined
 ):
-    confined = synth(**SETTINGS, confineAttributes=True, dimensions="")
-    template = confined if is_confined else all_answers
+    confined = synth(**EVERY_FUNCTION, confineAttributes=True, dimensions="")
+    template = confined if is_confined else every_function
     functions = {job.function for job in JOBS if job.table_calls}
     asked = [
         as_iam_sees(*way) | {"policy": policy_of(template, function), "function": function}

@@ -148,9 +148,9 @@ def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no
     (policy,) = (
         one for name, one in template.of_type("IAM::Policy").items() if name.startswith("Chat")
     )
-    assert [one["Action"] for one in policy["PolicyDocument"]["Statement"]] == [
-        "dynamodb:UpdateItem"
-    ]
+    write, post = policy["PolicyDocument"]["Statement"]
+    assert (write["Action"], post["Action"]) == ("dynamodb:UpdateItem", "execute-api:Invoke")
+    assert post["Resource"]["Fn::Join"][1][-1] == "/*/POST/answers"
 
 
 def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):

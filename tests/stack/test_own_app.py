@@ -7,11 +7,15 @@ import sys
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
+import boto3
 import pytest
 import urllib3
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
 
 from tests.support.installing import as_a_repository, install, wheel_of
 from tests.support.project import ROOT, announced_url, run, running
+from tests.support.responses import SONNET, anthropic
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +42,14 @@ def bearer(issuer, client):
     return f"Bearer {reply.json()['access_token']}"
 
 
+def signed_post(url, body):
+    request = AWSRequest("POST", url, {"Content-Type": "application/json"}, json.dumps(body))
+    SigV4Auth(boto3.Session().get_credentials(), "execute-api", "us-east-1").add_auth(request)
+    return urllib3.request(
+        "POST", url, body=request.body, headers=dict(request.headers), timeout=60
+    ).json()
+
+
 def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issuer, cloud):
     settings = {"issuer": issuer, "audience": "chat"}
     settings |= {"userClaim": "oid", "groupsClaim": "realm_access.roles"}
@@ -55,6 +67,9 @@ def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issu
 
     assert "/admin/feedback/fleet?model=us.amazon.nova-lite-v1:0 answered 403" in refused.stderr
     assert reported.stdout == "us.amazon.nova-lite-v1:0: 2 down of 2, $0.00204 an answer\n"
+    call = {"model": SONNET, "usage": anthropic()["usage"]}
+    posted = {"userId": "u", "sessionId": "s", "messageId": "msg_01", "calls": [call]}
+    assert signed_post(f"{cloud.address_of(api_id)}/answers", posted) == {"costUsd": 0.0045}
     assembly = cloud.assembly_of(own_app)
     compiled = {path.name.split(".", 1)[1] for path in assembly.glob("asset.*/python/**/*.pyc")}
     assert compiled == {"cpython-313.pyc"}

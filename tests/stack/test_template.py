@@ -66,7 +66,7 @@ def test_each_route_reaches_its_own_function(template):
 def test_there_is_one_role_per_function_and_no_table(template):
     functions = template.functions()
     handlers = {path.stem for path in (ROOT / "handlers").glob("*.py")}
-    assert functions.keys() == handlers - {"sweep_table"}
+    assert functions.keys() == handlers - {"sweep_table", "post_answer"}
     assert len({str(one["Role"]) for one in functions.values()}) == len(functions)
     assert not any("ManagedPolicyArns" in role for role in template.of_type("IAM::Role").values())
     assert not re.search("AWS::(DynamoDB|S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
@@ -131,6 +131,7 @@ def test_options_reach_the_functions_the_api_and_the_roles(every_option):
         settings = Settings.model_validate({key: str(value) for key, value in variables.items()})
         uses_dimensions = name in (
             *("fleet_report", "list_thumbs", "agent_feedback", "stamp_thumbs", "sweep_table"),
+            "post_answer",
         )
         assert settings.feedback_dimensions == ({"build": "build"} if uses_dimensions else {})
         assert (settings.response_feedback_enabled, settings.jwt_audience) == (False, ("chat",))

@@ -46,7 +46,7 @@ def test_an_attribute_becomes_a_dimension_a_filter_a_flag_and_a_column(api, tabl
     assert (only["totals"]["thumbs"], only["filters"]["variant"]) == (4, "NEW")
     assert command("report", "--variant=new", "--json").json()["totals"] == only["totals"]
     lines = list(csv.DictReader(io.StringIO(command("export", "--variant=new").out)))
-    assert [list(line.items())[-2:] for line in lines] == [
+    assert [list(line.items())[24:26] for line in lines] == [
         [("variant", "new"), ("build", "b-1")]
     ] * 4
     assert (
@@ -73,6 +73,15 @@ def test_only_a_short_code_is_tracked_or_stamped(api, table, wire):
     asked = [call.parameters.get("ProjectionExpression", "").split(",") for call in wire.calls]
     assert any("#experiment.#variant" in paths for paths in asked)
     assert not any("#experiment" in paths for paths in asked)
+
+
+def test_a_dimension_keeps_a_name_that_a_new_fact_now_has(host, table, command):
+    table.add_rated("a", up=1, mine="many", toolCalls={"search": {"calls": 2}})
+    os.environ["FEEDBACK_DIMENSIONS"] = "toolCalls=mine"
+    header, line = command("export").out.splitlines()
+    assert header.split(",").count("toolCalls") == 1
+    assert line.split(",")[header.split(",").index("toolCalls")] == "many"
+    assert Client().answers().json["thumbs"][0]["toolCalls"] == "many"
 
 
 def test_a_flag_on_one_call_marks_the_whole_turn(api, table):
