@@ -7,7 +7,6 @@ from typing import Any
 
 import anthropic
 import jwt
-from anthropic.types import MessageParam
 from flask import Flask, Response, abort, request, send_from_directory
 
 from response_feedback.recorder import Recorder
@@ -30,7 +29,7 @@ def reply(chat_id: uuid.UUID) -> list[dict[str, Any]]:
         abort(422)
     chat = chats[user, chat_id]
     question = {"id": uuid.uuid4(), "role": "user", "text": sent["text"]}
-    messages = [MessageParam(role=one["role"], content=one["text"]) for one in [*chat, question]]
+    messages: list[Any] = [{"role": m["role"], "content": m["text"]} for m in [*chat, question]]
     model, reply_id = sent["model"], uuid.uuid4()
 
     with recorder.answer(user_id=user, session_id=chat_id, message_id=reply_id) as answer:

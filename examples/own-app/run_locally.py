@@ -10,7 +10,7 @@ import threading
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
 
 import stand_ins
@@ -49,8 +49,8 @@ def main() -> None:
         import chat  # Only now, because it reads those settings.
 
         # Your own app would install the elements from npm, and bundle them.
-        elements = str(files("response_feedback_web.src") / "index.js")
-        site.app = SharedDataMiddleware(chat.app, {"/elements": str(Path(elements).parent)})
+        elements = next(iter(import_module("response_feedback_web.src").__path__))
+        site.app = SharedDataMiddleware(chat.app, {"/elements": elements})
         print(f"The chat is at {url}/ and its answers are synthetic. Ctrl+C stops it.", flush=True)
         site.serve_forever()
 

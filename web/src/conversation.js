@@ -71,14 +71,14 @@ export class Conversation {
     this.#readAfter(50); // One read, though a tab that is shown also gains focus.
   }
 
-  /** @param {number | undefined} pause */
+  /** @param {number} [pause] */
   #readAfter(pause) {
     clearTimeout(this.#timer);
     this.#timer = pause != null && setTimeout(() => this.#read(), pause);
   }
 
   async #read() {
-    this.#readAfter(undefined);
+    this.#readAfter();
     const [send] = this.#watchers.values();
     if (!send || switchedOff) return;
     this.#asked = true;
@@ -137,7 +137,6 @@ export class Conversation {
       rating.restore(await (thumb ? send("PUT", path, thumb) : send("DELETE", path)));
     } catch (/** @type {any} */ error) {
       problem = error?.status === 401 ? "signIn" : "failed";
-      if (/^(retryM|m)essageId: must/.test(error?.detail)) rating.refuseId(error.detail);
       noticeKillSwitch(error);
     }
     clearTimeout(slowTimer);

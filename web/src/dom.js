@@ -1,11 +1,8 @@
 /**
  * Children that are strings become text nodes, so no value can turn into markup.
- * @template {Element} E
- * @param {E} element
- * @param {Record<string, unknown>} attributes
- * @param {unknown[]} children
+ * @type {<E extends Element>(element: E, attributes: Record<string, unknown>, children?: unknown[]) => E}
  */
-export function fill(element, attributes, children = []) {
+export const fill = (element, attributes, children = []) => {
   for (const [name, value] of Object.entries(attributes)) {
     if (value == null) element.removeAttribute(name);
     else element.setAttribute(name, `${value}`);
@@ -14,7 +11,7 @@ export function fill(element, attributes, children = []) {
     if (child) element.append(child instanceof Node ? child : `${child}`);
   }
   return element;
-}
+};
 
 /** @type {(tag: string, attributes?: Record<string, unknown>, ...children: unknown[]) => HTMLElement} */
 export const h = (tag, attributes = {}, ...children) =>

@@ -1,8 +1,13 @@
-/** @import { MessageId, Thumb } from "./types.js" */
+/** @import { MessageId, Send, Thumb } from "./types.js" */
 import { ApiElement, register } from "./api-element.js";
 import { conversationAt, noticeKillSwitch, switchedOff } from "./conversation.js";
-import { asStored, idsOf } from "./message-ids.js";
 import { CSS, LABELS, thumbsView } from "./thumbs-view.js";
+
+const ID = /^(?!\.+$)[\w.:+@=~-]{1,128}$/;
+const HOSTS_ID = /^msg-(.+)-(\d{1,9})$/;
+
+/** @param {MessageId} id */
+const asStored = (id) => (/^\d{1,9}$/.test(`${id}`) ? +id : id);
 
 /** A pair of thumbs on one answer. */
 export class MessageFeedback extends ApiElement {
@@ -70,7 +75,6 @@ export class MessageFeedback extends ApiElement {
     }
   }
 
-  /** Asks the server again, as after an answer was regenerated under the same id. */
   refresh() {
     this.#message()?.conversation.catchUp();
   }
@@ -101,19 +105,29 @@ export class MessageFeedback extends ApiElement {
   }
 
   #message() {
-    const index = this.sessionId && this.messageIndex;
-    const id = index || this.messageId;
+    let { sessionId, messageId: id, messageIndex: index } = this;
+    if (sessionId && index) id = `msg-${sessionId}-${index}`;
     if (!id || switchedOff) return;
-    const found = idsOf(this.sessionId || null, `${id}`, !index);
-    if (typeof found === "string") return this.#refuseId(found);
-    const path = `/sessions/${found.sessionId}`;
+    const hosts = HOSTS_ID.exec(id);
+    if (hosts && (sessionId || hosts[1]) === hosts[1]) [, sessionId, id] = hosts;
+    else if (!sessionId || index) return this.#refuse("Set session-id and message-id.");
+    if (!ID.test(sessionId) || !ID.test(id)) return this.#refuse(`An id must match ${ID}.`);
+    const path = `/sessions/${sessionId}`;
     const conversation = conversationAt(this.apiBase + path);
-    const rating = conversation.rating(found.messageId);
-    const ids = { ...found, messageIndex: found.messageId };
+    const messageId = asStored(id);
+    const rating = conversation.rating(messageId);
+    const ids = { sessionId, messageId, messageIndex: messageId };
+    const client = this.client(path);
+    /** @type {Send} */
+    const send = (...request) =>
+      client(...request).catch((error) => {
+        if (error?.status === 422) this.#refuse(error.detail);
+        throw error;
+      });
     return {
-      key: `${this.apiBase}${path} ${found.messageId}`,
+      key: `${this.apiBase}${path} ${id}`,
       ids,
-      send: this.client(path),
+      send,
       conversation,
       rating,
       announce: () => this.#emit("feedback-change", { ...ids, feedback: rating.saved }),
@@ -124,9 +138,8 @@ export class MessageFeedback extends ApiElement {
   #choose(next) {
     const message = this.#message();
     if (!message) return;
-    const { conversation, send, ids, rating, announce } = message;
-    rating.announce = announce;
-    rating.refuseId = (cause) => this.#refuseId(cause);
+    const { conversation, send, rating, ids } = message;
+    rating.announce = message.announce;
     conversation.choose(send, ids.messageId, next(rating.shown));
   }
 
@@ -142,10 +155,10 @@ export class MessageFeedback extends ApiElement {
       rating.retrying = true;
       conversation.notify();
       try {
-        const id = await coming;
-        // Regenerated in place. Saving the thumb again would move it to the new answer.
-        if (id != null && asStored(id) === ids.messageId) return this.refresh();
-        rating.link = id == null ? id : asStored(id);
+        const id = asStored(await coming);
+        // Saving again would move the thumb to the regenerated answer.
+        if (id === ids.messageId) return this.refresh();
+        rating.link = id;
         await sendLink();
       } finally {
         rating.retrying = false;
@@ -155,18 +168,13 @@ export class MessageFeedback extends ApiElement {
     this.#emit("feedback-retry", { ...ids, reason: rating.shown?.reason, link });
   }
 
-  /** Once for each id and cause. @param {string} cause @returns {undefined} */
-  #refuseId(cause) {
-    const detail = {
-      sessionId: this.sessionId,
-      messageId: this.messageIndex ?? this.messageId,
-      cause,
-    };
-    const told = JSON.stringify(detail);
-    if (this.#refused === told) return;
-    this.#refused = told;
-    console.error(`<message-feedback> cannot use this id: ${told}`);
-    this.#emit("feedback-error", detail);
+  /** @param {string} cause @returns {undefined} */
+  #refuse(cause) {
+    const messageId = this.messageIndex ?? this.messageId;
+    if (this.#refused === messageId + cause) return;
+    this.#refused = messageId + cause;
+    console.error(cause, this);
+    this.#emit("feedback-error", { sessionId: this.sessionId, messageId, cause });
   }
 
   /** @param {string} type @param {object} detail */

@@ -11,7 +11,7 @@ export class Rating {
   shown = null;
   /** @type {string | undefined} */
   supplied;
-  /** A retry's id, until the server has it. @type {MessageId | undefined} */
+  /** Until the server has it. @type {MessageId | undefined} */
   link;
   /** The key of the label that says why a write failed. */
   problem = "";
@@ -24,8 +24,6 @@ export class Rating {
   slow = false;
   retrying = false;
   announce = () => {};
-  /** @type {(cause: string) => void} */
-  refuseId = () => {};
 
   get retried() {
     return (this.link ?? this.saved?.retryMessageId) != null;

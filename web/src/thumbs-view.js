@@ -1,6 +1,6 @@
 /** @import { Labels, Reason } from "./types.js" */
 /** @import { Rating } from "./rating.js" */
-import { fill, h, svg } from "./dom.js";
+import { h, svg } from "./dom.js";
 
 export const REASONS = {
   wrong: "Wrong",
@@ -63,20 +63,12 @@ const change = (element, properties) => {
  * @param {{ thumb(value: 1 | -1): void, reason(code: Reason): void, retry(): void }} on
  */
 export function thumbsView(root, on) {
-  /** @type {(part: string, onclick: () => void) => HTMLElement} */
-  const button = (part, onclick) => Object.assign(h("button", { part }), { onclick });
+  /** @type {(part: string, onclick: () => void, icon?: Element) => HTMLElement} */
+  const button = (part, onclick, icon) => Object.assign(h("button", { part }, icon), { onclick });
   const icon = () =>
     svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICON }));
-  const up = fill(
-    button("thumb up", () => on.thumb(1)),
-    {},
-    [icon()],
-  );
-  const down = fill(
-    button("thumb down", () => on.thumb(-1)),
-    {},
-    [icon()],
-  );
+  const up = button("thumb up", () => on.thumb(1), icon());
+  const down = button("thumb down", () => on.thumb(-1), icon());
   const codes = /** @type {Reason[]} */ (Object.keys(REASONS));
   const chips = codes.map((code) => button("reason", () => on.reason(code)));
   const retry = button("retry", on.retry);

@@ -345,3 +345,24 @@ test("the question is visible, and a redraw rewrites nothing that is unchanged",
   await set({ labels: { other: "Autre" } });
   assert.deepEqual(await page.evaluate("rewritten"), ["Autre"]);
 });
+
+test("an id that cannot be used is reported once, in the console and with an event", async (t) => {
+  const { page, session, set } = await start(t);
+  /** @type {string[]} */
+  const logged = [];
+  page.on("console", (message) => message.args().length && logged.push(message.text()));
+  const listen = `causes = []; addEventListener("feedback-error", (e) => causes.push(e.detail.cause))`;
+  await show(page, `<message-feedback message-id="0b9f6c1e-7d2a"></message-feedback>`, listen);
+  await set({ labels: {} });
+  await set({ sessionId: session.id, messageId: "two words" });
+  assert.equal(await page.getByRole("button").count(), 0);
+  // Only the server knows that it stands beside the host.
+  await set({ messageId: "0b9f6c1e-7d2a" });
+  await button(page, UP).click();
+
+  await eventually(() => logged.length, 3);
+  assert.match(
+    await page.evaluate("causes.join()"),
+    /^Set session-id.*An id must match.*the host's own code reads these rows/,
+  );
+});

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 /**
- * Runs `response-feedback` on a free port, until it has printed that it is ready.
+ * Runs a program on a free port, until it has printed that it is ready.
  * @param {string} command Its path.
  * @param {string} subcommand @param {RegExp} ready @param {NodeJS.ProcessEnv} settings
  */
