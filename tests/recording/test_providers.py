@@ -108,6 +108,7 @@ BY_LITELLM = openai_chat(
         pytest.param(
             openai_chat(f"bedrock/converse/{NOVA}"), {}, 0.000084, id="LiteLLM to Bedrock"
         ),
+        pytest.param(openai_chat(f"converse/{NOVA}"), {}, 0.000084, id="as LiteLLM answers"),
         pytest.param(openai_chat("llama-3.3-70b-versatile"), {"provider": "Groq"}, 0.000669),
         pytest.param(
             SimpleNamespace(model=SONNET, usage=SimpleNamespace(**anthropic()["usage"])), {}, 0.0045
@@ -139,6 +140,14 @@ def test_cost_usd_wins_then_the_gateways_bill_then_the_apps_own_price(
     with recorder.answer(**MESSAGE) as answer:
         answer.add(openai_chat(**usage), cost_usd=cost_usd)
     assert facts("costUsd", "listPriced") == (usd, False)
+
+
+@pytest.mark.parametrize(("more", "usd"), [({}, 0.0036), ({"cache_read": 0.5}, 0.0026)])
+def test_cached_tokens_with_no_price_of_their_own_cost_as_input_does(table, facts, more, usd):
+    recorder = Recorder(table.resource.name, prices={"ours": {"input": 1, "output": 2} | more})
+    with recorder.answer(**MESSAGE) as answer:
+        answer.add(anthropic("ours", **CACHED))
+    assert facts("costUsd") == usd
 
 
 def test_a_call_is_priced_at_its_date(block, table):

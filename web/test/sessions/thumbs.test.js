@@ -366,3 +366,13 @@ test("an id that cannot be used is reported once, in the console and with an eve
     /^Set session-id.*An id must match.*the host's own code reads these rows/,
   );
 });
+
+test("a retry that regenerates in place does not save the thumb again, and asks the server", async (t) => {
+  const { page, session, requests } = await oneAnswer(t, WAIT_TO_LINK);
+  await saved(page, () => button(page, DOWN).click());
+  await button(page, RETRY).click();
+  await session.erase(1); // The server shows no thumb on a regenerated answer.
+  await page.evaluate("retries[0].resolve(retries[0].messageId)");
+  await eventually(() => pressed(page), []);
+  assert.equal(requests.filter((request) => request.startsWith("PUT")).length, 1);
+});

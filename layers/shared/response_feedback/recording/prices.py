@@ -19,6 +19,8 @@ from response_feedback.recording.usage import Counted, billed_usd, counted
 # other makers' models, each at their own price, and so anyone can serve gpt-oss.
 _KNOWN_BY_NAME = {"openai", "azure", "anthropic", "google", "aws", "openrouter", "x-ai"}
 _HAS_NO_PRICES_OF_ITS_OWN = "litellm"
+# Of "bedrock/converse/", LiteLLM leaves only the second part in its response.
+_SELLERS = dict.fromkeys(("converse", "invoke", "bedrock_converse"), "aws")
 
 
 class Prices:
@@ -80,7 +82,7 @@ def _places_to_look(model_id: str, seller: str | None) -> Iterator[tuple[str, st
     if seller:
         yield from ((name, seller) for name in (model_id, rest, bare) if name)
     elif rest and prefix != "models":
-        yield from ((name, prefix) for name in (rest, bare))
+        yield from ((name, _SELLERS.get(prefix, prefix)) for name in (rest, bare))
     else:
         yield from ((bare, sold_by) for sold_by in (None, "aws"))
 
