@@ -1,13 +1,16 @@
+from decimal import Decimal
+
 import pytest
 
 from response_feedback.answers.rework import rework
 from tests.support.calls import DAY, MINUTE, thumb, turn, turns_of
 
 
-def test_it_is_the_whole_rejected_turn_and_the_whole_turn_after_the_correction():
+@pytest.mark.parametrize("link", [6, Decimal(6)], ids=["int", "as boto3 reads it"])
+def test_it_is_the_whole_rejected_turn_and_the_whole_turn_after_the_correction(link):
     calls = turn(1, 0.10, 0.20, 0.05) + turn(7, 0.30, 0.40, second=MINUTE)
     calls += turn(11, 9.0, second=2 * MINUTE)
-    assert rework([thumb(5, retry=6)], turns_of(calls)) == (1.05, False)
+    assert rework([thumb(5, retry=link)], turns_of(calls)) == (1.05, False)
 
 
 @pytest.mark.parametrize("retries", [3, 4000])

@@ -1,7 +1,7 @@
 """What retries cost: the rejected turns, and the turns that replaced them."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from response_feedback.answers.turns import ONE_ANSWER, JoinedCalls, SessionTurns, could_have_seen
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
@@ -58,9 +58,9 @@ def _replacements(
             yield following
         return
     # As in the host, the replacement runs on while the very next index has a cost row.
-    while isinstance(after, int) and (found := _answer_at(thumb, rejected, after + 1, turns)):
+    while after is not None and (found := _answer_at(thumb, rejected, after + 1, turns)):
         yield found
-        after = found.indexes[-1]
+        after = cast(int, found.indexes[-1])
 
 
 def _answer_at(
