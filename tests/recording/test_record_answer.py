@@ -78,6 +78,12 @@ def test_recording_again_leaves_none_of_the_old_calls(record, facts, calls, usd)
     assert facts("calls", "costUsd") == (len(calls), usd)
 
 
+@pytest.mark.parametrize("three", [3.0, Decimal(3), " 3"], ids=repr)
+def test_a_message_id_can_be_any_kind_of_whole_number(record, facts, three):
+    record(message_id=three)
+    assert facts("messageId", "costUsd") == (3, 0.25)
+
+
 def test_it_prices_nothing(record, facts):
     record(calls=[CALL._replace(cost_usd=None)])
     assert facts("costUsd", "inputTokens") == (None, 100)
@@ -97,6 +103,7 @@ def test_a_deleted_session_stays_deleted(api, recorder, record):
         ({"user_id": "PRIVATE words"}, "user_id"),
         ({"agent_id": "PRIVATE words, five in all"}, "agent_id"),
         ({"message_id": -1}, "message_id"),
+        *(({"message_id": wrong}, "message_id") for wrong in (True, 1.5, 1e18, Decimal("inf"))),
         ({"calls": None}, "calls"),
         ({"calls": [ModelCall(usage="PRIVATE")]}, "usage"),
         ({"calls": [ModelCall(cost_usd=10**400)]}, "cost_usd"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from numbers import Number
 from typing import Annotated
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidatorFunctionWrapHandler,
     field_validator,
 )
@@ -36,6 +38,7 @@ MOST_CALLS = 200
 
 _IN_USE = {"ttl", "timestamp", *(path.split(".")[0] for path in COST_ROW_PATHS)}
 _NAME = re.compile(f"[A-Za-z0-9._:/@+=~-]{{1,{LONGEST_LABEL}}}")
+_WHOLE_NUMBER = TypeAdapter(int)
 
 
 def _code(value: object) -> str:
@@ -62,8 +65,9 @@ def _as_in_a_url(value: object) -> object:
 
 
 def _apps_message_id(value: object) -> MessageId:
-    if isinstance(value, float) and value.is_integer() and value <= LARGEST_MESSAGE_ID:
-        value = int(value)
+    may_be_rounded = isinstance(value, float) and value > LARGEST_MESSAGE_ID
+    if isinstance(value, Number) and not (may_be_rounded or isinstance(value, bool)):
+        value = _WHOLE_NUMBER.validate_python(value)  # Such as the Decimal that boto3 reads.
     if isinstance(value, UUID) or (isinstance(value, int) and value > LARGEST_MESSAGE_ID):
         value = str(value)
     return checked_message_id(value.strip() if isinstance(value, str) else value)
