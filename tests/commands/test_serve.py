@@ -1,4 +1,4 @@
-"""`serve --create-table`, at an emulator of the user's. The own-app example has it in memory."""
+"""The flags of `serve`. The own-app example has `--create-table` in memory."""
 
 import os
 import sys
@@ -6,9 +6,10 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
+import urllib3
 
 from response_feedback.settings import TABLE_VARIABLE
-from tests.support.project import running
+from tests.support.project import announced_url, running
 from tests.support.wire import ALWAYS, denied
 
 PROGRAM = Path(sys.executable).with_name("response-feedback")
@@ -23,6 +24,16 @@ def test_it_makes_a_table_that_doctor_passes(command, table):
     os.environ[TABLE_VARIABLE] = f"{table.resource.name}-new"
     assert first_line_of_serve().startswith("Made the table")
     assert command("doctor").code == 0
+
+
+@pytest.mark.parametrize(("flags", "status"), [([], 404), (["--allow-recording"], 200)])
+def test_it_takes_a_recording_only_when_allowed(table, issuer, flags, status):
+    os.environ.update(JWT_ISSUER=issuer.url, JWT_AUDIENCE="chat")
+    body = {"userId": "u", "sessionId": "s", "messageId": "m", "calls": []}
+    with running(PROGRAM, "serve", "--port=0", *flags, stdout=PIPE) as serve:
+        assert (
+            urllib3.request("POST", f"{announced_url(serve)}/answers", json=body).status == status
+        )
 
 
 def test_it_leaves_a_table_that_is_there(table, session):

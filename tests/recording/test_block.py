@@ -148,6 +148,11 @@ def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(block, facts
     assert facts("costUsd", "outcome") == (0.0045, "completed")
 
 
+def test_record_answer_gives_up_on_a_hung_table_too(recorder, hung):
+    with pytest.raises(TableUnavailable, match="did not answer in time"):
+        recorder.record_answer(**MESSAGE, calls=[])
+
+
 @pytest.mark.parametrize("is_async", [True, False])
 def test_a_hung_table_never_blocks_the_event_loop(block, hung, monkeypatch, warnings, is_async):
     """Only the loop can end the hang. A blocked loop would sit out the limit, and then warn."""

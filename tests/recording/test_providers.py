@@ -23,6 +23,7 @@ from tests.support.responses import (
     openai_chat,
     openai_response,
 )
+from tests.support.rows import ago
 
 TOKENS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens")
 NOVA = "us.amazon.nova-lite-v1:0"
@@ -220,6 +221,17 @@ def test_a_report_says_when_dollars_are_list_prices(add, block, facts, token_api
     add(anthropic())
     token_api.put()
     assert "list prices" in token_api.fleet().json["priceNote"]
+
+
+def test_so_do_the_commands_even_if_only_an_unrated_answer_is_list_priced(block, command, tmp_path):
+    with block(answered_at=ago(days=1)) as answer:
+        answer.add(anthropic())
+    command("snapshot", "--to", tmp_path)
+    rollout = "--dimension=model", f"--control={SONNET}", f"--candidate={HAIKU}"
+    decide = "decide", *rollout, f"--from={ago(days=3):%F}"
+    for line in (["report"], ["report", "--markdown"], decide):
+        assert "list prices" not in command(*line).out
+        assert "list prices" in command(*line, f"--snapshot={tmp_path}").out
 
 
 def test_a_bad_price_of_the_apps_own_is_refused_at_start(table):

@@ -109,6 +109,15 @@ def test_a_retry_is_replaced_by_the_sessions_next_answer(answer, token_api, reje
     assert (feedback["reworkUsd"], feedback["reworkIncomplete"]) == (3, False)
 
 
+def test_a_snapshot_counts_a_retry_whose_id_is_text(answer, token_api, issuer, command, tmp_path):
+    answer(1, "a", answered_at=ago(minutes=2))
+    answer(2, "b", answered_at=ago(minutes=1))
+    token_api.put(-1, message="a", retryMessageId="correction")
+    command("snapshot", "--to", tmp_path)
+    traffic = TokenClient(issuer, SNAPSHOT_URL=str(tmp_path)).fleet().json["traffic"]
+    assert (traffic["retries"], traffic["reworkUsd"]) == (1, 3)
+
+
 def test_digits_that_were_a_number_stay_that_number(answer, token_api):
     answer(1, "007")
     assert token_api.put(message="07", retryMessageId="8").json["retryMessageId"] == 8
