@@ -136,8 +136,14 @@ export async function hold(page, url, what = "request") {
       const response = what === "reply" ? await route.fetch({ headers }) : null;
       arrive();
       await released;
+      // A response's `finished()` never resolves if the browser ends the request as failed.
+      const ended = new Promise((resolve) => {
+        /** @param {unknown} request */
+        const ifHeld = (request) => request === route.request() && resolve(null);
+        page.on("requestfinished", ifHeld).on("requestfailed", ifHeld);
+      });
       await (response ? route.fulfill({ response }) : route.continue());
-      await (await route.request().response())?.finished();
+      await ended;
       await page.evaluate(() => new Promise(requestAnimationFrame));
       finish();
     },
