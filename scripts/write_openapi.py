@@ -119,7 +119,7 @@ def _parameters(endpoint: Endpoint, place: str) -> Iterator[dict[str, Any]]:
     for name, schema in whole.get("properties", {}).items():
         # A parameter is absent rather than null.
         kinds = [one for one in schema.pop("anyOf", [{}]) if one.get("type") != "null"]
-        kind = {"anyOf": kinds} if name == "messageId" else kinds[0]
+        kind = {"anyOf": kinds} if len(kinds) > 1 else kinds[0]
         kept = {key: value for key, value in schema.items() if value is not None}
         required = name in whole.get("required", ())
         yield {"name": name, "in": place, "required": required, "schema": kept | kind}

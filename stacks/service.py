@@ -55,6 +55,7 @@ class Service(Construct):
             self, "Layer", architecture=settings.architecture, with_jwt=uses_jwt
         )
         self._duckdb = duckdb_layer(self, settings.architecture)
+        self._prices = prices_layer(self, settings.architecture) if uses_jwt else None
         self._snapshot = self.bucket = self.athena_database = None
         if settings.all_answers:
             self._snapshot = Snapshot(self, "Snapshot", service_name=service_name)
@@ -73,9 +74,6 @@ class Service(Construct):
             handler: self._function([job for job in jobs if job.function == handler], environment)
             for handler in dict.fromkeys(job.function for job in jobs)
         }
-        for job in jobs:
-            if isinstance(job, Route) and job.prices:
-                self.functions[job.function].add_layers(prices_layer(self, settings.architecture))
         self._api = FeedbackApi(
             self,
             "Api",
@@ -122,6 +120,8 @@ class Service(Construct):
         ).function
         if analyses or SnapshotUse.WRITES in uses:
             function.add_layers(self._duckdb)
+        if self._prices and any(isinstance(job, Route) and job.prices for job in jobs):
+            function.add_layers(self._prices)
         if self._snapshot and uses:
             self._snapshot.give_to(function, may_write=SnapshotUse.WRITES in uses)
         return function

@@ -10,13 +10,14 @@ import threading
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 
 import stand_ins
 from flask import Flask
 from werkzeug.middleware.shared_data import SharedDataMiddleware
 from werkzeug.serving import make_server
+
+from response_feedback.pages.scripts import web_folder
 
 LOOPBACK = "127.0.0.1"
 
@@ -49,8 +50,7 @@ def main() -> None:
         import chat  # Only now, because it reads those settings.
 
         # Your own app would install the elements from npm, and bundle them.
-        elements = next(iter(import_module("response_feedback_web.src").__path__))
-        site.app = SharedDataMiddleware(chat.app, {"/elements": elements})
+        site.app = SharedDataMiddleware(chat.app, {"/elements": str(web_folder("src"))})
         print(f"The chat is at {url}/ and its answers are synthetic. Ctrl+C stops it.", flush=True)
         site.serve_forever()
 

@@ -95,3 +95,9 @@ def test_each_attempt_has_its_own_parts(spend, all_answers, seconds):
     spend(0.25, second=seconds[0], part="research")
     spend(0.5, second=seconds[1], part="research")
     assert all_answers("cost_usd") == [(1.25,), (2.5,)]
+
+
+def test_a_session_with_no_thumbs_is_loaded_without_reading_its_costs(spend, token_api, wire):
+    spend(1)
+    assert token_api.thumbs().json == {"feedback": {}}
+    assert [call.row[:2] for call in wire.calls if call.operation == "Query"] == ["F#"]

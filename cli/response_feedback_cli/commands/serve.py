@@ -29,6 +29,7 @@ def run(arguments: Namespace) -> None:
 
     with ExitStack() as running:
         about_table = ""
+        # A program written against a release passes only `port`.
         if getattr(arguments, "create_table", False):
             about_table = running.enter_context(empty_table())
         app = gateway(allow_recording=getattr(arguments, "allow_recording", False))

@@ -136,10 +136,9 @@ class Recorder:
         row = AnswerRow(
             self._table, message, _THE_ONLY_BLOCK, facts.answered_at or self._table.now()
         )
-        write = partial(row.write, cost_row(message, facts, spent, is_attempt=False))
-        writes.finish(writes.start(write), writes.ALL_SECONDS)
+        writes.run(partial(row.write, cost_row(message, facts, spent, is_attempt=False)))
 
     def delete_session(self, *, user_id: Id, session_id: Id) -> None:
         """It then takes no more thumbs, and shows none. Its rows stay in the reports."""
         session = validated(OwnedSession, user_id=user_id, session_id=session_id)
-        writes.finish(writes.start(partial(mark_deleted, self._table, session)), writes.ALL_SECONDS)
+        writes.run(partial(mark_deleted, self._table, session))

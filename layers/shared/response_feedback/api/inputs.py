@@ -1,6 +1,5 @@
 """What routes accept: models with a `path`, and perhaps a `query` or a `body`."""
 
-import re
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
@@ -11,20 +10,20 @@ from response_feedback.api.request import LARGEST_BODY_BYTES, Request
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, ModelT
 from response_feedback.thumbs.thumb import (
-    MESSAGE_ID_PATTERN,
     SESSION_ID_PATTERN,
     MessageRef,
     SentMessageId,
     SignalChoice,
     ThumbChoice,
     is_dots_alone,
+    message_id_in,
 )
 
 InputT = TypeVar("InputT", bound=Input)
 
 
 def _number_if_digits(text: str) -> int | str:
-    return int(text) if re.fullmatch(MESSAGE_ID_PATTERN, text) else text
+    return text if (found := message_id_in(text)) is None else found
 
 
 class SessionPath(Input):

@@ -1,6 +1,8 @@
 """A user's own thumbs, alone or on the host's message list."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.api.headers import THUMBS_HEADER
@@ -46,7 +48,7 @@ class Conversation:
         if is_preview(session_id):
             return {}
         self._sessions.owned(user_id, session_id)
-        turns = in_background(self._costs.session_turns, session_id) if may_regenerate else None
+        turns = partial(self._costs.session_turns, session_id) if may_regenerate else None
         return self._thumbs(user_id, session_id, turns)
 
     def from_host(self, host: Host, request: Request, session_id: str, paging: Paging) -> Reply:
@@ -81,7 +83,7 @@ class Conversation:
         if session and session.deleted:  # It looks like one that is missing or someone else's.
             return list_messages(session_id, {}, {}, paging)
         reading = in_background(self._costs.session_turns, session_id)
-        thumbs = self._thumbs(user_id, session_id, reading) if self._feedback_on else {}
+        thumbs = self._thumbs(user_id, session_id, reading.result) if self._feedback_on else {}
         own = {
             # Each message has its own share, so that the list adds up to what was spent.
             message.message_id: answer.part_at(message.message_id)
@@ -91,13 +93,14 @@ class Conversation:
         return list_messages(session_id, own, thumbs, paging)
 
     def _thumbs(
-        self, user_id: str, session_id: str, turns: Future[SessionTurns] | None = None
+        self, user_id: str, session_id: str, read_turns: Callable[[], SessionTurns] | None = None
     ) -> dict[MessageId, Thumb]:
-        """With `turns`, less those on an answer that has been regenerated since."""
+        """With `read_turns`, less those on an answer that has been regenerated since."""
         stored = [] if is_preview(session_id) else self._rows.thumbs_of(user_id, session_id)
-        if stored and turns:
+        if stored and read_turns:
             try:
-                stored = [thumb for thumb in stored if not turns.result().was_regenerated(thumb)]
+                turns = read_turns()
+                stored = [thumb for thumb in stored if not turns.was_regenerated(thumb)]
             except TableUnavailable as error:
                 degraded("regenerated answers", error.detail)
         return {thumb.message.message_id: thumb.public() for thumb in stored}

@@ -34,6 +34,10 @@ def finish(write: Write, within_seconds: float) -> None:
     write.result()
 
 
+def run(task: Callable[[], None]) -> None:
+    finish(start(task), ALL_SECONDS)
+
+
 async def pause_for(write: Write, seconds: float) -> None:
     """`asyncio.wait` leaves the write running if the time is up or the task is cancelled."""
     waiting = asyncio.wrap_future(write)
