@@ -9,12 +9,30 @@ Place = tuple[str, ...]
 _TEXTS_THAT_COUNT = ("decision", "verdict", "status")  # Other text is wording.
 # Rates are rounded to four places, and a sum taken in another order can round the other way.
 _LAST_PLACE = 0.00011
+_CORRECTED = (
+    *("difference", "ofArm", "ofReference", "ofCandidate", "ofControl", "reversed", "reversedBy"),
+    *("saving", "short", "thumbsNeeded", "daysNeeded", "sentence"),
+)
+
+
+def less_corrected(reply: dict[str, Any]) -> dict[str, Any]:
+    """Without the figures of a verdict that 0.2.0 did not take within the same days."""
+    if "findings" in reply:
+        return reply | {"findings": [_without_corrected(one) for one in reply["findings"]]}
+    if "history" in reply:
+        days = [{"date": look["date"]} for look in reply["history"]]
+        return _without_corrected(reply) | {"history": days}
+    return reply
+
+
+def _without_corrected(verdict: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in verdict.items() if name not in _CORRECTED}
 
 
 def differences(released: Any, todays: Any) -> Iterator[str]:
     """Each of the release's figures that today's result changes or lacks. It may add others."""
     ours = dict(_figures(todays))
-    for place, theirs in _figures(released):
+    for place, theirs in _figures(less_corrected(released)):
         if not _same(theirs, ours.get(place)):
             yield f"{'.'.join(place)} is {ours.get(place)}, and was {theirs}"
 

@@ -9,7 +9,7 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.verdicts import findings, rollouts, watching
+from benchmarks.verdicts import findings, rollouts, untidy, watching
 
 SURE = {"worse", "better"}
 
@@ -111,6 +111,45 @@ CASES = {
         lambda rng: "rollBack" in rollouts.tenth_of_turns_with_harsh_heavy_raters(rng, days=90),
         runs=200,
         at_most=0.05,
+    ),
+    "ramp, kept": Case(
+        "A ramp from 10% to 50% as the fleet improves by 20 points: 5 points worse is ever kept",
+        lambda rng: "keep" in untidy.ramp(rng, untidy.ONE_STEP, harm=0.05, change=-0.2),
+        runs=300,
+        at_most=0.05,
+    ),
+    "ramp, rolled back": Case(
+        "The same as the fleet worsens: equal arms are ever rolled back",
+        lambda rng: "rollBack" in untidy.ramp(rng, untidy.ONE_STEP, harm=0, change=0.2),
+        runs=300,
+        at_most=0.05,
+    ),
+    "steps, kept": Case(
+        "Three steps, one at noon, and weekends 15 points harsher: 5 points worse is ever kept",
+        lambda rng: "keep" in untidy.ramp(rng, untidy.THREE_STEPS, harm=0.05, change=-0.2),
+        runs=300,
+        at_most=0.05,
+    ),
+    "steps, rolled back": Case(
+        "The same: equal arms are ever rolled back",
+        lambda rng: "rollBack" in untidy.ramp(rng, untidy.THREE_STEPS, harm=0, change=0.2),
+        runs=300,
+        at_most=0.05,
+    ),
+    "outages": Case(
+        "Equal arms, three guardrails, 90 days, outages in both arms: ever rolled back",
+        untidy.equal_arms_with_outages,
+        runs=100,
+        at_most=0.05,
+    ),
+    "failing": Case(
+        "5% failing against 1% is rolled back within 7 days",
+        untidy.five_in_100_fail_against_one,
+        runs=200,
+        at_least=0.9,
+    ),
+    "saving": Case(
+        "The saving's interval covers the truth", untidy.saving_is_covered, runs=500, at_least=0.9
     ),
     "steady": Case(
         "Watch, ten steady series, 100 thumbs a day: false alarms a year",

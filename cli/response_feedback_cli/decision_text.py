@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from response_feedback.analysis.decision.models import ArmSigns, Decision, Look
-from response_feedback.analysis.wording import printable
-from response_feedback_cli.terminal import aligned, points, wrapped
+from response_feedback.analysis.guardrails import Duration, Guardrail
+from response_feedback.analysis.wording import percent, printable
+from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 DAYS_SHOWN = 14
 
@@ -14,7 +15,15 @@ def decision_lines(decision: Decision) -> Iterator[str]:
     if decision.price_note:
         yield wrapped(decision.price_note)
     for warning in decision.warnings:
-        yield wrapped(warning.sentence, "Warning: ")
+        if warning.sentence not in decision.sentence:
+            yield wrapped(warning.sentence, "Warning: ")
+    yield ""
+    arms = printable(decision.candidate), printable(decision.control)
+    heading = "guardrail", *arms, "difference, points", "status"
+    rows = [heading, *map(_guardrail, decision.guardrails)]
+    if durations := decision.durations:
+        rows.append(("median, 95th percentile", *(_duration(one) for _, one in durations), "", ""))
+    yield from aligned(rows)
     if signs := decision.signs:
         yield ""
         yield from aligned(
@@ -32,12 +41,24 @@ def decision_lines(decision: Decision) -> Iterator[str]:
         yield "--json has the earlier days."
 
 
+def _guardrail(one: Guardrail) -> tuple[str, ...]:
+    sides = one.of_candidate, one.of_control
+    rates = (f"{percent(side.rate)} (n={side.n:,})" if side else "" for side in sides)
+    return one.measure, *rates, in_points(one.difference), one.status
+
+
+def _duration(duration: Duration | None) -> str:
+    if duration is None:
+        return "not tracked"
+    return f"{duration.median_ms:,} ms, {duration.p95_ms:,} ms (n={duration.n:,})"
+
+
 def _signs(arm: str, signs: ArmSigns) -> tuple[str, ...]:
     rates = signs.copy_rate, signs.retry_rate, signs.rated_share
-    shown = (f"{rate.value:.1%} (n={rate.n:,})" if rate else "not tracked" for rate in rates)
+    shown = (f"{percent(rate.value)} (n={rate.n:,})" if rate else "not tracked" for rate in rates)
     return printable(arm), f"{signs.answers:,}", *shown
 
 
 def _look(look: Look) -> tuple[str, ...]:
     sizes = f"{look.of_candidate.n:,}", f"{look.of_control.n:,}"
-    return str(look.date), *sizes, points(look.difference), look.decision
+    return str(look.date), *sizes, in_points(look.difference), look.decision

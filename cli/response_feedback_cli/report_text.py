@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from response_feedback.analysis.models import FleetTraffic, Traffic, TrafficRate
 from response_feedback.analysis.report.models import Arm, FleetReport
-from response_feedback.analysis.wording import printable
+from response_feedback.analysis.wording import percent, printable, rounded
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
-from response_feedback_cli.terminal import aligned, points, wrapped
+from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
 _TRAFFIC_COLUMNS = (
@@ -67,10 +67,10 @@ def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
         f"{arm.n:,}",
         f"{arm.users:,}",
         f"n below {minimum_n}"
-        if arm.down_rate is None
-        else f"{arm.down_rate:.1%} ({arm.low:.0%}–{arm.high:.0%})",
-        "reference" if arm.verdict == "reference" else points(arm.difference),
-        "not tracked" if arm.mean_cost_usd is None else f"{arm.mean_cost_usd:.4f}",
+        if arm.down_rate is None or arm.low is None or arm.high is None
+        else f"{percent(arm.down_rate)} ({percent(arm.low, 0)}–{percent(arm.high, 0)})",
+        "reference" if arm.verdict == "reference" else in_points(arm.difference),
+        "not tracked" if arm.mean_cost_usd is None else f"{rounded(arm.mean_cost_usd, 4)}",
     )
 
 
@@ -103,10 +103,10 @@ def _traffic_cells(traffic: Traffic) -> tuple[str, ...]:
 
 
 def _share(rate: TrafficRate | None) -> str:
-    return f"{rate.value:.1%}" if rate else "not tracked"
+    return percent(rate.value) if rate else "not tracked"
 
 
 def _usd(usd: float | None, *, at_least: bool = False) -> str:
     if usd is None:
         return "not tracked"
-    return "at least " * at_least + (f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}")
+    return "at least " * at_least + f"${rounded(usd, 4 if 0 < usd < 1 else 2):,}"

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.models import Difference
-from response_feedback.analysis.wording import printable
+from response_feedback.analysis.wording import points, printable
 
 _GAP = "   "
 
@@ -35,5 +35,5 @@ def wrapped(paragraph: str, bullet: str = "") -> str:
     )
 
 
-def points(gap: Difference | None) -> str:
-    return f"{gap.value * 100:+.1f} ({gap.low * 100:+.1f} to {gap.high * 100:+.1f})" if gap else ""
+def in_points(gap: Difference | None) -> str:
+    return f"{points(gap.value)} ({points(gap.low)} to {points(gap.high)})" if gap else ""

@@ -7,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from benchmarks.scale.figures import less_corrected
 from tests.compatibility.comparing import ask, script, within
 from tests.support.project import ROOT, announced_url, running
 from tests.support.releases import Release
@@ -29,8 +30,18 @@ def replies(second):
 @pytest.mark.parametrize("analysis", ANALYSES)
 def test_the_figures_are_the_same(replies, analysis, source):
     then, today = (one[f"{analysis}, {source}"] for one in replies)
-    assert then["status"] == 200
-    assert within(today, then) == then
+    assert (then["status"], today["status"]) == (200, 200)
+    expected = less_corrected(then["body"])
+    assert within(today["body"], expected) == expected
+
+
+def test_with_a_split_that_never_changed_the_corrected_figures_stay_close(replies):
+    then, today = (one["decision, snapshot"]["body"] for one in replies)
+    assert today["difference"] == pytest.approx(then["difference"], abs=0.003)
+    assert today["saving"]["perAnswerUsd"] == pytest.approx(
+        then["saving"]["perAnswerUsd"], rel=0.01
+    )
+    assert today["ofCandidate"]["n"] == then["ofCandidate"]["n"]
 
 
 def test_the_release_read_all_the_data(replies):

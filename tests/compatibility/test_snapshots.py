@@ -2,6 +2,7 @@
 
 import os
 
+from benchmarks.scale.figures import less_corrected
 from tests.compatibility.comparing import ask, within
 from tests.support.client import Client
 from tests.support.rows import ago
@@ -24,7 +25,7 @@ def add_answers(table):
 def figures(report):
     assert report["snapshot"]["status"] == "ok", report["snapshot"]
     traffic = report["traffic"] | {"asOf": None}  # Each sweep moves it.
-    return report | {"window": None, "snapshot": None, "traffic": traffic}
+    return less_corrected(report) | {"window": None, "snapshot": None, "traffic": traffic}
 
 
 def test_it_gives_the_same_report_today_and_todays_sweep_carries_on_in_it(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.scale.figures import less_corrected
 from response_feedback.recorder import ModelCall, Recorder
 from tests.compatibility.comparing import ask, within
 from tests.recording.conftest import MESSAGE
@@ -28,6 +29,7 @@ def written(released, host, table, session):
 
 def test_thumbs_signals_and_stamps_read_as_they_did(api, table, written, commit):
     costs, read_then = written
+    read_then["fleet"] = less_corrected(read_then["fleet"])
     stamps = [row["turnFacts"] for row in table.rows("F#") if "turnFacts" in row]
     assert len(stamps) == 3
     assert [stamp.get("version") for stamp in stamps if stamp] == [STAMP_VERSIONS[commit]] * 2

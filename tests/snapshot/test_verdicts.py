@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from tests.support.client import Client
+from response_feedback.recorder import ModelCall, Recorder
+from tests.support.client import Client, a_rollout
 from tests.support.reports import arms, thumb_figures
 from tests.support.rows import ago
 
@@ -41,24 +42,17 @@ def decision(**query):
     return reply.json
 
 
-def test_the_saving_is_like_for_like_on_every_answer_at_the_pace_of_its_days(rollout, snapshot):
+def test_the_saving_is_like_for_like_on_every_answer_at_the_last_weeks_pace(rollout, snapshot):
     snapshot.make()
     (finding,) = (one for one in snapshot.report()["findings"] if one["dimension"] == "model")
     saved, if_all = 4 * 0.3 + 12 * 0.03, 16 * 0.3 + 16 * 0.03
-    assert (
-        finding["saving"]
-        == decision()["saving"]
-        == {
-            **{
-                "perAnswerUsd": pytest.approx(saved / 16),
-                "basis": "allAnswers",
-                "n": 16,
-                "referenceN": 16,
-            },
-            **{"perMonthUsd": round(3 * saved, 2), "perMonthIfAllUsd": round(3 * if_all, 2)},
-        }
-    )
-    assert "or $4.68 a month" in finding["sentence"]
+    saving, a_month = finding["saving"], 30 / 7 / 2  # Half of the answers are in the last week.
+    assert saving == decision()["saving"]
+    assert (saving["basis"], saving["n"], saving["referenceN"]) == ("allAnswers", 16, 16)
+    assert saving["low"] < saving["perAnswerUsd"] == pytest.approx(saved / 16)
+    monthly = saving["perMonthUsd"], saving["perMonthIfAllUsd"]
+    assert monthly == (round(a_month * saved, 2), round(a_month * if_all, 2))
+    assert "or $3.34 a month" in finding["sentence"]
 
 
 @pytest.mark.parametrize(
@@ -124,3 +118,23 @@ def test_a_snapshot_that_lacks_a_new_dimension_is_not_used_until_it_is_swept_aga
     snapshot.run_function()
 
     assert arms(snapshot.report(), "build")["7"]["traffic"]["answers"] == 2
+
+
+def test_recorded_failures_and_fallbacks_reach_the_command(table, snapshot, command):
+    recorder = Recorder(table.resource.name)
+    for number in range(30):
+        for model, calls, outcome in (
+            ("a", [ModelCall("b", None, 0.01)] * (number % 2) + [ModelCall("a", None, 0.05)], None),
+            ("b", [ModelCall("b", None, 0.01)], "error" if number % 6 else None),
+        ):
+            who = {"user_id": f"{model}{number}", "session_id": f"{model}{number}", "message_id": 1}
+            recorder.record_answer(**who, calls=calls, outcome=outcome, duration_ms=1200)
+    snapshot.make()
+
+    done = command("decide", *(f"--{name}={value}" for name, value in a_rollout().items()))
+
+    printed = " ".join(done.out.split())
+    assert (done.code, printed.startswith('Roll back "b". It breached a guardrail')) == (3, True)
+    assert "failed 83.3% (n=30) 0.0% (n=30) +83.3" in printed
+    assert "median, 95th percentile 1,200 ms, 1,200 ms (n=30)" in printed
+    assert "Some answers used several models: 0 of 30 against 15 of 30." in printed

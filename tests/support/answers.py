@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.engine import new_engine
@@ -27,14 +28,57 @@ def rated(n, down_rate, *, user=None, days_ago=1, reason=None, variant=None, **f
     at = NOW - timedelta(days=days_ago)
     turn = Turn(at, 0.05, None, None, None, None, False, None, own_values={"variant": variant})
     answers = []
-    for place in range(n):
+    for is_down in map(share(down_rate), range(n)):
         name = f"user-{next(_numbers)}"
-        is_down = round((place + 1) * down_rate) > round(place * down_rate)
         thumb = StoredThumb(
             MessageRef(user or name, name, 1), -1 if is_down else 1, reason, None, at
         )
         answers.append(RatedAnswer(thumb, turn._replace(**facts)))
     return answers
+
+
+def given(variant, n, *, days=(1,), down=None, user=None, **facts):
+    """n answers on each of those days ago, rated if `down` is a rate.
+
+    A fact can be a function of the answer's place. The arm is both the model and the variant.
+    """
+    answers = []
+    for days_ago in days:
+        at = NOW - timedelta(days=days_ago)
+        turn = Turn(
+            at, 0.05, None, variant, None, None, False, None, own_values={"variant": variant}
+        )
+        for place in range(n):
+            its = {name: fact(place) if callable(fact) else fact for name, fact in facts.items()}
+            is_down = None if down is None else share(down)(place)
+            who = next(_numbers) if user is None else user
+            answers.append(Answer(who, turn._replace(**its), is_down))
+    return answers
+
+
+def share(rate, hit=True, miss=False):
+    """Evenly spaced."""
+    return lambda place: hit if round((place + 1) * rate) > round(place * rate) else miss
+
+
+def failing(rate):
+    return share(rate, "error", "completed")
+
+
+def verdicts_on(answers, dimension="variant", control="a", candidate="b", **query):
+    """The decision and the candidate's finding, with a snapshot of every answer."""
+    query = {"from": "2026-05-20"} | query
+    arms = {"dimension": dimension, "control": control, "candidate": candidate}
+    of_decision, of_report = asked(DecisionQuestion, **arms | query), asked(Question, **query)
+    with engine_with(answers) as engine:
+        decision = decide(of_decision, loaded_at(NOW, engine, of_decision), NOW, 20)
+        findings = assemble.report_on(of_report, loaded_at(NOW, engine, of_report), 20).findings
+    about = (one for one in findings if (one.dimension, one.arm) == (dimension, decision.candidate))
+    return decision, next(about, None)
+
+
+def codes(verdict):
+    return [one.code for one in verdict.warnings]
 
 
 def asked(kind, **query):

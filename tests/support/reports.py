@@ -5,13 +5,21 @@ def arms(report, dimension="model"):
     return {arm["key"]: arm for arm in report["arms"][dimension]}
 
 
+def _of_thumbs(warnings):
+    return [one for one in warnings if one["code"] not in ("unpriced", "mixedModels")]
+
+
 def thumb_figures(report):
     """All that does not need a snapshot."""
     rated = {
         name: [arm | {"traffic": None} for arm in listed if arm["n"]]
         for name, listed in report["arms"].items()
     }
-    findings = [one | {"saving": None, "sentence": None} for one in report["findings"]]
+    of_every_answer = dict.fromkeys(["saving", "sentence", "guardrails", "durations"])
+    findings = [
+        one | of_every_answer | {"warnings": _of_thumbs(one["warnings"])}
+        for one in report["findings"]
+    ]
     findings.sort(key=lambda one: (one["dimension"], one["arm"]))
     return report | {
         "findings": findings,

@@ -136,7 +136,7 @@ def test_arms_that_share_no_stratum_are_not_compared():
     (finding,) = (one for one in report.findings if one.dimension == "model")
     assert (finding.verdict, finding.difference, finding.saving) == ("unclear", None, None)
     assert finding.short.of == "overlap"
-    assert "No two of their rated answers have the same turn class and agent" in finding.sentence
+    assert "more rated answers with the same turn class, agent and day" in finding.sentence
 
 
 @pytest.mark.parametrize(

@@ -151,14 +151,21 @@ def test_a_name_is_either_refused_or_wins_over_a_parameter_a_flag_or_a_column():
         parser = ArgumentParser()
         import_module(f"response_feedback_cli.commands.{command}").configure(parser)
         names |= {action.dest for action in parser._actions}
-    for name in names - {"timeZone"}:  # The next test covers those that are newer than 0.2.
+    newer = {"timeZone", "guardMargin", "guard_margin", "slowAfterMs", "slow_after_ms"}
+    for name in names - newer:  # The next test covers those.
         with pytest.raises(ValueError, match="already in use"):
             parse_dimensions(f"{name}=attribute")
 
 
 @pytest.mark.parametrize(
     ("name", "flag"),
-    [("timeZone", "--time-zone"), ("timezone", "--timezone"), ("ownFilters", "--own-filters")],
+    [
+        ("timeZone", "--time-zone"),
+        ("timezone", "--timezone"),
+        ("ownFilters", "--own-filters"),
+        ("guardMargin", "--guard-margin"),
+        ("slowAfterMs", "--slow-after-ms"),
+    ],
 )
 def test_an_own_dimension_keeps_its_name_when_a_field_is_added(host, table, command, name, flag):
     os.environ.update(FEEDBACK_DIMENSIONS=f"{name}=region", FEEDBACK_TIME_ZONE="America/Boise")

@@ -27,7 +27,8 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
-    add_question(parser, leave_out=("baseline", "margin"), kind=ThumbQuestion)
+    of_verdicts = "baseline", "margin", "guard_margin", "slow_after_ms"
+    add_question(parser, leave_out=of_verdicts, kind=ThumbQuestion)
     parser.add_argument(
         "--user",
         type=user_id,

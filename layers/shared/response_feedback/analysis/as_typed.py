@@ -34,17 +34,38 @@ def read_day_or_moment(text: str) -> date | datetime:
     )
 
 
+def _number(text: str) -> float:
+    return float(text.removesuffix("%").replace(",", "."))
+
+
 def read_points(text: str) -> float:
     with suppress(ValueError):
-        if 1 <= (points := float(text.removesuffix("%").replace(",", "."))) <= 50:
+        if 1 <= (points := _number(text)) <= 50:
             return points
     raise ValueError("must be 1 to 50 percentage points: write 5, not 0.05")
+
+
+def read_guard_points(text: str) -> float:
+    with suppress(ValueError):
+        if 0.1 <= (points := _number(text)) <= 50 or points == 0:
+            return points
+    raise ValueError("must be 0, or 0.1 to 50 percentage points: write 1, not 0.01")
+
+
+def read_milliseconds(text: str) -> int:
+    """A bare 8.000 is refused, because it could mean eight or eight thousand."""
+    typed = re.sub(r"[\s_]", "", text.lower())
+    if match := re.fullmatch(r"(\d{1,9}|\d{1,3}(,\d{3}){1,2})(ms)?", typed):
+        return int(match[1].replace(",", ""))
+    if match := re.fullmatch(r"(\d{1,6}([.,]\d{1,2})?)s", typed):
+        return round(_number(match[1]) * 1000)
+    raise ValueError("must be whole milliseconds, such as 8000, or seconds, such as 8s")
 
 
 def read_share(text: str) -> float:
     """A bare 1 is refused, because it could mean all the traffic or a hundredth."""
     with suppress(ValueError):
-        number = float(text.removesuffix("%").replace(",", "."))
+        number = _number(text)
         share = number / 100 if text.endswith("%") or number > 1 else number
         if 0 < share < 1:
             return share

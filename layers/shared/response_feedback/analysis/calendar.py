@@ -59,6 +59,11 @@ class Calendar:
         """From UTC, as the day begins."""
         return datetime.combine(day, time.min, UTC) - self.start_of(day)
 
+    def whole_days(self, start: datetime, end: datetime) -> range:
+        """Those that lie wholly between the two, numbered from 0 for the day of `start`."""
+        first = self.day_of(start)
+        return range(int(start > self.start_of(first)), (self.day_of(end + INSTANT) - first).days)
+
     def span(self, first: date | datetime, last: date | datetime) -> Span:
         start, end = self.start_of(first), self.end_of(last)
         return Span(start, end, (self.day_of(end) - self.day_of(start)).days + 1)

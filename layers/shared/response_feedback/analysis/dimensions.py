@@ -54,13 +54,13 @@ Dimension = Annotated[str, WithJsonSchema({"enum": list(DIMENSIONS), "type": "st
 
 def declaration(name: Dimension) -> AsDimension:
     """The deployer's own are taken for experiments, which nothing is adjusted for."""
-    return _BY_NAME.get(name) or AsDimension(name)
+    return _BY_NAME.get(name) or AsDimension(name, ignores_case=True)
 
 
 def sorters(split_at: datetime | None, own: OwnDimensions) -> dict[Dimension, Sorter]:
     found = {one.declared.name: one for one in _OF_FACTS}
     for name, path in own.items():
-        found[name] = Sorter(AsDimension(name, partial(_own_arm, path)), "own_values")
+        found[name] = Sorter(declaration(name)._replace(arm=partial(_own_arm, path)), "own_values")
     if split_at:
         found[_PERIOD.name] = Sorter(_PERIOD, "is_before", f"answered_at < {literal(split_at)}")
     return found

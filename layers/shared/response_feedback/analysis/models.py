@@ -56,7 +56,7 @@ def shown_rate(rate: Share | None, minimum_n: int) -> Rate:
 
 
 class Difference(Output):
-    """The arm's down rate minus the reference's."""
+    """The arm's rate minus the reference's."""
 
     value: float
     low: float
@@ -85,8 +85,12 @@ class Compared(Output):
 class Saving(Output):
     """The reference's cost minus the arm's, like for like. Below zero, the arm is dearer."""
 
-    per_answer_usd: float
-    per_month_usd: float | None = Field(description="Over 30 days, at the arm's present volume.")
+    per_answer_usd: float = Field(description="For each answer that succeeded.")
+    low: float = Field(description="Of its 95% interval, by user. Claim none if that spans zero.")
+    high: float
+    per_month_usd: float | None = Field(
+        description="Over 30 days, at the arm's pace in the last seven whole days."
+    )
     per_month_if_all_usd: float | None = Field(
         description="The same, if the arm also gave the reference's answers."
     )
@@ -94,13 +98,40 @@ class Saving(Output):
     n: int = Field(description="The arm's answers whose cost is known.")
     reference_n: int
 
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+class LeftOut(Output):
+    """The thumbs that had no counterpart in the other arm, in their days and kind of work."""
+
+    candidate: int
+    control: int
+
+
+class Caution(Output):
+    code: Literal[
+        "unknownArm",
+        "filter",
+        "split",
+        "ratedShare",
+        "cutShort",
+        "snapshot",
+        "beforeAfter",
+        "leftOut",
+        "unpriced",
+        "mixedModels",
+    ]
+    sentence: str
+
 
 class Shortage(Output):
     """Why there is no verdict yet."""
 
     arm: str
     of: Literal["thumbs", "people", "overlap"] = Field(
-        description="overlap: the arms have no stratum in common."
+        description="overlap: most of the arm's thumbs have no counterpart."
     )
 
 

@@ -16,7 +16,12 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from response_feedback.analysis.as_typed import read_day_or_moment, read_points
+from response_feedback.analysis.as_typed import (
+    read_day_or_moment,
+    read_guard_points,
+    read_milliseconds,
+    read_points,
+)
 from response_feedback.analysis.calendar import DAY, Calendar, Span
 from response_feedback.analysis.dimensions import (
     DIMENSIONS,
@@ -26,6 +31,7 @@ from response_feedback.analysis.dimensions import (
     declaration,
     sorters,
 )
+from response_feedback.analysis.measures import Measure, slower_than
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import InvalidInput
@@ -155,6 +161,12 @@ class Scope(Asked):
     margin: Annotated[float, Field(ge=1, le=50), BeforeValidator(read_points)] = Field(
         default=5, description="Percentage points within which an arm is no worse (default: 5)."
     )
+    guard_margin: Annotated[float, Field(ge=0, le=50), BeforeValidator(read_guard_points)] = Field(
+        default=1, description="Percentage points by which a guardrail may be worse (default: 1)."
+    )
+    slow_after_ms: Annotated[int, Field(ge=1), BeforeValidator(read_milliseconds)] | None = Field(
+        default=None, description="Adds the guardrail slow: answers that took longer than this."
+    )
     # Apart from the fields, so that a new field takes no name from the deployer.
     own_filters: SkipJsonSchema[dict[str, Annotated[str, Field(max_length=LONGEST_ARM)]]] = Field(
         default={}, exclude=True
@@ -192,6 +204,10 @@ class Scope(Asked):
     @cached_property
     def dimensions(self) -> dict[Dimension, Sorter]:
         return sorters(self.split_at, self.own)
+
+    @property
+    def slow(self) -> Measure | None:
+        return slower_than(self.slow_after_ms) if self.slow_after_ms else None
 
     def filters(self) -> dict[str, str | None]:
         """By the name of its field, or of its own dimension."""

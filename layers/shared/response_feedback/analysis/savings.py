@@ -1,91 +1,206 @@
-"""What one arm saves against another, like for like."""
+"""What one arm saves against another, like for like. docs/statistics.md gives the method."""
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
-from math import fsum
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from math import fsum, sqrt
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.models import Saving
+from response_feedback.analysis.statistics.intervals import ALPHA
+from response_feedback.analysis.statistics.periods import (
+    Slot,
+    first_in_use,
+    period_starts,
+    ran_together,
+)
+from response_feedback.analysis.statistics.student_t import critical_t
 
-MONTH = timedelta(days=30)
-SHORTEST_PACE = timedelta(days=1)  # An hour's answers do not show how busy a day is.
+DAYS_IN_A_MONTH, DAYS_OF_PACE = 30, 7
+SLIGHT_SHARE = 0.05  # Of an arm's answers.
+AS_BUSY = 0.9
 
 
 class Spend(NamedTuple):
-    answers: int
+    succeeded: int
+    priced_successes: int
     cost_n: int
-    cost_usd: float
-    first_at: datetime
-    last_at: datetime
+    cost_usd: float  # Failures' too.
 
     @property
     def mean_usd(self) -> float:
-        return self.cost_usd / self.cost_n
+        return self.cost_usd / self.priced_successes
 
 
-def summed(spends: Iterable[Spend]) -> Spend:
-    answers, cost_n, cost_usd, first_at, last_at = zip(*spends, strict=True)
-    return Spend(sum(answers), sum(cost_n), fsum(cost_usd), min(first_at), max(last_at))
+class ArmSpend(NamedTuple):
+    answers: int
+    cost_n: int
+    known_usd: float | None
+    several_models: int
+    first_at: datetime
+    last_at: datetime
+    effective_users: float
+    relative_variance: float  # Of its plain mean, by user, over that mean squared.
+    by_day: Mapping[int, Mapping[Hashable, Spend]]  # And then by kind of work.
+
+    def succeeded_on(self, days: Iterable[int]) -> Counter[Hashable]:
+        by_kind: Counter[Hashable] = Counter()
+        for day in days:
+            by_kind.update({kind: one.succeeded for kind, one in self.by_day.get(day, {}).items()})
+        return by_kind
 
 
-ByStratum = dict[tuple[int | None, ...], Spend]
-Spending = dict[str, ByStratum]  # By arm.
+Spending = Mapping[str, ArmSpend]
+Basis = Literal["allAnswers", "ratedAnswers"]
+
+
+class _Stratum(NamedTuple):
+    kind: Hashable
+    ours: Spend
+    theirs: Spend
+
+    @property
+    def saved_usd(self) -> float:
+        return (self.theirs.mean_usd - self.ours.mean_usd) * self.ours.succeeded
 
 
 class ArmCosts(NamedTuple):
     """Of one dimension's arms."""
 
-    rated: Spending
+    rated: Callable[[], Spending]  # Summed on first use.
     every_answer: Spending  # Empty without a snapshot.
+    whole_days: range  # Of `every_answer`.
     minimum_n: int
 
-    def saving(self, arm: str, reference: str) -> Saving | None:
-        sources: Mapping[Literal["allAnswers", "ratedAnswers"], Spending] = {
-            "allAnswers": self.every_answer,
-            "ratedAnswers": self.rated,
-        }
-        for basis, arms in sources.items():
-            pairs = _priced_in_both(arms.get(arm, {}), arms.get(reference, {}))
-            if not pairs:
-                continue
-            ours, theirs = (summed(side) for side in zip(*pairs, strict=True))
-            if min(ours.cost_n, theirs.cost_n) < self.minimum_n:
-                continue
-            gaps = [(other.mean_usd - one.mean_usd, one, other) for one, other in pairs]
-            saved = fsum(gap * one.answers for gap, one, _ in gaps)
-            if_all = saved + fsum(gap * other.answers for gap, _, other in gaps)
-            has_volume = basis == "allAnswers"
-            return Saving(
-                per_answer_usd=_rounded(saved / ours.answers, 6),
-                per_month_usd=_a_month(saved, ours) if has_volume else None,
-                per_month_if_all_usd=_a_month(if_all, summed([ours, theirs]))
-                if has_volume
-                else None,
-                basis=basis,
-                n=ours.cost_n,
-                reference_n=theirs.cost_n,
-            )
-        return None
+    def saving(self, arm: str, reference: str) -> tuple[Saving | None, Sequence[ArmSpend]]:
+        """Also the spending of the two arms that it rests on, or that rules it out."""
+        for basis, ours, theirs in self._sources(arm, reference):
+            if are_unpriced([ours, theirs]):
+                return None, [ours, theirs]
+            has_users = min(ours.effective_users, theirs.effective_users) > 1
+            if has_users and (strata := self._strata(ours, theirs)):
+                return self._saving(basis, ours, theirs, strata), [ours, theirs]
+        return None, []
 
     def is_dearer(self, arm: str, than: str) -> bool:
         """Like for like where that can be told, since a cheap model can get the long questions.
 
         By rated answers alone, so that a reference does not change when the snapshot is down.
         """
-        if saving := self._replace(every_answer={}).saving(arm, than):
-            return saving.per_answer_usd < 0
-        ours, theirs = (summed(self.rated[key].values()) for key in (arm, than))
-        return ours.cost_n > 0 and theirs.cost_n > 0 and ours.mean_usd > theirs.mean_usd
+        ours, theirs = self.rated()[arm], self.rated()[than]
+        if strata := self._strata(ours, theirs):
+            return exact_usd(fsum(one.saved_usd for one in strata)) < 0
+        if ours.known_usd is None or theirs.known_usd is None:
+            return False
+        return ours.known_usd / ours.cost_n > theirs.known_usd / theirs.cost_n
+
+    def _sources(self, *arms: str) -> Iterator[tuple[Basis, ArmSpend, ArmSpend]]:
+        sources: Mapping[Basis, Callable[[], Spending]] = {
+            "allAnswers": lambda: self.every_answer,
+            "ratedAnswers": self.rated,
+        }
+        for basis, spending in sources.items():
+            ours, theirs = map(spending().get, arms)
+            if ours and theirs and min(ours.answers, theirs.answers) >= self.minimum_n:
+                yield basis, ours, theirs
+
+    def _strata(self, ours: ArmSpend, theirs: ArmSpend) -> list[_Stratum]:
+        """Those in which both arms have a price. None, unless they hold enough costs."""
+        periods = _periods(ours, theirs)
+        mine, others = _by_period(ours, periods), _by_period(theirs, periods)
+        strata = [_Stratum(key[1], mine[key], others[key]) for key in mine.keys() & others.keys()]
+        return strata if min(_known_costs(strata)) >= self.minimum_n else []
+
+    def _saving(
+        self, basis: Basis, ours: ArmSpend, theirs: ArmSpend, strata: Sequence[_Stratum]
+    ) -> Saving:
+        each = fsum(one.saved_usd for one in strata) / sum(one.ours.succeeded for one in strata)
+        reach, (n, reference_n) = _reach(ours, theirs, strata), _known_costs(strata)
+        saving = Saving(
+            per_answer_usd=_rounded(each, 6),
+            low=_rounded(each - reach, 6),
+            high=_rounded(each + reach, 6),
+            per_month_usd=None,
+            per_month_if_all_usd=None,
+            basis=basis,
+            n=n,
+            reference_n=reference_n,
+        )
+        days = _days_of_pace(ours, self.whole_days) if basis == "allAnswers" else None
+        if not (days and saving.is_clear):
+            return saving
+        now, more = (_a_month(one, days, strata) for one in (ours, theirs))
+        # If the rest of the work points the other way, no one figure is what finishing is worth.
+        if_all = now + more if exact_usd(now * more) >= 0 else None
+        return saving.model_copy(
+            update={
+                "per_month_usd": _rounded(now, 2),
+                "per_month_if_all_usd": if_all and _rounded(if_all, 2),
+            }
+        )
 
 
-def _priced_in_both(ours: ByStratum, theirs: ByStratum) -> list[tuple[Spend, Spend]]:
-    pairs = ((ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
-    return [(one, other) for one, other in pairs if one.cost_n > 0 and other.cost_n > 0]
+def are_unpriced(spends: Iterable[ArmSpend]) -> bool:
+    return any(one.answers - one.cost_n > SLIGHT_SHARE * one.answers for one in spends)
 
 
-def _a_month(usd: float, over: Spend) -> float:
-    """At the pace of the days in use, so that a new arm is not spread over the whole window."""
-    return _rounded(usd * (MONTH / max(over.last_at - over.first_at, SHORTEST_PACE)), 2)
+def _periods(ours: ArmSpend, theirs: ArmSpend) -> Mapping[int, int]:
+    """Empty for arms that did not run together, whose days are then all one period."""
+    slots = []
+    for day in ours.by_day.keys() | theirs.by_day.keys():
+        mine, others = ours.succeeded_on([day]), theirs.succeeded_on([day])
+        if mine.total() or others.total():
+            slots.append(Slot(day, mine.total(), others.total(), len(mine | others)))
+    return period_starts(slots) if ran_together(slots) else {}
+
+
+def _by_period(arm: ArmSpend, periods: Mapping[int, int]) -> dict[tuple[int, Hashable], Spend]:
+    parts: dict[tuple[int, Hashable], list[Spend]] = defaultdict(list)
+    for day in sorted(arm.by_day):
+        for kind, spend in arm.by_day[day].items():
+            parts[periods.get(day, day) if periods else 0, kind].append(spend)
+    summed = {key: Spend(*map(sum, zip(*some, strict=True))) for key, some in parts.items()}
+    return {key: spend for key, spend in summed.items() if spend.priced_successes}
+
+
+def _known_costs(strata: Sequence[_Stratum]) -> tuple[int, int]:
+    return sum(one.ours.cost_n for one in strata), sum(one.theirs.cost_n for one in strata)
+
+
+def _reach(ours: ArmSpend, theirs: ArmSpend, strata: Sequence[_Stratum]) -> float:
+    """Each arm's variance by user, raised for what its strata leave out or weigh unevenly."""
+    succeeded = sum(one.ours.succeeded for one in strata)
+    weights, variance = [one.ours.succeeded / succeeded for one in strata], 0.0
+    sides = (ours, [one.ours for one in strata]), (theirs, [one.theirs for one in strata])
+    for arm, spends in sides:
+        weighed = list(zip(weights, spends, strict=True))
+        mean = fsum(weight * one.mean_usd for weight, one in weighed)
+        unevenness = arm.cost_n * fsum(weight**2 / one.cost_n for weight, one in weighed)
+        variance += mean**2 * arm.relative_variance * unevenness
+    degrees = max(round(min(ours.effective_users, theirs.effective_users)) - 1, 1)
+    return critical_t(ALPHA, degrees) * sqrt(variance)
+
+
+def _days_of_pace(arm: ArmSpend, whole_days: range) -> range:
+    """The last seven whole days, or those since the arm came into use."""
+    daily = {day: arm.succeeded_on([day]).total() for day in arm.by_day}
+    first = first_in_use(daily)
+    # A first day that is quieter than the next was only part of one.
+    if first + 1 in whole_days and daily[first] < AS_BUSY * daily.get(first + 1, 0):
+        first += 1
+    return range(max(first, whole_days.start), whole_days.stop)[-DAYS_OF_PACE:]
+
+
+def _a_month(arm: ArmSpend, days: range, strata: Sequence[_Stratum]) -> float:
+    """What is saved on that arm's work, if the cheaper arm does it."""
+    saved: dict[Hashable, list[float]] = defaultdict(list)
+    compared: Counter[Hashable] = Counter()
+    for one in strata:
+        saved[one.kind].append(one.saved_usd)
+        compared[one.kind] += one.ours.succeeded
+    recent = arm.succeeded_on(days)
+    usd = fsum(fsum(saved[kind]) / n * recent[kind] for kind, n in compared.items())
+    return usd * DAYS_IN_A_MONTH / len(days)
 
 
 def exact_usd(usd: float) -> float:

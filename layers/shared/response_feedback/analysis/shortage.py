@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from response_feedback.analysis.cautions import is_mostly_left_out
 from response_feedback.analysis.models import Compared, Shortage
 from response_feedback.analysis.statistics.comparison import Comparison, Size, minimum_users
 from response_feedback.analysis.statistics.intervals import Share
@@ -11,11 +12,14 @@ MOSTLY_REPEATS = 0.5
 
 
 def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: int) -> Shortage:
-    """`sizes` has the thumbs of the arm, then of its reference."""
+    """`sizes` has all the thumbs of the arm, then of its reference."""
     if comparison is None:
         smaller = min(sizes, key=sizes.__getitem__)
         return Shortage(arm=smaller, of="overlap" if sizes[smaller] else "thumbs")
     sides = dict(zip(sizes, comparison, strict=True))
+    arm = next(iter(sizes))
+    if is_mostly_left_out(sides[arm].n, sizes[arm]) and sizes[arm] >= minimum_n:
+        return Shortage(arm=arm, of="overlap")
     key = min(sides, key=lambda key: sides[key].n)
     if sides[key].n < minimum_n:
         return Shortage(arm=key, of="thumbs")

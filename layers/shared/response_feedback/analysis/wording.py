@@ -1,6 +1,7 @@
 """The phrases from which findings, decisions and drops make their sentences."""
 
 from collections.abc import Callable, Collection, Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
@@ -31,34 +32,43 @@ def figures_phrase(
     ours: Compared, theirs: Compared, gap: Difference | None, within: Sequence[Dimension] = ()
 ) -> str:
     alike = f" for the same {_in_a_list(within)}" if within else ""
-    if gap is None:
+    if gap is None or ours.down_rate is None or theirs.down_rate is None:
         return f"{_thumbs(ours)} against {_thumbs(theirs)}"
     return (
-        f"{ours.down_rate:.1%} down (n={ours.n:,}) against {theirs.down_rate:.1%} (n={theirs.n:,})"
-        f"{alike}, a difference of {points(gap.value)} points "
-        f"({points(gap.low)} to {points(gap.high)})"
+        f"{percent(ours.down_rate)} down (n={ours.n:,}) against {percent(theirs.down_rate)} "
+        f"(n={theirs.n:,}){alike}, {difference_phrase(gap)}"
     )
+
+
+def difference_phrase(gap: Difference) -> str:
+    return f"a difference of {points(gap.value)} points ({points(gap.low)} to {points(gap.high)})"
+
+
+def within_the_margin(margin_points: float) -> str:
+    """Of an arm that is worse, in the report and the decision alike."""
+    return f"but no worse than the margin of {margin_points:g} points allows"
 
 
 def shortage_sentence(
     short: Shortage, within: Sequence[Dimension], quote: Quote, needed: int | None = None
 ) -> str:
     if short.of == "overlap":
-        return f"No two of their rated answers have the same {_in_a_list(within)}."
+        return f"They need more rated answers with the same {_in_a_list([*within, 'day'])}."
     if short.of == "people":
         return f"{quote(short.arm)} needs thumbs from more people."
     amount = f"about {needed:,} more thumb{'s' * (needed != 1)}" if needed else "more thumbs"
     return f"{quote(short.arm)} needs {amount}."
 
 
-def saving_sentence(saving: Saving, subject: str) -> str:
+def saving_sentence(saving: Saving, subject: str, if_cheaper: str = "saves") -> str:
     each = "an answer" if saving.basis == "allAnswers" else "a rated answer"
-    if not saving.per_answer_usd:
+    if saving.low == saving.high == 0:
         return f"{subject} costs the same for {each}."
-    monthly = (
-        "" if saving.per_month_usd is None else f", or {dollars(saving.per_month_usd)} a month"
-    )
-    verb = "saves" if saving.per_answer_usd > 0 else "costs an extra"
+    if not saving.is_clear:
+        less, more = _for_one_answer(saving.high), _for_one_answer(saving.low)
+        return f"{subject} is not clearly cheaper: {each} costs from {less} less to {more} more."
+    monthly = f", or {dollars(saving.per_month_usd)} a month" if saving.per_month_usd else ""
+    verb = if_cheaper if saving.per_answer_usd > 0 else "costs an extra"
     return f"{subject} {verb} {_for_one_answer(saving.per_answer_usd)} {each}{monthly}."
 
 
@@ -77,16 +87,25 @@ def listed(words: Sequence[str]) -> str:
 
 def dollars(usd: float) -> str:
     """Without its sign."""
-    return f"${abs(usd):,.{0 if abs(usd) >= 100 else 2}f}"
+    return f"${rounded(abs(usd), 0 if abs(usd) >= 100 else 2):,}"
 
 
 def _for_one_answer(usd: float) -> str:
     """An answer can cost a fraction of a cent."""
-    return f"${abs(usd):,.{6 if abs(usd) < 0.001 else 4}f}"
+    return f"${rounded(abs(usd), 6 if abs(usd) < 0.001 else 4):,}"
 
 
 def points(difference: float) -> str:
-    return f"{difference * 100:+.1f}"
+    return f"{rounded(difference + 0.0, 3).scaleb(2):+}"  # Adding 0 turns -0.0 into 0.0.
+
+
+def percent(rate: float, decimals: int = 1) -> str:
+    return f"{rounded(rate, decimals + 2):%}"
+
+
+def rounded(figure: float, decimals: int) -> Decimal:
+    """As a browser rounds it: from its digits as they are written, with a half away from zero."""
+    return Decimal(str(figure)).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
 
 
 def _thumbs(side: Compared) -> str:

@@ -44,6 +44,11 @@ class AsDimension(NamedTuple):
     # Gives the arms that are one thing under several names the same name.
     merged: Callable[[str], str] = as_it_is
     in_words: str | None = None  # In a sentence, where its name will not do.
+    ignores_case: bool = False
+
+    def unspelt(self, arm: str) -> str:
+        """The same for every spelling of one arm."""
+        return arm.casefold() if self.ignores_case else arm
 
     def merged_arm(self, fact: Any) -> str | None:
         arm = self.arm(fact)

@@ -30,6 +30,19 @@ def without_gateway(model_id: str) -> str:
     return _GATEWAY_PREFIX.sub("", model_id, count=1) or model_id
 
 
+def is_dated_form(model: str | None, of: str) -> bool:
+    """As gpt-4o-2024-08-06 is of gpt-4o, and gpt-4o-mini is not."""
+    return bool(model and re.fullmatch(rf"{re.escape(of)}[-@]\d{{4}}-?\d\d-?\d\d", model))
+
+
+def are_several(model_ids: Iterable[str | None]) -> bool:
+    models = {base_model(one) for one in model_ids if one}
+    if len(models) < 2:
+        return False
+    undated = {one for one in models if any(is_dated_form(other, of=one) for other in models)}
+    return len(models - undated) > 1
+
+
 def main_writer(calls: Iterable[tuple[str | None, int | None]]) -> tuple[str | None, int | None]:
     """Of each call's model and the tokens that it wrote: the longest, or the last of equals."""
     named = [(model, wrote) for model, wrote in calls if model]

@@ -76,8 +76,8 @@ def _calls(recorded: object) -> int | None:
     return whole(recorded.get("calls")) if isinstance(recorded, dict) else 1
 
 
-def _is_list_priced(recorded: object) -> bool | None:
-    return flag(recorded.get("listPriced")) if isinstance(recorded, dict) else None
+def _recorded_flag(name: str, recorded: object) -> bool | None:
+    return flag(recorded.get(name)) if isinstance(recorded, dict) else None
 
 
 def _any_known(flags: Sequence[bool | None]) -> bool | None:
@@ -210,7 +210,13 @@ class Turn(NamedTuple):
     tool_calls: Annotated[
         int | None, Fact("toolCalls", partial(_of_all_tools, "calls"), total_of_known)
     ] = None
-    list_priced: Annotated[bool | None, Fact(RECORDED, _is_list_priced, _any_known)] = None
+    list_priced: Annotated[
+        bool | None, Fact(RECORDED, partial(_recorded_flag, "listPriced"), _any_known)
+    ] = None
+    # Also true where the turn's rows name different models.
+    several_models: Annotated[
+        bool | None, Fact(RECORDED, partial(_recorded_flag, "severalModels"), _any_known)
+    ] = None
 
 
 FACTS = facts_declared_on(Turn)

@@ -14,7 +14,7 @@ from typing import cast
 
 from response_feedback.answers.attempts import attempts_among, is_attempt, is_part
 from response_feedback.answers.calls import Call, SessionCalls
-from response_feedback.answers.model_ids import main_writer
+from response_feedback.answers.model_ids import are_several, main_writer
 from response_feedback.answers.turn_facts import FACTS, UNFINISHED, Turn
 from response_feedback.thumbs.thumb import MessageId, MessageRef, StoredThumb
 
@@ -69,6 +69,8 @@ class JoinedCalls:
             return Turn._make(each[0])
         by_fact = zip(FACTS, zip(*each, strict=True), strict=True)
         turn = Turn._make([fact.combine(values) for fact, values in by_fact])
+        if are_several(call.model for call in calls):
+            turn = turn._replace(several_models=True)
         return turn._replace(model=_main_model(calls)) if calls and calls[-1].whole_turn else turn
 
 

@@ -1,12 +1,11 @@
 """One row sums up all of an answer's calls, so that it is written whole or not at all."""
 
-import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from response_feedback.answers.facts import total, total_of_known
-from response_feedback.answers.model_ids import main_writer
+from response_feedback.answers.model_ids import are_several, is_dated_form, main_writer
 from response_feedback.answers.turn_facts import UNFINISHED, TurnClass
 from response_feedback.recording.inputs import Facts, Message
 
@@ -64,6 +63,7 @@ def cost_row(
     }
     if calls is not None:
         recorded["calls"] = len(calls)
+        recorded["severalModels"] = are_several(call.model for call in calls) or None
     # A call that failed or was stopped gives no response, but may have been billed.
     if calls or (calls is not None and facts.outcome not in UNFINISHED):
         costs = [call.cost_usd for call in calls]
@@ -83,14 +83,9 @@ def _writer(facts: Facts, calls: Sequence[Spent]) -> tuple[str | None, int | Non
     meant = facts.model_id
     # A title that succeeded must not take the blame for the answer that did not.
     if meant and (model is None or facts.outcome in UNFINISHED):
-        as_answered = (call.model for call in calls if _is_dated_form(call.model, of=meant))
+        as_answered = (call.model for call in calls if is_dated_form(call.model, of=meant))
         return next(as_answered, meant), None if calls else 0
     return model, wrote
-
-
-def _is_dated_form(model: str | None, of: str) -> bool:
-    """As gpt-4o-2024-08-06 is of gpt-4o, and gpt-4o-mini is not."""
-    return bool(model and re.fullmatch(rf"{re.escape(of)}[-@]\d{{4}}-?\d\d-?\d\d", model))
 
 
 def _document_attributes(turn_class: TurnClass | None) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.dimensions import declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import Arms
 from response_feedback.analysis.load.live import RatedAnswer
@@ -26,8 +27,9 @@ def picked(
 def _condition(question: ThumbQuestion, arms: Arms) -> str:
     tests = [] if question.joined is None else [f"joined = {question.joined}"]
     if question.dimension:
-        column = arms.raw[question.dimension]
+        column, unspelt = arms.raw[question.dimension], declaration(question.dimension).unspelt
+        key = unspelt(question.key or "")
         # A key has lost its outer spaces on the way here.
-        codes = [code for arm, code in column.codes.items() if arm.strip() == question.key]
+        codes = [code for arm, code in column.codes.items() if unspelt(arm.strip()) == key]
         tests += ["joined", among(column.name, codes if question.key else [None])]
     return all_of(tests)

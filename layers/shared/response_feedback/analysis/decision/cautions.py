@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from response_feedback.analysis.decision.models import Caution, Signs
+from response_feedback.analysis.decision.models import Signs
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.models import Caution
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.shares import shares
 from response_feedback.analysis.sums.totals import filter_notes
 from response_feedback.analysis.sums.traffic import TrafficSums
-from response_feedback.analysis.wording import known_arms_sentence, quoted
+from response_feedback.analysis.wording import known_arms_sentence, percent, quoted
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
 # With enough traffic any slip is sure. One below this part of the smaller figure does no harm.
@@ -74,8 +75,8 @@ def _of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]
     if not low <= planned <= high and abs(value - planned) > SLIGHT * min(planned, 1 - planned):
         yield Caution(
             code="split",
-            sentence=f"The candidate has {value:.1%} of the {of} (n={share.n:,}), where "
-            f"{planned:.1%} of the traffic was planned. Check how the arms are assigned.",
+            sentence=f"The candidate has {percent(value)} of the {of} (n={share.n:,}), where "
+            f"{percent(planned)} of the traffic was planned. Check how the arms are assigned.",
         )
 
 
@@ -87,6 +88,7 @@ def _of_rated_shares(signs: Signs) -> Iterator[Caution]:
     if lower.high < higher.low and higher.value - lower.value > SLIGHT * lower.value:
         yield Caution(
             code="ratedShare",
-            sentence=f"People rate {ours.value:.1%} of the candidate's answers (n={ours.n:,}) and "
-            f"{theirs.value:.1%} of control's (n={theirs.n:,}), so the raters may differ.",
+            sentence=f"People rate {percent(ours.value)} of the candidate's answers "
+            f"(n={ours.n:,}) and {percent(theirs.value)} of control's (n={theirs.n:,}), "
+            "so the raters may differ.",
         )

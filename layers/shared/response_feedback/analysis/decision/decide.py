@@ -1,73 +1,80 @@
 """Keep it, roll it back, or wait: one comparison, read so that it can be asked every day."""
 
-from datetime import date, datetime
+from datetime import datetime
 
-from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.cautions import left_out_of, of_costs, of_thumbs
 from response_feedback.analysis.decision.cautions import cautions
-from response_feedback.analysis.decision.looks import days_until_decided, looks
+from response_feedback.analysis.decision.looks import looks
 from response_feedback.analysis.decision.models import ArmSigns, Decision, Signs
 from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.decision.waiting import outlook
 from response_feedback.analysis.decision.wording import decision_sentence
 from response_feedback.analysis.dimensions import declaration
-from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.guardrails import breaches
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.models import Filters, Window
 from response_feedback.analysis.shortage import shortage
+from response_feedback.analysis.statistics.one_look import interval_at_one_look
+from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.pairs import Pair
-from response_feedback.analysis.sums.spend import arm_costs, strata_of
-from response_feedback.analysis.sums.totals import price_note
+from response_feedback.analysis.sums.spend import arm_costs
+from response_feedback.analysis.sums.totals import known_arms, price_note
 from response_feedback.analysis.sums.traffic import TrafficSums
 
 
 def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int) -> Decision:
     engine, span, calendar, name = loaded.engine, loaded.span, question.calendar, question.dimension
-    costs, traffic = arm_costs(loaded, name, minimum_n), None
-    if every_answer := loaded.snapshot.traffic:
-        traffic = TrafficSums(
-            engine, question, every_answer, {name: every_answer.arms.merged[name]}
-        )
-    candidate, control = question.arms_among({*costs.rated, *costs.every_answer})
+    typed = question.arms_among(known_arms(loaded)[name])
+    arms = candidate, control = loaded.arms.shown(name, typed[0]), loaded.arms.shown(name, typed[1])
     column = loaded.arms.merged[name]
-    pair = Pair(column.holds(candidate), column.holds(control), strata_of(name, loaded.arms))
-    margin, end = question.margin / 100, max(min(span.end, now), span.start)
-    looked = looks(engine, pair, calendar.days_of(span.start, end).each(), margin, minimum_n)
-    history, (today, comparison) = [look for look, _ in looked], looked[-1]
+    pair = Pair(column.holds(candidate), column.holds(control), loaded.arms.strata(name))
+    days = calendar.days_of(span.start, max(min(span.end, now), span.start)).each()
+    *earlier, looked = looks(question, engine, pair, days, minimum_n)
+    today, comparison, thumbs, before_after = looked
     if loaded.live.complete_after:
         # Without the first days, the window would slide, and daily looks would no longer be safe.
-        today, history = today.model_copy(update={"decision": "wait", "difference": None}), []
+        today = today.model_copy(update={"decision": "wait", "difference": None})
+    by_thumbs = today.decision
+    guardrails, durations = Guardrails(question, loaded, name).of(candidate, control)
+    if breaches(guardrails):
+        today = today.model_copy(update={"decision": "rollBack"})
 
-    short = days_needed = None
-    if today.decision == "wait" and not loaded.live.complete_after:
-        sizes = {candidate: today.of_candidate.n, control: today.of_control.n}
-        short = shortage(comparison, sizes, minimum_n)
-        if comparison:
-            both_since = max(calendar.start_of(_first_day_of_both(engine, pair)), span.start)
-            days_so_far = max((end - both_since) / DAY, 1)
-            days_needed = days_until_decided(comparison, days_so_far, margin, minimum_n)
-    signs = None
-    if traffic:
-        signs = Signs(
-            candidate=_signs(traffic, name, candidate), control=_signs(traffic, name, control)
-        )
+    short = days_needed = obstacle = None
+    if today.decision == "wait":
+        days_needed, obstacle = outlook(question, loaded, arms, looked, now, minimum_n)
+        if not loaded.live.complete_after:
+            short = shortage(comparison, dict(zip(arms, thumbs, strict=True)), minimum_n)
+    left_out = left_out_of(comparison, thumbs)
+    saving, spends = arm_costs(question, loaded, name, minimum_n).saving(candidate, control)
+    traffic, signs = _supporting(question, loaded, arms)
+    is_kept = today.decision == "keep"
     decision = Decision(
         decision=today.decision,
         dimension=name,
         control=control,
         candidate=candidate,
         difference=today.difference,
-        slightly_worse=bool(
-            today.decision == "keep" and today.difference and today.difference.low > 0
-        ),
-        saving=costs.saving(candidate, control),
+        slightly_worse=bool(is_kept and today.difference and today.difference.low > 0),
+        saving=saving,
         days_needed=days_needed,
+        obstacle=obstacle,
         short=short,
-        warnings=list(cautions(question, (candidate, control), loaded, traffic, signs)),
+        guardrails=guardrails,
+        durations=durations,
+        warnings=[
+            *cautions(question, arms, loaded, traffic, signs),
+            *of_thumbs(left_out, thumbs, before_after=before_after),
+            *of_costs(name, spends),
+        ],
         of_candidate=today.of_candidate,
         of_control=today.of_control,
+        left_out=left_out,
         within=list(declaration(name).within),
         signs=signs,
-        history=history,
+        history=[] if loaded.live.complete_after else [*(one.look for one in earlier), today],
         margin_points=question.margin,
+        guard_margin_points=question.guard_margin,
+        slow_after_ms=question.slow_after_ms,
         minimum_n=minimum_n,
         planned_share=question.share,
         window=Window.of(span, calendar),
@@ -75,17 +82,21 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         snapshot=loaded.snapshot.state,
         price_note=price_note(loaded),
     )
-    return decision.model_copy(update={"sentence": decision_sentence(decision)})
+    looks_worse = bool(is_kept and comparison and interval_at_one_look(comparison).low > 0)
+    sentence = decision_sentence(decision, by_thumbs, looks_worse=looks_worse)
+    return decision.model_copy(update={"sentence": sentence})
 
 
-def _first_day_of_both(engine: Engine, pair: Pair) -> date:
-    (first_days,) = engine.rows(
-        f"SELECT min(day) FILTER ({pair.arm}), min(day) FILTER ({pair.reference}) FROM thumbs"
+def _supporting(
+    question: DecisionQuestion, loaded: Loaded, arms: tuple[str, str]
+) -> tuple[TrafficSums | None, Signs | None]:
+    if not (every_answer := loaded.snapshot.traffic):
+        return None, None
+    name = question.dimension
+    columns = {name: every_answer.arms.merged[name]}
+    traffic = TrafficSums(loaded.engine, question, every_answer, columns)
+    candidate, control = (
+        ArmSigns(**{field: getattr(found, field) for field in ArmSigns.model_fields})
+        for found in (traffic.of_arm(name, arm) for arm in arms)
     )
-    both: date = max(first_days)
-    return both
-
-
-def _signs(traffic: TrafficSums, dimension: str, arm: str) -> ArmSigns:
-    found = traffic.of_arm(dimension, arm)
-    return ArmSigns(**{name: getattr(found, name) for name in ArmSigns.model_fields})
+    return traffic, Signs(candidate=candidate, control=control)

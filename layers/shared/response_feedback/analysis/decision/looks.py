@@ -2,16 +2,26 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
+from response_feedback.analysis.cautions import is_mostly_left_out
 from response_feedback.analysis.decision.models import Choice, Look
+from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.models import Difference
-from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.shortage import as_compared
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
 from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.sums.pairs import Pair, compare_by_day, sizes_by_day
+from response_feedback.analysis.sums.timing import in_periods, is_before_after, slots_of
+
+
+class Looked(NamedTuple):
+    look: Look
+    comparison: Comparison | None
+    thumbs: list[int]  # All of the candidate's and of control's, compared or not.
+    before_after: bool
 
 
 def choose(
@@ -26,14 +36,27 @@ def choose(
 
 
 def looks(
-    engine: Engine, pair: Pair, days: Sequence[date], margin: float, minimum_n: int
-) -> list[tuple[Look, Comparison | None]]:
-    comparisons = dict(zip(days, compare_by_day(engine, pair, days), strict=True))
-    sizes = sizes_by_day(engine, pair, [day for day in days if not comparisons[day]])
-    looked = []
-    for day, comparison in comparisons.items():
-        choice, gap = choose(comparison, margin, minimum_n)
-        of_candidate, of_control = as_compared(comparison, sizes.get(day, ()), minimum_n)
+    question: DecisionQuestion, engine: Engine, pair: Pair, days: Sequence[date], minimum_n: int
+) -> list[Looked]:
+    """`days` begin with the window's first."""
+    slots = slots_of(engine, pair)
+    across_time = [
+        day
+        for number, day in enumerate(days)
+        if is_before_after(question.dimension, [slot for slot in slots if slot.at <= number])
+    ]
+    together = [day for day in days if day not in across_time]
+    comparisons: dict[date, Comparison | None] = {}
+    for timed, some in ((pair, across_time), (in_periods(pair, slots), together)):
+        if some:
+            comparisons.update(zip(some, compare_by_day(engine, timed, some), strict=True))
+    sizes, looked = sizes_by_day(engine, pair, days), []
+    for day in days:
+        comparison, thumbs = comparisons[day], [size.n for size in sizes[day]]
+        choice, gap = choose(comparison, question.margin / 100, minimum_n)
+        of_candidate, of_control = as_compared(comparison, sizes[day], minimum_n)
+        if choice == "keep" and is_mostly_left_out(of_candidate.n, thumbs[0]):
+            choice = "wait"
         look = Look(
             date=day,
             decision=choice,
@@ -41,15 +64,5 @@ def looks(
             of_candidate=of_candidate,
             of_control=of_control,
         )
-        looked.append((look, comparison))
+        looked.append(Looked(look, comparison, thumbs, day in across_time))
     return looked
-
-
-def days_until_decided(
-    comparison: Comparison, days_so_far: float, margin: float, minimum_n: int
-) -> int | None:
-    for more in range(1, MOST_DAYS + 1):
-        later = comparison.grown((days_so_far + more) / days_so_far)
-        if choose(later, margin, minimum_n)[0] != "wait":
-            return more
-    return None

@@ -6,10 +6,13 @@ from typing import Literal
 from pydantic import Field
 
 from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
+    Caution,
     Compared,
     Difference,
     Filters,
+    LeftOut,
     Saving,
     Shortage,
     SnapshotState,
@@ -22,7 +25,7 @@ Choice = Literal["keep", "rollBack", "wait"]
 
 
 class Look(Output):
-    """The decision on the thumbs up to the end of one day."""
+    """The decision on the thumbs up to the end of one day. The last also has the guardrails'."""
 
     date: date
     decision: Choice
@@ -45,8 +48,10 @@ class Signs(Output):
     control: ArmSigns
 
 
-class Caution(Output):
-    code: Literal["unknownArm", "filter", "split", "ratedShare", "cutShort", "snapshot"]
+class Obstacle(Output):
+    """Why more days would not bring a decision."""
+
+    code: Literal["cutShort", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"]
     sentence: str
 
 
@@ -64,14 +69,20 @@ class Decision(Output):
     days_needed: int | None = Field(
         description="With wait: roughly how many more, if the rates hold. Null if over a year."
     )
+    obstacle: Obstacle | None = Field(description="With wait: set if waiting cannot help.")
     short: Shortage | None
+    guardrails: list[Guardrail]
+    durations: Durations | None = Field(description="Null without a snapshot.")
     warnings: list[Caution]
     of_candidate: Compared
     of_control: Compared
+    left_out: LeftOut
     within: list[Dimension]
     signs: Signs | None = Field(description="Null without a snapshot.")
     history: list[Look]
     margin_points: float
+    guard_margin_points: float
+    slow_after_ms: int | None
     minimum_n: int
     planned_share: float | None
     window: Window

@@ -1,44 +1,84 @@
 """A decision in words."""
 
-from response_feedback.analysis.decision.models import Decision
+from collections.abc import Iterator
+
+from response_feedback.analysis.cautions import BEFORE_AFTER
+from response_feedback.analysis.decision.models import Choice, Decision
+from response_feedback.analysis.guardrails import breach_sentences
 from response_feedback.analysis.wording import (
     dollars,
     figures_phrase,
     quoted,
     saving_sentence,
     shortage_sentence,
+    within_the_margin,
 )
 
+_LEADS = {"keep": "Keep {}.", "rollBack": "Roll back {}.", "wait": "Wait."}
+_FAILURES = {
+    "notTracked": "Failures were not checked.",
+    "tooFew": "Failures were not checked, as there are too few answers.",
+}
 
-def decision_sentence(decision: Decision) -> str:
+
+def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: bool) -> str:
+    """`looks_worse`: a report, which takes only one look, could call the candidate worse."""
     candidate, control = quoted(decision.candidate), quoted(decision.control)
-    margin, saving = f"the margin of {decision.margin_points:g} points", decision.saving
-    keep = "is surely a little worse" if decision.slightly_worse else "is no worse"
-    is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
-    reach = "by more than" if is_past else "perhaps by more than"
-    why_wait = "It is too early" if decision.short else "Too few of the days were read"
-    lead = {
-        "keep": f"Keep {candidate}. It {keep} than {control}, within {margin}",
-        "rollBack": f"Roll back {candidate}. It is worse than {control}, {reach} {margin}",
-        "wait": f"Wait. {why_wait} to tell {candidate} from {control}",
-    }[decision.decision]
+    parts = [_LEADS[decision.decision].format(candidate)]
+    parts += breach_sentences(decision.guardrails, "It", control)
     figures = figures_phrase(
         decision.of_candidate, decision.of_control, decision.difference, decision.within
     )
-    parts = [f"{lead}: {figures}."]
-    if decision.short:
-        parts.append(shortage_sentence(decision.short, decision.within, quoted))
+    if decision.obstacle:
+        parts += [decision.obstacle.sentence, f"So far: {figures}."]
+    elif by_thumbs != decision.decision:
+        parts.append(f"The thumbs do not change that: {figures}.")
+    else:
+        parts.append(f"{_of_thumbs(decision, looks_worse=looks_worse)}: {figures}.")
+    if any(one.code == "beforeAfter" for one in decision.warnings):
+        parts.append(BEFORE_AFTER)
+    parts += _of_waiting(decision)
+    if decision.decision == "keep":
+        failed = next(one for one in decision.guardrails if one.measure == "failed")
+        parts += filter(None, [_FAILURES.get(failed.status)])
+    return " ".join([*parts, *_of_dollars(decision)])
+
+
+def _of_thumbs(decision: Decision, *, looks_worse: bool) -> str:
+    control, margin = quoted(decision.control), f"the margin of {decision.margin_points:g} points"
+    if decision.decision == "wait":
+        return f"It is too early to tell {quoted(decision.candidate)} from {control}"
+    if decision.decision == "rollBack":
+        is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
+        return f"It is worse than {control}, {'' if is_past else 'perhaps '}by more than {margin}"
+    if decision.slightly_worse or looks_worse:
+        how = "is surely" if decision.slightly_worse else "looks"
+        return (
+            f"It {how} a little worse than {control}, {within_the_margin(decision.margin_points)}"
+        )
+    return f"It is no worse than {control}, within {margin}"
+
+
+def _of_waiting(decision: Decision) -> Iterator[str]:
+    if decision.obstacle or not decision.short:
+        return
+    yield shortage_sentence(decision.short, decision.within, quoted)
     if days := decision.days_needed:
-        parts.append(f"At this pace, that takes about {days:,} more day{'s' * (days != 1)}.")
-    elif decision.short and decision.difference:
-        parts.append("At this pace, that takes over a year.")
-    parts.append(
-        saving_sentence(saving, candidate)
-        if saving
-        else "Too few costs are known to give a saving."
-    )
-    if saving and saving.per_month_if_all_usd:
-        verb = "save" if saving.per_month_if_all_usd > 0 else "cost an extra"
-        monthly = dollars(saving.per_month_if_all_usd)
-        parts.append(f"With both arms' traffic, it would {verb} {monthly} a month.")
-    return " ".join(parts)
+        yield f"At this pace, that takes about {days:,} more day{'s' * (days != 1)}."
+    elif decision.difference:
+        yield "At this pace, that takes over a year."
+
+
+def _of_dollars(decision: Decision) -> Iterator[str]:
+    candidate, saving = quoted(decision.candidate), decision.saving
+    if not saving:
+        yield "Too few costs are known to give a saving."
+    elif decision.decision == "rollBack":
+        # Dollars must not read as a reason to keep it.
+        is_cheaper = saving.low > 0
+        yield saving_sentence(saving, "Rolling back" if is_cheaper else candidate, "will cost")
+    else:
+        yield saving_sentence(saving, candidate)
+        if if_all := saving.per_month_if_all_usd:
+            verb = "save" if if_all > 0 else "cost an extra"
+            yield f"With both arms' traffic, it would {verb} {dollars(if_all)} a month."

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from response_feedback.analysis.dimensions import Dimension, Sorter
+from response_feedback.analysis.dimensions import Dimension, Sorter, declaration
 from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.names import Names
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.sql import all_of, among, values
 from response_feedback.answers.facts import as_it_is
@@ -29,8 +30,9 @@ class ArmColumn(NamedTuple):
 class Arms:
     """Of one query's rows. They have the question's facts, and `joined` if those are known."""
 
-    def __init__(self, engine: Engine, question: Asked, rows: str) -> None:
+    def __init__(self, engine: Engine, question: Asked, rows: str, names: Names) -> None:
         self._question = question
+        self.names = names
         self.raw: dict[Dimension, ArmColumn] = {}  # As the table spells them.
         self.merged: dict[Dimension, ArmColumn] = {}  # One arm for a thing with several names.
         self._lookups: dict[Dimension, list[tuple[Any, int, int]]] = {}
@@ -44,6 +46,14 @@ class Arms:
     def known(self) -> dict[Dimension, set[str]]:
         """Merged, and whatever the filters."""
         return {name: set(column.codes) for name, column in self.merged.items()}
+
+    def shown(self, dimension: Dimension, merged_arm: str) -> str:
+        unspelt = declaration(dimension).unspelt(merged_arm)
+        return self.names.get(dimension, {}).get(unspelt, merged_arm)
+
+    def strata(self, dimension: Dimension) -> list[str]:
+        """The columns of the kinds of work that are held equal."""
+        return [self.merged[name].name for name in declaration(dimension).within]
 
     def columns(self) -> list[str]:
         return list(dict.fromkeys(one.name for one in (*self.raw.values(), *self.merged.values())))
@@ -77,11 +87,13 @@ class Arms:
         declared, number = sorter.declared, len(self.raw)
         raw: dict[str, int] = defaultdict(codes.__next__)
         merged = raw if declared.merged is as_it_is else defaultdict(codes.__next__)
-        self._lookups[name] = [
-            (fact, raw[arm], merged[declared.merged(arm)])
-            for fact in facts
-            if (arm := declared.arm(fact))
-        ]
+        self._lookups[name] = []
+        for fact in facts:
+            if arm := declared.arm(fact):
+                shown = self.shown(name, declared.merged(arm))
+                self._lookups[name].append(
+                    (fact, raw[shown if merged is raw else arm], merged[shown])
+                )
         self.raw[name] = ArmColumn(f"arm_{number}", dict(raw))
         self.merged[name] = (
             self.raw[name] if merged is raw else ArmColumn(f"merged_{number}", dict(merged))

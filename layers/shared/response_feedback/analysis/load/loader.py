@@ -18,7 +18,7 @@ from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.analysis.load.thumbs import load_thumbs, rated_rows
 from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
 from response_feedback.analysis.models import SnapshotState, SnapshotStatus
-from response_feedback.analysis.question import Asked
+from response_feedback.analysis.question import Asked, Scope
 from response_feedback.analysis.sql import between
 from response_feedback.deadline import deadline
 from response_feedback.errors import (
@@ -72,7 +72,8 @@ def loaded_into(
     snapshot = snapshot or FromSnapshot()
     pseudonym = cache(snapshot.key.pseudonym)
     rated = ((int(pseudonym(one.thumb.message.user_id)), one) for one in live.answers)
-    arms = load_thumbs(engine, question, span, rated, snapshot.rated)
+    names = snapshot.traffic.arms.names if snapshot.traffic else None
+    arms = load_thumbs(engine, question, span, rated, snapshot.rated, names)
     return Loaded(engine, span, arms, live._replace(answers=()), snapshot)
 
 
@@ -145,7 +146,7 @@ class Loader:
         with deadline(started + self._budget.reading_snapshot - self._stopwatch()):
             extract = files.enter_context(source.opened(whole, engine))
             traffic = None
-            if has_traffic:
+            if has_traffic and isinstance(question, Scope):
                 traffic = load_traffic(engine, extract, question, span, whole.as_of, now)
             if has_thumbs:
                 older = between("rated_at", span.start, min(span.end, live_from - INSTANT))

@@ -80,6 +80,8 @@ def report_on(
         known_arms={name: sorted(arms) for name, arms in known_arms(loaded).items()},
         minimum_n=minimum_n,
         margin_points=question.margin,
+        guard_margin_points=question.guard_margin,
+        slow_after_ms=question.slow_after_ms,
         traffic=traffic.of_fleet() if traffic else None,
         snapshot=loaded.snapshot.state,
         price_note=price_note(loaded),

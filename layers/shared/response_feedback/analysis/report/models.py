@@ -6,11 +6,14 @@ from typing import Literal
 from pydantic import Field
 
 from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
+    Caution,
     Compared,
     Difference,
     Filters,
     FleetTraffic,
+    LeftOut,
     Rate,
     Saving,
     Shortage,
@@ -24,6 +27,7 @@ from response_feedback.thumbs.evaluations import JudgedScores
 from response_feedback.thumbs.thumb import Reason
 
 FindingVerdict = Literal["worse", "better", "noWorse", "unclear"]
+Reversal = Literal["mix", "heavyRaters", "time"]
 Reasons = dict[Reason | Literal["unspecified"], int]
 
 
@@ -81,15 +85,20 @@ class Finding(Output):
     dimension: Dimension
     arm: str
     reference: str
-    verdict: FindingVerdict
+    verdict: FindingVerdict = Field(description="worse also when a guardrail is breached.")
+    slightly_worse: bool = Field(description="Worse by its thumbs, but by less than the margin.")
     difference: Difference | None = Field(description="Like for like, with users' weights capped.")
     raw_difference: Difference | None = Field(description="With every thumb counted alike.")
     within: list[Dimension]
     reversed: bool = Field(description="The two differences point opposite ways.")
-    reversed_by: Literal["mix", "heavyRaters"] | None
+    reversed_by: Reversal | None
     saving: Saving | None
     of_arm: Compared
     of_reference: Compared
+    left_out: LeftOut = Field(description="The candidate is the arm, and control its reference.")
+    guardrails: list[Guardrail]
+    durations: Durations | None = Field(description="Null without a snapshot.")
+    warnings: list[Caution] = Field(description="The sentence has them too.")
     short: Shortage | None
     thumbs_needed: int | None = Field(description="Roughly how many more the short arm needs.")
     sentence: str = ""
@@ -112,6 +121,8 @@ class FleetReport(Output):
     daily: list[Day]
     minimum_n: int
     margin_points: float
+    guard_margin_points: float = 1
+    slow_after_ms: int | None = None
     caveat: str = (
         "Raters select themselves and arms are not randomised, "
         "so a difference is an association, not proof of a cause."

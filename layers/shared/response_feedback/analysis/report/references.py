@@ -1,13 +1,13 @@
 """Choose what each arm is set against, so that a finding is about the change."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.report.arms import by_size
-from response_feedback.analysis.savings import ArmCosts, summed
+from response_feedback.analysis.savings import ArmCosts
 from response_feedback.answers.facts import Reference
 from response_feedback.errors import InvalidInput
 
@@ -85,6 +85,22 @@ def pairs_to_compare(
     return [(key, reference) for key in by_size(sizes) if key != reference]
 
 
+def pairs_for_the_unrated(
+    name: Dimension, answers: Sizes, rated: Sizes, pairs: Sequence[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """Each arm that has answers and no thumb, with a reference for its guardrails."""
+    declared = declaration(name)
+    usual = [declared.reference] if isinstance(declared.reference, str) else USUAL_NAMES_OF_CONTROL
+    sizes = {key: n for key, n in answers.items() if key not in declared.not_compared}
+    if len(sizes) < 2:
+        return []
+    # An arm that always fails gets no thumbs, and may have the most answers.
+    reference = pairs[-1][1] if pairs else _named_or_largest(usual, rated or sizes)
+    if reference in declared.not_compared:
+        return []
+    return [(key, reference) for key in by_size(sizes) if key not in (*rated, reference)]
+
+
 def _dearest(sizes: Sizes, costs: ArmCosts) -> str:
     dearest, *others = by_size(sizes)
     least = max(costs.minimum_n, WELL_USED * sum(sizes.values()))
@@ -114,7 +130,7 @@ def _each_with_the_one_before(
 def _oldest_first(releases: Sizes, costs: ArmCosts, calendar: Calendar) -> list[str]:
     if all(_VERSION.fullmatch(release) for release in releases):
         return sorted(releases, key=lambda key: ([int(n) for n in re.findall(r"\d+", key)], key))
-    seen = {release: summed(costs.rated[release].values()) for release in releases}
+    seen = {release: costs.rated()[release] for release in releases}
     # Of two that were both in use on the window's first day, the older is the first to end.
     return sorted(
         seen, key=lambda key: (calendar.day_of(seen[key].first_at), seen[key].last_at, key)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.guardrails import breach_sentences
 from response_feedback.analysis.report.models import Finding
 from response_feedback.analysis.wording import (
     Quote,
@@ -12,26 +13,34 @@ from response_feedback.analysis.wording import (
     quoted,
     saving_sentence,
     shortage_sentence,
+    within_the_margin,
 )
 
 _REVERSED_BY = {
     "mix": "the two got different kinds of work",
     "heavyRaters": "a few people gave many of the thumbs",
+    "time": "the two got their traffic on different days",
 }
 
 
 def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quoted) -> str:
     subject = f"{in_words(finding.dimension)} {quote(finding.arm)}"
+    subject, reference = subject[0].upper() + subject[1:], quote(finding.reference)
     stands = {
         "worse": "is worse than",
         "better": "is better than",
         "noWorse": f"is no worse, within {margin_points:g} points, than",
         "unclear": "cannot yet be told from" if finding.difference else "cannot be compared with",
     }[finding.verdict]
+    lead = f"{subject} {stands} {reference}"
+    if finding.slightly_worse:
+        lead += f", {within_the_margin(margin_points)}"
+    if parts := breach_sentences(finding.guardrails, subject, reference):
+        lead = "By the thumbs"
     figures = figures_phrase(
         finding.of_arm, finding.of_reference, finding.difference, finding.within
     )
-    parts = [f"{subject[0].upper()}{subject[1:]} {stands} {quote(finding.reference)}: {figures}."]
+    parts += [f"{lead}: {figures}.", *(warning.sentence for warning in finding.warnings)]
     if finding.reversed_by and finding.raw_difference:
         parts.append(
             f"The raw difference, {points(finding.raw_difference.value)}, points the other way, "

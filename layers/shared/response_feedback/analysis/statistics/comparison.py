@@ -4,6 +4,7 @@ The report, the decision and the watch differ only in which arms they pass in, a
 rate at which they read the interval. See docs/statistics.md.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from response_feedback.analysis.statistics.intervals import Interval, mover, wilson
@@ -51,9 +52,13 @@ class Comparison(NamedTuple):
     def has_enough(self, minimum_n: int) -> bool:
         return all(side.has_enough(minimum_n) for side in self)
 
-    def grown(self, times: float) -> "Comparison":
-        """As it would be with that many times the thumbs and the users, at the same rates."""
-        return Comparison(self.arm.grown(times), self.reference.grown(times))
+    def grown(self, times: Iterable[float]) -> "Comparison":
+        """As it would be with so many times each side's thumbs and users, at the same rates."""
+        return Comparison(*map(Side.grown, self, times))
+
+    @property
+    def binomial_variance(self) -> float:
+        return sum(side.rate * (1 - side.rate) / side.effective_n for side in self)
 
 
 def minimum_users(minimum_n: int) -> int:
@@ -66,7 +71,7 @@ def clustered(independent: Comparison, variance: float) -> Comparison:
     `independent` takes every thumb for a separate opinion. `variance` is the difference's, by user.
     """
     users = max(min(side.effective_users for side in independent), 2)
-    binomial = sum(side.rate * (1 - side.rate) / side.effective_n for side in independent)
+    binomial = independent.binomial_variance
     design_effect = max(variance * users / (users - 1) / binomial, 1) if binomial else 1
 
     def shrunk(side: Side) -> Side:

@@ -12,6 +12,28 @@ from response_feedback.analysis.statistics.comparison import (
     clustered,
 )
 
+# Mantel and Haenszel's weights, on one arm's side of each stratum.
+_POOLED = """
+    fsum(overlap) AS all_overlap, fsum(overlap * weighed_hits / size) / all_overlap AS rate,
+    all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n"""
+
+
+def as_independent(engine: Engine, counted: str) -> Comparison | None:
+    """With every row taken for a user of its own.
+
+    `counted` has a row for each stratum, with `arm_n`, `arm_hits`, `other_n` and `other_hits`.
+    """
+    rows = engine.rows(f"""
+        SELECT is_arm, sum(size), {_POOLED} FROM (
+            SELECT is_arm, arm_n * other_n / (arm_n + other_n) AS overlap,
+                if(is_arm, arm_n, other_n) AS size, size AS squares,
+                if(is_arm, arm_hits, other_hits) AS weighed_hits
+            FROM ({counted}), (VALUES (true), (false)) AS sides(is_arm)
+            WHERE arm_n > 0 AND other_n > 0
+        ) GROUP BY is_arm ORDER BY is_arm DESC""")
+    sides = [Side(round(rate, 12), n, n, effective_n, n) for _, n, _, rate, effective_n in rows]
+    return Comparison(*sides) if sides else None
+
 
 def comparisons(engine: Engine, tallies: str, pairs: int) -> list[Comparison | None]:
     """`tallies` is a query on the table of that name, for the strata that both arms have:
@@ -65,12 +87,7 @@ def _query(tallies: str, cells: int, people: int) -> str:
                 sqrt(sum(users) OVER stratum / (sum(users) OVER stratum - 1)) AS correction
             FROM cells WINDOW stratum AS (PARTITION BY cell // 2)
         ),
-        rates AS MATERIALIZED (
-            SELECT pair, is_arm, fsum(overlap) AS all_overlap,
-                fsum(overlap * weighed_hits / size) / all_overlap AS rate,
-                all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n
-            FROM strata GROUP BY pair, is_arm
-        ),
+        rates AS MATERIALIZED (SELECT pair, is_arm, {_POOLED} FROM strata GROUP BY pair, is_arm),
         fits AS (
             SELECT cell, correction * lean AS scale, pooled_rate + lean * gap AS fitted
             FROM strata JOIN (

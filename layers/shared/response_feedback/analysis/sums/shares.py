@@ -8,7 +8,7 @@ from response_feedback.analysis.sql import values
 from response_feedback.analysis.statistics.intervals import Share
 
 
-def _pull(n: str, hits: str, all_n: str, all_hits: str) -> str:
+def pull(n: str, hits: str, all_n: str, all_hits: str) -> str:
     return f"coalesce(({hits} - {all_hits} / {all_n} * {n}) / nullif({all_n} - {n}, 0), 0)"
 
 
@@ -22,7 +22,7 @@ def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
             FROM alike GROUP BY key
         )
         SELECT key, sum(users), all_n, all_hits, sum(n * n * users),
-            fsum({_pull("n", "hits", "all_n", "all_hits")} ** 2 * users)
+            fsum({pull("n", "hits", "all_n", "all_hits")} ** 2 * users)
         FROM alike JOIN totals USING (key) GROUP BY ALL""")
     return {key: Share(*sums) for key, *sums in rows}
 
@@ -44,10 +44,10 @@ def shared_pulls(
         return {}
     totals = values((a, found[a].n, found[a].hits, b, found[b].n, found[b].hits) for a, b in wanted)
     rows = engine.rows(f"""
-        SELECT a, b, sum({_pull("ours.n", "ours.hits", "a_n", "a_hits")}
-            * {_pull("theirs.n", "theirs.hits", "b_n", "b_hits")})
+        SELECT a, b, sum({pull("ours.n", "ours.hits", "a_n", "a_hits")}
+            * {pull("theirs.n", "theirs.hits", "b_n", "b_hits")})
         FROM {totals} AS pairs(a, a_n, a_hits, b, b_n, b_hits)
         JOIN {table} AS ours ON ours.key = a
         JOIN {table} AS theirs ON theirs.key = b AND theirs.person = ours.person
         GROUP BY a, b""")
-    return wanted | {(a, b): pull for a, b, pull in rows}
+    return wanted | {(a, b): both for a, b, both in rows}

@@ -6,10 +6,17 @@ from typing import Any
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import ArmColumn
-from response_feedback.analysis.load.traffic import TALLIES, UNDATED, AllAnswers, tallies_of
-from response_feedback.analysis.measures import CONTINUED, COPIED, RATED, RETRIED, Measure
+from response_feedback.analysis.load.traffic import UNDATED, AllAnswers, rows_for
+from response_feedback.analysis.measures import (
+    CONTINUED,
+    COPIED,
+    OF_EVERY_ANSWER,
+    RATED,
+    RETRIED,
+    Measure,
+)
 from response_feedback.analysis.models import FleetTraffic, SpendApart, Traffic, TrafficRate
-from response_feedback.analysis.question import Asked
+from response_feedback.analysis.question import Scope
 from response_feedback.analysis.savings import exact_usd
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.shares import shares
@@ -22,7 +29,7 @@ class TrafficSums:
     def __init__(
         self,
         engine: Engine,
-        question: Asked,
+        question: Scope,
         traffic: AllAnswers,
         columns: Mapping[Dimension, ArmColumn],
     ) -> None:
@@ -33,7 +40,9 @@ class TrafficSums:
         self._costs = self._by_arm("sum(answers), sum(cost_n), sum(cost_usd) FROM answers")
         self._retries = self._by_arm("sum(n), sum(cost_usd), bool_or(incomplete) FROM retries")
         # Users with the same tallies are counted together, once for all the measures.
-        tallies = ", ".join(TALLIES.values())
+        columns_of = map(traffic.tallies.of, OF_EVERY_ANSWER)
+        self._tallies = dict.fromkeys(name for pair in columns_of for name in pair)
+        tallies = ", ".join(self._tallies)
         by_user = [self._by_user(name, column.name) for name, column in columns.items()]
         by_user.append(self._by_user(next(iter(columns)), str(_FLEET)))
         everyone = " UNION ALL ".join(by_user)
@@ -80,19 +89,17 @@ class TrafficSums:
         return {code: found for code, *found in self._engine.rows(query) if code is not None}
 
     def _sorted_users(self, dimension: Dimension) -> str:
-        fact = self._question.dimensions[dimension].fact
-        rows = f"SELECT *, true AS joined FROM by_user WHERE grouped_by = '{fact}'"
-        return self._traffic.arms.added_to(rows, dimension)
+        return rows_for(self._question, self._traffic, "by_user", dimension)
 
     def _by_user(self, dimension: Dimension, key: str) -> str:
-        sums = ", ".join(f"sum({name})::bigint AS {name}" for name in TALLIES.values())
+        sums = ", ".join(f"sum({name})::bigint AS {name}" for name in self._tallies)
         return (
             f"SELECT {key} AS key, {sums} FROM ({self._sorted_users(dimension)}) "
             f"WHERE {key} IS NOT NULL GROUP BY key, rater"
         )
 
     def _shares_of(self, measure: Measure) -> dict[int | None, Share]:
-        n, hits = tallies_of(measure)
+        n, hits = self._traffic.tallies.of(measure)
         return shares(self._engine, f"SELECT key, {n} AS n, {hits} AS hits, users FROM alike")
 
     def _measured(self, code: int | None) -> Traffic:

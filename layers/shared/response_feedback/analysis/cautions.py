@@ -1,0 +1,58 @@
+"""Reasons to doubt a comparison of two arms, in a finding and in a decision alike.
+
+Their sentences give the arm's figure and then the reference's, and name neither.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.models import Caution, LeftOut
+from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpriced
+from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.wording import dollars
+
+BEFORE_AFTER = "The two were mostly not in use on the same days, so time may be the cause."
+MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
+
+
+def left_out_of(comparison: Comparison | None, thumbs: Sequence[int]) -> LeftOut:
+    ours, theirs = (side.n for side in comparison) if comparison else (0, 0)
+    return LeftOut(candidate=thumbs[0] - ours, control=thumbs[1] - theirs)
+
+
+def is_mostly_left_out(compared: int, thumbs: int) -> bool:
+    """Then what was compared says too little of the arm for it to be called safe."""
+    return thumbs - compared > MOST_LEFT_OUT * thumbs
+
+
+def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -> Iterator[Caution]:
+    """`thumbs` are all of each arm's."""
+    if before_after:
+        yield Caution(code="beforeAfter", sentence=BEFORE_AFTER)
+    if all(thumbs) and left_out.candidate > MUCH_LEFT_OUT * thumbs[0]:
+        yield Caution(
+            code="leftOut",
+            sentence=f"{left_out.candidate:,} of its {thumbs[0]:,} thumbs were left out, as the "
+            "other arm had no rated answer to the same kind of work at the same time.",
+        )
+
+
+def of_costs(dimension: Dimension, spends: Sequence[ArmSpend]) -> Iterator[Caution]:
+    if are_unpriced(spends):
+        unknown = (f"{one.answers - one.cost_n:,} of {one.answers:,}" for one in spends)
+        spent = (
+            "not tracked" if one.known_usd is None else dollars(one.known_usd) for one in spends
+        )
+        yield Caution(
+            code="unpriced",
+            sentence=f"No saving is given, as too many answers have no known cost: "
+            f"{' against '.join(unknown)}. The known spend is {' against '.join(spent)}.",
+        )
+    is_mixed = any(one.several_models > SLIGHT_SHARE * one.answers for one in spends)
+    if dimension == "model" and is_mixed:
+        mixed = (f"{one.several_models:,} of {one.answers:,}" for one in spends)
+        yield Caution(
+            code="mixedModels",
+            sentence=f"Some answers used several models: {' against '.join(mixed)}. Each counts "
+            "wholly under one, so the dollars can mislead. Compare by an experiment's own flag.",
+        )

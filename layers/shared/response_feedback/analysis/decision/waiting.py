@@ -1,0 +1,142 @@
+"""How many more days a decision needs, or why no number of days would do."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.cautions import is_mostly_left_out
+from response_feedback.analysis.decision.looks import Looked, choose
+from response_feedback.analysis.decision.models import Obstacle
+from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.question import MOST_DAYS
+from response_feedback.analysis.sql import literal
+from response_feedback.analysis.statistics.periods import first_in_use
+from response_feedback.analysis.sums.totals import filter_notes, known_arms
+from response_feedback.analysis.wording import in_words, quoted
+
+RECENT = 7 * DAY
+# An arm has stopped if so many people would have rated it by now, at its earlier pace.
+MISSED_RATERS = 5
+LONG_WEEKEND = 4 * DAY  # For so long, both arms can be quiet.
+
+
+class _Use(NamedTuple):
+    """Of one arm."""
+
+    since: datetime
+    last_at: datetime  # Its last answer that is known, rated or not.
+    raters: int
+
+
+def outlook(
+    question: DecisionQuestion,
+    loaded: Loaded,
+    arms: tuple[str, str],
+    today: Looked,
+    now: datetime,
+    minimum_n: int,
+) -> tuple[int | None, Obstacle | None]:
+    """`arms` are the candidate, then control."""
+    if obstacle := _in_the_question(question, loaded, arms, now):
+        return None, obstacle
+    uses = {arm: use for arm in arms if (use := _use(question, loaded, arm))}
+    stopped = [arm for arm in uses if _has_stopped(arm, uses, now)]
+    if question.dimension == "period":
+        stopped = [*{*stopped, "before"} & set(arms)]
+    # Across time, control is meant to have ended, and the candidate's thumbs may still be enough.
+    blocking = [arm for arm in stopped if arm == arms[0] or not today.before_after]
+    compared, thumbs = today.comparison.arm.n if today.comparison else 0, today.thumbs[0]
+    if not blocking and today.look.difference and is_mostly_left_out(compared, thumbs):
+        sentence = (
+            f"{thumbs - compared:,} of the {thumbs:,} thumbs of {quoted(arms[0])} "
+            f"have no counterpart in {quoted(arms[1])}, so it cannot be called safe."
+        )
+        return None, Obstacle(code="leftOut", sentence=sentence)
+    days = None
+    if not blocking and today.comparison:
+        days = _days_needed(question, loaded, uses, stopped, today, now, minimum_n)
+    if days or not stopped or stopped[0] not in uses:
+        return days, None
+    arm = (blocking or stopped)[0]
+    last_day = question.calendar.day_of(uses[arm].last_at)
+    sentence = (
+        f"{quoted(arm)} has had no known answer since {last_day}, so more days will not help."
+    )
+    return None, Obstacle(code="stopped", sentence=sentence)
+
+
+def _in_the_question(
+    question: DecisionQuestion, loaded: Loaded, arms: tuple[str, str], now: datetime
+) -> Obstacle | None:
+    if loaded.live.complete_after:
+        return Obstacle(code="cutShort", sentence="Too few of the days were read.")
+    if loaded.span.start > now:
+        return Obstacle(code="notBegun", sentence="The window is in the future.")
+    if question.dimension == "period" and question.split_at and question.split_at > now:
+        return Obstacle(code="notBegun", sentence="The split is in the future.")
+    known = known_arms(loaded)[question.dimension]
+    if missing := [arm for arm in arms if arm not in known]:
+        named = f"{in_words(question.dimension)} {' or '.join(map(quoted, missing))}"
+        return Obstacle(code="unknownArm", sentence=f"No answer with the {named} was found.")
+    if any(filter_notes(question, loaded)):
+        return Obstacle(code="filter", sentence="A filter matches nothing.")
+    if loaded.span.end < now:
+        last_day = question.calendar.day_of(loaded.span.end)
+        sentence = f"The window closed on {last_day}, so more days will not help."
+        return Obstacle(code="closed", sentence=sentence)
+    return None
+
+
+def _use(question: DecisionQuestion, loaded: Loaded, arm: str) -> _Use | None:
+    engine, name, calendar = loaded.engine, question.dimension, question.calendar
+    its_thumbs = f"FROM thumbs WHERE {loaded.arms.merged[name].holds(arm)}"
+    daily = dict(engine.rows(f"SELECT answer_day, count(*) {its_thumbs} GROUP BY 1"))
+    if not daily:
+        return None
+    answers = f"SELECT answered_at AS last_at, person {its_thumbs}"
+    if traffic := loaded.snapshot.traffic:
+        holds = traffic.arms.merged[name].holds(arm)
+        answers += f" UNION ALL SELECT last_at, NULL FROM answers WHERE {holds}"
+    ((last_at, raters),) = engine.rows(
+        f"SELECT max(last_at), count(DISTINCT person) FROM ({answers})"
+    )
+    first_day = calendar.day_of(loaded.span.start) + first_in_use(daily) * DAY
+    since = max(calendar.start_of(first_day), loaded.span.start)
+    return _Use(since, last_at.replace(tzinfo=UTC), raters)
+
+
+def _has_stopped(arm: str, uses: Mapping[str, _Use], now: datetime) -> bool:
+    since, last_at, raters = uses[arm]
+    has_missed = raters * ((now - last_at) / max(last_at - since, DAY)) >= MISSED_RATERS
+    is_outlasted = any(other.last_at - last_at > DAY for other in uses.values())
+    return has_missed and (is_outlasted or now - last_at > LONG_WEEKEND)
+
+
+def _days_needed(
+    question: DecisionQuestion,
+    loaded: Loaded,
+    uses: Mapping[str, _Use],
+    stopped: list[str],
+    today: Looked,
+    now: datetime,
+    minimum_n: int,
+) -> int | None:
+    """At each arm's recent pace, which after a ramp is not its pace so far."""
+    if not (comparison := today.comparison):
+        return None
+    since, daily_growth = max(now - RECENT, *(use.since for use in uses.values())), []
+    since = question.calendar.start_of(question.calendar.day_of(since))
+    for arm, side in zip(uses, comparison, strict=True):
+        holds = loaded.arms.merged[question.dimension].holds(arm)
+        ((recent,),) = loaded.engine.rows(
+            f"SELECT count(*) FROM thumbs WHERE {holds} AND rated_at >= {literal(since)}"
+        )
+        days = max((now - max(since, loaded.span.start)) / DAY, 1)
+        daily_growth.append(0 if arm in stopped else recent / days / side.n)
+    for more in range(1, MOST_DAYS + 1):
+        later = comparison.grown(1 + more * growth for growth in daily_growth)
+        if choose(later, question.margin / 100, minimum_n)[0] != "wait":
+            return more
+    return None

@@ -1,0 +1,23 @@
+"""The comparison of two arms on every answer. See docs/statistics.md."""
+
+from response_feedback.analysis.statistics.comparison import Comparison, clustered
+from response_feedback.analysis.statistics.intervals import Share
+
+
+def by_user(independent: Comparison, arm: Share, reference: Share) -> Comparison:
+    """Widen a comparison of single answers by the design effect of the arms' plain rates."""
+    shares = arm, reference
+    binomial = sum(share.value * (1 - share.value) / share.n for share in shares)
+    design_effect = sum(share.squared_pulls for share in shares) / binomial if binomial else 1
+    sides = Comparison(
+        *(
+            side._replace(users=share.users, effective_users=share.effective_users)
+            for side, share in zip(independent, shares, strict=True)
+        )
+    )
+    widened = clustered(sides, design_effect * sides.binomial_variance)
+    if sides.reference.rate > 0 or sides.arm.rate in (0, 1):
+        return widened
+    # A reference that never fails is usual. The arm shows how alike one user's failures are.
+    effective_n = sides.reference.effective_n * widened.arm.effective_n / sides.arm.effective_n
+    return widened._replace(reference=sides.reference._replace(effective_n=effective_n))

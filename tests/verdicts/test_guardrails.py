@@ -1,0 +1,156 @@
+"""Harm that shows on every answer, rated or not."""
+
+import random
+
+import pytest
+
+from benchmarks.verdicts import untidy
+from tests.support.answers import decision_on, failing, given, rated, share, verdicts_on
+
+WEEK = range(1, 8)
+
+
+def statuses(verdict):
+    return {one.measure: one.status for one in verdict.guardrails}
+
+
+def test_failures_that_nobody_rated_roll_back_an_arm_whose_thumbs_are_fine():
+    decision, finding = verdicts_on(
+        given("a", 300, days=WEEK, down=0.2, outcome="completed")
+        + given("b", 207, days=WEEK, down=0.2, outcome="completed", cost_usd=0.02)
+        + given("b", 93, days=WEEK, outcome="error", cost_usd=0.0)
+    )
+    assert (decision.decision, finding.verdict) == ("rollBack", "worse")
+    assert decision.guardrails == finding.guardrails
+    assert statuses(decision) == {"failed": "breached", "toolErrors": "notTracked"}
+    cause = 'breached a guardrail: 31.0% of its answers failed (n=2,100) against 0.0% for "a"'
+    assert decision.sentence.startswith(f'Roll back "b". It {cause}')
+    assert finding.sentence.startswith(f'Variant "b" {cause}')
+    assert (decision.saving.per_answer_usd, finding.saving.per_answer_usd) == (0.03, 0.03)
+    assert (
+        "Rolling back will cost $0.0300" in decision.sentence,
+        "saves" in decision.sentence,
+    ) == (True, False)
+
+
+def test_an_arm_with_no_thumb_at_all_can_be_rolled_back():
+    answers = given("a", 200, down=0.2, outcome="completed") + given("b", 60, outcome="error")
+    decision, finding = verdicts_on(answers)
+    assert (decision.decision, decision.history[-1].decision) == ("rollBack", "rollBack")
+    assert (finding.verdict, finding.of_arm.n) == ("worse", 0)
+
+
+@pytest.mark.parametrize(
+    ("measure", "fine", "bad"),
+    [
+        ("toolErrors", {"tool_errors": share(0.1, 0, None)}, {"tool_errors": share(0.2, 3, None)}),
+        ("slow", {"duration_ms": 8000}, {"duration_ms": share(0.2, 8001, 900)}),
+        ("failed", {"outcome": share(0.01, "error", None)}, {"outcome": share(0.2, "error", None)}),
+    ],
+)
+def test_each_guardrail_is_breached_only_past_the_margin(measure, fine, bad):
+    answers = given("a", 500, down=0.2, **fine) + given("b", 500, down=0.2, **bad)
+    for margin, expected in (("1", "breached"), ("25", "holds")):
+        decision, finding = verdicts_on(answers, slowAfterMs="8s", guardMargin=margin)
+        assert statuses(decision)[measure] == statuses(finding)[measure] == expected
+        assert (decision.decision == "rollBack") == (expected == "breached")
+        (guardrail,) = (one for one in decision.guardrails if one.measure == measure)
+        assert dict(guardrail.of_candidate) == {"rate": 0.2, "n": 500}
+
+
+def test_an_answer_that_the_user_stopped_did_not_fail():
+    answers = given("a", 200, outcome="completed") + given("b", 200, outcome="stopped")
+    assert statuses(verdicts_on(answers)[0])["failed"] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("answers", "users", "status"), [(100, 20, "holds"), (95, 95, "tooFew"), (190, 19, "tooFew")]
+)
+def test_it_holds_from_100_answers_by_20_users(answers, users, status):
+    each = (given("b", answers // users, user=-1 - n, outcome="completed") for n in range(users))
+    everyone = given("a", 200, outcome="completed") + [one for some in each for one in some]
+    assert statuses(verdicts_on(everyone)[0])["failed"] == status
+
+
+def test_one_user_who_retries_a_failure_for_ever_breaches_nothing():
+    answers = [one for arm in "ab" for one in given(arm, 500, outcome=failing(0.01))]
+    decision, _ = verdicts_on(answers + given("b", 300, user=-1, outcome="error"))
+    assert statuses(decision)["failed"] == "holds"
+
+
+def test_an_outage_just_after_a_step_is_not_blamed_on_the_candidate():
+    morning, afternoon = [1 + 3 / 24], [1 - 3 / 24]
+    decision, _ = verdicts_on(
+        given("a", 900, days=morning, outcome=failing(0.01))
+        + given("b", 100, days=morning, outcome=failing(0.01))
+        + given("a", 500, days=afternoon, outcome=failing(0.6))
+        + given("b", 500, days=afternoon, outcome=failing(0.6))
+    )
+    failed = decision.guardrails[0]
+    assert (failed.status, failed.difference.value, failed.same_hours) == ("holds", 0, True)
+
+
+def test_five_in_100_failing_against_one_is_found_within_a_week():
+    assert untidy.five_in_100_fail_against_one(random.Random(0))
+
+
+def test_a_breach_by_an_arm_that_replaced_another_says_that_time_may_be_the_cause():
+    answers = given("a", 300, days=[9], outcome="completed") + given("b", 300, outcome=failing(0.3))
+    decision, _ = verdicts_on(answers)
+    assert (decision.decision, "time may be the cause" in decision.sentence) == ("rollBack", True)
+
+
+def test_failures_that_name_no_model_are_not_tracked_by_model():
+    answers = [one for arm in "ab" for one in given(arm, 2000, down=0.2, outcome="completed")]
+    answers += given("b", 400, outcome="error", model=None)
+    by_model, by_flag = (verdicts_on(answers, name)[0] for name in ("model", "variant"))
+    assert (statuses(by_model)["failed"], statuses(by_flag)["failed"]) == ("notTracked", "breached")
+    assert "Failures were not checked." in by_model.sentence
+
+
+def test_failures_under_the_id_that_was_asked_for_count_against_its_dated_form():
+    decision, _ = verdicts_on(
+        given("a", 300, down=0.2, outcome="completed")
+        + given("b-2026-01-31", 200, down=0.2, outcome="completed")
+        + given("b", 100, outcome="error"),
+        "model",
+    )
+    assert (decision.decision, decision.candidate) == ("rollBack", "b-2026-01-31")
+
+
+def test_without_a_snapshot_a_keep_says_that_failures_were_not_checked():
+    answers = rated(2000, 0.2, variant="a") + rated(2000, 0.2, variant="b")
+    decision = decision_on(answers, slowAfterMs="9000")
+    assert statuses(decision) == dict.fromkeys(["failed", "toolErrors", "slow"], "notTracked")
+    assert (decision.decision, decision.durations) == ("keep", None)
+    assert "Failures were not checked." in decision.sentence
+
+
+def test_each_arm_has_its_median_and_95th_percentile():
+    answers = given("a", 100, down=0.2) + given(
+        "b", 100, down=0.2, duration_ms=lambda n: 100 * (n + 1)
+    )
+    decision, finding = verdicts_on(answers)
+    assert decision.durations == finding.durations
+    assert dict(decision.durations.candidate) == {"n": 100, "median_ms": 5000, "p95_ms": 9500}
+    assert decision.durations.control is None
+
+
+@pytest.mark.parametrize("typed", ["8000", " 8,000 ms", "8S", "8.0 s", "8_000"])
+def test_a_duration_is_read_as_people_type_it(typed):
+    assert decision_on([], slowAfterMs=typed).slow_after_ms == 8000
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "cause"),
+    [
+        ("slowAfterMs", "8.000", "whole milliseconds"),
+        ("slowAfterMs", "0", "greater than or equal to 1"),
+        ("guardMargin", "0.01", "write 1, not 0.01"),
+        ("guardMargin", "nan", "write 1, not 0.01"),
+    ],
+)
+def test_a_doubtful_setting_is_refused_with_its_cause(api, name, typed, cause):
+    for reply in (api.decision(**{name: typed}), api.fleet(**{name: typed})):
+        assert (reply.status_code, reply.json["detail"].startswith(name)) == (422, True)
+        assert cause in reply.json["detail"]
