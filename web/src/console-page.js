@@ -142,7 +142,7 @@ export class FeedbackConsole extends ApiElement {
     // A session's zone is only for show: it is there whether or not anyone asked for it.
     const { timeZone } = path === "session" ? report : parametersOf(location.hash);
     if (timeZone) report.timeZone = timeZone;
-    const { baseline, margin, ...scope } = report;
+    const { baseline, margin, guardMargin, slowAfterMs, ...scope } = report;
     const [overview, answers] = ["", "answers"].map((view) => (path === view ? "page" : null));
     const downs = addressOf("answers", queryOf({ ...scope, value: -1 }));
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });

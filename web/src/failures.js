@@ -32,6 +32,8 @@ export const FAILURES = {
     "Write the split like 2026-12-01, or like 2026-12-01 14:30. In an hour when the clocks change, add the offset, like 01:30-06:00.",
   "bad.timeZone": "Write the time zone like America/Boise or UTC.",
   "bad.margin": "The margin must be 1 to 50 points.",
+  "bad.guardMargin": "The guardrail margin must be 0, or 0.1 to 50 points.",
+  "bad.slowAfterMs": "Write the time after which an answer is slow like 8000, or like 8s.",
   "bad.baseline": "The baseline has no thumbs in this window. Choose another.",
   "bad.share": "Write the share like 10%.",
   "bad.sample": "A sample is 1 to 1,000 answers. If yours is, choose a shorter window.",

@@ -4,13 +4,14 @@
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
 import { register } from "./api-element.js";
-import { h, svg } from "./dom.js";
+import { fill, h, svg } from "./dom.js";
 import { dateOf, day } from "./format.js";
+import { GUARDRAIL_LABELS, guardrailFields, guardrailTable } from "./guardrails.js";
 import { actions, ofDays, ofMergedArm } from "./links.js";
 import { chart, figure, grid, horizontal, overTime, scale, upward } from "./plots.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field } from "./query-form.js";
-import { foldedTable, TABLE_LABELS } from "./tables.js";
+import { foldedTable, scrollingTable, TABLE_LABELS } from "./tables.js";
 import { hasZoneDimension, zoneField, zoneScope } from "./time-zones.js";
 import {
   armName,
@@ -24,6 +25,7 @@ import {
 
 const LABELS = {
   ...TABLE_LABELS,
+  ...GUARDRAIL_LABELS,
   from: "First day of the rollout",
   share: "Planned share (optional)",
   keep: "Keep it",
@@ -33,7 +35,7 @@ const LABELS = {
     "You can check this every day, as long as the first day stays the same. Bookmark this page.",
   history: "Day by day",
   historyPlot:
-    "Each bar is where the difference in down rate could be, in points, on all thumbs up to that day. Wholly under the margin means keep. Otherwise, wholly over zero means roll back.",
+    "Each bar is where the difference in down rate could be, in points, on all thumbs up to that day. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
   noHistory: "No day has enough thumbs for an interval yet.",
   marginLine: "margin",
   decision: "Decision",
@@ -76,6 +78,7 @@ export class FeedbackDecision extends QueryElement {
       ...(takesZone ? [zoneField(say("timeZoneField"), parameters, latest?.window?.timezone)] : []),
       field("margin", say("margin"), h("input", { inputmode: "decimal", placeholder: 5 })),
       field("share", say("share"), h("input", { placeholder: "10%" })),
+      ...guardrailFields(latest?.filters ?? {}, say),
       applyButton(say("apply")),
     ];
     this.controls.update(fields, parameters, parameters);
@@ -91,7 +94,10 @@ export class FeedbackDecision extends QueryElement {
       const links = this.links.within(scope);
       return [
         verdictView(decision, links, say),
-        warnings.map(({ sentence }) => warning(sentence)),
+        warnings
+          .filter(({ sentence }) => !decision.sentence?.includes(sentence))
+          .map(({ sentence }) => warning(sentence)),
+        decision.guardrails && guardrailsView(decision, say),
         historyView(decision, links, say),
       ];
     });
@@ -115,11 +121,24 @@ function verdictView(decision, links, say) {
   const body = [
     h("p", { part: "sentence" }, decision.sentence),
     decision.priceNote && muted(decision.priceNote),
-    saving && savingView(saving, say),
+    // Beside "Roll it back", a saving would read as advice. The sentence has the dollars.
+    saving && decision.decision !== "rollBack" && savingView(saving, say),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
     actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
   ];
   return h("div", { class: `decided ${decision.decision}` }, card(say(decision.decision), body));
+}
+
+/** @param {Api["Decision"]} decision @param {Say} say */
+function guardrailsView(decision, say) {
+  const { dimension, candidate, control, guardMarginPoints: margin } = decision;
+  const arms = [candidate, control].map((key) => armName(dimension, key, say));
+  const table = scrollingTable(say("guardrails"), ...guardrailTable(decision, arms, say), say);
+  return card(
+    say("guardrails"),
+    fill(table, { part: "guardrails" }),
+    muted(say("guardrailsMean", { margin })),
+  );
 }
 
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */

@@ -3,18 +3,25 @@ const LOCALE = "en-US";
 /** @param {number} value */
 export const count = (value) => value.toLocaleString(LOCALE);
 
+/**
+ * Multiplying by 100 first could tip a half the other way than in the server's sentences.
+ * @param {number} rate @param {number} decimals
+ */
+const inPercent = (rate, decimals) =>
+  rate.toLocaleString(LOCALE, { style: "percent", minimumFractionDigits: decimals }).slice(0, -1);
+
 /** @param {number} rate */
 export const percent = (rate) => `${wholePercent(rate)}%`;
 
 /** @param {{ low: number, high: number }} interval */
-export const range = ({ low, high }) => `${Math.round(low * 100)}–${Math.round(high * 100)}%`;
+export const range = ({ low, high }) => `${inPercent(low, 0)}–${inPercent(high, 0)}%`;
 
 /** @param {number} difference */
 export const points = (difference) =>
-  `${difference < 0 ? "−" : "+"}${Math.abs(difference * 100).toFixed(1)}`;
+  `${difference < 0 ? "−" : "+"}${inPercent(Math.abs(difference), 1)}`;
 
 /** For figures that are set beside a difference in points. @param {number} rate */
-export const tenths = (rate) => (rate > 0 && rate < 0.0005 ? "<0.1" : (rate * 100).toFixed(1));
+export const tenths = (rate) => (rate > 0 && rate < 0.0005 ? "<0.1" : inPercent(rate, 1));
 
 /** @param {number} usd @param {number} decimals */
 const withDecimals = (usd, decimals) =>
@@ -78,9 +85,9 @@ export function moment(iso, timeZone) {
 
 /** One down in 300 is not "0%". @param {number} rate */
 function wholePercent(rate) {
-  const whole = Math.round(rate * 100);
-  if (whole === 0 && rate > 0) return "<1";
-  return whole === 100 && rate < 1 ? ">99" : whole;
+  const whole = inPercent(rate, 0);
+  if (whole === "0" && rate > 0) return "<1";
+  return whole === "100" && rate < 1 ? ">99" : whole;
 }
 
 /** @typedef {(key: string, values?: Record<string, string | number | null | undefined>) => string} Say */

@@ -312,7 +312,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "snapshot";
+            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
             /** Sentence */
             sentence: string;
         };
@@ -437,11 +437,18 @@ export interface components {
              * @description With wait: roughly how many more, if the rates hold. Null if over a year.
              */
             daysNeeded: number | null;
+            /** @description With wait: set if waiting cannot help. */
+            obstacle: components["schemas"]["Obstacle"] | null;
             short: components["schemas"]["Shortage"] | null;
+            /** Guardrails */
+            guardrails: components["schemas"]["Guardrail"][];
+            /** @description Null without a snapshot. */
+            durations: components["schemas"]["Durations"] | null;
             /** Warnings */
             warnings: components["schemas"]["Caution"][];
             ofCandidate: components["schemas"]["Compared"];
             ofControl: components["schemas"]["Compared"];
+            leftOut: components["schemas"]["LeftOut"];
             /** Within */
             within: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period")[];
             /** @description Null without a snapshot. */
@@ -450,6 +457,10 @@ export interface components {
             history: components["schemas"]["Look"][];
             /** Marginpoints */
             marginPoints: number;
+            /** Guardmarginpoints */
+            guardMarginPoints: number;
+            /** Slowafterms */
+            slowAfterMs: number | null;
             /** Minimumn */
             minimumN: number;
             /** Plannedshare */
@@ -466,7 +477,7 @@ export interface components {
         };
         /**
          * Difference
-         * @description The arm's down rate minus the reference's.
+         * @description The arm's rate minus the reference's.
          */
         Difference: {
             /** Value */
@@ -502,6 +513,23 @@ export interface components {
              * @default
              */
             sentence?: string;
+        };
+        /** Duration */
+        Duration: {
+            /** N */
+            n: number;
+            /** Medianms */
+            medianMs: number;
+            /** P95Ms */
+            p95Ms: number;
+        };
+        /**
+         * Durations
+         * @description An arm is null if none of its answers has a duration.
+         */
+        Durations: {
+            candidate: components["schemas"]["Duration"] | null;
+            control: components["schemas"]["Duration"] | null;
         };
         /** Error */
         Error: {
@@ -559,9 +587,15 @@ export interface components {
             reference: string;
             /**
              * Verdict
+             * @description worse also when a guardrail is breached.
              * @enum {string}
              */
             verdict: "worse" | "better" | "noWorse" | "unclear";
+            /**
+             * Slightlyworse
+             * @description Worse by its thumbs, but by less than the margin.
+             */
+            slightlyWorse: boolean;
             /** @description Like for like, with users' weights capped. */
             difference: components["schemas"]["Difference"] | null;
             /** @description With every thumb counted alike. */
@@ -574,10 +608,21 @@ export interface components {
              */
             reversed: boolean;
             /** Reversedby */
-            reversedBy: ("mix" | "heavyRaters") | null;
+            reversedBy: ("mix" | "heavyRaters" | "time") | null;
             saving: components["schemas"]["Saving"] | null;
             ofArm: components["schemas"]["Compared"];
             ofReference: components["schemas"]["Compared"];
+            /** @description The candidate is the arm, and control its reference. */
+            leftOut: components["schemas"]["LeftOut"];
+            /** Guardrails */
+            guardrails: components["schemas"]["Guardrail"][];
+            /** @description Null without a snapshot. */
+            durations: components["schemas"]["Durations"] | null;
+            /**
+             * Warnings
+             * @description The sentence has them too.
+             */
+            warnings: components["schemas"]["Caution"][];
             short: components["schemas"]["Shortage"] | null;
             /**
              * Thumbsneeded
@@ -638,6 +683,16 @@ export interface components {
             minimumN: number;
             /** Marginpoints */
             marginPoints: number;
+            /**
+             * Guardmarginpoints
+             * @default 1
+             */
+            guardMarginPoints?: number;
+            /**
+             * Slowafterms
+             * @default null
+             */
+            slowAfterMs?: number | null;
             /**
              * Caveat
              * @default Raters select themselves and arms are not randomised, so a difference is an association, not proof of a cause.
@@ -718,6 +773,47 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** GuardedRate */
+        GuardedRate: {
+            /**
+             * Rate
+             * @description Within the same hours and kinds of work.
+             */
+            rate: number;
+            /**
+             * N
+             * @description The answers that were compared.
+             */
+            n: number;
+        };
+        /** Guardrail */
+        Guardrail: {
+            /**
+             * Measure
+             * @enum {string}
+             */
+            measure: "failed" | "toolErrors" | "slow";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "breached" | "holds" | "tooFew" | "notTracked";
+            /** @default null */
+            ofCandidate?: components["schemas"]["GuardedRate"] | null;
+            /** @default null */
+            ofControl?: components["schemas"]["GuardedRate"] | null;
+            /**
+             * @description Its interval holds however often it is looked at.
+             * @default null
+             */
+            difference?: components["schemas"]["Difference"] | null;
+            /**
+             * Samehours
+             * @description False if the arms shared too few hours, so time may be a cause.
+             * @default null
+             */
+            sameHours?: boolean | null;
+        };
         /** Implicit */
         Implicit: {
             /** Copied */
@@ -745,6 +841,16 @@ export interface components {
             users: number;
             /** Ofusers */
             ofUsers: number;
+        };
+        /**
+         * LeftOut
+         * @description The thumbs that had no counterpart in the other arm, in their days and kind of work.
+         */
+        LeftOut: {
+            /** Candidate */
+            candidate: number;
+            /** Control */
+            control: number;
         };
         /** ListedThumb */
         ListedThumb: {
@@ -855,12 +961,13 @@ export interface components {
             reasoningTokens?: number | null;
             toolCalls?: number | null;
             listPriced?: boolean | null;
+            severalModels?: boolean | null;
         } & {
             [key: string]: unknown;
         };
         /**
          * Look
-         * @description The decision on the thumbs up to the end of one day.
+         * @description The decision on the thumbs up to the end of one day. The last also has the guardrails'.
          */
         Look: {
             /**
@@ -960,6 +1067,19 @@ export interface components {
             reasons?: {
                 [key: string]: number;
             } | null;
+        };
+        /**
+         * Obstacle
+         * @description Why more days would not bring a decision.
+         */
+        Obstacle: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "cutShort" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
+            /** Sentence */
+            sentence: string;
         };
         /** PostedAnswer */
         PostedAnswer: {
@@ -1092,11 +1212,21 @@ export interface components {
          * @description The reference's cost minus the arm's, like for like. Below zero, the arm is dearer.
          */
         Saving: {
-            /** Peranswerusd */
+            /**
+             * Peranswerusd
+             * @description For each answer that succeeded.
+             */
             perAnswerUsd: number;
             /**
+             * Low
+             * @description Of its 95% interval, by user. Claim none if that spans zero.
+             */
+            low: number;
+            /** High */
+            high: number;
+            /**
              * Permonthusd
-             * @description Over 30 days, at the arm's present volume.
+             * @description Over 30 days, at the arm's pace in the last seven whole days.
              */
             perMonthUsd: number | null;
             /**
@@ -1205,7 +1335,7 @@ export interface components {
             arm: string;
             /**
              * Of
-             * @description overlap: the arms have no stratum in common.
+             * @description overlap: most of the arm's thumbs have no counterpart.
              * @enum {string}
              */
             of: "thumbs" | "people" | "overlap";
@@ -1973,6 +2103,8 @@ export interface operations {
                 to?: string;
                 splitAt?: string;
                 margin?: number;
+                guardMargin?: number;
+                slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
                 agent?: string;
@@ -2050,6 +2182,8 @@ export interface operations {
                 to?: string;
                 splitAt?: string;
                 margin?: number;
+                guardMargin?: number;
+                slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
                 agent?: string;
@@ -2196,6 +2330,8 @@ export interface operations {
                 to?: string;
                 splitAt?: string;
                 margin?: number;
+                guardMargin?: number;
+                slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
                 agent?: string;

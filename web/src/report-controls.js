@@ -2,6 +2,7 @@
 /** @import { Say } from "./format.js" */
 /** @import { QueryForm, Values } from "./query-form.js" */
 import { h } from "./dom.js";
+import { guardrailFields } from "./guardrails.js";
 import { applyButton, field, option } from "./query-form.js";
 import { hasZoneDimension, zoneField } from "./time-zones.js";
 import { armName, dimensionName } from "./words.js";
@@ -43,7 +44,8 @@ function otherFields(asked, report, say) {
     .filter((name) => known[name].length > 1)
     .map((name) => h("optgroup", { label: dimensionName(name, say) }, options(name, `${name}:`)));
   // A report names the deployer's own filters. Before it has come, the query may.
-  const { days, from, to, timeZone, splitAt, baseline, margin, ...filters } = asked;
+  const { days, from, to, timeZone, splitAt, baseline, margin, ...rest } = asked;
+  const { guardMargin, slowAfterMs, ...filters } = rest;
   const margins = { type: "number", min: 1, max: 50, step: "any", placeholder: 5 };
   return [
     Object.keys(report?.filters ?? { ...USUAL_FILTERS, ...filters }).map((name) =>
@@ -52,6 +54,7 @@ function otherFields(asked, report, say) {
     field("splitAt", say("splitAt"), h("input", { placeholder: "2026-12-01 14:30" })),
     field("baseline", say("baseline"), h("select", {}, option("", say("largestArm")), baselines)),
     field("margin", say("margin"), h("input", margins)),
+    guardrailFields(report?.filters ?? {}, say),
   ];
 }
 

@@ -1,9 +1,12 @@
 /** @import { Api } from "./types.js" */
+/** @import { Say } from "./format.js" */
 /** @import { Context } from "./report-view.js" */
 import { muted } from "./admin-element.js";
 import { h } from "./dom.js";
 import { dateOf } from "./format.js";
+import { guardrailTable } from "./guardrails.js";
 import { actions, ofMergedArm } from "./links.js";
+import { scrollingTable } from "./tables.js";
 import { zoneScope } from "./time-zones.js";
 import {
   armMeaning,
@@ -56,12 +59,13 @@ function findingView(finding, context, leadsToDimension) {
   const meaning = armMeaning(dimension, finding.arm, say);
   const ofArm = links.within(ofMergedArm(dimension, finding.arm));
   const ofReference = links.within(ofMergedArm(dimension, finding.reference));
+  const isBreached = finding.guardrails?.some(({ status }) => status === "breached");
   return h(
     "li",
     { part: "finding" },
     h("span", { part: "verdict", class: verdict, "aria-hidden": true }, say(verdict)),
     h("h3", {}, say("findingTitle", { name: dimensionName(dimension, say), arm, reference })),
-    saving && savingView(saving, say),
+    saving && !(isBreached && saving.low > 0) && savingView(saving, say),
     h(
       "div",
       {},
@@ -79,7 +83,19 @@ function findingView(finding, context, leadsToDimension) {
         links.toView("rollout", asARollout(finding, context), say("dayByDay")),
         leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
       ),
+      finding.durations && guardrailsView(finding, [arm, reference], say, isBreached),
     ),
+  );
+}
+
+/** @param {Api["Finding"]} finding @param {string[]} arms @param {Say} say @param {boolean} isOpen */
+function guardrailsView(finding, arms, say, isOpen) {
+  const name = say("guardrails");
+  return h(
+    "details",
+    { part: "guardrails", open: isOpen ? "" : null },
+    h("summary", {}, name),
+    scrollingTable(`${name}: ${arms[0]}`, ...guardrailTable(finding, arms, say), say),
   );
 }
 
@@ -92,6 +108,8 @@ function asARollout({ dimension, arm, reference }, { report, asked }) {
     from: asked.from || firstWholeDay(report.window),
     to: asked.to,
     margin: asked.margin,
+    guardMargin: asked.guardMargin,
+    slowAfterMs: asked.slowAfterMs,
     splitAt: report.splitAt,
     ...zoneScope(report, asked),
     ...report.filters,

@@ -1,7 +1,9 @@
+import { GUARDRAIL_LABELS } from "./guardrails.js";
 import { TABLE_LABELS } from "./tables.js";
 
 export const LABELS = {
   ...TABLE_LABELS,
+  ...GUARDRAIL_LABELS,
   summary: "{thumbs} thumbs: {up} up, {down} down",
   caveat:
     "People choose whether to rate, and answers are not shared out at random, so a difference is an association, not proof of a cause.",

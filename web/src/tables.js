@@ -4,16 +4,19 @@ import { h } from "./dom.js";
 export const TABLE_LABELS = { table: "Table", tableOf: "Table: {name}", date: "Date" };
 const LONG_CELL = 28; // Characters. On a phone, such a cell takes two columns.
 
-/** @param {string} label @param {string[]} columns @param {unknown[][]} rows @param {Say} say */
+/** @typedef {string | { text: string }} Column A label's key, or a name from the data. */
+
+/** @param {string} label @param {Column[]} columns @param {unknown[][]} rows @param {Say} say */
 export function scrollingTable(label, columns, rows, say) {
+  const names = columns.map((column) => (typeof column === "string" ? say(column) : column.text));
   const head = h(
     "tr",
     {},
-    columns.map((column) => h("th", { scope: "col" }, say(column))),
+    names.map((name) => h("th", { scope: "col" }, name)),
   );
   /** @param {unknown} content @param {number} at */
   const cell = (content, at) => {
-    const made = h("td", { "data-column": say(columns[at + 1]) }, content);
+    const made = h("td", { "data-column": names[at + 1] }, content);
     made.classList.toggle("long", `${made.textContent}`.length > LONG_CELL);
     return made;
   };

@@ -48,6 +48,7 @@ export const WORDS = {
   saves: "Saves {usd}",
   costsMore: "Costs {usd} more",
   sameCost: "Costs the same",
+  noClearSaving: "No clear saving",
   aMonth: "a month, or {usd} an answer",
   anAnswer: "an answer",
   aRatedAnswer: "a rated answer",
@@ -108,8 +109,16 @@ export const inPoints = ({ value, low, high }) => ({
 });
 
 /** @param {Api["Saving"]} saving @param {Say} say */
-export function savingView({ perAnswerUsd, perMonthUsd, basis }, say) {
-  if (!perAnswerUsd) return h("p", { part: "saving" }, h("strong", {}, say("sameCost")));
+export function savingView(saving, say) {
+  // A saving from version 0.2 has no interval.
+  const { perAnswerUsd, low = perAnswerUsd, high = perAnswerUsd, perMonthUsd, basis } = saving;
+  if (low <= 0 && high >= 0) {
+    return h(
+      "p",
+      { part: "saving" },
+      h("strong", {}, say(low < high ? "noClearSaving" : "sameCost")),
+    );
+  }
   const each = dollarsForOne(Math.abs(perAnswerUsd));
   const usd = perMonthUsd ? dollarsAndCents(Math.abs(perMonthUsd)) : each;
   const unit = perMonthUsd ? "aMonth" : basis === "allAnswers" ? "anAnswer" : "aRatedAnswer";

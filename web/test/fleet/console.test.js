@@ -160,7 +160,7 @@ test("a rollout shows its decision, and an interval that narrows day by day", as
     all.map((one) => one.getBoundingClientRect().height),
   );
   assert.ok(heights.length > 20 && heights[0] > 3 * heights[heights.length - 1], `${heights}`);
-  await page.locator("feedback-decision").getByLabel("Margin").fill("1");
+  await page.locator("feedback-decision").getByLabel("Margin (points)", { exact: true }).fill("1");
   await button(page, "Apply").click();
   assert.match(await card(page, "Wait").innerText(), /too early to tell "small" from "control"/);
 });

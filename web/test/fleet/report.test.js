@@ -353,6 +353,8 @@ test("costs and their difference add up, and so do the parts of the bill", async
     n: 412,
     referenceN: 412,
     perAnswerUsd: 0.0398,
+    low: 0.03,
+    high: 0.05,
     perMonthUsd: null,
     perMonthIfAllUsd: null,
     basis: "allAnswers",

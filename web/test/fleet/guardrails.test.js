@@ -1,0 +1,98 @@
+/** @import { TestContext } from "node:test" */
+/** @import { Api, Report } from "../../src/types.js" */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertFitsWidth, button, card, link, newPage, show, signIn } from "../support/browser.js";
+import { api, CONSOLE } from "../support/server.js";
+
+const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
+const QUERY = `dimension=variant&control=control&candidate=small&from=${from}`;
+/** @type {Api["Decision"]} */
+const KEPT = await api("GET", `/admin/feedback/decision?${QUERY}`);
+/** @type {Api["Guardrail"][]} */
+const BREACHED = [
+  {
+    measure: "failed",
+    status: "breached",
+    ofCandidate: { rate: 0.2845, n: 2100 },
+    ofControl: { rate: 0, n: 1900 },
+    difference: { value: 0.2845, low: 0.0145, high: 0.35 },
+  },
+  { measure: "toolErrors", status: "notTracked" },
+];
+
+/** @param {TestContext} t @param {Partial<Api["Decision"]>} changes */
+async function decided(t, changes) {
+  const page = await newPage(t);
+  await page.route("**/decision", (route) => route.fulfill({ json: { ...KEPT, ...changes } }));
+  await show(page, "<feedback-decision></feedback-decision>");
+  await card(page, "Guardrails").waitFor();
+  return page;
+}
+
+test("a breach shows both rates with their n, and no saving stands beside the roll-back", async (t) => {
+  const durations = { candidate: { n: 2100, medianMs: 900, p95Ms: 12_000 }, control: null };
+  const changes = { guardrails: BREACHED, durations, candidate: "wait" };
+  const page = await decided(t, { decision: "rollBack", ...changes });
+  const rows = await card(page, "Guardrails").getByRole("row").allInnerTexts();
+  assert.deepEqual(
+    rows.map((row) => row.trim().split("\t")),
+    [
+      ["Answers", "wait", "control", "Difference, points", "Status"],
+      ["Failed", "28.5% (n=2,100)", "0.0% (n=1,900)", "+28.5 (+1.5 to +35.0)", "breached"],
+      ["With a tool error", "–", "–", "–", "not tracked"],
+      ["Median time", "900 ms (n=2,100)", "not tracked"],
+      ["95th percentile", "12,000 ms (n=2,100)", "not tracked"],
+    ],
+  );
+  assert.equal(await page.locator("[part=saving]").count(), 0);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await assertFitsWidth(page);
+});
+
+test("a saving whose interval spans zero is not claimed", async (t) => {
+  assert.ok(KEPT.saving);
+  const page = await decided(t, { saving: { ...KEPT.saving, low: -0.001, perMonthUsd: null } });
+  assert.equal(await page.locator("[part=saving]").innerText(), "No clear saving");
+});
+
+test("a reply from version 0.2, with no guardrails and no interval, still shows", async (t) => {
+  const added = ["guardrails", "durations", "leftOut"];
+  const report = await api("GET", "/admin/feedback/fleet");
+  const page = await newPage(t);
+  for (const [route, reply] of Object.entries({ decision: KEPT, fleet: report })) {
+    const body = JSON.stringify(reply, (name, value) => {
+      if (name === "saving") return { ...value, low: undefined, high: undefined };
+      return added.includes(name) ? undefined : value;
+    });
+    await page.route(`**/${route}`, (request) => request.fulfill({ body }));
+  }
+  await show(page, "<feedback-decision></feedback-decision><feedback-report></feedback-report>");
+  await card(page, "Keep it").getByText("Saves $").first().waitFor();
+  assert.match(await card(page, "Findings").innerText(), /Saves \$/);
+});
+
+test("a finding with a breach opens its guardrails, and claims no saving", async (t) => {
+  /** @type {Report} */
+  const report = await api("GET", "/admin/feedback/fleet");
+  const cheaper = report.findings?.find(({ arm }) => arm === "small");
+  const findings = [{ ...cheaper, verdict: "worse", guardrails: BREACHED }];
+  const page = await newPage(t);
+  await page.route("**/fleet", (route) => route.fulfill({ json: { ...report, findings } }));
+  await show(page, "<feedback-report></feedback-report>");
+  await page.getByRole("row", { name: /^Failed .* breached$/ }).waitFor();
+  assert.equal(await page.locator("[part=saving]").count(), 0);
+});
+
+test("the time after which an answer is slow goes from the report to its rollout", async (t) => {
+  const page = await newPage(t);
+  await signIn(page, "admin");
+  await page.goto(`${CONSOLE}#/?slowAfterMs=3s`);
+  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
+  await link(finding, "Follow it day by day").click();
+  const decision = page.locator("feedback-decision");
+  await decision.getByRole("row", { name: /^Slow \d.* holds$/ }).waitFor();
+  await decision.getByLabel("Slow after").fill("soon");
+  await button(decision, "Apply").click();
+  assert.match(await decision.getByRole("alert").innerText(), /like 8000, or like 8s/);
+});
