@@ -37,6 +37,8 @@ def _add_session(table, number):
         "compactionEvents": [{"kind": "applied"}] if number % 6 == 0 else None,
         "experiment": {"variant": "ab"[number // 4 % 2]} if number % 9 else None,
         "build": number % 3,
+        "outcome": ["error", "completed", "completed", None, "stopped"][number % 5],
+        "toolCalls": {"search": {"calls": 2, "errors": number % 3}} if number % 2 else None,
         "tokenUsage": {"inputTokens": 100 * number, "outputTokens": number},
     }
     table.add_turn(1, 0.000001, 0.01 * number, at=at, **who, **facts)

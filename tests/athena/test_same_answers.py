@@ -31,6 +31,7 @@ DECISIONS = {
     "own dimension": [*OWN_ROLLOUT, "--share=10%", "--model=STRASSE"],
     "split": ["--dimension=period", "--control=before", "--candidate=after", SPLIT],
     "time zone": [*OWN_ROLLOUT, "--time-zone=Pacific/Auckland"],
+    "guardrails": [*OWN_ROLLOUT, "--slow-after-ms=2000", "--time-zone=Asia/Kathmandu"],
 }
 
 
@@ -61,3 +62,6 @@ def test_a_decision_is_the_same(on_both, case):
     on_athena, on_duckdb = on_both("decide", DECISIONS[case])
     assert on_athena == on_duckdb
     assert on_athena["ofControl"]["n"]
+    if case == "guardrails":
+        assert [bool(one["difference"]) for one in on_athena["guardrails"]] == [True] * 3
+        assert on_athena["durations"]["candidate"]["n"]

@@ -7,14 +7,18 @@ import sqlglot
 from sqlglot import ErrorLevel, exp
 from sqlglot.optimizer.qualify import qualify
 
+from benchmarks.verdicts.every_answer import engine_with
+from response_feedback.analysis.load.traffic import load_traffic
+from response_feedback.analysis.question import Question
 from response_feedback.snapshot.columns import COLUMNS, TABLE
+from tests.support.answers import NOW, asked, given
 from tests.support.athena import standing_in
 from tests.support.rows import ago
 
 SNAPSHOT = "s3://snapshots/feedback"
 # Each has run on Trino, with the meaning that it has in DuckDB. Run a new one there first.
 TRINO_FUNCTIONS = {
-    *(exp.Count, exp.Sum, exp.Min, exp.Max, exp.LogicalOr, exp.Grouping),
+    *(exp.Count, exp.Sum, exp.Min, exp.Max, exp.LogicalOr, exp.Grouping, exp.TimestampTrunc),
     *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
 }
 
@@ -22,6 +26,20 @@ TRINO_FUNCTIONS = {
 def gist(sql):
     """sqlglot spells out a timestamp's precision for one dialect only."""
     return re.sub(r"TIMESTAMP\(6\)", "TIMESTAMP", sql)
+
+
+def those_that_need_arms():
+    question = asked(Question, slowAfterMs="9000", timeZone="Asia/Kathmandu")
+    queries = {}
+    with engine_with(given("a", 1, outcome="error", tool_errors=1) + given("b", 1)) as engine:
+
+        def extract(name, query):
+            queries[name] = query
+            engine.view(name, query)
+
+        load_traffic(engine, extract, question, question.span(NOW), NOW, NOW)
+    assert {"extracted_by_hour_0", "extracted_durations"} <= queries.keys()
+    return queries.values()
 
 
 def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(snapshot, command):
@@ -43,7 +61,7 @@ def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(snaps
             assert done.json()["snapshot"]["status"] == "ok"
 
     assert queries
-    for query in queries:
+    for query in [*queries, *those_that_need_arms()]:
         tree = sqlglot.parse_one(query, dialect="athena")
         assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS
         # sqlglot takes a coalesce of one argument, and Trino does not.
