@@ -9,6 +9,7 @@ Place = tuple[str, ...]
 _TEXTS_THAT_COUNT = ("decision", "verdict", "status")  # Other text is wording.
 # Rates are rounded to four places, and a sum taken in another order can round the other way.
 _LAST_PLACE = 0.00011
+_NAMING_FIELDS = ("dimension", "arm", "key", "date")
 _CORRECTED = (
     *("difference", "ofArm", "ofReference", "ofCandidate", "ofControl", "reversed", "reversedBy"),
     *("saving", "short", "thumbsNeeded", "daysNeeded", "sentence"),
@@ -43,8 +44,9 @@ def _figures(node: Any, place: Place = ()) -> Iterator[tuple[Place, object]]:
             yield from _figures(child, (*place, name))
     elif isinstance(node, list):
         for position, child in enumerate(node):
-            # By name where there is one, because the release skips days in a long history.
-            name = child.get("key") or child.get("date") if isinstance(child, dict) else None
+            # By name where there is one: the release skips days, and orders findings otherwise.
+            fields = child if isinstance(child, dict) else {}
+            name = ":".join(fields.get(field) or "" for field in _NAMING_FIELDS).strip(":")
             yield from _figures(child, (*place, name or str(position)))
     elif not isinstance(node, str) or place[-1] in _TEXTS_THAT_COUNT:
         yield place, node

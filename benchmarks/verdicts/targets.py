@@ -145,7 +145,7 @@ CASES = {
     "failing": Case(
         "5% failing against 1% is rolled back within 7 days",
         untidy.five_in_100_fail_against_one,
-        runs=200,
+        runs=1000,
         at_least=0.9,
     ),
     "saving": Case(

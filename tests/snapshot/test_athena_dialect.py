@@ -38,7 +38,7 @@ def those_that_need_arms():
             engine.view(name, query)
 
         load_traffic(engine, extract, question, question.span(NOW), NOW, NOW)
-    assert {"extracted_by_hour_0", "extracted_durations"} <= queries.keys()
+    assert {"extracted_hours_of_work", "extracted_durations"} <= queries.keys()
     return queries.values()
 
 

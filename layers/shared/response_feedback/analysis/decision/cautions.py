@@ -55,6 +55,8 @@ def _of_reading(loaded: Loaded) -> Iterator[Caution]:
         )
     if (state := loaded.snapshot.state) and state.detail:
         yield Caution(code="snapshot", sentence=state.detail)
+    if (traffic := loaded.snapshot.traffic) and traffic.note:
+        yield Caution(code="snapshot", sentence=traffic.note)
 
 
 def _split_of_thumbs(

@@ -145,12 +145,12 @@ class Loader:
             raise SnapshotUnavailable("Recent thumbs left no time to read the snapshot.")
         with deadline(started + self._budget.reading_snapshot - self._stopwatch()):
             extract = files.enter_context(source.opened(whole, engine))
-            traffic = None
-            if has_traffic and isinstance(question, Scope):
-                traffic = load_traffic(engine, extract, question, span, whole.as_of, now)
             if has_thumbs:
                 older = between("rated_at", span.start, min(span.end, live_from - INSTANT))
                 extract("swept", rated_rows(question, TABLE, older))
+            traffic = None
+            if has_traffic and isinstance(question, Scope):
+                traffic = load_traffic(engine, extract, question, span, whole.as_of, now)
         return FromSnapshot(state, whole.key, "swept" if has_thumbs else None, traffic)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from response_feedback.analysis.as_typed import YEARS
 from response_feedback.analysis.calendar import DAY, Span
 from response_feedback.analysis.dimensions import Dimension, declaration
-from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.engine import Engine, TookTooLong
 from response_feedback.analysis.load.arms import Arms, fact_columns
 from response_feedback.analysis.load.days import day_number, start_of_hour
 from response_feedback.analysis.load.names import commonest_spellings, dated_models
@@ -34,6 +34,10 @@ from response_feedback.analysis.sql import between, literal
 from response_feedback.snapshot.columns import ANSWER, SIDE_CALL, TABLE
 
 UNDATED = "undated"
+_NO_TIME_FOR_HOURS = (
+    "Time ran out, so guardrails are not tracked, and savings are of rated answers only. "
+    "Ask for fewer days, or use the command."
+)
 # Durations that agree in their first three digits are counted together.
 _DURATION_STEP = (
     "CASE WHEN duration_ms < 1000 THEN 1 WHEN duration_ms < 10000 THEN 10 "
@@ -57,6 +61,7 @@ class AllAnswers(NamedTuple):
     guarded: list[Measure]  # The guardrails' measures that the window's answers can give.
     tallies: Tallies
     by_hour: dict[Dimension, str]  # For each listed dimension that has arms to compare.
+    note: str | None = None
 
 
 def load_traffic(
@@ -95,12 +100,15 @@ def load_traffic(
 
     compared = [name for name in question.listed if len(arms.merged[name].codes) > 1]
     of_costs = [tallies[test] for test in (SUCCEEDED, PRICED, PRICED_SUCCESS)]
-    by_hour = _load_hours(engine, extract, question, span, kept, compared, [*of_guards, *of_costs])
-    if compared:
-        durations = _durations(question, kept, compared)
-        engine.table("durations", _extracted(extract, "durations", durations))
-    known = Arms(engine, question, "FROM all_answers", names).known()
-    return AllAnswers(as_of, arms, _tracked(engine), known, guarded, tallies, by_hour)
+    known, tracked = Arms(engine, question, "FROM all_answers", names).known(), _tracked(engine)
+    try:
+        by_hour = _load_hours(engine, extract, question, span, kept, compared, of_guards + of_costs)
+        if compared:
+            durations = _durations(question, kept, compared)
+            engine.table("durations", _extracted(extract, "durations", durations))
+    except TookTooLong:
+        return AllAnswers(as_of, arms, tracked, known, [], tallies, {}, _NO_TIME_FOR_HOURS)
+    return AllAnswers(as_of, arms, tracked, known, guarded, tallies, by_hour)
 
 
 def rows_for(question: Scope, traffic: AllAnswers, table: str, dimension: Dimension) -> str:
@@ -198,27 +206,27 @@ def _load_hours(
     dimensions: list[Dimension],
     tallies: list[str],
 ) -> dict[Dimension, str]:
-    """Dimensions share a table where its facts are enough, because each takes a scan."""
-    needs = {name: _facts_of(question, [name, *declaration(name).within]) for name in dimensions}
-    calendar, tables, found = question.calendar, dict[str, list[str]](), {}
-    hour, day = start_of_hour("answered_at", calendar, span), day_number("began_at", calendar, span)
-    for name in sorted(needs, key=lambda name: -len(needs[name])):
-        fitting = (table for table, facts in tables.items() if set(facts) >= set(needs[name]))
-        found[name] = table = next(fitting, f"by_hour_{len(tables)}")
-        if table not in tables:
-            tables[table], facts = needs[name], ", ".join(needs[name])
-            query = (
-                f"SELECT {hour} AS began_at, {facts}, count(*) AS answers, "
-                f"sum(cost_usd) AS cost_usd, {added_up('count', tallies)} "
-                f"FROM {kept} GROUP BY {hour}, {facts}"
-            )
-            engine.table(
-                table,
-                f"SELECT *, true AS joined, {day} AS answer_day, "
-                f"date_diff('hour', {literal(span.start)}, began_at)::int AS answer_hour "
-                + _extracted(extract, table, query),
-            )
-    return found
+    """Two tables are quickest: each takes a scan, and each of its facts multiplies its rows."""
+    hour = start_of_hour("answered_at", question.calendar, span)
+    day = day_number("began_at", question.calendar, span)
+    kinds = [kind for name in dimensions for kind in declaration(name).within]
+    of_work = [name for name in dimensions if name in kinds or declaration(name).within]
+    tables = {name: "hours_of_work" if name in of_work else "other_hours" for name in dimensions}
+    for table in dict.fromkeys(tables.values()):
+        names = [name for name in dimensions if tables[name] == table]
+        facts = ", ".join(_facts_of(question, [*names, *kinds] if names == of_work else names))
+        query = (
+            f"SELECT {hour} AS began_at, {facts}, count(*) AS answers, "
+            f"sum(cost_usd) AS cost_usd, {added_up('count', tallies)} "
+            f"FROM {kept} GROUP BY {hour}, {facts}"
+        )
+        engine.table(
+            table,
+            f"SELECT *, true AS joined, {day} AS answer_day, "
+            f"date_diff('hour', {literal(span.start)}, began_at)::int AS answer_hour "
+            + _extracted(extract, table, query),
+        )
+    return tables
 
 
 def _guarded(engine: Engine, question: Scope) -> list[Measure]:

@@ -49,9 +49,12 @@ def report_on(
     weeks = weekly(engine, days, minimum_n)
     reasons = Counter(dict(engine.rows("SELECT reason, count(*) FROM thumbs WHERE hit GROUP BY 1")))
     found, unfinished = findings(question, loaded, groups, chosen, minimum_n, has_time)
+    notes = [*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)]
+    if every_answer and every_answer.note:
+        notes.append(every_answer.note)
     return FleetReport(
         findings=found,
-        notes=[*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)],
+        notes=notes,
         window=Window.of(loaded.span, calendar),
         filters=Filters(**question.filters()),
         split_at=calendar.local(question.split_at).isoformat() if question.split_at else None,

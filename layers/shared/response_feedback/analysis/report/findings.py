@@ -1,6 +1,7 @@
 """The report's findings: each arm against its reference, with one error rate for them all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import takewhile
 from typing import cast
 
 from response_feedback.analysis.cautions import (
@@ -23,7 +24,7 @@ from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.intervals import raw_difference, thumbs_needed, verdict
 from response_feedback.analysis.statistics.one_look import interval_at_one_look
 from response_feedback.analysis.sums.groups import Groups
-from response_feedback.analysis.sums.pairs import compare
+from response_feedback.analysis.sums.pairs import Pair, compare
 
 
 def findings(
@@ -35,25 +36,32 @@ def findings(
     has_time: Callable[[], bool],
 ) -> tuple[list[Finding], list[Dimension]]:
     """Also the dimensions for which the time ran out."""
-    engine, done, unfinished = loaded.engine, list[tuple[Contest, Comparison | None]](), []
     # The fewer strata a dimension has, the quicker it is.
-    for name in sorted(question.dimensions, key=lambda name: len(declaration(name).within)):
-        if not _has_arms_to_compare(loaded, name):
-            continue
-        if not has_time():
-            unfinished.append(name)
-            continue
-        some = list(contests(name, question, loaded, groups, baselines.get(name), minimum_n))
-        pairs = [one.at_the_same_time or one.like_for_like for one in some]
-        done += zip(some, compare(engine, pairs), strict=True)
+    names = sorted(question.dimensions, key=lambda name: len(declaration(name).within))
+    names = [name for name in names if _has_arms_to_compare(loaded, name)]
+    of_dimension = {
+        name: list(contests(name, question, loaded, groups, baselines.get(name), minimum_n))
+        for name in names
+    }
+    every = [one for some in of_dimension.values() for one in some]
+    compared = compare(loaded.engine, [one.at_the_same_time or one.like_for_like for one in every])
+    finished = {
+        name: [(one, next(compared)) for one in of_dimension[name]]
+        for name in takewhile(lambda _: has_time(), names)
+    }
+    done = [pair for some in finished.values() for pair in some]
     pulls = groups.shared_pulls(one.codes for one, _ in done if one.codes)
     # Those with too few thumbs get no verdict, so they take no share of the error rate.
     judged = sum(1 for _, comparison in done if comparison and comparison.has_enough(minimum_n))
     found = []
     for one, comparison in done:
         pull = pulls[one.codes] if one.codes else 0
-        found.append(_finding(engine, one, comparison, pull, judged, question.margin, minimum_n))
-    return sorted(found, key=_importance), unfinished
+        found.append((one, _finding(one, comparison, pull, judged, question.margin, minimum_n)))
+    worded = [
+        one.model_copy(update={"sentence": finding_sentence(one, question.margin)})
+        for one in _with_reversals(loaded.engine, found)
+    ]
+    return sorted(worded, key=_importance), [name for name in names if name not in finished]
 
 
 def _has_arms_to_compare(loaded: Loaded, name: Dimension) -> bool:
@@ -62,7 +70,6 @@ def _has_arms_to_compare(loaded: Loaded, name: Dimension) -> bool:
 
 
 def _finding(
-    engine: Engine,
     contest: Contest,
     comparison: Comparison | None,
     shared_pull: float,
@@ -93,7 +100,7 @@ def _finding(
             n = of_arm.n if short.arm == contest.arm else of_reference.n
             needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
     left_out = left_out_of(comparison, thumbs)
-    finding = Finding(
+    return Finding(
         dimension=contest.dimension,
         arm=contest.arm,
         reference=contest.reference,
@@ -103,7 +110,7 @@ def _finding(
         raw_difference=raw,
         within=list(declaration(contest.dimension).within),
         reversed=is_reversed,
-        reversed_by=_reversed_by(engine, contest, gap.value) if gap and is_reversed else None,
+        reversed_by=None,
         saving=contest.saving,
         of_arm=of_arm,
         of_reference=of_reference,
@@ -117,16 +124,28 @@ def _finding(
         short=short,
         thumbs_needed=needed,
     )
-    return finding.model_copy(update={"sentence": finding_sentence(finding, margin_points)})
 
 
-def _reversed_by(engine: Engine, contest: Contest, gap: float) -> Reversal:
-    """Of the adjustments, taken one after another, the first that turns the difference round."""
+def _with_reversals(engine: Engine, found: list[tuple[Contest, Finding]]) -> Iterator[Finding]:
+    """Of the adjustments, taken in turn, the first that reverses a difference is the cause."""
+    steps = [_adjustments(contest) if one.reversed else [] for contest, one in found]
+    # The last gave the finding's own difference.
+    compared = compare(engine, [pair for some in steps for _, pair in some[:-1]])
+    for (_, one), some in zip(found, steps, strict=True):
+        gaps = [(cause, next(compared)) for cause, _ in some[:-1]]
+        value = one.difference.value if one.difference else 0
+        causes = (cause for cause, gap in gaps if gap and gap.value * value > 0)
+        yield one.model_copy(update={"reversed_by": next(causes, some[-1][0])}) if some else one
+
+
+def _adjustments(contest: Contest) -> list[tuple[Reversal, Pair]]:
     pair = contest.like_for_like
-    capped, for_the_same_work = compare(engine, [pair._replace(within=()), pair])
-    if capped and capped.value * gap > 0:
-        return "heavyRaters"
-    return "mix" if for_the_same_work and for_the_same_work.value * gap > 0 else "time"
+    steps: list[tuple[Reversal, Pair]] = [("heavyRaters", pair._replace(within=()))]
+    if pair.within:
+        steps.append(("mix", pair))
+    if contest.at_the_same_time:
+        steps.append(("time", contest.at_the_same_time))
+    return steps
 
 
 def _importance(finding: Finding) -> tuple[int, float, str, str]:
