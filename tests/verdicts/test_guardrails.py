@@ -26,6 +26,7 @@ def test_failures_that_nobody_rated_roll_back_an_arm_whose_thumbs_are_fine():
     cause = 'breached a guardrail: 31.0% of its answers failed (n=2,100) against 0.0% for "a"'
     assert decision.sentence.startswith(f'Roll back "b". It {cause}')
     assert finding.sentence.startswith(f'Variant "b" {cause}')
+    assert "saves" not in finding.sentence
     assert (decision.saving.per_answer_usd, finding.saving.per_answer_usd) == (0.03, 0.03)
     assert (
         "Rolling back will cost $0.0300" in decision.sentence,
@@ -88,6 +89,18 @@ def test_an_outage_just_after_a_step_is_not_blamed_on_the_candidate():
     )
     failed = decision.guardrails[0]
     assert (failed.status, failed.difference.value, failed.same_hours) == ("holds", 0, True)
+
+
+def test_failures_after_control_has_stopped_are_a_warning():
+    together = [
+        one for arm in "ab" for one in given(arm, 100, days=range(3, 9), outcome="completed")
+    ]
+    decision, _ = verdicts_on(together + given("b", 200, outcome=failing(0.4)))
+    assert statuses(decision)["failed"] == "holds"
+    said = (
+        "10.0% of all its answers failed (n=800), but only 0.0% of the 600 that had a counterpart"
+    )
+    assert [one.code for one in decision.warnings if one.sentence.startswith(said)] == ["leftOut"]
 
 
 def test_five_in_100_failing_against_one_is_found_within_a_week():

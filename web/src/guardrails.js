@@ -56,7 +56,7 @@ export function guardrailTable({ guardrails, durations }, arms, say) {
     const times = [durations?.candidate, durations?.control].map((side) =>
       side ? say("duration", { ms: count(side[name]), n: side.n }) : say("guarded.notTracked"),
     );
-    rows.push([say(name), ...times]);
+    rows.push([say(name), ...times, "–", "–"]);
   }
   const named = arms.map((text) => ({ text }));
   return [["guardrail", ...named, "guardedDifference", "guardedStatus"], rows];

@@ -41,8 +41,8 @@ test("a breach shows both rates with their n, and no saving stands beside the ro
       ["Answers", "wait", "control", "Difference, points", "Status"],
       ["Failed", "28.5% (n=2,100)", "0.0% (n=1,900)", "+28.5 (+1.5 to +35.0)", "breached"],
       ["With a tool error", "–", "–", "–", "not tracked"],
-      ["Median time", "900 ms (n=2,100)", "not tracked"],
-      ["95th percentile", "12,000 ms (n=2,100)", "not tracked"],
+      ["Median time", "900 ms (n=2,100)", "not tracked", "–", "–"],
+      ["95th percentile", "12,000 ms (n=2,100)", "not tracked", "–", "–"],
     ],
   );
   assert.equal(await page.locator("[part=saving]").count(), 0);

@@ -6,10 +6,12 @@ Their sentences give the arm's figure and then the reference's, and name neither
 from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.guardrails import HARM, Guardrail
 from response_feedback.analysis.models import Caution, LeftOut
 from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpriced
 from response_feedback.analysis.statistics.comparison import Comparison
-from response_feedback.analysis.wording import dollars
+from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.wording import dollars, percent
 
 BEFORE_AFTER = "The two were mostly not in use on the same days, so time may be the cause."
 MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
@@ -37,17 +39,31 @@ def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -
         )
 
 
+def of_guardrail(one: Guardrail, overall: Share, margin_points: float) -> Iterator[Caution]:
+    """Harm where the other arm was absent breaches nothing, but must not pass in silence."""
+    compared = one.of_candidate
+    if compared and one.status != "breached":
+        is_much = overall.n - compared.n > MUCH_LEFT_OUT * overall.n
+        if is_much and overall.interval().low - compared.rate > margin_points / 100:
+            yield Caution(
+                code="leftOut",
+                sentence=f"{percent(overall.value)} of all its answers {HARM[one.measure]} "
+                f"(n={overall.n:,}), but only {percent(compared.rate)} of the {compared.n:,} that "
+                "had a counterpart, on which the guardrail rests.",
+            )
+
+
 def of_costs(dimension: Dimension, spends: Sequence[ArmSpend]) -> Iterator[Caution]:
     if are_unpriced(spends):
         unknown = (f"{one.answers - one.cost_n:,} of {one.answers:,}" for one in spends)
         spent = (
             "not tracked" if one.known_usd is None else dollars(one.known_usd) for one in spends
         )
-        yield Caution(
-            code="unpriced",
-            sentence=f"No saving is given, as too many answers have no known cost: "
-            f"{' against '.join(unknown)}. The known spend is {' against '.join(spent)}.",
-        )
+        counts = " against ".join(unknown)
+        said = f"No saving is given, as too many answers have no known cost: {counts}."
+        if any(one.known_usd is not None for one in spends):
+            said += f" The known spend is {' against '.join(spent)}."
+        yield Caution(code="unpriced", sentence=said)
     is_mixed = any(one.several_models > SLIGHT_SHARE * one.answers for one in spends)
     if dimension == "model" and is_mixed:
         mixed = (f"{one.several_models:,} of {one.answers:,}" for one in spends)

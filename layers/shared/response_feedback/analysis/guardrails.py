@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from response_feedback.analysis.models import Difference
+from response_feedback.analysis.models import Caution, Difference
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
 from response_feedback.analysis.statistics.comparison import Comparison, Side
 from response_feedback.analysis.wording import difference_phrase, percent
@@ -15,7 +15,7 @@ GuardedMeasure = Literal["failed", "toolErrors", "slow"]
 Status = Literal["breached", "holds", "tooFew", "notTracked"]
 
 LEAST_ANSWERS, LEAST_USERS = 100, 20  # In each arm, for a guardrail to hold.
-_HARM: dict[GuardedMeasure, str] = {
+HARM: dict[GuardedMeasure, str] = {
     "failed": "failed",
     "toolErrors": "had a tool error",
     "slow": "were slow",
@@ -55,7 +55,8 @@ class Durations(Output):
 
 class Guarded(NamedTuple):
     guardrails: list[Guardrail]
-    durations: Durations | None = None
+    durations: Durations | None
+    warnings: list[Caution]
 
 
 def judged(
@@ -87,7 +88,7 @@ def breach_sentences(guardrails: Sequence[Guardrail], subject: str, control: str
         if (ours := one.of_candidate) and (theirs := one.of_control) and one.difference:
             sentences.append(
                 f"{subject} breached a guardrail: {percent(ours.rate)} of its answers "
-                f"{_HARM[one.measure]} (n={ours.n:,}) against {percent(theirs.rate)} for {control} "
+                f"{HARM[one.measure]} (n={ours.n:,}) against {percent(theirs.rate)} for {control} "
                 f"(n={theirs.n:,}), {difference_phrase(one.difference)}."
             )
     if not all(one.same_hours for one in breaches(guardrails)):

@@ -72,6 +72,11 @@ def saving_sentence(saving: Saving, subject: str, if_cheaper: str = "saves") -> 
     return f"{subject} {verb} {_for_one_answer(saving.per_answer_usd)} {each}{monthly}."
 
 
+def rolling_back_sentence(saving: Saving, arm: str) -> str:
+    """Of an arm that does harm, whose dollars must not read as a reason to keep it."""
+    return saving_sentence(saving, "Rolling back" if saving.low > 0 else arm, "will cost")
+
+
 def known_arms_sentence(dimension: Dimension, arms: Collection[str]) -> str:
     if not arms:
         return f"No rated answer in this window has a tracked {in_words(dimension)}."

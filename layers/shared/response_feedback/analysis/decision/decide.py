@@ -35,7 +35,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         # Without the first days, the window would slide, and daily looks would no longer be safe.
         today = today.model_copy(update={"decision": "wait", "difference": None})
     by_thumbs = today.decision
-    guardrails, durations = Guardrails(question, loaded, name).of(candidate, control)
+    guardrails, durations, of_guardrails = Guardrails(question, loaded, name).of(candidate, control)
     if breaches(guardrails):
         today = today.model_copy(update={"decision": "rollBack"})
 
@@ -64,6 +64,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         warnings=[
             *cautions(question, arms, loaded, traffic, signs),
             *of_thumbs(left_out, thumbs, before_after=before_after),
+            *of_guardrails,
             *of_costs(name, spends),
         ],
         of_candidate=today.of_candidate,

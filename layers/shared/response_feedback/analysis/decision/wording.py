@@ -9,6 +9,7 @@ from response_feedback.analysis.wording import (
     dollars,
     figures_phrase,
     quoted,
+    rolling_back_sentence,
     saving_sentence,
     shortage_sentence,
     within_the_margin,
@@ -74,9 +75,7 @@ def _of_dollars(decision: Decision) -> Iterator[str]:
     if not saving:
         yield "Too few costs are known to give a saving."
     elif decision.decision == "rollBack":
-        # Dollars must not read as a reason to keep it.
-        is_cheaper = saving.low > 0
-        yield saving_sentence(saving, "Rolling back" if is_cheaper else candidate, "will cost")
+        yield rolling_back_sentence(saving, candidate)
     else:
         yield saving_sentence(saving, candidate)
         if if_all := saving.per_month_if_all_usd:

@@ -119,6 +119,7 @@ def _finding(
         durations=contest.guarded.durations,
         warnings=[
             *of_thumbs(left_out, thumbs, before_after=not contest.at_the_same_time),
+            *contest.guarded.warnings,
             *of_costs(contest.dimension, contest.spends),
         ],
         short=short,

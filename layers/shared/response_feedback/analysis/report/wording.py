@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.guardrails import breach_sentences
+from response_feedback.analysis.guardrails import breach_sentences, breaches
 from response_feedback.analysis.report.models import Finding
 from response_feedback.analysis.wording import (
     Quote,
@@ -11,6 +11,7 @@ from response_feedback.analysis.wording import (
     in_words,
     points,
     quoted,
+    rolling_back_sentence,
     saving_sentence,
     shortage_sentence,
     within_the_margin,
@@ -49,9 +50,8 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     if finding.short:
         parts.append(shortage_sentence(finding.short, finding.within, quote, finding.thumbs_needed))
     if finding.saving:
-        parts.append(
-            saving_sentence(finding.saving, quote(finding.arm) if len(parts) > 1 else "It")
-        )
+        say = rolling_back_sentence if breaches(finding.guardrails) else saving_sentence
+        parts.append(say(finding.saving, quote(finding.arm) if len(parts) > 1 else "It"))
     return " ".join(parts)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from response_feedback.analysis.cautions import of_guardrail
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.guardrails import (
@@ -16,6 +17,7 @@ from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.load.tallies import added_up
 from response_feedback.analysis.load.traffic import AllAnswers, rows_for
 from response_feedback.analysis.measures import FAILED, FAILED_OF_ALL, WITH_TOOL_ERRORS, Measure
+from response_feedback.analysis.models import Caution
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.statistics.guardrails import by_user
 from response_feedback.analysis.statistics.intervals import Share
@@ -47,7 +49,9 @@ class Guardrails:
             or Guardrail(measure=name, status="tooFew" if name in self._tracked else "notTracked")
             for name in self._asked
         ]
-        return Guarded(guardrails, self._sums.durations(arm, reference) if self._sums else None)
+        if not (sums := self._sums):
+            return Guarded(guardrails, None, [])
+        return Guarded(guardrails, sums.durations(arm, reference), sums.warnings(arm, guardrails))
 
 
 def _tracked(
@@ -136,6 +140,16 @@ class _Sums:
                 comparison = by_user(independent, ours, theirs)
                 found[name] = judged(name, comparison, self._margin, same_hours=slot == HOUR)
         return found
+
+    def warnings(self, arm: str, guardrails: list[Guardrail]) -> list[Caution]:
+        return [
+            warning
+            for one in guardrails
+            if one.of_candidate
+            for warning in of_guardrail(
+                one, self._shares[one.measure][self._column.codes[arm]], self._margin
+            )
+        ]
 
     def durations(self, *arms: str) -> Durations:
         ours, theirs = (self._durations.get(self._column.codes.get(key)) for key in arms)
