@@ -91,6 +91,15 @@ def test_work_that_control_never_did_is_counted_and_can_rule_out_keeping(apart, 
         assert ("5,000 of" in verdict.sentence) == (apart == 5000)
 
 
+def test_stragglers_on_the_old_release_do_not_hide_a_bad_new_one():
+    old = given("a", 50, days=range(4, 12), down=0.2, app_version="1.0")
+    stragglers = given("a", 2, days=range(1, 4), down=0.2, app_version="1.0")
+    new = given("a", 50, days=range(1, 4), down=0.6, app_version="1.1")
+    decision, finding = verdicts_on(old + stragglers + new, "appVersion", "1.0", "1.1")
+    assert (decision.decision, finding.verdict) == ("rollBack", "worse")
+    assert codes(decision) == codes(finding) == ["beforeAfter"]
+
+
 def test_spellings_of_an_own_code_are_one_arm_shown_in_the_commonest():
     answers = [
         *given("a", 1000, down=0.2),

@@ -1,6 +1,7 @@
 """Harm that needs no thumb to show: answers that fail, have tool errors or are slow."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from pydantic import Field
@@ -8,6 +9,7 @@ from pydantic import Field
 from response_feedback.analysis.models import Caution, Difference
 from response_feedback.analysis.statistics.any_time import interval_at_any_time
 from response_feedback.analysis.statistics.comparison import Comparison, Side
+from response_feedback.analysis.statistics.intervals import ALPHA, quicker_to_show_harm
 from response_feedback.analysis.wording import difference_phrase, percent
 from response_feedback.model import Output
 
@@ -62,7 +64,7 @@ class Guarded(NamedTuple):
 def judged(
     measure: GuardedMeasure, comparison: Comparison, margin_points: float, *, same_hours: bool
 ) -> Guardrail:
-    gap = interval_at_any_time(comparison)
+    gap = quicker_to_show_harm(partial(interval_at_any_time, comparison), ALPHA)
     status: Status = "tooFew"
     if gap.low > margin_points / 100:
         status = "breached"

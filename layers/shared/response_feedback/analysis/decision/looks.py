@@ -43,7 +43,9 @@ def looks(
     across_time = [
         day
         for number, day in enumerate(days)
-        if is_before_after(question.dimension, [slot for slot in slots if slot.at <= number])
+        if is_before_after(
+            question.dimension, [slot for slot in slots if slot.at <= number], minimum_n
+        )
     ]
     together = [day for day in days if day not in across_time]
     comparisons: dict[date, Comparison | None] = {}

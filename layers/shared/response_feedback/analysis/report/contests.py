@@ -64,7 +64,7 @@ def contests(
             (rates.get(arm, NO_THUMBS), rates.get(reference, NO_THUMBS)),
             (column.codes[arm], column.codes[reference]) if has_thumbs else None,
             pair,
-            None if is_before_after(name, slots) else in_periods(pair, slots),
+            None if is_before_after(name, slots, minimum_n) else in_periods(pair, slots),
             guarded,
             *costs.saving(arm, reference),
         )

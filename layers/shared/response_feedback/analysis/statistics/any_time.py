@@ -18,8 +18,8 @@ def standard_errors(n: float, tightest_at: float = TIGHTEST_AT, alpha: float = A
     return sqrt((n + spread) / n * log((n + spread) / (spread * alpha**2)))
 
 
-def interval_at_any_time(comparison: Comparison) -> Interval:
+def interval_at_any_time(comparison: Comparison, alpha: float = ALPHA) -> Interval:
     # As many thumbs as two equal arms would need to be as precise.
     n = 4 / sum(1 / side.effective_n for side in comparison)
     # With next to no thumbs, the tail would be too thin for a float.
-    return comparison.interval(alpha=max(erfc(standard_errors(n) / sqrt(2)), 1e-12))
+    return comparison.interval(alpha=max(erfc(standard_errors(n, alpha=alpha) / sqrt(2)), 1e-12))

@@ -1,5 +1,6 @@
 """Intervals for rates, with the user as the unit that varies. See docs/statistics.md."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, floor, log10, sqrt
 from typing import Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple
 from response_feedback.analysis.statistics.student_t import critical_t
 
 ALPHA = 0.05
+PART_FOR_WORSE = 0.75  # Of the error rate.
 
 Verdict = Literal["reference", "worse", "better", "noWorse", "unclear"]
 
@@ -15,6 +17,13 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+
+
+def quicker_to_show_harm(interval_at: Callable[[float], Interval], alpha: float) -> Interval:
+    """A false "no worse" keeps a bad change, while a false "worse" only delays a good one."""
+    # An interval spends half of its error rate on each end.
+    for_the_low_end = interval_at(2 * alpha * PART_FOR_WORSE)
+    return for_the_low_end._replace(high=interval_at(2 * alpha * (1 - PART_FOR_WORSE)).high)
 
 
 def wilson(value: float, effective_n: float, effective_users: float, alpha: float) -> Interval:

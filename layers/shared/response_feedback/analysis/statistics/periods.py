@@ -12,6 +12,8 @@ ENOUGH_FOR_A_KIND = 10
 SPLITS_DIFFER_AT = 2
 TRIAL_SIZE = 0.05  # Of an arm's busiest day. Earlier days with less were a smoke test.
 
+STRAGGLERS = 0.1  # Of the arm's rows.
+
 
 class Slot(NamedTuple):
     """One day or one hour, with the number of each arm's rows."""
@@ -34,6 +36,13 @@ def ran_together(slots: Sequence[Slot]) -> bool:
     """Whether the slots that both arms have hold at least half of the arm's rows."""
     shared = sum(slot.arm for slot in slots if slot.reference)
     return shared > 0 and 2 * shared >= sum(slot.arm for slot in slots)
+
+
+def has_only_stragglers(slots: Sequence[Slot], minimum_n: int) -> bool:
+    """Whether the reference lingered beside the arm, in numbers too small ever to be judged by."""
+    ours = sum(slot.arm for slot in slots)
+    theirs = sum(slot.reference for slot in slots if slot.arm)
+    return theirs < min(minimum_n, STRAGGLERS * ours)
 
 
 def first_in_use(rows_by_day: Mapping[int, int]) -> int:
