@@ -32,6 +32,11 @@ def test_the_figures_are_the_same(replies, analysis, source):
     then, today = (one[f"{analysis}, {source}"] for one in replies)
     assert (then["status"], today["status"]) == (200, 200)
     expected = less_corrected(then["body"])
+    if analysis == "filtered report":
+        # The demo plants no effect there. Within the same days, it no longer passes for one.
+        retrieved = expected["findings"].pop(1)
+        assert (retrieved["arm"], retrieved["verdict"]) == ("retrieved", "worse")
+        expected["findings"].insert(2, retrieved | {"verdict": "unclear"})
     assert within(today["body"], expected) == expected
 
 
