@@ -7,14 +7,13 @@ from math import fsum, sqrt
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.models import Saving
-from response_feedback.analysis.statistics.intervals import ALPHA
+from response_feedback.analysis.statistics.intervals import ALPHA, t_for_users
 from response_feedback.analysis.statistics.periods import (
     Slot,
     first_in_use,
     period_starts,
     ran_together,
 )
-from response_feedback.analysis.statistics.student_t import critical_t
 
 DAYS_IN_A_MONTH, DAYS_OF_PACE = 30, 7
 SLIGHT_SHARE = 0.05  # Of an arm's answers.
@@ -177,8 +176,7 @@ def _reach(ours: ArmSpend, theirs: ArmSpend, strata: Sequence[_Stratum]) -> floa
         mean = fsum(weight * one.mean_usd for weight, one in weighed)
         unevenness = arm.cost_n * fsum(weight**2 / one.cost_n for weight, one in weighed)
         variance += mean**2 * arm.relative_variance * unevenness
-    degrees = max(round(min(ours.effective_users, theirs.effective_users)) - 1, 1)
-    return critical_t(ALPHA, degrees) * sqrt(variance)
+    return t_for_users(min(ours.effective_users, theirs.effective_users), ALPHA) * sqrt(variance)
 
 
 def _days_of_pace(arm: ArmSpend, whole_days: range) -> range:

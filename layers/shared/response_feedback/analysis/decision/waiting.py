@@ -12,6 +12,7 @@ from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.sql import literal
+from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.periods import first_in_use
 from response_feedback.analysis.sums.totals import filter_notes, known_arms
 from response_feedback.analysis.wording import in_words, quoted
@@ -44,7 +45,7 @@ def outlook(
     uses = {arm: use for arm in arms if (use := _use(question, loaded, arm))}
     stopped = [arm for arm in uses if _has_stopped(arm, uses, now)]
     if question.dimension == "period":
-        stopped = [*{*stopped, "before"} & set(arms)]
+        stopped = [arm for arm in arms if arm in (*stopped, "before")]
     # Across time, control is meant to have ended, and the candidate's thumbs may still be enough.
     blocking = [arm for arm in stopped if arm == arms[0] or not today.before_after]
     compared, thumbs = today.comparison.arm.n if today.comparison else 0, today.thumbs[0]
@@ -56,7 +57,7 @@ def outlook(
         return None, Obstacle(code="leftOut", sentence=sentence)
     days = None
     if not blocking and today.comparison:
-        days = _days_needed(question, loaded, uses, stopped, today, now, minimum_n)
+        days = _days_needed(question, loaded, uses, stopped, today.comparison, now, minimum_n)
     if days or not stopped or stopped[0] not in uses:
         return days, None
     arm = (blocking or stopped)[0]
@@ -119,13 +120,11 @@ def _days_needed(
     loaded: Loaded,
     uses: Mapping[str, _Use],
     stopped: list[str],
-    today: Looked,
+    comparison: Comparison,
     now: datetime,
     minimum_n: int,
 ) -> int | None:
     """At each arm's recent pace, which after a ramp is not its pace so far."""
-    if not (comparison := today.comparison):
-        return None
     since, daily_growth = max(now - RECENT, *(use.since for use in uses.values())), []
     since = question.calendar.start_of(question.calendar.day_of(since))
     for arm, side in zip(uses, comparison, strict=True):

@@ -26,9 +26,13 @@ def quicker_to_show_harm(interval_at: Callable[[float], Interval], alpha: float)
     return for_the_low_end._replace(high=interval_at(2 * alpha * (1 - PART_FOR_WORSE)).high)
 
 
+def t_for_users(effective_users: float, alpha: float) -> float:
+    return critical_t(alpha, max(round(effective_users) - 1, 1))
+
+
 def wilson(value: float, effective_n: float, effective_users: float, alpha: float) -> Interval:
     """Wilson's interval with continuity correction, on the effective n, with t for z."""
-    weight = critical_t(alpha, max(round(effective_users) - 1, 1)) ** 2 / effective_n
+    weight = t_for_users(effective_users, alpha) ** 2 / effective_n
 
     def bound(side: int) -> float:
         rate = min(max(value + side / (2 * effective_n), 0.0), 1.0)

@@ -30,7 +30,6 @@ from response_feedback.analysis.sums.timing import DAY, HOUR, in_periods, slots_
 
 class Guardrails:
     def __init__(self, question: Scope, loaded: Loaded, dimension: Dimension) -> None:
-        self._question = question
         self._asked: list[GuardedMeasure] = ["failed", "toolErrors"]
         if question.slow:
             self._asked.append("slow")
