@@ -155,3 +155,12 @@ def test_with_no_time_for_the_hours_the_rest_of_the_snapshot_is_used(
     assert report["notes"][0].startswith("Time ran out, so guardrails are not tracked")
     assert {one["status"] for one in decided["guardrails"]} == {"notTracked"}
     assert decided["saving"]["basis"] == "ratedAnswers"
+
+
+def test_a_fallback_between_a_hosts_cost_rows_is_a_warning(table, snapshot):
+    for name, models in {"fell-back": "ba", "dear": "aa", "cheap": "bb", "cheap-too": "bb"}.items():
+        each = [{"modelInfo": {"modelId": model}} for model in models]
+        table.add_turn(1, 0.01, 0.05, each=each, user=name, session=name)
+    snapshot.make()
+    (warning,) = (one for one in decision()["warnings"] if one["code"] == "mixedModels")
+    assert "0 of 2 against 1 of 2" in warning["sentence"]
