@@ -11,7 +11,7 @@ from response_feedback.analysis.engine import Engine, new_engine
 from response_feedback.analysis.load.live import LiveAnswers
 from response_feedback.analysis.load.loader import FromSnapshot, Loaded, loaded_into
 from response_feedback.analysis.load.thumbs import rated_rows
-from response_feedback.analysis.load.traffic import load_traffic
+from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
 from response_feedback.analysis.models import SnapshotState
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.sql import between, literal
@@ -28,19 +28,29 @@ class Answer(NamedTuple):
 
 @contextmanager
 def engine_with(answers: Iterable[Answer]) -> Iterator[Engine]:
-    lines = b"\n".join(to_json(_row(*numbered)) for numbered in enumerate(answers))
     with new_engine() as engine:
-        engine.table(TABLE, rows_in(literal(engine.db.file("turns.jsonl", lines))))
+        engine.table(TABLE, _rows(engine, answers))
         yield engine
 
 
-def loaded_at(now: datetime, engine: Engine, question: Scope) -> Loaded:
+def add_to(engine: Engine, answers: Iterable[Answer]) -> None:
+    engine.rows(f"INSERT INTO {TABLE} {_rows(engine, answers)}")
+
+
+def loaded_at(
+    now: datetime, engine: Engine, question: Scope, traffic: AllAnswers | None = None
+) -> Loaded:
     span = question.span(now)
-    traffic = load_traffic(engine, engine.view, question, span, as_of=now, now=now)
+    traffic = traffic or load_traffic(engine, engine.view, question, span, as_of=now, now=now)
     rated = between("rated_at", span.start, min(span.end, now))
     engine.view("swept", rated_rows(question, TABLE, rated))
     snapshot = FromSnapshot(SnapshotState(status="ok"), rated="swept", traffic=traffic)
     return loaded_into(engine, question, span, LiveAnswers([]), snapshot)
+
+
+def _rows(engine: Engine, answers: Iterable[Answer]) -> str:
+    lines = b"\n".join(to_json(_row(*numbered)) for numbered in enumerate(answers))
+    return rows_in(literal(engine.db.file("turns.jsonl", lines)))
 
 
 def _row(number: int, answer: Answer) -> Row:

@@ -4,23 +4,25 @@ import random
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
 from functools import partial
 from math import inf
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from benchmarks.verdicts import findings, rollouts, untidy, watching
+from benchmarks.verdicts import findings, rollouts, self_running, untidy, watching
 
 SURE = {"worse", "better"}
 
 
 class Case(NamedTuple):
     name: str
-    trial: Callable[[random.Random], float]
+    trial: Callable[[random.Random], Any]
     runs: int
     at_least: float = 0
     at_most: float = inf
     is_share: bool = True
+    summed_up: Callable[[list[Any]], float] = fmean
 
 
 def _finds_any(rng: random.Random, users: int, *, is_heavy: bool) -> bool:
@@ -151,6 +153,66 @@ CASES = {
     "saving": Case(
         "The saving's interval covers the truth", untidy.saving_is_covered, runs=500, at_least=0.9
     ),
+    "run, failing": Case(
+        "Rollout at 10%, 400 answers an hour, 30% fail against 1%: rolled back within two hours",
+        partial(self_running.failures_are_rolled_back, after=timedelta(0), hours=2),
+        runs=200,
+        at_least=0.9,
+    ),
+    "run, failing late": Case(
+        "The failures begin on day 14: rolled back within three hours of that",
+        partial(self_running.failures_are_rolled_back, after=timedelta(days=14), hours=3),
+        runs=100,
+        at_least=0.9,
+    ),
+    "run, equal failures": Case(
+        "Both arms fail 1%, a guardrail margin of 0, 60 days: rolled back",
+        self_running.equal_failures_are_rolled_back,
+        runs=100,
+        at_most=0.05,
+    ),
+    "run, rolled back": Case(
+        "Equal arms, 300 thumbs a day, default stages, harsher weekends: rolled back",
+        lambda rng: self_running.ending(rng, harm=0) == "rolledBack",
+        runs=200,
+        at_most=0.05,
+    ),
+    "run, kept": Case(
+        "They are kept within 60 days",
+        lambda rng: self_running.ending(rng, harm=0) == "kept",
+        runs=200,
+        at_least=0.8,
+    ),
+    "run, at the margin": Case(
+        "The same, worse by the margin: kept",
+        lambda rng: self_running.ending(rng, harm=0.05) == "kept",
+        runs=200,
+        at_most=0.05,
+    ),
+    "run, worse": Case(
+        "The same, 10 points worse: rolled back within 21 days",
+        lambda rng: self_running.ending(rng, harm=0.1, days=21) == "rolledBack",
+        runs=200,
+        at_least=0.9,
+    ),
+    **{
+        f"plan, {users}, {correlation}": Case(
+            f"{users:,} users, correlation {correlation}: the plan and the median run differ by",
+            partial(self_running.planned_and_taken, users=users, correlation=correlation),
+            runs=60,
+            at_most=1.5,
+            is_share=False,
+            summed_up=self_running.factor_apart,
+        )
+        for users in (3000, 500)
+        for correlation in (0.1, 0.2)
+    },
+    "run, screen": Case(
+        "A tenth of the steps that these runs skip are taken, and one changes something",
+        self_running.screen_hides_a_change,
+        runs=10,
+        at_most=0,
+    ),
     "steady": Case(
         "Watch, ten steady series, 100 thumbs a day: false alarms a year",
         partial(watching.false_alarms, days=365, thumbs_a_day=100),
@@ -183,7 +245,7 @@ CASES = {
 }
 
 
-def run_once(key: str, seed: int) -> float:
+def run_once(key: str, seed: int) -> Any:
     return CASES[key].trial(random.Random(seed))
 
 
@@ -192,9 +254,9 @@ def main(keys: list[str]) -> int:
     any_missed = False
     with ProcessPoolExecutor() as pool:
         for key in keys or CASES:
-            name, _, runs, at_least, at_most, is_share = CASES[key]
-            result = fmean(pool.map(partial(run_once, key), range(runs)))
-            exact, whole = (".1%", ".0%") if is_share else (".2f", ".0f")
+            name, _, runs, at_least, at_most, is_share, summed_up = CASES[key]
+            result = summed_up(list(pool.map(partial(run_once, key), range(runs))))
+            exact, whole = (".1%", ".0%") if is_share else (".2f", "g")
             required = f"at least {at_least:{whole}}" if at_least else ""
             if at_most < inf:
                 required = f"at most {at_most:{whole}}"

@@ -33,15 +33,15 @@ HALVES: Steps = {0: 0.5}
 
 
 class User:
-    def __init__(self, rng: random.Random, number: int) -> None:
-        self._rng, self.number = rng, number
+    def __init__(self, rng: random.Random, number: int, correlation: float = CORRELATION) -> None:
+        self._rng, self.number, self._loyalty = rng, number, sqrt(correlation)
         self.place = rng.random()  # The candidate has the users whose place is under its share.
         self._own_draws: dict[str, float] = {}
 
     def meets(self, event: str, rate: float) -> bool:
-        """At whatever rate, two of one user's answers have the usual correlation."""
+        """At whatever rate, two of one user's answers have that correlation."""
         own = self._own_draws.setdefault(event, self._rng.random())
-        return (own if self._rng.random() < sqrt(CORRELATION) else self._rng.random()) < rate
+        return (own if self._rng.random() < self._loyalty else self._rng.random()) < rate
 
     @cached_property
     def cost_factor(self) -> float:

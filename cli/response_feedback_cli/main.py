@@ -20,7 +20,7 @@ from response_feedback.start_up import collect_garbage_rarely
 PROGRAM = "response-feedback"
 COMMANDS = (
     *("demo", "serve"),
-    *("report", "decide", "watch"),
+    *("report", "decide", "rollout", "watch"),
     *("snapshot", "export", "doctor", "backfill", "reconcile", "erase"),
 )
 INTERRUPTED = 130

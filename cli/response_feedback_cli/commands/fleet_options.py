@@ -15,13 +15,17 @@ from response_feedback_cli.operations.athena import Athena
 from response_feedback_cli.progress import Progress
 
 
-def add_snapshot(parser: ArgumentParser) -> None:
+def add_snapshot_location(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--snapshot",
         type=not_blank,
         metavar="DIR|s3://…",
         help="read older thumbs and every answer from this snapshot (default: $SNAPSHOT_URL)",
     )
+
+
+def add_snapshot(parser: ArgumentParser) -> None:
+    add_snapshot_location(parser)
     parser.add_argument(
         "--engine",
         type=lambda text: text.strip().lower(),

@@ -13,7 +13,7 @@ from botocore.config import Config
 from response_feedback.analysis.question import Asked, Question, Scope
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import InvalidInput
-from response_feedback.settings import TABLE_VARIABLE, Settings
+from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
@@ -32,18 +32,29 @@ def add_port(parser: ArgumentParser) -> None:
     )
 
 
-def add_table(parser: ArgumentParser) -> None:
+def add_table(parser: ArgumentParser, *, is_required: bool = True) -> None:
     named = os.environ.get(TABLE_VARIABLE) or None
     parser.add_argument(
         "--table",
         type=not_blank,
         default=named,
-        required=named is None,
+        required=is_required and named is None,
         help=f"the host's table (default: ${TABLE_VARIABLE})",
     )
     for setting in ("--region", "--profile", "--endpoint-url"):
         parser.add_argument(setting, type=not_blank, help="as for the AWS CLI")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_state_table(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--state-table",
+        dest="state table",  # With a space, like no dimension of the deployer's.
+        metavar="TABLE",
+        type=not_blank,
+        default=os.environ.get(STATE_TABLE_VARIABLE, "").strip() or None,
+        help=f"the table that holds the rollouts (default: ${STATE_TABLE_VARIABLE})",
+    )
 
 
 def add_apply(parser: ArgumentParser) -> None:
@@ -64,6 +75,8 @@ def add_question(
             field = kind.model_fields[name]
             is_switch = field.annotation == bool | None
             switch: dict[str, Any] = {"nargs": "?", "const": "true", "metavar": "true|false"}
+            if field.annotation is bool:  # Off unless given, so it takes no value.
+                is_switch, switch = True, {"action": "store_const", "const": "true"}
             parser.add_argument(
                 _flag(alias),
                 dest=alias,
@@ -101,8 +114,8 @@ def own_dimensions() -> dict[str, str]:
     return Settings.from_environment("feedback_dimensions").feedback_dimensions
 
 
-def aws_client(service: Any, arguments: Namespace) -> BaseClient:
-    session = boto3.Session(profile_name=arguments.profile, region_name=arguments.region)
+def aws_client(service: Any, arguments: Namespace, region: str | None = None) -> BaseClient:
+    session = boto3.Session(profile_name=arguments.profile, region_name=region or arguments.region)
     try:
         client: BaseClient = session.client(
             service, endpoint_url=arguments.endpoint_url, config=_PATIENT

@@ -12,12 +12,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--create-table",
         action="store_true",
-        help="make an empty table, at $AWS_ENDPOINT_URL if that is set, or else in memory",
+        help="make the two empty tables, at $AWS_ENDPOINT_URL if that is set, or else in memory",
     )
     parser.add_argument(
         "--allow-recording",
         action="store_true",
-        help="also serve POST /answers, to any program on this machine, with no signature",
+        help="also serve the signed routes, to any program on this machine, with no signature",
     )
 
 

@@ -10,13 +10,13 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import boto3
 
-from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
 from response_feedback_cli.local.server import serving
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
-    from mypy_boto3_dynamodb.type_defs import KeySchemaElementTypeDef
+    from mypy_boto3_dynamodb.type_defs import AttributeDefinitionTypeDef, KeySchemaElementTypeDef
 
 REGION = "us-east-1"
 
@@ -37,12 +37,13 @@ def use_only(endpoint_url: str) -> None:
     )
 
 
-def how_to_reach(endpoint_url: str, table_name: str) -> str:
+def how_to_reach(endpoint_url: str, table_name: str, state_table: str) -> str:
     """A line for another shell."""
     return (
         f"export AWS_ENDPOINT_URL={endpoint_url} AWS_DEFAULT_REGION={REGION} "
         "AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local "
-        f"{TABLE_VARIABLE}={shlex.quote(table_name)}"
+        f"{TABLE_VARIABLE}={shlex.quote(table_name)} "
+        f"{STATE_TABLE_VARIABLE}={shlex.quote(state_table)}"
     )
 
 
@@ -65,30 +66,44 @@ def emulated_dynamodb(
 
 
 def create_table(name: str, endpoint_url: str | None = None) -> "Table":
-    def schema(index: Index) -> list["KeySchemaElementTypeDef"]:
-        return [
-            {"AttributeName": index.partition, "KeyType": "HASH"},
-            {"AttributeName": index.sort, "KeyType": "RANGE"},
-        ]
-
     return boto3.resource("dynamodb", endpoint_url=endpoint_url).create_table(
         TableName=name,
         BillingMode="PAY_PER_REQUEST",
-        AttributeDefinitions=[
-            {"AttributeName": attribute, "AttributeType": "S"}
-            for index in (BASE, BY_SESSION, BY_TIME)
-            for attribute in (index.partition, index.sort)
-        ],
-        KeySchema=schema(BASE),
+        AttributeDefinitions=_keys_of(BASE, BY_SESSION, BY_TIME),
+        KeySchema=_schema(BASE),
         GlobalSecondaryIndexes=[
             {
                 "IndexName": str(index.name),
-                "KeySchema": schema(index),
+                "KeySchema": _schema(index),
                 "Projection": {"ProjectionType": "ALL"},
             }
             for index in (BY_SESSION, BY_TIME)
         ],
     )
+
+
+def create_state_table(name: str, endpoint_url: str | None = None) -> "Table":
+    return boto3.resource("dynamodb", endpoint_url=endpoint_url).create_table(
+        TableName=name,
+        BillingMode="PAY_PER_REQUEST",
+        AttributeDefinitions=_keys_of(BASE),
+        KeySchema=_schema(BASE),
+    )
+
+
+def _keys_of(*indexes: Index) -> list["AttributeDefinitionTypeDef"]:
+    return [
+        {"AttributeName": attribute, "AttributeType": "S"}
+        for index in indexes
+        for attribute in (index.partition, index.sort)
+    ]
+
+
+def _schema(index: Index) -> list["KeySchemaElementTypeDef"]:
+    return [
+        {"AttributeName": index.partition, "KeyType": "HASH"},
+        {"AttributeName": index.sort, "KeyType": "RANGE"},
+    ]
 
 
 def turn_on_ttl(table: "Table") -> None:

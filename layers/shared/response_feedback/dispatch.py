@@ -115,6 +115,9 @@ class Api:
         match route.access:
             case Access.ADMIN:
                 self.sign_in.require_admin(request)
+            case Access.FULL_ADMIN:
+                self.sign_in.require_full_admin(request)
+                request.user_id = self.sign_in.user_id(request)
             case Access.HOST if route.path.startswith("/admin/"):
                 self.sign_in.require_admin(request)
             case Access.USER | Access.HOST:

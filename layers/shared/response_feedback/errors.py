@@ -35,9 +35,18 @@ class SessionNotFound(FeedbackError):
     detail = "Session not found."
 
 
+class RolloutNotFound(FeedbackError):
+    status = 404
+    detail = "No rollout has that name."
+
+
 class NoSuchRoute(FeedbackError):
     status = 404
     detail = "This function serves no such route."
+
+
+class Conflict(FeedbackError):
+    status = 409
 
 
 class BodyTooLarge(FeedbackError):
@@ -80,6 +89,14 @@ class TableRejected(TableUnavailable):
 
 class TableThrottled(TableUnavailable):
     detail = "The table is throttling requests."
+
+
+class StateUnreadable(Unavailable):
+    pass
+
+
+class TopicUnavailable(Unavailable):
+    pass
 
 
 class HostUnavailable(Unavailable):

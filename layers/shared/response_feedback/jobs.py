@@ -23,7 +23,8 @@ CALLS_END_AFTER = ROUTE_TIMEOUT - timedelta(seconds=3)
 
 class Access(Enum):
     USER = auto()
-    ADMIN = auto()
+    ADMIN = auto()  # Whoever may read reports.
+    FULL_ADMIN = auto()  # With the CSRF check.
     # As USER, or as ADMIN under /admin/. The host's route of the same name can also admit.
     HOST = auto()
     AUTHOR = auto()  # Of the agent in the path, or an admin.
@@ -41,6 +42,12 @@ class SnapshotUse(Enum):
     NONE = auto()
     READS = auto()  # If there is one.
     WRITES = auto()  # The job exists only for that.
+
+
+class StateUse(Enum):
+    NONE = auto()
+    READS = auto()
+    WRITES = auto()  # And tells the topic of what it changed.
 
 
 class TableCall(NamedTuple):
@@ -64,6 +71,7 @@ class Route(NamedTuple):
     analyses: bool = False  # Its function gets DuckDB and the deployment's time zone.
     prices: bool = False  # Its function gets the price list.
     largest_body_kb: int = USUAL_BODY_KB
+    state: StateUse = StateUse.NONE
 
     @property
     def key(self) -> str:
@@ -86,6 +94,7 @@ class Schedule(NamedTuple):
     snapshot: SnapshotUse = SnapshotUse.NONE
     uses_own_dimensions: bool = False
     analyses: bool = False
+    state: StateUse = StateUse.NONE
 
 
 _FIND_SESSION = (
@@ -244,6 +253,48 @@ POST_ANSWER = Route(
     prices=True,
     largest_body_kb=256,
 )
+GET_ARM = Route(
+    "GET",
+    "/rollouts/{name}/arm",
+    "rollout_arm",
+    Access.SIGNED,
+    "Say which arm of a rollout a user is in",
+    throttle=Throttle.EVERY_ANSWER,
+    state=StateUse.READS,
+)
+PLAN_ROLLOUT = Route(
+    "GET",
+    "/admin/feedback/rollouts/new/plan",
+    "rollouts",
+    Access.ADMIN,
+    "Say roughly how long a rollout would need",
+    table_calls=_JOIN_THUMBS,
+    memory_mb=WHOLE_CORE_MB,
+    throttle=Throttle.REPORT,
+    snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+    analyses=True,
+    state=StateUse.READS,
+)
+LIST_ROLLOUTS = PLAN_ROLLOUT._replace(
+    path="/admin/feedback/rollouts", summary="List the rollouts", table_calls=()
+)
+GET_ROLLOUT = LIST_ROLLOUTS._replace(
+    path="/admin/feedback/rollouts/{name}", summary="Show one rollout"
+)
+START_ROLLOUT = PLAN_ROLLOUT._replace(
+    method="POST",
+    path=GET_ROLLOUT.path,
+    access=Access.FULL_ADMIN,
+    summary="Start a rollout",
+    state=StateUse.WRITES,
+)
+CHANGE_ROLLOUT = START_ROLLOUT._replace(
+    path=GET_ROLLOUT.path + "/{action}",
+    summary="Pause, resume, advance, keep or roll back a rollout",
+    table_calls=(),
+    throttle=Throttle.USUAL,
+)
 STAMP_THUMBS = Schedule(
     "Stamp",
     "stamp_thumbs",
@@ -279,6 +330,20 @@ WATCH_QUALITY = Schedule(
     snapshot=SnapshotUse.READS,
     analyses=True,
 )
+STEP_ROLLOUTS = Schedule(
+    "RolloutStep",
+    "step_rollouts",
+    every=timedelta(minutes=15),
+    timeout=timedelta(minutes=12),
+    table_calls=(*_JOIN_THUMBS, TableCall("Query", BY_TIME, Projection.MARKED)),
+    memory_mb=WHOLE_CORE_MB,
+    alarm="RolloutStepFailed",
+    alarm_means="A rollout that does harm may not be rolled back, or a message was not sent.",
+    snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
+    analyses=True,
+    state=StateUse.WRITES,
+)
 
 # For people, in every deployment.
 ROUTES = (
@@ -294,8 +359,13 @@ ROUTES = (
     LIST_THUMBS,
     GET_AGENT,
     GET_CONSOLE,
+    PLAN_ROLLOUT,
+    START_ROLLOUT,
+    LIST_ROLLOUTS,
+    GET_ROLLOUT,
+    CHANGE_ROLLOUT,
 )
 # For an app's server. They exist only with token sign-in, because the host writes its own rows.
-SIGNED_ROUTES = (POST_ANSWER,)
-SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY)
+SIGNED_ROUTES = (POST_ANSWER, GET_ARM)
+SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY, STEP_ROLLOUTS)
 JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SIGNED_ROUTES, *SCHEDULES)

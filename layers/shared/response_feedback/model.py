@@ -10,6 +10,7 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 # The host's names for models, agents and releases are cut to this.
 LONGEST_LABEL = 160
+NAME_PATTERN = f"[A-Za-z0-9._:/@+=~-]{{1,{LONGEST_LABEL}}}"
 
 
 class Input(BaseModel):

@@ -27,6 +27,7 @@ class Metric(StrEnum):
     SWEEP_READ_UNITS = "SweepReadUnits"
     DRIFTED_SESSIONS = "DriftedSessions"
     QUALITY_DROPS = "QualityDrops"
+    FAILED_ROLLOUTS = "FailedRollouts"
 
 
 def count(metric: Metric, amount: int = 1, **dimensions: str) -> None:

@@ -3,6 +3,7 @@
 It takes ids, numbers and codes only, so that no text can reach the table through it.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -18,6 +19,7 @@ from response_feedback.aws_clients import client_for
 from response_feedback.errors import InvalidInput, TableUnavailable
 from response_feedback.recording import writes
 from response_feedback.recording.block import Answer
+from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import (
     Facts,
@@ -29,6 +31,7 @@ from response_feedback.recording.inputs import (
 )
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.rows import AnswerRow, mark_deleted
+from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
 
 __all__ = ["Answer", "InvalidInput", "ModelCall", "Price", "Recorder", "TableUnavailable"]
@@ -57,16 +60,20 @@ class Recorder:
         *,
         prices: Mapping[str, Price | Mapping[str, float | Decimal]] | None = None,
         strict: bool = False,
+        state_table: str | None = None,
     ) -> None:
         """`client` is a DynamoDB client, such as `boto3.client("dynamodb")`.
 
         `prices` are your own, by model. `strict` is for tests: errors are raised, not logged.
+        `state_table` holds the rollouts, and is FEEDBACK_STATE_TABLE unless given.
         """
         # Imported here, so that neither importing this module nor an answer pays for the list.
         from response_feedback.recording.prices import Prices
 
+        state_table = state_table or os.environ.get(STATE_TABLE_VARIABLE, "")
         self._table = Table(client or client_for("dynamodb"), table_name)
         self._problems = Problems(strict=strict)
+        self._chooser = Chooser(self._table.beside(state_table.strip()), self._problems)
         self._prices = Prices(validated(OwnPrices, prices=prices or {}).prices, self._problems)
 
     def answer(
@@ -97,7 +104,7 @@ class Recorder:
             "outcome": outcome,
             "codes": codes,
         }
-        return Answer(self._table, self._prices, self._problems, ids, facts)
+        return Answer(self._table, self._prices, self._problems, self._chooser, ids, facts)
 
     def record_answer(
         self,

@@ -14,7 +14,9 @@ from pydantic import (
 )
 
 TABLE_VARIABLE = "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"
+STATE_TABLE_VARIABLE = "FEEDBACK_STATE_TABLE"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+TOPIC_ARN_PATTERN = r"^arn:[a-z-]+:sns:.+$"
 USUAL_MINIMUM_N = 20
 USUAL_READ_UNITS = 250  # A twelfth of what one of the table's partitions can give.
 
@@ -104,6 +106,9 @@ class Settings(BaseModel):
     sweep_read_units_per_second: float = Field(default=USUAL_READ_UNITS, ge=1, le=1_000_000)
     watch_topic_arn: str | None = None
     watch_state_parameter: str | None = None
+    feedback_state_table: str | None = None
+    feedback_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
+    feedback_console_url: BaseUrl | None = None
 
     jwt_issuer: SecureUrl | None = None
     jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()
@@ -129,8 +134,7 @@ class Settings(BaseModel):
         return self
 
     @classmethod
-    def from_environment(cls, *only: str) -> Self:
+    def from_environment(cls, *only: str, **instead: str) -> Self:
         names = map(str.upper, only or cls.model_fields)
-        return cls.model_validate(
-            {name: value for name in names if (value := os.environ.get(name, "").strip())}
-        )
+        found = {name: value for name in names if (value := os.environ.get(name, "").strip())}
+        return cls.model_validate(found | instead)

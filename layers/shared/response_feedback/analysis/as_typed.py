@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 _DATE_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 YEARS = range(2000, 2200)
@@ -60,6 +60,14 @@ def read_milliseconds(text: str) -> int:
     if match := re.fullmatch(r"(\d{1,6}([.,]\d{1,2})?)s", typed):
         return round(_number(match[1]) * 1000)
     raise ValueError("must be whole milliseconds, such as 8000, or seconds, such as 8s")
+
+
+def read_duration(text: str) -> timedelta:
+    """A bare number is days."""
+    units = "(?P<days>d|days?|)|(?P<hours>h|hrs?|hours?)|(?P<minutes>m|mins?|minutes?)"
+    if match := re.fullmatch(rf"(\d{{1,4}}(?:[.,]\d{{1,2}})?)\s*(?:{units})", text.lower()):
+        return timedelta(**{str(match.lastgroup): _number(match[1])})
+    raise ValueError("must be days, hours or minutes, such as 2d, 12h or 30m")
 
 
 def read_share(text: str) -> float:

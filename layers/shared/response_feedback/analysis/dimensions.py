@@ -12,6 +12,7 @@ from pydantic.alias_generators import to_snake
 
 from response_feedback.analysis.sql import literal
 from response_feedback.answers.facts import AsDimension
+from response_feedback.answers.marks import read_mark
 from response_feedback.answers.own_dimensions import OwnDimensions
 from response_feedback.answers.stored_maps import own_values_in
 from response_feedback.answers.turn_facts import FACTS
@@ -45,6 +46,10 @@ _OF_FACTS = sorted(
 _PERIOD = AsDimension("period", _period, reference="before")
 _BY_NAME = {one.declared.name: one.declared for one in _OF_FACTS} | {_PERIOD.name: _PERIOD}
 DIMENSIONS = tuple(_BY_NAME)
+# Only a rollout asks about these two. No dimension of a deployer's has a space in its name.
+STAGE = AsDimension("rollout stage", in_words="stage")
+MARKED_ARM = AsDimension("rollout arm", within=(STAGE.name,), reference="control", in_words="arm")
+_BY_NAME |= {one.name: one for one in (STAGE, MARKED_ARM)}
 # By the name of the field that holds the filter.
 FILTERS = {to_snake(one.declared.name): one for one in _OF_FACTS if one.declared.filter_help}
 
@@ -55,6 +60,19 @@ Dimension = Annotated[str, WithJsonSchema({"enum": list(DIMENSIONS), "type": "st
 def declaration(name: Dimension) -> AsDimension:
     """The deployer's own are taken for experiments, which nothing is adjusted for."""
     return _BY_NAME.get(name) or AsDimension(name, ignores_case=True)
+
+
+def sorters_of_run(name: str, run: int) -> dict[Dimension, Sorter]:
+    """A stage's arm is the rollout's version, so strata are cut at each step, pause and resume."""
+
+    def part(field: str, stored: str | None) -> str | None:
+        mark = read_mark(name, own_values_in(stored).get(name))
+        return str(getattr(mark, field)) if mark and mark.run == run else None
+
+    return {
+        one.name: Sorter(one._replace(arm=partial(part, field)), "rollouts")
+        for one, field in ((MARKED_ARM, "arm"), (STAGE, "version"))
+    }
 
 
 def sorters(split_at: datetime | None, own: OwnDimensions) -> dict[Dimension, Sorter]:

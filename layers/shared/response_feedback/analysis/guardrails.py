@@ -62,9 +62,14 @@ class Guarded(NamedTuple):
 
 
 def judged(
-    measure: GuardedMeasure, comparison: Comparison, margin_points: float, *, same_hours: bool
+    measure: GuardedMeasure,
+    comparison: Comparison,
+    margin_points: float,
+    *,
+    same_hours: bool,
+    alpha: float = ALPHA,
 ) -> Guardrail:
-    gap = quicker_to_show_harm(partial(interval_at_any_time, comparison), ALPHA)
+    gap = quicker_to_show_harm(partial(interval_at_any_time, comparison), alpha)
     status: Status = "tooFew"
     if gap.low > margin_points / 100:
         status = "breached"

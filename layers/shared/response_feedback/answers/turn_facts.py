@@ -22,6 +22,7 @@ from response_feedback.answers.facts import (
     total_of_known,
     whole,
 )
+from response_feedback.answers.marks import marks_of_row
 from response_feedback.answers.model_ids import base_model
 from response_feedback.answers.own_dimensions import OwnValues, latest_of_each
 
@@ -217,6 +218,7 @@ class Turn(NamedTuple):
     several_models: Annotated[
         bool | None, Fact(RECORDED, partial(_recorded_flag, "severalModels"), _any_known)
     ] = None
+    rollouts: Annotated[OwnValues | None, Fact(RECORDED, marks_of_row, latest_of_each)] = None
 
 
 FACTS = facts_declared_on(Turn)

@@ -51,6 +51,10 @@ class MessagePath(SessionPath):
         return MessageRef(user_id, self.session_id, self.message_id)
 
 
+class NamePath(Input):
+    name: str
+
+
 class OnSession(Input):
     path: SessionPath
 

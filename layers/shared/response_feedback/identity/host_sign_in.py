@@ -48,6 +48,10 @@ class HostSignIn:
         if not (_lists(granted, "appRoles", ADMIN_ROLE) or _has_admin_scope(granted)):
             raise Forbidden
 
+    def require_full_admin(self, request: Request) -> None:
+        if not _lists(self._ask(request, "/users/me/permissions"), "appRoles", ADMIN_ROLE):
+            raise Forbidden
+
     def require_author(self, request: Request, agent_id: str) -> None:
         try:
             self.require_admin(request)

@@ -67,6 +67,10 @@ class JwtSignIn:
         if self._settings.jwt_admin_group not in groups:
             raise Forbidden
 
+    def require_full_admin(self, request: Request) -> None:
+        """A token has only one kind of admin."""
+        self.require_admin(request)
+
     def require_author(self, request: Request, agent_id: str) -> None:
         """A token does not say who wrote an agent."""
         self.require_admin(request)

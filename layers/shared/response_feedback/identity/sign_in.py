@@ -17,6 +17,9 @@ class SignIn(Protocol):
     def require_admin(self, request: Request) -> None:
         """Decide afresh on every call."""
 
+    def require_full_admin(self, request: Request) -> None:
+        """The same, for a change. Leave to read reports is not enough."""
+
     def require_author(self, request: Request, agent_id: str) -> None:
         """Decide afresh on every call. An admin passes too."""
 

@@ -7,20 +7,26 @@ from collections.abc import Mapping
 from concurrent.futures import CancelledError, wait
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
+from response_feedback.answers.marks import MOST_MARKS, Mark, rollout_name
 from response_feedback.answers.turn_facts import Outcome
 from response_feedback.api.inputs import validated
+from response_feedback.errors import InvalidInput
 from response_feedback.recording import writes
+from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import AboutCall, Facts, Message
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.responses import model_and_usage
 from response_feedback.recording.rows import AnswerRow
+from response_feedback.state.assignment import gets_candidate
 from response_feedback.table.table import Table
 
 if TYPE_CHECKING:
     from response_feedback.recording.prices import Prices
+
+T = TypeVar("T")
 
 _NOT_RECORDED = "An answer is not recorded"
 _START_NOT_RECORDED = "An answer's start is not recorded"
@@ -34,12 +40,15 @@ class Answer:
         table: Table,
         prices: "Prices",
         problems: Problems,
+        chooser: Chooser,
         ids: Mapping[str, object],
         facts: Mapping[str, object],
     ) -> None:
         self._table = table
         self._prices = prices
         self._problems = problems
+        self._chooser = chooser
+        self._chosen: dict[str, Mark | None] = {}
         self._message: Message | None = None
         with problems.survived(_NOT_RECORDED):
             self._message = validated(Message, **ids)
@@ -49,6 +58,19 @@ class Answer:
         self._row: AnswerRow | None = None
         self._opened_at = 0.0
         self._closing: writes.Write | None = None
+
+    def choose(self, rollout: str, *, control: T, candidate: T) -> T:
+        """The value of this user's arm. Asked again in the same block, it gives the same arm."""
+        with self._problems.survived("choose gives control"):
+            name = rollout_name(rollout)
+            if name not in self._chosen:
+                if len(self._marks()) >= MOST_MARKS:
+                    raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
+                user_id = self._message.user_id if self._message else None
+                self._chosen[name] = self._chooser.mark_for(name, user_id)
+                self._write_again_if_closed()
+            return candidate if gets_candidate(self._chosen[name]) else control
+        return control
 
     def add(
         self,
@@ -94,8 +116,9 @@ class Answer:
 
     async def __aenter__(self) -> Self:
         try:
-            if (opening := self._open()) and writes.is_in_event_loop():
-                await writes.pause_for(opening, writes.OPENING_SECONDS)
+            opening = self._open()
+            if writes.is_in_event_loop():
+                await self._get_ready(opening)
         except BaseException as cancellation:  # Python then runs neither the block nor its exit.
             self.__exit__(None, cancellation, None)
             raise
@@ -115,6 +138,19 @@ class Answer:
                 raise
         else:
             self._finish(closing, 0, error)
+
+    async def _get_ready(self, opening: writes.Write | None) -> None:
+        """The rollouts are awaited here, so that `choose` does not block the event loop."""
+        reading = None
+        with self._problems.survived("The rollouts could not be read", may_raise=False):
+            reading = self._chooser.reading()
+        if opening:
+            await writes.pause_for(opening, writes.OPENING_SECONDS)
+        if reading and (seconds := reading.seconds_to_wait):
+            await writes.pause_for(reading.done, seconds)
+
+    def _marks(self) -> list[Mark]:
+        return [mark for mark in list(self._chosen.values()) if mark]
 
     def _open(self) -> writes.Write | None:
         """Returns the session's write, without which a first thumb would be refused."""
@@ -148,7 +184,8 @@ class Answer:
         with self._problems.survived(_NOT_RECORDED, may_raise=may_raise):
             tools = {"tool_calls": len(self._tools_failed), "tool_errors": sum(self._tools_failed)}
             facts = self._facts.model_copy(update=tools if self._tools_failed else None)
-            row = cost_row(self._message, facts, self._calls.copy(), is_attempt=True)
+            calls, marks = self._calls.copy(), self._marks()
+            row = cost_row(self._message, facts, calls, is_attempt=True, marks=marks)
             self._closing = writes.start(partial(self._row.write, row), after=self._closing)
             return self._closing
         return None

@@ -1,13 +1,15 @@
 """One row sums up all of an answer's calls, so that it is written whole or not at all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from response_feedback.answers.facts import total, total_of_known
+from response_feedback.answers.marks import Mark
 from response_feedback.answers.model_ids import are_several, is_dated_form, main_writer
 from response_feedback.answers.turn_facts import UNFINISHED, TurnClass
 from response_feedback.recording.inputs import Facts, Message
+from response_feedback.table import keys
 
 # How each count adds up. Only some calls are meant to have the last three.
 _TOKEN_SUMS = {
@@ -36,9 +38,14 @@ class Spent(NamedTuple):
 
 
 def cost_row(
-    message: Message, facts: Facts, calls: Sequence[Spent] | None, *, is_attempt: bool
+    message: Message,
+    facts: Facts,
+    calls: Sequence[Spent] | None,
+    *,
+    is_attempt: bool,
+    marks: Collection[Mark] = (),
 ) -> dict[str, Any]:
-    """Without its keys and its time. With no `calls`, it is an answer that is still being given."""
+    """Without what says whose it is and when. With no `calls`, the answer is still being given."""
     row: dict[str, Any] = {
         "messageId": message.message_id,
         "wholeTurn": True,
@@ -60,7 +67,10 @@ def cost_row(
         "attempt": is_attempt and not message.part,
         "part": message.part,
         "wrote": wrote,
+        "rollouts": {mark.name: mark.code for mark in marks} or None,
     }
+    if on_trial := [(mark.name, mark.run) for mark in marks if mark.arm != "kept"]:
+        row[keys.BY_TIME.partition] = keys.marked_partition(message.user_id, on_trial)
     if calls is not None:
         recorded["calls"] = len(calls)
         recorded["severalModels"] = are_several(call.model for call in calls) or None

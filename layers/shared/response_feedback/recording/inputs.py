@@ -25,7 +25,7 @@ from response_feedback.answers.calls import COST_ROW_PATHS
 from response_feedback.answers.facts import LARGEST_COUNT
 from response_feedback.answers.own_dimensions import code, parse_dimensions
 from response_feedback.answers.turn_facts import Outcome, TurnClass
-from response_feedback.model import LONGEST_LABEL, Input
+from response_feedback.model import NAME_PATTERN, Input
 from response_feedback.table.values import YEARS
 from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
@@ -37,7 +37,7 @@ from response_feedback.thumbs.thumb import (
 MOST_CALLS = 200
 
 _IN_USE = {"ttl", "timestamp", *(path.split(".")[0] for path in COST_ROW_PATHS)}
-_NAME = re.compile(f"[A-Za-z0-9._:/@+=~-]{{1,{LONGEST_LABEL}}}")
+_NAME = re.compile(NAME_PATTERN)
 _WHOLE_NUMBER = TypeAdapter(int)
 
 
@@ -75,6 +75,7 @@ def _apps_message_id(value: object) -> MessageId:
 
 Name = Annotated[str, Field(pattern=f"^{_NAME.pattern}$")]
 Code = Annotated[str, BeforeValidator(_code)]
+UserId = Annotated[str, Field(pattern=r"^\S+$", max_length=256), BeforeValidator(_as_in_a_url)]
 Count = Annotated[int, Field(ge=0, lt=LARGEST_COUNT)]
 Amount = Annotated[float, Field(ge=0, lt=LARGEST_COUNT)]
 
@@ -84,7 +85,7 @@ class FromApp(BaseModel):
 
 
 class OwnedSession(FromApp):
-    user_id: Annotated[str, Field(pattern=r"^\S+$", max_length=256), BeforeValidator(_as_in_a_url)]
+    user_id: UserId
     session_id: Annotated[str, BeforeValidator(_as_in_a_url), AfterValidator(checked_id)]
 
 

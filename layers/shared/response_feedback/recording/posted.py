@@ -2,11 +2,12 @@
 
 import hashlib
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from response_feedback.answers.marks import MOST_MARKS, mark_in
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Output
 from response_feedback.recording.cost_row import Spent, cost_row
@@ -36,6 +37,12 @@ class PostedAnswer(Facts, Message):
 
     message_id: SentMessageId
     calls: list[PostedCall] = Field(max_length=MOST_CALLS)
+    marks: list[Annotated[str, AfterValidator(lambda text: mark_in(text).text)] | None] = Field(
+        default=[],
+        max_length=MOST_MARKS,
+        exclude_if=lambda marks: not marks,
+        description="From GET /rollouts/{name}/arm, as they came. A null is skipped.",
+    )
 
 
 class RecordedAnswer(Output):
@@ -57,7 +64,8 @@ class PostedAnswers:
         # A request that is sent again is the same answer. Any other is a regeneration or a part.
         block = hashlib.sha256(answer.model_dump_json().encode()).hexdigest()[:32]
         facts = answer.model_copy(update={"outcome": answer.outcome or "completed"})
-        row = cost_row(answer, facts, calls, is_attempt=True)
+        marks = [mark_in(text) for text in answer.marks if text]
+        row = cost_row(answer, facts, calls, is_attempt=True, marks=marks)
         AnswerRow(self._table, answer, block, began_at).write(row)
         return RecordedAnswer(cost_usd=row.get("cost"))
 

@@ -29,7 +29,7 @@ class AnswerRow:
 
     def make_session(self) -> None:
         if self._is_kept and not self._has_session:
-            changes = {"lastMessageAt": _spelt(self._at)}
+            changes = {"lastMessageAt": values.spelt(self._at)}
             with suppress(ConditionFailed):
                 _update_session(self._table, self._message, changes, self._at, only_if=_IS_LATEST)
             self._has_session = True
@@ -52,10 +52,12 @@ class AnswerRow:
 
     def _setting(self, row: dict[str, Any]) -> tuple[str, Item]:
         once = {
-            keys.BY_SESSION.sort: keys.COST_PREFIX + _spelt(self._at),
-            "timestamp": _spelt(self._at),
+            keys.BY_SESSION.sort: keys.COST_PREFIX + values.spelt(self._at),
+            "timestamp": values.spelt(self._at),
             "ttl": int((self._at + RETENTION).timestamp()),
         }
+        if keys.BY_TIME.partition in row:
+            once[keys.BY_TIME.sort] = values.spelt(self._at)
         return _assignments(_in_session(self._message) | row, once)
 
 
@@ -70,7 +72,7 @@ def _update_session(
     always = _in_session(session) | {keys.BY_SESSION.sort: keys.SESSION_ROW} | changes
     table.update(
         keys.key(session.user_id, keys.current_session_row(session.session_id)),
-        *_assignments(always, once={"createdAt": _spelt(at)}),
+        *_assignments(always, once={"createdAt": values.spelt(at)}),
         only_if=only_if,
         may_repeat=True,
     )
@@ -89,7 +91,3 @@ def _assignments(always: dict[str, Any], once: dict[str, Any]) -> tuple[str, Ite
     parts += [f"#{name} = if_not_exists(#{name}, :{name})" for name in once]
     operands = {f":{name}": values.encode(value) for name, value in (always | once).items()}
     return f"SET {', '.join(parts)}", operands
-
-
-def _spelt(at: datetime) -> str:
-    return at.isoformat(timespec="microseconds")

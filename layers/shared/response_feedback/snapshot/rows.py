@@ -43,7 +43,7 @@ def thumb_row(thumb: StoredThumb, turn: Turn | None) -> Row:
 
 def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
     turns = SessionTurns(session_id, SessionCalls(records.calls, records.undated))
-    answers = {answer: _answer_row(answer) for answer in turns.answers}
+    answers = {answer: answer_row(answer) for answer in turns.answers}
     for signal, at in records.signals:
         if answer := turns.on_screen(signal.message, at):
             answers[answer]["copied" if signal.kind == "copy" else "continued"] = True
@@ -63,7 +63,7 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
     yield from (_side_call_row(call) | {"answered_at": None} for call in records.undated)
 
 
-def _answer_row(answer: JoinedCalls) -> Row:
+def answer_row(answer: JoinedCalls) -> Row:
     turn = answer.turn
     known = [turn.cost_usd] if turn.cost_usd is not None else answer.known_costs
     row = turn_columns(turn)
@@ -85,7 +85,7 @@ def _side_call_row(call: Call) -> Row:
 def turn_columns(turn: Turn) -> Row:
     row = turn._asdict()
     row["answered_at"] = _microseconds(turn.answered_at)
-    row["own_values"] = as_text(turn.own_values)
+    row["own_values"], row["rollouts"] = as_text(turn.own_values), as_text(turn.rollouts)
     for name, position, arm in DERIVED_ARMS:
         row[name] = arm(turn[position])
     return row

@@ -1,6 +1,8 @@
-"""The host's key scheme."""
+"""The host's key scheme, and our own."""
 
 import sys
+import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from response_feedback.table.values import Item, text
@@ -22,6 +24,14 @@ SESSION_PREFIX = "S"  # All that "S#..." and the oldest form, "SESSION#...", hav
 COST_PREFIX = "C#"
 FEEDBACK_PREFIX = "F#"
 
+# An index partition takes 1,000 writes a second, and a throttled index throttles the app's table.
+ROLLOUT_SHARDS = 8
+_IN_SEVERAL = "ROLLOUTS#several"  # A row has only one key in the index.
+
+# The state table's partitions.
+ROLLOUTS, CHECKS = "ROLLOUTS", "CHECKS"
+STEP_RECORD = "(step)"  # Among the rollouts, under a name that none can have.
+
 
 def user_partition(user_id: str) -> str:
     return f"USER#{user_id}"
@@ -33,6 +43,21 @@ def session_partition(session_id: str) -> str:
 
 def thumb_partition(value: int) -> str:
     return "FEEDBACK#up" if value == 1 else "FEEDBACK#down"
+
+
+def marked_partition(user_id: str, runs: Sequence[tuple[str, int]]) -> str:
+    """Of an answer that is in an arm of those runs, each a rollout's name and a number."""
+    group = _of_run(*runs[0]) if len(runs) == 1 else _IN_SEVERAL
+    return f"{group}#{zlib.crc32(user_id.encode()) % ROLLOUT_SHARDS}"
+
+
+def marked_partitions(name: str, run: int) -> list[str]:
+    groups = _of_run(name, run), _IN_SEVERAL
+    return [f"{group}#{shard}" for group in groups for shard in range(ROLLOUT_SHARDS)]
+
+
+def _of_run(name: str, run: int) -> str:
+    return f"ROLLOUT#{name}#{run}"
 
 
 def current_session_row(session_id: str) -> str:

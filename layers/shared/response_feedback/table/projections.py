@@ -14,16 +14,18 @@ _JUDGEMENT = "evaluatedAt evaluation.reason evaluation.scores evaluation.toolFai
 class Projection(Enum):
     SESSION = _SESSION
     COST = "PK GSI_SK ttl"  # And what the turn facts are read from.
+    MARKED = f"{COST} GSI_PK GSI1SK"
     FEEDBACK = _FEEDBACK
     JUDGED = f"{_FEEDBACK} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"
+    STATE = "SK format revision body"  # Of our own table.
 
     @property
     def reads_cost_rows(self) -> bool:
-        return self in (Projection.COST, Projection.SWEEP)
+        return self in (Projection.COST, Projection.MARKED, Projection.SWEEP)
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
@@ -64,7 +66,7 @@ class Change(Enum):
     ANSWER = (
         "GSI_PK GSI_SK sessionId userId messageId timestamp ttl wholeTurn cost tokenUsage "
         "modelInfo toolCalls turnAgentId appVersion outcome turnDurationMs hasDocuments "
-        "documentDigests documentReads createdAt lastMessageAt"
+        "documentDigests documentReads createdAt lastMessageAt GSI1PK GSI1SK"
     )
 
     @property

@@ -28,7 +28,8 @@ def encode_turn(turn: Turn | None, rated_at: datetime | None = None) -> Attribut
     if turn is None:
         return {"NULL": True}
     facts = {key: fact for (key, _), fact in zip(_READERS, turn, strict=True)}
-    facts |= {"ownValues": as_text(turn.own_values), "version": VERSION, "ratedAt": rated_at}
+    facts |= {"ownValues": as_text(turn.own_values), "rollouts": as_text(turn.rollouts)}
+    facts |= {"version": VERSION, "ratedAt": rated_at}
     return values.encode({key: fact for key, fact in facts.items() if fact is not None})
 
 

@@ -1,4 +1,4 @@
-"""The calls that we make on the host's table. A read must name a projection."""
+"""The calls that we make on the host's table, and on our own. A read must name a projection."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -79,6 +79,10 @@ class Table:
             is_confined=settings.confine_attributes,
         )
 
+    def beside(self, name: str | None) -> "Table":
+        """Another table, through the same client and on the same clock."""
+        return Table(self._client, name, self.now)
+
     def get(self, key: Item, projection: Projection) -> Item | None:
         return self._call(
             "get_item", Key=key, ProjectionExpression=projection.expression, ConsistentRead=True
@@ -122,7 +126,7 @@ class Table:
                 f"#{index.partition} = :partition AND #{index.sort} BETWEEN :low AND :high"
             ),
             ExpressionAttributeValues={name: {"S": text} for name, text in operands.items()},
-            ProjectionExpression=projection.expression,
+            ProjectionExpression=projection.expression_with(self.own_paths),
             ScanIndexForward=False,
             **({"Limit": first_page} if first_page else {}),
         )

@@ -88,6 +88,11 @@ def moment(iso: str | None) -> datetime | None:
     return parsed.astimezone(UTC) if _LOWEST_OFFSET <= offset <= FURTHEST_AHEAD else None
 
 
+def spelt(at: datetime) -> str:
+    """As the recorder writes a time, so that text sorts as time does."""
+    return at.astimezone(UTC).isoformat(timespec="microseconds")
+
+
 def since_1970(digits: str) -> datetime | None:
     ticks = _SINCE_1970.fullmatch(digits)
     if ticks is None:

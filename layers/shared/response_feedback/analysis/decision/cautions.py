@@ -34,9 +34,9 @@ def cautions(
             listed = known_arms_sentence(question.dimension, known)
             yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
     if question.share and traffic:
-        yield from _of_split(traffic.split(question.dimension, *arms), question.share, "answers")
+        yield from of_split(traffic.split(question.dimension, *arms), question.share, "answers")
     elif question.share:
-        yield from _of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
+        yield from of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
     if signs:
         yield from _of_rated_shares(signs)
 
@@ -70,7 +70,7 @@ def _split_of_thumbs(
     ).get(0)
 
 
-def _of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
+def of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
     if share is None:
         return
     value, low, high = share.interval(SPLIT_ALPHA)

@@ -7,7 +7,14 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from response_feedback.analysis.as_typed import read_share
-from response_feedback.analysis.dimensions import Dimension, Sorter, declaration, sorters
+from response_feedback.analysis.dimensions import (
+    MARKED_ARM,
+    Dimension,
+    Sorter,
+    declaration,
+    sorters,
+    sorters_of_run,
+)
 from response_feedback.analysis.question import LONGEST_ARM, DayOrMoment, Scope
 from response_feedback.answers.own_dimensions import folded
 
@@ -51,13 +58,31 @@ class DecisionQuestion(Scope):
         has_fixed_arms = isinstance(declared.reference, str)
         return folded(arm) if has_fixed_arms else declared.merged(arm).casefold()
 
+    @property
+    def marked(self) -> tuple[str, int] | None:
+        """The name and run of the rollout whose marks give the arms."""
+        return None
+
     @cached_property
     def dimensions(self) -> dict[Dimension, Sorter]:
         needed = {self.dimension, *declaration(self.dimension).within, *self.wanted}
-        return {
-            name: one for name, one in sorters(self.split_at, self.own).items() if name in needed
-        }
+        known = sorters(self.split_at, self.own)
+        known |= sorters_of_run(*self.marked) if self.marked else {}
+        return {name: one for name, one in known.items() if name in needed}
 
     @property
     def listed(self) -> list[Dimension]:
         return [self.dimension]
+
+
+class MarkedQuestion(DecisionQuestion):
+    """About a run whose arms we assign."""
+
+    dimension: str = MARKED_ARM.name
+    control: str = "control"
+    candidate: str = "candidate"
+    name_and_run: tuple[str, int] | None = Field(default=None, exclude=True)
+
+    @property
+    def marked(self) -> tuple[str, int] | None:
+        return self.name_and_run

@@ -42,7 +42,15 @@ def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: boo
     if decision.decision == "keep":
         failed = next(one for one in decision.guardrails if one.measure == "failed")
         parts += filter(None, [_FAILURES.get(failed.status)])
-    return " ".join([*parts, *_of_dollars(decision)])
+    dollars_said = dollar_sentences(decision, goes_back=decision.decision == "rollBack")
+    return " ".join([*parts, *dollars_said])
+
+
+def grounds(decision: Decision) -> str:
+    """Its sentence, without the verdict that opens it or the dollars that end it."""
+    lead = _LEADS[decision.decision].format(quoted(decision.candidate))
+    dollars_said = dollar_sentences(decision, goes_back=decision.decision == "rollBack")
+    return decision.sentence.removeprefix(lead).removesuffix(" ".join(dollars_said)).strip()
 
 
 def _of_thumbs(decision: Decision, *, looks_worse: bool) -> str:
@@ -70,11 +78,11 @@ def _of_waiting(decision: Decision) -> Iterator[str]:
         yield "At this pace, that takes over a year."
 
 
-def _of_dollars(decision: Decision) -> Iterator[str]:
+def dollar_sentences(decision: Decision, *, goes_back: bool) -> Iterator[str]:
     candidate, saving = quoted(decision.candidate), decision.saving
     if not saving:
         yield "Too few costs are known to give a saving."
-    elif decision.decision == "rollBack":
+    elif goes_back:
         yield rolling_back_sentence(saving, candidate)
     else:
         yield saving_sentence(saving, candidate)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
+from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from response_feedback.analysis.engine import Engine, TookTooLong, new_engine
 from response_feedback.analysis.load.arms import Arms
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
 from response_feedback.analysis.load.live import LiveAnswers, LiveThumbs
+from response_feedback.analysis.load.run_answers import RunAnswers, marked_answers, swept_answers
 from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.analysis.load.thumbs import load_thumbs, rated_rows
 from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
@@ -50,6 +52,7 @@ class FromSnapshot(NamedTuple):
     key: Key = ANY_KEY
     rated: str | None = None  # The view of its thumbs.
     traffic: AllAnswers | None = None
+    open_until: datetime | None = None  # If the engine can query its files: how far it is whole.
 
 
 class Loaded(NamedTuple):
@@ -96,18 +99,48 @@ class Loader:
     def load(
         self, question: Asked, span: Span, now: datetime, *, with_traffic: bool = False
     ) -> Iterator[Loaded]:
+        wanted = _Answers.SUMMED if with_traffic else _Answers.NONE
+        with self._thumbs(question, span, now, wanted) as (engine, live, snapshot):
+            yield loaded_into(engine, question, span, live, snapshot)
+
+    @contextmanager
+    def load_run(
+        self, question: Scope, marked: tuple[str, int] | None, now: datetime
+    ) -> Iterator[tuple[Loaded, RunAnswers | None]]:
+        """With answers that are newer than the last whole sweep. Athena cannot do this."""
+        span = question.span(now)
+        with self._thumbs(question, span, now, _Answers.AS_ROWS) as (engine, live, snapshot):
+            answers, swept = None, (snapshot.open_until, snapshot.key)
+            if marked:
+                answers = marked_answers(engine, self._table, marked, span.start, now, swept)
+            elif snapshot.open_until:
+                answers = swept_answers(engine, snapshot.open_until, now)
+            snapshot = snapshot._replace(traffic=answers and answers.summed(question, span))
+            yield loaded_into(engine, question, span, live, snapshot), answers
+
+    @contextmanager
+    def swept(self) -> Iterator[tuple[Engine, datetime]]:
+        """An engine on the snapshot alone, and how far that is whole."""
+        if self._snapshot is None:
+            raise SnapshotMissing("There is no snapshot.")
+        whole = self._snapshot.files.find(self._table)
+        with new_engine() as engine, self._snapshot.opened(whole, engine):
+            yield engine, whole.as_of
+
+    @contextmanager
+    def _thumbs(
+        self, question: Asked, span: Span, now: datetime, wanted: "_Answers"
+    ) -> Iterator[tuple[Engine, LiveAnswers, FromSnapshot]]:
         started, live = self._stopwatch(), LiveThumbs(self._table, self._progress, self._stopwatch)
-        with new_engine() as engine:
-            with ExitStack() as files:
-                reading = _Reading(engine, files, live, question, span, now, started, with_traffic)
-                with deadline(self._budget.joining):
-                    snapshot = self._from_snapshot(reading)
-                    # Whatever the snapshot did not give, as far as the time allows.
-                    if not snapshot.rated:
-                        live.read_back_to(span.start, span.end, started + self._budget.reading)
-                    answers = live.joined(span.end, started + self._budget.joining)
-                loaded = loaded_into(engine, question, span, answers, snapshot)
-            yield loaded
+        with new_engine() as engine, ExitStack() as files:
+            reading = _Reading(engine, files, live, question, span, now, started, wanted)
+            with deadline(self._budget.joining):
+                snapshot = self._from_snapshot(reading)
+                # Whatever the snapshot did not give, as far as the time allows.
+                if not snapshot.rated:
+                    live.read_back_to(span.start, span.end, started + self._budget.reading)
+                answers = live.joined(span.end, started + self._budget.joining)
+            yield engine, answers, snapshot
 
     def _from_snapshot(self, reading: "_Reading") -> FromSnapshot:
         if self._snapshot is None:
@@ -127,14 +160,14 @@ class Loader:
         return FromSnapshot(SnapshotState(status=status, detail=failure.detail))
 
     def _read(self, source: SnapshotSource, reading: "_Reading") -> FromSnapshot:
-        engine, files, live, question, span, now, started, with_traffic = reading
+        engine, files, live, question, span, now, started, wanted = reading
         with deadline(self._budget.finding_snapshot):
             whole = source.files.find(self._table)
         state = _state_at(whole.as_of, now)
         # A stale one's thumbs may have been withdrawn since, but answers do not change.
         live_from = whole.as_of - OVERLAP if state.status == "ok" else span.start
         has_thumbs = span.start < live_from
-        has_traffic = with_traffic and span.start < whole.as_of
+        has_traffic = wanted is not _Answers.NONE and span.start < whole.as_of
         if not (has_thumbs or has_traffic) or (state.status != "ok" and whole.as_of < span.end):
             return FromSnapshot(state)
 
@@ -149,20 +182,28 @@ class Loader:
                 older = between("rated_at", span.start, min(span.end, live_from - INSTANT))
                 extract("swept", rated_rows(question, TABLE, older))
             traffic = None
-            if has_traffic and isinstance(question, Scope):
+            if has_traffic and wanted is _Answers.SUMMED and isinstance(question, Scope):
                 traffic = load_traffic(engine, extract, question, span, whole.as_of, now)
-        return FromSnapshot(state, whole.key, "swept" if has_thumbs else None, traffic)
+        return FromSnapshot(state, whole.key, "swept" if has_thumbs else None, traffic, whole.as_of)
+
+
+class _Answers(Enum):
+    """What is wanted of the snapshot's answers, besides its thumbs."""
+
+    NONE = auto()
+    SUMMED = auto()
+    AS_ROWS = auto()
 
 
 class _Reading(NamedTuple):
     engine: Engine
-    files: ExitStack  # Keeps the snapshot's files in place until the relation is made.
+    files: ExitStack  # Keeps the snapshot's files in place.
     live: LiveThumbs
     question: Asked
     span: Span
     now: datetime
     started: float
-    with_traffic: bool
+    wanted: _Answers
 
 
 def _state_at(as_of: datetime, now: datetime) -> SnapshotState:

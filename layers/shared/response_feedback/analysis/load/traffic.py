@@ -62,6 +62,7 @@ class AllAnswers(NamedTuple):
     tallies: Tallies
     by_hour: dict[Dimension, str]  # For each listed dimension that has arms to compare.
     note: str | None = None
+    complete_after: datetime | None = None  # Set if the window's first answers were not read.
 
 
 def load_traffic(
@@ -111,11 +112,11 @@ def load_traffic(
     return AllAnswers(as_of, arms, tracked, known, guarded, tallies, by_hour)
 
 
-def rows_for(question: Scope, traffic: AllAnswers, table: str, dimension: Dimension) -> str:
-    """Those of `by_user` or `durations` that are about one dimension, with its arms."""
-    fact = question.dimensions[dimension].fact
+def rows_for(question: Scope, traffic: AllAnswers, table: str, *dimensions: Dimension) -> str:
+    """Those of `by_user` or `durations` that are about one fact, with its dimensions' arms."""
+    fact = question.dimensions[dimensions[0]].fact
     rows = f"SELECT *, true AS joined FROM {table} WHERE grouped_by = '{fact}'"
-    return traffic.arms.added_to(rows, dimension)
+    return traffic.arms.added_to(rows, *dimensions)
 
 
 def _extracted(extract: Extract, name: str, query: str) -> str:

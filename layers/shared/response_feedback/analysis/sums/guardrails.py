@@ -20,7 +20,7 @@ from response_feedback.analysis.measures import FAILED, FAILED_OF_ALL, WITH_TOOL
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.statistics.guardrails import by_user
-from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.intervals import ALPHA, Share
 from response_feedback.analysis.statistics.periods import ran_together
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.regression import as_independent
@@ -41,8 +41,8 @@ class Guardrails:
         if traffic and dimension in traffic.by_hour:
             self._sums = _Sums(question, loaded.engine, traffic, dimension, self._tracked)
 
-    def of(self, arm: str, reference: str) -> Guarded:
-        found = self._sums.guardrails(arm, reference) if self._sums else {}
+    def of(self, arm: str, reference: str, alpha: float = ALPHA) -> Guarded:
+        found = self._sums.guardrails(arm, reference, alpha) if self._sums else {}
         guardrails = [
             found.get(name)
             or Guardrail(measure=name, status="tooFew" if name in self._tracked else "notTracked")
@@ -123,7 +123,7 @@ class _Sums:
         knowing = engine.rows(f"SELECT DISTINCT {column.name} FROM answers WHERE knows_tool_errors")
         self._know_tool_errors = {code for (code,) in knowing}
 
-    def guardrails(self, arm: str, reference: str) -> dict[GuardedMeasure, Guardrail]:
+    def guardrails(self, arm: str, reference: str, alpha: float) -> dict[GuardedMeasure, Guardrail]:
         """Those that both arms have answers enough to give a status."""
         if not (self._tallies and {arm, reference} <= self._column.codes.keys()):
             return {}
@@ -137,7 +137,9 @@ class _Sums:
                 found[name] = Guardrail(measure=name, status="notTracked")
             elif independent := as_independent(self._engine, self._counted(pair, n, hits)):
                 comparison = by_user(independent, ours, theirs)
-                found[name] = judged(name, comparison, self._margin, same_hours=slot == HOUR)
+                found[name] = judged(
+                    name, comparison, self._margin, same_hours=slot == HOUR, alpha=alpha
+                )
         return found
 
     def warnings(self, arm: str, guardrails: list[Guardrail]) -> list[Caution]:

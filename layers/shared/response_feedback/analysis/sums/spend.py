@@ -43,6 +43,9 @@ def arm_costs(question: Scope, loaded: Loaded, dimension: Dimension, minimum_n: 
         return ArmCosts(rated, {}, range(0), minimum_n)
     every_answer = _spending(engine, traffic.arms, dimension, _of(question, traffic, dimension))
     whole_days = question.calendar.whole_days(span.start, min(span.end, traffic.as_of))
+    if traffic.complete_after:
+        not_whole = question.calendar.days_of(span.start, traffic.complete_after).each()
+        whole_days = range(len(not_whole), whole_days.stop)
     return ArmCosts(rated, every_answer, whole_days, minimum_n)
 
 

@@ -77,11 +77,7 @@ class TrafficSums:
     def split(self, dimension: Dimension, arm: str, other: str) -> Share | None:
         """The first arm's share of the two arms' answers."""
         ours, theirs = map(self._columns[dimension].holds, (arm, other))
-        return shares(
-            self._engine,
-            f"SELECT 0 AS key, sum(answers) AS n, sum(if({ours}, answers, 0)) AS hits, 1 AS users "
-            f"FROM ({self._sorted_users(dimension)}) WHERE {ours} OR {theirs} GROUP BY rater",
-        ).get(0)
+        return split_of(self._engine, self._sorted_users(dimension), ours, theirs)
 
     def _by_arm(self, sums: str) -> dict[int | None, list[Any]]:
         keys = [str(_FLEET), *(column.name for column in self._columns.values())]
@@ -144,6 +140,15 @@ class TrafficSums:
             undated_calls=undated,
             undated_calls_usd=_known_sum(undated_usd, parts=undated),
         )
+
+
+def split_of(engine: Engine, by_user: str, ours: str, theirs: str) -> Share | None:
+    """Among those rows' answers that meet either condition, the share that meets the first."""
+    return shares(
+        engine,
+        f"SELECT 0 AS key, sum(answers) AS n, sum(if({ours}, answers, 0)) AS hits, 1 AS users "
+        f"FROM ({by_user}) WHERE {ours} OR {theirs} GROUP BY rater",
+    ).get(0)
 
 
 def _known_sum(usd: float | None, *, parts: int) -> float | None:

@@ -11,6 +11,7 @@ from response_feedback.analysis.watch.check import Dropped
 from response_feedback.analysis.watch.series import Series
 from response_feedback.analysis.watch.wording import message_about
 from response_feedback.aws_clients import client_for
+from response_feedback.messages.topic import Message, sender
 from response_feedback.observability import SERVICE
 
 OVER_AFTER = timedelta(days=1)  # So that a drop which comes and goes is told once.
@@ -22,9 +23,8 @@ class Announcer:
     """What it has told is kept in an SSM parameter, because the table is not ours to keep it in."""
 
     def __init__(self, topic_arn: str, parameter: str) -> None:
-        self._sns: Any = client_for("sns", region=topic_arn.split(":")[3])
+        self._send = sender(topic_arn)
         self._ssm: Any = client_for("ssm")
-        self._topic_arn = topic_arn
         self._parameter = parameter
 
     def announce(self, dropped: Sequence[Dropped], now: datetime) -> bool:
@@ -37,11 +37,8 @@ class Announcer:
         }
         news = [one.drop for one in dropped if told.keys().isdisjoint(map(_digest, one.part_of))]
         if news:
-            self._sns.publish(
-                TopicArn=self._topic_arn,
-                Subject=f"Answers got worse ({SERVICE[:70]})",
-                Message=message_about(news),
-            )
+            subject = f"Answers got worse ({SERVICE[:70]})"
+            self._send(Message(subject=subject, text=message_about(news)))
         seen = [_digest(Series(one.drop.dimension, one.drop.arm)) for one in dropped]
         told |= dict.fromkeys(seen, now.replace(microsecond=0))
         newest = sorted(told, key=told.__getitem__, reverse=True)[:MOST_REMEMBERED]

@@ -1,0 +1,135 @@
+"""Plan, start, follow and end rollouts that run themselves."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from response_feedback.analysis.load.budget import UNLIMITED
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.sources import SnapshotSource
+from response_feedback.errors import FeedbackError
+from response_feedback.messages.topic import region_of, sender
+from response_feedback.rollouts.service import Rollouts
+from response_feedback.rollouts.step import Action
+from response_feedback.rollouts.stepping import Stepper
+from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms, PlanQuestion
+from response_feedback.settings import STATE_TABLE_VARIABLE, Settings
+from response_feedback.snapshot.reading import SnapshotFiles
+from response_feedback_cli import rollout_text
+from response_feedback_cli.commands.fleet_options import add_snapshot_location
+from response_feedback_cli.commands.options import (
+    add_question,
+    add_state_table,
+    add_table,
+    asked_in,
+    aws_client,
+    not_blank,
+    store_from,
+    table_from,
+)
+from response_feedback_cli.output import show
+
+Service = TypeVar("Service", Rollouts, Stepper)
+
+EXIT_CODES = {"kept": 0, "rolledBack": 3}
+STILL_OPEN_OR_UNDECIDED = 4
+BY_HAND: dict[Action, str] = {
+    "pause": "Give everyone control until it is resumed.",
+    "resume": "Carry on with one that is paused.",
+    "advance": "Go to the next stage now.",
+    "keep": "Give everyone the candidate.",
+    "roll-back": "Give everyone control, and end it.",
+}
+# With a space, like no dimension of the deployer's, whose flags share the namespace.
+_NAME, _ACT = "rollout name", "rollout act"
+
+
+def configure(parser: ArgumentParser) -> None:
+    commands = parser.add_subparsers(required=True, metavar="action")
+
+    def add(name: str, about: str, act: Callable[[Namespace], int | None]) -> ArgumentParser:
+        # So that a dimension of the deployer's keeps its flag.
+        one = commands.add_parser(name, help=about, description=about, conflict_handler="resolve")
+        one.set_defaults(**{_ACT: act})
+        if name not in ("plan", "check", "list"):
+            one.add_argument(_NAME, metavar="NAME", help="as the app gives it to choose")
+        add_table(one, is_required=name in ("plan", "start", "check"))
+        add_state_table(one)
+        add_snapshot_location(one)
+        one.add_argument(
+            "--topic-arn",
+            dest="topic arn",
+            metavar="ARN",
+            type=not_blank,
+            help="send messages now, and not at the next step (default: $FEEDBACK_TOPIC_ARN)",
+        )
+        return one
+
+    add_question(add("plan", "Say roughly how long a run needs.", _plan), kind=PlanQuestion)
+    add_question(add("start", "Start one, on terms that are then fixed.", _start), kind=AskedTerms)
+    add("check", "Take the step that the schedule takes every 15 minutes.", _check)
+    add("status", "Show one: exit 0 if kept, 3 if rolled back, and otherwise 4.", _status)
+    add("list", "List them, with what the kept ones have saved.", _list)
+    for action, about in BY_HAND.items():
+        add(action, about, partial(_change, action))
+
+
+def run(arguments: Namespace) -> int | None:
+    code: int | None = getattr(arguments, _ACT)(arguments)
+    return code
+
+
+def _plan(arguments: Namespace) -> None:
+    plan = _made(Rollouts, arguments, needs_state=False).plan(asked_in(arguments, PlanQuestion))
+    show(plan, rollout_text.plan_lines(plan), as_json=arguments.json)
+
+
+def _start(arguments: Namespace) -> None:
+    asked = asked_in(arguments, AskedTerms)
+    started = _made(Rollouts, arguments).start(getattr(arguments, _NAME), asked, "command")
+    show(started, rollout_text.started_lines(started), as_json=arguments.json)
+
+
+def _check(arguments: Namespace) -> None:
+    stepper = _made(Stepper, arguments)
+    step = stepper.take(stepper.store.everything())
+    listed = [] if arguments.json else _made(Rollouts, arguments).all().rollouts
+    show(step, rollout_text.step_lines(step, listed), as_json=arguments.json)
+    if step.problems:
+        raise FeedbackError(" ".join(step.problems))
+
+
+def _status(arguments: Namespace) -> int:
+    rollout = _made(Rollouts, arguments).status(getattr(arguments, _NAME))
+    show(rollout, rollout_text.status_lines(rollout), as_json=arguments.json)
+    return EXIT_CODES.get(rollout.state, STILL_OPEN_OR_UNDECIDED)
+
+
+def _list(arguments: Namespace) -> None:
+    listed = _made(Rollouts, arguments).all()
+    show(listed, rollout_text.list_lines(listed), as_json=arguments.json)
+
+
+def _change(action: Action, arguments: Namespace) -> None:
+    rollout = _made(Rollouts, arguments).change(getattr(arguments, _NAME), action, "command")
+    show(rollout, rollout_text.changed_lines(rollout), as_json=arguments.json)
+
+
+def _made(kind: type[Service], arguments: Namespace, *, needs_state: bool = True) -> Service:
+    flags: dict[str, Any] = {
+        STATE_TABLE_VARIABLE: getattr(arguments, "state table", None),
+        "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic arn", None),
+        "SNAPSHOT_URL": arguments.snapshot,
+    }
+    settings = Settings.from_environment(**{name: one for name, one in flags.items() if one})
+    if needs_state and not settings.feedback_state_table:
+        raise FeedbackError(f"Give --state-table, or set {STATE_TABLE_VARIABLE}.")
+    table, source, send = table_from(arguments), None, None
+    if location := settings.snapshot_url:
+        source = SnapshotSource(SnapshotFiles(store_from(location, arguments)))
+    if arn := settings.feedback_topic_arn:
+        send = sender(arn, aws_client("sns", arguments, region_of(arn)))
+    store = Store(table.beside(settings.feedback_state_table))
+    return kind(store, Loader(table, source, UNLIMITED), settings, send, table.now)

@@ -1,0 +1,98 @@
+"""Plan, start, list, show and change rollouts, for admins."""
+
+from pydantic import Field, Json
+
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.sources import source_at
+from response_feedback.api.inputs import NamePath
+from response_feedback.api.request import Request
+from response_feedback.dispatch import Api
+from response_feedback.jobs import (
+    CHANGE_ROLLOUT,
+    GET_ROLLOUT,
+    LIST_ROLLOUTS,
+    PLAN_ROLLOUT,
+    START_ROLLOUT,
+)
+from response_feedback.messages.topic import sender
+from response_feedback.model import Input, with_fields
+from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
+from response_feedback.rollouts.plan import Plan
+from response_feedback.rollouts.service import Rollouts
+from response_feedback.rollouts.step import Action
+from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms, PlanQuestion
+from response_feedback.settings import Settings
+from response_feedback.start_up import collect_garbage_rarely
+from response_feedback.table.client import FOR_PAGES
+from response_feedback.table.table import Table
+
+SECONDS_FOR_SAVINGS = 8  # The list is also the way to a roll-back.
+
+collect_garbage_rarely()
+settings = Settings.from_environment()
+api = Api(settings)
+table = Table.from_settings(settings, FOR_PAGES)
+rollouts = Rollouts(
+    Store(table.beside(settings.feedback_state_table)),
+    Loader(table, source_at(settings.snapshot_url)),
+    settings,
+    sender(settings.feedback_topic_arn) if settings.feedback_topic_arn else None,
+    table.now,
+    SECONDS_FOR_SAVINGS,
+)
+
+
+class ActionPath(NamePath):
+    action: Action
+
+
+class AsSeen(Input):
+    version: int | None = Field(default=None, description="Refuse if it has changed since this.")
+
+
+class OnRollout(Input):
+    path: NamePath
+
+
+@with_fields({"query": PlanQuestion.deployed_with(settings)})
+class ToPlan(Input):
+    query: PlanQuestion
+
+
+@with_fields({"body": Json[AskedTerms.deployed_with(settings)]})  # type: ignore[misc]
+class ToStart(OnRollout):
+    body: Json[AskedTerms]
+
+
+class ToChange(Input):
+    path: ActionPath
+    query: AsSeen
+
+
+@api.route(PLAN_ROLLOUT, ToPlan, returns=Plan)
+def plan_rollout(request: Request, inputs: ToPlan) -> Plan:
+    return rollouts.plan(inputs.query)
+
+
+@api.route(START_ROLLOUT, ToStart, returns=StartedRollout)
+def start_rollout(request: Request, inputs: ToStart) -> StartedRollout:
+    return rollouts.start(inputs.path.name, inputs.body, "console")
+
+
+@api.route(LIST_ROLLOUTS, Input, returns=RolloutList)
+def list_rollouts(request: Request, inputs: Input) -> RolloutList:
+    return rollouts.all()
+
+
+@api.route(GET_ROLLOUT, OnRollout, returns=Rollout)
+def get_rollout(request: Request, inputs: OnRollout) -> Rollout:
+    return rollouts.status(inputs.path.name)
+
+
+@api.route(CHANGE_ROLLOUT, ToChange, returns=Rollout)
+def change_rollout(request: Request, inputs: ToChange) -> Rollout:
+    return rollouts.change(inputs.path.name, inputs.path.action, "console", inputs.query.version)
+
+
+lambda_handler = api.resolve

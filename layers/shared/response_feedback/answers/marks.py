@@ -1,0 +1,56 @@
+"""The mark that a rollout leaves on an answer: its run, its version and the arm."""
+
+import re
+from typing import Literal, NamedTuple, cast
+
+from response_feedback.answers.own_dimensions import OwnValues, code
+from response_feedback.errors import InvalidInput
+
+Arm = Literal["control", "candidate", "kept"]
+
+MOST_MARKS = 20  # On one answer.
+_CODE = re.compile(r"([1-9]\d{0,8})\.([1-9]\d{0,8})\.(control|candidate|kept)", re.ASCII)
+
+
+class Mark(NamedTuple):
+    name: str
+    run: int
+    # As the app last saw it. That tells the share better than the time does, as apps cache it.
+    version: int
+    arm: Arm
+
+    @property
+    def code(self) -> str:
+        """As a row stores it, under the rollout's name."""
+        return f"{self.run}.{self.version}.{self.arm}"
+
+    @property
+    def text(self) -> str:
+        """As the signed routes pass it."""
+        return f"{self.name}:{self.code}"
+
+
+def rollout_name(typed: str) -> str:
+    name = code(typed.strip().lower()) if isinstance(typed, str) else None
+    if not (name and name.strip(".")):
+        raise InvalidInput("name: must be 1 to 64 letters, digits or . _ : - such as cheaper-model")
+    return name
+
+
+def read_mark(name: str, stored: object) -> Mark | None:
+    found = _CODE.fullmatch(stored) if isinstance(stored, str) and code(name) else None
+    return found and Mark(name, int(found[1]), int(found[2]), cast(Arm, found[3]))
+
+
+def mark_in(text: str) -> Mark:
+    name, _, stored = text.strip().lower().rpartition(":")
+    if not (mark := read_mark(name, stored)):
+        raise ValueError("must each be a mark as GET /rollouts/{name}/arm gave it")
+    return mark
+
+
+def marks_of_row(recorded: object) -> OwnValues | None:
+    stored = recorded.get("rollouts") if isinstance(recorded, dict) else None
+    if not isinstance(stored, dict):
+        return None
+    return {name: one for name, one in stored.items() if read_mark(name, one)} or None

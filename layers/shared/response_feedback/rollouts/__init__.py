@@ -1,0 +1,1 @@
+"""Rollouts that run themselves: state and a schedule, on top of the decision."""

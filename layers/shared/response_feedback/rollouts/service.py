@@ -1,0 +1,163 @@
+"""What people do with rollouts: plan, start, look, and change one by hand."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+import duckdb
+
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.answers.marks import rollout_name
+from response_feedback.deadline import deadline
+from response_feedback.errors import Conflict, FeedbackError, SnapshotMissing
+from response_feedback.messages.topic import Send
+from response_feedback.observability import cause_of, degraded, logger
+from response_feedback.rollouts.check import Check
+from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
+from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
+from response_feedback.rollouts.plan import Plan, PlanWarning, plan_for
+from response_feedback.rollouts.run import Run, Terms, Through
+from response_feedback.rollouts.saved import Saved, saved_by
+from response_feedback.rollouts.step import Action, by_hand
+from response_feedback.rollouts.store import CHANGED_MEANWHILE, Store
+from response_feedback.rollouts.telling import tell
+from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_of, question_on
+from response_feedback.rollouts.wording import STATE_WORDS
+from response_feedback.settings import Settings
+
+_NOBODY_TOLD = PlanWarning(
+    code="nobodyTold",
+    sentence="Nobody would be told how it ends: no step with a topic has run. "
+    "Deploy with alarmTopicArn, and subscribe to that topic.",
+)
+_NO_SNAPSHOT = PlanWarning(
+    code="noSnapshot",
+    sentence="Arms that we do not assign get guardrails only from a snapshot, and none is set "
+    "here. Without one, failing answers go unseen. Deploy with allAnswers.",
+)
+_BESIDE_HOST = PlanWarning(
+    code="besideHost",
+    sentence="The host does not call choose, so its answers would be in neither arm. "
+    "To follow its own arms, give dimension, control and candidate.",
+)
+_WAS_KEPT = PlanWarning(
+    code="wasKept",
+    sentence="Its last run was kept, so everyone had the candidate. Most now get control again.",
+)
+
+
+class Rollouts:
+    def __init__(
+        self,
+        store: Store,
+        loader: Loader,
+        settings: Settings,
+        send: Send | None,
+        clock: Callable[[], datetime],
+        seconds_for_savings: float = float("inf"),
+    ) -> None:
+        self._store = store
+        self._loader = loader
+        self._settings = settings
+        self._send = send
+        self._now = clock
+        self._seconds_for_savings = seconds_for_savings
+
+    def plan(self, asked: PlanQuestion) -> Plan:
+        terms = asked.fixed(self._settings, self._now())
+        return self._plan(terms, asked.days or terms.max_days)
+
+    def start(self, typed_name: str, asked: AskedTerms, through: Through) -> StartedRollout:
+        name, terms = rollout_name(typed_name), asked.fixed(self._settings, self._now())
+        last = self._store.find(name)
+        if last and last.run.is_open:
+            state = STATE_WORDS[last.run.state]
+            raise Conflict(f"{name} is already {state}, and its terms are fixed. End it first.")
+        plan = self._plan(terms, terms.max_days)
+        if last and last.run.state == "kept" and last.run.terms.stages:
+            plan = plan.model_copy(update={"warnings": [*plan.warnings, _WAS_KEPT]})
+
+        def after(ended: Run | None) -> Run:
+            return Run.started(name, terms, secrets.token_hex(8), through, self._now(), ended)
+
+        stored = self._store.update(last, after) if last else self._store.put(after(None), None)
+        return StartedRollout(**dict(Rollout.of(stored.run, None, self._now())), plan=plan)
+
+    def change(
+        self, typed_name: str, action: Action, through: Through, seen_version: int | None = None
+    ) -> Rollout:
+        """It reads only the state table, so that nothing slow or broken delays a roll-back."""
+        stored, now = self._store.get(rollout_name(typed_name)), self._now()
+        if seen_version not in (None, stored.run.version):
+            raise Conflict(CHANGED_MEANWHILE)
+        check = self._store.check_on(stored.run)
+        stored = self._store.update(stored, lambda run: by_hand(run, action, check, through, now))
+        shown = Rollout.of(stored.run, check, now)
+        try:
+            url = self._settings.feedback_console_url
+            sent = tell(self._store, stored, self._send, url, now) if self._send else 0
+        except FeedbackError as error:
+            logger.warning("A message waits for the next step", cause=error.detail)
+            return shown
+        return shown.model_copy(update={"unsent_messages": shown.unsent_messages - sent})
+
+    def status(self, typed_name: str) -> Rollout:
+        run = self._store.get(rollout_name(typed_name)).run
+        check = self._store.check_on(run)
+        return Rollout.of(run, check, self._now(), self._savings([(run, check)], []).get(run.name))
+
+    def all(self) -> RolloutList:
+        found = self._store.everything()
+        runs = [stored.run for stored in found.runs]
+        runs.sort(key=lambda run: (run.is_open, run.history[-1].at), reverse=True)
+        checked = list(zip(runs, self._store.checks_on(runs), strict=True))
+        warnings = list(found.unreadable)
+        saved, now = self._savings(checked, warnings), self._now()
+        return RolloutList(
+            rollouts=[Rollout.of(run, check, now, saved.get(run.name)) for run, check in checked],
+            saved_usd=round(sum(one.usd for one in saved.values()), 2) if saved else None,
+            saved_n=len(saved),
+            warnings=warnings,
+        )
+
+    def _plan(self, terms: Terms, fit_days: int) -> Plan:
+        now, minimum_n = self._now(), self._settings.feedback_arm_minimum_n
+        question = question_on(terms, now - LOOKS_BACK, self._settings)
+        with self._loader.load(question, question.span(now), now) as loaded:
+            plan = plan_for(terms, pace_of(question, loaded, now, minimum_n), fit_days, minimum_n)
+        return plan.model_copy(update={"warnings": [*plan.warnings, *self._of_setup(terms)]})
+
+    def _of_setup(self, terms: Terms) -> Iterator[PlanWarning]:
+        settings = self._settings
+        if not (self._send or (self._store.exists and self._store.everything().step_has_topic)):
+            yield _NOBODY_TOLD
+        if terms.follows and not settings.snapshot_url:
+            yield _NO_SNAPSHOT
+        if settings.host_api_url and not terms.follows:
+            yield _BESIDE_HOST
+
+    def _savings(
+        self, checked: Sequence[tuple[Run, Check | None]], warnings: list[str]
+    ) -> dict[str, Saved]:
+        """By name. If the snapshot fails, that goes into `warnings`, and the rest still shows."""
+        kept = [
+            (run, saving)
+            for run, check in checked
+            if run.state == "kept" and check and (saving := check.decision.saving)
+            if saving.is_clear
+        ]
+        saved: dict[str, Saved] = {}
+        if not kept:
+            return saved
+        try:
+            with deadline(self._seconds_for_savings), self._loader.swept() as (engine, as_of):
+                for run, saving in (one for one in kept if one[0].judged_from < as_of):
+                    question = question_of(run, self._settings, self._now())
+                    if found := saved_by(question, saving, engine, as_of):
+                        saved[run.name] = found
+        except SnapshotMissing:
+            pass
+        except (FeedbackError, duckdb.Error) as error:
+            degraded("what kept rollouts have saved", cause := cause_of(error))
+            warnings.append(f"What was saved so far is not known. {cause}")
+        return saved

@@ -1,0 +1,179 @@
+"""The terms as an admin asks for them, and the question that they put to the decision."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from response_feedback.analysis.as_typed import read_duration, read_share
+from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.decision.question import DecisionQuestion, MarkedQuestion
+from response_feedback.analysis.models import Filters
+from response_feedback.analysis.question import MOST_DAYS, DayOrMoment, Scope
+from response_feedback.answers.agent_names import agent_name
+from response_feedback.api.inputs import validated
+from response_feedback.errors import InvalidInput
+from response_feedback.model import NAME_PATTERN
+from response_feedback.rollouts.run import Followed, Run, Terms
+from response_feedback.settings import Settings
+
+USUAL_STAGES, USUAL_HOLD, USUAL_MAX_DAYS = (0.1, 0.25, 0.5), 2 * DAY, 60
+LARGEST_STAGE, MOST_STAGES = 0.9, 10
+LONGEST_RUN = (MOST_DAYS - 2) * DAY  # Its first and last days can be parts of days.
+_TEXT = WithJsonSchema({"type": "string"})
+
+
+def read_stages(text: str) -> tuple[float, ...]:
+    typed = re.findall(r"[^\s,;]+", re.sub(r"\s+%", "%", text[:200]))
+    if typed and re.fullmatch(r"100(\.0+)?%?", typed[-1]):
+        typed.pop()
+    rule = f"must be up to {MOST_STAGES} rising shares of at most 90%, such as 10%,25%,50%"
+    try:
+        stages = tuple(round(read_share(one), 6) for one in typed)
+    except ValueError:
+        raise ValueError(f"{rule}. Write each with its %") from None
+    is_rising = all(earlier < later for earlier, later in pairwise((0, *stages)))
+    if not (is_rising and 0 < len(stages) <= MOST_STAGES and stages[-1] <= LARGEST_STAGE):
+        raise ValueError(f"{rule}. Only a last 100% can be higher, and means keeping it")
+    return stages
+
+
+class AskedTerms(Scope):
+    to: SkipJsonSchema[None] = Field(default=None, exclude=True)
+    split_at: SkipJsonSchema[None] = Field(default=None, exclude=True)
+
+    stages: Annotated[tuple[float, ...], PlainValidator(read_stages), _TEXT] | None = Field(
+        default=None, description="The candidate's shares, rising (default: 10%,25%,50%)."
+    )
+    hold: Annotated[timedelta, PlainValidator(read_duration), _TEXT] | None = Field(
+        default=None, description="The least time at each stage, such as 12h (default: 2d)."
+    )
+    max_days: int = Field(
+        default=USUAL_MAX_DAYS,
+        ge=1,
+        le=LONGEST_RUN.days,
+        description="After this, it ends undecided, on control (default: 60).",
+    )
+    advise: bool = Field(default=False, description="Only tell, and change nothing.")
+
+    dimension: str | None = Field(
+        default=None, description="To follow arms that something else assigns: what holds them."
+    )
+    control: str | None = Field(default=None, description="With dimension: the usual arm.")
+    candidate: str | None = Field(default=None, description="With dimension: the arm on trial.")
+    from_: DayOrMoment | None = Field(
+        default=None,
+        validation_alias="from",
+        description="With dimension: the day or moment when the trial began (default: now).",
+    )
+    share: Annotated[float, BeforeValidator(read_share)] | None = Field(
+        default=None, description="With dimension: the candidate's planned share."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_if_typed(cls, sent: Any) -> dict[str, str]:
+        """A JSON body can have numbers, flags and lists where a query has only text."""
+        if not isinstance(sent, Mapping):
+            raise ValueError("must be an object")
+        return {
+            name: ",".join(map(str, one)) if isinstance(one, list) else str(one)
+            for name, one in sent.items()
+            if one is not None
+        }
+
+    @model_validator(mode="after")
+    def _assigned_or_followed(self) -> Self:
+        named = [self.dimension, self.control, self.candidate]
+        if any(named) and not all(named):
+            raise ValueError("give dimension, control and candidate together")
+        if self.dimension and (self.stages or self.hold is not None):
+            raise ValueError("stages and hold are for arms that we assign, so not with dimension")
+        if not self.dimension and (self.from_ or self.share):
+            raise ValueError(
+                "from and share go with dimension. Give stages for arms that we assign"
+            )
+        return self
+
+    def fixed(self, settings: Settings, now: datetime) -> Terms:
+        filters = Filters(**self.filters()).model_dump(exclude_none=True)
+        for name, arm in filters.items():
+            _refuse_text(name, arm, is_agent=name == "agent")
+        terms = Terms(
+            margin_points=self.margin,
+            guard_margin_points=self.guard_margin,
+            slow_after_ms=self.slow_after_ms,
+            filters=filters,
+            time_zone=self.calendar.zone_name,
+            stages=[] if self.dimension else list(self.stages or USUAL_STAGES),
+            hold_hours=(USUAL_HOLD if self.hold is None else self.hold) / timedelta(hours=1),
+            max_days=self.max_days,
+            advise=self.advise,
+            follows=self._followed(now),
+        )
+        question_on(terms, now, settings)  # What the decision would refuse is refused now.
+        return terms
+
+    def _followed(self, now: datetime) -> Followed | None:
+        if not (self.dimension and self.control and self.candidate):
+            return None
+        for name, arm in (("control", self.control), ("candidate", self.candidate)):
+            _refuse_text(name, arm, is_agent=self.dimension == "agent")
+        since = self.calendar.start_of(self.from_ or now)
+        if since > now:
+            raise InvalidInput("from: must not be in the future")
+        if now - since + self.max_days * DAY > LONGEST_RUN:
+            raise InvalidInput(f"from: with maxDays, it must span at most {LONGEST_RUN.days} days")
+        return Followed(
+            dimension=self.dimension,
+            control=self.control,
+            candidate=self.candidate,
+            since=since,
+            planned_share=self.share,
+        )
+
+
+class PlanQuestion(AskedTerms):
+    days: int | None = Field(
+        default=None,
+        ge=1,
+        le=LONGEST_RUN.days,
+        description="Say which share or margin would fit so many days (default: maxDays).",
+    )
+
+
+def _refuse_text(field: str, arm: str, *, is_agent: bool) -> None:
+    """The terms are stored, and nothing that is stored may be free text."""
+    if not (re.fullmatch(NAME_PATTERN, arm) or (is_agent and agent_name(arm))):
+        raise InvalidInput(f"{field}: must be a code, with no spaces")
+
+
+def question_on(
+    terms: Terms, start: datetime, settings: Settings, name_and_run: tuple[str, int] = ("", 0)
+) -> DecisionQuestion:
+    """With no run, no answer has its mark."""
+    asked = {**terms.filters, "from": start.isoformat()}
+    # Set as fields, because an own dimension that was added since could have one of their names.
+    fields: dict[str, object] = {
+        "margin": terms.margin_points,
+        "guard_margin": terms.guard_margin_points,
+        "slow_after_ms": terms.slow_after_ms,
+        "time_zone": terms.time_zone,
+    }
+    if follows := terms.follows:
+        asked |= follows.model_dump(include={"dimension", "control", "candidate"})
+        fields["share"] = follows.planned_share
+    else:
+        fields["name_and_run"] = name_and_run
+    kind = DecisionQuestion if follows else MarkedQuestion
+    return validated(kind.deployed_with(settings), **asked).model_copy(update=fields)
+
+
+def question_of(run: Run, settings: Settings, now: datetime) -> DecisionQuestion:
+    # One that is kept, or that only advises, can outlive the longest window.
+    start = max(run.judged_from, now - LONGEST_RUN)
+    return question_on(run.terms, start, settings, (run.name, run.run))

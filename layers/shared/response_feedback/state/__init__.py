@@ -1,0 +1,1 @@
+"""Our own small table, and what an app reads from it."""

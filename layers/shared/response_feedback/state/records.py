@@ -1,0 +1,97 @@
+"""Named JSON records in the state table. docs/architecture.md describes its rows."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from response_feedback.errors import StateUnreadable, TableUnavailable
+from response_feedback.model import ModelT
+from response_feedback.settings import STATE_TABLE_VARIABLE
+from response_feedback.table import keys, values
+from response_feedback.table.projections import Projection
+from response_feedback.table.table import ConditionFailed, Table
+from response_feedback.table.values import Item
+
+FORMAT_VERSION = 1
+_NAME_PREFIX = "NAME#"
+
+
+class Record(NamedTuple):
+    name: str
+    format: int | None
+    revision: str  # Different after every write.
+    body: str
+
+    def read_as(self, model: type[ModelT]) -> ModelT:
+        if self.format != FORMAT_VERSION:
+            raise StateUnreadable(f"{self.name} was stored by a later release. Upgrade this one.")
+        try:
+            return model.model_validate_json(self.body)
+        except ValidationError:
+            raise StateUnreadable(f"The state table's row for {self.name} is damaged.") from None
+
+
+class Records:
+    """Those of one kind. They share a partition, so one read gives them all."""
+
+    def __init__(self, table: Table, kind: str) -> None:
+        self._table = table
+        self._kind = kind
+
+    def all(self) -> list[Record]:
+        with self._naming_the_table():
+            items = self._table.query(keys.BASE, self._kind, _NAME_PREFIX, Projection.STATE)
+            return list(map(_record, items))
+
+    def get(self, name: str) -> Record | None:
+        with self._naming_the_table():
+            item = self._table.get(self._key(name), Projection.STATE)
+        return _record(item) if item else None
+
+    def put(self, name: str, body: BaseModel, replacing: Record | None) -> Record:
+        """Raises `ConditionFailed` unless `replacing` is still what is stored."""
+        unchanged = "#revision = :read" if replacing else "attribute_not_exists(#PK)"
+        read = {":read": replacing.revision} if replacing else {}
+        # A write whose reply was lost finds its own revision when it is sent again.
+        return self._write(name, body, uuid.uuid4().hex, f"{unchanged} OR #revision = :new", read)
+
+    def put_if_latest(self, name: str, body: BaseModel, at: datetime) -> None:
+        is_latest = "attribute_not_exists(#PK) OR #revision <= :new"
+        with suppress(ConditionFailed):
+            self._write(name, body, values.spelt(at), is_latest, {})
+
+    def _write(
+        self, name: str, body: BaseModel, revision: str, only_if: str, more: dict[str, str]
+    ) -> Record:
+        record = Record(name, FORMAT_VERSION, revision, body.model_dump_json(by_alias=False))
+        operands = {":format": FORMAT_VERSION, ":new": revision, ":body": record.body, **more}
+        with self._naming_the_table():
+            self._table.update(
+                self._key(name),
+                "SET #format = :format, #revision = :new, #body = :body",
+                values.encode(operands)["M"],
+                only_if=only_if,
+                may_repeat=True,
+            )
+        return record
+
+    def _key(self, name: str) -> Item:
+        return {"PK": {"S": self._kind}, "SK": {"S": _NAME_PREFIX + name}}
+
+    @contextmanager
+    def _naming_the_table(self) -> Iterator[None]:
+        if not self._table.name:
+            raise TableUnavailable(f"No state table: set {STATE_TABLE_VARIABLE}.")
+        try:
+            yield
+        except TableUnavailable as error:
+            raise type(error)(error.detail.replace("The table", "The state table")) from None
+
+
+def _record(item: Item) -> Record:
+    name, revision, body = (values.text(item, one) or "" for one in ("SK", "revision", "body"))
+    return Record(name.removeprefix(_NAME_PREFIX), values.integer(item, "format"), revision, body)
