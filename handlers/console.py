@@ -17,13 +17,14 @@ from response_feedback.settings import Settings
 
 settings = Settings.from_environment()
 api = Api(settings, partial(refusal_page, takes_tokens=bool(settings.jwt_issuer)))
+csrf_cookie = settings.jwt_csrf_cookie_name if settings.jwt_issuer else None
 
 
 @api.route(GET_CONSOLE, Input)
 def get_console(request: Request, inputs: Input) -> Reply | ConsoleSettings:
     if request.headers.get("accept") == SETTINGS_TYPE:
         return ConsoleSettings(session_url=settings.session_url_template)
-    return console_page(settings.session_url_template)
+    return console_page(settings.session_url_template, csrf_cookie)
 
 
 lambda_handler = api.resolve

@@ -12,12 +12,25 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from response_feedback.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.jobs import GET_CONSOLE, ROUTES, SIGNED_ROUTES, Access, Route
+from response_feedback.jobs import (
+    CHANGE_ROLLOUT,
+    GET_ARM,
+    GET_CONSOLE,
+    GET_ROLLOUT,
+    ROUTES,
+    SIGNED_ROUTES,
+    Access,
+    Route,
+)
 from response_feedback.model import Output
 from response_feedback_cli.local.functions import load_function
 
 DOCUMENT = Path(__file__).parent.parent / "docs" / "openapi.json"
 SCHEMAS = "#/components/schemas/"
+_NOT_SIGNED = "Not signed, or IAM does not allow it."
+_NOT_SERVED = "This deployment has a host, or is local and does not allow recording."
+_BAD_INPUT = "Bad input. The detail names the field."
+_CONFLICT = "Its state does not allow that, or it changed meanwhile."
 
 
 class Error(Output):
@@ -92,12 +105,14 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
 
 
 def _errors(route: Route) -> dict[str, str]:
+    if route is GET_ARM:
+        return {"403": _NOT_SIGNED, "404": _NOT_SERVED, "422": _BAD_INPUT}
     if route.access is Access.SIGNED:
         return {
-            "403": "Not signed, or IAM does not allow it.",
-            "404": "This deployment has a host, or is local and does not allow recording.",
+            "403": _NOT_SIGNED,
+            "404": _NOT_SERVED,
             "413": f"The body is over {route.largest_body_kb} KB.",
-            "422": "Bad input. The detail names the field.",
+            "422": _BAD_INPUT,
             "503": "The table is unavailable. Send the same request again.",
         }
     missing = "The session is missing, deleted or someone else's."
@@ -107,8 +122,10 @@ def _errors(route: Route) -> dict[str, str]:
         "401": "Not signed in.",
         "403": "A bad CSRF token, or not an admin, or not the agent's author.",
         **({"404": missing} if "{sessionId}" in route.path else {}),
+        **({"404": "No rollout has that name."} if route in (GET_ROLLOUT, CHANGE_ROLLOUT) else {}),
+        **({"409": _CONFLICT} if route.access is Access.FULL_ADMIN else {}),
         "413": "The body is over 4 KB, or the reply would be over 6 MB.",
-        "422": "Bad input. The detail names the field.",
+        "422": _BAD_INPUT,
         "503": "The table or the host is unavailable.",
     }
 

@@ -45,6 +45,7 @@ class ResponseFeedbackProps(TypedDict, total=False):
     dimensions: Mapping[str, str] | None  # Each one's name, and its attribute's path.
     time_zone: str | None  # An IANA name, such as "America/Boise".
     session_url: str | None
+    console_url: str | None  # Where a message links to.
     minimum_n: float | None
     sweep_read_units: float | None
     requests_per_second: float | None
@@ -65,8 +66,8 @@ class ResponseFeedback(Service):
         self.build(settings, table, name)
 
     def grant_record(self, grantee: iam.IGrantable) -> None:
-        """Let the app's own role use `response_feedback.recorder`, and `POST /answers`."""
-        for statement in self._access.for_a_recorder():
+        """Let the app's own role use `response_feedback.recorder`, and the signed routes."""
+        for statement in (*self._access.for_a_recorder(), self._state.for_choosing()):
             grantee.grant_principal.add_to_principal_policy(statement)
         for route in self._api.signed_routes:
             route.grant_invoke(grantee)

@@ -1,16 +1,13 @@
 """The service as a stack of its own, on an existing table, with its outputs."""
 
 from typing import Any
-from urllib.parse import urljoin
 
-from aws_cdk import CfnOutput, CfnParameter, Fn, Stack, Token
+from aws_cdk import CfnOutput, CfnParameter, Fn, Stack
 from aws_cdk import aws_dynamodb as dynamodb
 from constructs import Construct
 
-from response_feedback.jobs import GET_CONSOLE
-
 from .service import Service
-from .settings import TABLE_NAME_PATTERN, DeploySettings
+from .settings import CONSOLE_PATH, TABLE_NAME_PATTERN, DeploySettings
 
 
 class FeedbackStack(Stack):
@@ -40,12 +37,14 @@ class FeedbackStack(Stack):
             "ApiUrl": service.api.api_endpoint,
             "ApiId": service.api.api_id,
             "ApiDomainName": Fn.parse_domain_name(service.api.api_endpoint),
-            "ConsoleUrl": _console_url(settings.function.host_api_url),
+            "ConsoleUrl": settings.console_on_site or CONSOLE_PATH,
             "DashboardName": service.dashboard.dashboard_name,
             "SnapshotUrl": service.bucket.s3_url_for_object() if service.bucket else None,
             "AthenaDatabase": service.athena_database,
             "QualityAlarmName": dropped.alarm_name if dropped else None,
             "QualityAlarmArn": dropped.alarm_arn if dropped else None,
+            "StateTableName": service.state_table.table_name,
+            "RolloutAlarmArn": service.alarms["RolloutFailed"].alarm_arn,
         }
         for output, value in outputs.items():
             if value:
@@ -57,13 +56,3 @@ class FeedbackStack(Stack):
         return CfnParameter(
             self, setting, allowed_pattern=pattern, description=description
         ).value_as_string
-
-
-def _console_url(host_api_url: str | None) -> str:
-    """On the app's own site, where the cookie is sent. Only a path if that site is unknown."""
-    path = f"/api{GET_CONSOLE.path}"
-    return (
-        urljoin(host_api_url, path)
-        if host_api_url and not Token.is_unresolved(host_api_url)
-        else path
-    )

@@ -11,7 +11,13 @@ from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
-from response_feedback.jobs import SCHEDULES, STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY
+from response_feedback.jobs import (
+    SCHEDULES,
+    STAMP_THUMBS,
+    STEP_ROLLOUTS,
+    SWEEP_TABLE,
+    WATCH_QUALITY,
+)
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.snapshot.manifest import STALE_AFTER
 from response_feedback.thumbs.thumb import REASONS
@@ -85,6 +91,8 @@ class Monitoring(Construct):
                 tells_topic=False,  # The watch does, in words that say what dropped.
             )
             alarms.append(quality_dropped)
+        if step := functions.get(STEP_ROLLOUTS.function):
+            alarms += self._of_rollouts(step)
 
         self.alarms = {alarm.node.id: alarm for alarm in alarms}
 
@@ -123,6 +131,26 @@ class Monitoring(Construct):
                 graph("Sessions whose counters drifted", self._ours(Metric.DRIFTED_SESSIONS)),
             )
 
+    def _of_rollouts(self, step: lambda_.IFunction) -> list[cloudwatch.Alarm]:
+        between_steps = Duration.seconds(STEP_ROLLOUTS.every.total_seconds())
+        return [
+            self._alarm(
+                "RolloutStepStopped",
+                step.metric_invocations(period=Duration.hours(1)),
+                1,
+                "No rollout has been checked for an hour.",
+                silence=cloudwatch.TreatMissingData.BREACHING,
+                when=cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
+            ),
+            self._alarm(
+                "RolloutFailed",
+                self._ours(Metric.FAILED_ROLLOUTS).with_(statistic="Maximum", period=between_steps),
+                1,
+                "A rollout whose arms something else assigns should be rolled back.",
+                tells_topic=False,  # The step does, with the cause.
+            ),
+        ]
+
     def _ours(
         self, metric: Metric, label: str | None = None, **dimensions: str
     ) -> cloudwatch.Metric:
@@ -142,12 +170,14 @@ class Monitoring(Construct):
         meaning: str,
         silence: cloudwatch.TreatMissingData = cloudwatch.TreatMissingData.NOT_BREACHING,
         tells_topic: bool = True,
+        when: cloudwatch.ComparisonOperator | None = None,
     ) -> cloudwatch.Alarm:
         alarm = metric.create_alarm(
             self,
             name,
             alarm_description=f"{meaning} See {name} in docs/runbook.md.",
             threshold=threshold,
+            comparison_operator=when,
             evaluation_periods=1,
             treat_missing_data=silence,
         )

@@ -1,4 +1,4 @@
-"""A table of the host's shape, for an app that has none."""
+"""Tables that we make: one for our state, and one of the host's shape for an app with none."""
 
 from aws_cdk import RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
@@ -8,17 +8,7 @@ from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME
 
 
 def own_table(scope: Construct, *, is_lasting: bool) -> dynamodb.Table:
-    recovery = dynamodb.PointInTimeRecoverySpecification(point_in_time_recovery_enabled=True)
-    table = dynamodb.Table(
-        scope,
-        "Table",
-        partition_key=_string(BASE.partition),
-        sort_key=_string(BASE.sort),
-        billing_mode=dynamodb.BillingMode.PAY_PER_REQUEST,
-        time_to_live_attribute="ttl",
-        point_in_time_recovery_specification=recovery if is_lasting else None,
-        removal_policy=RemovalPolicy.RETAIN if is_lasting else RemovalPolicy.DESTROY,
-    )
+    table = keyed_table(scope, "Table", is_lasting=is_lasting, expires_by="ttl")
     for index in (BY_SESSION, BY_TIME):
         table.add_global_secondary_index(
             index_name=str(index.name),
@@ -26,6 +16,22 @@ def own_table(scope: Construct, *, is_lasting: bool) -> dynamodb.Table:
             sort_key=_string(index.sort),
         )
     return table
+
+
+def keyed_table(
+    scope: Construct, name: str, *, is_lasting: bool, expires_by: str | None = None
+) -> dynamodb.Table:
+    recovery = dynamodb.PointInTimeRecoverySpecification(point_in_time_recovery_enabled=True)
+    return dynamodb.Table(
+        scope,
+        name,
+        partition_key=_string(BASE.partition),
+        sort_key=_string(BASE.sort),
+        billing_mode=dynamodb.BillingMode.PAY_PER_REQUEST,
+        time_to_live_attribute=expires_by,
+        point_in_time_recovery_specification=recovery if is_lasting else None,
+        removal_policy=RemovalPolicy.RETAIN if is_lasting else RemovalPolicy.DESTROY,
+    )
 
 
 def _string(name: str) -> dynamodb.Attribute:

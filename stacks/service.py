@@ -12,7 +12,16 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk.aws_events_targets import LambdaFunction
 from constructs import Construct
 
-from response_feedback.jobs import JOBS, SIGNED_ROUTES, WATCH_QUALITY, Route, Schedule, SnapshotUse
+from response_feedback.jobs import (
+    GET_CONSOLE,
+    JOBS,
+    SIGNED_ROUTES,
+    WATCH_QUALITY,
+    Route,
+    Schedule,
+    SnapshotUse,
+    StateUse,
+)
 from response_feedback.settings import TABLE_VARIABLE
 
 from .api import FeedbackApi
@@ -22,6 +31,7 @@ from .layer import SharedLayer, duckdb_layer, prices_layer
 from .monitoring import Monitoring
 from .settings import DeploySettings
 from .snapshot import Snapshot
+from .state import State
 from .watch import let_announce
 
 DISK_FOR_A_SNAPSHOT = Size.gibibytes(2)
@@ -32,6 +42,7 @@ class Service(Construct):
     """What the construct and the stack both are. Each calls `build` once it has its table."""
 
     table: dynamodb.ITable
+    state_table: dynamodb.ITable
     api: apigw.HttpApi
     functions: dict[str, lambda_.Function]  # By handler, such as "put_thumb".
     alarms: dict[str, cloudwatch.Alarm]  # By their names in the runbook.
@@ -85,6 +96,7 @@ class Service(Construct):
         )
         self.api = self._api.http_api
 
+        self._add_state(settings, jobs)
         for job in jobs:
             if isinstance(job, Schedule):
                 self._run_on(job, self.functions[job.function])
@@ -99,6 +111,19 @@ class Service(Construct):
             service_name=service_name,
         )
         self.alarms, self.dashboard = monitoring.alarms, monitoring.dashboard
+
+    def _add_state(self, settings: DeploySettings, jobs: list[Route | Schedule]) -> None:
+        self._state = State(self, is_lasting=not settings.sandbox)
+        self.state_table = self._state.table
+        console_url = settings.console_on_site
+        if settings.function.jwt_issuer:
+            console_url = console_url or self.api.api_endpoint + GET_CONSOLE.path
+        for handler, function in self.functions.items():
+            uses = {job.state for job in jobs if job.function == handler}
+            if StateUse.WRITES in uses:
+                self._state.let_change(function, settings.alarm_topic_arn, console_url)
+            elif StateUse.READS in uses:
+                self._state.let_choose(function)
 
     def _function(self, jobs: list[Route | Schedule], shared: dict[str, str]) -> lambda_.Function:
         uses = {job.snapshot for job in jobs} - {SnapshotUse.NONE}

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Literal, Self
+from urllib.parse import urljoin
 
 from aws_cdk import Fn, Token, Tokenization
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
 from response_feedback.api.inputs import explain
+from response_feedback.jobs import GET_CONSOLE
 from response_feedback.model import Input
-from response_feedback.settings import Settings
+from response_feedback.settings import TOPIC_ARN_PATTERN, BaseUrl, Settings
 
 Architecture = Literal["arm64", "x86_64"]
 
 TABLE_NAME_PATTERN = r"^[A-Za-z0-9_.-]{3,255}$"
 USUAL_ANSWERS_PER_SECOND = 500
+CONSOLE_PATH = f"/api{GET_CONSOLE.path}"
 
 # Context key to environment variable.
 FUNCTION_SETTINGS = {
@@ -41,7 +44,9 @@ FUNCTION_SETTINGS = {
 # A token has no value until the deploy, so this is checked in its place.
 _URL = "https://token.invalid"
 _STAND_INS = {
-    **dict.fromkeys(["hostApiUrl", "jwtIssuer", "jwtJwksUrl", "allowedOrigins"], _URL),
+    **dict.fromkeys(
+        ["hostApiUrl", "jwtIssuer", "jwtJwksUrl", "allowedOrigins", "consoleUrl"], _URL
+    ),
     "sessionUrl": "/{sessionId}",
     "timeZone": "UTC",
     "tableKeyArn": "arn:aws:kms:region:account:key/token",
@@ -63,7 +68,8 @@ class DeploySettings(Input):
     stack_name: str = Field(default="ResponseFeedback", pattern=r"^[A-Za-z][A-Za-z0-9-]{0,99}$")
     table_name: str | None = Field(default=None, pattern=TABLE_NAME_PATTERN)
     table_key_arn: str | None = Field(default=None, pattern=r"^arn:[a-z-]+:kms:.+:key/.+$")
-    alarm_topic_arn: str | None = Field(default=None, pattern=r"^arn:[a-z-]+:sns:.+$")
+    alarm_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
+    console_url: BaseUrl | None = None
     architecture: Annotated[Architecture, BeforeValidator(str.lower)] = "arm64"
     sandbox: bool = False
     all_answers: bool = False
@@ -80,6 +86,14 @@ class DeploySettings(Input):
         if self.sandbox and self.table_name:
             raise ValueError("set tableName or sandbox, not both")
         return self
+
+    @property
+    def console_on_site(self) -> str | None:
+        """On the app's own site, where the cookie is sent. None if that site is unknown."""
+        host = self.function.host_api_url
+        if self.console_url or not host or Token.is_unresolved(host):
+            return self.console_url
+        return urljoin(host, CONSOLE_PATH)
 
 
 _OWN_KEYS = [

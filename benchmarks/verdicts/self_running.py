@@ -75,7 +75,7 @@ class Simulation:
         with engine_with(past) as engine:
             loaded = loaded_at(self.now, engine, question)
             pace = pace_of(question, loaded, self.now, USUAL_MINIMUM_N)
-        return plan_for(terms, pace, terms.max_days, USUAL_MINIMUM_N).days or MOST_DAYS
+        return plan_for(terms, pace, None, self.now, USUAL_MINIMUM_N).days or MOST_DAYS
 
     def play(self, for_at_most: timedelta = timedelta.max, doubted: float = 0) -> "Simulation":
         """`doubted` is the share of the screened steps that are taken all the same."""

@@ -168,7 +168,7 @@ CASES = {
     "run, equal failures": Case(
         "Both arms fail 1%, a guardrail margin of 0, 60 days: rolled back",
         self_running.equal_failures_are_rolled_back,
-        runs=100,
+        runs=60,
         at_most=0.05,
     ),
     "run, rolled back": Case(
@@ -199,7 +199,7 @@ CASES = {
         f"plan, {users}, {correlation}": Case(
             f"{users:,} users, correlation {correlation}: the plan and the median run differ by",
             partial(self_running.planned_and_taken, users=users, correlation=correlation),
-            runs=60,
+            runs=100,
             at_most=1.5,
             is_share=False,
             summed_up=self_running.factor_apart,

@@ -12,6 +12,7 @@ const STEPS = {
     "/api/admin/feedback/decision",
     "/api/admin/feedback/watch",
     "/api/admin/feedback/thumbs",
+    "/api/admin/feedback/rollouts*",
     CONSOLE,
     "/api/feedback/agents/*",
   ],

@@ -20,7 +20,9 @@ feedback = ResponseFeedback(
     architecture=Architecture.X86_64 if setting("architecture") == "x86_64" else None,
 )
 # Your chat's own function would get: feedback.grant_record(chat_function)
+# and both tables' names, the second as FEEDBACK_STATE_TABLE.
 
 CfnOutput(stack, "ApiUrl", value=feedback.api.api_endpoint)
 CfnOutput(stack, "TableName", value=feedback.table.table_name)
+CfnOutput(stack, "StateTableName", value=feedback.state_table.table_name)
 app.synth()

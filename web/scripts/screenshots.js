@@ -35,6 +35,13 @@ await saving.getByRole("link", { name: "Follow it day by day" }).click();
 await page.getByRole("region", { name: "Day by day" }).waitFor();
 await page.locator("feedback-decision").screenshot({ path: join(folder, "rollout.png") });
 
+await page.goto(`${CONSOLE}#/rollouts?name=cheaper-model`);
+const guardrails = await page
+  .getByRole("region", { name: "Guardrails", exact: true })
+  .boundingBox();
+const top = { x: 0, y: 0, width: 1060, height: (guardrails?.y ?? 900) - 4 };
+await page.screenshot({ path: join(folder, "self-running.png"), clip: top });
+
 await page.goto(`${CONSOLE}#/agent?id=research`);
 await page.getByText("This month").waitFor();
 await page.locator("agent-feedback").screenshot({ path: join(folder, "agent.png") });

@@ -9,6 +9,8 @@ import { FeedbackAnswers } from "./feedback-answers.js";
 import { FeedbackDecision } from "./feedback-decision.js";
 import { FeedbackDrops } from "./feedback-drops.js";
 import { FeedbackReport } from "./feedback-report.js";
+import { FeedbackRollout } from "./feedback-rollout.js";
+import { FeedbackRollouts } from "./feedback-rollouts.js";
 import { FeedbackTile } from "./feedback-tile.js";
 import { sayer } from "./format.js";
 import { addressOf, queryOf } from "./links.js";
@@ -21,7 +23,7 @@ const NAME = "Feedback console";
 const CSS = `${CARD_CSS}${FORM_CSS}
 header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 8px 24px;
   padding-bottom: 12px; border-bottom: 1px solid var(--border) }
-nav { display: flex; gap: 20px }
+nav { display: flex; flex-wrap: wrap; gap: 0 20px }
 nav a { padding-block: 6px; font-weight: 600; text-decoration: none }
 nav [aria-current] { color: inherit; border-bottom: 2px solid var(--accent) }
 form { flex: 0 1 340px; flex-wrap: nowrap; margin: 0 }
@@ -39,11 +41,14 @@ export class FeedbackConsole extends ApiElement {
   #answers = new FeedbackAnswers();
   #tile = new FeedbackTile();
   #agent = new AgentFeedback();
+  #rollouts = new FeedbackRollouts();
+  #rollout = new FeedbackRollout();
 
   #heading = h("h1", { tabindex: -1 });
   #main = h("main", { class: "stack" }, this.#heading);
   #toOverview = h("a", {}, "Overview");
   #toAnswers = h("a", {}, "Rated answers");
+  #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
   #reportQuery = "";
   /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
   #zone = {};
@@ -53,7 +58,7 @@ export class FeedbackConsole extends ApiElement {
 
   constructor() {
     super(CSS, {});
-    const nav = h("nav", {}, this.#toOverview, this.#toAnswers);
+    const nav = h("nav", {}, this.#toOverview, this.#toAnswers, this.#toRollouts);
     const lookup = sessionLookup(() => parametersOf(location.hash).timeZone ?? this.#zone.timeZone);
     this.shadowRoot?.append(h("header", {}, nav, lookup), this.#main);
     this.#report.addEventListener("feedback-zone", (event) => {
@@ -76,6 +81,7 @@ export class FeedbackConsole extends ApiElement {
       "api-base": location.pathname.slice(0, -ROUTE.length),
       "console-url": "",
       "session-url": this.getAttribute("session-url"),
+      "csrf-cookie": this.getAttribute("csrf-cookie"),
     };
     for (const element of this.#main.children) {
       const isShown = element === this.#heading || shown.some(([one]) => one === element);
@@ -107,6 +113,10 @@ export class FeedbackConsole extends ApiElement {
         return { title: "Rated answers", shown: [[this.#answers, { query }]] };
       case "rollout":
         return { title: "Keep it, or roll it back?", shown: [[this.#decision, { query }]] };
+      case "rollouts":
+        return asked.name
+          ? { title: `Rollout: ${asked.name}`, shown: [[this.#rollout, { name: asked.name }]] }
+          : { title: "Rollouts", shown: [[this.#rollouts, {}]] };
       case "session":
         return {
           title: "One session",
@@ -147,6 +157,7 @@ export class FeedbackConsole extends ApiElement {
     const downs = addressOf("answers", queryOf({ ...scope, value: -1 }));
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });
     fill(this.#toAnswers, { href: downs, "aria-current": answers });
+    fill(this.#toRollouts, { "aria-current": path === "rollouts" ? "page" : null });
   }
 
   /** A new view starts at its heading, and Back returns to the link that was followed. */
@@ -157,7 +168,10 @@ export class FeedbackConsole extends ApiElement {
     this.#address = location.hash;
     history.replaceState("seen", "");
     this.update();
-    const isSameView = partsOf(from).path === partsOf(location.hash).path;
+    // A rollout changes by itself, so an earlier answer about one is never shown again.
+    for (const one of [this.#rollouts, this.#rollout]) if (!one.hidden) one.refresh();
+    const { path } = partsOf(location.hash);
+    const isSameView = partsOf(from).path === path && path !== "rollouts";
     if (isSameView && this.#main.matches(":focus-within")) return;
     // After the elements have drawn themselves.
     queueMicrotask(() => {

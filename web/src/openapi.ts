@@ -198,6 +198,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/admin/feedback/rollouts/new/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say roughly how long a rollout would need */
+        get: operations["plan_rollout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/feedback/rollouts/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show one rollout */
+        get: operations["get_rollout"];
+        put?: never;
+        /** Start a rollout */
+        post: operations["start_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/feedback/rollouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the rollouts */
+        get: operations["list_rollouts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/feedback/rollouts/{name}/{action}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause, resume, advance, keep or roll back a rollout */
+        post: operations["change_rollout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/answers": {
         parameters: {
             query?: never;
@@ -212,6 +281,26 @@ export interface paths {
          * @description Only with token sign-in.
          */
         post: operations["post_answer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/rollouts/{name}/arm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say which arm of a rollout a user is in
+         * @description Only with token sign-in.
+         */
+        get: operations["get_arm"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -306,6 +395,129 @@ export interface components {
             retryRate: components["schemas"]["TrafficRate"] | null;
             ratedShare: components["schemas"]["TrafficRate"] | null;
         };
+        /** ArmTraffic */
+        ArmTraffic: {
+            /** Answers */
+            answers: number;
+            /** Users */
+            users: number;
+        };
+        /** AskedTerms */
+        AskedTerms: {
+            /**
+             * Timezone
+             * @description The IANA zone that days are counted in (default: FEEDBACK_TIME_ZONE, or UTC).
+             * @default null
+             */
+            timeZone?: string | null;
+            /**
+             * From
+             * @description With dimension: the day or moment when the trial began (default: now).
+             * @default null
+             */
+            from?: string | null;
+            /**
+             * Margin
+             * @description Percentage points within which an arm is no worse (default: 5).
+             * @default 5
+             */
+            margin?: number;
+            /**
+             * Guardmargin
+             * @description Percentage points by which a guardrail may be worse (default: 1).
+             * @default 1
+             */
+            guardMargin?: number;
+            /**
+             * Slowafterms
+             * @description Adds the guardrail slow: answers that took longer than this.
+             * @default null
+             */
+            slowAfterMs?: number | null;
+            /**
+             * Model
+             * @description Only this model, under any of its ids.
+             * @default null
+             */
+            model?: string | null;
+            /**
+             * Turnclass
+             * @description Only this turn class.
+             * @default null
+             */
+            turnClass?: ("full" | "digestOnly" | "retrieved" | "none") | null;
+            /**
+             * Agent
+             * @description Only this agent.
+             * @default null
+             */
+            agent?: string | null;
+            /**
+             * Appversion
+             * @description Only this release.
+             * @default null
+             */
+            appVersion?: string | null;
+            /**
+             * Stages
+             * @description The candidate's shares, rising (default: 10%,25%,50%).
+             * @default null
+             */
+            stages?: string | null;
+            /**
+             * Hold
+             * @description The least time at each stage, such as 12h (default: 2d).
+             * @default null
+             */
+            hold?: string | null;
+            /**
+             * Maxdays
+             * @description After this, it ends undecided, on control (default: 60).
+             * @default 60
+             */
+            maxDays?: number;
+            /**
+             * Advise
+             * @description Only tell, and change nothing.
+             * @default false
+             */
+            advise?: boolean;
+            /**
+             * Dimension
+             * @description To follow arms that something else assigns: what holds them.
+             * @default null
+             */
+            dimension?: string | null;
+            /**
+             * Control
+             * @description With dimension: the usual arm.
+             * @default null
+             */
+            control?: string | null;
+            /**
+             * Candidate
+             * @description With dimension: the arm on trial.
+             * @default null
+             */
+            candidate?: string | null;
+            /**
+             * Share
+             * @description With dimension: the candidate's planned share.
+             * @default null
+             */
+            share?: number | null;
+        };
+        /** Basis */
+        Basis: {
+            /** Thumbs */
+            thumbs: number;
+            /** Users */
+            users: number;
+            /** Days */
+            days: number;
+            /** Downrate */
+            downRate: number;
+        };
         /** Caution */
         Caution: {
             /**
@@ -315,6 +527,48 @@ export interface components {
             code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
             /** Sentence */
             sentence: string;
+        };
+        /** Change */
+        Change: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Through
+             * @enum {string}
+             */
+            through: "step" | "console" | "command";
+            /**
+             * Reason
+             * @enum {string}
+             */
+            reason: "started" | "byHand" | "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /** Stage */
+            stage: number;
+            /** Share */
+            share: number | null;
+            /** Version */
+            version: number;
+        };
+        /** ChosenArm */
+        ChosenArm: {
+            /**
+             * Arm
+             * @enum {string}
+             */
+            arm: "control" | "candidate";
+            /**
+             * Mark
+             * @description Send it in `marks` with the answer.
+             */
+            mark: string | null;
         };
         /**
          * Compared
@@ -773,6 +1027,25 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /**
+         * Followed
+         * @description Two arms that something else assigns.
+         */
+        Followed: {
+            /** Dimension */
+            dimension: string;
+            /** Control */
+            control: string;
+            /** Candidate */
+            candidate: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /** Plannedshare */
+            plannedShare: number | null;
+        };
         /** GuardedRate */
         GuardedRate: {
             /**
@@ -962,6 +1235,9 @@ export interface components {
             toolCalls?: number | null;
             listPriced?: boolean | null;
             severalModels?: boolean | null;
+            rollouts?: {
+                [key: string]: string | null;
+            } | null;
         } & {
             [key: string]: unknown;
         };
@@ -1081,6 +1357,45 @@ export interface components {
             /** Sentence */
             sentence: string;
         };
+        /** Plan */
+        Plan: {
+            /**
+             * Days
+             * @description Null if over a year, or if there is no `basis`.
+             */
+            days: number | null;
+            /** Fitdays */
+            fitDays: number;
+            /**
+             * Margintofit
+             * @description The least that ends in `fitDays`.
+             */
+            marginToFit: number | null;
+            /**
+             * Sharetofit
+             * @description The least single stage that does.
+             */
+            shareToFit: number | null;
+            /** @description Null if the last four weeks have too few thumbs. */
+            basis: components["schemas"]["Basis"] | null;
+            /**
+             * Sentence
+             * @default
+             */
+            sentence?: string;
+            /** Warnings */
+            warnings: components["schemas"]["PlanWarning"][];
+        };
+        /** PlanWarning */
+        PlanWarning: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "tooSlow" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
+            /** Sentence */
+            sentence: string;
+        };
         /** PostedAnswer */
         PostedAnswer: {
             /** Userid */
@@ -1148,6 +1463,12 @@ export interface components {
             };
             /** Calls */
             calls: components["schemas"]["PostedCall"][];
+            /**
+             * Marks
+             * @description From GET /rollouts/{name}/arm, as they came. A null is skipped.
+             * @default []
+             */
+            marks?: (string | null)[];
         };
         /** PostedCall */
         PostedCall: {
@@ -1187,6 +1508,16 @@ export interface components {
             feedback: components["schemas"]["SessionFeedback"];
             dataCoverage: components["schemas"]["DataCoverage"];
         };
+        /**
+         * Recent
+         * @description The guardrails on the last so many hours alone.
+         */
+        Recent: {
+            /** Hours */
+            hours: number;
+            /** Guardrails */
+            guardrails: components["schemas"]["Guardrail"][];
+        };
         /** RecordedAnswer */
         RecordedAnswer: {
             /**
@@ -1194,6 +1525,96 @@ export interface components {
              * @description Null if it is not tracked. The log says why.
              */
             costUsd: number | null;
+        };
+        /** Rollout */
+        Rollout: {
+            /** Name */
+            name: string;
+            /** Run */
+            run: number;
+            /**
+             * Version
+             * @description Rises with every change of state or share.
+             */
+            version: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /**
+             * Share
+             * @description The candidate's, now. Null with `terms.follows`.
+             */
+            share: number | null;
+            /**
+             * Stage
+             * @description From 1.
+             */
+            stage: number;
+            terms: components["schemas"]["Terms"];
+            /**
+             * Startedat
+             * Format: date-time
+             */
+            startedAt: string;
+            /**
+             * Endsby
+             * Format: date-time
+             */
+            endsBy: string;
+            /** @description What it waits for, or advises. */
+            outlook: components["schemas"]["RolloutOutlook"] | null;
+            /**
+             * Checkedat
+             * @description The latest step, whose figures these are.
+             */
+            checkedAt: string | null;
+            decision: components["schemas"]["Decision"] | null;
+            /** Recent */
+            recent: components["schemas"]["Recent"][];
+            stageTraffic: components["schemas"]["StageTraffic"] | null;
+            /** @description If it is kept, and there is a snapshot. */
+            saved: components["schemas"]["Saved"] | null;
+            /** History */
+            history: components["schemas"]["Change"][];
+            /**
+             * Actions
+             * @description What a person can do with it now.
+             */
+            actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
+            /** Unsentmessages */
+            unsentMessages: number;
+        };
+        /** RolloutList */
+        RolloutList: {
+            /**
+             * Rollouts
+             * @description Open ones first, and then the latest to change.
+             */
+            rollouts: components["schemas"]["Rollout"][];
+            /**
+             * Savedusd
+             * @description The sum of `saved`. Null if none has one.
+             */
+            savedUsd: number | null;
+            /**
+             * Savedn
+             * @description How many rollouts are in that sum.
+             */
+            savedN: number;
+            /** Warnings */
+            warnings: string[];
+        };
+        /** RolloutOutlook */
+        RolloutOutlook: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "snapshot" | "thumbs";
+            /** Sentence */
+            sentence: string;
         };
         /** Sample */
         Sample: {
@@ -1206,6 +1627,28 @@ export interface components {
             drawnFrom: number;
             /** Users */
             users: number;
+        };
+        /**
+         * Saved
+         * @description An estimate: control's cost is known only from the trial. Below zero, it was dearer.
+         */
+        Saved: {
+            /** Usd */
+            usd: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Answers
+             * @description Those that the candidate gave, in the trial and since.
+             */
+            answers: number;
+            /**
+             * Asof
+             * Format: date-time
+             */
+            asOf: string;
         };
         /**
          * Saving
@@ -1403,6 +1846,104 @@ export interface components {
             undatedCalls: number;
             /** Undatedcallsusd */
             undatedCallsUsd: number | null;
+        };
+        /** StageTraffic */
+        StageTraffic: {
+            candidate: components["schemas"]["ArmTraffic"];
+            control: components["schemas"]["ArmTraffic"];
+            /**
+             * Wrongsplit
+             * @description Set if it does not split as planned.
+             */
+            wrongSplit: string | null;
+        };
+        /** StartedRollout */
+        StartedRollout: {
+            /** Name */
+            name: string;
+            /** Run */
+            run: number;
+            /**
+             * Version
+             * @description Rises with every change of state or share.
+             */
+            version: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /**
+             * Share
+             * @description The candidate's, now. Null with `terms.follows`.
+             */
+            share: number | null;
+            /**
+             * Stage
+             * @description From 1.
+             */
+            stage: number;
+            terms: components["schemas"]["Terms"];
+            /**
+             * Startedat
+             * Format: date-time
+             */
+            startedAt: string;
+            /**
+             * Endsby
+             * Format: date-time
+             */
+            endsBy: string;
+            /** @description What it waits for, or advises. */
+            outlook: components["schemas"]["RolloutOutlook"] | null;
+            /**
+             * Checkedat
+             * @description The latest step, whose figures these are.
+             */
+            checkedAt: string | null;
+            decision: components["schemas"]["Decision"] | null;
+            /** Recent */
+            recent: components["schemas"]["Recent"][];
+            stageTraffic: components["schemas"]["StageTraffic"] | null;
+            /** @description If it is kept, and there is a snapshot. */
+            saved: components["schemas"]["Saved"] | null;
+            /** History */
+            history: components["schemas"]["Change"][];
+            /**
+             * Actions
+             * @description What a person can do with it now.
+             */
+            actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
+            /** Unsentmessages */
+            unsentMessages: number;
+            plan: components["schemas"]["Plan"];
+        };
+        /** Terms */
+        Terms: {
+            /** Marginpoints */
+            marginPoints: number;
+            /** Guardmarginpoints */
+            guardMarginPoints: number;
+            /** Slowafterms */
+            slowAfterMs: number | null;
+            /** Filters */
+            filters: {
+                [key: string]: string;
+            };
+            /** Timezone */
+            timeZone: string;
+            /**
+             * Stages
+             * @description The candidate's shares. Empty with `follows`.
+             */
+            stages: number[];
+            /** Holdhours */
+            holdHours: number;
+            /** Maxdays */
+            maxDays: number;
+            /** Advise */
+            advise: boolean;
+            follows: components["schemas"]["Followed"] | null;
         };
         /** Thumb */
         Thumb: {
@@ -2545,6 +3086,399 @@ export interface operations {
             };
         };
     };
+    plan_rollout: {
+        parameters: {
+            query?: {
+                timeZone?: string;
+                from?: string;
+                margin?: number;
+                guardMargin?: number;
+                slowAfterMs?: number;
+                model?: string;
+                turnClass?: "full" | "digestOnly" | "retrieved" | "none";
+                agent?: string;
+                appVersion?: string;
+                stages?: string;
+                hold?: string;
+                maxDays?: number;
+                advise?: boolean;
+                dimension?: string;
+                control?: string;
+                candidate?: string;
+                share?: number;
+                days?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rollout"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description No rollout has that name. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    start_rollout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AskedTerms"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StartedRollout"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Its state does not allow that, or it changed meanwhile. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_rollouts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolloutList"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    change_rollout: {
+        parameters: {
+            query?: {
+                version?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+                action: "pause" | "resume" | "advance" | "keep" | "roll-back";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rollout"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description No rollout has that name. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Its state does not allow that, or it changed meanwhile. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     post_answer: {
         parameters: {
             query?: never;
@@ -2605,6 +3539,57 @@ export interface operations {
             };
             /** @description The table is unavailable. Send the same request again. */
             503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_arm: {
+        parameters: {
+            query: {
+                userId: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChosenArm"];
+                };
+            };
+            /** @description Not signed, or IAM does not allow it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description This deployment has a host, or is local and does not allow recording. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -1,4 +1,4 @@
-"""Check the table, some of its rows, the prices, the host and the routes. Changes nothing."""
+"""Check the tables, some rows, the prices, the host and the routes. Changes nothing."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -11,10 +11,16 @@ from response_feedback.api.inputs import explain
 from response_feedback.errors import FeedbackError
 from response_feedback.model import Output
 from response_feedback.settings import BaseUrl
-from response_feedback_cli.commands.options import add_table, client_from, table_from
+from response_feedback_cli.commands.options import (
+    add_state_table,
+    add_table,
+    client_from,
+    table_from,
+)
 from response_feedback_cli.operations.check_prices import check_prices
 from response_feedback_cli.operations.check_routes import check_host, check_site
 from response_feedback_cli.operations.check_rows import check_rows
+from response_feedback_cli.operations.check_state import check_state
 from response_feedback_cli.operations.check_table import check_table
 from response_feedback_cli.operations.findings import Finding, note
 from response_feedback_cli.output import show
@@ -28,6 +34,7 @@ class Diagnosis(Output):
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
+    add_state_table(parser)
     parser.add_argument(
         "--host-api-url",
         type=_url,
@@ -60,6 +67,7 @@ def _checks(arguments: Namespace) -> Iterator[Finding]:
     if not any(one.level == "problem" and one.subject != "TTL" for one in of_table):
         yield from check_rows(table_from(arguments))
     yield check_prices(datetime.now(UTC).date())
+    yield from check_state(table_from(arguments).beside(getattr(arguments, "state table", None)))
     if arguments.host_api_url:
         yield from check_host(arguments.host_api_url)
     else:

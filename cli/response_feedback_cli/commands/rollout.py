@@ -95,7 +95,7 @@ def _start(arguments: Namespace) -> None:
 def _check(arguments: Namespace) -> None:
     stepper = _made(Stepper, arguments)
     step = stepper.take(stepper.store.everything())
-    listed = [] if arguments.json else _made(Rollouts, arguments).all().rollouts
+    listed = _made(Rollouts, arguments).all(with_savings=False).rollouts
     show(step, rollout_text.step_lines(step, listed), as_json=arguments.json)
     if step.problems:
         raise FeedbackError(" ".join(step.problems))

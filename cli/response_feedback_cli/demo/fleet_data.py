@@ -55,7 +55,7 @@ def fleet_rows(now: datetime, own_paths: Collection[str] = ()) -> Iterator[Row]:
         started = now - timedelta(days=rng.uniform(0.2, BAD_RELEASE_DAYS if is_bad else 28))
         user_id, session_id = f"synthetic-{number}", f"fleet-{number}"
         costs, thumbs = _rated_turns(rng, user_id, session_id, started, is_bad=is_bad)
-        _stamp_all(session_id, costs, thumbs, now, own_paths)
+        stamp_all(session_id, costs, thumbs, now, own_paths)
         up, down = Counts.of(thumb["value"] for thumb in thumbs)
         yield session_row(user_id, session_id, started, thumbsUp=up, thumbsDown=down)
         yield from costs + thumbs
@@ -169,7 +169,7 @@ def _tools(rng: random.Random, turn_class: TurnClass) -> list[ToolUse]:
     return [*searches, READ_PAGES] if turn_class == "retrieved" else searches
 
 
-def _stamp_all(
+def stamp_all(
     session_id: str, costs: list[Row], thumbs: list[Row], now: datetime, own_paths: Collection[str]
 ) -> None:
     """As the scheduled function would have left them."""

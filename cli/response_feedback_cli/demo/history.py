@@ -19,11 +19,15 @@ if TYPE_CHECKING:
 
 
 def load_history(
-    table: "EmulatedTable", history: Iterable[Row], store: Store, own_paths: Collection[str]
+    table: "EmulatedTable",
+    history: Iterable[Row],
+    already_there: Iterable[Row],
+    store: Store,
+    own_paths: Collection[str],
 ) -> None:
     # moto sorts the whole table for every query, which is quicker if it is in order already.
     rows = sorted(history, key=_key)
-    whole_table = _RowsAtHand(table, sorted([*table.scan()["Items"], *rows], key=_key), own_paths)
+    whole_table = _RowsAtHand(table, sorted([*already_there, *rows], key=_key), own_paths)
     sweep = Sweep(whole_table, store, ReadBudget(units_per_second=1), counters_on=True)
     sweeping = in_background(sweep.refresh_all)
     write_rows(table, rows)

@@ -9,17 +9,20 @@ from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.settings import TABLE_VARIABLE, Settings
+from response_feedback.messages.topic import Message
+from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.fleet_data import DIMENSIONS, fleet_rows
 from response_feedback_cli.demo.history import load_history
 from response_feedback_cli.demo.quick_reports import with_quick_reports
+from response_feedback_cli.demo.rollouts import DemoRollouts
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import CONSOLE, site
 from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
 from response_feedback_cli.local.dynamodb import (
+    create_state_table,
     create_table,
     emulated_dynamodb,
     how_to_reach,
@@ -29,6 +32,7 @@ from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
 
 EMULATOR_SECONDS = 25
+STATE_TABLE = "demo-feedback-state"
 
 
 def launch(port: int, table_name: str) -> None:
@@ -41,21 +45,39 @@ def launch(port: int, table_name: str) -> None:
         snapshot = running.enter_context(TemporaryDirectory(prefix="response-feedback-demo-"))
         print("Loading synthetic data…", file=sys.stderr)
         os.environ.setdefault("FEEDBACK_DIMENSIONS", DIMENSIONS)
-        own_paths = Settings.from_environment("feedback_dimensions").feedback_dimensions.values()
-        load_history(table, fleet_rows(datetime.now(UTC), own_paths), store_at(snapshot), own_paths)
-        host = stand_in_host(conversations)
-
-        for name in [name for name in os.environ if name.startswith("JWT_")]:
-            del os.environ[name]
         for config in (IN_A_REQUEST, FOR_PAGES):
             # The emulator answers one call at a time, so a click can queue behind several reports.
             config.read_timeout = EMULATOR_SECONDS  # type: ignore[attr-defined]
+        settings = Settings.from_environment("feedback_dimensions")
+        own_paths = settings.feedback_dimensions.values()
+        rollouts = DemoRollouts(table, create_state_table(STATE_TABLE).name, settings)
+        written = [*table.scan()["Items"], *rollouts.play()]
+        history = fleet_rows(datetime.now(UTC), own_paths)
+        load_history(table, history, written, store_at(snapshot), own_paths)
+        host = stand_in_host(conversations)
+
+        for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
+            del os.environ[name]
+        os.environ[STATE_TABLE_VARIABLE] = STATE_TABLE
         os.environ[TABLE_VARIABLE] = table_name
         os.environ["SNAPSHOT_URL"] = snapshot
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))
         url = running.enter_context(serving(site(gateway(), host, conversations), port))
-        print(_welcome(url, table_url, table_name, snapshot), flush=True)
+        told: list[Message] = []
+        rollouts.step(told.append, url + CONSOLE)
+        print(
+            _welcome(url, table_url, table_name, snapshot),
+            *map(_as_told, told),
+            sep="\n",
+            flush=True,
+        )
         threading.Event().wait()
+
+
+def _as_told(message: Message) -> str:
+    """As a comment, so that all of the output can be pasted into a shell."""
+    lines = [f"The topic was told: {message.subject}", *filter(None, message.text.splitlines())]
+    return "".join(f"# {line}\n" for line in lines)
 
 
 def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
@@ -82,10 +104,13 @@ curl -b {SESSION_COOKIE}=admin {url}/api/admin/feedback/fleet
 curl -i {write} -X DELETE {session}/messages/3/feedback
 
 # Point the operator commands at the demo's table
-{how_to_reach(table_url, table_name)} SNAPSHOT_URL={shlex.quote(snapshot)} \
+{how_to_reach(table_url, table_name, STATE_TABLE)} SNAPSHOT_URL={shlex.quote(snapshot)} \
 FEEDBACK_DIMENSIONS={shlex.quote(os.environ["FEEDBACK_DIMENSIONS"])}
 
 # Then ask whether to keep the small model, and whether anything got worse
 response-feedback decide --dimension variant --control control --candidate small --from {began}
 response-feedback watch
+
+# See two rollouts that ran themselves
+response-feedback rollout list
 """

@@ -92,7 +92,9 @@ _TODO: dict[Answerer, str] = {
 
 
 def _path(route: Route) -> str:
-    return route.path.format(sessionId="preview-doctor", messageId=0, agentId="doctor")
+    return route.path.format(
+        sessionId="preview-doctor", messageId=0, agentId="doctor", name="doctor", action="pause"
+    )
 
 
 def _found(who: Answerer, status: int | None) -> str:

@@ -29,9 +29,10 @@ class ConsoleSettings(Output):
 
 
 @cache
-def console_page(session_url: str | None) -> Reply:
-    link = f' session-url="{escape(session_url)}"' if session_url else ""
-    body = f"<feedback-console{link}></feedback-console>{_NO_SCRIPT}"
+def console_page(session_url: str | None, csrf_cookie: str | None = None) -> Reply:
+    given = {"session-url": session_url, "csrf-cookie": csrf_cookie}
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in given.items() if value)
+    body = f"<feedback-console{attributes}></feedback-console>{_NO_SCRIPT}"
     return _reply(200, page(_TITLE, body, bundle(), may_call_api=True))
 
 

@@ -1,6 +1,7 @@
 """Roughly how long a run needs, if its arms are equal. docs/statistics.md has the method."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from math import ceil
 from typing import Literal
 
@@ -16,6 +17,8 @@ from response_feedback.rollouts.run import Terms
 from response_feedback.rollouts.wording import share_words
 
 EVEN = 0.5
+# A run is kept at its first lucky look. In simulations, that is worth about a tenth of the margin.
+LUCK = 1.1
 _MARGINS = [half_points / 2 for half_points in range(2, 101)]
 _SHARES = [0.01, 0.02, *(twentieths / 20 for twentieths in range(1, 11))]
 
@@ -42,7 +45,12 @@ class Plan(Output):
     warnings: list[PlanWarning]
 
 
-def plan_for(terms: Terms, pace: Pace | None, fit_days: int, minimum_n: int) -> Plan:
+def plan_for(
+    terms: Terms, pace: Pace | None, fit_days: int | None, now: datetime, minimum_n: int
+) -> Plan:
+    """Its days count from the first that is judged, which for followed arms can be long ago."""
+    allowed = terms.max_days + ((now - terms.follows.since).days if terms.follows else 0)
+    fit_days = fit_days or allowed
     stages = terms.stages or [(terms.follows and terms.follows.planned_share) or EVEN]
     hold_days = terms.hold_hours / 24 if terms.stages else 0
 
@@ -59,11 +67,11 @@ def plan_for(terms: Terms, pace: Pace | None, fit_days: int, minimum_n: int) -> 
     )
     least = _least_days(stages, hold_days)
     warnings = []
-    if least > terms.max_days or (pace and (plan.days or MOST_DAYS) > terms.max_days):
-        how = "cannot" if least > terms.max_days else "is unlikely to"
-        sentence = f"It {how} be kept within its {terms.max_days} days, and would end undecided."
+    if least > allowed or (pace and (plan.days or MOST_DAYS) > allowed):
+        how = "cannot" if least > allowed else "is unlikely to"
+        sentence = f"It {how} be kept within its {allowed} days, and would end undecided."
         warnings = [PlanWarning(code="tooSlow", sentence=sentence)]
-    sentence = " ".join(_sentences(plan, terms.margin_points, stages, least))
+    sentence = " ".join(_sentences(plan, terms, stages, least))
     return plan.model_copy(update={"sentence": sentence, "warnings": warnings})
 
 
@@ -77,7 +85,7 @@ def _days(
     *earlier, last = (4 * share * (1 - share) for share in stages)  # A day's worth, at each.
     for days in range(_least_days(stages, hold), at_most + 1):
         even_days = hold * sum(earlier) + (days - hold * len(earlier)) * last
-        if choose(pace.as_after(even_days, days), margin / 100, minimum_n)[0] == "keep":
+        if choose(pace.as_after(even_days, days), LUCK * margin / 100, minimum_n)[0] == "keep":
             return days
     return None
 
@@ -91,14 +99,15 @@ def _basis(pace: Pace) -> Basis:
     )
 
 
-def _sentences(plan: Plan, margin: float, stages: Sequence[float], least: int) -> Iterator[str]:
+def _sentences(plan: Plan, terms: Terms, stages: Sequence[float], least: int) -> Iterator[str]:
     if not (basis := plan.basis):
         yield "The last four weeks have too few thumbs to say how long it needs."
         yield f"It takes at least {least} days to be kept."
         return
     needs = f"about {plan.days} days" if plan.days else "over a year"
     shares = listed([share_words(share) for share in stages])
-    yield f"At {shares}, with a margin of {margin:g} points, an equal candidate needs {needs}."
+    margin, in_all = f"{terms.margin_points:g} points", " from its first day" * bool(terms.follows)
+    yield f"At {shares}, with a margin of {margin}, an equal candidate needs {needs}{in_all}."
     yield (
         f"That is from {basis.thumbs:,} thumbs by {basis.users:,} people in the last "
         f"{basis.days} day{'s' * (basis.days != 1)}, if they all take part."
@@ -107,7 +116,7 @@ def _sentences(plan: Plan, margin: float, stages: Sequence[float], least: int) -
     if plan.margin_to_fit:
         ways.append(f"a margin of {plan.margin_to_fit:g} points or more")
     if plan.share_to_fit:
-        ways.append(f"one stage of {share_words(plan.share_to_fit)} or more")
+        ways.append(f"a steady share of {share_words(plan.share_to_fit)} or more")
     if ways:
         yield f"To be kept within {plan.fit_days} days, it needs {', or '.join(ways)}."
     else:

@@ -65,7 +65,7 @@ class Rollouts:
 
     def plan(self, asked: PlanQuestion) -> Plan:
         terms = asked.fixed(self._settings, self._now())
-        return self._plan(terms, asked.days or terms.max_days)
+        return self._plan(terms, asked.days)
 
     def start(self, typed_name: str, asked: AskedTerms, through: Through) -> StartedRollout:
         name, terms = rollout_name(typed_name), asked.fixed(self._settings, self._now())
@@ -73,7 +73,7 @@ class Rollouts:
         if last and last.run.is_open:
             state = STATE_WORDS[last.run.state]
             raise Conflict(f"{name} is already {state}, and its terms are fixed. End it first.")
-        plan = self._plan(terms, terms.max_days)
+        plan = self._plan(terms)
         if last and last.run.state == "kept" and last.run.terms.stages:
             plan = plan.model_copy(update={"warnings": [*plan.warnings, _WAS_KEPT]})
 
@@ -106,13 +106,13 @@ class Rollouts:
         check = self._store.check_on(run)
         return Rollout.of(run, check, self._now(), self._savings([(run, check)], []).get(run.name))
 
-    def all(self) -> RolloutList:
+    def all(self, *, with_savings: bool = True) -> RolloutList:
         found = self._store.everything()
         runs = [stored.run for stored in found.runs]
         runs.sort(key=lambda run: (run.is_open, run.history[-1].at), reverse=True)
         checked = list(zip(runs, self._store.checks_on(runs), strict=True))
         warnings = list(found.unreadable)
-        saved, now = self._savings(checked, warnings), self._now()
+        saved, now = self._savings(checked if with_savings else [], warnings), self._now()
         return RolloutList(
             rollouts=[Rollout.of(run, check, now, saved.get(run.name)) for run, check in checked],
             saved_usd=round(sum(one.usd for one in saved.values()), 2) if saved else None,
@@ -120,11 +120,12 @@ class Rollouts:
             warnings=warnings,
         )
 
-    def _plan(self, terms: Terms, fit_days: int) -> Plan:
+    def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
         now, minimum_n = self._now(), self._settings.feedback_arm_minimum_n
         question = question_on(terms, now - LOOKS_BACK, self._settings)
         with self._loader.load(question, question.span(now), now) as loaded:
-            plan = plan_for(terms, pace_of(question, loaded, now, minimum_n), fit_days, minimum_n)
+            pace = pace_of(question, loaded, now, minimum_n)
+        plan = plan_for(terms, pace, fit_days, now, minimum_n)
         return plan.model_copy(update={"warnings": [*plan.warnings, *self._of_setup(terms)]})
 
     def _of_setup(self, terms: Terms) -> Iterator[PlanWarning]:

@@ -32,10 +32,10 @@ def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: boo
     )
     if decision.obstacle:
         parts += [decision.obstacle.sentence, f"So far: {figures}."]
-    elif by_thumbs != decision.decision:
-        parts.append(f"The thumbs do not change that: {figures}.")
-    else:
+    elif by_thumbs == decision.decision:
         parts.append(f"{_of_thumbs(decision, looks_worse=looks_worse)}: {figures}.")
+    elif decision.of_candidate.n or decision.of_control.n:
+        parts.append(f"The thumbs do not change that: {figures}.")
     if any(one.code == "beforeAfter" for one in decision.warnings):
         parts.append(BEFORE_AFTER)
     parts += _of_waiting(decision)

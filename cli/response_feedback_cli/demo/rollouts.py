@@ -1,0 +1,142 @@
+"""Two synthetic rollouts, run two months ago by the real hash and the real step.
+
+One candidate is cheaper and rated the same. The other fails a third of its answers. They are that
+old so that they leave the last four weeks' report as it was planted.
+"""
+
+import random
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from boto3.dynamodb.types import TypeDeserializer
+
+from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.jobs import STEP_ROLLOUTS
+from response_feedback.messages.topic import Send
+from response_feedback.recording.cost_row import Spent
+from response_feedback.recording.cost_row import cost_row as recorded_row
+from response_feedback.recording.inputs import Facts, Message
+from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.stepping import Stepper
+from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms
+from response_feedback.settings import Settings
+from response_feedback.state.assignment import gets_candidate
+from response_feedback.table import values
+from response_feedback.table.client import FOR_PAGES, shared_client
+from response_feedback.table.table import Table
+from response_feedback_cli.demo.fleet_data import stamp_all
+from response_feedback_cli.demo.host_rows import Row, cost_row, session_row, thumb_row, write_rows
+
+if TYPE_CHECKING:
+    from mypy_boto3_dynamodb.service_resource import Table as EmulatedTable
+
+CONTROL, CONTROL_USD = "synthetic-large", 0.24
+USERS, DOWN_RATE = 1500, 0.08
+
+
+class Script(NamedTuple):
+    name: str
+    terms: dict[str, str]
+    candidate: str
+    candidate_usd: float
+    failing: float
+    rated: float
+    began_days_ago: int
+    between_steps: timedelta  # Longer than the schedule's where that saves the demo's time.
+    answers_between_steps: int
+
+
+SCRIPTS = (
+    Script(
+        "cheaper-model",
+        {"stages": "25%,50%", "margin": "10", "hold": "3d"},
+        "synthetic-small",
+        candidate_usd=0.06,
+        failing=0,
+        rated=0.5,
+        began_days_ago=80,
+        between_steps=4 * DAY,
+        answers_between_steps=440,
+    ),
+    Script(
+        "cheapest-model",
+        {"stages": "25%,50%"},
+        "synthetic-tiny",
+        candidate_usd=0.02,
+        failing=0.33,
+        rated=0,
+        began_days_ago=60,
+        between_steps=STEP_ROLLOUTS.every,
+        answers_between_steps=100,
+    ),
+)
+
+
+class DemoRollouts:
+    def __init__(self, table: "EmulatedTable", state_table: str, settings: Settings) -> None:
+        self._emulated, self._settings = table, settings
+        self._now = datetime.now(UTC)
+        own_paths = settings.feedback_dimensions.values()
+        self._table = Table(shared_client(FOR_PAGES), table.name, lambda: self._now, own_paths)
+        self._store = Store(self._table.beside(state_table))
+
+    def play(self) -> list[Row]:
+        """Writes their rows as it goes, and returns them."""
+        rows, today = [], self._now
+        for script in SCRIPTS:
+            rng, self._now = random.Random(script.name), today - script.began_days_ago * DAY
+            terms = AskedTerms.model_validate(script.terms).fixed(self._settings, self._now)
+            run = Run.started(script.name, terms, script.name, "command", self._now, None)
+            self._store.put(run, None)
+            while run.is_open:
+                latest = list(self._traffic(rng, script, run))
+                write_rows(self._emulated, latest)
+                rows += latest
+                self._now += script.between_steps
+                self.step()
+                run = self._store.get(script.name).run
+        return rows
+
+    def step(self, send: Send | None = None, console_url: str | None = None) -> None:
+        settings = self._settings.model_copy(update={"feedback_console_url": console_url})
+        stepper = Stepper(self._store, Loader(self._table), settings, send, self._table.now)
+        if problems := stepper.take(self._store.everything()).problems:
+            raise RuntimeError(problems)
+
+    def _traffic(self, rng: random.Random, script: Script, run: Run) -> Iterator[Row]:
+        for _ in range(script.answers_between_steps):
+            user_id, at = (
+                f"trial-{rng.randrange(USERS)}",
+                self._now + script.between_steps * rng.random(),
+            )
+            session_id = f"trial-{rng.getrandbits(48):012x}"
+            mark = run.mark_for(user_id)
+            assert mark
+            is_candidate = gets_candidate(mark)
+            model, usd = (
+                (script.candidate, script.candidate_usd) if is_candidate else (CONTROL, CONTROL_USD)
+            )
+            has_failed = rng.random() < (script.failing if is_candidate else 0)
+            recorded = recorded_row(
+                Message(user_id=user_id, session_id=session_id, message_id=1),
+                Facts(model_id=model, outcome="error" if has_failed else "completed"),
+                []
+                if has_failed
+                else [Spent(model, cost_usd=round(usd * rng.uniform(0.7, 1.3), 6))],
+                is_attempt=True,
+                marks=[mark],
+            )
+            encoded: Any = values.encode(recorded)
+            answer = cost_row(user_id, session_id, at, **TypeDeserializer().deserialize(encoded))
+            yield answer
+            if not has_failed and rng.random() < script.rated:
+                value = -1 if rng.random() < DOWN_RATE else 1
+                thumb = thumb_row(user_id, session_id, 1, value, at)
+                stamp_all(session_id, [answer], [thumb], at, self._table.own_paths)
+                yield session_row(
+                    user_id, session_id, at, thumbsUp=int(value > 0), thumbsDown=int(value < 0)
+                )
+                yield thumb

@@ -1,0 +1,45 @@
+"""The state table, who may use it, and where a change to it is told."""
+
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
+from constructs import Construct
+
+from response_feedback.settings import STATE_TABLE_VARIABLE
+from response_feedback.table.keys import ROLLOUTS
+
+from .nag import acknowledge
+from .own_table import keyed_table
+
+
+class State:
+    def __init__(self, scope: Construct, *, is_lasting: bool) -> None:
+        self.table = keyed_table(scope, "StateTable", is_lasting=is_lasting)
+        if not is_lasting:
+            acknowledge(self.table, "DDB3", "A sandbox's state goes when its stack does.")
+
+    def for_choosing(self) -> iam.PolicyStatement:
+        return iam.PolicyStatement(
+            actions=["dynamodb:Query"],
+            resources=[self.table.table_arn],
+            conditions={"ForAllValues:StringEquals": {"dynamodb:LeadingKeys": [ROLLOUTS]}},
+        )
+
+    def let_choose(self, function: lambda_.Function) -> None:
+        function.add_environment(STATE_TABLE_VARIABLE, self.table.table_name)
+        function.add_to_role_policy(self.for_choosing())
+
+    def let_change(
+        self, function: lambda_.Function, topic_arn: str | None, console_url: str | None
+    ) -> None:
+        function.add_environment(STATE_TABLE_VARIABLE, self.table.table_name)
+        actions = [f"dynamodb:{action}" for action in ("GetItem", "Query", "UpdateItem")]
+        function.add_to_role_policy(
+            iam.PolicyStatement(actions=actions, resources=[self.table.table_arn])
+        )
+        if console_url:
+            function.add_environment("FEEDBACK_CONSOLE_URL", console_url)
+        if topic_arn:
+            function.add_environment("FEEDBACK_TOPIC_ARN", topic_arn)
+            function.add_to_role_policy(
+                iam.PolicyStatement(actions=["sns:Publish"], resources=[topic_arn])
+            )

@@ -1,0 +1,128 @@
+// A decision's cards, whether it was asked for or a rollout's step took it.
+
+/** @import { Api } from "./types.js" */
+/** @import { Say } from "./format.js" */
+/** @import { Links } from "./links.js" */
+import { card, muted, warning } from "./admin-element.js";
+import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
+import { fill, h, svg } from "./dom.js";
+import { dateOf, day } from "./format.js";
+import { GUARDRAIL_LABELS, guardrailTable } from "./guardrails.js";
+import { actions, ofDays, ofMergedArm } from "./links.js";
+import { chart, figure, grid, horizontal, overTime, scale, upward } from "./plots.js";
+import { foldedTable, scrollingTable, TABLE_LABELS } from "./tables.js";
+import {
+  armName,
+  dimensionName,
+  filterPhrases,
+  inPoints,
+  savingView,
+  sideCounts,
+  windowPhrase,
+} from "./words.js";
+
+export const DECISION_LABELS = {
+  ...TABLE_LABELS,
+  ...GUARDRAIL_LABELS,
+  keep: "Keep it",
+  rollBack: "Roll it back",
+  wait: "Wait",
+  history: "Day by day",
+  historyPlot:
+    "Each bar is where the difference in down rate could be, in points, on all thumbs up to that day. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
+  noHistory: "No day has enough thumbs for an interval yet.",
+  marginLine: "margin",
+  decision: "Decision",
+  difference: "Difference, points",
+  candidateN: "n, on trial",
+  controlN: "n, compared with",
+};
+
+export const DECISION_CSS = `${PLOT_CSS}${TABLE_CSS}
+.decided h2 { font-size: 28px; line-height: 1.2; color: var(--tone) }
+[part=sentence] { font-size: 16px }
+.chart { height: 280px }
+.zero { stroke: var(--muted) }
+.interval { stroke-width: 4; opacity: .55 }
+circle { stroke: var(--tone) }`;
+
+/** Those that its sentence does not already hold. @param {Api["Decision"]} decision */
+export const warningsView = (decision) =>
+  decision.warnings
+    .filter(({ sentence }) => !decision.sentence?.includes(sentence))
+    .map(({ sentence }) => warning(sentence));
+
+/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} title */
+export function verdictView(decision, links, say, title = say(decision.decision)) {
+  const { dimension, candidate, control, saving } = decision;
+  const [ofCandidate, ofControl] = [candidate, control].map((key) =>
+    links.within(ofMergedArm(dimension, key)),
+  );
+  const counts = sideCounts(
+    [
+      [armName(dimension, candidate, say), ofCandidate.count(decision.ofCandidate.n)],
+      [armName(dimension, control, say), ofControl.count(decision.ofControl.n)],
+    ],
+    say,
+  );
+  const scope = [dimensionName(dimension, say), windowPhrase(decision.window, say)];
+  const body = [
+    h("p", { part: "sentence" }, decision.sentence),
+    decision.priceNote && muted(decision.priceNote),
+    // Beside "Roll it back", a saving would read as advice. The sentence has the dollars.
+    saving && decision.decision !== "rollBack" && savingView(saving, say),
+    muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
+    actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
+  ];
+  return h("div", { class: `decided ${decision.decision}` }, card(title, body));
+}
+
+/** @param {Api["Decision"]} decision @param {Say} say @param {string} title */
+export function guardrailsView(decision, say, title = say("guardrails")) {
+  const { dimension, candidate, control, guardMarginPoints: margin } = decision;
+  const arms = [candidate, control].map((key) => armName(dimension, key, say));
+  const table = scrollingTable(title, ...guardrailTable(decision, arms, say), say);
+  return card(title, fill(table, { part: "guardrails" }), muted(say("guardrailsMean", { margin })));
+}
+
+/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} [note] */
+export function historyView(decision, links, say, note) {
+  const { window, history, marginPoints, dimension, candidate, control } = decision;
+  const margin = marginPoints / 100;
+  const bounds = history.flatMap(({ difference }) =>
+    difference ? [difference.low, difference.high] : [],
+  );
+  if (!bounds.length) return card(say("history"), muted(say("noHistory")));
+  const gaps = scale([margin, ...bounds]);
+  const looks = history.map((look) => ({
+    name: day(look.date),
+    tone: look.decision,
+    title: look.difference ? say("differenceValue", inPoints(look.difference)) : "–",
+    estimate: look.difference,
+  }));
+  const y = upward(gaps.share(margin));
+  const plot = chart(
+    grid(gaps, (tick) => `${tick > 0 ? "+" : ""}${Number((tick * 100).toFixed(1))}`),
+    horizontal(upward(gaps.share(0)), "zero"),
+    horizontal(y, "baseline"),
+    svg("text", { x: 2, y, dy: -4 }, say("marginLine")),
+    overTime(looks, gaps),
+  );
+  const rows = history.map((look, at) => {
+    const soFar = links.within(ofDays(dateOf(window.start), look.date, window));
+    return [
+      look.date,
+      say(look.decision),
+      looks[at].title,
+      soFar.count(look.ofCandidate.n, ofMergedArm(dimension, candidate)),
+      soFar.count(look.ofControl.n, ofMergedArm(dimension, control)),
+    ];
+  });
+  const columns = ["date", "decision", "difference", "candidateN", "controlN"];
+  return card(
+    say("history"),
+    figure(say("historyPlot"), plot),
+    note && muted(note),
+    foldedTable(say("history"), columns, rows, say),
+  );
+}

@@ -1,0 +1,98 @@
+/** @import { Api } from "./types.js" */
+/** @import { Say } from "./format.js" */
+/** @import { Links } from "./links.js" */
+import { AdminElement, card, muted, warning } from "./admin-element.js";
+import { FORM_CSS, TABLE_CSS } from "./admin-styles.js";
+import { register } from "./api-element.js";
+import { CONFIRMATION_CSS, confirmed } from "./confirmation.js";
+import { h } from "./dom.js";
+import { moment } from "./format.js";
+import { GUARDRAIL_LABELS } from "./guardrails.js";
+import { FORM_LABELS, RolloutForm } from "./rollout-form.js";
+import {
+  ROLLOUT_LABELS,
+  ROLLOUTS_ROUTE,
+  savedWords,
+  shareWords,
+  stateBadge,
+} from "./rollout-words.js";
+import { scrollingTable } from "./tables.js";
+
+const LABELS = {
+  ...GUARDRAIL_LABELS,
+  ...ROLLOUT_LABELS,
+  ...FORM_LABELS,
+  all: "All rollouts",
+  none: "None has been started yet.",
+  since: "Since",
+  soFar: "So far",
+  total: "In all, the kept ones {saved} (n={n}). That is an estimate.",
+  startQuestion: "Start {name}?",
+  startEffect: "Within 30 seconds, the first stage's share of users get the candidate.",
+  followEffect: "It judges the two arms and tells you. It changes nothing for users.",
+};
+
+const CSS = `${FORM_CSS}${TABLE_CSS}${CONFIRMATION_CSS}
+:host { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px }
+form { margin: 0 }
+[role=status].stack { gap: 8px; min-height: 3em; align-content: start }`;
+
+/**
+ * The console's list of rollouts, and the form that starts one.
+ * @extends {AdminElement<Api["RolloutList"]>}
+ */
+export class FeedbackRollouts extends AdminElement {
+  static observedAttributes = ["api-base", "console-url"];
+
+  /** @type {RolloutForm | undefined} */
+  #form;
+
+  constructor() {
+    super(CSS, LABELS, "rollouts");
+  }
+
+  /** @protected */
+  update() {
+    if (!this.isConnected) return;
+    const answer = this.answerFor(ROLLOUTS_ROUTE);
+    this.show(answer, (list) => listView(list, this.links, this.say));
+    if (!answer || this.#form) return;
+    this.#form = new RolloutForm(this.say, this.client(ROLLOUTS_ROUTE), this.#start);
+    this.content.after(this.#form.view);
+  }
+
+  /** @type {import("./rollout-form.js").Start} */
+  #start = async (name, terms, doubt) => {
+    const { say } = this;
+    const effect = `${say(terms.dimension ? "followEffect" : "startEffect")} ${doubt}`;
+    const words = { question: say("startQuestion", { name }), effect, verb: say("start") };
+    const { wasTried, result } = await confirmed(this.shadowRoot, say, words, () =>
+      this.client(ROLLOUTS_ROUTE)("POST", `/${encodeURIComponent(name)}`, terms),
+    );
+    if (result) this.#form?.reset();
+    if (wasTried) this.refresh();
+  };
+}
+
+/** @param {Api["RolloutList"]} list @param {Links} links @param {Say} say */
+function listView({ rollouts, savedUsd, savedN, warnings }, links, say) {
+  const rows = rollouts.map(({ name, state, share, saved, history, terms }) => [
+    links.toView("rollouts", { name }, name) ?? name,
+    stateBadge(state, say),
+    shareWords(share, say),
+    moment(history[history.length - 1].at, terms.timeZone),
+    saved ? savedWords(saved.usd, say) : state === "kept" ? say("notTracked") : "–",
+  ]);
+  const columns = ["name", "stateColumn", "shareColumn", "since", "soFar"];
+  return [
+    warnings.map(warning),
+    card(
+      say("all"),
+      rows.length ? scrollingTable(say("all"), columns, rows, say) : muted(say("none")),
+      savedUsd !== null &&
+        h("p", {}, say("total", { saved: savedWords(savedUsd, say), n: savedN })),
+    ),
+  ];
+}
+
+register("feedback-rollouts", FeedbackRollouts);
