@@ -16,7 +16,12 @@ from botocore.handlers import BUILTIN_HANDLERS
 from response_feedback.observability import logger
 from response_feedback.settings import Settings
 from response_feedback.table.client import shared_client
-from response_feedback_cli.local.dynamodb import create_table, emulated_dynamodb, use_only
+from response_feedback_cli.local.dynamodb import (
+    create_state_table,
+    create_table,
+    emulated_dynamodb,
+    use_only,
+)
 from response_feedback_cli.local.server import serving
 from response_feedback_cli.main import main
 from tests.support import tiers
@@ -105,11 +110,15 @@ def pauses(monkeypatch):
 @pytest.fixture
 def table(emulator, wire):
     resource = create_table(f"table-{uuid.uuid4()}")
-    resource.meta.client.meta.events.unregister("before-send.dynamodb", wire)
+    state = create_state_table(f"state-{resource.name}")
+    for made in (resource, state):
+        made.meta.client.meta.events.unregister("before-send.dynamodb", wire)
+    os.environ["FEEDBACK_STATE_TABLE"] = state.name
     wire.reset()
     os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = resource.name
-    yield HostTable(resource)
+    yield HostTable(resource, state)
     resource.delete()
+    state.delete()
 
 
 @pytest.fixture

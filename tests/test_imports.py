@@ -7,7 +7,15 @@ import pytest
 from tests.support.project import run
 from tests.support.responses import anthropic
 
-COMPARE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality"}
+COMPARE = {
+    "fleet_report",
+    "list_thumbs",
+    "agent_feedback",
+    "watch_quality",
+    "rollouts",
+    "step_rollouts",
+}
+RECORD = {"post_answer", "rollout_arm"}
 READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
 # Modules that only these functions may load.
 ONLY_FOR = {
@@ -15,10 +23,12 @@ ONLY_FOR = {
     "response_feedback.conversation.service": {"messages"},
     "response_feedback.profile.summary": {"admin_profile"},
     "response_feedback.analysis": COMPARE,
+    "response_feedback.rollouts": {"rollouts", "step_rollouts"},
+    "response_feedback.state": {"rollouts", "step_rollouts", "rollout_arm"},
     "response_feedback.stamping.service": {"stamp_thumbs"},
     "response_feedback.table.costs": READ_COSTS,
-    "response_feedback.answers.turn_facts": {"post_answer", *READ_COSTS},
-    "response_feedback.answers.own_dimensions": {"post_answer", *READ_COSTS},
+    "response_feedback.answers.turn_facts": {*RECORD, *READ_COSTS},
+    "response_feedback.answers.own_dimensions": {*RECORD, *READ_COSTS},
     "response_feedback.snapshot": {"sweep_table", *COMPARE},
     "response_feedback.pages": {"console"},
     "duckdb": {"sweep_table", *COMPARE},

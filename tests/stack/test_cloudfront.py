@@ -26,7 +26,10 @@ HOSTS_OTHER_PATHS = [
     "/admin/feedback/evaluations/run",
     "/agents/a",
 ]
-OUR_PATHS = [route.path.format(sessionId="a-b_1", messageId=0, agentId="a") for route in ROUTES]
+OUR_PATHS = [
+    route.path.format(sessionId="a-b_1", messageId=0, agentId="a", name="a", action="keep")
+    for route in ROUTES
+]
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,11 @@ def a_rollout():
     return {"dimension": "model", "control": "a", "candidate": "b", "from": f"{ago(days=9):%F}"}
 
 
+def path_of(route):
+    ids = {"sessionId": "s1", "messageId": 3, "agentId": "research"}
+    return route.path.format(**ids, name="trial", action="roll-back")
+
+
 class Client:
     def __init__(self, **environment):
         with mock.patch.dict(os.environ, environment):
@@ -72,5 +77,6 @@ class Client:
         if route is GET_DECISION:
             return self.call("GET", route.path, query_string=a_rollout(), **options)
         body = {"PUT": {"value": 1}, "POST": {"kind": "copy"}}.get(route.method)
-        path = route.path.format(sessionId="s1", messageId=3, agentId="research")
-        return self.call(route.method, path, json=body, **options)
+        if route.function == "rollouts":
+            body = {} if route.method == "POST" else None
+        return self.call(route.method, path_of(route), json=body, **options)

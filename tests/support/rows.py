@@ -24,8 +24,9 @@ def judged(**scores):
 
 
 class HostTable:
-    def __init__(self, resource):
+    def __init__(self, resource, state=None):
         self.resource = resource
+        self.state = state
         self._costs_added = 0
 
     def add(self, row):

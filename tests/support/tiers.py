@@ -10,8 +10,8 @@ SHARED = {
     "synth": "templates",
     "releases": "releases",
 }
-# From tests/support/answers.py. Each runs a whole analysis, on hundreds or thousands of thumbs.
-WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on"}
+# From tests/support/. Each runs a whole analysis, on hundreds or thousands of thumbs.
+WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on", "check_on"}
 
 
 def sort_and_mark(items):

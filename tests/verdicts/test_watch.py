@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from response_feedback.analysis.watch.announcing import Announcer
+from response_feedback.messages.topic import sender
 from tests.support.answers import NOW, rated, report_on, watch_on
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
@@ -80,7 +81,7 @@ class Topic:
     def __init__(self):
         self.messages, self.value, self.is_down = [], "{}", False
         self.announcer = Announcer("arn:aws:sns:us-east-1:123456789012:alarms", "state")
-        self.announcer._sns = SimpleNamespace(publish=self._publish)
+        self.announcer._send = sender("topic", SimpleNamespace(publish=self._publish))
         self.announcer._ssm = SimpleNamespace(
             get_parameter=lambda **_: {"Parameter": {"Value": self.value}},
             put_parameter=lambda **sent: setattr(self, "value", sent["Value"]),

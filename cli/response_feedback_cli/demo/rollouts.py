@@ -13,6 +13,7 @@ from boto3.dynamodb.types import TypeDeserializer
 
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.load.loader import Loader
+from response_feedback.answers.marks import Mark
 from response_feedback.jobs import STEP_ROLLOUTS
 from response_feedback.messages.topic import Send
 from response_feedback.recording.cost_row import Spent
@@ -120,17 +121,8 @@ class DemoRollouts:
                 (script.candidate, script.candidate_usd) if is_candidate else (CONTROL, CONTROL_USD)
             )
             has_failed = rng.random() < (script.failing if is_candidate else 0)
-            recorded = recorded_row(
-                Message(user_id=user_id, session_id=session_id, message_id=1),
-                Facts(model_id=model, outcome="error" if has_failed else "completed"),
-                []
-                if has_failed
-                else [Spent(model, cost_usd=round(usd * rng.uniform(0.7, 1.3), 6))],
-                is_attempt=True,
-                marks=[mark],
-            )
-            encoded: Any = values.encode(recorded)
-            answer = cost_row(user_id, session_id, at, **TypeDeserializer().deserialize(encoded))
+            cost = None if has_failed else round(usd * rng.uniform(0.7, 1.3), 6)
+            answer = marked_row(user_id, session_id, at, model, cost, [mark])
             yield answer
             if not has_failed and rng.random() < script.rated:
                 value = -1 if rng.random() < DOWN_RATE else 1
@@ -140,3 +132,18 @@ class DemoRollouts:
                     user_id, session_id, at, thumbsUp=int(value > 0), thumbsDown=int(value < 0)
                 )
                 yield thumb
+
+
+def marked_row(
+    user_id: str, session_id: str, at: datetime, model: str, usd: float | None, marks: list[Mark]
+) -> Row:
+    """With what the recorder would write. An answer with no cost has failed."""
+    recorded = recorded_row(
+        Message(user_id=user_id, session_id=session_id, message_id=1),
+        Facts(model_id=model, outcome="error" if usd is None else "completed"),
+        [] if usd is None else [Spent(model, cost_usd=usd)],
+        is_attempt=True,
+        marks=marks,
+    )
+    encoded: Any = values.encode(recorded)
+    return cost_row(user_id, session_id, at, **TypeDeserializer().deserialize(encoded))

@@ -1,0 +1,90 @@
+import os
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+import time_machine
+from flask import Flask, request
+
+from response_feedback.rollouts.store import Store
+from response_feedback.table.client import shared_client
+from response_feedback_cli.demo.host_rows import write_rows
+from response_feedback_cli.demo.rollouts import marked_row
+from response_feedback_cli.local.server import serving
+from tests.support.rollouts import NAME
+from tests.support.rows import ago
+from tests.support.snapshots import our_table
+
+
+@pytest.fixture(autouse=True)
+def _own_retry_quota():
+    yield
+    shared_client.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def _seeded_salts(monkeypatch):
+    salts = (f"salt-{number}" for number in count())
+    drawn = SimpleNamespace(token_hex=lambda _: next(salts))
+    monkeypatch.setattr("response_feedback.rollouts.service.secrets", drawn)
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(ago(seconds=0)) as travelling:
+        yield travelling
+
+
+@pytest.fixture
+def store(table):
+    return Store(our_table().beside(table.state.name))
+
+
+@pytest.fixture
+def rollout(command):
+    """The command, with the usual name where one is needed."""
+
+    def run(action, *flags, name=NAME):
+        return command(
+            "rollout", action, *[name] * (action not in ("plan", "check", "list")), *flags
+        )
+
+    return run
+
+
+@pytest.fixture
+def topic(table):
+    """SNS on loopback."""
+    state, app = SimpleNamespace(messages=[], is_down=False), Flask(__name__)
+
+    @app.post("/")
+    def publish():
+        if state.is_down:
+            return (
+                "<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>",
+                403,
+            )
+        state.messages.append(request.form["Message"])
+        return "<PublishResponse><PublishResult/></PublishResponse>"
+
+    with serving(app) as url:
+        os.environ["AWS_ENDPOINT_URL_SNS"] = url
+        os.environ["FEEDBACK_TOPIC_ARN"] = "arn:aws:sns:us-east-1:123456789012:alarms"
+        yield state
+
+
+@pytest.fixture
+def traffic(table, store):
+    """Answers as the recorder would leave them, each by a new user."""
+    numbers = count()
+
+    def add(n, *, failing=False, names=(NAME,)):
+        runs, rows = [store.get(name).run for name in names], []
+        for user in (f"user-{next(numbers)}" for _ in range(n)):
+            marks = [run.mark_for(user) for run in runs]
+            usd = 0.03 if marks[0].arm == "control" else None if failing else 0.01
+            rows.append(marked_row(user, f"of-{user}", ago(seconds=0), "a-model", usd, marks))
+        write_rows(table.resource, rows)
+        return rows
+
+    return add

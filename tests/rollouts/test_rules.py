@@ -1,0 +1,179 @@
+"""What a step makes of a run's answers."""
+
+import pytest
+
+from response_feedback.errors import Conflict
+from response_feedback.rollouts.outlook import outlook_of
+from response_feedback.rollouts.step import MOST_CHANGES, by_hand, stepped
+from tests.support.answers import given
+from tests.support.rollouts import as_planned, check_on, day, marked, started
+
+
+def step(run, answers, on):
+    return stepped(run, check_on(run, answers, on=on), day(on))
+
+
+def outlook(run, answers, on):
+    return outlook_of(run, check_on(run, answers, on=on), day(on))
+
+
+def acted(run, action, on):
+    return by_hand(run, action, None, "command", day(on))
+
+
+def said(run):
+    (message,) = run.unsent
+    return message.text
+
+
+def test_a_stage_advances_after_its_hold_and_tells_nobody():
+    run = started()
+    answers = as_planned(run, 1000, on=1)
+    assert step(run, answers, on=1.99) == run
+    after = step(run, answers, on=2)
+    assert (after.share, after.history[-1].reason, after.unsent) == (0.25, "stagePassed", [])
+    assert outlook(after, answers, on=4.5) == "noAnswers"  # The last stage's do not count.
+
+
+def test_each_arm_needs_100_answers_from_20_users():
+    run = started(stages="50%,60%")
+    control = marked(run, "control", 100, on=1)
+    assert outlook(run, control + marked(run, "candidate", 99, on=1), on=3) == "tooFewAnswers"
+    for users, expected in ((19, "tooFewAnswers"), (20, "stagePassed")):
+        ours = [a for n in range(users) for a in marked(run, "candidate", 6, on=1, user=-1 - n)]
+        assert outlook(run, control + ours, on=3) == expected
+
+
+def test_a_pause_counts_towards_neither_the_hold_nor_the_week():
+    run = started(stages="50%")
+    answers = as_planned(run, 4000, on=0.5, down=0.2)
+    resumed = acted(acted(run, "pause", on=1), "resume", on=9)
+    assert [outlook(resumed, answers, on) for on in (9.9, 14.9, 15)] == [
+        "hold",
+        "firstWeek",
+        "noWorse",
+    ]
+
+
+def test_it_is_kept_only_at_the_last_stage_and_the_message_has_the_dollars():
+    run = started(stages="40%,50%")
+    answers = [one for on in range(8) for one in as_planned(run, 500, on=on, down=0.2)]
+    assert check_on(run, answers, on=8).decision.decision == "keep"
+    run = step(run, answers, on=8)
+    assert (run.state, run.share) == ("running", 0.5)
+    run = step(run, answers + as_planned(run, 500, on=9, down=0.2), on=10)
+    assert (run.state, run.share) == ("kept", 1)
+    assert said(run).startswith("cheaper-model was kept. Everyone now gets the candidate.")
+    assert '"candidate" saves $0.0200 an answer, or $' in said(run)
+
+
+@pytest.mark.parametrize(("harm", "is_in_doubt"), [(0.09, True), (0.3, False)])
+def test_worse_thumbs_roll_it_back_at_once_and_say_if_the_margin_may_hold(harm, is_in_doubt):
+    run = started(stages="50%")
+    run = step(run, as_planned(run, 2000, on=0.1, down=0.2, harm=harm), on=0.2)
+    assert (run.state, run.share, run.history[-1].reason) == ("rolledBack", 0, "worse")
+    assert ("may still be within the margin of 5 points" in said(run)) == is_in_doubt
+    assert "Rolling back will cost $0.0200 an answer" in said(run)
+    assert acted(run, "keep", on=1).share == 1
+
+
+def test_two_good_weeks_do_not_hide_a_new_failure():
+    run = started(stages="50%")
+    good = [one for on in range(14) for one in as_planned(run, 600, on=on + 0.5)]
+    check = check_on(run, good + as_planned(run, 200, on=14, failing=0.3), on=14.1)
+    assert check.decision.guardrails[0].status == "holds"
+    run = stepped(run, check, day(14.1))
+    assert (run.state, run.history[-1].reason) == ("rolledBack", "recentGuardrail")
+    assert "In the last 24 hours it breached a guardrail" in said(run)
+
+
+def test_an_outage_in_the_hour_of_a_step_is_blamed_on_neither_arm():
+    """By the hour alone, the candidate has most of its answers in the outage, and control few."""
+    before = started(stages="10%,90%")
+    after = acted(before, "advance", on=1)
+    answers = as_planned(before, 1000, on=1, down=0.1)
+    for arm, n in (("candidate", 900), ("control", 100)):
+        answers += marked(after, arm, n, on=1.01, down=0.6, failing=0.5)
+    check = check_on(after, answers, on=1.02)
+    assert check.decision.difference.value == check.decision.guardrails[0].difference.value == 0
+    assert stepped(after, check, day(1.02)) == after
+
+
+def test_an_earlier_runs_answers_and_a_kept_ones_are_in_neither_arm():
+    run = started(stages="50%")
+    second = run.model_copy(update={"run": 2})
+    answers = as_planned(run, 400, on=1, down=0.2, failing=0.9) + marked(second, "kept", 50, on=1)
+    check = check_on(second, answers + as_planned(second, 60, on=1, down=0.2), on=2)
+    assert (check.stage.candidate.answers, check.decision.of_candidate.n) == (30, 30)
+
+
+@pytest.mark.parametrize("candidates", [0, 500])
+def test_a_wrong_split_holds_it_and_is_told_once(candidates):
+    run = started()
+    answers = marked(run, "candidate", candidates, on=1) + marked(run, "control", 1000, on=1)
+    run = step(step(run, answers, on=3), answers, on=4)
+    assert (run.state, run.share) == ("running", 0.1)
+    assert "where 10.0% of the traffic was planned" in said(run)
+
+
+def test_a_rollout_that_no_app_asks_about_is_told_once():
+    assert "Check that the app calls choose" in said(step(step(started(), [], on=2), [], on=3))
+
+
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_it_ends_undecided_on_control(is_paused):
+    run = started(stages="50%", maxDays="10")
+    answers = as_planned(run, 400, on=1, down=0.2)
+    if is_paused:
+        run = acted(run, "pause", on=2)
+    assert step(run, answers, on=9.99).is_open
+    run = step(run, answers, on=10)
+    assert (run.state, run.share) == ("undecided", 0)
+    assert "Its 10 days are up. Everyone now gets control." in run.unsent[-1].text
+
+
+def test_with_advise_it_only_tells_and_tells_once():
+    run = started(stages="50%,60%", advise="true")
+    good, bad = as_planned(run, 400, on=1), as_planned(run, 400, on=3, failing=0.9)
+    for answers, on in ((good, 2), (good, 2.5), (good + bad, 3), (good + bad, 70)):
+        run = step(run, answers, on)
+    assert (run.state, run.share, len(run.history)) == ("running", 0.5, 1)
+    assert [one.subject for one in run.unsent] == [
+        "cheaper-model is ready for its next stage",
+        "cheaper-model should be rolled back",
+    ]
+
+
+def test_thumbs_that_were_not_all_read_decide_nothing_but_a_breach_still_does():
+    run = started(stages="50%", maxDays="7")
+    for harm, failing, state in ((0, 0, "running"), (0.3, 0, "running"), (0, 0.3, "rolledBack")):
+        check = check_on(
+            run, as_planned(run, 4000, on=1, down=0.2, harm=harm, failing=failing), on=8
+        )
+        assert stepped(run, check.model_copy(update={"unread": "So."}), day(8)).state == state
+
+
+def test_a_check_from_before_a_change_decides_nothing():
+    run = started(stages="50%")
+    check = check_on(run, as_planned(run, 4000, on=1, down=0.2), on=8)
+    resumed = acted(acted(run, "pause", on=8), "resume", on=8)
+    assert stepped(run, check, day(8)).state == "kept"
+    assert stepped(resumed, check, day(8)) == resumed
+
+
+def test_followed_arms_are_judged_from_their_first_day_and_it_says_that_it_cannot_act():
+    arms = {"dimension": "variant", "control": "a", "candidate": "B", "from": f"{day(-9):%F}"}
+    run = started(**arms)
+    answers = given("a", 1500, days=[35], down=0.2) + given("b", 1500, days=[35], down=0.2)
+    run = step(run, answers, on=0)
+    assert (run.state, run.share, run.mark_for("anyone")) == ("kept", None, None)
+    assert 'cannot act. Give everyone "B" yourself.' in said(run)
+    assert "Failures were not checked." in said(run)
+
+
+def test_a_run_that_was_changed_too_often_can_still_be_rolled_back():
+    run = started()
+    with pytest.raises(Conflict, match="changed 200 times"):  # noqa: PT012
+        for _ in range(MOST_CHANGES):
+            run = acted(acted(run, "pause", on=1), "resume", on=1)
+    assert len(acted(run, "roll-back", on=1).model_dump_json()) < 100_000

@@ -1,0 +1,240 @@
+"""The step as it is deployed, and the commands, on the emulator."""
+
+import os
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+
+from response_feedback.errors import Unavailable
+from response_feedback.recorder import Recorder
+from response_feedback.table import marked
+from response_feedback_cli.demo.host_rows import thumb_row, write_rows
+from tests.support import wire as faults
+from tests.support.responses import anthropic
+from tests.support.rollouts import NAME
+from tests.support.rows import ago
+from tests.support.stamper import run_scheduled, run_stamper
+
+FOLLOWED = "--dimension", "model", "--control", "large", "--candidate", "small"
+
+
+def step():
+    return run_scheduled("step_rollouts")
+
+
+def status(rollout, name=NAME):
+    return rollout("status", "--json", name=name).json()
+
+
+def answers_seen(rollout, name=NAME):
+    stage = status(rollout, name)["stageTraffic"]
+    return stage["candidate"]["answers"] + stage["control"]["answers"]
+
+
+def test_a_failing_candidate_is_rolled_back_with_one_message_and_no_sweep(rollout, table, topic):
+    os.environ["FEEDBACK_CONSOLE_URL"] = "https://chat.example.com/console"
+    assert "Nobody would be told" not in rollout("start", "--stages", "50%").out
+    recorder = Recorder(table.resource.name, strict=True)
+    for user in range(70):
+        ids = {"user_id": f"u{user}", "session_id": user, "message_id": 1}
+        with suppress(ZeroDivisionError), recorder.answer(**ids) as answer:
+            answer.add(answer.choose(NAME, control=anthropic, candidate=lambda: 1 / 0)())
+    assert rollout("status").code == 4
+    assert [step()["changed"], step()["changed"]] == [1, 0]
+    (message,) = topic.messages
+    assert "was rolled back" in message
+    assert "100.0% of its answers failed" in message
+    assert message.endswith("https://chat.example.com/console#/rollouts?name=cheaper-model")
+    assert rollout("status").code == 3
+    last = status(rollout)["history"][-1]
+    assert (last["through"], last["reason"]) == ("step", "guardrail")
+    assert "u1" not in str(table.state.scan()["Items"])
+
+
+def test_a_kept_one_shows_what_it_has_saved_once_there_is_a_snapshot(
+    rollout, command, table, traffic, topic, clock, tmp_path
+):
+    rollout("start", "--stages", "50%", "--margin", "45")
+    rows = traffic(280)
+    write_rows(
+        table.resource,
+        (thumb_row(r["userId"], r["sessionId"], 1, 1, ago(days=0)) for r in rows[:90]),
+    )
+    clock.shift(timedelta(minutes=30))
+    run_stamper()
+    clock.shift(timedelta(days=7))
+    step()
+    assert (rollout("status").code, status(rollout)["saved"]) == (0, None)
+    assert "saves $0.0200 an answer" in topic.messages[0]
+    assert rollout("list", "--json").json()["savedUsd"] is None
+
+    given = status(rollout)["stageTraffic"]["candidate"]["answers"] + len(traffic(30))
+    assert command("snapshot", "--to", tmp_path).code == 0
+    listed = rollout("list", "--json", "--snapshot", tmp_path).json()
+    assert listed["rollouts"][0]["saved"]["answers"] == given
+    assert listed["savedUsd"] == pytest.approx(0.02 * given)
+
+
+def test_answers_in_the_snapshot_and_in_the_index_count_once(
+    rollout, command, traffic, clock, tmp_path, wire
+):
+    rollout("start")
+    traffic(10)
+    clock.shift(timedelta(hours=3))
+    traffic(7)
+    command("snapshot", "--to", tmp_path)
+    traffic(5)
+    wire.reset()
+    read = []
+    wire.on_landed = lambda call, page: read.extend(
+        page.get("Items", []) if "IndexName" in call.parameters else []
+    )
+    assert rollout("check", "--snapshot", tmp_path).code == 0
+    assert (answers_seen(rollout), len(read)) == (22, 12)
+
+
+def test_a_step_reads_only_the_newest_answers_and_says_so(rollout, traffic, monkeypatch):
+    monkeypatch.setattr(marked, "MOST_ANSWERS", 40)
+    rollout("start", "--stages", "50%")
+    traffic(60, failing=True)
+    traffic(40)
+    rollout("check")
+    assert (status(rollout)["state"], answers_seen(rollout)) == ("running", 40)
+    assert "Only the newest" in rollout("status").out
+
+
+def test_an_answer_in_two_rollouts_counts_in_both(rollout, traffic):
+    for name in ("one", "two"):
+        rollout("start", name=name)
+    traffic(9, names=["one"])
+    traffic(5, names=["one", "two"])
+    rollout("check")
+    assert [answers_seen(rollout, name) for name in ("one", "two")] == [14, 5]
+
+
+def test_an_idle_deployment_pays_one_read(rollout, topic, wire):
+    for name, action in (("a", "keep"), ("b", "roll-back"), ("c", "pause")):
+        rollout("start", name=name)
+        rollout(action, name=name)
+    step()
+    wire.reset()
+    step()
+    assert wire.operations() == ["Query"]
+
+
+def test_a_failed_send_fails_the_step_and_is_tried_again(rollout, traffic, topic):
+    rollout("start", "--stages", "50%")
+    traffic(70, failing=True)
+    topic.is_down = True
+    with pytest.raises(Unavailable, match="The topic refused a message"):
+        step()
+    assert (rollout("status").code, status(rollout)["unsentMessages"]) == (3, 1)
+    rollout("start")  # A new run does not lose it.
+    topic.is_down = False
+    step()
+    step()
+    assert [message.split(".")[0] for message in topic.messages] == [
+        "cheaper-model was rolled back"
+    ]
+
+
+def test_a_command_with_no_topic_leaves_its_messages_to_the_step(rollout, topic):
+    arn = os.environ.pop("FEEDBACK_TOPIC_ARN")
+    assert "Nobody would be told" in rollout("start").out
+    for action in ("pause", "pause", "resume"):
+        assert "for the next scheduled step" in rollout(action).out
+    os.environ["FEEDBACK_TOPIC_ARN"] = arn
+    step()
+    assert [message.split(".")[0] for message in topic.messages] == [
+        "cheaper-model was paused",
+        "cheaper-model was resumed",
+    ]
+    del os.environ["FEEDBACK_TOPIC_ARN"]
+    assert "Nobody would be told" not in rollout("start", name="another").out
+
+
+def test_a_read_that_fails_changes_nothing_and_spares_the_other_rollouts(rollout, traffic, wire):
+    for name in ("one", "two"):
+        rollout("start", "--stages", "50%", name=name)
+        traffic(70, failing=True, names=[name])
+
+    def one_shard_fails(call):
+        return faults.denied(call) if "ROLLOUT#one#1#5" in str(call.parameters) else None
+
+    wire.inject(one_shard_fails, "Query", times=faults.ALWAYS)
+    with pytest.raises(Unavailable, match="one: The table refused Query"):
+        step()
+    assert [status(rollout, name)["state"] for name in ("one", "two")] == ["running", "rolledBack"]
+
+
+def test_followed_arms_get_the_decision_that_decide_gives_and_raise_the_alarm_for_an_hour(
+    rollout, command, table, topic, clock, tmp_path
+):
+    since = "--from", f"{ago(days=3):%F}"
+    for user in range(60):
+        model, outcome = ("small", "error") if user % 2 else ("large", "completed")
+        table.add_cost(user=f"u{user}", modelInfo={"modelId": model}, outcome=outcome, cost=0.1)
+    assert "only from a snapshot" in rollout("start", *FOLLOWED, *since).out
+    command("snapshot", "--to", tmp_path)
+    os.environ["SNAPSHOT_URL"] = str(tmp_path)
+    rollout("check")
+    assert status(rollout)["decision"] == command("decide", "--json", *FOLLOWED, *since).json()
+    assert 'cannot act. Give everyone "large" yourself.' in topic.messages[0]
+    assert rollout("check", "--json").json()["failedRollouts"] == [NAME]
+    clock.shift(timedelta(minutes=61))
+    assert rollout("check", "--json").json()["failedRollouts"] == []
+
+
+def test_only_a_followed_rollout_raises_the_alarm(rollout, monkeypatch):
+    counted = []
+    monkeypatch.setattr(
+        "response_feedback.observability.count", lambda *given: counted.append(given)
+    )
+    for name, terms in (("ours", ()), ("theirs", FOLLOWED)):
+        rollout("start", *terms, name=name)
+        rollout("roll-back", name=name)
+        step()
+    assert counted == [("FailedRollouts", 0), ("FailedRollouts", 1)]
+
+
+def test_followed_arms_are_not_judged_without_their_snapshot(rollout, command, table, tmp_path):
+    table.add_cost()
+    rollout("start", *FOLLOWED, "--from", f"{ago(days=3):%F}")
+    command("snapshot", "--to", tmp_path)
+    for segment in (tmp_path / "turns").iterdir():
+        segment.write_bytes(b"harmed")
+    result = rollout("check", "--snapshot", tmp_path)
+    assert (result.code, status(rollout)["outlook"]["code"]) == (1, "unread")
+
+
+def test_a_running_name_cannot_be_started_again_and_an_ended_one_can(rollout):
+    rollout("start", "--margin", "3")
+    refused = rollout("start", name="CHEAPER-model")
+    assert (refused.code, "already running" in refused.err) == (1, True)
+    rollout("keep")
+    assert "Most now get control again" in rollout("start").out
+    assert (status(rollout)["run"], status(rollout)["terms"]["marginPoints"]) == (2, 5)
+
+
+def test_a_roll_back_by_hand_needs_only_the_state_table(rollout, table):
+    rollout("start")
+    state = os.environ.pop("FEEDBACK_STATE_TABLE")
+    del os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"]
+    assert "Give --state-table" in rollout("roll-back").err
+    assert "The state table refused" in rollout("roll-back", "--state-table", "misspelt").err
+    assert rollout("roll-back", "--state-table", state).code == 0
+
+
+def test_a_dimension_that_is_named_like_a_new_flag_breaks_no_command(rollout):
+    os.environ["FEEDBACK_DIMENSIONS"] = "stateTable topicArn name advise"
+    assert rollout("start", "--name", "x", "--advise", "y").code == 0
+    assert status(rollout)["terms"]["filters"] == {"name": "x", "advise": "y"}
+
+
+def test_doctor_sees_a_rollout_that_no_step_looks_at(rollout, command, clock):
+    rollout("start")
+    clock.shift(timedelta(hours=2))
+    assert "no step has looked at it" in command("doctor").out
+    step()
+    assert "no step has looked at it" not in command("doctor").out

@@ -1,0 +1,69 @@
+from datetime import timedelta
+
+import pytest
+from pydantic import ValidationError
+
+from response_feedback.errors import InvalidInput
+from response_feedback.rollouts.terms import AskedTerms, question_of
+from response_feedback.settings import Settings
+from tests.support.rollouts import START, day, started
+
+FOLLOWED = {"dimension": "model", "control": "a", "candidate": "b"}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["10%,25%,50%", "10, 25, 50", "0.1;0.25;0.5", " 10 % 25 % 50 %, 100% ", [0.1, 0.25, 0.5]],
+)
+def test_stages_as_people_type_them(typed):
+    assert started(stages=typed).terms == started().terms
+
+
+@pytest.mark.parametrize(
+    ("typed", "hours"), [("2", 48), ("1,5 Days", 36), ("12h", 12), ("30 min", 0.5), (0, 0)]
+)
+def test_a_hold_as_people_type_it(typed, hours):
+    assert started(hold=typed).terms.hold_hours == hours
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        *(({"stages": one}, "rising shares") for one in ("50%,25%", "10%,10%", "95%", "100%", ",")),
+        ({"stages": "1,5,10"}, "Write each with its %"),
+        ({"stages": "100%,10%"}, "rising shares"),
+        ({"stages": "10%," * 100_000}, "up to 10"),
+        ({"hold": "a while"}, "such as 2d"),
+        ({"maxDays": "0"}, "maxDays"),
+        ({"stage": "10%"}, "takes only"),
+        ({"to": "2026-06-01"}, "takes only"),
+        ({"from": "2026-05-01"}, "go with dimension"),
+        ({"dimension": "model"}, "together"),
+        (FOLLOWED | {"stages": "10%"}, "arms that we assign"),
+        (FOLLOWED | {"candidate": "A"}, "must be different"),
+        (FOLLOWED | {"from": f"{day(2):%F}"}, "in the future"),
+        (FOLLOWED | {"from": f"{day(-330):%F}"}, "at most 363 days"),
+        (FOLLOWED | {"candidate": "what Ann asked about"}, "candidate: must be a code"),
+        ({"variant": "what Ann asked about"}, "variant: must be a code"),
+    ],
+)
+def test_bad_terms_are_refused_with_their_cause(terms, cause):
+    with pytest.raises((ValidationError, InvalidInput), match=cause):
+        started(**terms)
+
+
+def test_the_terms_hold_when_the_deployment_changes():
+    run = started(margin="3", guardMargin="2", timeZone="Asia/Tokyo", agent="Legal helper")
+    later = Settings(FEEDBACK_DIMENSIONS="guardMargin=g", FEEDBACK_TIME_ZONE="America/Boise")
+    question = question_of(run, later, START + timedelta(days=1))
+    assert (question.margin, question.guard_margin) == (3, 2)
+    assert (question.calendar.zone_name, question.wanted) == (
+        "Asia/Tokyo",
+        {"agent": "Legal helper"},
+    )
+
+
+def test_an_own_dimension_keeps_a_name_that_a_term_has():
+    settings = Settings(FEEDBACK_DIMENSIONS="hold")
+    asked = AskedTerms.deployed_with(settings).model_validate({"hold": "b"})
+    assert asked.fixed(settings, START).filters == {"hold": "b"}

@@ -1,0 +1,59 @@
+"""Runs and checks with no table, for the rules; and a rollout's traffic on the emulator."""
+
+from datetime import timedelta
+from itertools import count
+
+from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
+from response_feedback.analysis.load.run_answers import RunAnswers
+from response_feedback.answers.marks import Mark
+from response_feedback.answers.turn_facts import Turn
+from response_feedback.rollouts.check import check_of
+from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.terms import AskedTerms, question_of
+from tests.support.answers import DEPLOYMENT, NOW, asked, share
+
+NAME = "cheaper-model"
+START = NOW - timedelta(days=30)
+_users = count()
+
+
+def day(number):
+    return START + timedelta(days=number)
+
+
+def started(**terms):
+    fixed = asked(AskedTerms, **terms).fixed(DEPLOYMENT, START)
+    return Run.started(NAME, fixed, "salt", "command", START, None)
+
+
+def marked(run, arm, n, *, on, down=None, failing=0, user=None):
+    """Each has its own user, unless one is named. The rates are evenly spaced."""
+    marks = {NAME: Mark(NAME, run.run, run.version, arm).code}
+    usd = 0.03 if arm == "control" else 0.01
+    turn = Turn(day(on), usd, None, None, None, None, False, None, rollouts=marks)
+    return [
+        Answer(
+            next(_users) if user is None else user,
+            turn._replace(outcome=share(failing, "error", "completed")(place)),
+            None if down is None else share(down)(place),
+        )
+        for place in range(n)
+    ]
+
+
+def as_planned(run, n, *, on, down=None, harm=0, failing=0):
+    ours = round(n * run.share)
+    worse = None if down is None else down + harm
+    return [
+        *marked(run, "candidate", ours, on=on, down=worse, failing=failing),
+        *marked(run, "control", n - ours, on=on, down=down),
+    ]
+
+
+def check_on(run, answers, *, on):
+    now = day(on)
+    question = question_of(run, DEPLOYMENT, now)
+    with engine_with(answers) as engine:
+        rows = RunAnswers(engine, "FROM main.turns", now, None, now)
+        loaded = loaded_at(now, engine, question, rows.summed(question, question.span(now)))
+        return check_of(run, question, loaded, rows.summed, now, 20)
