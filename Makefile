@@ -50,6 +50,7 @@ format: $(VENV)
 	$(BIN)/ruff check --fix .
 
 bench: setup
+	$(BIN)/python -m benchmarks.choosing
 	$(BIN)/python -m benchmarks.targets
 
 bench-bill: setup

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchmarks.rig.dependencies import TableCall
+from benchmarks.rig.dependencies import STATE_TABLE, TableCall
 from response_feedback.jobs import SWEEP_TABLE
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.table.pacing import ReadBudget
@@ -78,6 +78,8 @@ def bill_line(name: str, usage: Usage) -> str:
 
 def _index_writes(call: TableCall) -> int:
     """dynalite leaves these out: one per index that holds the row, two if its key moves."""
+    if call.request["TableName"] == STATE_TABLE:
+        return 0
     if call.request["Key"]["SK"]["S"].startswith("S"):
         return SESSION_ROW_INDEXES
     joins_time_index = ":GSI1PK" in call.request.get("ExpressionAttributeValues", {})

@@ -12,21 +12,31 @@ from typing import Any, NamedTuple
 
 from benchmarks import bill
 from benchmarks.rig.data import MODEL, add_session, cost_row
-from benchmarks.rig.dependencies import Dependencies, dependencies
+from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
 from response_feedback import jobs
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.observability import NAMESPACE
-from response_feedback.settings import USUAL_READ_UNITS
+from response_feedback.recording.choosing import CACHE_SECONDS
+from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms
+from response_feedback.settings import USUAL_READ_UNITS, Settings
 from response_feedback.stamping.service import LOOKS_BACK, SETTLED_AFTER
+from response_feedback.table.client import FOR_PAGES, shared_client
+from response_feedback.table.keys import ROLLOUT_SHARDS
+from response_feedback.table.marked import MOST_ANSWERS
 from response_feedback.table.pacing import SHORTEST_PAUSE
+from response_feedback.table.table import Table
 from response_feedback_cli.demo.fleet_data import stamp
 from response_feedback_cli.demo.host_rows import Row, thumb_row, write_rows
+from response_feedback_cli.demo.rollouts import marked_row
 
 # The deployment: a campus with 300,000 answers a month.
 MONTH = timedelta(days=30)
 USERS, THUMBS, SIGNALS, LOADS, ADMIN_VISITS = 5000, 9000, 30_000, 90_000, 200
-ANSWERS_IN_A_SESSION, TABLE_GB = 10, 3
+ANSWERS, ANSWERS_IN_A_SESSION, TABLE_GB = 300_000, 10, 3
+APP_PROCESSES = 10  # Assumed. Each reads the rollouts every 30 s.
 # Assumed: the share of requests that start a function, and our bytes in logs and in the table.
 COLD_CLICKS, COLD_LOADS = 0.8, 0.2
 LOG_BYTES_PER_CALL, STORED_BYTES_PER_ROW = 1500, 3 * 700
@@ -125,6 +135,31 @@ class Meter:
         (run,), times = self.runs(jobs.WATCH_QUALITY, {}), MONTH / jobs.WATCH_QUALITY.every
         return _charge("The watch", times, run.table_usd_per_million, run.lambda_usd_per_million)
 
+    def stepping(self, what: str) -> Charge:
+        (run,), times = self.runs(jobs.STEP_ROLLOUTS, {}), MONTH / jobs.STEP_ROLLOUTS.every
+        return _charge(what, times, run.table_usd_per_million, run.lambda_usd_per_million)
+
+
+def a_running_rollout(world: Dependencies, meter: Meter) -> Charge:
+    """Half-way through its month, when each step reads as many answers as it ever does."""
+    now, rng = datetime.now(UTC), random.Random(0)
+    terms = AskedTerms.model_validate({"stages": "50%"}).fixed(Settings(), now)
+    run = Run.started("cheaper-model", terms, "salt", "command", now - MONTH / 2, None)
+    Store(Table(shared_client(FOR_PAGES), STATE_TABLE)).put(run, None)
+
+    def answers() -> Iterator[Row]:
+        for number in range(MOST_ANSWERS + ROLLOUT_SHARDS * 2000):  # And what is read ahead.
+            user_id, at = f"rater-{rng.randrange(USERS)}", now - MONTH * number / ANSWERS
+            mark = run.mark_for(user_id)
+            assert mark
+            session_id = str(uuid.UUID(int=rng.getrandbits(128)))
+            yield marked_row(user_id, session_id, at, MODEL, 0.02, [mark])
+
+    write_rows(world.table, answers())
+    steps = meter.stepping("A rollout that runs all month")
+    choosing = APP_PROCESSES * MONTH.total_seconds() / CACHE_SECONDS * bill.READ_UNIT
+    return steps._replace(table=steps.table + (choosing + ANSWERS * bill.WRITE_UNIT) / 1e6)
+
 
 def _charge(what: str, times: float, *per_million: float) -> Charge:
     return Charge(what, times, *(times * usd / 1e6 for usd in per_million))
@@ -139,6 +174,7 @@ def metered(meter: Meter) -> Iterator[Charge]:
     yield meter.route("Conversation loads", jobs.GET_MESSAGES, LOADS, COLD_LOADS, load, load)
     yield meter.stamping()
     yield meter.watching()
+    yield meter.stepping("The rollouts' step, idle")
     yield meter.admin_visits()
 
 
@@ -159,7 +195,9 @@ def main() -> None:
         packages = synthesized(Path(folder))
         add_session(world, SESSION, cost_rows=20, messages=2 * ANSWERS_IN_A_SESSION)
         write_rows(world.table, a_months_thumbs(datetime.now(UTC)))
-        charges = list(metered(Meter(world, packages)))
+        meter = Meter(world, packages)
+        charges = list(metered(meter))
+        rollout = a_running_rollout(world, meter)
         usual, with_sweep = (
             monitoring(synthesize(Path(folder), allAnswers=on)) for on in (False, True)
         )
@@ -175,7 +213,7 @@ def main() -> None:
     sweep = Charge("The sweep, with its alarms", times, reads, functions, s3 + with_sweep - usual)
     print("| What | Times | DynamoDB | Lambda | Other | $ a month |\n|---|---|---|---|---|---|")
     print(*charges, total("Total", charges), sep="\n")
-    print(sweep, total("Total with `allAnswers`", [*charges, sweep]), sep="\n")
+    print(sweep, total("Total with `allAnswers`", [*charges, sweep]), rollout, sep="\n")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from response_feedback.table.table import Table
 
 
 def only_log(message: Message) -> None:
-    logger.warning("There is no topic to tell", subject=message.subject, detail=message.text)
+    logger.warning("There is no topic to tell", subject=message.subject, detail=message.body)
 
 
 collect_garbage_rarely()

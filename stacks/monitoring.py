@@ -91,8 +91,11 @@ class Monitoring(Construct):
                 tells_topic=False,  # The watch does, in words that say what dropped.
             )
             alarms.append(quality_dropped)
+        failed_rollouts = self._ours(Metric.FAILED_ROLLOUTS).with_(
+            statistic="Maximum", period=Duration.seconds(STEP_ROLLOUTS.every.total_seconds())
+        )
         if step := functions.get(STEP_ROLLOUTS.function):
-            alarms += self._of_rollouts(step)
+            alarms += self._of_rollouts(step, failed_rollouts)
 
         self.alarms = {alarm.node.id: alarm for alarm in alarms}
 
@@ -124,6 +127,8 @@ class Monitoring(Construct):
         )
         if quality_dropped:
             self.dashboard.add_widgets(graph("Series whose quality dropped", drops))
+        if step:
+            self.dashboard.add_widgets(graph("Followed rollouts that failed", failed_rollouts))
         if sweeps:
             self.dashboard.add_widgets(
                 graph("Snapshot age, hours", age),
@@ -131,8 +136,9 @@ class Monitoring(Construct):
                 graph("Sessions whose counters drifted", self._ours(Metric.DRIFTED_SESSIONS)),
             )
 
-    def _of_rollouts(self, step: lambda_.IFunction) -> list[cloudwatch.Alarm]:
-        between_steps = Duration.seconds(STEP_ROLLOUTS.every.total_seconds())
+    def _of_rollouts(
+        self, step: lambda_.IFunction, failed: cloudwatch.Metric
+    ) -> list[cloudwatch.Alarm]:
         return [
             self._alarm(
                 "RolloutStepStopped",
@@ -144,7 +150,7 @@ class Monitoring(Construct):
             ),
             self._alarm(
                 "RolloutFailed",
-                self._ours(Metric.FAILED_ROLLOUTS).with_(statistic="Maximum", period=between_steps),
+                failed,
                 1,
                 "A rollout whose arms something else assigns should be rolled back.",
                 tells_topic=False,  # The step does, with the cause.

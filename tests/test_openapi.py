@@ -12,6 +12,7 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,"
     "content_type_conformance,response_schema_conformance"
 )
+SIGNED = "^/(answers|rollouts)"
 QUICK = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing", f"--checks={CHECKS}"]
 
 
@@ -34,12 +35,20 @@ def test_serve_gives_no_5xx_and_no_undocumented_reply(host, table, tmp_path):
         BIN / "response-feedback", "serve", "--port=0", stdout=PIPE, stderr=DEVNULL
     ) as serve:
         options = [f"--url={announced_url(serve)}", "--header=Authorization: BFF admin"]
-        run(BIN / "st", "run", DOCUMENT, *options, "--exclude-path=/answers", *QUICK, cwd=tmp_path)
+        run(
+            BIN / "st",
+            "run",
+            DOCUMENT,
+            *options,
+            f"--exclude-path-regex={SIGNED}",
+            *QUICK,
+            cwd=tmp_path,
+        )
     assert len(table.rows("F#")) > 1
 
 
-def test_nor_does_recording(token_api, table, tmp_path):
+def test_nor_do_the_signed_routes(token_api, table, tmp_path):
     with serving(token_api.app) as url:
-        options = [f"--url={url}", "--include-path=/answers"]
+        options = [f"--url={url}", f"--include-path-regex={SIGNED}"]
         run(BIN / "st", "run", DOCUMENT, *options, *QUICK, cwd=tmp_path)
     assert table.rows("C#")

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import urllib3
 
 from benchmarks.rig.release import ROOT
-from response_feedback_cli.local.dynamodb import create_table, use_only
+from response_feedback_cli.local.dynamodb import create_state_table, create_table, use_only
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
 
+STATE_TABLE = "state"
 _START_DYNALITE = "require('dynalite')({createTableMs: 0}).listen(+process.argv[1], '127.0.0.1')"
 
 
@@ -82,10 +83,12 @@ def dynalite() -> Iterator[tuple["Table", str]]:
             urllib3.request("GET", url, retries=urllib3.Retry(8, backoff_factor=0.2))
             use_only(url)
             table = create_table("sessions-metadata")
-            table.meta.client.get_waiter("table_exists").wait(
-                TableName=table.name, WaiterConfig={"Delay": 1}
-            )
+            for made in (table, create_state_table(STATE_TABLE)):
+                table.meta.client.get_waiter("table_exists").wait(
+                    TableName=made.name, WaiterConfig={"Delay": 1}
+                )
             os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = table.name
+            os.environ["FEEDBACK_STATE_TABLE"] = STATE_TABLE
             yield table, url
         finally:
             process.terminate()

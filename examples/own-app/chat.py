@@ -30,9 +30,10 @@ def reply(chat_id: uuid.UUID) -> list[dict[str, Any]]:
     chat = chats[user, chat_id]
     question = {"id": uuid.uuid4(), "role": "user", "text": sent["text"]}
     messages: list[Any] = [{"role": m["role"], "content": m["text"]} for m in [*chat, question]]
-    model, reply_id = sent["model"], uuid.uuid4()
+    reply_id = uuid.uuid4()
 
     with recorder.answer(user_id=user, session_id=chat_id, message_id=reply_id) as answer:
+        model = answer.choose("cheaper-model", control=sent["model"], candidate=MODELS[-1])
         response = client.messages.create(model=model, messages=messages, max_tokens=1024)
         answer.add(response)
 

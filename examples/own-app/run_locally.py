@@ -65,6 +65,7 @@ def feedback_service() -> Iterator[dict[str, str]]:
             settings: dict[str, str] = {}
             for line in service.stdout or ():
                 if line.startswith("export "):
+                    print(f"For the commands, such as `rollout start cheaper-model`:\n{line}")
                     settings |= dict(pair.split("=", 1) for pair in shlex.split(line)[1:])
                 if line.startswith("Serving at "):
                     yield settings | {"FEEDBACK_API_URL": line.split()[2].rstrip("/")}

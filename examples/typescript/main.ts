@@ -1,11 +1,13 @@
 // Records one synthetic answer. Its arguments are the API's URL and a user, session and message id.
-import { recordAnswer } from "./record-answer.js";
+import { choose, recordAnswer } from "./record-answer.js";
 
 async function main([apiUrl, userId, sessionId, messageId]: string[]): Promise<void> {
   const answeredAt = new Date();
+  const models = { control: "gpt-4o-2024-08-06", candidate: "gpt-4o-mini-2024-07-18" };
+  const { value: model, mark } = await choose(apiUrl, "cheaper-model", userId, models);
   // In the shape that OpenAI's chat completions return.
   const response = {
-    model: "gpt-4o-2024-08-06",
+    model,
     usage: {
       prompt_tokens: 3000,
       completion_tokens: 400,
@@ -18,6 +20,7 @@ async function main([apiUrl, userId, sessionId, messageId]: string[]): Promise<v
     messageId,
     answeredAt,
     durationMs: Date.now() - answeredAt.getTime(),
+    marks: [mark],
     calls: [{ provider: "openai", model: response.model, usage: response.usage }],
   });
 }

@@ -27,7 +27,7 @@ def test_a_healthy_set_up_passes_and_is_left_unchanged(command, api, host, healt
     with serving(DispatcherMiddleware(host.app, {"/api": api.app})) as site:
         result = command("doctor", "--json", "--url", f"{site}/")
     assert result.code == 0
-    assert findings(result, "note").keys() <= {"price list"}  # It ages with the calendar.
+    assert findings(result, "note").keys() <= {"price list", "rollouts"}  # Its age; no topic.
     assert findings(result, "ok").keys() >= {"console", *(route.key for route in ROUTES)}
     assert set(wire.operations()) == {"DescribeTable", "DescribeTimeToLive", "Scan", "Query"}
 

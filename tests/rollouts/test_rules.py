@@ -23,7 +23,7 @@ def acted(run, action, on):
 
 def said(run):
     (message,) = run.unsent
-    return message.text
+    return message.body
 
 
 def test_a_stage_advances_after_its_hold_and_tells_nobody():
@@ -129,7 +129,7 @@ def test_it_ends_undecided_on_control(is_paused):
     assert step(run, answers, on=9.99).is_open
     run = step(run, answers, on=10)
     assert (run.state, run.share) == ("undecided", 0)
-    assert "Its 10 days are up. Everyone now gets control." in run.unsent[-1].text
+    assert "Its 10 days are up. Everyone now gets control." in run.unsent[-1].body
 
 
 def test_with_advise_it_only_tells_and_tells_once():

@@ -208,6 +208,16 @@ def test_followed_arms_are_not_judged_without_their_snapshot(rollout, command, t
     assert (result.code, status(rollout)["outlook"]["code"]) == (1, "unread")
 
 
+def test_a_misspelt_arm_is_named_at_the_start_and_told_after_a_day(rollout, table, topic, clock):
+    table.add_rated("large", up=2, down=1, modelInfo={"modelId": "large"})
+    assert '"small" has no thumbs. Known in this window: large.' in rollout("start", *FOLLOWED).out
+    for hours, messages in ((23, 0), (1, 1), (1, 1)):
+        clock.shift(timedelta(hours=hours))
+        step()
+        assert len(topic.messages) == messages
+    assert "Check their spelling" in topic.messages[0]
+
+
 def test_a_running_name_cannot_be_started_again_and_an_ended_one_can(rollout):
     rollout("start", "--margin", "3")
     refused = rollout("start", name="CHEAPER-model")

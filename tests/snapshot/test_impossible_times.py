@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from response_feedback.jobs import ROUTES
+from response_feedback.jobs import ROUTES, START_ROLLOUT
 from tests.support.client import Client
 from tests.support.rows import ago
 from tests.support.stamper import run_stamper
@@ -45,7 +45,7 @@ def test_its_rows_are_set_apart_and_nothing_fails(table, snapshot, command, when
     assert "no readable time" in command("doctor").out
     run_stamper()
     api = Client()
-    for route in sorted(ROUTES, key=lambda route: route.method != "GET"):
+    for route in sorted(ROUTES, key=lambda route: (route != START_ROLLOUT, route.method != "GET")):
         user = "admin" if route.path.startswith("/admin") else "user-1"
         assert api.route(route, user=user).status_code < 300, route.key
     assert command("erase", "--user", "user-1", "--apply").code == 0

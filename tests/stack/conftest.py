@@ -42,13 +42,16 @@ class Template:
         (policy,) = (one for one in self.of_type("IAM::Policy").values() if one["Roles"] == [role])
         return policy["PolicyDocument"]["Statement"]
 
+    def on_the_apps_table(self, function):
+        on_tables = (one for one in self.statements(function) if "dynamodb:" in str(one["Action"]))
+        return [one for one in on_tables if "StateTable" not in str(one["Resource"])]
+
     def table_calls(self, function):
         """The (operation, index) pairs that the function's role allows."""
         return {
             (action.removeprefix("dynamodb:"), index or None)
-            for statement in self.statements(function)
+            for statement in self.on_the_apps_table(function)
             for action in listed(statement["Action"])
-            if action.startswith("dynamodb:")
             for index in [statement["Resource"]["Fn::Join"][1][-1].partition("/index/")[2]]
         }
 

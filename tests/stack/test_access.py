@@ -19,14 +19,30 @@ def test_each_role_allows_the_calls_that_its_jobs_declare_and_no_others(every_fu
     assert allowed == declared
 
 
-def test_only_recording_is_signed_and_it_has_its_own_throttle_and_the_price_list(every_function):
+def test_only_the_apps_routes_are_signed_and_only_recording_has_the_price_list(every_function):
     routes = every_function.of_type("ApiGatewayV2::Route").values()
     signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
     (stage,) = every_function.of_type("ApiGatewayV2::Stage").values()
     functions = every_function.functions().items()
-    assert signed == ["POST /answers"]
-    assert stage["RouteSettings"]["POST /answers"]["ThrottlingRateLimit"] == 500
+    assert signed == ["POST /answers", "GET /rollouts/{name}/arm"]
+    assert [stage["RouteSettings"][key]["ThrottlingRateLimit"] for key in signed] == [500, 500]
     assert [name for name, one in functions if "Prices" in str(one["Layers"])] == ["post_answer"]
+
+
+def test_only_rollouts_reach_the_state_table_and_choosing_only_reads_it(every_function):
+    given = {
+        name: one["Action"]
+        for name in every_function.functions()
+        for one in every_function.statements(name)
+        if "StateTable" in str(one["Resource"])
+    }
+    changing = ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:UpdateItem"]
+    assert given == {
+        "rollouts": changing,
+        "step_rollouts": changing,
+        "rollout_arm": "dynamodb:Query",
+    }
+    assert every_function.variable("FEEDBACK_STATE_TABLE").keys() == given.keys()
 
 
 def test_readers_cannot_write_and_nobody_can_scan(template):
@@ -45,5 +61,5 @@ def test_every_route_refuses_nobody_and_a_forged_cookie(template, api, session, 
 
 def test_every_admin_route_refuses_an_ordinary_user(template, api, session, wire):
     admin_routes = [route for route in routes_of(template) if route.path.startswith("/admin/")]
-    assert [api.route(route).status_code for route in admin_routes] == [403] * 6
+    assert [api.route(route).status_code for route in admin_routes] == [403] * 11
     assert wire.calls == []

@@ -59,7 +59,7 @@ def policy_of(template, function):
         )
         return statement | {"Resource": arn}
 
-    on_table = [one for one in template.statements(function) if "dynamodb:" in str(one["Action"])]
+    on_table = template.on_the_apps_table(function)
     return {"Version": "2012-10-17", "Statement": list(map(resolved, on_table))}
 
 

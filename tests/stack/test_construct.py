@@ -115,7 +115,8 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(with_the_apps_own):
     (stage,) = template.of_type("ApiGatewayV2::Stage").values()
     assert stage["DefaultRouteSettings"]["ThrottlingRateLimit"] == {"Ref": "Rate"}
     assert "kms:Decrypt" in [one["Action"] for one in template.statements("put_thumb")]
-    assert len(template.of_type("DynamoDB::Table")) == 1
+    assert len(template.of_type("DynamoDB::Table")) == 2  # The app's, and the state's.
+    assert feedback.state_table.node.id == "StateTable"
     assert feedback.functions.keys() == template.functions().keys()
     assert {"ServerErrors", "QualityDropped"} <= feedback.alarms.keys()
     assert (feedback.bucket, "Outputs" in template.json) == (None, False)
@@ -141,16 +142,22 @@ def test_two_share_a_stack_and_no_name(two_in_one_stack):
 def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no_table):
     template = with_no_table
 
-    ((name, table),) = template.of_type("DynamoDB::Table").items()
+    ((name, table),) = (
+        one for one in template.of_type("DynamoDB::Table").items() if "State" not in one[0]
+    )
     assert template.json["Resources"][name]["DeletionPolicy"] == "Retain"
     assert table["PointInTimeRecoverySpecification"] == {"PointInTimeRecoveryEnabled": True}
     assert len(table["GlobalSecondaryIndexes"]) == 2
     (policy,) = (
         one for name, one in template.of_type("IAM::Policy").items() if name.startswith("Chat")
     )
-    write, post = policy["PolicyDocument"]["Statement"]
-    assert (write["Action"], post["Action"]) == ("dynamodb:UpdateItem", "execute-api:Invoke")
-    assert post["Resource"]["Fn::Join"][1][-1] == "/*/POST/answers"
+    write, read, *signed = policy["PolicyDocument"]["Statement"]
+    assert (write["Action"], read["Action"]) == ("dynamodb:UpdateItem", "dynamodb:Query")
+    assert ["State" in str(one["Resource"]) for one in (write, read)] == [False, True]
+    assert [(one["Action"], one["Resource"]["Fn::Join"][1][-1]) for one in signed] == [
+        ("execute-api:Invoke", "/*/POST/answers"),
+        ("execute-api:Invoke", "/*/GET/rollouts/*"),
+    ]
 
 
 def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):

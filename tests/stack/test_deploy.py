@@ -7,6 +7,8 @@ test_own_app.py deploys today's code afresh.
 import json
 import os
 import sys
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import boto3
@@ -14,6 +16,7 @@ import botocore.session
 import pytest
 
 from response_feedback.pages.console import console_page
+from response_feedback.recorder import Recorder
 from tests.support.deployment import deployment
 from tests.support.project import ROOT, run
 from tests.support.releases import FIRST, SECOND
@@ -125,11 +128,38 @@ def test_the_deployed_stamper_stamps(deployed):
     assert [row["turnFacts"] for row in deployed.table.rows("F#no-cost-rows")] == [None]
 
 
-def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, topic):
+@pytest.fixture
+def inbox(cloud, topic):
+    """Gives the messages that the topic has sent since the test began."""
     sqs = boto3.client("sqs")
-    queue = {"QueueUrl": sqs.create_queue(QueueName="inbox")["QueueUrl"]}
+    queue = {"QueueUrl": sqs.create_queue(QueueName=uuid.uuid4().hex)["QueueUrl"]}
     arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
     boto3.client("sns").subscribe(TopicArn=topic, Protocol="sqs", Endpoint=arn)
+    return lambda: [
+        json.loads(one["Body"])["Message"]
+        for one in sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
+    ]
+
+
+def test_the_deployed_step_rolls_a_failing_candidate_back_and_says_so_once(deployed, inbox):
+    path = "/admin/feedback/rollouts/trial"
+    assert deployed.call("POST", path, "admin", json={"stages": "50%"}).status == 200
+    state_table = deployed.outputs[-1]["StateTableName"]
+    recorder = Recorder(deployed.table.resource.name, state_table=state_table, strict=True)
+    for user in range(120):
+        ids = {"user_id": f"tried-{user}", "session_id": f"tried-{user}", "message_id": 1}
+        with suppress(ZeroDivisionError), recorder.answer(**ids) as answer:
+            1 / answer.choose("trial", control=1, candidate=0)
+
+    assert [deployed.invoke("step_rollouts")["told"] for _ in range(2)] == [1, 0]
+
+    (message,) = inbox()
+    assert message.startswith("trial was rolled back")
+    assert message.endswith("/api/admin/feedback/console#/rollouts?name=trial")
+    assert deployed.call("GET", path, "admin").json()["state"] == "rolledBack"
+
+
+def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, inbox):
     deployed.table.add_rated("before", up=90, down=10, appVersion="1.0", at=ago(days=10))
     assert deployed.invoke("watch_quality")["drops"] == 0
     deployed.table.add_rated("after", up=10, down=40, appVersion="1.1", reason="wrong")
@@ -137,8 +167,7 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, topi
     runs = [deployed.invoke("watch_quality") for _ in range(2)]
 
     assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
-    (message,) = sqs.receive_message(**queue, MaxNumberOfMessages=10)["Messages"]
-    text = json.loads(message["Body"])["Message"]
+    (text,) = inbox()
     assert text.startswith('Answers got worse for the new release "1.1"')
     assert deployed.call("GET", "/admin/feedback/watch", "admin").json()["drops"][0]["arm"] == "1.1"
     shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()

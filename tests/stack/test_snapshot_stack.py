@@ -16,7 +16,7 @@ def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(templat
     assert "Scan" not in str(calls)
 
 
-def test_only_the_reports_the_watch_and_the_sweep_get_the_bucket(template):
+def test_only_the_analyses_and_the_sweep_get_the_bucket(template):
     def given(name, function):
         actions = [action for one in template.statements(name) for action in listed(one["Action"])]
         has_url = "SNAPSHOT_URL" in function["Environment"]["Variables"]
@@ -25,7 +25,7 @@ def test_only_the_reports_the_watch_and_the_sweep_get_the_bucket(template):
     found = {name: given(name, function) for name, function in template.functions().items()}
 
     reading = {"s3:GetObject", "s3:ListBucket"}
-    for reader in ("fleet_report", "agent_feedback", "watch_quality"):
+    for reader in ("fleet_report", "agent_feedback", "watch_quality", "rollouts", "step_rollouts"):
         assert found.pop(reader) == (reading, True)
     assert found.pop("sweep_table") == (reading | {"s3:PutObject", "s3:DeleteObject"}, True)
     assert found == dict.fromkeys(found, (set(), False))

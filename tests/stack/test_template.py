@@ -18,7 +18,8 @@ from tests.stack.conftest import Template
 from tests.support.project import ROOT, run
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
-ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality"}
+ROLLOUTS = ("rollouts", "step_rollouts")
+ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality", *ROLLOUTS}
 TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
 
 
@@ -63,13 +64,14 @@ def test_each_route_reaches_its_own_function(template):
     } == {route.key: f"{route.function}.lambda_handler" for route in ROUTES}
 
 
-def test_there_is_one_role_per_function_and_no_table(template):
+def test_there_is_one_role_per_function_and_no_table_but_the_states(template):
     functions = template.functions()
     handlers = {path.stem for path in (ROOT / "handlers").glob("*.py")}
-    assert functions.keys() == handlers - {"sweep_table", "post_answer"}
+    assert functions.keys() == handlers - {"sweep_table", "post_answer", "rollout_arm"}
     assert len({str(one["Role"]) for one in functions.values()}) == len(functions)
     assert not any("ManagedPolicyArns" in role for role in template.of_type("IAM::Role").values())
-    assert not re.search("AWS::(DynamoDB|S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
+    assert len(template.of_type("DynamoDB::Table")) == 1
+    assert not re.search("AWS::(S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
     assert {(one["Runtime"], *one["Architectures"]) for one in functions.values()} == {
         ("python3.13", "arm64")
     }
@@ -120,6 +122,7 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 
 def test_every_function_setting_has_a_context_key():
     by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL", "WATCH_TOPIC_ARN", "WATCH_STATE_PARAMETER"
+    by_the_stack += "FEEDBACK_STATE_TABLE", "FEEDBACK_TOPIC_ARN", "FEEDBACK_CONSOLE_URL"
     assert {*by_the_stack, *FUNCTION_SETTINGS.values()} == set(
         map(str.upper, Settings.model_fields)
     )
@@ -128,16 +131,17 @@ def test_every_function_setting_has_a_context_key():
 def test_options_reach_the_functions_the_api_and_the_roles(every_option):
     for name, function in every_option.functions().items():
         variables = function["Environment"]["Variables"]
-        settings = Settings.model_validate({key: str(value) for key, value in variables.items()})
+        known = {key: value for key, value in variables.items() if isinstance(value, str)}
+        settings = Settings.model_validate(known)
         uses_dimensions = name in (
             *("fleet_report", "list_thumbs", "agent_feedback", "stamp_thumbs", "sweep_table"),
-            "post_answer",
+            *("post_answer", *ROLLOUTS),
         )
         assert settings.feedback_dimensions == ({"build": "build"} if uses_dimensions else {})
         assert (settings.response_feedback_enabled, settings.jwt_audience) == (False, ("chat",))
         assert function["Architectures"] == ["x86_64"]
         on_key = [one["Action"] for one in every_option.statements(name) if one["Resource"] == KEY]
-        assert on_key == ([] if name == "console" else ["kms:Decrypt"])
+        assert on_key == ([] if name in ("console", "rollout_arm") else ["kms:Decrypt"])
     (api,) = every_option.of_type("ApiGatewayV2::Api").values()
     assert api["CorsConfiguration"]["AllowOrigins"] == ["https://a.example", "https://b.example"]
 
@@ -156,13 +160,14 @@ def test_cors_is_off_by_default(template):
 def test_alarms_reach_the_topic_and_each_is_in_the_runbook(every_option):
     alarms = every_option.of_type("CloudWatch::Alarm").values()
     runbook = (ROOT / "docs" / "runbook.md").read_text()
-    # The watch tells the topic itself, and the alarm would be a second message.
-    assert [alarm.get("AlarmActions") for alarm in alarms] == [[TOPIC]] * 7 + [None]
+    # The watch and the step tell the topic themselves, and an alarm would be a second message.
+    silent = [one["MetricName"] for one in alarms if one.get("AlarmActions") != [TOPIC]]
+    assert (silent, len(alarms)) == (["QualityDrops", "FailedRollouts"], 11)
     for alarm in alarms:
         assert alarm["AlarmDescription"].split(" See ")[1].split()[0] in runbook
 
 
-def test_the_watch_runs_hourly_and_alone_may_publish(every_option):
+def test_the_watch_runs_hourly_and_only_it_and_rollouts_may_publish(every_option):
     rules = every_option.of_type("Events::Rule")
     assert [one["ScheduleExpression"] for name, one in rules.items() if "Watch" in name] == [
         "rate(1 hour)"
@@ -171,9 +176,47 @@ def test_the_watch_runs_hourly_and_alone_may_publish(every_option):
         granted = [
             one["Action"] for one in every_option.statements(function) if one["Resource"] == TOPIC
         ]
-        assert granted == (["sns:Publish"] if function == "watch_quality" else [])
+        assert granted == (["sns:Publish"] if function in ("watch_quality", *ROLLOUTS) else [])
     alarm = every_option.json["Outputs"]["QualityAlarmName"]["Value"]["Ref"]
     assert every_option.of_type("CloudWatch::Alarm")[alarm]["MetricName"] == "QualityDrops"
+
+
+def test_the_state_table_is_small_recoverable_and_outlives_the_stack(template):
+    ((name, table),) = template.of_type("DynamoDB::Table").items()
+    assert template.json["Resources"][name]["DeletionPolicy"] == "Retain"
+    assert template.json["Outputs"]["StateTableName"]["Value"] == {"Ref": name}
+    assert table == {
+        "AttributeDefinitions": [
+            {"AttributeName": key, "AttributeType": "S"} for key in ("PK", "SK")
+        ],
+        "BillingMode": "PAY_PER_REQUEST",
+        "KeySchema": [
+            {"AttributeName": "PK", "KeyType": "HASH"},
+            {"AttributeName": "SK", "KeyType": "RANGE"},
+        ],
+        "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
+    }
+
+
+def test_silence_raises_the_steps_alarm_and_never_the_one_that_a_flag_service_acts_on(template):
+    alarms = {one["MetricName"]: one for one in template.of_type("CloudWatch::Alarm").values()}
+    stopped = alarms["Invocations"]
+    assert (stopped["ComparisonOperator"], stopped["Threshold"]) == ("LessThanThreshold", 1)
+    assert stopped["TreatMissingData"] == "breaching"
+    assert alarms["FailedRollouts"]["TreatMissingData"] == "notBreaching"
+
+
+def test_a_message_links_to_the_console_wherever_that_is(template, every_option, synth):
+    def link(of):
+        return of.variable("FEEDBACK_CONSOLE_URL").get("step_rollouts")
+
+    assert link(template) == "https://chat.example.com/api/admin/feedback/console"
+    assert "ApiEndpoint" in str(link(every_option))
+    assert link(synth()) is None
+    given = read_settings(
+        {"consoleUrl": "https://a.example/c", "hostApiUrl": "https://b.example"}.get
+    )
+    assert given.console_on_site == "https://a.example/c"
 
 
 def test_the_watch_can_be_turned_off(synth):

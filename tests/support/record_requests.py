@@ -47,7 +47,8 @@ def _recorded(monkeypatch):
     calls, send = [], Wire.__call__
 
     def note(wire, request, **more):
-        if deployed := _running.get():
+        is_ours = json.loads(request.body).get("TableName", "").startswith("state-")
+        if (deployed := _running.get()) and not is_ours:
             operation = request.headers["X-Amz-Target"].decode().split(".")[1]
             calls.append([*deployed, operation, json.loads(request.body)])
         return send(wire, request, **more)

@@ -1392,7 +1392,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "tooSlow" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
+            code: "tooSlow" | "unknownArm" | "filter" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
             /** Sentence */
             sentence: string;
         };

@@ -21,7 +21,7 @@ export const ROLLOUT_LABELS = {
   savedSoFar: "saved {usd}",
   lostSoFar: "cost an extra {usd}",
   stages: "Stages",
-  hold: "Least time at each",
+  hold: "Least time at a stage",
   maxDays: "Most days",
 };
 

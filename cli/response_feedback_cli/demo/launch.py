@@ -76,7 +76,7 @@ def launch(port: int, table_name: str) -> None:
 
 def _as_told(message: Message) -> str:
     """As a comment, so that all of the output can be pasted into a shell."""
-    lines = [f"The topic was told: {message.subject}", *filter(None, message.text.splitlines())]
+    lines = [f"The topic was told: {message.subject}", *filter(None, message.body.splitlines())]
     return "".join(f"# {line}\n" for line in lines)
 
 

@@ -53,7 +53,7 @@ class Script(NamedTuple):
 SCRIPTS = (
     Script(
         "cheaper-model",
-        {"stages": "25%,50%", "margin": "10", "hold": "3d"},
+        {"stages": "25%,50%", "margin": "12", "hold": "3d"},
         "synthetic-small",
         candidate_usd=0.06,
         failing=0,

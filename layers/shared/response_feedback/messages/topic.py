@@ -14,7 +14,7 @@ LONGEST_SUBJECT = 99
 
 class Message(Output):
     subject: str
-    text: str
+    body: str
 
 
 Send = Callable[[Message], None]
@@ -30,7 +30,7 @@ def sender(topic_arn: str, client: Any = None) -> Send:
     def send(message: Message) -> None:
         subject = message.subject[:LONGEST_SUBJECT]
         try:
-            sns.publish(TopicArn=topic_arn, Subject=subject, Message=message.text)
+            sns.publish(TopicArn=topic_arn, Subject=subject, Message=message.body)
         except ClientError as error:
             code = error.response["Error"].get("Code")
             raise TopicUnavailable(f"The topic refused a message ({code}).") from None

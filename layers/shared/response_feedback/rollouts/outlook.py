@@ -65,6 +65,9 @@ def _after_stage(run: Run, check: Check, now: datetime) -> Outlook:
     warned = {one.code for one in check.decision.warnings}
     if "split" in warned:
         return "wrongSplit"
+    obstacle = check.decision.obstacle
+    if obstacle and obstacle.code in ("unknownArm", "filter") and now - run.started_at >= DAY:
+        return "noAnswers"
     if check.decision.decision != "keep":
         return "thumbs"
     if run.ran_for(now) < A_WHOLE_WEEK:

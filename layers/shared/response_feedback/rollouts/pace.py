@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.statistics.comparison import Comparison
@@ -45,8 +46,7 @@ class Pace(NamedTuple):
 def pace_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least: int) -> Pace | None:
     """None if either half has under `least` thumbs."""
     where, column = "true", loaded.arms.merged[question.dimension]
-    typed = question.arms_among(column.codes)
-    arms = [loaded.arms.shown(question.dimension, arm) for arm in typed]
+    arms = arms_of(question, loaded)
     if set(arms) & column.codes.keys():  # Arms that exist show how much of the traffic takes part.
         where = f"({' OR '.join(map(column.holds, arms))})"
     (halves,) = compare(loaded.engine, [Pair("person % 2 = 0", "person % 2 = 1", where=where)])

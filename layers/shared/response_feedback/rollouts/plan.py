@@ -24,7 +24,9 @@ _SHARES = [0.01, 0.02, *(twentieths / 20 for twentieths in range(1, 11))]
 
 
 class PlanWarning(Output):
-    code: Literal["tooSlow", "nobodyTold", "noSnapshot", "besideHost", "wasKept"]
+    code: Literal[
+        "tooSlow", "unknownArm", "filter", "nobodyTold", "noSnapshot", "besideHost", "wasKept"
+    ]
     sentence: str
 
 

@@ -6,6 +6,8 @@ from datetime import datetime
 
 import duckdb
 
+from response_feedback.analysis.decision.cautions import of_question
+from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.answers.marks import rollout_name
 from response_feedback.deadline import deadline
@@ -125,8 +127,14 @@ class Rollouts:
         question = question_on(terms, now - LOOKS_BACK, self._settings)
         with self._loader.load(question, question.span(now), now) as loaded:
             pace = pace_of(question, loaded, now, minimum_n)
+            unmatched = [
+                PlanWarning(code=one.code, sentence=one.sentence)
+                for one in of_question(question, arms_of(question, loaded), loaded)
+                if one.code == "filter" or (one.code == "unknownArm" and terms.follows)
+            ]
         plan = plan_for(terms, pace, fit_days, now, minimum_n)
-        return plan.model_copy(update={"warnings": [*plan.warnings, *self._of_setup(terms)]})
+        warnings = [*unmatched, *plan.warnings, *self._of_setup(terms)]
+        return plan.model_copy(update={"warnings": warnings})
 
     def _of_setup(self, terms: Terms) -> Iterator[PlanWarning]:
         settings = self._settings

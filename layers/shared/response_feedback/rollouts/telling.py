@@ -29,7 +29,7 @@ def tell(store: Store, stored: Stored, send: Send, console_url: str | None, now:
 
     try:
         for one in run.unsent:
-            send(Message(subject=one.subject, text=f"{one.text}\n\n{_link(run, console_url)}"))
+            send(Message(subject=one.subject, body=f"{one.body}\n\n{_link(run, console_url)}"))
             sent.add(one.key)
     finally:
         store.update(claimed, without_the_sent, at_any_version=True)

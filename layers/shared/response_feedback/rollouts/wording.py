@@ -67,6 +67,8 @@ def hold_words(hours: float) -> str:
 
 
 def outlook_sentence(run: Run, outlook: Outlook) -> str:
+    if outlook == "noAnswers" and run.terms.follows:
+        return "An arm or a filter matches no answer. Check their spelling, and the dimension."
     return _OUTLOOKS[outlook].format(days=run.terms.max_days, hold=hold_words(run.terms.hold_hours))
 
 
@@ -146,4 +148,4 @@ def _may_be_within_margin(check: Check) -> bool:
 
 def _message(subject: str, *paragraphs: list[str]) -> Message:
     joined = (printable(" ".join(filter(None, sentences))) for sentences in paragraphs)
-    return Message(subject=subject, text="\n\n".join(filter(None, joined)))
+    return Message(subject=subject, body="\n\n".join(filter(None, joined)))

@@ -26,6 +26,18 @@ def cautions(
 ) -> Iterator[Caution]:
     """`arms` are the candidate, then control."""
     yield from _of_reading(loaded)
+    yield from of_question(question, arms, loaded)
+    if question.share and traffic:
+        yield from of_split(traffic.split(question.dimension, *arms), question.share, "answers")
+    elif question.share:
+        yield from of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
+    if signs:
+        yield from _of_rated_shares(signs)
+
+
+def of_question(
+    question: DecisionQuestion, arms: tuple[str, str], loaded: Loaded
+) -> Iterator[Caution]:
     for note in filter_notes(question, loaded):
         yield Caution(code="filter", sentence=note)
     known = loaded.arms.known()[question.dimension]
@@ -33,12 +45,6 @@ def cautions(
         if arm not in known:
             listed = known_arms_sentence(question.dimension, known)
             yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
-    if question.share and traffic:
-        yield from of_split(traffic.split(question.dimension, *arms), question.share, "answers")
-    elif question.share:
-        yield from of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
-    if signs:
-        yield from _of_rated_shares(signs)
 
 
 def _of_reading(loaded: Loaded) -> Iterator[Caution]:

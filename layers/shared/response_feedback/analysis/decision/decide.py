@@ -24,8 +24,7 @@ from response_feedback.analysis.sums.traffic import TrafficSums
 
 def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int) -> Decision:
     engine, span, calendar, name = loaded.engine, loaded.span, question.calendar, question.dimension
-    typed = question.arms_among(known_arms(loaded)[name])
-    arms = candidate, control = loaded.arms.shown(name, typed[0]), loaded.arms.shown(name, typed[1])
+    arms = candidate, control = arms_of(question, loaded)
     column = loaded.arms.merged[name]
     pair = Pair(column.holds(candidate), column.holds(control), loaded.arms.strata(name))
     days = calendar.days_of(span.start, max(min(span.end, now), span.start)).each()
@@ -86,6 +85,13 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
     looks_worse = bool(is_kept and comparison and interval_at_one_look(comparison).low > 0)
     sentence = decision_sentence(decision, by_thumbs, looks_worse=looks_worse)
     return decision.model_copy(update={"sentence": sentence})
+
+
+def arms_of(question: DecisionQuestion, loaded: Loaded) -> tuple[str, str]:
+    """The candidate and control, as they are shown."""
+    name = question.dimension
+    candidate, control = question.arms_among(known_arms(loaded)[name])
+    return loaded.arms.shown(name, candidate), loaded.arms.shown(name, control)
 
 
 def _supporting(

@@ -38,7 +38,7 @@ class Announcer:
         news = [one.drop for one in dropped if told.keys().isdisjoint(map(_digest, one.part_of))]
         if news:
             subject = f"Answers got worse ({SERVICE[:70]})"
-            self._send(Message(subject=subject, text=message_about(news)))
+            self._send(Message(subject=subject, body=message_about(news)))
         seen = [_digest(Series(one.drop.dimension, one.drop.arm)) for one in dropped]
         told |= dict.fromkeys(seen, now.replace(microsecond=0))
         newest = sorted(told, key=told.__getitem__, reverse=True)[:MOST_REMEMBERED]

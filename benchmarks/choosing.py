@@ -1,0 +1,48 @@
+"""How long a warm `choose` takes, and whether it calls the table."""
+
+import sys
+import time
+from datetime import UTC, datetime
+from statistics import median
+
+from benchmarks.rig.dependencies import STATE_TABLE, dependencies
+from response_feedback.recorder import Recorder
+from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms
+from response_feedback.settings import Settings
+from response_feedback.table.client import FOR_PAGES, shared_client
+from response_feedback.table.table import Table
+
+USERS, MOST_MICROSECONDS = 20_000, 50
+
+
+def main() -> int:
+    with dependencies() as world:
+        now = datetime.now(UTC)
+        terms = AskedTerms.model_validate({}).fixed(Settings(), now)
+        run = Run.started("trial", terms, "salt", "command", now, None)
+        Store(Table(shared_client(FOR_PAGES), STATE_TABLE)).put(run, None)
+        recorder = Recorder(world.table.name, strict=True)
+        first, *answers = (
+            recorder.answer(user_id=user, session_id="s", message_id=1) for user in range(USERS + 1)
+        )
+        first.choose("trial", control=0, candidate=1)
+        time.sleep(1)  # For a first read that was slower than `choose` waits.
+        world.forget_calls()
+        seconds, candidates = [], 0
+        for answer in answers:
+            began = time.perf_counter()
+            candidates += answer.choose("trial", control=0, candidate=1)
+            seconds.append(time.perf_counter() - began)
+        calls, took = len(world.table_calls), median(seconds) * 1e6
+    assert candidates, "The rollout was not read."
+    print(
+        f"| Warm `choose`, median of {USERS:,} users | {took:.1f} µs | under {MOST_MICROSECONDS} |"
+    )
+    print(f"| Table calls for those | {calls} | at most 0 |")
+    return int(took >= MOST_MICROSECONDS or calls > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
