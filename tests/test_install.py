@@ -41,6 +41,9 @@ def test_installed_from_a_wheel_the_demo_works_pages_included(repository, tmp_pa
         url, printed = announced_url(demo), [demo.stdout.readline()]
         while not printed[-1].startswith("export"):
             printed.append(demo.stdout.readline())
+        told = []
+        while sum("#/rollouts?name=" in line for line in told) < 2:
+            told.append(demo.stdout.readline() or pytest.fail("The demo stopped."))
         put, messages, profile, fleet, withdrawn = (
             run("sh", "-c", line).stdout for line in printed if line.startswith("curl")
         )
@@ -58,6 +61,10 @@ def test_installed_from_a_wheel_the_demo_works_pages_included(repository, tmp_pa
             "GET", f"{url}/api/sessions/travel-policy/feedback", headers=signed_in("user-1")
         )
 
+    assert [line.split(": ")[1] for line in told if "The topic was told" in line] == [
+        "cheaper-model was kept\n",
+        "cheapest-model was rolled back\n",
+    ]
     assert json.loads(messages)["messages"][3]["metadata"]["feedback"] == json.loads(put)
     assert json.loads(profile)["feedback"]["byTurnClass"]["digestOnly"]["down"] == 1
     assert re.match(r"HTTP/\S+ 204", withdrawn)

@@ -26,7 +26,14 @@ OPEN_STRINGS = {
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
     *("agentId", "knownArms", "timezone", "messageId", "retryMessageId", "sessionUrl"),
     *("sentence", "notes", "query", "priceNote"),  # Our own words, around those labels.
-    *("name", "mark", "salt", "filters", "dimension", "timeZone"),  # A rollout's, checked as codes.
+    *(
+        "name",
+        "rollouts",
+        "salt",
+        "filters",
+        "dimension",
+        "timeZone",
+    ),  # A rollout's, checked as codes.
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
 }

@@ -131,7 +131,9 @@ def test_every_function_setting_has_a_context_key():
 def test_options_reach_the_functions_the_api_and_the_roles(every_option):
     for name, function in every_option.functions().items():
         variables = function["Environment"]["Variables"]
-        known = {key: value for key, value in variables.items() if isinstance(value, str)}
+        known = {
+            key: str(value) for key, value in variables.items() if key != "FEEDBACK_CONSOLE_URL"
+        }
         settings = Settings.model_validate(known)
         uses_dimensions = name in (
             *("fleet_report", "list_thumbs", "agent_feedback", "stamp_thumbs", "sweep_table"),
