@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import cache
 from itertools import pairwise
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -142,3 +143,16 @@ def test_two_cannot_both_win_and_no_step_undoes_a_roll_back(table, store, wire):
     run_state_machine_as_test(machine, settings=options)
     cases = "running", "kept", "rolledBack", "overtaken", "told exactly once"
     assert all(seen[case] for case in cases), seen
+
+
+@pytest.mark.parametrize("rival", ["bad", "roll-back"])
+@pytest.mark.parametrize("actor", ["good", "bad", "keep"])
+def test_nor_when_one_overtakes_the_other_at_each_of_its_calls(table, store, wire, actor, rival):
+    """Chance seldom lands between a read and its write, or between a claim and its send."""
+    seen = Counter()
+    for number in range(1, 5):
+        machine = machine_for(table, store, wire, seen)()
+        machine.start()
+        machine.overtaken(actor, number, rival)
+        machine.teardown()
+    assert seen["overtaken"]
