@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from math import ceil
+from math import ceil, sqrt
 from typing import Literal
 
 from pydantic import Field
@@ -17,8 +17,9 @@ from response_feedback.rollouts.run import Terms
 from response_feedback.rollouts.wording import share_words
 
 EVEN = 0.5
-# A run is kept at its first lucky look. In simulations, that is worth about a tenth of the margin.
-LUCK = 1.1
+# A run is kept at its first lucky look. In simulations, that is worth this part of the margin,
+# and less where chance is less of what varies.
+LUCK = 0.12
 _MARGINS = [half_points / 2 for half_points in range(2, 101)]
 _SHARES = [0.01, 0.02, *(twentieths / 20 for twentieths in range(1, 11))]
 
@@ -87,7 +88,9 @@ def _days(
     *earlier, last = (4 * share * (1 - share) for share in stages)  # A day's worth, at each.
     for days in range(_least_days(stages, hold), at_most + 1):
         even_days = hold * sum(earlier) + (days - hold * len(earlier)) * last
-        if choose(pace.as_after(even_days, days), LUCK * margin / 100, minimum_n)[0] == "keep":
+        comparison, by_chance = pace.as_after(even_days, days)
+        with_luck = margin / 100 * (1 + LUCK * sqrt(by_chance))
+        if choose(comparison, with_luck, minimum_n)[0] == "keep":
             return days
     return None
 
