@@ -17,6 +17,7 @@ from response_feedback.jobs import (
 from response_feedback.messages.topic import sender
 from response_feedback.model import Input, with_fields
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.plan import Plan
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.step import Action
@@ -33,14 +34,14 @@ collect_garbage_rarely()
 settings = Settings.from_environment()
 api = Api(settings)
 table = Table.from_settings(settings, FOR_PAGES)
-rollouts = Rollouts(
+parts = Parts(
     Store(table.beside(settings.feedback_state_table)),
     Loader(table, source_at(settings.snapshot_url)),
     settings,
     sender(settings.feedback_topic_arn) if settings.feedback_topic_arn else None,
     table.now,
-    SECONDS_FOR_SAVINGS,
 )
+rollouts = Rollouts(parts, SECONDS_FOR_SAVINGS)
 
 
 class ActionPath(NamePath):

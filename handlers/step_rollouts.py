@@ -8,6 +8,7 @@ from response_feedback.analysis.load.sources import source_at
 from response_feedback.errors import Unavailable
 from response_feedback.messages.topic import Message, sender
 from response_feedback.observability import Metric, count, logger
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.stepping import Stepper
 from response_feedback.rollouts.store import Store
 from response_feedback.scheduled import run_scheduled
@@ -26,13 +27,14 @@ settings = Settings.from_environment()
 table = Table.from_settings(settings, FOR_PAGES)
 store = Store(table.beside(settings.feedback_state_table))
 topic_arn = settings.feedback_topic_arn
-stepper = Stepper(
+parts = Parts(
     store,
     Loader(table, source_at(settings.snapshot_url), ON_A_SCHEDULE),
     settings,
     sender(topic_arn) if topic_arn else only_log,
     table.now,
 )
+stepper = Stepper(parts)
 
 
 def step_rollouts(_context: LambdaContext) -> dict[str, int]:

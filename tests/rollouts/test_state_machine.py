@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from response_feedback.errors import FeedbackError, TopicUnavailable
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.stepping import Stepper
@@ -53,16 +54,16 @@ def machine_for(table, store, wire, seen):
             self.sent.append(message.subject)
 
         def act(self, actor):
-            parts = store, None, DEPLOYMENT, self.send, lambda: self.now
+            parts = Parts(store, None, DEPLOYMENT, self.send, lambda: self.now)
             with suppress(FeedbackError, faults.Crash):
                 if actor in ("good", "bad"):
-                    check, stepper = finding(0.5 * (actor == "bad")), Stepper(*parts)
+                    check, stepper = finding(0.5 * (actor == "bad")), Stepper(parts)
                     stepper._check = lambda run, *_: check.model_copy(
                         update={"version": run.version}
                     )
                     stepper.take(store.everything())
                 else:
-                    Rollouts(*parts).change(NAME, actor, "console")
+                    Rollouts(parts).change(NAME, actor, "console")
 
         def watching(self, actor, number=0, fault=None, times=1):
             """Every write that lands must follow from the one before it."""

@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.errors import FeedbackError
 from response_feedback.messages.topic import region_of, sender
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.step import Action
 from response_feedback.rollouts.stepping import Stepper
@@ -30,8 +31,6 @@ from response_feedback_cli.commands.options import (
     table_from,
 )
 from response_feedback_cli.output import show
-
-Service = TypeVar("Service", Rollouts, Stepper)
 
 EXIT_CODES = {"kept": 0, "rolledBack": 3}
 STILL_OPEN_OR_UNDECIDED = 4
@@ -82,42 +81,42 @@ def run(arguments: Namespace) -> int | None:
 
 
 def _plan(arguments: Namespace) -> None:
-    plan = _made(Rollouts, arguments, needs_state=False).plan(asked_in(arguments, PlanQuestion))
+    plan = Rollouts(_parts(arguments, needs_state=False)).plan(asked_in(arguments, PlanQuestion))
     show(plan, rollout_text.plan_lines(plan), as_json=arguments.json)
 
 
 def _start(arguments: Namespace) -> None:
     asked = asked_in(arguments, AskedTerms)
-    started = _made(Rollouts, arguments).start(getattr(arguments, _NAME), asked, "command")
+    started = Rollouts(_parts(arguments)).start(getattr(arguments, _NAME), asked, "command")
     show(started, rollout_text.started_lines(started), as_json=arguments.json)
 
 
 def _check(arguments: Namespace) -> None:
-    stepper = _made(Stepper, arguments)
-    step = stepper.take(stepper.store.everything())
-    listed = _made(Rollouts, arguments).all(with_savings=False).rollouts
+    parts = _parts(arguments)
+    step = Stepper(parts).take(parts.store.everything())
+    listed = Rollouts(parts).all(with_savings=False).rollouts
     show(step, rollout_text.step_lines(step, listed), as_json=arguments.json)
     if step.problems:
         raise FeedbackError(" ".join(step.problems))
 
 
 def _status(arguments: Namespace) -> int:
-    rollout = _made(Rollouts, arguments).status(getattr(arguments, _NAME))
+    rollout = Rollouts(_parts(arguments)).status(getattr(arguments, _NAME))
     show(rollout, rollout_text.status_lines(rollout), as_json=arguments.json)
     return EXIT_CODES.get(rollout.state, STILL_OPEN_OR_UNDECIDED)
 
 
 def _list(arguments: Namespace) -> None:
-    listed = _made(Rollouts, arguments).all()
+    listed = Rollouts(_parts(arguments)).all()
     show(listed, rollout_text.list_lines(listed), as_json=arguments.json)
 
 
 def _change(action: Action, arguments: Namespace) -> None:
-    rollout = _made(Rollouts, arguments).change(getattr(arguments, _NAME), action, "command")
+    rollout = Rollouts(_parts(arguments)).change(getattr(arguments, _NAME), action, "command")
     show(rollout, rollout_text.changed_lines(rollout), as_json=arguments.json)
 
 
-def _made(kind: type[Service], arguments: Namespace, *, needs_state: bool = True) -> Service:
+def _parts(arguments: Namespace, *, needs_state: bool = True) -> Parts:
     flags: dict[str, Any] = {
         STATE_TABLE_VARIABLE: getattr(arguments, "state table", None),
         "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic arn", None),
@@ -132,4 +131,4 @@ def _made(kind: type[Service], arguments: Namespace, *, needs_state: bool = True
     if arn := settings.feedback_topic_arn:
         send = sender(arn, aws_client("sns", arguments, region_of(arn)))
     store = Store(table.beside(settings.feedback_state_table))
-    return kind(store, Loader(table, source, UNLIMITED), settings, send, table.now)
+    return Parts(store, Loader(table, source, UNLIMITED), settings, send, table.now)

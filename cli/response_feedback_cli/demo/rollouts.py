@@ -19,6 +19,7 @@ from response_feedback.messages.topic import Send
 from response_feedback.recording.cost_row import Spent
 from response_feedback.recording.cost_row import cost_row as recorded_row
 from response_feedback.recording.inputs import Facts, Message
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.stepping import Stepper
 from response_feedback.rollouts.store import Store
@@ -103,8 +104,8 @@ class DemoRollouts:
 
     def step(self, send: Send | None = None, console_url: str | None = None) -> None:
         settings = self._settings.model_copy(update={"feedback_console_url": console_url})
-        stepper = Stepper(self._store, Loader(self._table), settings, send, self._table.now)
-        if problems := stepper.take(self._store.everything()).problems:
+        parts = Parts(self._store, Loader(self._table), settings, send, self._table.now)
+        if problems := Stepper(parts).take(self._store.everything()).problems:
             raise RuntimeError(problems)
 
     def _traffic(self, rng: random.Random, script: Script, run: Run) -> Iterator[Row]:

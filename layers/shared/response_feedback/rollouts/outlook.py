@@ -7,6 +7,7 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, breaches
 from response_feedback.rollouts.check import Check, StageTraffic
 from response_feedback.rollouts.run import Run, Verdict
+from response_feedback.state.assignment import State
 
 A_WHOLE_WEEK = 7 * DAY
 
@@ -23,6 +24,13 @@ Wait = Literal[
     "thumbs",
 ]
 Outlook = Literal[Verdict, Wait]
+ENDS_AS: dict[Outlook, State] = {
+    "guardrail": "rolledBack",
+    "recentGuardrail": "rolledBack",
+    "worse": "rolledBack",
+    "noWorse": "kept",
+    "timeUp": "undecided",
+}
 
 
 def outlook_of(run: Run, check: Check | None, now: datetime) -> Outlook:

@@ -1,31 +1,28 @@
 """What people do with rollouts: plan, start, look, and change one by hand."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 
 import duckdb
 
 from response_feedback.analysis.decision.cautions import of_question
 from response_feedback.analysis.decision.decide import arms_of
-from response_feedback.analysis.load.loader import Loader
 from response_feedback.answers.marks import rollout_name
 from response_feedback.deadline import deadline
 from response_feedback.errors import Conflict, FeedbackError, SnapshotMissing
-from response_feedback.messages.topic import Send
 from response_feedback.observability import cause_of, degraded, logger
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.plan import Plan, PlanWarning, plan_for
 from response_feedback.rollouts.run import Run, Terms, Through
 from response_feedback.rollouts.saved import Saved, saved_by
 from response_feedback.rollouts.step import Action, by_hand
-from response_feedback.rollouts.store import CHANGED_MEANWHILE, Store
+from response_feedback.rollouts.store import CHANGED_MEANWHILE
 from response_feedback.rollouts.telling import tell
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_of, question_on
 from response_feedback.rollouts.wording import STATE_WORDS
-from response_feedback.settings import Settings
 
 _NOBODY_TOLD = PlanWarning(
     code="nobodyTold",
@@ -49,29 +46,17 @@ _WAS_KEPT = PlanWarning(
 
 
 class Rollouts:
-    def __init__(
-        self,
-        store: Store,
-        loader: Loader,
-        settings: Settings,
-        send: Send | None,
-        clock: Callable[[], datetime],
-        seconds_for_savings: float = float("inf"),
-    ) -> None:
-        self._store = store
-        self._loader = loader
-        self._settings = settings
-        self._send = send
-        self._now = clock
+    def __init__(self, parts: Parts, seconds_for_savings: float = float("inf")) -> None:
+        self._parts = parts
         self._seconds_for_savings = seconds_for_savings
 
     def plan(self, asked: PlanQuestion) -> Plan:
-        terms = asked.fixed(self._settings, self._now())
+        terms = asked.fixed(self._parts.settings, self._parts.now())
         return self._plan(terms, asked.days)
 
     def start(self, typed_name: str, asked: AskedTerms, through: Through) -> StartedRollout:
-        name, terms = rollout_name(typed_name), asked.fixed(self._settings, self._now())
-        last = self._store.find(name)
+        name, terms = rollout_name(typed_name), asked.fixed(self._parts.settings, self._parts.now())
+        last = self._parts.store.find(name)
         if last and last.run.is_open:
             state = STATE_WORDS[last.run.state]
             raise Conflict(f"{name} is already {state}, and its terms are fixed. End it first.")
@@ -80,41 +65,48 @@ class Rollouts:
             plan = plan.model_copy(update={"warnings": [*plan.warnings, _WAS_KEPT]})
 
         def after(ended: Run | None) -> Run:
-            return Run.started(name, terms, secrets.token_hex(8), through, self._now(), ended)
+            return Run.started(name, terms, secrets.token_hex(8), through, self._parts.now(), ended)
 
-        stored = self._store.update(last, after) if last else self._store.put(after(None), None)
-        return StartedRollout(**dict(Rollout.of(stored.run, None, self._now())), plan=plan)
+        stored = (
+            self._parts.store.update(last, after)
+            if last
+            else self._parts.store.put(after(None), None)
+        )
+        return StartedRollout(**dict(Rollout.of(stored.run, None, self._parts.now())), plan=plan)
 
     def change(
         self, typed_name: str, action: Action, through: Through, seen_version: int | None = None
     ) -> Rollout:
         """It reads only the state table, so that nothing slow or broken delays a roll-back."""
-        stored, now = self._store.get(rollout_name(typed_name)), self._now()
+        stored, now = self._parts.store.get(rollout_name(typed_name)), self._parts.now()
         if seen_version not in (None, stored.run.version):
             raise Conflict(CHANGED_MEANWHILE)
-        check = self._store.check_on(stored.run)
-        stored = self._store.update(stored, lambda run: by_hand(run, action, check, through, now))
+        check = self._parts.store.check_on(stored.run)
+        stored = self._parts.store.update(
+            stored, lambda run: by_hand(run, action, check, through, now)
+        )
         shown = Rollout.of(stored.run, check, now)
         try:
-            url = self._settings.feedback_console_url
-            sent = tell(self._store, stored, self._send, url, now) if self._send else 0
+            sent = tell(self._parts, stored)
         except FeedbackError as error:
             logger.warning("A message waits for the next step", cause=error.detail)
             return shown
         return shown.model_copy(update={"unsent_messages": shown.unsent_messages - sent})
 
     def status(self, typed_name: str) -> Rollout:
-        run = self._store.get(rollout_name(typed_name)).run
-        check = self._store.check_on(run)
-        return Rollout.of(run, check, self._now(), self._savings([(run, check)], []).get(run.name))
+        run = self._parts.store.get(rollout_name(typed_name)).run
+        check = self._parts.store.check_on(run)
+        return Rollout.of(
+            run, check, self._parts.now(), self._savings([(run, check)], []).get(run.name)
+        )
 
     def all(self, *, with_savings: bool = True) -> RolloutList:
-        found = self._store.everything()
+        found = self._parts.store.everything()
         runs = [stored.run for stored in found.runs]
         runs.sort(key=lambda run: (run.is_open, run.history[-1].at), reverse=True)
-        checked = list(zip(runs, self._store.checks_on(runs), strict=True))
+        checked = list(zip(runs, self._parts.store.checks_on(runs), strict=True))
         warnings = list(found.unreadable)
-        saved, now = self._savings(checked if with_savings else [], warnings), self._now()
+        saved, now = self._savings(checked if with_savings else [], warnings), self._parts.now()
         return RolloutList(
             rollouts=[Rollout.of(run, check, now, saved.get(run.name)) for run, check in checked],
             saved_usd=round(sum(one.usd for one in saved.values()), 2) if saved else None,
@@ -123,9 +115,9 @@ class Rollouts:
         )
 
     def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
-        now, minimum_n = self._now(), self._settings.feedback_arm_minimum_n
-        question = question_on(terms, now - LOOKS_BACK, self._settings)
-        with self._loader.load(question, question.span(now), now) as loaded:
+        now, minimum_n = self._parts.now(), self._parts.settings.feedback_arm_minimum_n
+        question = question_on(terms, now - LOOKS_BACK, self._parts.settings)
+        with self._parts.loader.load(question, question.span(now), now) as loaded:
             pace = pace_of(question, loaded, now, minimum_n)
             unmatched = [
                 PlanWarning(code=one.code, sentence=one.sentence)
@@ -137,8 +129,8 @@ class Rollouts:
         return plan.model_copy(update={"warnings": warnings})
 
     def _of_setup(self, terms: Terms) -> Iterator[PlanWarning]:
-        settings = self._settings
-        if not (self._send or (self._store.exists and self._store.everything().step_has_topic)):
+        settings, store = self._parts.settings, self._parts.store
+        if not (self._parts.send or (store.exists and store.everything().step_has_topic)):
             yield _NOBODY_TOLD
         if terms.follows and not settings.snapshot_url:
             yield _NO_SNAPSHOT
@@ -159,9 +151,9 @@ class Rollouts:
         if not kept:
             return saved
         try:
-            with deadline(self._seconds_for_savings), self._loader.swept() as (engine, as_of):
+            with deadline(self._seconds_for_savings), self._parts.loader.swept() as (engine, as_of):
                 for run, saving in (one for one in kept if one[0].judged_from < as_of):
-                    question = question_of(run, self._settings, self._now())
+                    question = question_of(run, self._parts.settings, self._parts.now())
                     if found := saved_by(question, saving, engine, as_of):
                         saved[run.name] = found
         except SnapshotMissing:

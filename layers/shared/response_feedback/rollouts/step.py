@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 from response_feedback.errors import Conflict
 from response_feedback.rollouts.check import Check
-from response_feedback.rollouts.outlook import Outlook, outlook_of
+from response_feedback.rollouts.outlook import ENDS_AS, outlook_of
 from response_feedback.rollouts.run import Run, Through, Verdict
 from response_feedback.rollouts.wording import (
     STATE_WORDS,
@@ -17,13 +17,6 @@ from response_feedback.state.assignment import State
 Action = Literal["pause", "resume", "advance", "keep", "roll-back"]
 
 MOST_CHANGES = 200  # The history is stored in the run's row.
-_ENDS_AS: dict[Outlook, State] = {
-    "guardrail": "rolledBack",
-    "recentGuardrail": "rolledBack",
-    "worse": "rolledBack",
-    "noWorse": "kept",
-    "timeUp": "undecided",
-}
 _NEEDS_A_PERSON = ("wrongSplit", "noAnswers")
 _LEADS_TO: dict[Action, State] = {
     "pause": "paused",
@@ -37,15 +30,15 @@ def stepped(run: Run, check: Check | None, now: datetime) -> Run:
     if not run.is_open:
         return run
     outlook = outlook_of(run, check, now)
-    is_verdict = outlook in _ENDS_AS or outlook == "stagePassed"
+    is_verdict = outlook in ENDS_AS or outlook == "stagePassed"
     if outlook in _NEEDS_A_PERSON or (is_verdict and run.terms.advise):
         message = message_without_change(run, check, outlook)
-        return run.telling_once_a_stage(message, about=_ENDS_AS.get(outlook, outlook))
+        return run.telling_once_a_stage(message, about=ENDS_AS.get(outlook, outlook))
     if outlook == "stagePassed":
         return run.advanced("stagePassed", "step", now)
     if not is_verdict:
         return run
-    return _told(run.changed(_ENDS_AS[outlook], cast(Verdict, outlook), "step", now), check)
+    return _told(run.changed(ENDS_AS[outlook], cast(Verdict, outlook), "step", now), check)
 
 
 def actions_on(run: Run) -> list[Action]:

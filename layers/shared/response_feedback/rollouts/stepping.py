@@ -1,23 +1,20 @@
 """Take one step for every rollout: read, judge, write conditionally, and send."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from response_feedback.analysis.load.loader import Loader
 from response_feedback.errors import Conflict
-from response_feedback.messages.topic import Send
 from response_feedback.model import Output
 from response_feedback.observability import cause_of
 from response_feedback.rollouts.check import Check, check_of
+from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.step import stepped
-from response_feedback.rollouts.store import Everything, Store, Stored
+from response_feedback.rollouts.store import Everything, Stored
 from response_feedback.rollouts.telling import tell
 from response_feedback.rollouts.terms import question_of
-from response_feedback.settings import Settings
 
 # Long enough for an alarm to be seen, and short enough not to block the deployment that mends it.
 ALARM_LASTS = timedelta(hours=1)
@@ -34,20 +31,8 @@ class Step(Output):
 
 
 class Stepper:
-    def __init__(
-        self,
-        store: Store,
-        loader: Loader,
-        settings: Settings,
-        send: Send | None,
-        clock: Callable[[], datetime],
-    ) -> None:
-        """With no `send`, messages wait for a step that has one."""
-        self.store = store
-        self._loader = loader
-        self._settings = settings
-        self._send = send
-        self._now = clock
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
 
     def take(self, found: Everything) -> Step:
         step = Step(problems=list(found.unreadable))
@@ -57,37 +42,39 @@ class Stepper:
             except Exception as error:  # noqa: BLE001 - One rollout must not hold up the others.
                 step.problems.append(f"{stored.run.name}: {cause_of(error)}")
             run = stored.run
-            is_recent = self._now() - run.history[-1].at <= ALARM_LASTS
+            is_recent = self._parts.now() - run.history[-1].at <= ALARM_LASTS
             if run.terms.follows and run.state == "rolledBack" and is_recent:
                 step.failed_rollouts.append(run.name)
             try:
-                url = self._settings.feedback_console_url
-                if self._send and tell(self.store, stored, self._send, url, self._now()):
+                if tell(self._parts, stored):
                     step.sent.append(run.name)
             except Exception as error:  # noqa: BLE001
                 step.problems.append(f"{run.name}: {cause_of(error)}")
         return step
 
     def _step(self, stored: Stored, step: Step) -> Stored:
-        run, now = stored.run, self._now()
+        run, now = stored.run, self._parts.now()
         if run.state == "running":
             check: Check | None = self._check(run, now, step)
         elif run.state == "paused" and now >= run.ends_by:
-            check = self.store.check_on(run)
+            check = self._parts.store.check_on(run)
         else:
             return stored
         with suppress(Conflict):  # A person or another step got there first.
-            stored = self.store.update(stored, lambda latest: stepped(latest, check, now))
+            stored = self._parts.store.update(stored, lambda latest: stepped(latest, check, now))
         if stored.run.version != run.version:
             step.changed.append(run.name)
         return stored
 
     def _check(self, run: Run, now: datetime, step: Step) -> Check:
-        question = question_of(run, self._settings, now)
-        with self._loader.load_run(question, question.marked, now) as (loaded, answers):
-            summed, minimum_n = answers and answers.summed, self._settings.feedback_arm_minimum_n
+        question = question_of(run, self._parts.settings, now)
+        with self._parts.loader.load_run(question, question.marked, now) as (loaded, answers):
+            summed, minimum_n = (
+                answers and answers.summed,
+                self._parts.settings.feedback_arm_minimum_n,
+            )
             check = check_of(run, question, loaded, summed, now, minimum_n)
-        self.store.put_check(run.name, check)
+        self._parts.store.put_check(run.name, check)
         step.checked.append(run.name)
         if check.unread:
             step.problems.append(f"{run.name}: {check.unread}")

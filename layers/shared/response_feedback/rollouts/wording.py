@@ -7,7 +7,7 @@ from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, br
 from response_feedback.analysis.wording import printable, quoted
 from response_feedback.messages.topic import Message
 from response_feedback.rollouts.check import Check, Recent
-from response_feedback.rollouts.outlook import Outlook
+from response_feedback.rollouts.outlook import ENDS_AS, Outlook
 from response_feedback.rollouts.run import Run
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.state.assignment import State
@@ -28,7 +28,7 @@ _HAPPENED: dict[State, str] = {
 }
 # For arms that we do not assign, and for a run that only advises.
 _SHOULD: dict[State, str] = {"kept": "should be kept", "rolledBack": "should be rolled back"}
-_ROLLING_BACK: tuple[Outlook, ...] = ("guardrail", "recentGuardrail", "worse")
+_ROLLING_BACK = [outlook for outlook, state in ENDS_AS.items() if state == "rolledBack"]
 _HEADLINES: dict[Outlook, str] = {
     **dict.fromkeys(_ROLLING_BACK, _SHOULD["rolledBack"]),
     "noWorse": _SHOULD["kept"],

@@ -7,9 +7,8 @@ from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.statistics.intervals import Share
-from response_feedback.analysis.sums.shares import shares
 from response_feedback.analysis.sums.totals import filter_notes
-from response_feedback.analysis.sums.traffic import TrafficSums
+from response_feedback.analysis.sums.traffic import TrafficSums, split_of
 from response_feedback.analysis.wording import known_arms_sentence, percent, quoted
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
@@ -69,11 +68,8 @@ def _split_of_thumbs(
     question: DecisionQuestion, arms: tuple[str, str], loaded: Loaded
 ) -> Share | None:
     ours, theirs = map(loaded.arms.merged[question.dimension].holds, arms)
-    return shares(
-        loaded.engine,
-        f"SELECT 0 AS key, count(*) AS n, count_if({ours}) AS hits, 1 AS users "
-        f"FROM thumbs WHERE {ours} OR {theirs} GROUP BY person",
-    ).get(0)
+    each_thumb = "SELECT *, person AS rater, 1 AS answers FROM thumbs"
+    return split_of(loaded.engine, each_thumb, ours, theirs)
 
 
 def of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:

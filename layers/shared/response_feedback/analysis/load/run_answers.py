@@ -29,7 +29,6 @@ class RunAnswers(NamedTuple):
     # Every answer is there between these two. Outside them, rates hold but totals do not.
     complete_after: datetime | None
     complete_until: datetime
-    note: str | None = None
 
     def summed(self, question: Scope, span: Span) -> AllAnswers:
         """This replaces any earlier sums in the engine."""
@@ -40,8 +39,9 @@ class RunAnswers(NamedTuple):
         traffic = load_traffic(self.engine, extract, question, span, self.now, self.now)
         if traffic.note:
             raise TookTooLong("There was no time to count the guardrails.")
+        note = _CUT if self.complete_after else None
         return traffic._replace(
-            as_of=self.complete_until, complete_after=self.complete_after, note=self.note
+            as_of=self.complete_until, complete_after=self.complete_after, note=note
         )
 
 
@@ -72,7 +72,7 @@ def marked_answers(
     engine.table("marked", rows)
     if cut_at and swept_until:
         return RunAnswers(engine, "FROM marked", now, None, swept_until)
-    return RunAnswers(engine, "FROM marked", now, cut_at, now, _CUT if cut_at else None)
+    return RunAnswers(engine, "FROM marked", now, cut_at, now)
 
 
 def _lines(live: MarkedAnswers, key: Key) -> Iterable[bytes]:
