@@ -48,3 +48,10 @@ def test_it_makes_none_on_aws(command, wire, variable):
     os.environ[variable] = "https://dynamodb.us-east-1.amazonaws.com"
     assert "only a local table" in command("serve", "--create-table").err
     assert wire.calls == []
+
+
+def test_it_makes_the_state_table_too(command, table):
+    os.environ["FEEDBACK_STATE_TABLE"] += "-new"
+    assert command("rollout", "list").code == 1
+    first_line_of_serve()
+    assert command("rollout", "list").out == "There are no rollouts.\n"

@@ -177,3 +177,11 @@ def test_a_run_that_was_changed_too_often_can_still_be_rolled_back():
         for _ in range(MOST_CHANGES):
             run = acted(acted(run, "pause", on=1), "resume", on=1)
     assert len(acted(run, "roll-back", on=1).model_dump_json()) < 100_000
+
+
+def test_thumbs_from_before_a_pause_are_not_set_against_those_after_it():
+    before = started(stages="50%")
+    after = acted(acted(before, "pause", on=1.01), "resume", on=1.02)
+    answers = marked(before, "control", 200, on=1, down=0.1)
+    answers += marked(after, "candidate", 200, on=1.03, down=0.6)
+    assert check_on(after, answers, on=1.04).decision.difference is None

@@ -248,3 +248,19 @@ def test_doctor_sees_a_rollout_that_no_step_looks_at(rollout, command, clock):
     assert "no step has looked at it" in command("doctor").out
     step()
     assert "no step has looked at it" not in command("doctor").out
+
+
+def test_plan_needs_no_state_table_and_start_prints_the_same(rollout, table):
+    table.add_rated("usual", up=48, down=12, at=ago(days=2))
+    state = os.environ.pop("FEEDBACK_STATE_TABLE")
+    planned = rollout("plan", "--margin", "20", "--json").json()
+    assert (planned["basis"]["thumbs"], planned["days"] >= 7) == (60, True)
+    assert rollout("plan", "--days", "21", "--json").json()["fitDays"] == 21
+    assert planned["sentence"] in rollout("start", "--margin", "20", "--state-table", state).out
+
+
+def test_status_exits_4_when_it_ended_undecided(rollout, clock):
+    rollout("start", "--max-days", "1")
+    clock.shift(timedelta(days=1))
+    rollout("check")
+    assert (status(rollout)["state"], rollout("status").code) == ("undecided", 4)
