@@ -10,6 +10,9 @@ from response_feedback.analysis.watch.models import WatchResult
 from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
+from response_feedback.incidents.service import Incidents
+from response_feedback.incidents.store import Store
+from response_feedback.incidents.watch import Watch
 from response_feedback.jobs import GET_DECISION, GET_FLEET, GET_WATCH
 from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
@@ -20,11 +23,12 @@ from response_feedback.table.table import Table
 collect_garbage_rarely()
 settings = Settings.from_environment()
 api = Api(settings)
+table = Table.from_settings(settings, FOR_PAGES)
 fleet = Fleet(
-    Table.from_settings(settings, FOR_PAGES),
-    minimum_n=settings.feedback_arm_minimum_n,
-    snapshot=source_at(settings.snapshot_url),
+    table, minimum_n=settings.feedback_arm_minimum_n, snapshot=source_at(settings.snapshot_url)
 )
+store = Store(table.beside(settings.feedback_state_table))
+watch = Watch(fleet, Incidents(store, settings, None, table.now))
 
 
 @with_fields({"query": Question.deployed_with(settings)})
@@ -54,8 +58,7 @@ def get_decision(request: Request, inputs: AboutARollout) -> Decision:
 
 @api.route(GET_WATCH, AboutRecentThumbs, returns=WatchResult)
 def get_watch(request: Request, inputs: AboutRecentThumbs) -> WatchResult:
-    result, _ = fleet.watch(inputs.query)
-    return result
+    return watch.look(inputs.query)
 
 
 lambda_handler = api.resolve

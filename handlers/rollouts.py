@@ -38,7 +38,7 @@ parts = Parts(
     Store(table.beside(settings.feedback_state_table)),
     Loader(table, source_at(settings.snapshot_url)),
     settings,
-    sender(settings.feedback_topic_arn) if settings.feedback_topic_arn else None,
+    sender(settings),
     table.now,
 )
 rollouts = Rollouts(parts, SECONDS_FOR_SAVINGS)

@@ -1,12 +1,18 @@
-"""On a schedule, look for a drop in quality, and raise the alarm."""
+"""On a schedule, open and end incidents, tell the topic, and keep the alarm's metric."""
+
+from contextlib import suppress
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from response_feedback.analysis.fleet import Fleet
 from response_feedback.analysis.load.budget import ON_A_SCHEDULE
 from response_feedback.analysis.load.sources import source_at
-from response_feedback.analysis.watch.announcing import Announcer
 from response_feedback.analysis.watch.question import WatchQuestion
+from response_feedback.errors import Unavailable
+from response_feedback.incidents.service import Incidents
+from response_feedback.incidents.store import Store
+from response_feedback.incidents.watch import Watch
+from response_feedback.messages.topic import only_log, sender
 from response_feedback.observability import Metric, count, logger
 from response_feedback.scheduled import run_scheduled
 from response_feedback.settings import Settings
@@ -16,25 +22,33 @@ from response_feedback.table.table import Table
 
 collect_garbage_rarely()
 settings = Settings.from_environment()
+table = Table.from_settings(settings, FOR_PAGES)
 fleet = Fleet(
-    Table.from_settings(settings, FOR_PAGES),
+    table,
     minimum_n=settings.feedback_arm_minimum_n,
     budget=ON_A_SCHEDULE,
     snapshot=source_at(settings.snapshot_url),
 )
+store = Store(table.beside(settings.feedback_state_table))
+send = sender(settings)
+watch = Watch(fleet, Incidents(store, settings, send or only_log, table.now))
 question = WatchQuestion.deployed_with(settings)()
-announcer = None
-if settings.watch_topic_arn and settings.watch_state_parameter:
-    announcer = Announcer(settings.watch_topic_arn, settings.watch_state_parameter)
 
 
 def watch_quality(_context: LambdaContext) -> dict[str, int]:
-    result, dropped = fleet.watch(question)
-    count(Metric.QUALITY_DROPS, len(dropped))
-    for drop in result.drops:
-        logger.warning("Quality dropped", detail=drop.sentence, query=drop.query)
-    was_sent = bool(dropped and announcer and announcer.announce(dropped, result.checked_at))
-    return {"series": result.series, "drops": len(dropped), "messages": int(was_sent)}
+    try:
+        result, sent, problem = watch.record(question)
+    except Exception:
+        with suppress(Unavailable):  # A check that failed is no recovery.
+            count(Metric.QUALITY_DROPS, sum(one.raises_alarm for one in store.read().log.incidents))
+        raise
+    alarming = [one for one in result.incidents if one.raises_alarm]
+    count(Metric.QUALITY_DROPS, len(alarming))
+    for one in alarming:
+        logger.warning("Quality dropped", detail=one.sentence, query=one.query)
+    if problem:
+        raise problem
+    return {"series": result.series, "drops": len(result.drops), "messages": sent if send else 0}
 
 
 def lambda_handler(_event: object, context: LambdaContext) -> dict[str, int]:

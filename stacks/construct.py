@@ -24,6 +24,8 @@ class ResponseFeedbackProps(TypedDict, total=False):
     table: dynamodb.ITable | None  # With none, a lasting one is made.
     table_key: kms.IKey | None  # Only if `table` does not know its own.
     alarm_topic: sns.ITopic | None
+    alarm_topic_key: kms.IKey | None  # If the topic is encrypted with a key of your own.
+    message_format: str | None  # "mail" or "chat".
     architecture: lambda_.Architecture | None
 
     host_api_url: str | None
@@ -67,7 +69,7 @@ class ResponseFeedback(Service):
 
     def grant_record(self, grantee: iam.IGrantable) -> None:
         """Let the app's own role use `response_feedback.recorder`, and the signed routes."""
-        for statement in (*self._access.for_a_recorder(), self._state.for_choosing()):
+        for statement in (*self._access.for_a_recorder(), self._state.for_reading()):
             grantee.grant_principal.add_to_principal_policy(statement)
         for route in self._api.signed_routes:
             route.grant_invoke(grantee)
@@ -86,15 +88,19 @@ def _settings_from(props: ResponseFeedbackProps) -> DeploySettings:
         props.get("architecture"),
     )
     key = props.get("table_key") or (table.encryption_key if table else None)
+    topic_key = props.get("alarm_topic_key")
     context = {to_camel(name): value for name, value in props.items()} | {
         "tableKeyArn": key.key_arn if key else None,
         "alarmTopicArn": topic.topic_arn if topic else None,
+        "alarmTopicKeyArn": topic_key.key_arn if topic_key else None,
         "architecture": processor.name if processor else None,
     }
     try:
         return read_settings(context.get)
     except BadSetting as error:
         message = str(error)
-        for name in known:
+        message = message.replace("alarmTopicKeyArn", "alarmTopicKey")
+        message = message.replace("alarmTopicArn", "alarmTopic")
+        for name in sorted(known, key=len, reverse=True):
             message = message.replace(to_camel(name), name)
         raise BadSetting(message) from None

@@ -65,7 +65,7 @@ class Monitoring(Construct):
             alarms.append(self._alarm(schedule.alarm, errors, 2, schedule.alarm_means))
         sweeps = SWEEP_TABLE.function in functions
         age = self._ours(Metric.SNAPSHOT_AGE_HOURS).with_(
-            statistic="Maximum", period=Duration.hours(1)
+            statistic="Maximum", period=Duration.seconds(SWEEP_TABLE.every.total_seconds())
         )
         if sweeps:
             alarms.append(
@@ -74,7 +74,7 @@ class Monitoring(Construct):
                     age,
                     STALE_AFTER // timedelta(hours=1),
                     "The snapshot is stale, or the sweep has not run for an hour.",
-                    silence=cloudwatch.TreatMissingData.BREACHING,
+                    silence_is_bad=True,
                 )
             )
         drops = self._ours(Metric.QUALITY_DROPS).with_(
@@ -86,8 +86,7 @@ class Monitoring(Construct):
                 "QualityDropped",
                 drops,
                 1,
-                "Recent answers are rated worse than those of the weeks before.",
-                silence=cloudwatch.TreatMissingData.IGNORE,  # A missed run is not a recovery.
+                "An incident is open: answers are worse than those of the weeks before.",
                 tells_topic=False,  # The watch does, in words that say what dropped.
             )
             alarms.append(quality_dropped)
@@ -126,7 +125,7 @@ class Monitoring(Construct):
             ),
         )
         if quality_dropped:
-            self.dashboard.add_widgets(graph("Series whose quality dropped", drops))
+            self.dashboard.add_widgets(graph("Open incidents", drops))
         if step:
             self.dashboard.add_widgets(graph("Followed rollouts that failed", failed_rollouts))
         if sweeps:
@@ -142,10 +141,10 @@ class Monitoring(Construct):
         return [
             self._alarm(
                 "RolloutStepStopped",
-                step.metric_invocations(period=Duration.hours(1)),
+                step.metric_invocations(period=failed.period),
                 1,
                 "No rollout has been checked for an hour.",
-                silence=cloudwatch.TreatMissingData.BREACHING,
+                silence_is_bad=True,
                 when=cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
             ),
             self._alarm(
@@ -174,18 +173,22 @@ class Monitoring(Construct):
         metric: cloudwatch.Metric,
         threshold: int,
         meaning: str,
-        silence: cloudwatch.TreatMissingData = cloudwatch.TreatMissingData.NOT_BREACHING,
+        silence_is_bad: bool = False,
         tells_topic: bool = True,
         when: cloudwatch.ComparisonOperator | None = None,
     ) -> cloudwatch.Alarm:
+        """None is ever left in INSUFFICIENT_DATA, on which AppConfig rolls a deployment back."""
+        silence = cloudwatch.TreatMissingData
         alarm = metric.create_alarm(
             self,
             name,
             alarm_description=f"{meaning} See {name} in docs/runbook.md.",
             threshold=threshold,
             comparison_operator=when,
-            evaluation_periods=1,
-            treat_missing_data=silence,
+            # CloudWatch looks about two periods further back before it takes data for missing.
+            # So two periods of 15 minutes are an hour of silence, where one of an hour is three.
+            evaluation_periods=2 if silence_is_bad else 1,
+            treat_missing_data=silence.BREACHING if silence_is_bad else silence.NOT_BREACHING,
         )
         if self._topic and tells_topic:
             alarm.add_alarm_action(SnsAction(self._topic))

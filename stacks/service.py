@@ -23,6 +23,7 @@ from response_feedback.jobs import (
     StateUse,
 )
 from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.table.keys import INCIDENTS, ROLLOUTS
 
 from .api import FeedbackApi
 from .function import FeedbackFunction
@@ -31,8 +32,8 @@ from .layer import SharedLayer, duckdb_layer, prices_layer
 from .monitoring import Monitoring
 from .settings import DeploySettings
 from .snapshot import Snapshot
-from .state import State
-from .watch import let_announce
+from .state import State, let_tell
+from .watch import let_read_announced
 
 DISK_FOR_A_SNAPSHOT = Size.gibibytes(2)
 LAMBDAS_OLDEST_EVENT = timedelta(hours=6)
@@ -101,7 +102,8 @@ class Service(Construct):
             if isinstance(job, Schedule):
                 self._run_on(job, self.functions[job.function])
         if settings.quality_watch and settings.alarm_topic_arn:
-            let_announce(self, self.functions[WATCH_QUALITY.function], settings.alarm_topic_arn)
+            watch = self.functions[WATCH_QUALITY.function]
+            let_read_announced(self, watch, settings.alarm_topic_arn)
         monitoring = Monitoring(
             self,
             "Monitoring",
@@ -121,9 +123,12 @@ class Service(Construct):
         for handler, function in self.functions.items():
             uses = {job.state for job in jobs if job.function == handler}
             if StateUse.WRITES in uses:
-                self._state.let_change(function, settings.alarm_topic_arn, console_url)
+                self._state.let_change(function)
+                let_tell(function, settings, console_url)
             elif StateUse.READS in uses:
-                self._state.let_choose(function)
+                self._state.let_read(function, ROLLOUTS)
+            elif StateUse.READS_INCIDENTS in uses:
+                self._state.let_read(function, INCIDENTS)
 
     def _function(self, jobs: list[Route | Schedule], shared: dict[str, str]) -> lambda_.Function:
         uses = {job.snapshot for job in jobs} - {SnapshotUse.NONE}

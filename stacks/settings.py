@@ -11,11 +11,12 @@ from pydantic.alias_generators import to_camel, to_snake
 from response_feedback.api.inputs import explain
 from response_feedback.jobs import GET_CONSOLE
 from response_feedback.model import Input
-from response_feedback.settings import TOPIC_ARN_PATTERN, BaseUrl, Settings
+from response_feedback.settings import TOPIC_ARN_PATTERN, BaseUrl, MessageFormat, Settings
 
 Architecture = Literal["arm64", "x86_64"]
 
 TABLE_NAME_PATTERN = r"^[A-Za-z0-9_.-]{3,255}$"
+KEY_ARN_PATTERN = r"^arn:[a-z-]+:kms:.+:key/.+$"
 USUAL_ANSWERS_PER_SECOND = 500
 CONSOLE_PATH = f"/api{GET_CONSOLE.path}"
 
@@ -49,7 +50,8 @@ _STAND_INS = {
     ),
     "sessionUrl": "/{sessionId}",
     "timeZone": "UTC",
-    "tableKeyArn": "arn:aws:kms:region:account:key/token",
+    **dict.fromkeys(["tableKeyArn", "alarmTopicKeyArn"], "arn:aws:kms:region:account:key/token"),
+    "messageFormat": "mail",
     "alarmTopicArn": "arn:aws:sns:token",
 }
 _ANY_OTHER_STAND_IN = "100"
@@ -67,8 +69,10 @@ class BadSetting(Exception):
 class DeploySettings(Input):
     stack_name: str = Field(default="ResponseFeedback", pattern=r"^[A-Za-z][A-Za-z0-9-]{0,99}$")
     table_name: str | None = Field(default=None, pattern=TABLE_NAME_PATTERN)
-    table_key_arn: str | None = Field(default=None, pattern=r"^arn:[a-z-]+:kms:.+:key/.+$")
+    table_key_arn: str | None = Field(default=None, pattern=KEY_ARN_PATTERN)
     alarm_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
+    alarm_topic_key_arn: str | None = Field(default=None, pattern=KEY_ARN_PATTERN)
+    message_format: MessageFormat = "mail"
     console_url: BaseUrl | None = None
     architecture: Annotated[Architecture, BeforeValidator(str.lower)] = "arm64"
     sandbox: bool = False
@@ -85,6 +89,12 @@ class DeploySettings(Input):
     def _one_table(self) -> Self:
         if self.sandbox and self.table_name:
             raise ValueError("set tableName or sandbox, not both")
+        return self
+
+    @model_validator(mode="after")
+    def _a_key_has_its_topic(self) -> Self:
+        if self.alarm_topic_key_arn and not self.alarm_topic_arn:
+            raise ValueError("alarmTopicKeyArn needs alarmTopicArn")
         return self
 
     @property

@@ -1,4 +1,4 @@
-"""What the watch needs in order to send the topic a message, and to send it only once."""
+"""The parameter in which release 0.2.0 noted what it had announced. It is now only read."""
 
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
@@ -6,7 +6,8 @@ from aws_cdk import aws_ssm as ssm
 from constructs import Construct
 
 
-def let_announce(scope: Construct, function: lambda_.Function, topic_arn: str) -> None:
+def let_read_announced(scope: Construct, function: lambda_.Function, topic_arn: str) -> None:
+    # Changing any of its properties would make CloudFormation write the value again.
     told = ssm.StringParameter(
         scope,
         "WatchState",
@@ -15,8 +16,6 @@ def let_announce(scope: Construct, function: lambda_.Function, topic_arn: str) -
     )
     function.add_environment("WATCH_TOPIC_ARN", topic_arn)
     function.add_environment("WATCH_STATE_PARAMETER", told.parameter_name)
-    for actions, resource in (
-        (["sns:Publish"], topic_arn),
-        (["ssm:GetParameter", "ssm:PutParameter"], told.parameter_arn),
-    ):
-        function.add_to_role_policy(iam.PolicyStatement(actions=actions, resources=[resource]))
+    function.add_to_role_policy(
+        iam.PolicyStatement(actions=["ssm:GetParameter"], resources=[told.parameter_arn])
+    )

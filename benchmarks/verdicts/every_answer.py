@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
+from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.engine import Engine, new_engine
 from response_feedback.analysis.load.live import LiveAnswers
 from response_feedback.analysis.load.loader import FromSnapshot, Loaded, loaded_into
 from response_feedback.analysis.load.thumbs import rated_rows
 from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
 from response_feedback.analysis.models import SnapshotState
-from response_feedback.analysis.question import Scope
+from response_feedback.analysis.question import Asked, Scope
 from response_feedback.analysis.sql import between, literal
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.snapshot.columns import ANSWER, TABLE, rows_in
@@ -42,9 +43,15 @@ def loaded_at(
 ) -> Loaded:
     span = question.span(now)
     traffic = traffic or load_traffic(engine, engine.view, question, span, as_of=now, now=now)
+    return thumbs_at(now, engine, question, span, FromSnapshot(traffic=traffic))
+
+
+def thumbs_at(
+    now: datetime, engine: Engine, question: Asked, span: Span, snapshot: FromSnapshot
+) -> Loaded:
     rated = between("rated_at", span.start, min(span.end, now))
     engine.view("swept", rated_rows(question, TABLE, rated))
-    snapshot = FromSnapshot(SnapshotState(status="ok"), rated="swept", traffic=traffic)
+    snapshot = snapshot._replace(state=SnapshotState(status="ok"), rated="swept")
     return loaded_into(engine, question, span, LiveAnswers([]), snapshot)
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from benchmarks.verdicts import findings, rollouts, self_running, untidy, watching
 
 SURE = {"worse", "better"}
+_ONE_SUSPECT = partial(watching.naming, is_everywhere=False)
 
 
 class Case(NamedTuple):
@@ -213,33 +214,76 @@ CASES = {
         runs=10,
         at_most=0,
     ),
-    "steady": Case(
-        "Watch, ten steady series, 100 thumbs a day: false alarms a year",
-        partial(watching.false_alarms, days=365, thumbs_a_day=100),
-        runs=20,
-        at_most=1,
-        is_share=False,
-    ),
-    "steady, busy": Case(
-        "The same at 500 thumbs a day",
-        partial(watching.false_alarms, days=365, thumbs_a_day=500),
-        runs=8,
-        at_most=1,
-        is_share=False,
-    ),
+    **{
+        f"{'untidy' if is_untidy else 'steady'}, {a_day}": Case(
+            f"Watch, ten steady series{with_what}, {a_day} thumbs a day: false incidents a year",
+            partial(watching.false_incidents, thumbs_a_day=a_day, is_untidy=is_untidy),
+            runs=20 if a_day == 100 else 10,
+            at_most=2 if is_untidy else 1,
+            is_share=False,
+        )
+        for is_untidy, with_what in {False: "", True: ", harsher weekends, moving days"}.items()
+        for a_day in (100, 500)
+    },
     "one user": Case(
-        "One user's 200 downs raise the alarm", watching.alarm_from_one_user, runs=500, at_most=0
+        "One user's 200 downs: more incidents than without them",
+        watching.incidents_from_one_user,
+        runs=40,
+        at_most=0,
+        is_share=False,
+        summed_up=sum,
     ),
     "caught": Case(
-        "20% to 35% at 100 thumbs a day is caught within three days",
-        lambda rng: any(watching.hours_of_20_to_35(rng)),
-        runs=500,
+        "20% to 35% at 100 thumbs a day is caught within four days",
+        watching.a_drop_is_caught,
+        runs=300,
+        at_least=0.85,
+    ),
+    "decline": Case(
+        "15% to 40% over six weeks, at 50 thumbs a day, is caught within four weeks",
+        watching.a_decline_is_caught,
+        runs=100,
         at_least=0.8,
     ),
+    "named": Case(
+        "20 points more on 10-40% of the traffic, 500 thumbs a day: of those caught, it is named",
+        _ONE_SUSPECT,
+        runs=300,
+        at_least=0.85,
+        summed_up=watching.share_of("named", leaving_out="missed"),
+    ),
+    "innocent": Case(
+        "An innocent one is named",
+        _ONE_SUSPECT,
+        runs=300,
+        at_most=0.05,
+        summed_up=watching.share_of("innocent", leaving_out="missed"),
+    ),
+    "everywhere": Case(
+        "The same drop everywhere: a cause is named",
+        partial(watching.naming, is_everywhere=True),
+        runs=300,
+        at_most=0.1,
+        summed_up=watching.share_of("innocent", leaving_out="missed"),
+    ),
+    "recovered": Case(
+        "20 points more everywhere for a week, 200 thumbs a day: recovered two days after",
+        watching.ending,
+        runs=150,
+        at_least=0.8,
+        summed_up=watching.share_of("inTime"),
+    ),
+    "too soon": Case(
+        "It is called recovered while it lasts",
+        watching.ending,
+        runs=150,
+        at_most=0.05,
+        summed_up=watching.share_of("tooSoon"),
+    ),
     "screen": Case(
-        "The hours that these simulations skip as calm hold an alarm",
-        watching.screen_hides_an_alarm,
-        runs=10,
+        "Skipping calm hours changes when that incident opens or ends",
+        watching.screen_hides_a_change,
+        runs=6,
         at_most=0,
     ),
 }
@@ -252,10 +296,13 @@ def run_once(key: str, seed: int) -> Any:
 def main(keys: list[str]) -> int:
     print("| Case | Runs | Result | Required |\n|---|---|---|---|")
     any_missed = False
+    outcomes: dict[object, list[Any]] = {}  # Two rows can be about the same runs.
     with ProcessPoolExecutor() as pool:
         for key in keys or CASES:
-            name, _, runs, at_least, at_most, is_share, summed_up = CASES[key]
-            result = summed_up(list(pool.map(partial(run_once, key), range(runs))))
+            name, trial, runs, at_least, at_most, is_share, summed_up = CASES[key]
+            if (trial, runs) not in outcomes:
+                outcomes[trial, runs] = list(pool.map(partial(run_once, key), range(runs)))
+            result = summed_up(outcomes[trial, runs])
             exact, whole = (".1%", ".0%") if is_share else (".2f", "g")
             required = f"at least {at_least:{whole}}" if at_least else ""
             if at_most < inf:

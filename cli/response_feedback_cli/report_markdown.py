@@ -1,21 +1,27 @@
 """The report's findings as Markdown, short enough for mail or chat. It uses no tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
-from response_feedback.analysis.wording import dollars, in_words, printable
+from response_feedback.analysis.watch.models import Incident
+from response_feedback.analysis.wording import dollars, in_words, percent, printable
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 
 MOST_FINDINGS = 8
 _VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
 
 
-def summary(report: FleetReport) -> str:
+def summary(
+    report: FleetReport, before: CappedRate | None, incidents: Sequence[Incident] | None
+) -> str:
+    """`before` is of the window before. None stands for what could not be read."""
     paragraphs = [
         f"**Feedback report: {window_phrase(report.window)}**",
         *(f"> {warning}" for warning in _warnings(report)),
+        f"Down rate: {_rate(report.overall)}. In the window before: {_rate(before)}.",
+        "\n".join(_incidents(incidents)),
         "\n".join(_findings(report)),
         " ".join(_totals(report)),
         f"_{report.caveat} These verdicts hold for one look._",
@@ -34,13 +40,28 @@ def _warnings(report: FleetReport) -> Iterator[str]:
         yield f"Snapshot {report.snapshot.status}: {_escaped(report.snapshot.detail)}"
 
 
+def _rate(rate: CappedRate | None) -> str:
+    if rate is None:
+        return "not read"
+    if rate.capped_down_rate is None:
+        return f"too few thumbs (n={rate.n:,})"
+    return f"**{percent(rate.capped_down_rate)}** (n={rate.n:,})"
+
+
+def _incidents(incidents: Sequence[Incident] | None) -> Iterator[str]:
+    if not incidents:
+        yield "Incidents: not tracked." if incidents is None else "No incident was recorded."
+    for one in incidents or ():
+        yield f"- **Incident {one.id}.** {one.sentence} {one.end_sentence or 'It is still open.'}"
+
+
 def _findings(report: FleetReport) -> Iterator[str]:
     if not report.findings:
         yield (
             "No two arms have thumbs to compare." if report.totals.thumbs else why_no_thumbs(report)
         )
     for finding in report.findings[:MOST_FINDINGS]:
-        sentence = finding_sentence(finding, report.margin_points, _as_code)
+        sentence = finding_sentence(finding, report.margin_points, as_code)
         yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"
     if len(report.findings) > MOST_FINDINGS:
         yield f"- The full report has {len(report.findings) - MOST_FINDINGS:,} more."
@@ -49,7 +70,7 @@ def _findings(report: FleetReport) -> Iterator[str]:
 def _totals(report: FleetReport) -> Iterator[str]:
     totals, traffic = report.totals, report.traffic
     for name, arm in report.filters.model_dump(exclude_none=True).items():
-        yield f"Only {in_words(name)} {_as_code(arm)}."
+        yield f"Only {in_words(name)} {as_code(arm)}."
     yield f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down."
     if traffic and traffic.total_usd is not None:
         yield (
@@ -58,7 +79,7 @@ def _totals(report: FleetReport) -> Iterator[str]:
         )
 
 
-def _as_code(name: str) -> str:
+def as_code(name: str) -> str:
     """Inside backticks, a name cannot become a link, a mention or markup."""
     return "`{}`".format(printable(name).replace("`", "'"))
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-
 from response_feedback.analysis.watch.announcing import Announcer
+
 from response_feedback.messages.topic import sender
 from tests.support.answers import NOW, rated, report_on, watch_on
 from tests.support.rows import ago

@@ -9,7 +9,6 @@ from response_feedback.errors import InvalidInput
 from response_feedback.settings import Settings
 from response_feedback.snapshot.reading import SnapshotFiles
 from response_feedback.snapshot.store import S3Store
-from response_feedback.table.table import Table
 from response_feedback_cli.commands.options import aws_client, not_blank, store_from, table_from
 from response_feedback_cli.operations.athena import Athena
 from response_feedback_cli.progress import Progress
@@ -38,20 +37,24 @@ def add_snapshot(parser: ArgumentParser) -> None:
     )
 
 
-def fleet_from(arguments: Namespace, progress: Progress, table: Table | None = None) -> Fleet:
+def fleet_from(arguments: Namespace, progress: Progress) -> Fleet:
     settings = Settings.from_environment()
     return Fleet(
-        table or table_from(arguments),
+        table_from(arguments),
         minimum_n=settings.feedback_arm_minimum_n,
         budget=UNLIMITED,
         progress=progress,
-        snapshot=_source(arguments.snapshot or settings.snapshot_url, arguments),
+        snapshot=snapshot_from(
+            arguments.snapshot or settings.snapshot_url, arguments, arguments.engine
+        ),
     )
 
 
-def _source(location: str | None, arguments: Namespace) -> SnapshotSource | None:
+def snapshot_from(
+    location: str | None, arguments: Namespace, engine: str = "duckdb"
+) -> SnapshotSource | None:
     store = store_from(location, arguments) if location else None
-    if arguments.engine == "athena":
+    if engine == "athena":
         if not isinstance(store, S3Store):
             raise InvalidInput("--engine athena needs --snapshot s3://BUCKET.")
         athena, glue, s3 = (aws_client(name, arguments) for name in ("athena", "glue", "s3"))

@@ -12,7 +12,8 @@ from botocore.config import Config
 
 from response_feedback.analysis.question import Asked, Question, Scope
 from response_feedback.api.inputs import SessionPath
-from response_feedback.errors import InvalidInput
+from response_feedback.errors import FeedbackError, InvalidInput
+from response_feedback.messages.topic import Send, sender
 from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
@@ -53,7 +54,17 @@ def add_state_table(parser: ArgumentParser) -> None:
         metavar="TABLE",
         type=not_blank,
         default=os.environ.get(STATE_TABLE_VARIABLE, "").strip() or None,
-        help=f"the table that holds the rollouts (default: ${STATE_TABLE_VARIABLE})",
+        help=f"the table that holds rollouts and incidents (default: ${STATE_TABLE_VARIABLE})",
+    )
+
+
+def add_topic(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--topic-arn",
+        dest="topic arn",
+        metavar="ARN",
+        type=not_blank,
+        help="send messages now, and not at the next scheduled run (default: $FEEDBACK_TOPIC_ARN)",
     )
 
 
@@ -108,6 +119,22 @@ def given_in(arguments: Namespace, kind: type[Asked]) -> dict[str, str]:
 
 def _deployment() -> Settings:
     return Settings.from_environment("feedback_dimensions", "feedback_time_zone")
+
+
+def settings_from(arguments: Namespace, *, needs_state: bool = False) -> Settings:
+    flags: dict[str, Any] = {
+        STATE_TABLE_VARIABLE: getattr(arguments, "state table", None),
+        "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic arn", None),
+        "SNAPSHOT_URL": arguments.snapshot,
+    }
+    settings = Settings.from_environment(**{name: one for name, one in flags.items() if one})
+    if needs_state and not settings.feedback_state_table:
+        raise FeedbackError(f"Give --state-table, or set {STATE_TABLE_VARIABLE}.")
+    return settings
+
+
+def sender_from(arguments: Namespace, settings: Settings) -> Send | None:
+    return sender(settings, lambda service, region: aws_client(service, arguments, region))
 
 
 def own_dimensions() -> dict[str, str]:

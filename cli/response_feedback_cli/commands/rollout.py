@@ -3,31 +3,26 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
-from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.errors import FeedbackError
-from response_feedback.messages.topic import region_of, sender
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.step import Action
 from response_feedback.rollouts.stepping import Stepper
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion
-from response_feedback.settings import STATE_TABLE_VARIABLE, Settings
-from response_feedback.snapshot.reading import SnapshotFiles
 from response_feedback_cli import rollout_text
-from response_feedback_cli.commands.fleet_options import add_snapshot_location
+from response_feedback_cli.commands.fleet_options import add_snapshot_location, snapshot_from
 from response_feedback_cli.commands.options import (
     add_question,
     add_state_table,
     add_table,
+    add_topic,
     asked_in,
-    aws_client,
-    not_blank,
-    store_from,
+    sender_from,
+    settings_from,
     table_from,
 )
 from response_feedback_cli.output import show
@@ -57,13 +52,7 @@ def configure(parser: ArgumentParser) -> None:
         add_table(one, is_required=name in ("plan", "start", "check"))
         add_state_table(one)
         add_snapshot_location(one)
-        one.add_argument(
-            "--topic-arn",
-            dest="topic arn",
-            metavar="ARN",
-            type=not_blank,
-            help="send messages now, and not at the next step (default: $FEEDBACK_TOPIC_ARN)",
-        )
+        add_topic(one)
         return one
 
     add_question(add("plan", "Say roughly how long a run needs.", _plan), kind=PlanQuestion)
@@ -117,18 +106,7 @@ def _change(action: Action, arguments: Namespace) -> None:
 
 
 def _parts(arguments: Namespace, *, needs_state: bool = True) -> Parts:
-    flags: dict[str, Any] = {
-        STATE_TABLE_VARIABLE: getattr(arguments, "state table", None),
-        "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic arn", None),
-        "SNAPSHOT_URL": arguments.snapshot,
-    }
-    settings = Settings.from_environment(**{name: one for name, one in flags.items() if one})
-    if needs_state and not settings.feedback_state_table:
-        raise FeedbackError(f"Give --state-table, or set {STATE_TABLE_VARIABLE}.")
-    table, source, send = table_from(arguments), None, None
-    if location := settings.snapshot_url:
-        source = SnapshotSource(SnapshotFiles(store_from(location, arguments)))
-    if arn := settings.feedback_topic_arn:
-        send = sender(arn, aws_client("sns", arguments, region_of(arn)))
+    settings, table = settings_from(arguments, needs_state=needs_state), table_from(arguments)
     store = Store(table.beside(settings.feedback_state_table))
-    return Parts(store, Loader(table, source, UNLIMITED), settings, send, table.now)
+    loader = Loader(table, snapshot_from(settings.snapshot_url, arguments), UNLIMITED)
+    return Parts(store, loader, settings, sender_from(arguments, settings), table.now)

@@ -1,46 +1,120 @@
-"""Check once whether recent answers got worse, and exit 3 if so. Sends no message."""
+"""Check whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from response_feedback.analysis.watch.models import WatchResult
+from response_feedback.analysis.watch.models import Incident, WatchResult
 from response_feedback.analysis.watch.question import WatchQuestion
-from response_feedback.analysis.watch.wording import message_about
-from response_feedback.table.table import Table
+from response_feedback.analysis.wording import printable
+from response_feedback.errors import FeedbackError
+from response_feedback.incidents.service import Incidents
+from response_feedback.incidents.store import Store
+from response_feedback.incidents.watch import Watch
+from response_feedback.incidents.wording import link_to, message_as_a_test
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
-from response_feedback_cli.commands.options import add_question, add_table, asked_in, client_from
+from response_feedback_cli.commands.options import (
+    add_question,
+    add_state_table,
+    add_table,
+    add_topic,
+    asked_in,
+    sender_from,
+    settings_from,
+    table_from,
+)
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
 from response_feedback_cli.terminal import wrapped
 
 DROPPED = 3
+MOST_ENDED_SHOWN = 3
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_table(parser)
+    add_table(parser, is_required=False)
     add_question(parser, kind=WatchQuestion)
     add_snapshot(parser)
+    add_state_table(parser)
+    add_topic(parser)
+    acts = parser.add_mutually_exclusive_group()
+    acts.add_argument(
+        "--record", action="store_true", help="open and end incidents, as the hourly check does"
+    )
+    acts.add_argument(
+        "--close", type=incident_number, metavar="NUMBER", help="close that incident, and no more"
+    )
+    acts.add_argument(
+        "--test-message", action="store_true", help="send the topic a message, and no more"
+    )
+    parser.set_defaults(refuse=parser.error)
+
+
+def incident_number(text: str) -> int:
+    return int(text.strip().removeprefix("#"))
 
 
 def run(arguments: Namespace) -> int:
-    # Without the deployer's own dimensions, as in the function, so that older stamps will do.
-    table = Table(client_from(arguments), arguments.table)
-    question = asked_in(arguments, WatchQuestion)
+    if arguments.test_message:
+        return _send_a_test(arguments)
+    is_closing = arguments.close is not None
+    if not (arguments.table or is_closing):
+        arguments.refuse("the following arguments are required: --table")
+    settings = settings_from(arguments, needs_state=arguments.record or is_closing)
+    table, question = table_from(arguments), asked_in(arguments, WatchQuestion)
+    send = sender_from(arguments, settings) if arguments.record or is_closing else None
+    store = Store(table.beside(settings.feedback_state_table))
+    incidents = Incidents(store, settings, send, table.now)
+    if is_closing:
+        closed = incidents.close(arguments.close, question)
+        show(closed, [f"Incident {closed.id} is closed."], as_json=arguments.json)
+        return 0
     with showing_progress() as progress:
-        result, _ = fleet_from(arguments, progress, table).watch(question)
-    show(result, _lines(result), as_json=arguments.json)
-    return DROPPED if result.dropped else 0
+        watch, problem = Watch(fleet_from(arguments, progress), incidents), None
+        if arguments.record:
+            result, _, problem = watch.record(question)
+        else:
+            result = watch.look(question)
+    show(
+        result, map(wrapped, _lines(result, settings.feedback_console_url)), as_json=arguments.json
+    )
+    if problem:
+        raise problem
+    return DROPPED if result.dropped or any(one.raises_alarm for one in result.incidents) else 0
 
 
-def _lines(result: WatchResult) -> Iterator[str]:
+def _send_a_test(arguments: Namespace) -> int:
+    settings = settings_from(arguments)
+    if not (send := sender_from(arguments, settings)):
+        raise FeedbackError("Give --topic-arn, or set FEEDBACK_TOPIC_ARN.")
+    message = message_as_a_test(settings.feedback_console_url)
+    send(message)
+    said = f"The topic took a test message for {settings.feedback_message_format}. Did it arrive?"
+    show(message, [said], as_json=arguments.json)
+    return 0
+
+
+def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
+    still_open = [one for one in result.incidents if one.state == "open"]
+    for one in still_open:
+        yield from (f"{_name(one)}: {one.sentence}", link_to(one.query, console_url), "")
     thumbs = (
         f"{result.recent_thumbs:,} recent thumbs against {result.earlier_thumbs:,} earlier ones"
     )
-    if result.drops:
-        yield from map(wrapped, message_about(result.drops).splitlines())
+    if any(one.raises_alarm for one in still_open):
+        yield f"Checked {result.series:,} series: {thumbs}."
+    elif result.drops:
+        yield printable(result.drops[0].sentence)
     elif result.series:
         yield f"No drop in {result.series:,} series: {thumbs}."
     else:
         yield f"Too few thumbs or people to check: {thumbs}."
     if result.truncated:
         yield "Some costs could not be read, so their thumbs count only overall."
+    if not result.incidents_tracked:
+        yield "Earlier incidents are not tracked here: no state table was read."
+    for one in [one for one in result.incidents if one.end_sentence][:MOST_ENDED_SHOWN]:
+        yield f"{_name(one)}, from {one.start:%Y-%m-%d}. {one.end_sentence}"
+
+
+def _name(incident: Incident) -> str:
+    return f"Incident {incident.id}" if incident.id else "Not recorded"

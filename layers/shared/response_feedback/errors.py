@@ -40,6 +40,11 @@ class RolloutNotFound(FeedbackError):
     detail = "No rollout has that name."
 
 
+class IncidentNotFound(FeedbackError):
+    status = 404
+    detail = "No incident has that number."
+
+
 class NoSuchRoute(FeedbackError):
     status = 404
     detail = "This function serves no such route."

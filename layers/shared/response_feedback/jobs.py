@@ -46,7 +46,8 @@ class SnapshotUse(Enum):
 
 class StateUse(Enum):
     NONE = auto()
-    READS = auto()
+    READS = auto()  # The rollouts.
+    READS_INCIDENTS = auto()
     WRITES = auto()  # And tells the topic of what it changed.
 
 
@@ -211,6 +212,24 @@ GET_WATCH = Route(
     snapshot=SnapshotUse.READS,
     uses_own_dimensions=True,
     analyses=True,
+    state=StateUse.READS_INCIDENTS,
+)
+LIST_INCIDENTS = Route(
+    "GET",
+    "/admin/feedback/incidents",
+    "incidents",
+    Access.ADMIN,
+    "List the incidents that the watch has recorded",
+    uses_own_dimensions=True,
+    analyses=True,
+    state=StateUse.READS_INCIDENTS,
+)
+CLOSE_INCIDENT = LIST_INCIDENTS._replace(
+    method="POST",
+    path=LIST_INCIDENTS.path + "/{id}/close",
+    access=Access.FULL_ADMIN,
+    summary="Close an open incident, and take its level for normal",
+    state=StateUse.WRITES,
 )
 LIST_THUMBS = Route(
     "GET",
@@ -326,9 +345,11 @@ WATCH_QUALITY = Schedule(
     table_calls=_JOIN_THUMBS,
     memory_mb=WHOLE_CORE_MB,
     alarm="WatchFailed",
-    alarm_means="A drop in quality would go unnoticed.",
+    alarm_means="A drop in quality would go unnoticed, or a message was not sent.",
     snapshot=SnapshotUse.READS,
+    uses_own_dimensions=True,
     analyses=True,
+    state=StateUse.WRITES,
 )
 STEP_ROLLOUTS = Schedule(
     "RolloutStep",
@@ -356,6 +377,8 @@ ROUTES = (
     GET_FLEET,
     GET_DECISION,
     GET_WATCH,
+    LIST_INCIDENTS,
+    CLOSE_INCIDENT,
     LIST_THUMBS,
     GET_AGENT,
     GET_CONSOLE,

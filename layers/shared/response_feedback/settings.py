@@ -1,7 +1,7 @@
 """Function settings. Each field is the environment variable of the same name, in capitals."""
 
 import os
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -69,6 +69,10 @@ def _session_url(template: str) -> str:
     return template
 
 
+def _as_typed(word: object) -> str:
+    return str(word).strip().lower()
+
+
 def _own_dimensions(value: Any) -> Any:
     # Imported here, because a click's function is not given this setting.
     from response_feedback.answers.own_dimensions import parse_dimensions
@@ -86,6 +90,7 @@ def _time_zone(name: str) -> str:
 Flag = Annotated[bool, BeforeValidator(_on_unless_false)]
 SecureUrl = Annotated[str, AfterValidator(secure_url)]
 BaseUrl = Annotated[SecureUrl, AfterValidator(_base_url)]
+MessageFormat = Annotated[Literal["mail", "chat"], BeforeValidator(_as_typed)]
 Origin = Annotated[BaseUrl, AfterValidator(_origin)]
 
 
@@ -104,11 +109,12 @@ class Settings(BaseModel):
     confine_attributes: bool = False
     snapshot_url: str | None = None
     sweep_read_units_per_second: float = Field(default=USUAL_READ_UNITS, ge=1, le=1_000_000)
-    watch_topic_arn: str | None = None
+    watch_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
     watch_state_parameter: str | None = None
     feedback_state_table: str | None = None
     feedback_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
     feedback_console_url: BaseUrl | None = None
+    feedback_message_format: MessageFormat = "mail"
 
     jwt_issuer: SecureUrl | None = None
     jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()
@@ -125,12 +131,6 @@ class Settings(BaseModel):
             raise ValueError("set HOST_API_URL or JWT_ISSUER, not both")
         if bool(self.jwt_issuer) != bool(self.jwt_audience):
             raise ValueError("set JWT_ISSUER and JWT_AUDIENCE together")
-        return self
-
-    @model_validator(mode="after")
-    def _a_topic_is_told_once(self) -> Self:
-        if bool(self.watch_topic_arn) != bool(self.watch_state_parameter):
-            raise ValueError("set WATCH_TOPIC_ARN and WATCH_STATE_PARAMETER together")
         return self
 
     @classmethod

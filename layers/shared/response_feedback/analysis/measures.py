@@ -36,5 +36,9 @@ KNOWS_TOOL_ERRORS = "tool_errors IS NOT NULL"
 SUCCEEDED = "coalesce(outcome <> 'error', true)"
 
 
+def failures_among(outcomes: int, failures: int) -> Measure:
+    return FAILED_OF_ALL if outcomes == failures else FAILED
+
+
 def slower_than(milliseconds: int) -> Measure:
     return Measure(counts="duration_ms IS NOT NULL", hit=f"duration_ms > {milliseconds}")

@@ -7,30 +7,26 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from response_feedback.aws_clients import client_for
 from response_feedback.errors import TopicUnavailable
-from response_feedback.model import Output
+from response_feedback.messages.formats import Message, as_chat, as_plain_text
+from response_feedback.observability import logger
+from response_feedback.settings import Settings
 
 LONGEST_SUBJECT = 99
-
-
-class Message(Output):
-    subject: str
-    body: str
-
 
 Send = Callable[[Message], None]
 
 
-def region_of(topic_arn: str) -> str:
-    return topic_arn.split(":")[3]
-
-
-def sender(topic_arn: str, client: Any = None) -> Send:
-    sns: Any = client or client_for("sns", region_of(topic_arn))
+def sender(settings: Settings, connect: Callable[[str, str], Any] = client_for) -> Send | None:
+    """None if there is no topic. `connect` takes a service and a region."""
+    if not (topic_arn := settings.feedback_topic_arn or settings.watch_topic_arn):
+        return None
+    sns = connect("sns", topic_arn.split(":")[3])
+    written = as_chat if settings.feedback_message_format == "chat" else as_plain_text
 
     def send(message: Message) -> None:
         subject = message.subject[:LONGEST_SUBJECT]
         try:
-            sns.publish(TopicArn=topic_arn, Subject=subject, Message=message.body)
+            sns.publish(TopicArn=topic_arn, Subject=subject, Message=written(message))
         except ClientError as error:
             code = error.response["Error"].get("Code")
             raise TopicUnavailable(f"The topic refused a message ({code}).") from None
@@ -38,3 +34,7 @@ def sender(topic_arn: str, client: Any = None) -> Send:
             raise TopicUnavailable(f"The topic is unreachable ({type(error).__name__}).") from None
 
     return send
+
+
+def only_log(message: Message) -> None:
+    logger.warning("There is no topic to tell", subject=message.subject, detail=message.body)

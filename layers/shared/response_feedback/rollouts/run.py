@@ -6,15 +6,14 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from response_feedback.analysis.calendar import DAY
-from response_feedback.messages.topic import Message
+from response_feedback.messages.formats import Message
+from response_feedback.messages.outbox import Unsent, with_message
 from response_feedback.model import Output
 from response_feedback.state.assignment import Assignment, State
 
 Through = Literal["step", "console", "command"]
 Verdict = Literal["guardrail", "recentGuardrail", "worse", "stagePassed", "noWorse", "timeUp"]
 Reason = Literal["started", "byHand", Verdict]
-
-MOST_UNSENT = 20  # Where nothing ever sends them, the oldest go.
 
 
 class Followed(Output):
@@ -50,16 +49,12 @@ class Change(Output):
     version: int
 
 
-class Unsent(Message):
-    key: str
-
-
 class Run(Assignment):
     terms: Terms
     stage: int  # From 1.
     history: list[Change]
     told: list[str]  # The keys of what was said with no change, so that it is said once.
-    unsent: list[Unsent]  # Stored with the change that they tell of, so that none is lost.
+    unsent: list[Unsent]
     sending_since: datetime | None
 
     @classmethod
@@ -129,8 +124,7 @@ class Run(Assignment):
         return further.changed("running", reason, through, now)
 
     def telling(self, message: Message, about: str) -> Self:
-        unsent = Unsent(key=f"{self.version} {about}", **dict(message))
-        return self.model_copy(update={"unsent": [*self.unsent, unsent][-MOST_UNSENT:]})
+        return with_message(self, message, key=f"{self.version} {about}")
 
     def telling_once_a_stage(self, message: Message, about: str) -> Self:
         key = f"{self.stage} {about}"

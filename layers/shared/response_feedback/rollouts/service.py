@@ -19,10 +19,10 @@ from response_feedback.rollouts.plan import Plan, PlanWarning, plan_for
 from response_feedback.rollouts.run import Run, Terms, Through
 from response_feedback.rollouts.saved import Saved, saved_by
 from response_feedback.rollouts.step import Action, by_hand
-from response_feedback.rollouts.store import CHANGED_MEANWHILE
 from response_feedback.rollouts.telling import tell
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_of, question_on
 from response_feedback.rollouts.wording import STATE_WORDS
+from response_feedback.state.records import CHANGED_MEANWHILE
 
 _NOBODY_TOLD = PlanWarning(
     code="nobodyTold",

@@ -8,12 +8,11 @@ from response_feedback.errors import Conflict, RolloutNotFound, StateUnreadable
 from response_feedback.model import Output
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run
-from response_feedback.state.records import Record, Records
+from response_feedback.state.records import CHANGED_MEANWHILE, Record, Records
 from response_feedback.table.keys import CHECKS, ROLLOUTS, STEP_RECORD
-from response_feedback.table.table import ConditionFailed, Table
+from response_feedback.table.table import Table
 
 ATTEMPTS = 5
-CHANGED_MEANWHILE = "Something else changed it meanwhile. Look at it, and then try again."
 
 
 class AboutTheStep(Output):
@@ -66,10 +65,7 @@ class Store:
         raise RolloutNotFound
 
     def put(self, run: Run, replacing: Stored | None) -> Stored:
-        try:
-            return Stored(run, self._runs.put(run.name, run, replacing and replacing.record))
-        except ConditionFailed:
-            raise Conflict(CHANGED_MEANWHILE) from None
+        return Stored(run, self._runs.put(run.name, run, replacing and replacing.record))
 
     def update(
         self, read: Stored, change: Callable[[Run], Run], *, at_any_version: bool = False
@@ -88,7 +84,7 @@ class Store:
 
     def note_topic(self, found: Everything, *, has_topic: bool) -> None:
         if found.step_has_topic != has_topic:
-            with suppress(ConditionFailed):
+            with suppress(Conflict):
                 self._runs.put(STEP_RECORD, AboutTheStep(has_topic=has_topic), found.step)
 
     def check_on(self, run: Run) -> Check | None:

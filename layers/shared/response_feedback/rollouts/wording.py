@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from response_feedback.analysis.decision.wording import dollar_sentences, grounds
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, breach_sentences
 from response_feedback.analysis.wording import printable, quoted
-from response_feedback.messages.topic import Message
+from response_feedback.messages.formats import Message
 from response_feedback.rollouts.check import Check, Recent
 from response_feedback.rollouts.outlook import ENDS_AS, Outlook
 from response_feedback.rollouts.run import Run

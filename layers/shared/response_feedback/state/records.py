@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from response_feedback.errors import StateUnreadable, TableUnavailable
+from response_feedback.errors import Conflict, StateUnreadable, TableUnavailable
 from response_feedback.model import ModelT
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table import keys, values
@@ -17,6 +17,7 @@ from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
 
 FORMAT_VERSION = 1
+CHANGED_MEANWHILE = "Something else changed it meanwhile. Look at it, and then try again."
 _NAME_PREFIX = "NAME#"
 
 
@@ -53,11 +54,15 @@ class Records:
         return _record(item) if item else None
 
     def put(self, name: str, body: BaseModel, replacing: Record | None) -> Record:
-        """Raises `ConditionFailed` unless `replacing` is still what is stored."""
+        """Raises `Conflict` unless `replacing` is still what is stored."""
         unchanged = "#revision = :read" if replacing else "attribute_not_exists(#PK)"
         read = {":read": replacing.revision} if replacing else {}
         # A write whose reply was lost finds its own revision when it is sent again.
-        return self._write(name, body, uuid.uuid4().hex, f"{unchanged} OR #revision = :new", read)
+        only_if = f"{unchanged} OR #revision = :new"
+        try:
+            return self._write(name, body, uuid.uuid4().hex, only_if, read)
+        except ConditionFailed:
+            raise Conflict(CHANGED_MEANWHILE) from None
 
     def put_if_latest(self, name: str, body: BaseModel, at: datetime) -> None:
         is_latest = "attribute_not_exists(#PK) OR #revision <= :new"

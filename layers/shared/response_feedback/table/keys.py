@@ -29,7 +29,7 @@ ROLLOUT_SHARDS = 8
 _IN_SEVERAL = "ROLLOUTS#several"  # A row has only one key in the index.
 
 # The state table's partitions.
-ROLLOUTS, CHECKS = "ROLLOUTS", "CHECKS"
+ROLLOUTS, CHECKS, INCIDENTS = "ROLLOUTS", "CHECKS", "INCIDENTS"
 STEP_RECORD = "(step)"  # Among the rollouts, under a name that none can have.
 
 

@@ -16,6 +16,7 @@ from response_feedback.analysis.load.arms import Arms
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
 from response_feedback.analysis.load.live import LiveAnswers, LiveThumbs
 from response_feedback.analysis.load.run_answers import RunAnswers, marked_answers, swept_answers
+from response_feedback.analysis.load.sample import Sample, load_sample
 from response_feedback.analysis.load.sources import SnapshotSource
 from response_feedback.analysis.load.thumbs import load_thumbs, rated_rows
 from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
@@ -53,6 +54,7 @@ class FromSnapshot(NamedTuple):
     rated: str | None = None  # The view of its thumbs.
     traffic: AllAnswers | None = None
     open_until: datetime | None = None  # If the engine can query its files: how far it is whole.
+    sample: Sample | None = None
 
 
 class Loaded(NamedTuple):
@@ -101,6 +103,12 @@ class Loader:
     ) -> Iterator[Loaded]:
         wanted = _Answers.SUMMED if with_traffic else _Answers.NONE
         with self._thumbs(question, span, now, wanted) as (engine, live, snapshot):
+            yield loaded_into(engine, question, span, live, snapshot)
+
+    @contextmanager
+    def load_sampled(self, question: Asked, span: Span, now: datetime) -> Iterator[Loaded]:
+        """With a sample of the last weeks' answers."""
+        with self._thumbs(question, span, now, _Answers.SAMPLED) as (engine, live, snapshot):
             yield loaded_into(engine, question, span, live, snapshot)
 
     @contextmanager
@@ -181,10 +189,13 @@ class Loader:
             if has_thumbs:
                 older = between("rated_at", span.start, min(span.end, live_from - INSTANT))
                 extract("swept", rated_rows(question, TABLE, older))
-            traffic = None
+            traffic = sample = None
             if has_traffic and wanted is _Answers.SUMMED and isinstance(question, Scope):
                 traffic = load_traffic(engine, extract, question, span, whole.as_of, now)
-        return FromSnapshot(state, whole.key, "swept" if has_thumbs else None, traffic, whole.as_of)
+            if has_traffic and wanted is _Answers.SAMPLED:
+                sample = load_sample(engine, extract, question, span)
+        rated = "swept" if has_thumbs else None
+        return FromSnapshot(state, whole.key, rated, traffic, whole.as_of, sample)
 
 
 class _Answers(Enum):
@@ -192,6 +203,7 @@ class _Answers(Enum):
 
     NONE = auto()
     SUMMED = auto()
+    SAMPLED = auto()
     AS_ROWS = auto()
 
 

@@ -26,14 +26,14 @@ def commonest_spellings(
     return dict(names)
 
 
-def dated_models(engine: Engine) -> Names:
+def dated_models(engine: Engine, table: str) -> Names:
     """An app names a failed call as it asked for it, while a response has the model's dated id.
 
     Left apart, one arm would seem always to fail, and the other never.
     """
     succeeded: Counter[str] = Counter()
     for model, n in engine.rows(
-        "SELECT model, sum(succeeded) FROM all_answers WHERE model IS NOT NULL GROUP BY model"
+        f"SELECT model, sum(succeeded::bigint) FROM {table} WHERE model IS NOT NULL GROUP BY model"
     ):
         succeeded[base_model(model)] += n
     dated = {

@@ -19,8 +19,6 @@ from response_feedback.analysis.load.tallies import PRICED, PRICED_SUCCESS, Tall
 from response_feedback.analysis.measures import (
     CONTINUED,
     COPIED,
-    FAILED,
-    FAILED_OF_ALL,
     KNOWS_TOOL_ERRORS,
     OF_EVERY_ANSWER,
     RATED,
@@ -28,6 +26,7 @@ from response_feedback.analysis.measures import (
     SUCCEEDED,
     WITH_TOOL_ERRORS,
     Measure,
+    failures_among,
 )
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.sql import between, literal
@@ -80,7 +79,7 @@ def load_traffic(
         engine.table(f"all_{name}", _extracted(extract, name, query))
     names = {
         **commonest_spellings(engine, question.dimensions, "FROM all_answers", size="answers"),
-        **(dated_models(engine) if "model" in question.dimensions else {}),
+        **(dated_models(engine, "all_answers") if "model" in question.dimensions else {}),
     }
     every_cube = " UNION ALL BY NAME ".join(f"FROM all_{name}" for name in cubes)
     arms = Arms(engine, question, every_cube, names)
@@ -234,7 +233,7 @@ def _guarded(engine: Engine, question: Scope) -> list[Measure]:
     ((outcomes, failures, knows_tool_errors),) = engine.rows(
         "SELECT sum(outcomes), sum(answers - succeeded), bool_or(knows_tool_errors) FROM answers"
     )
-    failed = FAILED_OF_ALL if outcomes == failures else FAILED
+    failed = failures_among(outcomes, failures)
     found = failed if outcomes else None, WITH_TOOL_ERRORS if knows_tool_errors else None
     return [measure for measure in (*found, question.slow) if measure]
 

@@ -16,7 +16,7 @@ from response_feedback.analysis.report.arms import (
 from response_feedback.analysis.report.findings import findings
 from response_feedback.analysis.report.models import Arm, Coverage, FleetReport, Totals
 from response_feedback.analysis.report.references import baselines
-from response_feedback.analysis.report.trend import daily, weekly
+from response_feedback.analysis.report.trend import daily, overall, releases, weekly
 from response_feedback.analysis.report.wording import baseline_notes, time_notes
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.totals import (
@@ -80,6 +80,8 @@ def report_on(
         reasons=shown_reasons(reasons),
         daily=days,
         weekly=weeks,
+        overall=overall(engine, minimum_n),
+        releases=releases(loaded),
         known_arms={name: sorted(arms) for name, arms in known_arms(loaded).items()},
         minimum_n=minimum_n,
         margin_points=question.margin,

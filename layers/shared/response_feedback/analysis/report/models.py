@@ -55,11 +55,26 @@ class Coverage(Output):
     )
 
 
-class Day(Rate):
+class CappedRate(Rate):
+    """`downRate` counts every thumb alike."""
+
+    capped_down_rate: float | None = Field(
+        default=None, description="With each user's weight capped, as in a finding."
+    )
+    capped_low: float | None = None
+    capped_high: float | None = None
+
+
+class Release(Output):
+    name: str
+    first_day: date = Field(description="On which one of its answers was rated.")
+
+
+class Day(CappedRate):
     date: date
 
 
-class Week(Rate):
+class Week(CappedRate):
     """Monday to Sunday, or as much of that as is in the window."""
 
     first_day: date
@@ -135,4 +150,6 @@ class FleetReport(Output):
     known_arms: dict[Dimension, list[str]] = Field(
         default={}, description="What can be filtered by in this window, whatever the filters."
     )
+    overall: CappedRate | None = None
+    releases: list[Release] = Field(default=[], description="Those that began in this window.")
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")

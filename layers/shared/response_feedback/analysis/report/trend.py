@@ -1,29 +1,55 @@
-"""The down rate by day, and by week where days have too few thumbs."""
+"""The down rate by day, by week where days have too few thumbs, and over the whole window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from response_feedback.analysis.calendar import Days, monday_of
 from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.models import shown_rate
-from response_feedback.analysis.report.models import Day, Week
+from response_feedback.analysis.report.models import CappedRate, Day, Release, Week
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 
 
+def overall(engine: Engine, minimum_n: int) -> CappedRate:
+    return CappedRate(**_figures_by(engine, "0", minimum_n)(0))
+
+
 def daily(engine: Engine, days: Days, minimum_n: int) -> list[Day]:
-    rates = shares(engine, thumbs_by_user("day"))
-    return [Day(date=day, **dict(shown_rate(rates.get(day), minimum_n))) for day in days.each()]
+    figures_of = _figures_by(engine, "day", minimum_n)
+    return [Day(date=day, **figures_of(day)) for day in days.each()]
 
 
 def weekly(engine: Engine, days: Sequence[Day], minimum_n: int) -> list[Week] | None:
     rated = [day for day in days if day.n]
     if sum(day.below_floor for day in rated) <= len(rated) / 2:
         return None
-    rates = shares(engine, thumbs_by_user("date_trunc('week', day)::date"))
+    figures_of = _figures_by(engine, "date_trunc('week', day)::date", minimum_n)
     return [
-        Week(
-            first_day=first,
-            last_day=last,
-            **dict(shown_rate(rates.get(monday_of(first)), minimum_n)),
-        )
+        Week(first_day=first, last_day=last, **figures_of(monday_of(first)))
         for first, last in Days(days[0].date, days[-1].date).weeks()
     ]
+
+
+def releases(loaded: Loaded) -> list[Release]:
+    """Those that were running on the first day began before it, as far as anyone can tell."""
+    column = loaded.arms.merged["appVersion"]
+    first_days = dict(
+        loaded.engine.rows(f"SELECT {column.name}, min(day) FROM all_thumbs GROUP BY 1")
+    )
+    earliest = min(first_days.values(), default=None)
+    began = sorted((first_days[code], name) for name, code in column.codes.items())
+    return [Release(name=name, first_day=day) for day, name in began if day != earliest]
+
+
+def _figures_by(engine: Engine, key: str, minimum_n: int) -> Callable[[object], dict[str, Any]]:
+    raw, capped = (shares(engine, thumbs_by_user(key, capped=one)) for one in (False, True))
+
+    def figures_of(period: object) -> dict[str, Any]:
+        rate = shown_rate(raw.get(period), minimum_n)
+        if rate.below_floor:
+            return dict(rate)
+        value, low, high = (round(one, 4) for one in capped[period].interval())
+        return dict(rate, capped_down_rate=value, capped_low=low, capped_high=high)
+
+    return figures_of

@@ -23,12 +23,16 @@ class Pair(NamedTuple):
     where: str = "true"  # Of both.
 
 
-def compare(engine: Engine, pairs: Sequence[Pair]) -> Iterator[Comparison | None]:
+def compare(
+    engine: Engine, pairs: Sequence[Pair], rows: str = "thumbs"
+) -> Iterator[Comparison | None]:
     """In their order, and worked out as they are asked for. None if the arms share no stratum."""
-    at_once = _at_once(engine, "thumbs")
+    at_once = _at_once(engine, rows)
     for first in range(0, len(pairs), at_once):
         batch = pairs[first : first + at_once]
-        counted = " UNION ALL ".join(_counted(number, pair) for number, pair in enumerate(batch))
+        counted = " UNION ALL ".join(
+            _counted(number, pair, rows=rows) for number, pair in enumerate(batch)
+        )
         engine.table(
             "tallies",
             f"""
@@ -84,12 +88,12 @@ def sizes_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> dict[date,
     return {day: [found.get((day, is_arm), Size(0, 0)) for is_arm in (1, 0)] for day in days}
 
 
-def _counted(number: int, pair: Pair, day: str = "NULL") -> str:
+def _counted(number: int, pair: Pair, day: str = "NULL", rows: str = "thumbs") -> str:
     return f"""
         SELECT {number} AS pair, hash({", ".join(pair.within) or 0}) AS stratum, person,
             coalesce({pair.arm}, false)::int AS is_arm, {day} AS day,
             count(*)::int AS n, count_if(hit)::int AS hits
-        FROM thumbs WHERE {pair.where} AND ({pair.arm} OR {pair.reference}) GROUP BY 2, 3, 4, 5"""
+        FROM {rows} WHERE {pair.where} AND ({pair.arm} OR {pair.reference}) GROUP BY 2, 3, 4, 5"""
 
 
 def _at_once(engine: Engine, table: str) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.sql import values
+from response_feedback.analysis.statistics.comparison import MOST_THUMBS_FROM_ONE_USER
 from response_feedback.analysis.statistics.intervals import Share
 
 
@@ -27,11 +28,17 @@ def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
     return {key: Share(*sums) for key, *sums in rows}
 
 
-def thumbs_by_user(key: str, where: str = "true") -> str:
+def thumbs_by_user(
+    key: str, where: str = "true", *, rows: str = "thumbs", capped: bool = False
+) -> str:
     """Tallies for `shares`, by a key that is SQL on a thumb. Null leaves the thumb out."""
+    n, hits = "count(*)", "count_if(hit)::bigint"
+    if capped:
+        n = f"least(count(*), {MOST_THUMBS_FROM_ONE_USER})"
+        hits = f"{n} * {hits} / count(*)"
     return (
-        f"SELECT {key} AS key, person, count(*) AS n, count_if(hit)::bigint AS hits, 1 AS users "
-        f"FROM thumbs WHERE {where} AND {key} IS NOT NULL GROUP BY 1, 2"
+        f"SELECT {key} AS key, person, {n} AS n, {hits} AS hits, 1 AS users "
+        f"FROM {rows} WHERE {where} AND {key} IS NOT NULL GROUP BY 1, 2"
     )
 
 

@@ -1,1 +1,1 @@
-"""Notice that answers have got worse, and say so once."""
+"""Notice that answers have got worse, name the cause, and notice when it is over."""

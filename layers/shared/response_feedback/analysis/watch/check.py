@@ -1,158 +1,164 @@
-"""Set recent thumbs against the weeks before, overall and by model, agent and release."""
+"""One check: from the incidents so far and a loaded window, to the incidents as they are now."""
 
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.load.loader import Loaded
-from response_feedback.analysis.models import Compared, Difference
 from response_feedback.analysis.sql import literal
-from response_feedback.analysis.statistics.comparison import Comparison
-from response_feedback.analysis.statistics.intervals import Interval
-from response_feedback.analysis.sums.pairs import Pair, compare
-from response_feedback.analysis.watch.models import Drop, WatchResult
-from response_feedback.analysis.watch.question import WATCHED, WatchQuestion
-from response_feedback.analysis.watch.series import (
-    OVERALL,
-    Counts,
-    Series,
-    counts,
-    holders,
-    holds,
-    leading_reason,
-    onset,
-)
-from response_feedback.analysis.watch.wording import drop_sentence
+from response_feedback.analysis.watch.drops import Looked, as_drop, clearest_first, look_at
+from response_feedback.analysis.watch.ending import FEW_THUMBS, has_no_data, recovery
+from response_feedback.analysis.watch.evidence import HOUR, Evidence
+from response_feedback.analysis.watch.looks import FOUR_WEEKS, QUICK
+from response_feedback.analysis.watch.models import Counted, Tracked, WatchResult
+from response_feedback.analysis.watch.opening import finding_in, incident_from, leaving_out
+from response_feedback.analysis.watch.question import WatchQuestion
+from response_feedback.analysis.watch.scopes import LOOKS_BACK, bearing_on, scopes
+from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED
+from response_feedback.analysis.watch.silence import silence_in
+from response_feedback.analysis.watch.wording import start_of_hour
 from response_feedback.errors import TableUnavailable
-from response_feedback.jobs import GET_FLEET
 
-# Each recent window, with its error rate at one look. These were chosen by simulation, for hourly
-# looks all year. The short one changes faster, so it is strict, and finds only a steep drop.
-RECENT = {timedelta(days=1): 0.00001, timedelta(days=3): 0.0006}
-LOOKS_BACK = max(RECENT) + timedelta(weeks=3)
-NEW_FOR = timedelta(weeks=1)
+MOST_FOUND_AT_ONCE, MOST_OPEN = 3, 10
 
 
-class Look(NamedTuple):
-    series: Series
-    length: timedelta
-    is_new: bool  # And so set against the rest of the fleet.
-
-
-class Dropped(NamedTuple):
-    drop: Drop
-    # The series that hold most of its downs. Whoever was told of one of those knows of this drop.
-    part_of: set[Series]
+class Checked(NamedTuple):
+    result: WatchResult  # With no incidents yet.
+    incidents: list[Tracked]  # Those that were known, in their order, and then the new ones.
 
 
 def span_before(now: datetime) -> Span:
     return Span(now - LOOKS_BACK, now, LOOKS_BACK.days)
 
 
-def watch(
-    question: WatchQuestion, loaded: Loaded, minimum_n: int
-) -> tuple[WatchResult, list[Dropped]]:
-    now = loaded.span.end
-    found = counts(loaded, now - max(RECENT))
-    looks = list(looks_to_take(found, now, minimum_n))
-    comparisons = compare(loaded.engine, [_pair(loaded, look) for look in looks])
-    usable = {
-        look: comparison
-        for look, comparison in zip(looks, comparisons, strict=True)
-        if comparison and comparison.has_enough(minimum_n)
-    }
-    if loaded.live.is_cut_short and not usable:
-        raise TableUnavailable("Too few thumbs could be read in time to check them.")
-    dropped = [
-        _described(question, loaded, look, usable[look], gap) for look, gap in drops(usable, found)
-    ]
-    order = (*WATCHED, None)
-    dropped.sort(
-        key=lambda one: (-one.drop.difference.low, order.index(one.drop.dimension), one.drop.arm)
-    )
-    overall = found.get(OVERALL, Counts(0, 0, now))
-    result = WatchResult(
-        checked_at=now,
-        dropped=bool(dropped),
-        drops=[one.drop for one in dropped],
-        series=len({look.series for look in usable}),
-        recent_thumbs=overall.recent,
-        earlier_thumbs=overall.earlier,
-        truncated=loaded.live.is_cut_short,
-        timezone=question.calendar.zone_name,
-    )
-    return result, dropped
+class Check:
+    def __init__(
+        self, question: WatchQuestion, loaded: Loaded, minimum_n: int, hours_ago: int = 0
+    ) -> None:
+        self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
+        self._now = now = loaded.span.end - hours_ago * HOUR
+        self._thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, "down")
+        self._evidence: dict[Counted, Evidence] = {"down": self._thumbs}
+        if sample := loaded.snapshot.sample:
+            for harm, rows in sample.rows.items():
+                self._evidence[harm] = Evidence.of(loaded.engine, rows, sample.arms, now, harm)
+        self._silence = silence_in(self._thumbs.hours(OVERALL))
+        self._looked: dict[str, tuple[Evidence, Looked]] = {}
 
+    def after(self, known: Sequence[Tracked]) -> Checked:
+        incidents = [self._followed(one) if one.state == "open" else one for one in known]
+        result = self._result([one for one in incidents if one.state != "open"])
+        incidents += self._new_silence(incidents)
+        for evidence in self._evidence.values():
+            incidents += self._new_in(evidence, incidents)
+        return Checked(result, incidents)
 
-def looks_to_take(found: Mapping[Series, Counts], now: datetime, minimum_n: int) -> Iterator[Look]:
-    for series, own in found.items():
-        # A bad arm would soon pass for normal if it were set against its own first days.
-        is_young = found[OVERALL].first_at < now - NEW_FOR <= own.first_at
-        if own.recent >= minimum_n:
-            yield from (
-                Look(series, length, own.earlier < minimum_n or is_young) for length in RECENT
-            )
-
-
-def drops(
-    usable: Mapping[Look, Comparison], found: Mapping[Series, Counts]
-) -> Iterator[tuple[Look, Interval]]:
-    """The clearest look at each series that has surely got worse."""
-    sizes = {look.series: found[look.series].recent for look in usable}
-    for series, size in sizes.items():
-        share = size / sum(sizes.values())  # Of the error rate: a larger series matters more.
-        gaps = {
-            look: comparison.interval(RECENT[look.length] * share)
-            for look, comparison in usable.items()
-            if look.series == series
+    def _result(self, ended: Sequence[Tracked]) -> WatchResult:
+        looked = [
+            self._look_at(scope.evidence)
+            for scope in scopes(self._thumbs, bearing_on(self._thumbs, ended))
+        ]
+        checked = {series for _, one in looked for series in one.checked} - {TOOLS_FAILED}
+        if self._loaded.live.is_cut_short and not checked:
+            raise TableUnavailable("Too few thumbs could be read in time to check them.")
+        fallen = [(one, evidence) for evidence, found in looked for one in found.fallen]
+        drops = {
+            one.look.series: as_drop(self._question, evidence, one)
+            for one, evidence in sorted(fallen, key=lambda pair: clearest_first(pair[0]))
+            if one.look.series != TOOLS_FAILED
         }
-        clearest = max(gaps, key=lambda look: gaps[look].low)
-        if gaps[clearest].low > 0:
-            yield clearest, gaps[clearest]
+        ((recent, earlier),) = self._loaded.engine.rows(
+            f"SELECT count(*) FILTER (is_recent), count(*) FILTER (NOT is_recent) FROM ("
+            f"SELECT rated_at > {literal(self._now - QUICK.recent.older * HOUR)} AS is_recent "
+            f"FROM thumbs WHERE rated_at > {literal(self._now - FOUR_WEEKS.older * HOUR)})"
+        )
+        return WatchResult(
+            checked_at=self._now,
+            dropped=bool(drops),
+            drops=list(drops.values()),
+            series=len(checked),
+            recent_thumbs=recent,
+            earlier_thumbs=earlier,
+            truncated=self._loaded.live.is_cut_short,
+            timezone=self._question.calendar.zone_name,
+        )
+
+    def _look_at(self, evidence: Evidence) -> tuple[Evidence, Looked]:
+        if evidence.rows not in self._looked:
+            self._looked[evidence.rows] = evidence, look_at(evidence, self._minimum_n)
+        return self._looked[evidence.rows]
+
+    def _followed(self, incident: Tracked) -> Tracked:
+        if incident.baseline is None:  # A silence.
+            fresh = self._thumbs.figures(f"rated_at > {literal(incident.opened_at)}")
+            if fresh.n < FEW_THUMBS:
+                return incident
+            counted = fresh.model_copy(update={"down_rate": None})
+            return incident.ended("recovered", self._now, fresh=counted)
+        series, whole = incident.series.as_series(), self._evidence.get(incident.counts)
+        # Thumbs that could not be given their arms would look like an arm that was withdrawn.
+        can_see_arms = not self._loaded.live.sessions_omitted and (
+            series.dimension in self._question.dimensions
+        )
+        if whole is None or not (series == OVERALL or can_see_arms):
+            return incident
+        evidence = leaving_out(whole, incident.baseline.left_out)
+        hours, lasted = evidence.hours(series), evidence.age_of(incident.start)
+        if found := recovery(hours, incident.baseline, lasted, self._minimum_n):
+            shown_by = evidence.holds(OVERALL if found.was_withdrawn else series)
+            fresh = evidence.figures(f"{shown_by} AND age < {found.hours}")
+            return incident.ended(
+                "recovered", self._now, fresh=fresh, was_withdrawn=found.was_withdrawn
+            )
+        if (self._silence and whole is self._thumbs) or has_no_data(hours, self._minimum_n):
+            return incident.ended("noData", self._now)
+        return incident
+
+    def _new_silence(self, incidents: Sequence[Tracked]) -> Iterator[Tracked]:
+        if silence := self._silence:
+            began = self._thumbs.moment(silence.hours)
+            earlier = (one for one in incidents if one.kind == "silence")
+            if not any(one.state == "open" or one.opened_at > began for one in earlier):
+                yield Tracked(
+                    kind="silence",
+                    start=start_of_hour(began, self._question.calendar),
+                    opened_at=self._now,
+                    usual_thumbs=silence.usual_thumbs,
+                )
+
+    def _new_in(self, evidence: Evidence, incidents: Sequence[Tracked]) -> list[Tracked]:
+        """Each one found is set aside, and the rest are looked at again."""
+        if self._silence and evidence is self._thumbs:
+            return []  # It would only end again, for want of data.
+        known = bearing_on(evidence, incidents)
+        found: list[Tracked] = []
+        room = min(MOST_FOUND_AT_ONCE, MOST_OPEN - sum(one.state == "open" for one in incidents))
+        while len(found) < room and (new := self._next_in(evidence, [*known, *found])):
+            found.append(new)
+        return [new for new in found if not any(_is_the_same(new, old) for old in incidents)]
+
+    def _next_in(self, whole: Evidence, known: Sequence[Tracked]) -> Tracked | None:
+        still_open = [one for one in known if one.state == "open"]
+        mix_is_told = any(one.kind == "mix" for one in still_open)
+        told = {one.series.as_series() for one in still_open if one.kind != "mix"}
+        for part in scopes(whole, known):
+            evidence, looked = self._look_at(part.evidence)
+            scope = part._replace(evidence=evidence)
+            finding = looked.fallen and finding_in(scope, looked.fallen, mix_is_told=mix_is_told)
+            if finding and finding.series not in told:
+                calendar = self._question.calendar
+                return incident_from(finding, scope, whole, known, calendar, self._minimum_n)
+        return None
 
 
-def _in_the_last(length: timedelta, loaded: Loaded, series: Series) -> str:
-    return f"({holds(loaded, series)} AND rated_at >= {literal(loaded.span.end - length)})"
-
-
-def _pair(loaded: Loaded, look: Look) -> Pair:
-    own, is_earlier = (
-        holds(loaded, look.series),
-        f"rated_at < {literal(loaded.span.end - max(RECENT))}",
+def _is_the_same(new: Tracked, old: Tracked) -> bool:
+    """One fault can show both in the thumbs and in a guardrail's measure."""
+    if not (new.cause and old.cause) or new.counts == old.counts:
+        return False
+    same_arm = new.cause.arm and (new.cause.dimension, new.cause.arm) == (
+        old.cause.dimension,
+        old.cause.arm,
     )
-    usual = f"NOT {own}" if look.is_new else own
-    return Pair(_in_the_last(look.length, loaded, look.series), f"({usual} AND {is_earlier})")
-
-
-def _described(
-    question: WatchQuestion, loaded: Loaded, look: Look, comparison: Comparison, gap: Interval
-) -> Dropped:
-    series, calendar = look.series, question.calendar
-    halfway = (comparison.arm.rate + comparison.reference.rate) / 2
-    began = onset(loaded, _in_the_last(max(RECENT), loaded, series), halfway)
-    since = calendar.local(began).replace(minute=0, second=0, microsecond=0)
-    looked_at = _in_the_last(look.length, loaded, series)
-    query = {
-        "from": str(calendar.day_of(loaded.span.start)),
-        "splitAt": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M}Z",
-    }
-    if calendar.zone_name != question.usual_zone:
-        query["timeZone"] = calendar.zone_name
-    if series.dimension and series.arm and not look.is_new:
-        query[series.dimension] = series.arm
-    drop = Drop(
-        hours=look.length // timedelta(hours=1),
-        dimension=series.dimension,
-        arm=series.arm,
-        is_new=look.is_new,
-        since=since,
-        difference=Difference.of(gap),
-        recent=Compared.of(comparison.arm),
-        earlier=Compared.of(comparison.reference),
-        leading_reason=leading_reason(loaded, looked_at),
-        query=f"{GET_FLEET.path}?{urlencode(query, safe=':')}",
-    )
-    sentence = drop_sentence(drop, calendar.zone_name)
-    return Dropped(drop.model_copy(update={"sentence": sentence}), holders(loaded, looked_at))
+    same_measure = new.cause.measure and new.cause.measure == old.cause.measure
+    return bool(same_arm or same_measure) and new.start < (old.ended_at or new.opened_at)

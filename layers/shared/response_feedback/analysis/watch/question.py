@@ -7,13 +7,11 @@ from pydantic import model_validator
 
 from response_feedback.analysis.dimensions import Dimension, Sorter, sorters
 from response_feedback.analysis.question import Asked
-
-# Of two that explain a drop equally well, the first is named first.
-WATCHED = ("appVersion", "model", "agent")
+from response_feedback.analysis.watch.series import MIX_ONLY, RELEASE, TOOL_ERRORS
 
 
 class WatchQuestion(Asked):
-    """Its zone changes only how a drop is told, since the watch looks back by hours."""
+    """Its zone sets the weekdays, and the times in its sentences."""
 
     @model_validator(mode="before")
     @classmethod
@@ -22,4 +20,7 @@ class WatchQuestion(Asked):
 
     @cached_property
     def dimensions(self) -> dict[Dimension, Sorter]:
-        return {name: sorters(None, {})[name] for name in WATCHED}
+        """Of two that explain a drop equally well, the first is named first."""
+        known = sorters(None, self.own) | {TOOL_ERRORS.name: Sorter(TOOL_ERRORS, "tool_errors")}
+        order = ("agent", MIX_ONLY, "model", *self.own, RELEASE, TOOL_ERRORS.name)
+        return {name: known[name] for name in order}

@@ -1,43 +1,179 @@
-"""A drop in words."""
+"""Drops and incidents in words, and the report that shows one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
 
-from response_feedback.analysis.watch.models import Drop
+from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.guardrails import HARM
+from response_feedback.analysis.models import Compared
+from response_feedback.analysis.question import Asked
+from response_feedback.analysis.watch.looks import QUICK, SLOW
+from response_feedback.analysis.watch.models import Drop, Facts, Incident, LeadingReason, Slice
+from response_feedback.analysis.watch.series import Series
 from response_feedback.analysis.wording import (
+    Quote,
     figures_phrase,
     in_words,
     listed,
+    percent,
     printable,
     quoted,
 )
+from response_feedback.jobs import GET_FLEET
+
+_THE_REST = "the rest of the fleet's earlier weeks"
+
+
+def start_of_hour(moment: datetime, calendar: Calendar) -> datetime:
+    return calendar.local(moment).replace(minute=0, second=0, microsecond=0)
+
+
+def report_query(
+    question: Asked,
+    first: datetime,
+    split_at: datetime | None,
+    only: Series | None,
+    last: datetime | None = None,
+) -> str:
+    calendar = question.calendar
+    query = {"from": str(calendar.day_of(first))}
+    if last:
+        query["to"] = str(calendar.day_of(last))
+    if split_at:
+        query["splitAt"] = f"{split_at.astimezone(UTC):%Y-%m-%dT%H:%M}Z"
+    if calendar.zone_name != question.usual_zone:
+        query["timeZone"] = calendar.zone_name
+    if only and only.dimension and only.arm:
+        query[only.dimension] = only.arm
+    return f"{GET_FLEET.path}?{urlencode(query, safe=':')}"
 
 
 def drop_sentence(drop: Drop, zone_name: str) -> str:
-    before = "the rest of the fleet's earlier weeks" if drop.is_new else "the weeks before"
-    reason = "No one gave a reason."
-    if leading := drop.leading_reason:
-        reason = (
-            f"The leading reason is {quoted(leading.reason)}, "
-            f"from {leading.users:,} of the {leading.of_users:,} people who gave a down."
-        )
+    where = _where(Slice(dimension=drop.dimension, arm=drop.arm), quoted, is_new=drop.is_new)
     return (
-        f"Answers got worse {_where(drop)}, since about {drop.since:%Y-%m-%d %H:%M} {zone_name}. "
-        f"The last {drop.hours} hours against {before}: "
-        f"{figures_phrase(drop.recent, drop.earlier, drop.difference)}. {reason}"
+        f"Answers got worse {where}, since about {drop.since:%Y-%m-%d %H:%M} {zone_name}. "
+        f"The last {drop.hours} hours against {_THE_REST if drop.is_new else 'the weeks before'}: "
+        f"{figures_phrase(drop.recent, drop.earlier, drop.difference)}. "
+        f"{_reason_sentence(drop.leading_reason)}"
     )
 
 
-def message_about(drops: Sequence[Drop]) -> str:
-    """One drop shows in several series, so the clearest speaks for them all."""
-    clearest, *others = drops
-    paragraphs = [clearest.sentence]
-    if others:
-        paragraphs.append(f"It also shows {listed([_where(drop) for drop in others])}.")
-    paragraphs.append(f"To see it: GET {clearest.query}")
-    return "\n\n".join(map(printable, paragraphs))
+def shown(facts: Facts, question: Asked, quote: Quote = quoted) -> Incident:
+    """With its times in the question's zone."""
+    calendar = question.calendar
+    times = {name: calendar.local(at) for name, at in facts if isinstance(at, datetime)}
+    facts = facts.model_copy(update=times)
+    usual = (SLOW if facts.kind == "decline" else QUICK).usual
+    only = Series(facts.series.dimension, facts.series.arm)
+    query = report_query(
+        question,
+        facts.opened_at - timedelta(hours=usual.older),
+        None if facts.kind == "silence" else facts.start,
+        None if facts.is_new else only,
+        facts.ended_at,
+    )
+    return Incident(
+        **{name: getattr(facts, name) for name in Facts.model_fields},
+        sentence=printable(" ".join(_opening(facts, calendar.zone_name, quote))),
+        end_sentence=_ending(facts, calendar.zone_name, quote),
+        query=query,
+    )
 
 
-def _where(drop: Drop) -> str:
-    if not (drop.dimension and drop.arm):
-        return "overall"
-    return f"for {'the new ' * drop.is_new}{in_words(drop.dimension)} {quoted(drop.arm)}"
+def headline(facts: Facts) -> str:
+    """It holds no arm's name, so that it is fit for a mail's subject."""
+    if facts.kind == "silence":
+        return "Thumbs have stopped"
+    if facts.counts != "down":
+        return f"More answers {HARM[facts.counts]}"
+    return "Answers are slowly getting worse" if facts.kind == "decline" else "Answers got worse"
+
+
+def _opening(facts: Facts, zone_name: str, quote: Quote) -> Iterator[str]:
+    since = f"since about {facts.start:%Y-%m-%d %H:%M} {zone_name}"
+    if not (facts.recent and facts.usual):
+        yield f"No thumb has come {since}, where earlier weeks had {facts.usual_thumbs:,}."
+        yield "The buttons may be broken, or switched off."
+        return
+    is_new_arm = facts.is_new and not facts.series.measure
+    where = _where(facts.series, quote, is_new=is_new_arm)
+    before = _THE_REST if facts.is_new else "the weeks before"
+    if facts.kind == "decline":
+        since, before = "in the last two weeks", "four weeks that ended six weeks ago"
+    recent, usual = _figure(facts, facts.recent), _figure(facts, facts.usual, is_second=True)
+    yield f"{headline(facts)} {where}, {since}: {recent} against {usual} in {before}."
+    yield from _about_the_cause(facts, quote)
+    if facts.counts == "down":
+        yield _reason_sentence(facts.leading_reason)
+
+
+def _about_the_cause(facts: Facts, quote: Quote) -> Iterator[str]:
+    cause = facts.cause
+    if facts.kind == "mix":
+        yield "The mix of work changed, and no part of it got worse."
+        if facts.grew:
+            yield f"There is more of {_name(facts.grew, quote)}, which always does worse."
+    elif cause and facts.series.measure:
+        arm = cause.model_copy(update={"measure": None})
+        gather = f", which gather in {_name(arm, quote)}" if arm.arm else ""
+        yield f"The likeliest cause is tool errors{gather}."
+    elif facts.alike:
+        names = listed([_name(one, quote) for one in (facts.series, *facts.alike)])
+        yield f"The likeliest causes are {names}, which cannot be told apart."
+    elif cause and cause.arm:
+        yield "With the rest held equal, it is the likeliest cause."
+    else:
+        yield "No one model, agent, release or other arm explains it."
+    if facts.coincides_with:
+        names = listed([_name(one, quote) for one in facts.coincides_with])
+        yield (
+            f"The start of {names} only coincides with this: "
+            "it is not clearly worse than anything that ran beside it."
+        )
+
+
+def _ending(facts: Facts, zone_name: str, quote: Quote) -> str | None:
+    if not facts.ended_at:
+        return None
+    at = f"{facts.ended_at:%Y-%m-%d %H:%M} {zone_name}"
+    if facts.state == "closed":
+        return f"An admin closed it at {at}. That does not mean that it recovered."
+    if not facts.fresh:
+        return f"No data: by {at} too little was arriving to judge it. This is not a recovery."
+    if not facts.usual:
+        return f"Recovered by {at}: thumbs are arriving again (n={facts.fresh.n:,})."
+    fresh = _figure(facts, facts.fresh)
+    if not facts.was_withdrawn:
+        usual = _figure(facts, facts.usual, is_second=True)
+        return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
+    gone = f"{_name(facts.series, quote)} was withdrawn"
+    gone = "tool errors have fallen back" if facts.series.measure else gone
+    return printable(f"Recovered by {at}: {gone}, and the fleet is normal again, at {fresh}.")
+
+
+def _figure(facts: Facts, side: Compared, *, is_second: bool = False) -> str:
+    rate = "not tracked" if side.down_rate is None else percent(side.down_rate)
+    of = "" if is_second else " down" if facts.counts == "down" else " of answers"
+    return f"{rate}{of} (n={side.n:,})"
+
+
+def _reason_sentence(leading: LeadingReason | None) -> str:
+    if leading is None:
+        return "No one gave a reason."
+    return (
+        f"The leading reason is {quoted(leading.reason)}, "
+        f"from {leading.users:,} of the {leading.of_users:,} people who gave a down."
+    )
+
+
+def _where(part: Slice, quote: Quote, *, is_new: bool) -> str:
+    if part.measure:
+        return "where a tool had an error"
+    return f"for {'the new ' * is_new}{_name(part, quote)}" if part.arm else "overall"
+
+
+def _name(part: Slice, quote: Quote) -> str:
+    if part.dimension and part.arm:
+        return f"{in_words(part.dimension)} {quote(part.arm)}"
+    return "answers with tool errors"
