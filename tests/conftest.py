@@ -10,7 +10,9 @@ import uuid
 from types import SimpleNamespace
 from unittest import mock
 
+import flask
 import pytest
+import time_machine
 from botocore.handlers import BUILTIN_HANDLERS
 
 from response_feedback.observability import logger
@@ -29,7 +31,7 @@ from tests.support.client import Client
 from tests.support.host import ScriptedHost
 from tests.support.midnight import wait_out_midnight
 from tests.support.releases import RELEASES, unpack
-from tests.support.rows import HostTable
+from tests.support.rows import HostTable, ago
 from tests.support.tokens import TokenClient, local_issuer
 from tests.support.wire import Wire
 
@@ -143,6 +145,33 @@ def issuer():
 @pytest.fixture
 def token_api(issuer, table):
     return TokenClient(issuer)
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(ago(seconds=0)) as travelling:
+        yield travelling
+
+
+@pytest.fixture
+def topic(table):
+    """SNS on loopback."""
+    state, app = SimpleNamespace(messages=[], is_down=False), flask.Flask(__name__)
+
+    @app.post("/")
+    def publish():
+        if state.is_down:
+            return (
+                "<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>",
+                403,
+            )
+        state.messages.append(flask.request.form["Message"])
+        return "<PublishResponse><PublishResult/></PublishResponse>"
+
+    with serving(app) as url:
+        os.environ["AWS_ENDPOINT_URL_SNS"] = url
+        os.environ["FEEDBACK_TOPIC_ARN"] = "arn:aws:sns:us-east-1:123456789012:alarms"
+        yield state
 
 
 @pytest.fixture

@@ -12,9 +12,11 @@ COMPARE = {
     "list_thumbs",
     "agent_feedback",
     "watch_quality",
+    "incidents",
     "rollouts",
     "step_rollouts",
 }
+KNOW_INCIDENTS = {"watch_quality", "incidents", "fleet_report"}
 RECORD = {"post_answer", "rollout_arm"}
 READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
 # Modules that only these functions may load.
@@ -24,7 +26,8 @@ ONLY_FOR = {
     "response_feedback.profile.summary": {"admin_profile"},
     "response_feedback.analysis": COMPARE,
     "response_feedback.rollouts": {"rollouts", "step_rollouts"},
-    "response_feedback.state": {"rollouts", "step_rollouts", "rollout_arm"},
+    "response_feedback.state": {"rollouts", "step_rollouts", "rollout_arm", *KNOW_INCIDENTS},
+    "response_feedback.incidents": KNOW_INCIDENTS,
     "response_feedback.stamping.service": {"stamp_thumbs"},
     "response_feedback.table.costs": READ_COSTS,
     "response_feedback.answers.turn_facts": {*RECORD, *READ_COSTS},

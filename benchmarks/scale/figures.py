@@ -17,12 +17,16 @@ _CORRECTED = (
 
 
 def less_corrected(reply: dict[str, Any]) -> dict[str, Any]:
-    """Without the figures of a verdict that 0.2.0 did not take within the same days."""
+    """Without the figures that 0.2.0 did not take within the same days or weekdays."""
     if "findings" in reply:
         return reply | {"findings": [_without_corrected(one) for one in reply["findings"]]}
     if "history" in reply:
         days = [{"date": look["date"]} for look in reply["history"]]
         return _without_corrected(reply) | {"history": days}
+    if "drops" in reply:  # It set them against three weeks of any weekday.
+        kept = {name: reply[name] for name in ("checkedAt", "dropped", "recentThumbs", "truncated")}
+        named = ("dimension", "arm", "isNew", "since", "leadingReason")
+        return kept | {"drops": [{name: one[name] for name in named} for one in reply["drops"][:1]]}
     return reply
 
 

@@ -11,6 +11,7 @@ const STEPS = {
     "/api/admin/feedback/fleet",
     "/api/admin/feedback/decision",
     "/api/admin/feedback/watch",
+    "/api/admin/feedback/incidents*",
     "/api/admin/feedback/thumbs",
     "/api/admin/feedback/rollouts*",
     CONSOLE,

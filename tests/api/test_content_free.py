@@ -25,7 +25,8 @@ OPEN_STRINGS = {
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
     *("agentId", "knownArms", "timezone", "messageId", "retryMessageId", "sessionUrl"),
-    *("sentence", "notes", "query", "priceNote"),  # Our own words, around those labels.
+    *("sentence", "notes", "query", "priceNote"),
+    *("endSentence", "link"),  # The same.  # Our own words, around those labels.
     *(
         "name",
         "rollouts",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from response_feedback.analysis.load.sample import load_sample
 from tests.athena.history import MIDNIGHT, MODELS, QUOTED
 from tests.support.rows import ago
 
@@ -65,3 +66,22 @@ def test_a_decision_is_the_same(on_both, case):
     if case == "guardrails":
         assert [bool(one["difference"]) for one in on_athena["guardrails"]] == [True] * 3
         assert on_athena["durations"]["candidate"]["n"]
+
+
+def test_the_watch_reads_the_same_sample_of_answers(swept, command, monkeypatch):
+    samples = []
+
+    def noting(engine, *rest):
+        sample = load_sample(engine, *rest)
+        counted = "SELECT day, count(*), count_if(hit) FROM {} GROUP BY day ORDER BY day"
+        samples.append(
+            {name: engine.rows(counted.format(one)) for name, one in sample.rows.items()}
+        )
+        return sample
+
+    monkeypatch.setattr("response_feedback.analysis.load.loader.load_sample", noting)
+    for engine in ("athena", "duckdb"):
+        assert command("watch", *swept, f"--engine={engine}").out
+    on_athena, on_duckdb = samples
+    assert on_athena == on_duckdb
+    assert on_athena.keys() == {"failed", "toolErrors"}

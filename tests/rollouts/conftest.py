@@ -1,16 +1,12 @@
-import os
 from itertools import count
 from types import SimpleNamespace
 
 import pytest
-import time_machine
-from flask import Flask, request
 
 from response_feedback.rollouts.store import Store
 from response_feedback.table.client import shared_client
 from response_feedback_cli.demo.host_rows import write_rows
 from response_feedback_cli.demo.rollouts import marked_row
-from response_feedback_cli.local.server import serving
 from tests.support.rollouts import NAME
 from tests.support.rows import ago
 from tests.support.snapshots import our_table
@@ -30,12 +26,6 @@ def _seeded_salts(monkeypatch):
 
 
 @pytest.fixture
-def clock():
-    with time_machine.travel(ago(seconds=0)) as travelling:
-        yield travelling
-
-
-@pytest.fixture
 def store(table):
     return Store(our_table().beside(table.state.name))
 
@@ -50,27 +40,6 @@ def rollout(command):
         )
 
     return run
-
-
-@pytest.fixture
-def topic(table):
-    """SNS on loopback."""
-    state, app = SimpleNamespace(messages=[], is_down=False), Flask(__name__)
-
-    @app.post("/")
-    def publish():
-        if state.is_down:
-            return (
-                "<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>",
-                403,
-            )
-        state.messages.append(request.form["Message"])
-        return "<PublishResponse><PublishResult/></PublishResponse>"
-
-    with serving(app) as url:
-        os.environ["AWS_ENDPOINT_URL_SNS"] = url
-        os.environ["FEEDBACK_TOPIC_ARN"] = "arn:aws:sns:us-east-1:123456789012:alarms"
-        yield state
 
 
 @pytest.fixture

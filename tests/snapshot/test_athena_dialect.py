@@ -8,8 +8,10 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.optimizer.qualify import qualify
 
 from benchmarks.verdicts.every_answer import engine_with
+from response_feedback.analysis.load.sample import load_sample
 from response_feedback.analysis.load.traffic import load_traffic
 from response_feedback.analysis.question import Question
+from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from tests.support.answers import NOW, asked, given
 from tests.support.athena import standing_in
@@ -38,7 +40,8 @@ def those_that_need_arms():
             engine.view(name, query)
 
         load_traffic(engine, extract, question, question.span(NOW), NOW, NOW)
-    assert {"extracted_hours_of_work", "extracted_durations"} <= queries.keys()
+        load_sample(engine, extract, asked(WatchQuestion), question.span(NOW))
+    assert {"extracted_hours_of_work", "extracted_durations", "extracted_sample"} <= queries.keys()
     return queries.values()
 
 

@@ -29,7 +29,7 @@ def test_only_the_apps_routes_are_signed_and_only_recording_has_the_price_list(e
     assert [name for name, one in functions if "Prices" in str(one["Layers"])] == ["post_answer"]
 
 
-def test_only_rollouts_reach_the_state_table_and_choosing_only_reads_it(every_function):
+def test_only_rollouts_and_incidents_reach_the_state_table_and_some_only_read_it(every_function):
     given = {
         name: one["Action"]
         for name in every_function.functions()
@@ -40,7 +40,10 @@ def test_only_rollouts_reach_the_state_table_and_choosing_only_reads_it(every_fu
     assert given == {
         "rollouts": changing,
         "step_rollouts": changing,
+        "watch_quality": changing,
+        "incidents": changing,
         "rollout_arm": "dynamodb:Query",
+        "fleet_report": "dynamodb:Query",
     }
     assert every_function.variable("FEEDBACK_STATE_TABLE").keys() == given.keys()
 

@@ -168,8 +168,13 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, inbo
 
     assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
     (text,) = inbox()
-    assert text.startswith('Answers got worse for the new release "1.1"')
-    assert deployed.call("GET", "/admin/feedback/watch", "admin").json()["drops"][0]["arm"] == "1.1"
+    assert text.startswith("Answers got worse overall")
+    assert 'The start of release "1.1" only coincides' in text
+    closed = deployed.call("POST", "/admin/feedback/incidents/1/close", "admin")
+    assert closed.json()["state"] == "closed"
+    assert inbox()[0].startswith("An admin closed it")
+    watched = deployed.call("GET", "/admin/feedback/watch", "admin").json()
+    assert [one["state"] for one in watched["incidents"]] == ["closed"]
     shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()
     assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 

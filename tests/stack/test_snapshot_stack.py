@@ -44,4 +44,5 @@ def test_the_alarm_fires_on_a_stale_snapshot_and_on_a_silent_sweep(template):
     alarms = template.of_type("CloudWatch::Alarm").values()
     (stale,) = (one for one in alarms if one["MetricName"] == "SnapshotAgeHours")
     assert (stale["Threshold"], stale["Statistic"]) == (36, "Maximum")
+    assert (stale["Period"], stale["EvaluationPeriods"]) == (900, 2)
     assert stale["TreatMissingData"] == "breaching"

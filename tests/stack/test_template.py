@@ -18,8 +18,9 @@ from tests.stack.conftest import Template
 from tests.support.project import ROOT, run
 
 KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
-ROLLOUTS = ("rollouts", "step_rollouts")
-ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", "watch_quality", *ROLLOUTS}
+TELL = ("rollouts", "step_rollouts", "watch_quality", "incidents")
+TOPIC_KEY = "arn:aws:kms:us-east-1:123456789012:key/5678"
+ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", *TELL}
 TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
 
 
@@ -35,6 +36,8 @@ def every_option(synth):
         feedbackEnabled=False,
         tableKeyArn=KEY,
         alarmTopicArn=TOPIC,
+        alarmTopicKeyArn=TOPIC_KEY,
+        messageFormat="Chat",
         dimensions="build=build",
         timeZone="America/Boise",
     )
@@ -123,6 +126,7 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 def test_every_function_setting_has_a_context_key():
     by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL", "WATCH_TOPIC_ARN", "WATCH_STATE_PARAMETER"
     by_the_stack += "FEEDBACK_STATE_TABLE", "FEEDBACK_TOPIC_ARN", "FEEDBACK_CONSOLE_URL"
+    by_the_stack += ("FEEDBACK_MESSAGE_FORMAT",)
     assert {*by_the_stack, *FUNCTION_SETTINGS.values()} == set(
         map(str.upper, Settings.model_fields)
     )
@@ -137,13 +141,15 @@ def test_options_reach_the_functions_the_api_and_the_roles(every_option):
         settings = Settings.model_validate(known)
         uses_dimensions = name in (
             *("fleet_report", "list_thumbs", "agent_feedback", "stamp_thumbs", "sweep_table"),
-            *("post_answer", *ROLLOUTS),
+            *("post_answer", *TELL),
         )
         assert settings.feedback_dimensions == ({"build": "build"} if uses_dimensions else {})
         assert (settings.response_feedback_enabled, settings.jwt_audience) == (False, ("chat",))
         assert function["Architectures"] == ["x86_64"]
         on_key = [one["Action"] for one in every_option.statements(name) if one["Resource"] == KEY]
-        assert on_key == ([] if name in ("console", "rollout_arm") else ["kms:Decrypt"])
+        assert on_key == (
+            [] if name in ("console", "rollout_arm", "incidents") else ["kms:Decrypt"]
+        )
     (api,) = every_option.of_type("ApiGatewayV2::Api").values()
     assert api["CorsConfiguration"]["AllowOrigins"] == ["https://a.example", "https://b.example"]
 
@@ -178,7 +184,15 @@ def test_the_watch_runs_hourly_and_only_it_and_rollouts_may_publish(every_option
         granted = [
             one["Action"] for one in every_option.statements(function) if one["Resource"] == TOPIC
         ]
-        assert granted == (["sns:Publish"] if function in ("watch_quality", *ROLLOUTS) else [])
+        assert granted == (["sns:Publish"] if function in TELL else [])
+        on_key = [
+            one["Action"]
+            for one in every_option.statements(function)
+            if one["Resource"] == TOPIC_KEY
+        ]
+        assert on_key == [["kms:Decrypt", "kms:GenerateDataKey*"]] * (function in TELL)
+    assert every_option.variable("FEEDBACK_MESSAGE_FORMAT") == dict.fromkeys(TELL, "chat")
+    assert "ssm:PutParameter" not in json.dumps(every_option.json)
     alarm = every_option.json["Outputs"]["QualityAlarmName"]["Value"]["Ref"]
     assert every_option.of_type("CloudWatch::Alarm")[alarm]["MetricName"] == "QualityDrops"
 
@@ -205,7 +219,9 @@ def test_silence_raises_the_steps_alarm_and_never_the_one_that_a_flag_service_ac
     stopped = alarms["Invocations"]
     assert (stopped["ComparisonOperator"], stopped["Threshold"]) == ("LessThanThreshold", 1)
     assert stopped["TreatMissingData"] == "breaching"
-    assert alarms["FailedRollouts"]["TreatMissingData"] == "notBreaching"
+    assert (stopped["Period"], stopped["EvaluationPeriods"]) == (900, 2)
+    for acted_on in ("FailedRollouts", "QualityDrops"):
+        assert alarms[acted_on]["TreatMissingData"] == "notBreaching"
 
 
 def test_a_message_links_to_the_console_wherever_that_is(template, every_option, synth):

@@ -3,17 +3,20 @@
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from types import SimpleNamespace
 
-from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
+from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at, thumbs_at
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.load.live import LiveAnswers, RatedAnswer
-from response_feedback.analysis.load.loader import loaded_into
+from response_feedback.analysis.load.loader import FromSnapshot, loaded_into
+from response_feedback.analysis.load.sample import load_sample
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report import assemble
-from response_feedback.analysis.watch.check import span_before, watch
+from response_feedback.analysis.watch.check import Check, span_before
 from response_feedback.analysis.watch.question import WatchQuestion
+from response_feedback.analysis.watch.wording import shown
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.settings import Settings
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
@@ -106,7 +109,22 @@ def decision_on(answers, complete_after=None, **query):
         return decide(question, found, NOW, 20)
 
 
-def watch_on(answers, now=NOW, **query):
+def watch_on(answers, now=NOW, known=(), **query):
+    """One check's drops, and its incidents both as they are shown and as they are stored."""
     question = asked(WatchQuestion, **query)
     with loaded(answers, question, span_before(now)) as found:
-        return watch(question, found, 20)
+        return _checked(question, found, known)
+
+
+def watch_on_every_answer(answers, now=NOW, known=()):
+    question, span = asked(WatchQuestion), span_before(now)
+    with engine_with(answers) as engine:
+        snapshot = FromSnapshot(sample=load_sample(engine, engine.view, question, span))
+        return _checked(question, thumbs_at(now, engine, question, span, snapshot), known)
+
+
+def _checked(question, found, known):
+    result, tracked = Check(question, found, 20).after(known)
+    return SimpleNamespace(
+        **dict(result) | {"incidents": [shown(one, question) for one in tracked]}, tracked=tracked
+    )

@@ -18,7 +18,7 @@ def a_rollout():
 
 def path_of(route):
     ids = {"sessionId": "s1", "messageId": 3, "agentId": "research"}
-    return route.path.format(**ids, name="trial", action="roll-back")
+    return route.path.format(**ids, name="trial", action="roll-back", id=1)
 
 
 class Client:

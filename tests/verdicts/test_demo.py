@@ -19,6 +19,7 @@ def thumbs():
 
 @pytest.mark.parametrize(("days_ago", "clearest"), [(3, []), (0, [BAD_RELEASE])])
 def test_the_bad_release_raises_the_alarm_and_nothing_before_it_does(thumbs, days_ago, clearest):
-    result, _ = watch_on(thumbs, NOW - timedelta(days=days_ago))
+    result = watch_on(thumbs, NOW - timedelta(days=days_ago))
     assert result.series
     assert [drop.arm for drop in result.drops[:1]] == clearest
+    assert [one.cause.arm for one in result.incidents] == clearest

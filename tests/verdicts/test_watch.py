@@ -1,160 +1,172 @@
-"""The watch finds a drop, says what it is, and says it once."""
+"""What the watch takes for a drop, and what it does not."""
 
-import os
+import random
 from datetime import timedelta
-from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from response_feedback.analysis.watch.announcing import Announcer
 
-from response_feedback.messages.topic import sender
-from tests.support.answers import NOW, rated, report_on, watch_on
-from tests.support.rows import ago
-from tests.support.stamper import run_scheduled
-
-
-def weeks(down_rate=0.2, days=range(4, 24), **facts):
-    return [one for day in days for one in rated(50, down_rate, days_ago=day - 0.1, **facts)]
-
-
-def lately(down_rate, **facts):
-    return weeks(down_rate, days=(1, 2, 3), **facts)
+from tests.support.answers import (
+    NOW,
+    failing,
+    given,
+    rated,
+    report_on,
+    share,
+    watch_on,
+    watch_on_every_answer,
+)
+from tests.support.watched import EARLIER, LATELY, causes, changed, days_on, steady, thumbs
 
 
-def dropped_in(answers):
-    return [(drop.dimension, drop.arm) for drop in watch_on(answers)[0].drops]
+def report_for(drop, answers):
+    return report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query)))
 
 
 def test_a_new_release_is_set_against_the_fleets_earlier_weeks():
-    answers = weeks(app_version="1.0") + lately(0.2, app_version="1.0")
-    answers += weeks(0.5, days=(1, 2), app_version="1.1", reason="outdated")
-    answers += rated(60, 1, user="loud", app_version="1.1", reason="length", days_ago=0.5)
+    answers = steady(app_version="1.0")
+    answers += thumbs(0.6, days=(1, 2), app_version="1.1", reason="outdated")
+    answers += rated(20, 1, user="loud", app_version="1.1", reason="length", days_ago=0.5)
 
-    drop = watch_on(answers)[0].drops[0]
+    checked = watch_on(answers)
 
+    drop, (incident,) = checked.drops[0], checked.incidents
     assert drop.sentence.startswith(
         'Answers got worse for the new release "1.1", since about 2026-06-28 14:00 UTC. The last '
-        "72 hours against the rest of the fleet's earlier weeks: 52.4% down (n=160) against 20.0%"
+        "72 hours against the rest of the fleet's earlier weeks: 62.3% down (n=120) against 20.0%"
     )
-    assert '"outdated", from 50 of the 51 people' in drop.sentence
-    shown = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query))).findings
-    assert ("1.1", "worse") in [(one.arm, one.verdict) for one in shown]
+    assert incident.sentence == (
+        'Answers got worse for the new release "1.1", since about 2026-06-28 14:00 UTC: 61.9% down '
+        "(n=120) against 20.0% (n=1,400) in the rest of the fleet's earlier weeks. With the rest "
+        'held equal, it is the likeliest cause. The leading reason is "outdated", from 60 of the '
+        "61 people who gave a down."
+    )
+    for one in (drop, incident):
+        assert ("1.1", "worse") in [(f.arm, f.verdict) for f in report_for(one, answers).findings]
 
 
 def test_a_drop_is_told_in_the_callers_zone_and_its_query_keeps_that_zone():
-    answers = weeks(app_version="1.0") + weeks(0.6, days=(1, 2), app_version="1.1")
-    drop = watch_on(answers, timeZone="asia/kolkata", ignored="as ever")[0].drops[0]
-    assert "since about 2026-06-28 19:00 Asia/Kolkata." in drop.sentence
-    shown = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query)))
-    assert (shown.window.timezone, shown.split_at) == ("Asia/Kolkata", "2026-06-28T19:00:00+05:30")
+    answers = thumbs(app_version="1.0") + thumbs(0.6, days=(1, 2), app_version="1.1")
+    checked = watch_on(answers, timeZone="asia/kolkata", ignored="as ever")
+    for one in (checked.drops[0], checked.incidents[0]):
+        assert "since about 2026-06-28 19:00 Asia/Kolkata" in one.sentence
+        shown = report_for(one, answers)
+        assert shown.window.timezone == "Asia/Kolkata"
+        assert shown.split_at == "2026-06-28T19:00:00+05:30"
 
 
 def test_a_bad_arms_own_first_days_do_not_become_its_normal():
-    answers = weeks(app_version="1.0") + weeks(0.5, days=range(1, 7), app_version="1.1")
-    assert ("appVersion", "1.1") in dropped_in(answers)
+    answers = steady(app_version="1.0") + thumbs(0.5, days=range(1, 9), app_version="1.1")
+    assert causes(watch_on(answers)) == [("appVersion", "1.1")]
 
 
 def test_an_arm_that_was_always_harder_is_no_drop_and_one_that_got_worse_is():
-    usual = weeks(0.1, agent="easy") + weeks(0.6, agent="hard")
-    assert dropped_in(usual + lately(0.1, agent="easy") + lately(0.6, agent="hard")) == []
-    answers = usual + lately(0.4, agent="easy") + lately(0.3, agent="hard")
-    (drop,) = watch_on(answers)[0].drops
+    assert not watch_on(steady(0.1, agent="easy") + steady(0.6, agent="hard")).drops
+    answers = changed(0.1, 0.4, agent="easy") + changed(0.6, 0.3, agent="hard")
+    (drop,) = watch_on(answers).drops
     assert (drop.arm, drop.is_new, drop.leading_reason) == ("easy", False, None)
-    (period, *_) = report_on(answers, **dict(parse_qsl(urlsplit(drop.query).query))).findings
+    (period, *_) = report_for(drop, answers).findings
     assert (period.arm, period.verdict) == ("after", "worse")
 
 
 def test_another_id_of_the_same_model_is_not_a_new_arm():
-    usual = weeks(0.05, model="easy") + lately(0.05, model="easy") + weeks(0.6, model="us.hard")
-    assert dropped_in(usual + lately(0.6, model="global.hard")) == []
+    usual = steady(0.05, model="easy") + thumbs(0.6, model="us.hard")
+    assert not watch_on(usual + thumbs(0.6, LATELY, model="global.hard")).drops
 
 
-def test_with_no_earlier_thumbs_nothing_is_checked():
-    result, _ = watch_on(lately(0.9))
-    assert (result.dropped, result.series) == (False, 0)
+def test_with_no_earlier_thumbs_nothing_is_checked_and_a_few_days_are_enough():
+    checked = watch_on(thumbs(0.9, LATELY))
+    assert (checked.dropped, checked.series, checked.incidents) == (False, 0, [])
+    assert causes(watch_on(thumbs(days=(4, 5), n=100) + thumbs(0.6, LATELY))) == [None]
 
 
-class Topic:
-    """Stands in for SNS and SSM. The deploy test uses the emulator's."""
+@pytest.mark.parametrize("days_later", [-3, -2, -1, 0])
+def test_a_harsh_weekend_is_no_drop_and_a_weekday_like_it_is(days_later):
+    def week(is_bad):
+        for day in range(1, 36):
+            weekday = (NOW - timedelta(days=day - 0.1)).weekday()
+            yield from thumbs(0.4 if weekday > 4 or is_bad(day) else 0.2, [day], n=150)
 
-    def __init__(self):
-        self.messages, self.value, self.is_down = [], "{}", False
-        self.announcer = Announcer("arn:aws:sns:us-east-1:123456789012:alarms", "state")
-        self.announcer._send = sender("topic", SimpleNamespace(publish=self._publish))
-        self.announcer._ssm = SimpleNamespace(
-            get_parameter=lambda **_: {"Parameter": {"Value": self.value}},
-            put_parameter=lambda **sent: setattr(self, "value", sent["Value"]),
-        )
-
-    def _publish(self, **sent):
-        if self.is_down:
-            raise ConnectionError
-        self.messages.append(sent["Message"])
-
-    def told(self, answers, hours):
-        return self.announcer.announce(watch_on(answers)[1], NOW + timedelta(hours=hours))
+    assert not watch_on(list(week(lambda day: False)), days_on(days_later)).drops
+    if days_later == -3:
+        assert watch_on(list(week(lambda day: day in (4, 5, 6))), days_on(-3)).drops
 
 
-def agents(*down_rates):
-    return [
-        answer
-        for agent, rate in zip("abcdefgh", (*down_rates, *[0.2] * 8), strict=False)
-        for answer in weeks(agent=agent, model=agent) + lately(rate, agent=agent, model=agent)
+def test_a_rise_that_the_fleets_days_often_make_is_no_drop():
+    def fleet(spread):
+        rng = random.Random(1)
+        earlier = [thumbs(rng.gauss(0.3, spread), [day], n=300) for day in range(4, 40)]
+        return [one for day in earlier for one in day] + thumbs(0.4, LATELY, n=300)
+
+    assert [watch_on(fleet(spread)).dropped for spread in (0, 0.08)] == [True, False]
+
+
+def test_a_slow_decline_is_found_once_there_are_ten_weeks():
+    def creeping(days):
+        return [one for day in days for one in thumbs(0.4 - 0.25 * min(day, 42) / 42, [day])]
+
+    (incident,) = watch_on(creeping(range(1, 71))).incidents
+    assert (incident.kind, incident.cause) == ("decline", None)
+    assert incident.sentence.startswith("Answers are slowly getting worse overall, in the last two")
+    assert not watch_on(creeping(range(1, 50))).incidents
+
+
+def test_one_users_flood_changes_nothing():
+    nearly = changed(0.2, 0.32)
+    for answers in (steady(), nearly):
+        flooded = watch_on(answers + rated(200, 1, user="annoyed", days_ago=0.1))
+        assert (flooded.drops, flooded.incidents) == ([], [])
+
+
+def test_one_users_downs_barely_move_the_capped_trend_and_the_raw_one_is_as_released():
+    answers = rated(90, 0.2) + rated(60, 1, user="annoyed")
+    report = report_on(answers, days="3")
+    (day,) = (one for one in report.daily if one.n)
+    assert (day.n, day.down_rate, day.capped_down_rate) == (150, 0.52, round(23 / 95, 4))
+    assert day.capped_low < 0.2 < day.capped_high < 0.4
+    assert report.overall.capped_down_rate == day.capped_down_rate
+
+
+def test_a_report_lists_the_releases_that_began_in_its_window():
+    answers = steady(app_version="1.0") + thumbs(days=(1, 2), app_version="1.1")
+    assert [(one.name, str(one.first_day)) for one in report_on(answers).releases] == [
+        ("1.1", "2026-06-28")
     ]
 
 
-def test_a_drop_is_told_once_and_again_only_after_a_quiet_day():
-    topic, one_drop = Topic(), agents(0.45)
-    assert [topic.told(one_drop, hours) for hours in (0, 1, 2, 20, 40, 70)] == [
-        *(True, False, False, False, False, True)
-    ]
-    first, others, query = topic.messages[0].split("\n\n")
-    assert first.startswith('Answers got worse for model "a"')
-    assert others == 'It also shows for agent "a".'
-    assert query.startswith("To see it: GET /admin/feedback/fleet?from=2026-06-06&splitAt=")
+def answers_of(arm, days, **facts):
+    return given(arm, 100, days=[day - 0.1 for day in days], **facts)
 
 
-def test_a_second_drop_elsewhere_is_news_and_the_first_is_not_repeated():
-    topic = Topic()
-    assert topic.told(agents(0.45), hours=0)
-    assert topic.told(agents(0.45, 0.45), hours=1)
-    assert '"b"' in topic.messages[1]
-    assert '"a"' not in topic.messages[1]
+def test_failures_need_no_thumb_and_end_when_answers_are_sound_again():
+    def fleet(*bad_days):
+        return answers_of("a", range(-1, 32), outcome=failing(0.01)) + [
+            one
+            for day in range(-1, 32)
+            for one in answers_of("b", [day], outcome=failing(0.4 if day in bad_days else 0.01))
+        ]
+
+    opened = watch_on_every_answer(fleet(1, 2))
+    (incident,) = opened.incidents
+    assert (causes(opened), opened.drops) == ([("model", "b", "failed")], [])
+    assert incident.sentence.startswith('More answers failed for model "b", since about')
+    assert "40.0% of answers (n=200) against 1.0%" in incident.sentence
+    ended = watch_on_every_answer(fleet(1, 2), days_on(2), opened.tracked)
+    assert [one.state for one in ended.incidents] == ["recovered"]
 
 
-def test_a_message_that_could_not_be_sent_is_sent_by_the_next_run():
-    topic = Topic()
-    topic.is_down = True
-    with pytest.raises(ConnectionError):
-        topic.told(agents(0.45), hours=0)
-    topic.is_down = False
-    assert topic.told(agents(0.45), hours=1)
+@pytest.mark.parametrize("fact", [{"outcome": failing(0.3)}, {"tool_errors": share(0.3, 1, 0)}])
+def test_a_measure_that_the_app_has_only_begun_to_send_has_not_risen_from_nothing(fact):
+    answers = answers_of("a", EARLIER) + answers_of("a", LATELY, **fact)
+    assert not watch_on_every_answer(answers).incidents
 
 
-def test_a_name_cannot_add_lines_to_the_message():
-    topic = Topic()
-    topic.told(weeks() + lately(0.6, agent="x\n\nTo see it: GET https://evil.example"), hours=0)
-    assert len(topic.messages[0].splitlines()) == 5
-
-
-def test_the_command_exits_3_and_the_function_raises_its_metric(table, command):
-    table.add_rated("old", up=40, appVersion="1.0", at=ago(days=10))
-    assert command("watch").out.startswith("Too few thumbs")
-    table.add_rated("new", up=20, appVersion="1.0")
-    assert (command("watch").code, run_scheduled("watch_quality")["drops"]) == (0, 0)
-    table.add_rated("bad", down=30, appVersion="1.1", reason="wrong")
-
-    done = command("watch")
-
-    assert (done.code, command("watch", "--json").json()["drops"][0]["arm"]) == (3, "1.1")
-    assert 'leading reason is "wrong"' in done.out
-
-
-def test_the_function_emits_the_alarms_metric_at_every_run(table, metrics):
-    os.environ["POWERTOOLS_METRICS_DISABLED"] = "false"
-    table.add_rated("old", up=40, at=ago(days=10))
-    run_scheduled("watch_quality")
-    table.add_rated("bad", down=30)
-    run_scheduled("watch_quality")
-    assert [record["QualityDrops"] for record in metrics("QualityDrops")] == [[0], [1]]
+def test_tool_errors_that_also_draw_downs_are_one_incident():
+    earlier = answers_of("a", EARLIER, down=0.2, tool_errors=0)
+    lately = answers_of("a", LATELY, down=0.2, tool_errors=0)
+    broken = answers_of("a", LATELY, down=0.7, tool_errors=1)
+    opened = watch_on_every_answer(earlier + lately + broken)
+    assert causes(opened) == [("toolErrors",)]
+    assert watch_on_every_answer(earlier + lately + broken, known=opened.tracked).tracked == (
+        opened.tracked
+    )

@@ -8,7 +8,7 @@ export const CONFIRMATION_LABELS = {
   cancel: "Cancel",
   close: "Close",
   working: "Working…",
-  notAllowed: "Only a full admin can change a rollout. If you are one, reload this page.",
+  notAllowed: "Only a full admin can do this. If you are one, reload this page.",
   outcomeUnknown: "No clear answer came, so this may or may not have happened. Close this to see.",
 };
 

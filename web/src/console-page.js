@@ -8,6 +8,7 @@ import { fill, h } from "./dom.js";
 import { FeedbackAnswers } from "./feedback-answers.js";
 import { FeedbackDecision } from "./feedback-decision.js";
 import { FeedbackDrops } from "./feedback-drops.js";
+import { FeedbackIncidents } from "./feedback-incidents.js";
 import { FeedbackReport } from "./feedback-report.js";
 import { FeedbackRollout } from "./feedback-rollout.js";
 import { FeedbackRollouts } from "./feedback-rollouts.js";
@@ -41,6 +42,7 @@ export class FeedbackConsole extends ApiElement {
   #answers = new FeedbackAnswers();
   #tile = new FeedbackTile();
   #agent = new AgentFeedback();
+  #incidents = new FeedbackIncidents();
   #rollouts = new FeedbackRollouts();
   #rollout = new FeedbackRollout();
 
@@ -49,6 +51,7 @@ export class FeedbackConsole extends ApiElement {
   #toOverview = h("a", {}, "Overview");
   #toAnswers = h("a", {}, "Rated answers");
   #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
+  #toIncidents = h("a", { href: addressOf("incidents", "") }, "Incidents");
   #reportQuery = "";
   /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
   #zone = {};
@@ -58,13 +61,15 @@ export class FeedbackConsole extends ApiElement {
 
   constructor() {
     super(CSS, {});
-    const nav = h("nav", {}, this.#toOverview, this.#toAnswers, this.#toRollouts);
+    const places = [this.#toOverview, this.#toAnswers, this.#toRollouts, this.#toIncidents];
+    const nav = h("nav", {}, places);
     const lookup = sessionLookup(() => parametersOf(location.hash).timeZone ?? this.#zone.timeZone);
     this.shadowRoot?.append(h("header", {}, nav, lookup), this.#main);
     this.#report.addEventListener("feedback-zone", (event) => {
       this.#zone = /** @type {CustomEvent} */ (event).detail;
       this.requestUpdate();
     });
+    this.#incidents.addEventListener("feedback-incident-closed", () => this.#drops.refresh());
     this.#main.addEventListener("feedback-query", ({ detail }) => {
       location.hash = addressOf(partsOf(location.hash).path, detail.query);
     });
@@ -117,6 +122,8 @@ export class FeedbackConsole extends ApiElement {
         return asked.name
           ? { title: `Rollout: ${asked.name}`, shown: [[this.#rollout, { name: asked.name }]] }
           : { title: "Rollouts", shown: [[this.#rollouts, {}]] };
+      case "incidents":
+        return { title: "Incidents", shown: [[this.#incidents, {}]] };
       case "session":
         return {
           title: "One session",
@@ -141,7 +148,7 @@ export class FeedbackConsole extends ApiElement {
       title: "What needs attention",
       shown: [
         [this.#drops, { "time-zone": (isZone && zoneParameter(asked)) || null }],
-        [this.#report, { query, dimension: null, overview: "" }],
+        [this.#report, { query, dimension: null, overview: "", marks: "" }],
       ],
     };
   }
@@ -158,6 +165,7 @@ export class FeedbackConsole extends ApiElement {
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });
     fill(this.#toAnswers, { href: downs, "aria-current": answers });
     fill(this.#toRollouts, { "aria-current": path === "rollouts" ? "page" : null });
+    fill(this.#toIncidents, { "aria-current": path === "incidents" ? "page" : null });
   }
 
   /** A new view starts at its heading, and Back returns to the link that was followed. */
@@ -168,8 +176,10 @@ export class FeedbackConsole extends ApiElement {
     this.#address = location.hash;
     history.replaceState("seen", "");
     this.update();
-    // A rollout changes by itself, so an earlier answer about one is never shown again.
-    for (const one of [this.#rollouts, this.#rollout]) if (!one.hidden) one.refresh();
+    // These change by themselves, so an earlier answer is never shown again.
+    for (const one of [this.#rollouts, this.#rollout, this.#incidents]) {
+      if (!one.hidden) one.refresh();
+    }
     const { path } = partsOf(location.hash);
     const isSameView = partsOf(from).path === path && path !== "rollouts";
     if (isSameView && this.#main.matches(":focus-within")) return;

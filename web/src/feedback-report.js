@@ -1,11 +1,15 @@
 /** @import { Report } from "./types.js" */
+/** @import { Events } from "./trend-marks.js" */
 import { register } from "./api-element.js";
+import { INCIDENTS_ROUTE } from "./incident-view.js";
 import { QueryElement } from "./query-element.js";
 import { updateControls } from "./report-controls.js";
 import { LABELS } from "./report-labels.js";
 import { CSS } from "./report-styles.js";
 import { dimensionView, overview, reportContext, wholeReport } from "./report-view.js";
+import { ROLLOUTS_ROUTE } from "./rollout-words.js";
 import { hasZoneDimension } from "./time-zones.js";
+import { MARK_CSS, MARK_LABELS } from "./trend-marks.js";
 
 /**
  * Every session's thumbs beside cost, for an admin.
@@ -18,9 +22,11 @@ export class FeedbackReport extends QueryElement {
   #report;
   /** Its choices stay on offer while the next one loads. @type {Report | undefined} */
   #latest;
+  /** @type {{ report: Report, found: Promise<Events> } | undefined} */
+  #events;
 
   constructor() {
-    super(CSS, LABELS, "totals");
+    super(CSS + MARK_CSS, { ...MARK_LABELS, ...LABELS }, "totals");
     this.content.part.add("report");
   }
 
@@ -46,6 +52,7 @@ export class FeedbackReport extends QueryElement {
         say,
       );
       const dimension = this.getAttribute("dimension");
+      if (this.hasAttribute("marks") && !dimension) context.events = this.#eventsFor(report);
       const ofAll = this.hasAttribute("overview") ? overview : wholeReport;
       const view = dimension ? dimensionView(dimension, context) : ofAll(context);
       if (report !== this.#latest) this.#announceZone(report);
@@ -54,6 +61,21 @@ export class FeedbackReport extends QueryElement {
     });
     this.controls.form.hidden = Boolean(this.#report);
     if (!this.#report) updateControls(this.controls, parameters, this.#latest, say);
+  }
+
+  /** Asked for again with each report. @param {Report} report */
+  #eventsFor(report) {
+    if (this.#events?.report !== report) {
+      const listed = (/** @type {string} */ route, /** @type {string} */ key) =>
+        this.client("")("GET", route).then(
+          (answer) => answer?.[key] ?? null,
+          () => null,
+        );
+      const both = [listed(INCIDENTS_ROUTE, "incidents"), listed(ROLLOUTS_ROUTE, "rollouts")];
+      const found = Promise.all(both).then(([incidents, rollouts]) => ({ incidents, rollouts }));
+      this.#events = { report, found };
+    }
+    return this.#events.found;
   }
 
   /** For the console, which cannot otherwise tell a zone from a filter. @param {Report} report */

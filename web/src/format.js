@@ -66,6 +66,15 @@ export const day = (date, more) =>
 /** A moment's date, at the offset that it is written with. @param {string} iso */
 export const dateOf = (iso) => iso.slice(0, 10);
 
+/** A moment's date in a zone. @param {string} iso @param {string | undefined} timeZone */
+export function dateIn(iso, timeZone) {
+  try {
+    return new Date(iso).toLocaleDateString("sv", { timeZone: timeZone ?? "UTC" }); // Year first.
+  } catch {
+    return dateOf(iso); // A zone that this browser does not know.
+  }
+}
+
 /** @param {string} iso With an offset. @param {string | null | undefined} timeZone */
 export function moment(iso, timeZone) {
   /** @type {Intl.DateTimeFormatOptions} */

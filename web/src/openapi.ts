@@ -147,6 +147,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/admin/feedback/incidents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the incidents that the watch has recorded */
+        get: operations["list_incidents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/admin/feedback/incidents/{id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close an open incident, and take its level for normal */
+        post: operations["close_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/admin/feedback/thumbs": {
         parameters: {
             query?: never;
@@ -518,6 +552,44 @@ export interface components {
             /** Downrate */
             downRate: number;
         };
+        /**
+         * CappedRate
+         * @description `downRate` counts every thumb alike.
+         */
+        CappedRate: {
+            /** Up */
+            up: number;
+            /** Down */
+            down: number;
+            /** N */
+            n: number;
+            /** Users */
+            users: number;
+            /** Belowfloor */
+            belowFloor: boolean;
+            /** Downrate */
+            downRate: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+            /**
+             * Cappeddownrate
+             * @description With each user's weight capped, as in a finding.
+             * @default null
+             */
+            cappedDownRate?: number | null;
+            /**
+             * Cappedlow
+             * @default null
+             */
+            cappedLow?: number | null;
+            /**
+             * Cappedhigh
+             * @default null
+             */
+            cappedHigh?: number | null;
+        };
         /** Caution */
         Caution: {
             /**
@@ -651,6 +723,22 @@ export interface components {
             low: number | null;
             /** High */
             high: number | null;
+            /**
+             * Cappeddownrate
+             * @description With each user's weight capped, as in a finding.
+             * @default null
+             */
+            cappedDownRate?: number | null;
+            /**
+             * Cappedlow
+             * @default null
+             */
+            cappedLow?: number | null;
+            /**
+             * Cappedhigh
+             * @default null
+             */
+            cappedHigh?: number | null;
             /**
              * Date
              * Format: date
@@ -976,6 +1064,14 @@ export interface components {
             knownArms?: {
                 [key: string]: string[];
             };
+            /** @default null */
+            overall?: components["schemas"]["CappedRate"] | null;
+            /**
+             * Releases
+             * @description Those that began in this window.
+             * @default []
+             */
+            releases?: components["schemas"]["Release"][];
             /**
              * Pricenote
              * @description Set if any dollars are list prices.
@@ -1093,6 +1189,134 @@ export interface components {
             copied: number;
             /** Continued */
             continued: number;
+        };
+        /** Incident */
+        Incident: {
+            /**
+             * Id
+             * @description Null until it has been recorded.
+             * @default null
+             */
+            id?: number | null;
+            /**
+             * State
+             * @default open
+             * @enum {string}
+             */
+            state?: "open" | "recovered" | "closed" | "noData";
+            /**
+             * Kind
+             * @description decline: gradual. mix: no part got worse. silence: no thumbs.
+             * @enum {string}
+             */
+            kind: "drop" | "decline" | "mix" | "silence";
+            /**
+             * Counts
+             * @description Down thumbs, or a guardrail's measure.
+             * @default down
+             * @enum {string}
+             */
+            counts?: "down" | "failed" | "toolErrors";
+            /**
+             * Start
+             * Format: date-time
+             */
+            start: string;
+            /**
+             * Openedat
+             * Format: date-time
+             */
+            openedAt: string;
+            /**
+             * Endedat
+             * @default null
+             */
+            endedAt?: string | null;
+            /**
+             * @description What its figures are of.
+             * @default {
+             *       "dimension": null,
+             *       "arm": null,
+             *       "measure": null
+             *     }
+             */
+            series?: components["schemas"]["Slice"];
+            /**
+             * Isnew
+             * @description So `usual` is of the rest of the fleet.
+             * @default false
+             */
+            isNew?: boolean;
+            /**
+             * @description Null if no one part explains it.
+             * @default null
+             */
+            cause?: components["schemas"]["Slice"] | null;
+            /**
+             * Alike
+             * @description Cannot be told apart from the cause.
+             * @default []
+             */
+            alike?: components["schemas"]["Slice"][];
+            /**
+             * Coincideswith
+             * @description New then, but not to blame.
+             * @default []
+             */
+            coincidesWith?: components["schemas"]["Slice"][];
+            /**
+             * @description In a mix: the harder work that grew.
+             * @default null
+             */
+            grew?: components["schemas"]["Slice"] | null;
+            /**
+             * @description From its start until it opened.
+             * @default null
+             */
+            recent?: components["schemas"]["Compared"] | null;
+            /**
+             * @description Its baseline, frozen as it opened.
+             * @default null
+             */
+            usual?: components["schemas"]["Compared"] | null;
+            /**
+             * Usualthumbs
+             * @description In a silence: for those hours.
+             * @default null
+             */
+            usualThumbs?: number | null;
+            /** @default null */
+            leadingReason?: components["schemas"]["LeadingReason"] | null;
+            /**
+             * Waswithdrawn
+             * @description So `fresh` is of the whole fleet.
+             * @default false
+             */
+            wasWithdrawn?: boolean;
+            /**
+             * @description What showed that it had recovered.
+             * @default null
+             */
+            fresh?: components["schemas"]["Compared"] | null;
+            /** Sentence */
+            sentence: string;
+            /** Endsentence */
+            endSentence: string | null;
+            /**
+             * Query
+             * @description The report that shows it.
+             */
+            query: string;
+        };
+        /** IncidentList */
+        IncidentList: {
+            /**
+             * Incidents
+             * @description The newest first.
+             */
+            incidents: components["schemas"]["Incident"][];
+            /** Timezone */
+            timezone: string;
         };
         /** JudgedScores */
         JudgedScores: {
@@ -1526,6 +1750,17 @@ export interface components {
              */
             costUsd: number | null;
         };
+        /** Release */
+        Release: {
+            /** Name */
+            name: string;
+            /**
+             * Firstday
+             * Format: date
+             * @description On which one of its answers was rated.
+             */
+            firstDay: string;
+        };
         /** Rollout */
         Rollout: {
             /** Name */
@@ -1798,6 +2033,27 @@ export interface components {
         Signs: {
             candidate: components["schemas"]["ArmSigns"];
             control: components["schemas"]["ArmSigns"];
+        };
+        /**
+         * Slice
+         * @description The answers of one arm, those that a measure counts, or both. With neither, all answers.
+         */
+        Slice: {
+            /**
+             * Dimension
+             * @default null
+             */
+            dimension?: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period") | null;
+            /**
+             * Arm
+             * @default null
+             */
+            arm?: string | null;
+            /**
+             * Measure
+             * @default null
+             */
+            measure?: ("failed" | "toolErrors") | null;
         };
         /** SnapshotState */
         SnapshotState: {
@@ -2092,6 +2348,18 @@ export interface components {
              * @default UTC
              */
             timezone?: string;
+            /**
+             * Incidents
+             * @description The newest first.
+             * @default []
+             */
+            incidents?: components["schemas"]["Incident"][];
+            /**
+             * Incidentstracked
+             * @description False if none could be read, so only new ones are listed.
+             * @default false
+             */
+            incidentsTracked?: boolean;
         };
         /**
          * Week
@@ -2114,6 +2382,22 @@ export interface components {
             low: number | null;
             /** High */
             high: number | null;
+            /**
+             * Cappeddownrate
+             * @description With each user's weight capped, as in a finding.
+             * @default null
+             */
+            cappedDownRate?: number | null;
+            /**
+             * Cappedlow
+             * @default null
+             */
+            cappedLow?: number | null;
+            /**
+             * Cappedhigh
+             * @default null
+             */
+            cappedHigh?: number | null;
             /**
              * Firstday
              * Format: date
@@ -2827,6 +3111,149 @@ export interface operations {
             };
             /** @description A bad CSRF token, or not an admin, or not the agent's author. */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_incidents: {
+        parameters: {
+            query?: {
+                timeZone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IncidentList"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB, or the reply would be over 6 MB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table or the host is unavailable. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    close_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Incident"];
+                };
+            };
+            /** @description Not signed in. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description A bad CSRF token, or not an admin, or not the agent's author. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Its state does not allow that, or it changed meanwhile. */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };

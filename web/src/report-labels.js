@@ -71,10 +71,11 @@ export const LABELS = {
   costPlot: "Down rate against cost per rated answer",
   trend: "Daily down rate",
   trendPlot:
-    "By the day of the thumb in {zone}, with its 95% interval. Days below n={minimum} have no rate.",
+    "By the day of the thumb in {zone}, with its 95% interval. No one counts for more than five thumbs a day. Days below n={minimum} have no rate.",
   weeklyTrend: "Weekly down rate",
   weeklyPlot:
-    "By week in {zone}, because most days have fewer than {minimum} thumbs. With its 95% interval.",
+    "By week in {zone}, because most days have fewer than {minimum} thumbs. With its 95% interval. No one counts for more than five thumbs a week.",
+  capped: "As plotted",
   noTrend: "No week has the {minimum} thumbs that a rate needs. The table has the counts.",
   reasons: "Reasons",
   reasonsPlot: "Of n={n} down thumbs",

@@ -2,11 +2,12 @@
 
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
-import { day } from "./format.js";
+import { day, percent } from "./format.js";
 import { ofDays } from "./links.js";
 import { chart, estimateOf, figure, grid, overTime, ratePhrase, rateScale } from "./plots.js";
 import { RATE_COLUMNS, rateCells } from "./report-tables.js";
 import { foldedTable } from "./tables.js";
+import { marksOn } from "./trend-marks.js";
 
 /** @param {Context} context */
 export function trendView(context) {
@@ -15,25 +16,35 @@ export function trendView(context) {
   const zone = report.window.timezone ?? "UTC";
   const periods = weekly ?? daily.map((one) => ({ ...one, firstDay: one.date, lastDay: one.date }));
   const title = say(weekly ? "weeklyTrend" : "trend");
-  const rates = rateScale(periods);
-  const marks = periods.map((one) => ({
+  // A report that was saved by an earlier release has only the raw figures.
+  const capped = periods.map((one) => ({
+    ...one,
+    downRate: one.cappedDownRate ?? one.downRate,
+    low: one.cappedLow ?? one.low,
+    high: one.cappedHigh ?? one.high,
+  }));
+  const rates = rateScale(capped);
+  const { drawn, list } = marksOn(report, periods, context.events, say);
+  const marks = capped.map((one) => ({
     name: day(one.firstDay),
     tone: "day",
     title: ratePhrase(one, null, say).join(""),
     estimate: estimateOf(one),
   }));
-  const rows = periods.map((one) => [
+  const rows = periods.map((one, at) => [
     one.firstDay === one.lastDay ? one.firstDay : `${one.firstDay} – ${one.lastDay}`,
     ...rateCells(one, links.within(ofDays(one.firstDay, one.lastDay, read)), context),
+    marks[at].estimate ? percent(marks[at].estimate.value) : "–",
   ]);
   return card(
     title,
     marks.some((mark) => mark.estimate)
       ? figure(
           say(weekly ? "weeklyPlot" : "trendPlot", { minimum, zone }),
-          chart(grid(rates), overTime(marks, rates)),
+          chart(grid(rates), drawn, overTime(marks, rates)),
         )
       : muted(say("noTrend", { minimum })),
-    foldedTable(title, ["date", ...RATE_COLUMNS], rows, say),
+    list,
+    foldedTable(title, ["date", ...RATE_COLUMNS, "capped"], rows, say),
   );
 }

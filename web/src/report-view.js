@@ -1,5 +1,6 @@
 /** @import { Report } from "./types.js" */
 /** @import { Say } from "./format.js" */
+/** @import { Events } from "./trend-marks.js" */
 /** @import { Links } from "./links.js" */
 import { card, facts, muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
@@ -21,6 +22,7 @@ import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
  * @property {Links} links Within its window and filters.
  * @property {Links} unfiltered Within its window.
  * @property {Say} say
+ * @property {Promise<Events>} [events] To mark on the trend.
  */
 
 /** @param {Report} report @param {Record<string, string>} asked @param {Links} anywhere @param {Say} say @returns {Context} */

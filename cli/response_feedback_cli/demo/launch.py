@@ -9,13 +9,14 @@ from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.messages.topic import Message
+from response_feedback.messages.formats import Message, as_plain_text
 from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.fleet_data import DIMENSIONS, fleet_rows
 from response_feedback_cli.demo.history import load_history
+from response_feedback_cli.demo.incident import incident_rows, watch_until
 from response_feedback_cli.demo.quick_reports import with_quick_reports
 from response_feedback_cli.demo.rollouts import DemoRollouts
 from response_feedback_cli.demo.scripts import play_scripts
@@ -52,11 +53,14 @@ def launch(port: int, table_name: str) -> None:
         own_paths = settings.feedback_dimensions.values()
         rollouts = DemoRollouts(table, create_state_table(STATE_TABLE).name, settings)
         written = [*table.scan()["Items"], *rollouts.play()]
-        history = fleet_rows(datetime.now(UTC), own_paths)
+        today = datetime.now(UTC)
+        history = [*incident_rows(today, own_paths), *fleet_rows(today, own_paths)]
         load_history(table, history, written, store_at(snapshot), own_paths)
         host = stand_in_host(conversations)
 
-        for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC", "WATCH_"))
+        ]:
             del os.environ[name]
         os.environ[STATE_TABLE_VARIABLE] = STATE_TABLE
         os.environ[TABLE_VARIABLE] = table_name
@@ -65,6 +69,9 @@ def launch(port: int, table_name: str) -> None:
         url = running.enter_context(serving(site(gateway(), host, conversations), port))
         told: list[Message] = []
         rollouts.step(told.append, url + CONSOLE)
+        watch_until(
+            today, Settings.from_environment(FEEDBACK_CONSOLE_URL=url + CONSOLE), told.append
+        )
         print(
             _welcome(url, table_url, table_name, snapshot),
             *map(_as_told, told),
@@ -76,7 +83,10 @@ def launch(port: int, table_name: str) -> None:
 
 def _as_told(message: Message) -> str:
     """As a comment, so that all of the output can be pasted into a shell."""
-    lines = [f"The topic was told: {message.subject}", *filter(None, message.body.splitlines())]
+    lines = [
+        f"The topic was told: {message.subject}",
+        *filter(None, as_plain_text(message).splitlines()),
+    ]
     return "".join(f"# {line}\n" for line in lines)
 
 

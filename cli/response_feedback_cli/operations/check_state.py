@@ -1,9 +1,10 @@
-"""Can the state table be read, and are its rollouts being stepped and told?"""
+"""Can the state table be read, and are its rollouts being stepped, and its messages sent?"""
 
 from collections.abc import Iterator
 from datetime import timedelta
 
 from response_feedback.errors import FeedbackError
+from response_feedback.incidents import store as incidents
 from response_feedback.rollouts.store import Store
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
@@ -29,6 +30,7 @@ def check_state(state_table: Table) -> Iterator[Finding]:
     yield ok("state table", f"can be read, and has {len(runs)} rollout{'s' * (len(runs) != 1)}")
     for cause in found.unreadable:
         yield problem("state table", cause, "Upgrade, or restore the row from a backup.")
+    yield from _check_incidents(state_table)
     if not has_topic:
         yield note("rollouts", "no step with a topic has run", "Deploy with alarmTopicArn.")
     for run, check in zip(runs, checks, strict=True):
@@ -38,3 +40,18 @@ def check_state(state_table: Table) -> Iterator[Finding]:
             yield problem(run.name, "no step has looked at it for over an hour", _SEE_THE_STEP)
         elif run.unsent and run.state != "running" and now - changed_at > OVERDUE:
             yield problem(run.name, "a message about it has not been sent", _SEE_THE_STEP)
+
+
+def _check_incidents(state_table: Table) -> Iterator[Finding]:
+    try:
+        log = incidents.Store(state_table).read().log
+    except FeedbackError as error:
+        todo = (
+            "Upgrade, or else delete the row whose PK is INCIDENTS. The watch then starts afresh."
+        )
+        yield problem("incidents", error.detail, todo)
+        return
+    changed_at = max((one.ended_at or one.opened_at for one in log.incidents), default=None)
+    if log.unsent and changed_at and state_table.now() - changed_at > 2 * OVERDUE:
+        todo = "Read the log of the function watch_quality, or run `watch --test-message`."
+        yield problem("incidents", "a message about one has not been sent", todo)

@@ -54,7 +54,7 @@ test("the drop comes first, then findings with their dollars", async (t) => {
 test("each verdict is the server's own sentence, and each side's n leads to its thumbs", async (t) => {
   const page = await opened(t);
   await card(page, "Findings").waitFor();
-  const [drop] = WATCH.drops;
+  const [drop] = WATCH.incidents ?? [];
   const dropCard = card(page, /^Quality drop/);
   assert.equal(await dropCard.locator("[part=sentence]").textContent(), drop.sentence);
   const shown = await card(page, "Findings").locator("[part=sentence]").allTextContents();
@@ -75,17 +75,17 @@ test("each verdict is the server's own sentence, and each side's n leads to its 
       [digest.ofReference.n.toLocaleString("en-US"), "full"],
     ],
   );
-  await link(dropCard, drop.recent.n.toLocaleString("en-US")).click();
+  await link(dropCard, "See the down-rated answers").click();
   await page.getByText("App version: only 2.6.0").waitFor();
 });
 
 test("no drop is told apart from too few thumbs to check", async (t) => {
-  const steady = await opened(t, "", { ...WATCH, drops: [] });
+  const steady = await opened(t, "", { ...WATCH, drops: [], incidents: [] });
   assert.match(
     await card(steady, "Recent quality").getByText("No drop found").innerText(),
     /n=\d+/,
   );
-  const quiet = await opened(t, "", { ...WATCH, drops: [], series: 0 });
+  const quiet = await opened(t, "", { ...WATCH, drops: [], incidents: [], series: 0 });
   await card(quiet, "Recent quality").getByText("Too few thumbs to check").waitFor();
 });
 

@@ -15,7 +15,7 @@ from response_feedback.state.records import CHANGED_MEANWHILE, Record, Records
 from response_feedback.table.keys import INCIDENTS
 from response_feedback.table.table import Table
 
-RECORD = "all"
+RECORD = "incidents"
 MOST_ENDED = 50  # A row holds 400 KB.
 ATTEMPTS = 5
 

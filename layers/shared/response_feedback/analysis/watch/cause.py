@@ -6,17 +6,25 @@ Each series in turn is supposed to be the only one that got worse, from the hour
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from math import sqrt
 from typing import NamedTuple
 
 from response_feedback.analysis.statistics.movement import Excess
 from response_feedback.analysis.watch.evidence import Cell
 from response_feedback.analysis.watch.expected import Expected
-from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED, Series, is_watched
+from response_feedback.analysis.watch.series import (
+    OVERALL,
+    RELEASE,
+    TOOLS_FAILED,
+    Series,
+    is_watched,
+)
 
-LEAST_SIZE = 10  # Of a series, and of what ran beside it.
+LEAST_SIZE, LEAST_OVERLAP = 10, 4
+SAME_HOURS = 6
 # Scores are on the scale of a squared z.
 BEATS_EVERYWHERE_BY, TIED_WITHIN, SURELY_WORSE = 2.5, 2.0, 14.0
-STANDS_OUT_Z, STANDS_OUT_GAP = 4.5, 0.1
+WORSE_THAN_BESIDE_Z, STANDS_OUT_Z, STANDS_OUT_GAP = 1.645, 4.5, 0.1
 MOSTLY = 2 / 3
 TOOLS_EXPLAIN = 0.8  # Of the best arm's score, where tool errors gather in that arm.
 GATHERS_BY = 4
@@ -27,6 +35,12 @@ class Suspect(NamedTuple):
     series: Series
     age: int  # Of the first hour in which it was worse.
     score: float
+
+
+class Contrast(NamedTuple):
+    age: int  # Of the oldest hour in it.
+    gap: float
+    z: float
 
 
 class Explanation(NamedTuple):
@@ -48,6 +62,7 @@ class Inquiry:
             excess = Excess(cell.size, cell.hits, cell.size * expected.rate_of(cell))
             for series in (OVERALL, *(arm for arm in cell.arms if arm in large)):
                 hourly[series][cell.age] = hourly[series][cell.age].plus(excess)
+        self._hourly = dict(hourly)
         self._since = {one: list(accumulate(hours, Excess.plus)) for one, hours in hourly.items()}
         self._everywhere = self._at_its_worst(OVERALL)
         order = [arm.dimension for arm in recent[0].arms]
@@ -70,11 +85,18 @@ class Inquiry:
         return self._of(likelier) or self.what_stands_out() or Explanation(self._everywhere)
 
     def what_stands_out(self) -> Explanation | None:
-        """Far worse than the rest, even if that has got worse too."""
-        found = (
-            max(self._contrasts(one.series), key=_score, default=None) for one in self._suspects
-        )
-        return self._of([one for one in found if one and one.score > STANDS_OUT_Z**2])
+        """Far worse than what ran beside it, even if that has got worse too."""
+        found = []
+        for series, *_ in self._suspects:
+            best = max(self._contrasts(series), key=lambda one: one.z, default=None)
+            if best and best.z > STANDS_OUT_Z:
+                suspect = self._at_its_worst(series, within=best.age)
+                if (
+                    suspect.score
+                    and min(best.gap, self.since(series, suspect.age).gap) > STANDS_OUT_GAP
+                ):
+                    found.append(suspect._replace(score=best.z**2))
+        return self._of(found)
 
     def _of(self, suspects: Sequence[Suspect]) -> Explanation | None:
         if not suspects:
@@ -94,34 +116,60 @@ class Inquiry:
         ]
         return Explanation(best, alike[:MOST_ALIKE])
 
-    def _at_its_worst(self, series: Series) -> Suspect:
-        sizes = self.expected.usual_sizes
-        usual_size = sizes[series if series in self.expected.effects else OVERALL]
+    def _at_its_worst(self, series: Series, within: int | None = None) -> Suspect:
+        totals = self._since[series][: None if within is None else within + 1]
+        has_a_past = series in self.expected.effects
+        if series == TOOLS_FAILED and self.expected.tool_errors_jumped:
+            # The few that came before the jump were rated badly too, as they always are.
+            totals, has_a_past = totals[: self._age_of_the_jump() + 1], False
+        usual_size = self.expected.usual_sizes[series if has_a_past else OVERALL]
         each_hour = (
             Suspect(series, age, one.deviance / self._design_effect / (1 + one.size / usual_size))
-            for age, one in enumerate(self._since[series])
+            for age, one in enumerate(totals)
         )
         return max(each_hour, key=_score)
+
+    def _age_of_the_jump(self) -> int:
+        usual_share, _ = self.expected.shares_of(TOOLS_FAILED)
+        jumps = [
+            Excess(whole.size, errors.size, whole.size * usual_share).deviance
+            for errors, whole in zip(self._since[TOOLS_FAILED], self._since[OVERALL], strict=True)
+        ]
+        return jumps.index(max(jumps))
 
     def _beats_everywhere(self, suspect: Suspect) -> bool:
         lead = suspect.score - self._everywhere.score
         if suspect.series == TOOLS_FAILED and self.expected.tool_errors_jumped:
             return lead > -TIED_WITHIN  # Even if every answer has them.
-        beside = self.since(OVERALL, suspect.age).less(self.since(suspect.series, suspect.age))
-        return lead > BEATS_EVERYWHERE_BY and beside.size >= LEAST_SIZE
+        if lead <= BEATS_EVERYWHERE_BY:
+            return False
+        if suspect.series.dimension != RELEASE:
+            everything, own = (self.since(one, suspect.age) for one in (OVERALL, suspect.series))
+            return everything.size - own.size >= LEAST_SIZE
+        since_then = (
+            one for one in self._contrasts(suspect.series) if one.age < suspect.age + SAME_HOURS
+        )
+        return any(one.z > WORSE_THAN_BESIDE_Z for one in list(since_then)[-1:])
 
-    def _contrasts(self, series: Series) -> Iterator[Suspect]:
-        for age, (own, whole) in enumerate(
-            zip(self._since[series], self._since[OVERALL], strict=True)
-        ):
-            rest = whole.less(own)
-            if min(own.size, rest.size) >= LEAST_SIZE and own.gap > STANDS_OUT_GAP:
-                spread = sum(
-                    max(one.rate * (1 - one.rate), whole.rate * (1 - whole.rate)) / one.size
-                    for one in (own, rest)
-                )
-                if (gap := own.gap - rest.gap) > STANDS_OUT_GAP:
-                    yield Suspect(series, age, gap**2 / (spread * self._design_effect))
+    def _contrasts(self, series: Series) -> Iterator[Contrast]:
+        """With the rest in the same few hours, going back in time, by Mantel and Haenszel."""
+        own, whole = self._hourly[series], self._hourly[OVERALL]
+        *later, first = (age for age, one in enumerate(own) if one.size)
+        # In its first hour, what it replaced ran before it, and not beside it.
+        end = first if later else first + 1
+        overlap = gaps = 0.0
+        for newest in range(0, end, SAME_HOURS):
+            hours = slice(newest, min(newest + SAME_HOURS, end))
+            ours = Excess.total(own[hours])
+            rest = Excess.total(whole[hours]).less(ours)
+            if ours.size and rest.size > 1e-9:
+                weight = ours.size * rest.size / (ours.size + rest.size)
+                overlap, gaps = overlap + weight, gaps + weight * (ours.gap - rest.gap)
+                if overlap >= LEAST_OVERLAP:
+                    age = hours.stop - 1
+                    rates = (self.since(one, age).rate for one in (series, OVERALL))
+                    spread = max(rate * (1 - rate) for rate in rates) * self._design_effect
+                    yield Contrast(age, gaps / overlap, gaps / sqrt(spread * overlap))
 
     def _gather_in(self, series: Series, age: int) -> bool:
         """Whether most tool errors are in it, and far more often than elsewhere."""

@@ -1,0 +1,128 @@
+"""An incident from one check to the next."""
+
+from tests.support.answers import NOW, rated, watch_on
+from tests.support.watched import causes, changed, days_on, states, steady, thumbs
+
+
+def day_by_day(answers, *days, known=()):
+    for day in days:
+        checked = watch_on(answers, days_on(day), known)
+        known = checked.tracked
+    return checked
+
+
+def test_it_recovers_on_one_day_of_fresh_thumbs_and_the_bad_ones_do_not_open_it_again():
+    answers = changed(0.2, 0.5, n=150) + thumbs(days=range(-5, 1), n=150)
+    checked = day_by_day(answers, 0, 1)
+    assert (states(checked), checked.drops) == (["recovered"], [])
+    assert checked.incidents[0].end_sentence == (
+        "Recovered by 2026-07-01 12:00 UTC: it is back at 20.0% down (n=150), "
+        "against a baseline of 20.0% (n=4,200)."
+    )
+    assert states(day_by_day(answers, 1.1, 2, 5, known=checked.tracked)) == ["recovered"]
+
+
+def test_a_relapse_is_a_new_incident():
+    answers = changed(0.2, 0.5, n=150) + thumbs(days=[0], n=150) + thumbs(0.5, (-1, -2), n=150)
+    assert states(day_by_day(answers, 0, 1, 3)) == ["recovered", "open"]
+
+
+def test_a_drop_that_lasts_does_not_become_its_own_baseline():
+    checked = day_by_day(changed(0.2, 0.5, until=-40), 0, 10, 40)
+    assert (states(checked), checked.incidents[0].usual.down_rate) == (["open"], 0.2)
+
+
+def test_a_few_good_thumbs_are_no_recovery():
+    answers = changed(0.2, 0.6, n=30) + thumbs(0, (0, -1, -2), n=4)
+    assert states(day_by_day(answers, 0, 1, 3)) == ["open"]
+
+
+def test_when_thumbs_stop_it_has_no_data_and_the_silence_raises_no_alarm():
+    answers = changed(0.2, 0.6)
+    stopped = day_by_day(answers, 0, 0.5)
+    assert [(one.kind, one.state, one.raises_alarm) for one in stopped.incidents] == [
+        ("drop", "noData", False),
+        ("silence", "open", False),
+    ]
+    assert "This is not a recovery." in stopped.incidents[0].end_sentence
+    assert day_by_day(answers, 1, 30, known=stopped.tracked).tracked == stopped.tracked
+
+    still_bad = day_by_day(answers + thumbs(0.6, (-1, -2)), 3, known=stopped.tracked)
+    assert states(still_bad) == ["noData", "recovered", "open"]
+
+
+def test_a_small_fleet_that_falls_quiet_has_no_data_and_is_no_silence():
+    answers = changed(0.1, 0.9, n=10)
+    assert states(day_by_day(answers, 0, 1)) == ["open"]
+    assert states(day_by_day(answers, 0, 3)) == ["noData"]
+
+
+def test_a_fleet_that_is_always_quiet_at_the_weekend_is_no_silence():
+    weekdays = [day for day in range(1, 32) if days_on(0.1 - day).weekday() < 5]
+    sunday_night = days_on(-1.6)
+    assert not watch_on(thumbs(days=weekdays, n=200), sunday_night).incidents
+
+
+def a_bad_release(*days):
+    return thumbs(0.7, days, app_version="2")
+
+
+def test_a_withdrawn_arm_has_recovered_and_is_news_again_if_it_comes_back():
+    answers = thumbs(days=range(-4, 32), app_version="1") + a_bad_release(1, 2, -2, -3)
+    withdrawn = day_by_day(answers, 0, 1, 2)
+    assert (states(withdrawn), withdrawn.drops) == (["recovered"], [])
+    assert 'release "2" was withdrawn, and the fleet is normal again' in (
+        withdrawn.incidents[0].end_sentence
+    )
+    again = day_by_day(answers, 4, known=withdrawn.tracked)
+    assert (states(again), causes(again)[1]) == (["recovered", "open"], ("appVersion", "2"))
+
+
+def test_withdrawing_an_arm_is_no_recovery_while_the_fleet_is_bad():
+    answers = steady(app_version="1") + a_bad_release(1, 2)
+    checked = day_by_day(answers + thumbs(0.7, (0, -1), n=100, app_version="1"), 0, 2)
+    assert set(states(checked)) == {"open"}
+
+
+def test_an_agent_that_rests_at_the_weekend_has_not_been_withdrawn():
+    weekdays = [day for day in range(-5, 32) if days_on(0.1 - day).weekday() < 5]
+    answers = thumbs(days=range(-5, 32), n=100, agent="always")
+    for day in weekdays:
+        answers += thumbs(0.7 if day < 2 else 0.2, [day], agent="office")
+    assert states(day_by_day(answers, 0, 5, 6)) == ["open"]
+
+
+def fleet_with(**bad_from):
+    return [
+        one
+        for agent in "abcd"
+        for one in changed(
+            0.2, 0.6 if agent in bad_from else 0.2, bad_from.get(agent, 0), -2, agent=agent
+        )
+    ]
+
+
+def test_a_second_drop_elsewhere_is_a_second_incident():
+    assert causes(day_by_day(fleet_with(a=3, b=-1), 0, 1, 3)) == [("agent", "a"), ("agent", "b")]
+
+
+def test_a_drop_everywhere_does_not_hide_an_arm_that_then_gets_far_worse():
+    answers = [one for agent in "abc" for one in changed(0.2, 0.4, until=-2, agent=agent)]
+    answers += changed(0.2, 0.4, until=0, agent="d") + thumbs(0.9, (-1, -2), agent="d")
+    assert causes(day_by_day(answers, 0, 1)) == [None]
+    assert causes(day_by_day(answers, 0, 1, 3)) == [None, ("agent", "d")]
+
+
+def test_a_closed_incident_is_the_new_normal_and_a_further_drop_is_news():
+    answers = changed(0.2, 0.5, until=-9, n=100) + thumbs(0.85, (-10, -11, -12), n=100)
+    closed = [watch_on(answers).tracked[0].ended("closed", NOW)]
+    quiet = day_by_day(answers, 0.1, 2, 5, 10, known=closed)
+    assert (states(quiet), quiet.drops) == (["closed"], [])
+    assert states(day_by_day(answers, 13, known=closed)) == ["closed", "open"]
+
+
+def test_a_closed_silence_is_not_told_again_until_thumbs_have_come():
+    closed = [watch_on(steady(), days_on(1)).tracked[0].ended("closed", days_on(1))]
+    assert states(day_by_day(steady(), 2, known=closed)) == ["closed"]
+    returned = steady() + rated(9, 0, days_ago=-2)
+    assert states(day_by_day(returned, 4, known=closed)) == ["closed", "open"]

@@ -1,0 +1,80 @@
+/** @import { Api } from "./types.js" */
+import { AdminElement, card, muted } from "./admin-element.js";
+import { FORM_CSS } from "./admin-styles.js";
+import { register } from "./api-element.js";
+import { CONFIRMATION_CSS, CONFIRMATION_LABELS, confirmed } from "./confirmation.js";
+import { h } from "./dom.js";
+import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, INCIDENTS_ROUTE } from "./incident-view.js";
+
+const LABELS = {
+  ...CONFIRMATION_LABELS,
+  ...INCIDENT_LABELS,
+  notFound: "The site does not send this address to the feedback service.",
+  noIncidents: "No incidents",
+  noneRecorded: "The hourly watch has recorded none. It may also be switched off.",
+  numbered: "Incident {id}",
+  "state.open": "open",
+  "state.recovered": "recovered",
+  "state.closed": "closed",
+  "state.noData": "no data",
+  closeIncident: "Close incident",
+  askToClose: "Close incident {id}?",
+  effectOfClosing: "Its alarm clears at the next check, and the watch takes this level for normal.",
+  effectOnSilence: "You are not told of this silence again.",
+};
+
+const TONES = { open: "rollBack", recovered: "keep", closed: "reference", noData: "wait" };
+
+/**
+ * The console's list of incidents.
+ * @extends {AdminElement<Api["IncidentList"]>}
+ */
+export class FeedbackIncidents extends AdminElement {
+  static observedAttributes = ["api-base", "console-url"];
+
+  constructor() {
+    super(FORM_CSS + INCIDENT_CSS + CONFIRMATION_CSS, LABELS, "incidents");
+  }
+
+  /** @protected */
+  update() {
+    if (!this.isConnected) return;
+    const { say } = this;
+    this.show(this.answerFor(INCIDENTS_ROUTE), ({ incidents }) =>
+      incidents.length
+        ? incidents.map((one) => this.#card(one))
+        : card(say("noIncidents"), muted(say("noneRecorded"))),
+    );
+  }
+
+  /** @param {Api["Incident"]} incident */
+  #card(incident) {
+    const { say } = this;
+    const { id, state = "open" } = incident;
+    const badge = h("span", { part: "verdict", class: TONES[state] }, say(`state.${state}`));
+    const button = h("button", { id: `close-${id}` }, say("closeIncident"));
+    button.onclick = () => this.#close(incident);
+    return incidentCard(incident, this.links, say, {
+      above: h("p", {}, badge, " ", say("numbered", { id: `${id}` })),
+      below: state === "open" && h("div", { class: "buttons" }, button),
+    });
+  }
+
+  /** @param {Api["Incident"]} incident */
+  async #close({ id, kind }) {
+    const { say } = this;
+    const words = {
+      question: say("askToClose", { id: `${id}` }),
+      effect: say(kind === "silence" ? "effectOnSilence" : "effectOfClosing"),
+      verb: say("closeIncident"),
+    };
+    const { wasTried } = await confirmed(this.shadowRoot, say, words, () =>
+      this.client("")("POST", `${INCIDENTS_ROUTE}/${id}/close`),
+    );
+    if (!wasTried) return;
+    this.refresh();
+    this.dispatchEvent(new CustomEvent("feedback-incident-closed"));
+  }
+}
+
+register("feedback-incidents", FeedbackIncidents);
