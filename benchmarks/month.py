@@ -15,6 +15,7 @@ from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
 from response_feedback import jobs
+from response_feedback.analysis.watch.scopes import LOOKS_BACK as WATCH_LOOKS_BACK
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.observability import NAMESPACE
 from response_feedback.recording.choosing import CACHE_SECONDS
@@ -66,10 +67,10 @@ class Charge(NamedTuple):
         )
 
 
-def a_months_thumbs(now: datetime) -> Iterator[Row]:
+def ten_weeks_thumbs(now: datetime) -> Iterator[Row]:
     """Evenly spread, one to a session. Only the sessions that a job reads have cost rows."""
     rng = random.Random(0)
-    for number in range(THUMBS):
+    for number in range(round(THUMBS * (WATCH_LOOKS_BACK / MONTH))):
         at, session_id = now - MONTH * number / THUMBS, str(uuid.UUID(int=rng.getrandbits(128)))
         user_id = f"rater-{rng.randrange(USERS)}"
         row = thumb_row(user_id, session_id, 1, -1 if rng.random() < 0.2 else 1, at)
@@ -110,14 +111,15 @@ class Meter:
         return _charge(what, times, table, functions, bill.GATEWAY_REQUEST)
 
     def admin_visits(self) -> Charge:
-        asked = (jobs.GET_CONSOLE, jobs.GET_FLEET, jobs.GET_WATCH, jobs.LIST_THUMBS)
+        asked = [jobs.GET_CONSOLE, jobs.GET_FLEET, jobs.GET_WATCH, jobs.LIST_THUMBS]
+        asked += jobs.LIST_INCIDENTS, jobs.LIST_ROLLOUTS
         runs = [self.runs(route, event(route))[0] for route in asked]
         runs += self.runs(jobs.GET_PROFILE, event(jobs.GET_PROFILE, SESSION))
         table = sum(run.table_usd_per_million for run in runs)
         functions = sum(run.lambda_usd_per_million for run in runs)
         gateway = len(runs) * bill.GATEWAY_REQUEST
         return _charge(
-            "Console visits, of five cold requests", ADMIN_VISITS, table, functions, gateway
+            "Console visits, of seven cold requests", ADMIN_VISITS, table, functions, gateway
         )
 
     def stamping(self) -> Charge:
@@ -194,7 +196,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, dependencies() as world:
         packages = synthesized(Path(folder))
         add_session(world, SESSION, cost_rows=20, messages=2 * ANSWERS_IN_A_SESSION)
-        write_rows(world.table, a_months_thumbs(datetime.now(UTC)))
+        write_rows(world.table, ten_weeks_thumbs(datetime.now(UTC)))
         meter = Meter(world, packages)
         charges = list(metered(meter))
         rollout = a_running_rollout(world, meter)

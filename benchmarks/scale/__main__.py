@@ -18,6 +18,8 @@ from benchmarks.scale.trials import Trials
 
 FEW_RATED = Size(answers=10_000_000, rated=300_000)
 ALL_RATED = Size(answers=1_000_000, rated=1_000_000)
+NEW_AGENTS = Size(answers=230_000, rated=230_000, days=23, new_agents=True)
+FIFTH = Target(most_times=0.2)
 HALF = Target(most_times=0.5, most_mb=1000)
 TWELVEFOLD = Target(most_times=12)
 MOST_FAULTS_SHOWN = 10
@@ -40,6 +42,16 @@ ROWS = {
         "90-day decision on 1 million, all rated", HALF, lambda run: run.decision(ALL_RATED)
     ),
     "watch": Row("Watch check on 1 million, all rated", HALF, lambda run: run.watch(ALL_RATED)),
+    "new-agents": Row(
+        "Watch check on 240,000 thumbs from 20,000 users, with 20 new agents",
+        FIFTH,
+        lambda run: run.watch(NEW_AGENTS),
+    ),
+    "new-agents-wide": Row(
+        "The same from 46,000 users",
+        FIFTH,
+        lambda run: run.watch(NEW_AGENTS._replace(users=46_000)),
+    ),
     "cold": Row(
         "Cold report on 1,000 live thumbs",
         Target(most_seconds_more=0.5),

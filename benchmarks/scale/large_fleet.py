@@ -44,6 +44,8 @@ class Size(NamedTuple):
     answers: int
     rated: int
     days: int = 28  # With the day since the sweep, these fit in a report's usual 30.
+    users: int = USERS
+    new_agents: bool = False  # The thumbs since the sweep are all for agents that it has not seen.
 
     @property
     def sessions(self) -> int:
@@ -56,7 +58,7 @@ class Size(NamedTuple):
 
     def times(self, factor: float) -> "Size":
         answers = max(round(self.sessions * factor), 1) * ANSWERS_IN_A_SESSION
-        return Size(answers, answers * self.rated // self.answers, self.days)
+        return self._replace(answers=answers, rated=answers * self.rated // self.answers)
 
 
 class Fleet(NamedTuple):
@@ -80,13 +82,16 @@ class Fleet(NamedTuple):
 
 def kept_in(folder: Path, size: Size, release: Release) -> Fleet:
     """Generated, unless an earlier run left it there."""
-    fleet = Fleet(folder / f"{size.answers}-answers-{size.rated}-rated-{size.days}-days", size)
+    name = "-".join(f"{field}-{value}" for field, value in size._asdict().items())
+    fleet = Fleet(folder / name, size)
     if not fleet.folder.exists():
         print(f"Generating {fleet.folder}", file=sys.stderr)
         with TemporaryDirectory(dir=folder) as scratch:
             unfinished = Fleet(Path(scratch, "fleet"), size)
             _write_snapshot(unfinished, release)
-            thumbs = chain(_swept_thumbs(unfinished), live_thumbs(size.live))
+            thumbs = chain(
+                _swept_thumbs(unfinished), live_thumbs(size.live, size.users, size.new_agents)
+            )
             with (unfinished.folder / "index.jsonl").open("w") as lines:
                 lines.writelines(json.dumps(as_item(thumb)) + "\n" for thumb in thumbs)
             unfinished.folder.rename(fleet.folder)
@@ -99,7 +104,7 @@ def _write_snapshot(fleet: Fleet, release: Release) -> None:
         "table": TABLE_NAME,
         "as_of": SWEPT_AT.isoformat(),
         "days": fleet.size.days,
-        "users": USERS,
+        "users": fleet.size.users,
         "sessions": fleet.size.sessions,
         "answers_in_a_session": ANSWERS_IN_A_SESSION,
         "rated": fleet.size.rated,
@@ -127,7 +132,7 @@ def _swept_thumbs(fleet: Fleet) -> Iterator[Row]:
         turn = Turn(answered_at.replace(tzinfo=UTC), cost, **dict(zip(FACTS, facts, strict=True)))
         optional = {"reason": reason, "retryMessageId": retry}
         yield thumb_row(
-            _owner_of(session),
+            _owner_of(session, fleet.size.users),
             session_id,
             index,
             value,
@@ -137,19 +142,22 @@ def _swept_thumbs(fleet: Fleet) -> Iterator[Row]:
         )
 
 
-def live_thumbs(count: int) -> Iterator[Row]:
+def live_thumbs(count: int, users: int = USERS, new_agents: bool = False) -> Iterator[Row]:
     """Stamped, given since the sweep, and each on a new answer in a session of its own."""
     rng = random.Random(0)
     for session in range(count):
         at = NOW - (NOW - SWEPT_AT) * session / count
         session_id = str(uuid.UUID(hashlib.md5(str(session).encode()).hexdigest()))
         turn = Turn(at, 0.05, **{fact: rng.choice(values) for fact, values in FACTS.items()})
+        turn = turn._replace(agent=f"{'new-' * new_agents}{turn.agent}")
         index, value = 2 * ANSWERS_IN_A_SESSION + 1, -1 if rng.random() < 0.2 else 1
-        yield thumb_row(_owner_of(session), session_id, index, value, at, turnFacts=stamp(turn))
+        yield thumb_row(
+            _owner_of(session, users), session_id, index, value, at, turnFacts=stamp(turn)
+        )
 
 
-def _owner_of(session: int) -> str:
-    return f"user-{session % USERS}"
+def _owner_of(session: int, users: int) -> str:
+    return f"user-{session % users}"
 
 
 def segment_rows(count: int) -> list[Row]:

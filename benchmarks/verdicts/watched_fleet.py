@@ -4,13 +4,14 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, count
+from itertools import accumulate, count, product
 from math import sqrt
 from typing import NamedTuple
 
 from benchmarks.raters import geometric, leaning, raters_giving
 from benchmarks.verdicts.every_answer import Answer, engine_with, thumbs_at
 from response_feedback.analysis.load.loader import FromSnapshot
+from response_feedback.analysis.statistics.movement import LEAST_BETWEEN_DAYS
 from response_feedback.analysis.watch.check import Check, span_before
 from response_feedback.analysis.watch.looks import HORIZONS, SLOW, Horizon
 from response_feedback.analysis.watch.models import Tracked
@@ -101,7 +102,7 @@ def _as_answer(thumb: Rated) -> Answer:
 class _Screen:
     """A check takes about 0.1 s, and a year has 8,760. This finds those that can change nothing.
 
-    It takes thumbs for independent and days for alike, which overstates a rise.
+    It takes thumbs for independent, and days for as alike as they can be, which overstates a rise.
     """
 
     def __init__(self, fleet: Fleet) -> None:
@@ -112,6 +113,7 @@ class _Screen:
                 n, downs = counted[series]
                 n[self._hour_of(at)] += 1
                 downs[self._hour_of(at)] += is_down
+        self._calm_until: dict[tuple[Series, Horizon], int] = {}
         self._before = {
             series: [list(accumulate(one, initial=0)) for one in both]
             for series, both in counted.items()
@@ -122,11 +124,13 @@ class _Screen:
         if still_open := [one for one in incidents if one.state == "open"]:
             # A second incident is then looked for only twice a day.
             return hour % 12 > 0 and not any(self._may_be_over(one, now) for one in still_open)
-        return not any(
-            self._rise(series, hour, horizon) > (3.55 if series == OVERALL else 4)
-            for series in self._before
-            for horizon in HORIZONS
-        )
+        for series, horizon in product(self._before, HORIZONS):
+            if self._calm_until.get((series, horizon), 0) <= hour:
+                rise = self._rise(series, hour, horizon)
+                if rise > (3.5 if series == OVERALL else 4):
+                    return False
+                self._calm_until[series, horizon] = hour + 4 * (rise < 1)
+        return True
 
     def _may_be_over(self, incident: Tracked, now: datetime) -> bool:
         series, hour, start = (
@@ -165,7 +169,8 @@ class _Screen:
         if not (n and 0 < usual_downs < usual_n):
             return 0
         usual = usual_downs / usual_n
-        return excess / n / sqrt(usual * (1 - usual) * (1 / n + 1 / usual_n))
+        spread = 1 / n + 1 / usual_n + LEAST_BETWEEN_DAYS / horizon.recent.days
+        return excess / n / sqrt(usual * (1 - usual) * spread)
 
     def _count(self, series: Series, first: int, end: int) -> tuple[int, int]:
         n, downs = self._before[series]

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from response_feedback.analysis.statistics.comparison import Comparison, Side
 from response_feedback.analysis.statistics.intervals import Share
 
-# A day's own rate has a variance of this times p(1 - p). At 20%, these are 1 and 2 points.
-LEAST_BETWEEN_DAYS, USUAL_BETWEEN_DAYS = 0.0006, 0.0025
+# A day's own rate has a variance of at least this times p(1 - p). At 20%, that is 2 points.
+# Ten weeks measure it only roughly, and too low a figure raises false alarms.
+LEAST_BETWEEN_DAYS = 0.0025
 LEAST_PAIRS = 14
 MEDIAN_SQUARED_Z = 0.455
 OUTLYING_SQUARED_Z = 9
@@ -84,7 +85,7 @@ def noise_in(days: Mapping[date, Share]) -> Noise:
     """From days a week apart, so that neither weekends nor a slow drift count as movement."""
     size = sum(day.n for day in days.values())
     if not size:
-        return Noise(1, USUAL_BETWEEN_DAYS)
+        return Noise(1, LEAST_BETWEEN_DAYS)
     rate = within_bounds(sum(day.hits for day in days.values()) / size)
     binomial = rate * (1 - rate)
     by_user = sum(day.squared_pulls * day.n**2 for day in days.values())
@@ -99,10 +100,10 @@ def noise_in(days: Mapping[date, Share]) -> Noise:
         if (other := days.get(when - timedelta(weeks=1)))
     ]
     if len(pairs) < LEAST_PAIRS:
-        return Noise(design_effect, USUAL_BETWEEN_DAYS)
+        return Noise(design_effect, LEAST_BETWEEN_DAYS)
     # A first estimate that a few bad days cannot move, so that those can be left out.
-    rough = max(median(seen / MEDIAN_SQUARED_Z - chance for seen, chance in pairs), 0)
-    scale = max(rough, USUAL_BETWEEN_DAYS)
+    rough = median(seen / MEDIAN_SQUARED_Z - chance for seen, chance in pairs)
+    scale = max(rough, LEAST_BETWEEN_DAYS)
     ordinary = [
         (seen - chance, (chance + scale) ** -2)
         for seen, chance in pairs
