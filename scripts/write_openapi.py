@@ -14,6 +14,7 @@ from response_feedback.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.jobs import (
     CHANGE_ROLLOUT,
+    CLOSE_INCIDENT,
     GET_ARM,
     GET_CONSOLE,
     GET_ROLLOUT,
@@ -123,6 +124,7 @@ def _errors(route: Route) -> dict[str, str]:
         "403": "A bad CSRF token, or not an admin, or not the agent's author.",
         **({"404": missing} if "{sessionId}" in route.path else {}),
         **({"404": "No rollout has that name."} if route in (GET_ROLLOUT, CHANGE_ROLLOUT) else {}),
+        **({"404": "No incident has that number."} if route is CLOSE_INCIDENT else {}),
         **({"409": _CONFLICT} if route.access is Access.FULL_ADMIN else {}),
         "413": "The body is over 4 KB, or the reply would be over 6 MB.",
         "422": _BAD_INPUT,

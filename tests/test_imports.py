@@ -34,7 +34,7 @@ ONLY_FOR = {
     "response_feedback.answers.own_dimensions": {*RECORD, *READ_COSTS},
     "response_feedback.snapshot": {"sweep_table", *COMPARE},
     "response_feedback.pages": {"console"},
-    "duckdb": {"sweep_table", *COMPARE},
+    "duckdb": {"sweep_table", *COMPARE} - {"incidents"},
     "response_feedback.time_zones": COMPARE,
     "genai_prices": {"post_answer"},
     "response_feedback.table.repair": set(),

@@ -23,7 +23,9 @@ from response_feedback.settings import USUAL_MINIMUM_N, Settings
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 FIRST_MIDNIGHT = datetime(2026, 1, 5, tzinfo=UTC)
 A_FEW_EACH = geometric(2)
-QUESTION = WatchQuestion.deployed_with(Settings(FEEDBACK_DIMENSIONS="variant"))()
+QUESTION = WatchQuestion.deployed_with(
+    Settings.model_validate({"FEEDBACK_DIMENSIONS": "variant"})
+)()
 
 Arms = Mapping[str, str]
 # Each takes the days since the story began, which are negative in its history.
@@ -142,7 +144,7 @@ class _Screen:
             (n, downs), (then_n, then) = (
                 self._count(series, *ends) for ends in ((first, hour), (start, first))
             )
-            if n and then_n and downs / n - usual < 0.6 * (then / then_n - usual):
+            if n and then_n and downs / n - usual < 0.5 * (then / then_n - usual):
                 return True
         return False
 

@@ -46,7 +46,9 @@ def incidents_from_one_user(rng: random.Random) -> int:
 
 
 def a_drop_is_caught(rng: random.Random) -> bool:
-    return any(checks(fleet_of(rng, 4, 100, lambda _, days: 0.35 if days > 0 else USUAL)))
+    return any(
+        checks(fleet_of(rng, 4, 100, lambda _, days: 0.35 if days > 0 else USUAL, history=31))
+    )
 
 
 def a_decline_is_caught(rng: random.Random) -> bool:
@@ -77,7 +79,7 @@ def naming(rng: random.Random, *, is_everywhere: bool) -> Naming:
 
 def ending(rng: random.Random) -> Ending:
     fleet = _mended_after_a_week(rng)
-    incidents = _at_the_end(fleet)
+    incidents = _once_all_have_ended(fleet)
     if not incidents:
         return "missed"
     if any(one.ended_at and one.ended_at <= fleet.start + 7 * DAY for one in incidents):
@@ -88,7 +90,9 @@ def ending(rng: random.Random) -> Ending:
 def screen_hides_a_change(rng: random.Random) -> bool:
     """Whether skipping calm hours changes when the first incident opens or ends."""
     fleet = _mended_after_a_week(rng)
-    every, some = (_at_the_end(fleet, skips_calm_hours=skips)[:1] for skips in (False, True))
+    every, some = (
+        _once_all_have_ended(fleet, skips_calm_hours=skips)[:1] for skips in (False, True)
+    )
     return every != some
 
 
@@ -97,8 +101,15 @@ def share_of(wanted: str, *, leaving_out: str = "") -> Callable[[Sequence[str]],
 
 
 def _mended_after_a_week(rng: random.Random) -> Fleet:
-    return fleet_of(rng, 9, 200, lambda _, days: USUAL + 0.2 * (0 < days < 7))
+    return fleet_of(rng, 9, 200, lambda _, days: USUAL + 0.2 * (0 < days < 7), history=31)
 
 
-def _at_the_end(fleet: Fleet, *, skips_calm_hours: bool = True) -> list[Tracked]:
-    return deque(checks(fleet, skips_calm_hours=skips_calm_hours), maxlen=1)[0]
+def _once_all_have_ended(fleet: Fleet, *, skips_calm_hours: bool = True) -> list[Tracked]:
+    for incidents in checks(fleet, skips_calm_hours=skips_calm_hours):
+        if incidents and all(one.ended_at for one in incidents):
+            break
+    return incidents
+
+
+def _at_the_end(fleet: Fleet) -> list[Tracked]:
+    return deque(checks(fleet), maxlen=1)[0]

@@ -84,6 +84,7 @@ def test_text_planted_on_every_row_reaches_no_reply_log_or_metric(api, table, wi
     table.add_thumb(5, updatedAt=SECRET)
     table.add_thumb(6, SK=f"F#{SECRET} #6")
 
+    table.add_incident()
     admin_view = [api.profile(), api.fleet()]
     others = [
         api.route(route, user="admin" if "admin" in route.path else "user-1") for route in ROUTES

@@ -34,6 +34,7 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
     # The longest path: a legacy session row that moves during each click, and a thumb to join.
     table.add_session(SK="S#ACTIVE#0#s1")
     table.add_thumb(1)
+    table.add_incident()
     table.add_thumb(9, at=ago(days=8))  # In a completed week.
     for moves, route in enumerate(ROUTES, start=1):
         table.add_thumb(3, -1)

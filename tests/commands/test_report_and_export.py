@@ -118,7 +118,7 @@ def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(tab
     text, markdown = command("report").out, command("report", "--markdown").out
 
     assert text.index("is worse than") < text.index("raw comparison")
-    assert markdown.split("\n\n")[1].startswith(
+    assert markdown.split("\n\n")[3].startswith(
         "- **Worse.** Model `[a](https://evil.example) '<!here>'?# b` is worse than `dear`: 100.0%"
     )
     assert "55 thumbs: 30 up, 25 down." in markdown

@@ -77,9 +77,10 @@ def test_that_check_notices_a_lost_field(second):
 
 def test_every_command_keeps_its_flags_and_needs_no_new_one(released):
     old, new = (ask(release, "describe_flags.py") for release in (released, TODAY))
-    assert list(missing_from(new, old)) == []
     for command, flags in old.items():
-        assert {flag for flag, one in new[command].items() if one["required"]} <= flags.keys()
+        needed = {flag for flag, one in flags.items() if one.pop("required")}
+        assert {flag for flag, one in new[command].items() if one["required"]} <= needed
+    assert list(missing_from(new, old)) == []
 
 
 @pytest.fixture(scope="module")

@@ -44,6 +44,7 @@ def test_its_rows_are_set_apart_and_nothing_fails(table, snapshot, command, when
         assert command(*arguments).code == 0, arguments
     assert "no readable time" in command("doctor").out
     run_stamper()
+    table.add_incident()
     api = Client()
     for route in sorted(ROUTES, key=lambda route: (route != START_ROLLOUT, route.method != "GET")):
         user = "admin" if route.path.startswith("/admin") else "user-1"

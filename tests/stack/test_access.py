@@ -64,5 +64,5 @@ def test_every_route_refuses_nobody_and_a_forged_cookie(template, api, session, 
 
 def test_every_admin_route_refuses_an_ordinary_user(template, api, session, wire):
     admin_routes = [route for route in routes_of(template) if route.path.startswith("/admin/")]
-    assert [api.route(route).status_code for route in admin_routes] == [403] * 11
+    assert [api.route(route).status_code for route in admin_routes] == [403] * 13
     assert wire.calls == []

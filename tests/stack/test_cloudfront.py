@@ -27,7 +27,7 @@ HOSTS_OTHER_PATHS = [
     "/agents/a",
 ]
 OUR_PATHS = [
-    route.path.format(sessionId="a-b_1", messageId=0, agentId="a", name="a", action="keep")
+    route.path.format(sessionId="a-b_1", messageId=0, agentId="a", name="a", action="keep", id=1)
     for route in ROUTES
 ]
 

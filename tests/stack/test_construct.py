@@ -166,6 +166,7 @@ def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):
 
 def test_the_props_cover_every_setting_and_the_docs_name_each():
     as_objects = {"tableName": "table", "tableKeyArn": "tableKey", "alarmTopicArn": "alarmTopic"}
+    as_objects["alarmTopicKeyArn"] = "alarmTopicKey"
     settings = {as_objects.get(key, key) for key in CONTEXT_KEYS} - {"stackName", "sandbox"}
     assert set(map(to_camel, ResponseFeedbackProps.__annotations__)) == settings
     docs = "".join((ROOT / "docs" / page).read_text() for page in ("deploy.md", "other-hosts.md"))

@@ -175,7 +175,8 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, inbo
     assert inbox()[0].startswith("An admin closed it")
     watched = deployed.call("GET", "/admin/feedback/watch", "admin").json()
     assert [one["state"] for one in watched["incidents"]] == ["closed"]
-    shown = deployed.call("GET", text.rpartition("GET ")[2], "admin").json()
+    query = text.partition("/api/admin/feedback/console#/?")[2]
+    shown = deployed.call("GET", f"/admin/feedback/fleet?{query}", "admin").json()
     assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 
 

@@ -190,7 +190,7 @@ def test_the_watch_runs_hourly_and_only_it_and_rollouts_may_publish(every_option
             for one in every_option.statements(function)
             if one["Resource"] == TOPIC_KEY
         ]
-        assert on_key == [["kms:Decrypt", "kms:GenerateDataKey*"]] * (function in TELL)
+        assert on_key == [["kms:GenerateDataKey*", "kms:Decrypt"]] * (function in TELL)
     assert every_option.variable("FEEDBACK_MESSAGE_FORMAT") == dict.fromkeys(TELL, "chat")
     assert "ssm:PutParameter" not in json.dumps(every_option.json)
     alarm = every_option.json["Outputs"]["QualityAlarmName"]["Value"]["Ref"]

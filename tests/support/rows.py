@@ -1,5 +1,6 @@
 """The table as the host sees it: plain rows, written and read without our code."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -90,6 +91,14 @@ class HostTable:
         row = self.session(session, user)
         self.add(row | {"SK": sort_key})
         self.remove(row)
+
+    def add_incident(self):
+        """Number 1, which is open."""
+        at = ago(hours=9).isoformat()
+        incident = {"id": 1, "kind": "silence", "start": at, "opened_at": at, "usual_thumbs": 40}
+        body = json.dumps({"incidents": [incident], "last_id": 1})
+        row = {"PK": "INCIDENTS", "SK": "NAME#incidents", "format": 1, "revision": "r"}
+        self.state.put_item(Item=row | {"body": body})
 
     def add_rated(self, name, *, up=0, down=0, at=None, reason=None, **cost_row):
         """One answer and its thumb from each of `up + down` users."""

@@ -1,5 +1,9 @@
 """An incident from one check to the next."""
 
+import random
+
+import pytest
+
 from tests.support.answers import NOW, rated, watch_on
 from tests.support.watched import causes, changed, days_on, states, steady, thumbs
 
@@ -126,3 +130,40 @@ def test_a_closed_silence_is_not_told_again_until_thumbs_have_come():
     assert states(day_by_day(steady(), 2, known=closed)) == ["closed"]
     returned = steady() + rated(9, 0, days_ago=-2)
     assert states(day_by_day(returned, 4, known=closed)) == ["closed", "open"]
+
+
+def test_a_mended_tools_usual_errors_are_no_news_and_its_next_failure_is():
+    def day(number, errors):
+        sound = thumbs(days=[number], n=200 - errors, tool_errors=0)
+        return sound + thumbs(0.7, [number], n=errors, tool_errors=1)
+
+    answers = [one for at in range(-6, 32) for one in day(at, 100 if at in (1, -6) else 10)]
+    mended = day_by_day(answers, 0, 1, 5)
+    assert (causes(mended), states(mended)) == ([("toolErrors",)], ["recovered"])
+    assert causes(day_by_day(answers, 7, known=mended.tracked)) == [("toolErrors",)] * 2
+
+
+def test_a_slow_decline_does_not_hide_a_sudden_drop():
+    creeping = [one for day in range(-1, 71) for one in thumbs(0.4 - min(day, 42) / 168, [day])]
+    opened = day_by_day(creeping, 0, 1)
+    assert [one.kind for one in opened.incidents] == ["decline"]
+    later = day_by_day(creeping + thumbs(0.9, [-1], n=200), 2, 2.05, known=opened.tracked)
+    assert [one.kind for one in later.incidents] == ["decline", "drop"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whatever_happens_a_second_check_on_the_same_thumbs_opens_nothing_again(seed):
+    rng, answers, known = random.Random(seed), [], []
+    choices = {"agent": "ab", "model": "xy", "app_version": "12", "tool_errors": (0, 0, 0, 1)}
+    for day in range(14, -9, -1):
+        bad, how_bad = rng.choice(["a", "x", "2", 1]), rng.choice([0.2, 0.9]) if day < 4 else 0.2
+        for _ in range(rng.choice([0, 8, 8, 8])):
+            facts = {name: rng.choice(arms) for name, arms in choices.items()}
+            answers += thumbs(how_bad if bad in facts.values() else 0.2, [day], n=20, **facts)
+    for day in range(9):
+        known = day_by_day(answers, day, day, known=known).tracked
+        still_open = [(one.series, one.kind) for one in known if one.state == "open"]
+        assert len(set(still_open)) == len(still_open)
+        if still_open and rng.random() < 0.3:
+            known[-1] = known[-1].ended("closed", days_on(day))
+    assert len(watch_on(answers, days_on(8), known).tracked) == len(known) > 0

@@ -161,6 +161,13 @@ def test_a_measure_that_the_app_has_only_begun_to_send_has_not_risen_from_nothin
     assert not watch_on_every_answer(answers).incidents
 
 
+def test_tool_errors_that_nobody_rates_are_an_incident_of_their_own():
+    answers = answers_of("a", EARLIER, tool_errors=0)
+    opened = watch_on_every_answer(answers + answers_of("a", LATELY, tool_errors=share(0.3, 1, 0)))
+    assert causes(opened) == [("toolErrors",)]
+    assert opened.incidents[0].sentence.startswith("More answers had a tool error overall, since")
+
+
 def test_tool_errors_that_also_draw_downs_are_one_incident():
     earlier = answers_of("a", EARLIER, down=0.2, tool_errors=0)
     lately = answers_of("a", LATELY, down=0.2, tool_errors=0)

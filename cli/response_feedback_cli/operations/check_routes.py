@@ -93,7 +93,12 @@ _TODO: dict[Answerer, str] = {
 
 def _path(route: Route) -> str:
     return route.path.format(
-        sessionId="preview-doctor", messageId=0, agentId="doctor", name="doctor", action="pause"
+        sessionId="preview-doctor",
+        messageId=0,
+        agentId="doctor",
+        name="doctor",
+        action="pause",
+        id=0,
     )
 
 

@@ -3,7 +3,9 @@
 import json
 import re
 
-from response_feedback.model import Output
+from pydantic import Field
+
+from response_feedback.model import Output, is_none
 
 LONGEST_TITLE, LONGEST_DESCRIPTION = 250, 8000  # The chat integration's limits.
 
@@ -16,7 +18,7 @@ _ACTIVE = re.compile(r"[@#&]|:(?=[/\w])(?!\d\d\b)|\.(?=[^\W\d])")
 class Message(Output):
     subject: str
     body: str  # It can hold an arm's name, which comes from the table.
-    link: str | None = None  # Our own.
+    link: str | None = Field(default=None, exclude_if=is_none)  # Our own.
 
 
 def as_plain_text(message: Message) -> str:

@@ -12,15 +12,17 @@ from response_feedback.analysis.watch.ending import FEW_THUMBS, has_no_data, rec
 from response_feedback.analysis.watch.evidence import HOUR, Evidence
 from response_feedback.analysis.watch.looks import FOUR_WEEKS, QUICK
 from response_feedback.analysis.watch.models import Counted, Tracked, WatchResult
-from response_feedback.analysis.watch.opening import finding_in, incident_from, leaving_out
+from response_feedback.analysis.watch.opening import finding_in, incident_from
 from response_feedback.analysis.watch.question import WatchQuestion
-from response_feedback.analysis.watch.scopes import LOOKS_BACK, bearing_on, scopes
+from response_feedback.analysis.watch.scopes import LOOKS_BACK, bearing_on, leaving_out, scopes
 from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED
 from response_feedback.analysis.watch.silence import silence_in
 from response_feedback.analysis.watch.wording import start_of_hour
 from response_feedback.errors import TableUnavailable
 
 MOST_FOUND_AT_ONCE, MOST_OPEN = 3, 10
+# What is no news of a series that has an open incident of each kind.
+_COVERS = {"drop": ("drop", "decline", "mix"), "decline": ("decline", "mix"), "mix": ("mix",)}
 
 
 class Checked(NamedTuple):
@@ -60,7 +62,7 @@ class Check:
             for scope in scopes(self._thumbs, bearing_on(self._thumbs, ended))
         ]
         checked = {series for _, one in looked for series in one.checked} - {TOOLS_FAILED}
-        if self._loaded.live.is_cut_short and not checked:
+        if self._loaded.live.is_cut_short and not (checked or ended or self._silence):
             raise TableUnavailable("Too few thumbs could be read in time to check them.")
         fallen = [(one, evidence) for evidence, found in looked for one in found.fallen]
         drops = {
@@ -141,12 +143,12 @@ class Check:
     def _next_in(self, whole: Evidence, known: Sequence[Tracked]) -> Tracked | None:
         still_open = [one for one in known if one.state == "open"]
         mix_is_told = any(one.kind == "mix" for one in still_open)
-        told = {one.series.as_series() for one in still_open if one.kind != "mix"}
+        told = {(one.series.as_series(), kind) for one in still_open for kind in _COVERS[one.kind]}
         for part in scopes(whole, known):
             evidence, looked = self._look_at(part.evidence)
             scope = part._replace(evidence=evidence)
             finding = looked.fallen and finding_in(scope, looked.fallen, mix_is_told=mix_is_told)
-            if finding and finding.series not in told:
+            if finding and (finding.series, finding.kind) not in told:
                 calendar = self._question.calendar
                 return incident_from(finding, scope, whole, known, calendar, self._minimum_n)
         return None

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from response_feedback.analysis.dimensions import declaration
+from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.arms import Arms
+from response_feedback.analysis.load.arms import ArmColumn, Arms
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.comparison import MOST_THUMBS_FROM_ONE_USER
@@ -19,7 +19,7 @@ from response_feedback.analysis.statistics.movement import Noise, noise_in
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 from response_feedback.analysis.watch.looks import HORIZONS, QUICK, Period, Tallies, Tally
 from response_feedback.analysis.watch.models import Counted, LeadingReason
-from response_feedback.analysis.watch.series import OVERALL, Series
+from response_feedback.analysis.watch.series import OVERALL, TOOL_ERRORS, Series
 
 HOUR = timedelta(hours=1)
 # Whoever gives this many of a day's downs, and this part of them, is left out altogether.
@@ -100,7 +100,7 @@ class Evidence:
 
     @cached_property
     def tallies(self) -> Tallies:
-        keys = ["-1", *(column.name for column in self.arms.merged.values())]
+        keys = ["-1", *(column.name for column in self._columns.values())]
         named = self._named | {-1: OVERALL}
         periods = f"{values(_PERIODS)} AS periods(newer, older)"
         self.engine.table(
@@ -132,7 +132,7 @@ class Evidence:
         )
 
     def cells(self, period: Period, *, by_hour: bool) -> Iterator[Cell]:
-        columns, named = self.arms.merged, self._named
+        columns, named = self._columns, self._named
         untracked = [Series(name) for name in columns]
         for age, weekday, size, hits, *codes in self.engine.rows(
             f"SELECT {'age' if by_hour else period.newer}, weekday, {_WEIGHED}, "
@@ -181,10 +181,16 @@ class Evidence:
         return None
 
     @property
+    def _columns(self) -> dict[Dimension, ArmColumn]:
+        """Tool errors cannot explain themselves."""
+        itself = TOOL_ERRORS.name if self.counts == "toolErrors" else None
+        return {name: column for name, column in self.arms.merged.items() if name != itself}
+
+    @property
     def _named(self) -> dict[int, Series]:
         return {
             code: Series(name, arm)
-            for name, column in self.arms.merged.items()
+            for name, column in self._columns.items()
             for arm, code in column.codes.items()
         }
 

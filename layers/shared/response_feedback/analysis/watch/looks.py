@@ -58,7 +58,8 @@ class Tally(NamedTuple):
 
     def less(self, other: "Tally") -> "Tally":
         # A user can be in both, so there are at least this many.
-        return Tally(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))  # type: ignore[arg-type]
+        users = self.users - other.users
+        return Tally(self.n - other.n, users, self.size - other.size, self.hits - other.hits)
 
     def has_enough(self, minimum_n: int) -> bool:
         return self.n >= minimum_n and self.users >= minimum_users(minimum_n)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.models import Compared
-from response_feedback.analysis.sql import all_of, literal
+from response_feedback.analysis.sql import literal
 from response_feedback.analysis.watch.cause import Explanation, Inquiry
 from response_feedback.analysis.watch.drops import Fallen
 from response_feedback.analysis.watch.evidence import Evidence, during
@@ -20,7 +20,7 @@ from response_feedback.analysis.watch.looks import (
     Tallies,
 )
 from response_feedback.analysis.watch.models import Baseline, Kind, Slice, Tracked
-from response_feedback.analysis.watch.scopes import Scope, without_the_past
+from response_feedback.analysis.watch.scopes import Scope, leaving_out, without_the_past
 from response_feedback.analysis.watch.series import (
     OVERALL,
     RELEASE,
@@ -30,6 +30,7 @@ from response_feedback.analysis.watch.series import (
 )
 from response_feedback.analysis.watch.wording import start_of_hour
 
+STEEPER_THAN_A_DECLINE = 0.1
 MIX_EXPLAINS = 0.5  # Of the rise.
 COINCIDES_FROM_SHARE, MOST_COINCIDING = 0.1, 2
 WITHDRAWN_BELOW = 0.1  # Of an arm's share.
@@ -48,13 +49,16 @@ class Finding(NamedTuple):
 def finding_in(scope: Scope, fallen: Sequence[Fallen], *, mix_is_told: bool) -> Finding | None:
     """None if the drop is no news."""
     evidence, tallies = scope.evidence, scope.evidence.tallies
+    sudden = [one for one in fallen if one.look.horizon is not SLOW]
+    horizon, fallen = (QUICK, sudden) if sudden else (SLOW, fallen)
     lead = next((one for one in fallen if one.look.series == OVERALL), fallen[0])
-    horizon = SLOW if fallen[0].look.horizon is SLOW else QUICK
+    is_steep = any(one.gap.low > STEEPER_THAN_A_DECLINE for one in sudden)
+    is_told = "drop" in scope.told or ("decline" in scope.told and not is_steep)
     recent = list(evidence.cells(horizon.recent, by_hour=True))
     usual = list(evidence.cells(horizon.usual, by_hour=False))
     young = {one for one in tallies.ages if tallies.is_young(one)}
     inquiry = Inquiry(recent, expected_from(usual, recent, young), evidence.noise.design_effect)
-    explanation = inquiry.what_stands_out() if scope.is_told else inquiry.explanation()
+    explanation = inquiry.what_stands_out() if is_told else inquiry.explanation()
     if explanation is None:
         return None
     look, comparison, gap = lead
@@ -80,13 +84,7 @@ def incident_from(
     minimum_n: int,
 ) -> Tracked:
     kind, series, horizon, inquiry, explanation = finding
-    left_out = [
-        one.series
-        for one in others
-        if one.state in ("open", "closed")
-        and one.series.as_series() not in (OVERALL, series, scope.series)
-    ]
-    evidence = leaving_out(without_the_past(whole, others), left_out)
+    evidence = leaving_out(without_the_past(whole, others), scope.left_out)
     tallies, own = evidence.tallies, evidence.holds(series)
     is_new = tallies.is_new(series, minimum_n) or not tallies.of(series, horizon.usual).n
     is_new |= series == TOOLS_FAILED and inquiry.expected.tool_errors_jumped
@@ -97,7 +95,7 @@ def incident_from(
     since = f"rated_at >= {literal(start)}"
     recent = evidence.figures(f"{own} AND {since}")
     share = recent.n / evidence.figures(since).n
-    baseline = _frozen(evidence, series, horizon.usual, share, left_out, is_new=is_new)
+    baseline = _frozen(evidence, series, horizon.usual, share, scope.left_out, is_new=is_new)
     hours = [one for one in evidence.hours(series) if one.is_own and one.age <= age]
     usual_rate = sum(one.size * baseline.rates[one.weekday] for one in hours)
     usual = evidence.figures(f"{'NOT ' * is_new}{own} AND {during(horizon.usual)}")
@@ -123,11 +121,6 @@ def incident_from(
         leading_reason=evidence.leading_reason(f"{own} AND {since}"),
         baseline=baseline,
     )
-
-
-def leaving_out(evidence: Evidence, left_out: Sequence[Slice]) -> Evidence:
-    others = [f"NOT {evidence.holds(one.as_series())}" for one in left_out]
-    return evidence.where(all_of(others)) if others else evidence
 
 
 def _cause(series: Series, explanation: Explanation, evidence: Evidence) -> Slice | None:

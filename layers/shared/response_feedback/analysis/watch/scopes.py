@@ -1,24 +1,24 @@
 """Divide the thumbs among the incidents, so that each drop is found once and hides no other."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 from response_feedback.analysis.sql import all_of, between, literal
-from response_feedback.analysis.watch.evidence import HOUR, Evidence
-from response_feedback.analysis.watch.looks import SLOW
-from response_feedback.analysis.watch.models import Tracked
-from response_feedback.analysis.watch.series import OVERALL, Series
+from response_feedback.analysis.watch.evidence import HOUR, Evidence, during
+from response_feedback.analysis.watch.looks import FOUR_WEEKS, SLOW
+from response_feedback.analysis.watch.models import Kind, Slice, Tracked
+from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED, Series
 
 LOOKS_BACK = SLOW.usual.older * HOUR
 # After this, an arm's bad days are in no recent period, and only make its baseline lenient.
-KEPT_APART_FOR: timedelta = SLOW.recent.older * HOUR
+KEPT_APART_FOR = SLOW.recent.older * HOUR
 
 
 class Scope(NamedTuple):
     series: Series  # What its thumbs have in common.
     evidence: Evidence
-    is_told: bool  # An open incident already says that these got worse.
+    told: set[Kind]  # What open incidents already say of these thumbs.
+    left_out: list[Slice]  # The series of other incidents, which are still worse than they were.
 
 
 def bearing_on(evidence: Evidence, incidents: Sequence[Tracked]) -> list[Tracked]:
@@ -50,17 +50,40 @@ def scopes(evidence: Evidence, incidents: Sequence[Tracked]) -> Iterator[Scope]:
     Were an arm only left out for a while, the mix of the rest would seem to have changed.
     """
     evidence = without_the_past(evidence, incidents)
-    latest = {one.series.as_series(): one for one in incidents}
-    told = {
-        one.series.as_series() for one in incidents if one.state == "open" and one.kind != "mix"
-    }
-    taken: list[str] = []
-    for series, one in reversed(latest.items()):
-        if series != OVERALL:
-            own = held = evidence.holds(series)
-            if one.is_new and one.state != "closed":  # It has no earlier weeks of its own.
-                held = f"({own} OR rated_at < {literal(one.start)})"
-            is_told = not told.isdisjoint((series, OVERALL))
-            yield Scope(series, evidence.where(all_of([held, *taken])), is_told)
-            taken.append(f"NOT {own}")
-    yield Scope(OVERALL, evidence.where(all_of(taken)) if taken else evidence, OVERALL in told)
+    by_rank = sorted(incidents, key=lambda one: (one.state == "open", one.state == "closed"))
+    latest = {one.series.as_series(): one for one in by_rank}
+    # Tool errors would come back as a larger share of the rest, so they rejoin it at once.
+    apart = [
+        one
+        for series, one in latest.items()
+        if series != OVERALL and (series != TOOLS_FAILED or _stands(one))
+    ]
+    apart.sort(key=by_rank.index, reverse=True)
+
+    def scope(series: Series, held: str, others: Sequence[Tracked]) -> Scope:
+        told = {
+            one.kind
+            for one in incidents
+            if one.state == "open" and one.series.as_series() in (series, OVERALL)
+        }
+        rest = leaving_out(evidence, [one.series for one in others])
+        left_out = [one.series for one in others if _stands(one)]
+        return Scope(series, rest if held == "true" else rest.where(held), told, left_out)
+
+    for place, one in enumerate(apart):
+        series = one.series.as_series()
+        held = evidence.holds(series)
+        if one.is_new and one.state != "closed":  # It has no earlier weeks of its own.
+            held = f"({held} OR rated_at < {literal(one.start)} AND {during(FOUR_WEEKS)})"
+        also_open = [other for other in apart[place + 1 :] if other.state == "open"]
+        yield scope(series, held, apart[:place] + also_open)
+    yield scope(OVERALL, "true", apart)
+
+
+def leaving_out(evidence: Evidence, left_out: Sequence[Slice]) -> Evidence:
+    others = [f"NOT {evidence.holds(one.as_series())}" for one in left_out]
+    return evidence.where(all_of(others)) if others else evidence
+
+
+def _stands(incident: Tracked) -> bool:
+    return incident.state in ("open", "closed")
