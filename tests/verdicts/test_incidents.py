@@ -21,9 +21,14 @@ def test_it_recovers_on_one_day_of_fresh_thumbs_and_the_bad_ones_do_not_open_it_
     assert (states(checked), checked.drops) == (["recovered"], [])
     assert checked.incidents[0].end_sentence == (
         "Recovered by 2026-07-01 12:00 UTC: it is back at 20.0% down (n=150), "
-        "against a baseline of 20.0% (n=4,200)."
+        "against a baseline of 20.0% for those weekdays (n=4,200 in all)."
     )
     assert states(day_by_day(answers, 1.1, 2, 5, known=checked.tracked)) == ["recovered"]
+
+
+def test_a_short_bad_run_at_the_start_is_not_the_level_to_recover_from():
+    answers = thumbs(n=100) + rated(21, 1, days_ago=2.95) + thumbs(0.42, range(0, 3), n=100)
+    assert states(day_by_day(answers, 0, 0.04, 1)) == ["open"]
 
 
 def test_a_relapse_is_a_new_incident():

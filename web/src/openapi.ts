@@ -1298,6 +1298,12 @@ export interface components {
              * @default null
              */
             fresh?: components["schemas"]["Compared"] | null;
+            /**
+             * Usualforfresh
+             * @description The baseline on those days.
+             * @default null
+             */
+            usualForFresh?: number | null;
             /** Sentence */
             sentence: string;
             /** Endsentence */

@@ -25,6 +25,7 @@ SAME_HOURS = 6
 # Scores are on the scale of a squared z.
 BEATS_EVERYWHERE_BY, TIED_WITHIN, SURELY_WORSE = 2.5, 2.0, 14.0
 WORSE_THAN_BESIDE_Z, STANDS_OUT_Z, STANDS_OUT_GAP = 1.645, 4.5, 0.1
+REST_IS_WORSE, REST_PART = 5.0, 0.25  # A score, and a part of the suspect's own rise.
 MOSTLY = 2 / 3
 TOOLS_EXPLAIN = 0.8  # Of the best arm's score, where tool errors gather in that arm.
 GATHERS_BY = 4
@@ -141,11 +142,14 @@ class Inquiry:
         lead = suspect.score - self._everywhere.score
         if suspect.series == TOOLS_FAILED and self.expected.tool_errors_jumped:
             return lead > -TIED_WITHIN  # Even if every answer has them.
-        if lead <= BEATS_EVERYWHERE_BY:
+        own = self.since(suspect.series, suspect.age)
+        rest = self.since(OVERALL, suspect.age).less(own)
+        if lead <= BEATS_EVERYWHERE_BY or rest.size < LEAST_SIZE:
+            return False
+        if rest.deviance / self._design_effect > REST_IS_WORSE and rest.gap > REST_PART * own.gap:
             return False
         if suspect.series.dimension != RELEASE:
-            everything, own = (self.since(one, suspect.age) for one in (OVERALL, suspect.series))
-            return everything.size - own.size >= LEAST_SIZE
+            return True
         since_then = (
             one for one in self._contrasts(suspect.series) if one.age < suspect.age + SAME_HOURS
         )

@@ -106,12 +106,19 @@ class Check:
         if whole is None or not (series == OVERALL or can_see_arms):
             return incident
         evidence = leaving_out(whole, incident.baseline.left_out)
-        hours, lasted = evidence.hours(series), evidence.age_of(incident.start)
-        if found := recovery(hours, incident.baseline, lasted, self._minimum_n):
+        hours = evidence.hours(series)
+        lasted, open_for = map(evidence.age_of, (incident.start, incident.opened_at))
+        if found := recovery(
+            hours, incident.baseline, lasted=lasted, open_for=open_for, minimum_n=self._minimum_n
+        ):
             shown_by = evidence.holds(OVERALL if found.was_withdrawn else series)
             fresh = evidence.figures(f"{shown_by} AND age < {found.hours}")
             return incident.ended(
-                "recovered", self._now, fresh=fresh, was_withdrawn=found.was_withdrawn
+                "recovered",
+                self._now,
+                fresh=fresh,
+                was_withdrawn=found.was_withdrawn,
+                usual_for_fresh=round(found.usual_rate, 4),
             )
         if (self._silence and whole is self._thumbs) or has_no_data(hours, self._minimum_n):
             return incident.ended("noData", self._now)

@@ -20,10 +20,11 @@ WAITS_FOR_AN_ARM_HOURS = 7 * DAY_HOURS
 class Recovery(NamedTuple):
     hours: int  # Of fresh thumbs that show it.
     was_withdrawn: bool
+    usual_rate: float  # On their weekdays.
 
 
 def recovery(
-    hours: Sequence[Hour], baseline: Baseline, lasted: int, minimum_n: int
+    hours: Sequence[Hour], baseline: Baseline, *, lasted: int, open_for: int, minimum_n: int
 ) -> Recovery | None:
     """It is tried on the last day, the last two, and so on, so that a small series can show it."""
     during = [one for one in hours if one.age <= lasted]
@@ -32,10 +33,13 @@ def recovery(
         before = [one for one in during if one.age >= length and one.is_own]
         own = [one for one in fresh if one.is_own]
         if _is_gone(fresh, baseline):
-            if _n(fresh) >= minimum_n and _is_normal(fresh, baseline, length):
-                return Recovery(length, was_withdrawn=True)
-        elif before and _n(own) >= minimum_n and _is_mended(own, before, baseline, length):
-            return Recovery(length, was_withdrawn=False)
+            fleet = _excess(fresh, baseline.fleet_rates)
+            if _n(fresh) >= minimum_n and _is_normal(fleet, baseline, length):
+                return Recovery(length, True, fleet.usual_rate)
+        elif min(_n(own), _n(before)) >= minimum_n and _is_mended(
+            own, before, baseline, length, has_opening=length <= open_for
+        ):
+            return Recovery(length, False, _excess(own, baseline.rates).usual_rate)
     return None
 
 
@@ -47,16 +51,19 @@ def has_no_data(hours: Sequence[Hour], minimum_n: int) -> bool:
 
 
 def _is_mended(
-    own: Sequence[Hour], before: Sequence[Hour], baseline: Baseline, length: int
+    own: Sequence[Hour], before: Sequence[Hour], baseline: Baseline, length: int, has_opening: bool
 ) -> bool:
+    """`has_opening` says that the hours before hold all the thumbs that opened the incident."""
     fresh, level = _excess(own, baseline.rates), _excess(before, baseline.rates)
-    # As if it were still at the incident's level.
-    of_fresh = baseline.noise.variance(level.rate, fresh.size, length / DAY_HOURS)
+    rate = min(level.rate, 0.5)  # As if it were still at the incident's level.
+    of_fresh = baseline.noise.variance(rate, fresh.size, length / DAY_HOURS)
     days_before = max((before[-1].age - length) / DAY_HOURS, 1)
-    # Or an incident that was short could never be told from the weeks after it.
-    of_level = min(baseline.noise.variance(level.rate, level.size, days_before), of_fresh)
+    of_level = baseline.noise.variance(rate, level.size, days_before)
+    if has_opening:  # Or one that was short could never be told from the weeks after it.
+        of_level = min(of_level, of_fresh)
     fall = level.gap - fresh.gap
-    return fresh.gap <= GAP_LEFT * level.gap and fall > SURELY_Z * sqrt(of_fresh + of_level)
+    has_fallen = fresh.gap <= GAP_LEFT * level.gap and fall > SURELY_Z * sqrt(of_fresh + of_level)
+    return has_fallen and _is_normal(fresh, baseline, length)
 
 
 def _is_gone(fresh: Sequence[Hour], baseline: Baseline) -> bool:
@@ -66,10 +73,10 @@ def _is_gone(fresh: Sequence[Hour], baseline: Baseline) -> bool:
     return seen < baseline.gone_below * expected and is_sure
 
 
-def _is_normal(fresh: Sequence[Hour], baseline: Baseline, length: int) -> bool:
-    fleet = _excess(fresh, baseline.fleet_rates)
-    spread = sqrt(baseline.noise.variance(fleet.usual_rate, fleet.size, length / DAY_HOURS))
-    return fleet.gap < max(NORMAL_Z * spread, NORMAL_GAP)
+def _is_normal(fresh: Excess, baseline: Baseline, length: int) -> bool:
+    size = 1 / (1 / fresh.size + 1 / baseline.size)
+    spread = sqrt(baseline.noise.variance(fresh.usual_rate, size, length / DAY_HOURS))
+    return fresh.gap < max(NORMAL_Z * spread, NORMAL_GAP)
 
 
 def _excess(hours: Sequence[Hour], rates: Sequence[float]) -> Excess:

@@ -73,6 +73,7 @@ class Facts(Output):
     leading_reason: LeadingReason | None = None
     was_withdrawn: bool = Field(default=False, description="So `fresh` is of the whole fleet.")
     fresh: Compared | None = Field(default=None, description="What showed that it had recovered.")
+    usual_for_fresh: float | None = Field(default=None, description="The baseline on those days.")
 
     @property
     def raises_alarm(self) -> bool:
@@ -83,6 +84,7 @@ class Baseline(Output):
     """What an open incident is judged against. Each list has a figure for each weekday."""
 
     rates: list[float]
+    size: float  # Of the thumbs behind those rates, by weight.
     fleet_rates: list[float]
     shares: list[float]  # Of the fleet, that the series has while the incident lasts.
     gone_below: float  # The part of that share under which the series counts as withdrawn.

@@ -178,6 +178,7 @@ def _frozen(
         gone_below = is_new * (ERRORS_LEFT + (1 - ERRORS_LEFT) * usual_share(None) / share)
     return Baseline(
         rates=rates(series, of_the_rest=is_new),
+        size=tallies.usual(series, period, is_new=is_new).size,
         fleet_rates=fleet_rates,
         # An agent that nobody uses on Sundays has not been withdrawn.
         shares=[share if is_new else min(share, usual_share(day)) for day in WEEKDAYS],

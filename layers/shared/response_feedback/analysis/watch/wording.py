@@ -141,11 +141,11 @@ def _ending(facts: Facts, zone_name: str, quote: Quote) -> str | None:
         return f"An admin closed it at {at}. That does not mean that it recovered."
     if not facts.fresh:
         return f"No data: by {at} too little was arriving to judge it. This is not a recovery."
-    if not facts.usual:
+    if not facts.usual or facts.usual_for_fresh is None:
         return f"Recovered by {at}: thumbs are arriving again (n={facts.fresh.n:,})."
     fresh = _figure(facts, facts.fresh)
     if not facts.was_withdrawn:
-        usual = _figure(facts, facts.usual, is_second=True)
+        usual = f"{percent(facts.usual_for_fresh)} for those weekdays (n={facts.usual.n:,} in all)"
         return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
     gone = f"{_name(facts.series, quote)} was withdrawn"
     gone = "tool errors have fallen back" if facts.series.measure else gone
