@@ -129,6 +129,7 @@ def test_one_users_downs_barely_move_the_capped_trend_and_the_raw_one_is_as_rele
 
 def test_a_report_lists_the_releases_that_began_in_its_window():
     answers = steady(app_version="1.0") + thumbs(days=(1, 2), app_version="1.1")
+    answers += thumbs(days=(3, 20), n=2, app_version="0.9")
     assert [(one.name, str(one.first_day)) for one in report_on(answers).releases] == [
         ("1.1", "2026-06-28")
     ]

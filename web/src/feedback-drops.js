@@ -5,7 +5,7 @@ import { AdminElement, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
 import { h } from "./dom.js";
 import { sayWith } from "./format.js";
-import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard } from "./incident-view.js";
+import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, incidentTitle } from "./incident-view.js";
 import { queryOf } from "./links.js";
 
 const RECENT_MS = 72 * 3_600_000; // As in the watch.
@@ -74,7 +74,12 @@ function noIncident(watch, links, say) {
     earlier: watch.earlierThumbs,
   });
   // A new arm that was only given the harder work is a drop, but no incident.
-  return h("p", {}, watch.drops[0]?.sentence ?? line, watch.truncated && ` ${say("cutShort")}`);
+  const found = watch.drops[0]?.sentence ?? line;
+  // One that was closed, or has no data, must not pass for a recovery.
+  const justEnded = (watch.incidents ?? [])
+    .filter(({ endedAt }) => endedAt && Date.parse(endedAt) > Date.parse(since))
+    .map((one) => muted(`${incidentTitle(one, say)}. ${one.endSentence}`));
+  return [h("p", {}, found, watch.truncated && ` ${say("cutShort")}`), justEnded];
 }
 
 register("feedback-drops", FeedbackDrops);

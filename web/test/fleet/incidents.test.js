@@ -44,10 +44,11 @@ test("closing asks first, and the overview then stops showing it", async (t) => 
   await link(card(page, /^Quality drop for/), "All incidents").click();
   /** @type {string[]} */
   const posted = [];
+  const closed = { state: "closed", endedAt: WATCH.checkedAt, endSentence: "An admin closed it." };
   // Other tests share the demo, so it is not really closed.
   await page.route("**/close", async (route) => {
     posted.push(new URL(route.request().url()).pathname);
-    const incidents = LIST.incidents.map((one) => ({ ...one, state: "closed" }));
+    const incidents = LIST.incidents.map((one) => ({ ...one, ...closed }));
     await page.route("**/incidents", (again) => again.fulfill({ json: { incidents } }));
     const watch = { ...WATCH, drops: [], incidents };
     await page.route("**/watch", (again) => again.fulfill({ json: watch }));
@@ -60,6 +61,7 @@ test("closing asks first, and the overview then stops showing it", async (t) => 
   assert.match(posted.join(), /^[^,]*\/admin\/feedback\/incidents\/2\/close$/);
   await link(page, "Overview").click();
   await page.getByText("No drop found").waitFor();
+  await card(page, "Recent quality").getByText("2.6.0. An admin closed it.").waitFor();
 });
 
 test("the trend marks incidents, releases and rollouts, and says what it could not read", async (t) => {

@@ -10,6 +10,8 @@ from response_feedback.analysis.models import shown_rate
 from response_feedback.analysis.report.models import CappedRate, Day, Release, Week
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 
+SURELY_MISSED = 10  # Thumbs that a release would have had before its first, at its later share.
+
 
 def overall(engine: Engine, minimum_n: int) -> CappedRate:
     return CappedRate(**_figures_by(engine, "0", minimum_n)(0))
@@ -32,14 +34,19 @@ def weekly(engine: Engine, days: Sequence[Day], minimum_n: int) -> list[Week] | 
 
 
 def releases(loaded: Loaded) -> list[Release]:
-    """Those that were running on the first day began before it, as far as anyone can tell."""
+    """A small one may have been running unrated, so it must have been surely absent before."""
     column = loaded.arms.merged["appVersion"]
-    first_days = dict(
-        loaded.engine.rows(f"SELECT {column.name}, min(day) FROM all_thumbs GROUP BY 1")
-    )
-    earliest = min(first_days.values(), default=None)
-    began = sorted((first_days[code], name) for name, code in column.codes.items())
-    return [Release(name=name, first_day=day) for day, name in began if day != earliest]
+    names = {code: name for name, code in column.codes.items()}
+    began = loaded.engine.rows(f"""
+        WITH days AS (SELECT day, count(*) AS n FROM all_thumbs GROUP BY day), lives AS (
+            SELECT {column.name} AS code, min(day) AS first, max(day) AS last, count(*) AS own
+            FROM all_thumbs WHERE code IS NOT NULL GROUP BY code
+        )
+        SELECT first, code FROM lives JOIN days ON day <= last GROUP BY first, code, own
+        HAVING own * sum(n) FILTER (day < first) / sum(n) FILTER (day >= first)
+            >= {SURELY_MISSED}""")
+    in_order = sorted((day, names[code]) for day, code in began)
+    return [Release(name=name, first_day=day) for day, name in in_order]
 
 
 def _figures_by(engine: Engine, key: str, minimum_n: int) -> Callable[[object], dict[str, Any]]:

@@ -15,7 +15,7 @@ from response_feedback.analysis.watch.models import Counted, Tracked, WatchResul
 from response_feedback.analysis.watch.opening import finding_in, incident_from
 from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.analysis.watch.scopes import LOOKS_BACK, bearing_on, leaving_out, scopes
-from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED
+from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED, Series
 from response_feedback.analysis.watch.silence import silence_in
 from response_feedback.analysis.watch.wording import start_of_hour
 from response_feedback.errors import TableUnavailable
@@ -57,19 +57,17 @@ class Check:
         return Checked(result, incidents)
 
     def _result(self, ended: Sequence[Tracked]) -> WatchResult:
-        looked = [
-            self._look_at(scope.evidence)
-            for scope in scopes(self._thumbs, bearing_on(self._thumbs, ended))
-        ]
-        checked = {series for _, one in looked for series in one.checked} - {TOOLS_FAILED}
+        checked, fallen = set[Series](), []
+        for scope in scopes(self._thumbs, bearing_on(self._thumbs, ended)):
+            evidence, looked = self._look_at(scope.evidence)
+            checked |= looked.checked - {TOOLS_FAILED}
+            # Within one arm's scope, any other series is only a part of itself.
+            whole = (one for one in looked.fallen if scope.series in (OVERALL, one.look.series))
+            fallen += [(one, evidence) for one in whole if one.look.series != TOOLS_FAILED]
         if self._loaded.live.is_cut_short and not (checked or ended or self._silence):
             raise TableUnavailable("Too few thumbs could be read in time to check them.")
-        fallen = [(one, evidence) for evidence, found in looked for one in found.fallen]
-        drops = {
-            one.look.series: as_drop(self._question, evidence, one)
-            for one, evidence in sorted(fallen, key=lambda pair: clearest_first(pair[0]))
-            if one.look.series != TOOLS_FAILED
-        }
+        fallen.sort(key=lambda pair: clearest_first(pair[0]))
+        drops = [as_drop(self._question, evidence, one) for one, evidence in fallen]
         ((recent, earlier),) = self._loaded.engine.rows(
             f"SELECT count(*) FILTER (is_recent), count(*) FILTER (NOT is_recent) FROM ("
             f"SELECT rated_at > {literal(self._now - QUICK.recent.older * HOUR)} AS is_recent "
@@ -78,7 +76,7 @@ class Check:
         return WatchResult(
             checked_at=self._now,
             dropped=bool(drops),
-            drops=list(drops.values()),
+            drops=drops,
             series=len(checked),
             recent_thumbs=recent,
             earlier_thumbs=earlier,
@@ -165,9 +163,7 @@ def _is_the_same(new: Tracked, old: Tracked) -> bool:
     """One fault can show both in the thumbs and in a guardrail's measure."""
     if not (new.cause and old.cause) or new.counts == old.counts:
         return False
-    same_arm = new.cause.arm and (new.cause.dimension, new.cause.arm) == (
-        old.cause.dimension,
-        old.cause.arm,
-    )
+    ours, theirs = (Series(one.dimension, one.arm) for one in (new.cause, old.cause))
+    same_arm = ours.arm and ours == theirs
     same_measure = new.cause.measure and new.cause.measure == old.cause.measure
     return bool(same_arm or same_measure) and new.start < (old.ended_at or new.opened_at)

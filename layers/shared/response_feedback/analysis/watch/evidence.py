@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import ArmColumn, Arms
 from response_feedback.analysis.models import Compared
@@ -84,13 +84,11 @@ class Evidence:
         """As a condition that is never null."""
         if not (series.dimension and series.arm):
             return "true"
-        unspelt = declaration(series.dimension).unspelt
-        column = self.arms.merged.get(series.dimension)
+        if series.dimension not in self.arms.merged:  # The deployer has since removed it.
+            return "false"
         # The commonest spelling can change while an incident is open.
-        for arm in column.codes if column else ():
-            if column and unspelt(arm) == unspelt(series.arm):
-                return f"coalesce({column.holds(arm)}, false)"
-        return "false"
+        arm = self.arms.shown(series.dimension, series.arm)
+        return f"coalesce({self.arms.merged[series.dimension].holds(arm)}, false)"
 
     def moment(self, age: int) -> datetime:
         return self.now - age * HOUR
