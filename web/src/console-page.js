@@ -51,7 +51,7 @@ export class FeedbackConsole extends ApiElement {
   #toOverview = h("a", {}, "Overview");
   #toAnswers = h("a", {}, "Rated answers");
   #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
-  #toIncidents = h("a", { href: addressOf("incidents", "") }, "Incidents");
+  #toIncidents = h("a", {}, "Incidents");
   #reportQuery = "";
   /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
   #zone = {};
@@ -123,7 +123,7 @@ export class FeedbackConsole extends ApiElement {
           ? { title: `Rollout: ${asked.name}`, shown: [[this.#rollout, { name: asked.name }]] }
           : { title: "Rollouts", shown: [[this.#rollouts, {}]] };
       case "incidents":
-        return { title: "Incidents", shown: [[this.#incidents, {}]] };
+        return { title: "Incidents", shown: [[this.#incidents, { "time-zone": timeZone }]] };
       case "session":
         return {
           title: "One session",
@@ -165,7 +165,10 @@ export class FeedbackConsole extends ApiElement {
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });
     fill(this.#toAnswers, { href: downs, "aria-current": answers });
     fill(this.#toRollouts, { "aria-current": path === "rollouts" ? "page" : null });
-    fill(this.#toIncidents, { "aria-current": path === "incidents" ? "page" : null });
+    fill(this.#toIncidents, {
+      href: addressOf("incidents", queryOf({ timeZone })),
+      "aria-current": path === "incidents" ? "page" : null,
+    });
   }
 
   /** A new view starts at its heading, and Back returns to the link that was followed. */

@@ -46,7 +46,7 @@ export class FeedbackDrops extends AdminElement {
     this.show(
       this.answerFor(`/admin/feedback/watch${query && "?"}${query}`),
       (watch) => {
-        const cards = openIncidents(watch, links, say);
+        const cards = openIncidents(watch, links, zone, say);
         return cards.length ? cards : quiet(noIncident(watch, links, say));
       },
       quiet,
@@ -54,13 +54,13 @@ export class FeedbackDrops extends AdminElement {
   }
 }
 
-/** @param {Api["WatchResult"]} watch @param {Links} links @param {Say} say */
-function openIncidents({ incidents = [], truncated }, links, say) {
+/** @param {Api["WatchResult"]} watch @param {Links} links @param {{ timeZone: string | null }} zone @param {Say} say */
+function openIncidents({ incidents = [], truncated }, links, zone, say) {
   const below = truncated && muted(say("cutShort"));
   return incidents
     .filter(({ state }) => state === "open")
     .map((one) => {
-      const link = links.toView("incidents", {}, say("allIncidents"));
+      const link = links.toView("incidents", zone, say("allIncidents"));
       return incidentCard(one, links, say, { below, link });
     });
 }

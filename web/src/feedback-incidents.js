@@ -5,6 +5,7 @@ import { register } from "./api-element.js";
 import { CONFIRMATION_CSS, CONFIRMATION_LABELS, confirmed } from "./confirmation.js";
 import { h } from "./dom.js";
 import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, INCIDENTS_ROUTE } from "./incident-view.js";
+import { queryOf } from "./links.js";
 
 const LABELS = {
   ...CONFIRMATION_LABELS,
@@ -30,17 +31,22 @@ const TONES = { open: "rollBack", recovered: "keep", closed: "reference", noData
  * @extends {AdminElement<Api["IncidentList"]>}
  */
 export class FeedbackIncidents extends AdminElement {
-  static observedAttributes = ["api-base", "console-url"];
+  static observedAttributes = ["api-base", "console-url", "time-zone"];
 
   constructor() {
     super(FORM_CSS + INCIDENT_CSS + CONFIRMATION_CSS, LABELS, "incidents");
+  }
+
+  get #zone() {
+    return { timeZone: this.getAttribute("time-zone") };
   }
 
   /** @protected */
   update() {
     if (!this.isConnected) return;
     const { say } = this;
-    this.show(this.answerFor(INCIDENTS_ROUTE), ({ incidents }) =>
+    const query = queryOf(this.#zone);
+    this.show(this.answerFor(`${INCIDENTS_ROUTE}${query && "?"}${query}`), ({ incidents }) =>
       incidents.length
         ? incidents.map((one) => this.#card(one))
         : card(say("noIncidents"), muted(say("noneRecorded"))),
@@ -54,7 +60,7 @@ export class FeedbackIncidents extends AdminElement {
     const badge = h("span", { part: "verdict", class: TONES[state] }, say(`state.${state}`));
     const button = h("button", { id: `close-${id}` }, say("closeIncident"));
     button.onclick = () => this.#close(incident);
-    return incidentCard(incident, this.links, say, {
+    return incidentCard(incident, this.links.within(this.#zone), say, {
       above: h("p", {}, badge, " ", say("numbered", { id: `${id}` })),
       below: state === "open" && h("div", { class: "buttons" }, button),
     });

@@ -341,7 +341,8 @@ test("weeks stand in for thin days, and with no rate at all there is no empty gr
   const week = { ...DEMO.daily[10], firstDay: "2026-12-07", lastDay: "2026-12-13" };
   const { page } = await supplied(t, { weekly: [week] });
   await eventually(() => card(page, "Weekly down rate").locator("circle").count(), 1);
-  const thin = await supplied(t, { weekly: [{ ...week, downRate: null, low: null, high: null }] });
+  const noRate = { downRate: null, cappedDownRate: null };
+  const thin = await supplied(t, { weekly: [{ ...week, ...noRate }] });
   await thin.page.getByText("No week has the 20 thumbs that a rate needs.").waitFor();
   assert.equal(await card(thin.page, "Weekly down rate").locator("svg").count(), 0);
 });
