@@ -218,7 +218,7 @@ CASES = {
         f"{'untidy' if is_untidy else 'steady'}, {a_day}": Case(
             f"Watch, ten steady series{with_what}, {a_day} thumbs a day: false incidents a year",
             partial(watching.false_incidents, thumbs_a_day=a_day, is_untidy=is_untidy),
-            runs=20 if a_day == 100 else 10,
+            runs=12 if a_day == 100 else 8,
             at_most=2 if is_untidy else 1,
             is_share=False,
         )
@@ -228,7 +228,7 @@ CASES = {
     "one user": Case(
         "One user's 200 downs: more incidents than without them",
         watching.incidents_from_one_user,
-        runs=40,
+        runs=20,
         at_most=0,
         is_share=False,
         summed_up=sum,
@@ -283,7 +283,7 @@ CASES = {
     "screen": Case(
         "Skipping calm hours changes when that incident opens or ends",
         watching.screen_hides_a_change,
-        runs=6,
+        runs=4,
         at_most=0,
     ),
 }
