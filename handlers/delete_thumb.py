@@ -18,7 +18,7 @@ with without_collecting_garbage():
 
 @api.route(DELETE_THUMB, OnMessage)
 def delete_thumb(request: Request, inputs: OnMessage) -> None:
-    clicks.withdraw(inputs.path.of(request.user_id), request.received_at)
+    clicks.withdraw(inputs.path.of(request.user_id), request.clicked_at)
 
 
 lambda_handler = api.resolve

@@ -19,7 +19,7 @@ with without_collecting_garbage():
 
 @api.route(PUT_THUMB, ThumbOnMessage, returns=Thumb)
 def put_thumb(request: Request, inputs: ThumbOnMessage) -> Thumb:
-    return clicks.record(inputs.path.of(request.user_id), inputs.body, request.received_at)
+    return clicks.record(inputs.path.of(request.user_id), inputs.body, request.clicked_at)
 
 
 lambda_handler = api.resolve

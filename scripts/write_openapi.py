@@ -15,9 +15,11 @@ from response_feedback.host import SESSION_COOKIE
 from response_feedback.jobs import (
     CHANGE_ROLLOUT,
     CLOSE_INCIDENT,
+    DELETE_THUMB,
     GET_ARM,
     GET_CONSOLE,
     GET_ROLLOUT,
+    PUT_THUMB,
     ROUTES,
     SIGNED_ROUTES,
     Access,
@@ -32,6 +34,12 @@ _NOT_SIGNED = "Not signed, or IAM does not allow it."
 _NOT_SERVED = "This deployment has a host, or is local and does not allow recording."
 _BAD_INPUT = "Bad input. The detail names the field."
 _CONFLICT = "Its state does not allow that, or it changed meanwhile."
+_CLICKED_AT = {
+    "name": "X-Clicked-At",
+    "in": "header",
+    "description": "When the user clicked, in milliseconds since 1970. The latest click wins.",
+    "schema": {"type": "integer", "minimum": 0},
+}
 
 
 class Error(Output):
@@ -84,6 +92,8 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
         "parameters": [*_parameters(endpoint, "path"), *_parameters(endpoint, "query")],
         "responses": success | {code: _reply(when, Error) for code, when in _errors(route).items()},
     }
+    if route in (PUT_THUMB, DELETE_THUMB):
+        operation["parameters"].append(_CLICKED_AT)
     if route is GET_CONSOLE:
         del operation["responses"]["204"]
         page = {

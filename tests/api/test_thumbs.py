@@ -56,6 +56,35 @@ def test_a_second_click_replaces_the_first_and_drops_an_omitted_reason(api, tabl
     assert (row["value"], row["GSI1PK"], "reason" in row) == (1, "FEEDBACK#up", False)
 
 
+def clicked(**when):
+    return {"x-clicked-at": str(int(ago(**when).timestamp() * 1000))}
+
+
+def test_a_click_that_arrives_after_a_later_one_changes_nothing(api, table, session):
+    api.put(-1, headers=clicked(seconds=2))
+
+    assert api.put(1, headers=clicked(seconds=3)).json["value"] == -1
+    assert api.delete(headers=clicked(seconds=3)).status_code == 204
+    assert [row["value"] for row in table.rows("F#")] == [-1]
+
+
+@pytest.mark.parametrize(("days", "seconds"), [(400, 60), (-400, -60)])
+def test_a_wrong_clock_moves_a_click_by_at_most_a_minute(api, table, session, days, seconds):
+    api.put(1, headers=clicked(days=days))
+
+    (row,) = table.rows("F#")
+    assert float(row["requestedAt"]) / 1000 == pytest.approx(
+        ago(seconds=seconds).timestamp(), abs=20
+    )
+
+
+def test_a_time_that_is_no_number_is_refused_and_not_quoted(api, table, session):
+    reply = api.put(1, headers={"x-clicked-at": "my secret"})
+
+    assert (reply.status_code, table.rows("F#")) == (422, [])
+    assert reply.json["detail"] == "X-Clicked-At: must be a time in milliseconds since 1970"
+
+
 def test_the_retry_link_is_echoed_and_kept_by_later_thumbs(api, session):
     assert api.put(-1, retryMessageId=0).json["retryMessageId"] == 0
     assert api.put(1).json["retryMessageId"] == 0

@@ -21,11 +21,15 @@ const fetchAsUser = signIn();
 /** @type {{ sessionId: string, title: string }} */
 let current;
 let busy = false;
+let messageCount = 0;
+/** The answer that is on its way. @type {Promise<unknown>} */
+let answering = Promise.resolve();
 
 /** @param {string} path @param {object} [body] */
 async function host(path, body) {
   const post = {
     method: "POST",
+    keepalive: true, // A message that was sent stays sent if the page is reloaded.
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
@@ -76,6 +80,12 @@ function messageView({ id, role, content, metadata }, thumbsIncluded) {
   return h("article", {}, h("p", {}, text), h("div", { class: "actions" }, copy, more, thumbs));
 }
 
+/** @param {Message[]} messages @param {boolean} thumbsIncluded */
+function append(messages, thumbsIncluded) {
+  messageCount += messages.length;
+  byId("messages").append(...messages.map((message) => messageView(message, thumbsIncluded)));
+}
+
 /** @param {boolean} value */
 function setBusy(value) {
   busy = value;
@@ -92,7 +102,7 @@ async function say(text) {
     const reply = await host(`/sessions/${current.sessionId}/turns`, { text });
     /** @type {{ messages: Message[] }} */
     const { messages } = await reply.json();
-    byId("messages").append(...messages.map((message) => messageView(message, true)));
+    append(messages, true);
     byId("composer").scrollIntoView({ block: "nearest" });
     return Number(messages[0].id.split("-").at(-1));
   } catch (error) {
@@ -103,11 +113,18 @@ async function say(text) {
   }
 }
 
+/** The same, once the answers before it have come. @param {string} text */
+function sayInTurn(text) {
+  const said = answering.then(() => say(text));
+  answering = said.catch(() => {});
+  return said;
+}
+
 /** Resolves to whether it was sent. @param {string} text */
 async function send(text) {
   return (
     !busy &&
-    say(text).then(
+    sayInTurn(text).then(
       () => true,
       () => false,
     )
@@ -127,7 +144,8 @@ function sessionLink({ sessionId, title }) {
 byId("messages").addEventListener("feedback-retry", (event) => {
   const { reason, link } = event.detail;
   // If it fails, `say` shows why, and the retry is offered again.
-  if (!busy) link(say(CORRECTIONS[reason ?? "other"])).catch(() => {});
+  const expectedIndex = busy ? undefined : messageCount;
+  link(sayInTurn(CORRECTIONS[reason ?? "other"]), expectedIndex).catch(() => {});
 });
 
 byId("composer").onsubmit = async (event) => {
@@ -154,7 +172,7 @@ async function load() {
   const thumbsIncluded = reply.headers.get("X-Response-Feedback-Thumbs") === "included";
   /** @type {{ messages: Message[] }} */
   const { messages } = await reply.json();
-  byId("messages").append(...messages.map((message) => messageView(message, thumbsIncluded)));
+  append(messages, thumbsIncluded);
   byId("composer").hidden = false;
 }
 

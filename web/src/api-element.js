@@ -101,7 +101,7 @@ export class ApiElement extends Base {
   /** @protected @param {string} prefix @returns {Send} */
   client(prefix) {
     const base = this.apiBase.replace(/\/$/, "") + prefix;
-    return async (method, path, body) => {
+    return async (method, path, body, headers) => {
       const cookie = `${this.getAttribute("csrf-cookie") ?? "__Host-bff_csrf"}=`;
       const csrf = document.cookie.split("; ").find((pair) => pair.startsWith(cookie));
       const writes = method !== "GET";
@@ -111,6 +111,7 @@ export class ApiElement extends Base {
         keepalive: writes,
         signal: AbortSignal.timeout(35_000),
         headers: {
+          ...headers,
           ...(body && { "Content-Type": "application/json" }),
           ...(writes && csrf && { "X-CSRF-Token": csrf.slice(cookie.length) }),
         },

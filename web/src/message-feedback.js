@@ -1,4 +1,4 @@
-/** @import { MessageId, Send, Thumb } from "./types.js" */
+/** @import { MessageId, RetryDetail, Send, Thumb } from "./types.js" */
 import { ApiElement, register } from "./api-element.js";
 import { conversationAt, noticeKillSwitch, switchedOff } from "./conversation.js";
 import { CSS, LABELS, thumbsView } from "./thumbs-view.js";
@@ -21,9 +21,11 @@ export class MessageFeedback extends ApiElement {
   /** @type {(() => void) | undefined} */
   #unwatch;
   #draw = thumbsView(/** @type {ShadowRoot} */ (this.shadowRoot), {
-    thumb: (value) => this.#choose((shown) => (shown?.value === value ? null : { value })),
-    reason: (code) =>
-      this.#choose((shown) => ({ value: -1, reason: shown?.reason === code ? undefined : code })),
+    thumb: (value) => this.#rating()?.press(value),
+    reason: (code) => {
+      const rating = this.#rating();
+      rating?.choose({ value: -1, reason: rating.shown?.reason === code ? undefined : code });
+    },
     retry: () => this.#retry(),
   });
 
@@ -69,8 +71,7 @@ export class MessageFeedback extends ApiElement {
     try {
       await message?.send("POST", `/messages/${message.ids.messageId}/signals`, { kind });
       return !!message;
-    } catch (error) {
-      noticeKillSwitch(error);
+    } catch {
       return false;
     }
   }
@@ -93,7 +94,7 @@ export class MessageFeedback extends ApiElement {
       if (this.#key && !this.#justSupplied) this.#feedback &&= undefined;
       this.#unwatch?.();
       this.#unwatch = message?.conversation.watch(() => this.requestUpdate(), message.send);
-      if (message) message.rating.announce = message.announce;
+      if (message) this.#rating()?.resume();
       this.#key = key;
     }
     if (moved || this.#justSupplied) {
@@ -121,46 +122,48 @@ export class MessageFeedback extends ApiElement {
     /** @type {Send} */
     const send = (...request) =>
       client(...request).catch((error) => {
+        noticeKillSwitch(error);
         if (error?.status === 422) this.#refuse(error.detail);
         throw error;
       });
-    return {
-      key: `${this.apiBase}${path} ${id}`,
-      ids,
-      send,
-      conversation,
-      rating,
-      announce: () => this.#emit("feedback-change", { ...ids, feedback: rating.saved }),
-    };
+    return { key: `${this.apiBase}${path} ${id}`, ids, send, conversation, rating };
   }
 
-  /** @param {(shown: Thumb | null) => Thumb | null} next */
-  #choose(next) {
+  /** The message's rating, which from now on speaks through this element. */
+  #rating() {
     const message = this.#message();
     if (!message) return;
-    const { conversation, send, rating, ids } = message;
-    rating.announce = message.announce;
-    conversation.choose(send, ids.messageId, next(rating.shown));
+    const { rating, ids, send } = message;
+    const path = `/messages/${ids.messageId}/feedback`;
+    rating.announce = () => this.#emit("feedback-change", { ...ids, feedback: rating.saved });
+    rating.write = ({ thumb, at }) =>
+      send(thumb ? "PUT" : "DELETE", path, thumb ?? undefined, { "X-Clicked-At": at });
+    return rating;
   }
 
   #retry() {
     const message = this.#message();
     if (!message || message.rating.retrying) return;
-    const { conversation, send, rating, ids } = message;
-    const sendLink = () => conversation.sendLink(send, ids.messageId);
+    const { conversation, rating, ids } = message;
     // A second retry would pay for a second answer.
-    if (rating.retried) return sendLink();
-    /** @param {MessageId | Promise<MessageId>} coming */
-    const link = async (coming) => {
+    if (rating.retryId != null) return rating.sendLink();
+    /** @param {MessageId} id */
+    const save = (id) => {
+      // Saving again would move the thumb to the regenerated answer.
+      if (asStored(id) === ids.messageId) return this.refresh();
+      rating.link = asStored(id);
+      return rating.sendLink();
+    };
+    /** @type {RetryDetail["link"]} */
+    const link = async (coming, expectedId) => {
+      const leave = () => expectedId != null && save(expectedId);
+      addEventListener("pagehide", leave);
       rating.retrying = true;
       conversation.notify();
       try {
-        const id = asStored(await coming);
-        // Saving again would move the thumb to the regenerated answer.
-        if (id === ids.messageId) return this.refresh();
-        rating.link = id;
-        await sendLink();
+        await save(await coming);
       } finally {
+        removeEventListener("pagehide", leave);
         rating.retrying = false;
         conversation.notify();
       }

@@ -2449,7 +2449,10 @@ export interface operations {
     put_thumb: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description When the user clicked, in milliseconds since 1970. The latest click wins. */
+                "X-Clicked-At"?: number;
+            };
             path: {
                 sessionId: string;
                 messageId: number | string;
@@ -2530,7 +2533,10 @@ export interface operations {
     delete_thumb: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description When the user clicked, in milliseconds since 1970. The latest click wins. */
+                "X-Clicked-At"?: number;
+            };
             path: {
                 sessionId: string;
                 messageId: number | string;

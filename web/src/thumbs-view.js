@@ -16,6 +16,7 @@ export const LABELS = {
   down: "Bad answer",
   reasons: "What went wrong?",
   retry: "Retry with that in mind",
+  retrying: "Retrying…",
   retried: "Retried",
   failed: "Not saved. Try again.",
   signIn: "Not saved. Sign in again to rate.",
@@ -83,7 +84,9 @@ export function thumbsView(root, on) {
   /** @type {(rating: Rating | undefined, labels: Labels, offersRetry: boolean) => void} */
   return (rating, labels, offersRetry) => {
     const { value, reason } = rating?.shown ?? {};
-    const { problem, retried, retrying, link, slow, inFlight } = rating ?? {};
+    const { last, retryId, retrying, link, slow, inFlight } = rating ?? {};
+    const retried = retryId != null;
+    const problem = last?.state === "failed" || last?.state === "signIn" ? labels[last.state] : "";
     if (value !== -1 && reasons.contains(root.activeElement)) down.focus();
     change(pair, { hidden: !rating, ariaBusy: `${!!slow}` });
     change(up, { ariaLabel: labels.up, title: labels.up, ariaPressed: `${value === 1}` });
@@ -95,11 +98,11 @@ export function thumbsView(root, on) {
     );
     change(retry, {
       hidden: !offersRetry,
-      textContent: retried ? labels.retried : labels.retry,
+      textContent: retried ? labels.retried : retrying ? labels.retrying : labels.retry,
       // A link that failed to save can be sent again.
       ariaDisabled: `${!!(retrying || (retried && (link == null || inFlight)))}`,
     });
     change(pending, { hidden: !slow, textContent: slow ? labels.pending : "" });
-    change(error, { textContent: problem ? labels[problem] : "" });
+    change(error, { textContent: problem });
   };
 }

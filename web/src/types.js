@@ -15,8 +15,24 @@
  */
 
 /**
+ * What the user did last, in any tab.
+ *
+ *     saved ── click ──> saving ── reply ──> saved
+ *                         │  ^                 ^
+ *                 failure v  │ click           │ the server turns out to have it
+ *                   failed, signIn ────────────┘
+ *
+ * Its thumb is shown while it is saving. In every other state the server's is.
+ * @typedef {object} Click
+ * @property {Thumb | null} thumb
+ * @property {number} at By the browser's clock. The server keeps the latest.
+ * @property {"saving" | "saved" | "failed" | "signIn"} state
+ * @property {Thumb} [withdrawn] For the second half of a double-click to put back.
+ */
+
+/**
  * @typedef {(url: string, init: RequestInit) => Promise<Response>} Fetch
- * @typedef {(method: string, path: string, body?: object) => Promise<any>} Send
+ * @typedef {(method: string, path: string, body?: object, headers?: object) => Promise<any>} Send
  * @typedef {Record<string, string>} Labels
  * @typedef {number | string} MessageId
  */
@@ -35,8 +51,9 @@
  * @property {MessageId} messageId
  * @property {any} messageIndex The same, under its first name.
  * @property {Reason | undefined} reason
- * @property {(id: MessageId | Promise<MessageId>) => Promise<void>} link
- *   Hands back the id of the user's correction. Given a promise, the button waits for it.
+ * @property {(id: MessageId | Promise<MessageId>, expectedId?: MessageId) => Promise<void>} link
+ *   Hands back the id of the user's correction. Given a promise, the button waits for it, and
+ *   `expectedId` is linked if the page closes first.
  */
 
 /**

@@ -10,7 +10,7 @@ import { newPage } from "./support/browser.js";
 
 const WEB = fileURLToPath(new URL("..", import.meta.url));
 
-test("the thumbs script, with all that it imports, is at most 9,000 bytes gzipped", async (t) => {
+test("the thumbs script, with all that it imports, is at most 10,500 bytes gzipped", async (t) => {
   const page = await newPage(t);
   await page.goto("/api/auth/session");
   /** @type {Promise<Buffer>[]} */
@@ -24,7 +24,7 @@ test("the thumbs script, with all that it imports, is at most 9,000 bytes gzippe
   );
   const bytes = (await Promise.all(loaded)).reduce((sum, body) => sum + gzipSync(body).length, 0);
   t.diagnostic(`${bytes} bytes in ${loaded.length} files, each gzipped by itself`);
-  assert.ok(loaded.length > 1 && bytes <= 9000, `${bytes} bytes`);
+  assert.ok(loaded.length > 1 && bytes <= 10_500, `${bytes} bytes`);
 });
 
 test("a second copy of the module leaves the first registered", async (t) => {

@@ -1,30 +1,20 @@
 // Slow links, lost replies and second tabs: the last click is stored, and the page shows it.
-/** @import { TestContext } from "node:test" */
-/** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, eventually, newPage, pressed, show } from "../support/browser.js";
+import { button, eventually, newPage, pressed } from "../support/browser.js";
 import { badLink, cut, gate } from "../support/link.js";
 import { newSession } from "../support/server.js";
-import { DOWN, oneAnswer, RETRY, UP, WAIT_TO_LINK, WRITES } from "../support/thumbs.js";
-
-const LISTEN = `heard = []; addEventListener("feedback-change", ({ detail }) =>
-  heard.push([detail.feedback?.value, detail.feedback?.reason].join()));`;
-
-/** @param {Page} page */
-const alert = (page) => page.getByRole("alert").textContent();
-
-/** Thumbs on message 1, behind a link that the test can spoil. @param {TestContext} t */
-async function overALink(t) {
-  const [link, session] = await Promise.all([badLink(t), newSession()]);
-  const page = await newPage(t, { baseURL: link.url });
-  const html = `<message-feedback api-base="/try/api" message-id="msg-${session.id}-1"></message-feedback>`;
-  await Promise.all([
-    page.waitForResponse(`**/${session.id}/feedback`),
-    show(page, html, LISTEN + WAIT_TO_LINK),
-  ]);
-  return { page, session, link };
-}
+import {
+  alert,
+  DOWN,
+  LISTEN,
+  oneAnswer,
+  overALink,
+  RETRY,
+  saved,
+  UP,
+  WRITES,
+} from "../support/thumbs.js";
 
 /** @type {[name: string, stored: object][]} */
 const SECOND_CLICKS = [
@@ -165,4 +155,121 @@ test("a 401 asks the user to sign in", async (t) => {
   await page.route(WRITES, (route) => route.fulfill({ status: 401, json: { detail: "" } }));
   await button(page, UP).click();
   await eventually(() => alert(page), "Not saved. Sign in again to rate.");
+});
+
+test("up, down and leave stores the down, though the up arrives last", async (t) => {
+  const { page, session, link } = await overALink(t);
+  const [held, arrived, landed] = [gate(), gate(), gate()];
+  link.requests = () => ((link.requests = () => {}), arrived.open(), held.opened);
+  await button(page, UP).click();
+  await arrived.opened;
+  await button(page, DOWN).click();
+  await eventually(session.thumbs, { 1: { value: -1 } });
+  link.requests = cut; // Whatever the closing page may send is lost.
+  await page.close();
+  link.replies = landed.open;
+  held.open();
+  await landed.opened;
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
+});
+
+test("a reload during a save shows the click, and saves it and its retry", async (t) => {
+  const { page, session, link } = await overALink(t);
+  link.requests = (method) => method !== "GET" && gate().opened;
+  await button(page, DOWN).click();
+  await button(page, RETRY).click();
+  await page.evaluate("retries[0].resolve(2)");
+  await button(page, "Retried").waitFor();
+  const held = gate();
+  link.requests = (method) => method !== "GET" && held.opened;
+  await page.reload();
+  await eventually(() => pressed(page), [DOWN]);
+  held.open();
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
+  await eventually(() => page.evaluate("localStorage.length"), 0);
+});
+
+test("a second tab shows each click at once, and a click there keeps the reason", async (t) => {
+  const { page, session, link, newTab } = await overALink(t);
+  const other = await newTab();
+  const held = gate();
+  link.requests = () => held.opened;
+  await button(page, DOWN).click();
+  await button(page, "Wrong").click();
+  await eventually(() => pressed(other), [DOWN, "Wrong"]);
+  await button(other, RETRY).click();
+  await other.evaluate("retries[0].resolve(2)");
+  held.open();
+  await eventually(session.thumbs, { 1: { value: -1, reason: "wrong", retryMessageId: 2 } });
+  await button(page, "Retried").waitFor();
+});
+
+test("a double-click on a pressed down thumb keeps its reason and retry", async (t) => {
+  const { page, session } = await overALink(t);
+  const thumb = { value: -1, reason: "wrong", retryMessageId: 2 };
+  await session.put(1, thumb);
+  await page.reload();
+  await eventually(() => pressed(page), [DOWN, "Wrong"]);
+  await page.evaluate("heard.length = 0");
+  await button(page, DOWN).dblclick();
+  await eventually(() => page.evaluate("heard.at(-1)"), "-1,wrong");
+  assert.deepEqual(await session.thumbs(), { 1: thumb });
+});
+
+test("a reason that was not saved stays an error until it is saved", async (t) => {
+  const { page, session, link } = await overALink(t);
+  await saved(page, () => button(page, DOWN).click());
+  link.requests = (method) => method !== "GET" && cut();
+  await button(page, "Wrong").click();
+  await page.getByText("Not saved").waitFor();
+  await page.waitForResponse(`**/${session.id}/feedback`);
+  await page.locator("message-feedback").evaluate(async (one) => {
+    const parent = one.parentElement;
+    one.remove();
+    await new Promise((next) => setTimeout(next));
+    parent?.append(one);
+  });
+  await button(page, RETRY).click();
+  await page.evaluate("retries[0].resolve(2)");
+  await eventually(() => alert(page), "Not saved. Try again.");
+  link.requests = () => {};
+  await eventually(() => alert(page), "");
+  assert.deepEqual(await session.thumbs(), {
+    1: { value: -1, reason: "wrong", retryMessageId: 2 },
+  });
+});
+
+test("a first load that keeps failing is asked for until it comes", async (t) => {
+  const { page, session, link } = await overALink(t);
+  await session.put(1, { value: 1 });
+  let failures = 0;
+  link.requests = () => failures++ < 12 && cut();
+  await page.addInitScript(
+    `{ const real = setTimeout; setTimeout = (f, ms) => real(f, ms / 500) }`,
+  );
+  await page.reload();
+  await eventually(() => pressed(page), [UP]);
+});
+
+test("the thumbs work where storage is forbidden", async (t) => {
+  const { page, session } = await overALink(t);
+  await page.addInitScript(
+    `Object.defineProperty(window, "localStorage", { get() { throw new Error("Forbidden") } })`,
+  );
+  await page.reload();
+  await button(page, UP).click();
+  await eventually(session.thumbs, { 1: { value: 1 } });
+});
+
+test("down, retry and reload before any reply links the retry", async (t) => {
+  const [link, session] = await Promise.all([badLink(t), newSession(1)]);
+  const page = await newPage(t, { baseURL: link.url });
+  await page.goto(`/?session=${session.id}`);
+  link.replies = (method) => method !== "GET" && gate().opened;
+  await button(page, DOWN).click();
+  await button(page, RETRY).click();
+  await button(page, "Retrying…").waitFor();
+  await page.reload();
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
+  await button(page, "Retried").waitFor();
 });

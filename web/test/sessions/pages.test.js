@@ -118,6 +118,18 @@ test("while an answer is on its way, Enter and Continue send nothing more", asyn
   assert.deepEqual(requests, [`POST /api/sessions/${session.id}/turns`]);
 });
 
+test("a retry waits for the answer that is on its way, and says so", async (t) => {
+  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  await page.goto(`/?session=${session.id}`);
+  const turn = await hold(page, "**/turns");
+  await button(page, "Continue").click();
+  await button(page, "Bad answer").click();
+  await button(page, "Retry with that in mind").click();
+  await button(page, "Retrying…").waitFor();
+  await turn.release();
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 4 } });
+});
+
 test("copying leaves the thumbs where they were, and no list is kept for another user", async (t) => {
   const page = await newPage(t, { permissions: ["clipboard-write"] });
   const [list] = await Promise.all([page.waitForResponse("**/api/sessions"), page.goto("/")]);

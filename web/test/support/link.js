@@ -6,9 +6,11 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { DEMO_URL } from "./server.js";
 
+const PASSED_ON = ["content-type", "authorization", "x-clicked-at"];
+
 /**
  * Each of `requests` and `replies` is awaited before that part is passed on. If it throws, the
- * browser gets a reply that is cut off.
+ * browser gets a reply that is cut off. `requests` may give a function to use as that one's `replies`.
  * @typedef {(method: string) => unknown} Hook
  * @param {TestContext} t
  */
@@ -20,13 +22,15 @@ export async function badLink(t) {
     const isApi = url.includes("/api/");
     try {
       const body = await buffer(request);
-      if (isApi) await link.requests(method);
+      const ownHook = isApi && (await link.requests(method));
       const answer = await fetch(DEMO_URL + url, {
         method,
-        headers: { "Content-Type": "application/json" },
+        headers: Object.entries(request.headers).flatMap(([name, value]) =>
+          PASSED_ON.includes(name) ? [/** @type {[string, string]} */ ([name, `${value}`])] : [],
+        ),
         body: body.length ? new Uint8Array(body) : null,
       });
-      if (isApi) await link.replies(method);
+      if (isApi) await (typeof ownHook === "function" ? ownHook : link.replies)(method);
       response.writeHead(answer.status, {
         "Content-Type": answer.headers.get("content-type") ?? "",
       });

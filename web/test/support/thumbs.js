@@ -1,5 +1,6 @@
 /** @import { TestContext } from "node:test" */
 import { newPage, requestsOf, show, signIn } from "./browser.js";
+import { badLink } from "./link.js";
 import { newSession } from "./server.js";
 
 export const UP = "Good answer";
@@ -35,6 +36,28 @@ export async function oneAnswer(t, setUp = "") {
 
 export const WAIT_TO_LINK = `retries = []; addEventListener("feedback-retry", ({ detail }) =>
   detail.link(new Promise((resolve, reject) => retries.push({ ...detail, resolve, reject }))).catch(() => {}))`;
+
+export const LISTEN = `heard = []; addEventListener("feedback-change", ({ detail }) =>
+  heard.push([detail.feedback?.value, detail.feedback?.reason].join()));`;
+
+/** @param {import("playwright-core").Page} page */
+export const alert = (page) => page.getByRole("alert").textContent();
+
+/** Thumbs on message 1, behind a link that the test can spoil. @param {TestContext} t */
+export async function overALink(t) {
+  const [link, session] = await Promise.all([badLink(t), newSession()]);
+  const page = await newPage(t, { baseURL: link.url });
+  const html = `<message-feedback api-base="/try/api" message-id="msg-${session.id}-1"></message-feedback>`;
+  const open = async (/** @type {typeof page} */ tab) => {
+    await Promise.all([
+      tab.waitForResponse(`**/${session.id}/feedback`),
+      show(tab, html, LISTEN + WAIT_TO_LINK),
+    ]);
+    return tab;
+  };
+  const newTab = async () => open(await page.context().newPage());
+  return { page: await open(page), session, link, newTab };
+}
 
 /**
  * Waits until the page has heard that the click is stored. The server knows it sooner.

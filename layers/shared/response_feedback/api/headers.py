@@ -7,4 +7,5 @@ REQUEST_ID_HEADER = "x-request-id"
 # On a message list: "included", or "missing" if a message without a thumb may still have one.
 THUMBS_HEADER = "x-response-feedback-thumbs"
 CORS_REPLY_HEADERS = (MARKER_HEADER, REQUEST_ID_HEADER, THUMBS_HEADER, "retry-after")
-CORS_REQUEST_HEADERS = ("authorization", "content-type", "x-csrf-token")
+CLICKED_AT_HEADER = "x-clicked-at"
+CORS_REQUEST_HEADERS = ("authorization", "content-type", "x-csrf-token", CLICKED_AT_HEADER)

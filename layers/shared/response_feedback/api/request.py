@@ -5,10 +5,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from response_feedback.errors import BodyTooLarge, NotSignedIn
+from response_feedback.api.headers import CLICKED_AT_HEADER
+from response_feedback.errors import BodyTooLarge, InvalidInput, NotSignedIn
 from response_feedback.jobs import USUAL_BODY_KB
 
 LARGEST_BODY_BYTES = USUAL_BODY_KB * 1024
+LARGEST_CLOCK_GAP_MS = 60_000
 
 # Visible ASCII without ";", so that a credential can be forwarded in a header as it is.
 _CREDENTIAL = re.compile(r"[!-:<-~]+")
@@ -43,6 +45,16 @@ class Request:
     def is_signed(self) -> bool:
         """API Gateway adds this only after IAM has allowed the request."""
         return bool((self._event["requestContext"].get("authorizer") or {}).get("iam"))
+
+    @property
+    def clicked_at(self) -> int | None:
+        """A slow link reorders clicks, so the browser's time counts, to within a minute of ours."""
+        sent, received = self.headers.get(CLICKED_AT_HEADER), self.received_at
+        if sent is None or received is None:
+            return received
+        if not re.fullmatch(r"[0-9]{1,15}", sent):
+            raise InvalidInput("X-Clicked-At: must be a time in milliseconds since 1970")
+        return min(max(int(sent), received - LARGEST_CLOCK_GAP_MS), received + LARGEST_CLOCK_GAP_MS)
 
     def body(self, at_most: int = LARGEST_BODY_BYTES) -> bytes:
         text: str = self._event.get("body") or ""

@@ -22,7 +22,7 @@ _LOST_REPLY = "A write's reply was lost, so the thumb that it replaced is unknow
 
 
 class Clicks:
-    """`requested_at` is the gateway's time in milliseconds, by which the last click wins."""
+    """`requested_at` is the click's time in milliseconds. The latest wins."""
 
     def __init__(self, table: Table, *, counters_on: bool) -> None:
         self._now = table.now
