@@ -2,8 +2,9 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from datetime import UTC, datetime
+from importlib import import_module
 
 import time_machine
 
@@ -27,6 +28,9 @@ def analyses(api):
 
 
 def figures():
+    # Authors now see only a person's first five thumbs. Without that, nothing else may differ.
+    with suppress(ImportError):
+        import_module("response_feedback.analysis.authors.months").MOST_THUMBS_A_MONTH = 10**6
     sources = {"snapshot": Client(), "live": Client(SNAPSHOT_URL="")}
     return {
         f"{name}, {source}": {"status": reply.status_code, "body": reply.json}

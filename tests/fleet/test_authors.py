@@ -134,7 +134,32 @@ def test_a_quiet_week_waits_for_more_people_and_one_persons_many_thumbs_are_one_
     loud = rated(30, 1, days_ago=11, agent="a", user="loud", reason="wrong")
     assert seen(busy + quiet + loud).this_month.n == 10
     month = seen(busy + quiet + loud + rated(2, 0, days_ago=4, agent="a")).this_month
-    assert (month.n, month.down, month.reasons) == (44, 32, {})
+    assert (month.n, month.down, month.reasons) == (19, 7, {})
+
+
+def test_four_people_who_rate_once_are_not_drowned_by_a_fifth():
+    loud = rated(30, 1, days_ago=11, agent="a", user="loud", reason="wrong")
+    month = seen(rated(4, 0, days_ago=11, agent="a") + loud).this_month
+    assert (month.n, month.down) == (9, 5)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_nobody_contributes_more_than_their_first_five_thumbs_of_a_month(seed):
+    rng, months = random.Random(seed), (range(2, 30), range(30, 65))
+    firsts, later = [], []
+    for person in range(rng.randint(5, 25)):
+        for month in months:
+            days = sorted(rng.sample(month, rng.choice([0, 1, 5, 6, 25])), reverse=True)
+            for place, day in enumerate(days):
+                how = {"user": f"p{person}", "reason": rng.choice([None, "wrong", "other"])}
+                given = rated(1, rng.randint(0, 1), days_ago=day, agent="a", **how)
+                (firsts if place < 5 else later).extend(given)
+
+    shown = seen(rng.sample(firsts + later, len(firsts + later)))
+
+    assert later
+    assert shown.last_month.n or shown.this_month.n
+    assert shown == seen(firsts)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from response_feedback.model import Output
 from response_feedback.thumbs.thumb import Reason
 
 FEWEST_PEOPLE = 5
+MOST_THUMBS_A_MONTH = 5  # From one person.
 
 
 class Month(Output):
@@ -36,6 +37,10 @@ class AgentFeedback(Output):
         description="This month minus last, with each user's weight capped."
     )
     fewest_people: int = FEWEST_PEOPLE
+    most_thumbs_each: int = Field(
+        default=MOST_THUMBS_A_MONTH,
+        description="Only so many of a person's first in a month count.",
+    )
     minimum_n: int
     timezone: str = Field(
         default="UTC", description="The deployment's, which weeks are counted in."

@@ -1,4 +1,4 @@
-"""What an agent's author may know. docs/authors.md gives the reason for each rule."""
+"""What an agent's author may know. docs/privacy.md gives the reason for each rule."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,12 @@ from functools import partial
 from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
-from response_feedback.analysis.authors.models import FEWEST_PEOPLE, AgentFeedback, Month
+from response_feedback.analysis.authors.models import (
+    FEWEST_PEOPLE,
+    MOST_THUMBS_A_MONTH,
+    AgentFeedback,
+    Month,
+)
 from response_feedback.analysis.calendar import DAY, Calendar, Days, monday_of, month_up_to
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.loader import Loaded
@@ -19,6 +24,7 @@ from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 from response_feedback.thumbs.thumb import REASONS, Reason
 
 LOOKS_IN_A_MONTH = 5  # The figures change once a week.
+_COUNTED = "counted_for_authors"  # The only table that a figure comes from.
 
 
 class _Given(NamedTuple):
@@ -43,9 +49,10 @@ def agent_feedback(
     engine, caller = loaded.engine, loaded.snapshot.key.pseudonym(caller_id)
     is_callers = f"person IN (SELECT person FROM raters WHERE rater = {caller})"
     of_others = f"{loaded.arms.merged['agent'].holds(agent_id)} AND NOT {is_callers}"
-    (last, earlier), (this, recent) = (_month(engine, of_others, one, minimum_n) for one in months)
+    engine.table(_COUNTED, " UNION ALL ".join(_first_thumbs(of_others, one) for one in months))
+    (last, earlier), (this, recent) = (_month(engine, one, minimum_n) for one in months)
     change: Literal["worse", "better", "unclear"] = "unclear"
-    gap, (comparison,) = None, compare(engine, [Pair(recent, earlier, where=of_others)])
+    gap, (comparison,) = None, compare(engine, [Pair(recent, earlier)], _COUNTED)
     if comparison and comparison.has_enough(minimum_n):
         gap = comparison.interval(ALPHA / LOOKS_IN_A_MONTH)
         # The author sees the plain rates, so a verdict must agree with those too.
@@ -65,14 +72,23 @@ def agent_feedback(
     )
 
 
-def _month(engine: Engine, thumbs: str, days: Days, minimum_n: int) -> tuple[Month, str]:
+def _first_thumbs(where: str, month: Days) -> str:
+    """The first, and not any five, so that a later week changes no earlier figure."""
+    return (
+        f"SELECT person, day, hit, reason FROM thumbs WHERE {where} AND {between('day', *month)} "
+        "QUALIFY row_number() OVER (PARTITION BY person ORDER BY rated_at, session, hit, reason) "
+        f"<= {MOST_THUMBS_A_MONTH}"
+    )
+
+
+def _month(engine: Engine, days: Days, minimum_n: int) -> tuple[Month, str]:
     """Also the days whose thumbs it shows, as a condition."""
-    given = _given_in_each_run(engine, thumbs, days.weeks())
+    given = _given_in_each_run(engine, days.weeks())
     batches = list(_batches(days.weeks(), lambda run: given(run, None)))
     if not batches:
         return Month(first_day=days.first, last_day=days.last), "false"
     shown = f"({between('day', days.first, batches[-1].last)})"
-    rate = shown_rate(shares(engine, thumbs_by_user("0", f"{thumbs} AND {shown}"))[0], minimum_n)
+    rate = shown_rate(shares(engine, thumbs_by_user("0", shown, rows=_COUNTED))[0], minimum_n)
     reasons: Counter[Reason] = Counter()
     for reason in REASONS:
         with_reason = partial(given, reason=reason)
@@ -104,16 +120,16 @@ def _batches(in_order: Iterable[Days], given: Callable[[Days], _Given]) -> Itera
             waiting_since = None
 
 
-def _given_in_each_run(engine: Engine, thumbs: str, weeks: list[Days]) -> Callable[..., _Given]:
+def _given_in_each_run(engine: Engine, weeks: list[Days]) -> Callable[..., _Given]:
     """For any run of those weeks: all its thumbs, or its downs with one reason."""
     runs = values((one.first, other.last) for one, other in combinations_with_replacement(weeks, 2))
     in_runs = (
-        f"count(*), count(DISTINCT person) FROM thumbs JOIN {runs} AS runs(first_day, last_day) "
-        f"ON day BETWEEN first_day AND last_day WHERE {thumbs}"
+        f"count(*), count(DISTINCT person) FROM {_COUNTED} "
+        f"JOIN {runs} AS runs(first_day, last_day) ON day BETWEEN first_day AND last_day"
     )
     rows = engine.rows(
         f"SELECT first_day, last_day, NULL, {in_runs} GROUP BY 1, 2 UNION ALL "
-        f"SELECT first_day, last_day, reason, {in_runs} AND hit AND reason IS NOT NULL "
+        f"SELECT first_day, last_day, reason, {in_runs} WHERE hit AND reason IS NOT NULL "
         "GROUP BY 1, 2, 3"
     )
     found = {(Days(first, last), reason): _Given(*sums) for first, last, reason, *sums in rows}
