@@ -3,7 +3,6 @@
 import random
 import time
 import uuid
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -181,11 +180,16 @@ def metered(meter: Meter) -> Iterator[Charge]:
 
 
 def monitoring(resources: list[dict[str, Any]]) -> float:
-    """Every metric on the dashboard, as if each had a value in every hour."""
-    kinds = Counter(resource["Type"].removeprefix("AWS::CloudWatch::") for resource in resources)
-    metrics = str(resources).count(f'["{NAMESPACE}",')
-    assert metrics, "The dashboard's metrics were not found."
-    return kinds["Alarm"] * ALARM + kinds["Dashboard"] * DASHBOARD + metrics * METRIC
+    """Every metric on the dashboard, or else in an alarm, as if each had a value in every hour."""
+    alarms = [one["Properties"] for one in resources if one["Type"] == "AWS::CloudWatch::Alarm"]
+    dashboards: int = sum(one["Type"] == "AWS::CloudWatch::Dashboard" for one in resources)
+    metrics: int = sum(one.get("Namespace") == NAMESPACE for one in alarms)
+    if dashboards:
+        metrics = str(resources).count(f'["{NAMESPACE}",')
+    assert metrics, "The metrics were not found."
+    # An alarm on an expression is billed for each metric in it.
+    billed = sum(str(one).count("'MetricStat'") or 1 for one in alarms)
+    return billed * ALARM + dashboards * DASHBOARD + metrics * METRIC
 
 
 def total(what: str, charges: list[Charge]) -> Charge:
@@ -200,8 +204,10 @@ def main() -> None:
         meter = Meter(world, packages)
         charges = list(metered(meter))
         rollout = a_running_rollout(world, meter)
-        usual, with_sweep = (
-            monitoring(synthesize(Path(folder), allAnswers=on)) for on in (False, True)
+        usual, with_sweep, lean, lean_with_sweep = (
+            monitoring(synthesize(Path(folder), allAnswers=on, monitoring=kind))
+            for kind in ("full", "lean")
+            for on in (False, True)
         )
 
     logged = sum(one.times for one in charges) * LOG_BYTES_PER_CALL / 2**30
@@ -216,6 +222,10 @@ def main() -> None:
     print("| What | Times | DynamoDB | Lambda | Other | $ a month |\n|---|---|---|---|---|---|")
     print(*charges, total("Total", charges), sep="\n")
     print(sweep, total("Total with `allAnswers`", [*charges, sweep]), rollout, sep="\n")
+    saved = Charge("", 0, other=lean - usual)
+    print(total("Total with `monitoring=lean`", [*charges, saved]))
+    saved = Charge("", 0, other=lean_with_sweep - with_sweep)
+    print(total("Total with both", [*charges, sweep, saved]))
 
 
 if __name__ == "__main__":

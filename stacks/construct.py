@@ -1,4 +1,4 @@
-"""The service, for any CDK app. docs/construct.md describes it."""
+"""The service, for any CDK app. docs/reference/python.md describes it."""
 
 from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack
@@ -44,6 +44,7 @@ class ResponseFeedbackProps(TypedDict, total=False):
     confine_attributes: bool | None
     quality_watch: bool | None
     all_answers: bool | None
+    monitoring: str | None  # "full" or "lean".
     dimensions: Mapping[str, str] | None  # Each one's name, and its attribute's path.
     time_zone: str | None  # An IANA name, such as "America/Boise".
     session_url: str | None

@@ -38,7 +38,7 @@ class FeedbackStack(Stack):
             "ApiId": service.api.api_id,
             "ApiDomainName": Fn.parse_domain_name(service.api.api_endpoint),
             "ConsoleUrl": settings.console_on_site or CONSOLE_PATH,
-            "DashboardName": service.dashboard.dashboard_name,
+            "DashboardName": service.dashboard.dashboard_name if service.dashboard else None,
             "SnapshotUrl": service.bucket.s3_url_for_object() if service.bucket else None,
             "AthenaDatabase": service.athena_database,
             "QualityAlarmName": dropped.alarm_name if dropped else None,
@@ -52,7 +52,7 @@ class FeedbackStack(Stack):
 
     def _required(self, setting: str, pattern: str) -> str:
         """A parameter with no default lets synth pass, and makes deploy stop and name it."""
-        description = f"Pass -c {setting}=... to cdk deploy. See docs/deploy.md."
+        description = f"Pass -c {setting}=... to cdk deploy. See docs/reference/settings.md."
         return CfnParameter(
             self, setting, allowed_pattern=pattern, description=description
         ).value_as_string

@@ -1,6 +1,6 @@
 """The dashboard and the alarms. docs/runbook.md says what to do about each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from aws_cdk import Duration, Stack
@@ -17,6 +17,7 @@ from response_feedback.jobs import (
     STEP_ROLLOUTS,
     SWEEP_TABLE,
     WATCH_QUALITY,
+    Schedule,
 )
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.snapshot.manifest import STALE_AFTER
@@ -34,6 +35,7 @@ class Monitoring(Construct):
         stamper: lambda_.IFunction | None = None,
         topic_arn: str | None,
         service_name: str | None = None,
+        is_lean: bool = False,
     ) -> None:
         """`stamper` is needed only if `functions` lacks it."""
         super().__init__(scope, name)
@@ -41,63 +43,94 @@ class Monitoring(Construct):
         if stamper:
             functions = {**functions, STAMP_THUMBS.function: stamper}
         self._topic = sns.Topic.from_topic_arn(self, "Topic", topic_arn) if topic_arn else None
+        self._functions = functions
+        self._age = self._highest(Metric.SNAPSHOT_AGE_HOURS, SWEEP_TABLE)
+        self._drops = self._highest(Metric.QUALITY_DROPS, WATCH_QUALITY)
+        self._failed_rollouts = self._highest(Metric.FAILED_ROLLOUTS, STEP_ROLLOUTS)
         alarms = [
             self._alarm(
                 "ServerErrors", api.metric_server_error(), 5, "Requests are failing with 5xx."
             ),
-            self._alarm(
-                "FailedCounterUpdates",
-                self._ours(Metric.FAILED_COUNTER_UPDATES),
-                1,
-                "A thumb was stored but its session's counters may not have moved.",
-            ),
-            self._alarm(
-                "DegradedReads",
-                self._ours(Metric.DEGRADED_READS),
-                5,
-                "Reads are being answered without one of their parts.",
-            ),
+            *([] if is_lean else self._of_faults()),
+            *self._of_schedules(is_lean),
         ]
-        for schedule in (one for one in SCHEDULES if one.function in functions):
+        self.alarms = {alarm.node.id: alarm for alarm in alarms}
+        self.dashboard = None if is_lean else self._dashboard(api, alarms)
+
+    def _of_faults(self) -> Iterator[cloudwatch.Alarm]:
+        yield self._alarm(
+            "FailedCounterUpdates",
+            self._ours(Metric.FAILED_COUNTER_UPDATES),
+            1,
+            "A thumb was stored but its session's counters may not have moved.",
+        )
+        yield self._alarm(
+            "DegradedReads",
+            self._ours(Metric.DEGRADED_READS),
+            5,
+            "Reads are being answered without one of their parts.",
+        )
+        for schedule in (one for one in SCHEDULES if one.function in self._functions):
             # Two failures in four runs: the next good run makes up for a single one.
             period = Duration.seconds(4 * schedule.every.total_seconds())
-            errors = functions[schedule.function].metric_errors(period=period)
-            alarms.append(self._alarm(schedule.alarm, errors, 2, schedule.alarm_means))
-        sweeps = SWEEP_TABLE.function in functions
-        age = self._ours(Metric.SNAPSHOT_AGE_HOURS).with_(
-            statistic="Maximum", period=Duration.seconds(SWEEP_TABLE.every.total_seconds())
-        )
-        if sweeps:
-            alarms.append(
-                self._alarm(
-                    "SnapshotStale",
-                    age,
-                    STALE_AFTER // timedelta(hours=1),
-                    "The snapshot is stale, or the sweep has not run for an hour.",
-                    silence_is_bad=True,
-                )
+            errors = self._functions[schedule.function].metric_errors(period=period)
+            yield self._alarm(schedule.alarm, errors, 2, schedule.alarm_means)
+
+    def _of_schedules(self, is_lean: bool) -> Iterator[cloudwatch.Alarm]:
+        """What each finds, and that it has gone silent."""
+        if SWEEP_TABLE.function in self._functions:
+            yield self._alarm(
+                "SnapshotStale",
+                self._age,
+                STALE_AFTER // timedelta(hours=1),
+                "The snapshot is stale, or the sweep has not run for an hour.",
+                silence_is_bad=True,
             )
-        drops = self._ours(Metric.QUALITY_DROPS).with_(
-            statistic="Maximum", period=Duration.hours(1)
-        )
-        quality_dropped = None
-        if WATCH_QUALITY.function in functions:
-            quality_dropped = self._alarm(
+        if WATCH_QUALITY.function in self._functions:
+            yield self._alarm(
                 "QualityDropped",
-                drops,
+                self._drops,
                 1,
                 "An incident is open: answers are worse than those of the weeks before.",
                 tells_topic=False,  # The watch does, in words that say what dropped.
             )
-            alarms.append(quality_dropped)
-        failed_rollouts = self._ours(Metric.FAILED_ROLLOUTS).with_(
-            statistic="Maximum", period=Duration.seconds(STEP_ROLLOUTS.every.total_seconds())
+            if is_lean:
+                meaning = "The watch has not finished a check for hours."
+                yield self._stopped("WatchStopped", WATCH_QUALITY, meaning, is_lean)
+        if STEP_ROLLOUTS.function in self._functions:
+            meaning = "No rollout has been checked for an hour."
+            yield self._stopped("RolloutStepStopped", STEP_ROLLOUTS, meaning, is_lean)
+            yield self._alarm(
+                "RolloutFailed",
+                self._failed_rollouts,
+                1,
+                "A rollout whose arms something else assigns should be rolled back.",
+                tells_topic=False,  # The step does, with the cause.
+            )
+
+    def _stopped(
+        self, name: str, schedule: Schedule, meaning: str, is_lean: bool
+    ) -> cloudwatch.Alarm:
+        function, period = self._functions[schedule.function], _period_of(schedule)
+        runs = function.metric_invocations(period=period)
+        # Lean monitoring has no alarm on failed runs, so those count as silence.
+        good_runs = cloudwatch.MathExpression(
+            expression="runs - errors",
+            using_metrics={"runs": runs, "errors": function.metric_errors(period=period)},
+            period=period,
         )
-        if step := functions.get(STEP_ROLLOUTS.function):
-            alarms += self._of_rollouts(step, failed_rollouts)
+        return self._alarm(
+            name,
+            good_runs if is_lean else runs,
+            1,
+            meaning,
+            silence_is_bad=True,
+            when=cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
+        )
 
-        self.alarms = {alarm.node.id: alarm for alarm in alarms}
-
+    def _dashboard(
+        self, api: apigw.HttpApi, alarms: list[cloudwatch.Alarm]
+    ) -> cloudwatch.Dashboard:
         def graph(title: str, *metrics: cloudwatch.IMetric) -> cloudwatch.GraphWidget:
             return cloudwatch.GraphWidget(title=title, left=list(metrics), width=8)
 
@@ -105,11 +138,11 @@ class Monitoring(Construct):
             reasons = ("none", *REASONS)
             return [self._ours(Metric.THUMBS, one, value=value, reason=one) for one in reasons]
 
-        each = functions.items()
+        each = self._functions.items()
         trouble = (Metric.FAILED_COUNTER_UPDATES, Metric.DEGRADED_READS, Metric.SKIPPED_ROWS)
-        self.dashboard = cloudwatch.Dashboard(self, "Dashboard")
-        self.dashboard.add_widgets(cloudwatch.AlarmStatusWidget(alarms=alarms, width=24))
-        self.dashboard.add_widgets(
+        dashboard = cloudwatch.Dashboard(self, "Dashboard")
+        dashboard.add_widgets(cloudwatch.AlarmStatusWidget(alarms=alarms, width=24))
+        dashboard.add_widgets(
             graph(
                 "Requests", api.metric_count(), api.metric_client_error(), api.metric_server_error()
             ),
@@ -124,37 +157,20 @@ class Monitoring(Construct):
                 "Duration, p99", *(f.metric_duration(label=job, statistic="p99") for job, f in each)
             ),
         )
-        if quality_dropped:
-            self.dashboard.add_widgets(graph("Open incidents", drops))
-        if step:
-            self.dashboard.add_widgets(graph("Followed rollouts that failed", failed_rollouts))
-        if sweeps:
-            self.dashboard.add_widgets(
-                graph("Snapshot age, hours", age),
+        if WATCH_QUALITY.function in self._functions:
+            dashboard.add_widgets(graph("Open incidents", self._drops))
+        if STEP_ROLLOUTS.function in self._functions:
+            dashboard.add_widgets(graph("Followed rollouts that failed", self._failed_rollouts))
+        if SWEEP_TABLE.function in self._functions:
+            dashboard.add_widgets(
+                graph("Snapshot age, hours", self._age),
                 graph("Sweep's read units", self._ours(Metric.SWEEP_READ_UNITS)),
                 graph("Sessions whose counters drifted", self._ours(Metric.DRIFTED_SESSIONS)),
             )
+        return dashboard
 
-    def _of_rollouts(
-        self, step: lambda_.IFunction, failed: cloudwatch.Metric
-    ) -> list[cloudwatch.Alarm]:
-        return [
-            self._alarm(
-                "RolloutStepStopped",
-                step.metric_invocations(period=failed.period),
-                1,
-                "No rollout has been checked for an hour.",
-                silence_is_bad=True,
-                when=cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
-            ),
-            self._alarm(
-                "RolloutFailed",
-                failed,
-                1,
-                "A rollout whose arms something else assigns should be rolled back.",
-                tells_topic=False,  # The step does, with the cause.
-            ),
-        ]
+    def _highest(self, metric: Metric, schedule: Schedule) -> cloudwatch.Metric:
+        return self._ours(metric).with_(statistic="Maximum", period=_period_of(schedule))
 
     def _ours(
         self, metric: Metric, label: str | None = None, **dimensions: str
@@ -170,7 +186,7 @@ class Monitoring(Construct):
     def _alarm(
         self,
         name: str,
-        metric: cloudwatch.Metric,
+        metric: cloudwatch.Metric | cloudwatch.MathExpression,
         threshold: int,
         meaning: str,
         silence_is_bad: bool = False,
@@ -193,3 +209,7 @@ class Monitoring(Construct):
         if self._topic and tells_topic:
             alarm.add_alarm_action(SnsAction(self._topic))
         return alarm
+
+
+def _period_of(schedule: Schedule) -> Duration:
+    return Duration.seconds(schedule.every.total_seconds())

@@ -22,6 +22,7 @@ from response_feedback.jobs import (
     SnapshotUse,
     StateUse,
 )
+from response_feedback.observability import MONITORING_VARIABLE
 from response_feedback.settings import TABLE_VARIABLE
 from response_feedback.table.keys import INCIDENTS, ROLLOUTS
 
@@ -47,7 +48,7 @@ class Service(Construct):
     api: apigw.HttpApi
     functions: dict[str, lambda_.Function]  # By handler, such as "put_thumb".
     alarms: dict[str, cloudwatch.Alarm]  # By their names in the runbook.
-    dashboard: cloudwatch.Dashboard
+    dashboard: cloudwatch.Dashboard | None  # None with lean monitoring.
     bucket: s3.Bucket | None  # The snapshot's.
     athena_database: str | None
 
@@ -82,6 +83,8 @@ class Service(Construct):
             TABLE_VARIABLE: table.table_name,
             "POWERTOOLS_SERVICE_NAME": service_name,
         }
+        if is_lean := settings.monitoring == "lean":
+            environment[MONITORING_VARIABLE] = "lean"
         self.functions = {
             handler: self._function([job for job in jobs if job.function == handler], environment)
             for handler in dict.fromkeys(job.function for job in jobs)
@@ -111,6 +114,7 @@ class Service(Construct):
             functions=self.functions,
             topic_arn=settings.alarm_topic_arn,
             service_name=service_name,
+            is_lean=is_lean,
         )
         self.alarms, self.dashboard = monitoring.alarms, monitoring.dashboard
 

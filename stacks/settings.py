@@ -58,7 +58,7 @@ _ANY_OTHER_STAND_IN = "100"
 # These decide what is in the template.
 _NEEDED_AT_SYNTH = (
     *("stackName", "architecture", "sandbox", "allAnswers", "qualityWatch"),
-    *("dimensions", "confineAttributes"),
+    *("dimensions", "confineAttributes", "monitoring"),
 )
 
 
@@ -67,20 +67,41 @@ class BadSetting(Exception):
 
 
 class DeploySettings(Input):
-    stack_name: str = Field(default="ResponseFeedback", pattern=r"^[A-Za-z][A-Za-z0-9-]{0,99}$")
+    stack_name: str = Field(
+        default="ResponseFeedback",
+        pattern=r"^[A-Za-z][A-Za-z0-9-]{0,99}$",
+        description="For several deployments in one account",
+    )
     table_name: str | None = Field(default=None, pattern=TABLE_NAME_PATTERN)
-    table_key_arn: str | None = Field(default=None, pattern=KEY_ARN_PATTERN)
+    table_key_arn: str | None = Field(
+        default=None, pattern=KEY_ARN_PATTERN, description="The table's customer-managed KMS key"
+    )
     alarm_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
-    alarm_topic_key_arn: str | None = Field(default=None, pattern=KEY_ARN_PATTERN)
+    alarm_topic_key_arn: str | None = Field(
+        default=None, pattern=KEY_ARN_PATTERN, description="The topic's customer-managed KMS key"
+    )
     message_format: MessageFormat = "mail"
     console_url: BaseUrl | None = None
-    architecture: Annotated[Architecture, BeforeValidator(str.lower)] = "arm64"
-    sandbox: bool = False
-    all_answers: bool = False
-    quality_watch: bool = True
-    requests_per_second: int = Field(default=100, ge=1)
-    message_requests_per_second: int = Field(default=500, ge=1)
-    answer_requests_per_second: int = Field(default=USUAL_ANSWERS_PER_SECOND, ge=1)
+    architecture: Annotated[Architecture, BeforeValidator(str.lower)] = Field(
+        default="arm64", description="Or `x86_64`"
+    )
+    sandbox: bool = Field(
+        default=False, description="Also make an empty table, deleted with its stack"
+    )
+    all_answers: bool = Field(default=False, description="Keep a snapshot of every answer")
+    quality_watch: bool = Field(default=True, description="The hourly watch")
+    monitoring: Annotated[Literal["full", "lean"], BeforeValidator(str.lower)] = Field(
+        default="full", description="Or `lean`: fewer alarms, and no dashboard"
+    )
+    requests_per_second: int = Field(
+        default=100, ge=1, description="Each route's throttle. An analysis gets 2."
+    )
+    message_requests_per_second: int = Field(
+        default=500, ge=1, description="The same, for loading a conversation"
+    )
+    answer_requests_per_second: int = Field(
+        default=USUAL_ANSWERS_PER_SECOND, ge=1, description="The same, for the signed routes"
+    )
     minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.
     function: Settings
     environment: dict[str, str]

@@ -28,7 +28,7 @@ def check_spelling(context_keys: Iterable[str]) -> Iterator[str]:
         if typed.upper() in _KEY_OF_VARIABLE or _likeness(typed, meant) >= ALIKE:
             raise BadSetting(f"{typed} is not a setting. Did you mean {meant}?")
         if typed.isidentifier():
-            yield f"{typed} is not a setting, and has no effect. docs/deploy.md lists them."
+            yield f"{typed} is not a setting, and has no effect. See docs/reference/settings.md."
 
 
 def _likeness(typed: str, name: str) -> float:

@@ -11,6 +11,7 @@ from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from response_feedback.errors import FeedbackError
 
 NAMESPACE = "ResponseFeedback"
+MONITORING_VARIABLE = "FEEDBACK_MONITORING"
 SERVICE = os.environ.get("POWERTOOLS_SERVICE_NAME", "response-feedback")
 
 # Lambda collects both streams, and the commands keep standard output for their results.
@@ -30,7 +31,13 @@ class Metric(StrEnum):
     FAILED_ROLLOUTS = "FailedRollouts"
 
 
+# What lean monitoring's alarms read. CloudWatch bills for any other that is written.
+LEAN_METRICS = (Metric.SNAPSHOT_AGE_HOURS, Metric.QUALITY_DROPS, Metric.FAILED_ROLLOUTS)
+
+
 def count(metric: Metric, amount: int = 1, **dimensions: str) -> None:
+    if os.environ.get(MONITORING_VARIABLE) == "lean" and metric not in LEAN_METRICS:
+        return
     # Ephemeral, because Metrics shares its buffer between threads.
     metrics = EphemeralMetrics(namespace=NAMESPACE, service=SERVICE)
     for name, value in dimensions.items():
