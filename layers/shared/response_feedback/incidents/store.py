@@ -1,23 +1,20 @@
 """The incidents, in one record of the state table, so that one write settles a whole check."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple, Self
 
 from pydantic import Field
 
 from response_feedback.analysis.watch.models import Tracked
-from response_feedback.errors import Conflict
 from response_feedback.messages.outbox import Unsent
 from response_feedback.model import Output
-from response_feedback.state.records import CHANGED_MEANWHILE, Record, Records
+from response_feedback.state.records import Record, Records, until_written
 from response_feedback.table.keys import INCIDENTS
 from response_feedback.table.table import Table
 
 RECORD = "incidents"
 MOST_ENDED = 50  # A row holds 400 KB.
-ATTEMPTS = 5
 
 
 class Log(Output):
@@ -58,11 +55,7 @@ class Store:
         return Stored(log, self._records.put(RECORD, log, replacing.record))
 
     def update(self, stored: Stored, change: Callable[[Log], Log]) -> Stored:
-        """If something else wrote meanwhile, the change is worked out again."""
-        for _ in range(ATTEMPTS):
-            if (changed := change(stored.log)) == stored.log:
-                return stored
-            with suppress(Conflict):
-                return self.put(changed, stored)
-            stored = self.read()
-        raise Conflict(CHANGED_MEANWHILE)
+        def changed(read: Stored) -> Log | None:
+            return None if (log := change(read.log)) == read.log else log
+
+        return until_written(stored, changed, self.put, self.read)

@@ -8,11 +8,9 @@ from response_feedback.errors import Conflict, RolloutNotFound, StateUnreadable
 from response_feedback.model import Output
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run
-from response_feedback.state.records import CHANGED_MEANWHILE, Record, Records
+from response_feedback.state.records import CHANGED_MEANWHILE, Record, Records, until_written
 from response_feedback.table.keys import CHECKS, ROLLOUTS, STEP_RECORD
 from response_feedback.table.table import Table
-
-ATTEMPTS = 5
 
 
 class AboutTheStep(Output):
@@ -71,16 +69,17 @@ class Store:
         self, read: Stored, change: Callable[[Run], Run], *, at_any_version: bool = False
     ) -> Stored:
         """A write that only dealt with messages leaves the version, and so is no rival."""
-        stored = read
-        for _ in range(ATTEMPTS):
-            if (changed := change(stored.run)) == stored.run:
-                return stored
-            with suppress(Conflict):
-                return self.put(changed, stored)
+
+        def changed(stored: Stored) -> Run | None:
+            return None if (run := change(stored.run)) == stored.run else run
+
+        def read_again() -> Stored:
             stored = self.get(read.run.name)
             if stored.run.version != read.run.version and not at_any_version:
-                break
-        raise Conflict(CHANGED_MEANWHILE)
+                raise Conflict(CHANGED_MEANWHILE)
+            return stored
+
+        return until_written(read, changed, self.put, read_again)
 
     def note_topic(self, found: Everything, *, has_topic: bool) -> None:
         if found.step_has_topic != has_topic:

@@ -22,13 +22,15 @@ from response_feedback.rollouts.run import Followed, Run, Terms
 from response_feedback.settings import Settings
 
 USUAL_STAGES, USUAL_HOLD, USUAL_MAX_DAYS = (0.1, 0.25, 0.5), 2 * DAY, 60
-LARGEST_STAGE, MOST_STAGES = 0.9, 10
+LARGEST_STAGE, MOST_STAGES, LONGEST_STAGES = 0.9, 10, 200
 LONGEST_RUN = (MOST_DAYS - 2) * DAY  # Its first and last days can be parts of days.
 _TEXT = WithJsonSchema({"type": "string"})
 
 
 def read_stages(text: str) -> tuple[float, ...]:
-    typed = re.findall(r"[^\s,;]+", re.sub(r"\s+%", "%", text[:200]))
+    if len(text) > LONGEST_STAGES:
+        raise ValueError(f"must be at most {LONGEST_STAGES} characters")
+    typed = re.findall(r"[^\s,;]+", re.sub(r"\s+%", "%", text))
     if typed and re.fullmatch(r"100(\.0+)?%?", typed[-1]):
         typed.pop()
     rule = f"must be up to {MOST_STAGES} rising shares of at most 90%, such as 10%,25%,50%"
@@ -92,10 +94,10 @@ class AskedTerms(Scope):
         if any(named) and not all(named):
             raise ValueError("give dimension, control and candidate together")
         if self.dimension and (self.stages or self.hold is not None):
-            raise ValueError("stages and hold are for arms that we assign, so not with dimension")
+            raise ValueError("stages and hold are for a split that we make, so not with dimension")
         if not self.dimension and (self.from_ or self.share):
             raise ValueError(
-                "from and share go with dimension. Give stages for arms that we assign"
+                "from and share go with dimension. Give stages for a split that we make"
             )
         return self
 

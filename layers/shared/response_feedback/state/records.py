@@ -1,10 +1,10 @@
-"""Named JSON records in the state table. docs/architecture.md describes its rows."""
+"""Named JSON records in the state table. docs/reference/data.md describes its rows."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -19,6 +19,8 @@ from response_feedback.table.values import Item
 FORMAT_VERSION = 1
 CHANGED_MEANWHILE = "Something else changed it meanwhile. Look at it, and then try again."
 _NAME_PREFIX = "NAME#"
+ATTEMPTS = 5
+T = TypeVar("T")
 
 
 class Record(NamedTuple):
@@ -95,6 +97,22 @@ class Records:
             yield
         except TableUnavailable as error:
             raise type(error)(error.detail.replace("The table", "The state table")) from None
+
+
+def until_written(
+    read: T,
+    change: Callable[[T], ModelT | None],
+    put: Callable[[ModelT, T], T],
+    read_again: Callable[[], T],
+) -> T:
+    """If something else wrote meanwhile, the change is worked out again. None is no change."""
+    for _ in range(ATTEMPTS):
+        if (changed := change(read)) is None:
+            return read
+        with suppress(Conflict):
+            return put(changed, read)
+        read = read_again()
+    raise Conflict(CHANGED_MEANWHILE)
 
 
 def _record(item: Item) -> Record:
