@@ -124,7 +124,10 @@ export class Rating {
     /** @type {Click["state"]} */
     let state = "saved";
     try {
-      this.hear(await this.write(click));
+      const stored = await this.write(click);
+      this.hear(stored);
+      const { value, reason } = click.thumb ?? {};
+      if (stored?.value !== value || stored?.reason !== reason) state = "failed";
     } catch (/** @type {any} */ error) {
       state = error?.status === 401 ? "signIn" : "failed";
     }

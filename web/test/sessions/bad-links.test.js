@@ -273,3 +273,12 @@ test("down, retry and reload before any reply links the retry", async (t) => {
   await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
   await button(page, "Retried").waitFor();
 });
+
+test("a click that loses to another device's, by a slow clock, says that it was not saved", async (t) => {
+  const { page, session } = await overALink(t);
+  await page.evaluate(`{ const now = Date.now; Date.now = () => now() - 600_000 }`);
+  await session.put(1, { value: 1 });
+  await button(page, DOWN).click();
+  await eventually(() => alert(page), "Not saved. Try again.");
+  assert.deepEqual(await pressed(page), [UP]);
+});
