@@ -10,6 +10,7 @@ from typing import Any, cast
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
+from response_feedback.analysis.browse.files import CSV_TYPE, JSONL_TYPE
 from response_feedback.dispatch import Endpoint
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.jobs import (
@@ -19,6 +20,7 @@ from response_feedback.jobs import (
     GET_ARM,
     GET_CONSOLE,
     GET_ROLLOUT,
+    LIST_THUMBS,
     PUT_THUMB,
     ROUTES,
     SIGNED_ROUTES,
@@ -94,6 +96,10 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
     }
     if route in (PUT_THUMB, DELETE_THUMB):
         operation["parameters"].append(_CLICKED_AT)
+    if route is LIST_THUMBS:
+        files = {kind: {"schema": {"type": "string"}} for kind in (CSV_TYPE, JSONL_TYPE)}
+        operation["responses"]["200"]["content"] |= files
+        operation["description"] = "With `sample`, `Accept` can ask for a file."
     if route is GET_CONSOLE:
         del operation["responses"]["204"]
         page = {

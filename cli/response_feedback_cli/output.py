@@ -10,6 +10,8 @@ from typing import TextIO
 
 from pydantic import BaseModel
 
+from response_feedback.errors import InvalidInput
+
 DRY_RUN = "Nothing was written. Add --apply to do it."
 
 
@@ -20,6 +22,7 @@ def show(result: BaseModel, lines: Iterable[str], *, as_json: bool) -> None:
 @contextmanager
 def writing(target: str) -> Iterator[TextIO]:
     """Standard output for "-". A file takes its name only once it is whole."""
+    check_folder(target)
     path = Path(target)
     if target == "-":
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
@@ -30,6 +33,14 @@ def writing(target: str) -> Iterator[TextIO]:
     else:
         with _replacing(path.resolve()) as output:
             yield output
+
+
+def check_folder(target: str) -> None:
+    path = Path(target)
+    if target != "-" and path.is_dir():
+        raise InvalidInput(f"{target} is a folder. Give a file's name.")
+    if not path.parent.is_dir():
+        raise InvalidInput(f"The folder {path.parent} does not exist, so {target} was not written.")
 
 
 def _is_a_stream(path: Path) -> bool:

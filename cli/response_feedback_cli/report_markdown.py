@@ -24,7 +24,7 @@ def summary(
         "\n".join(_incidents(incidents)),
         "\n".join(_findings(report)),
         " ".join(_totals(report)),
-        f"_{report.caveat} These verdicts hold for one look._",
+        f"_{report.caveat} To check every day, use `decide`._",
     ]
     return "\n\n".join(paragraphs) + "\n"
 
@@ -35,7 +35,7 @@ def _warnings(report: FleetReport) -> Iterator[str]:
     if coverage.complete_after:
         yield f"Cut short: only thumbs after {coverage.complete_after} were read."
     if coverage.thumbs_omitted:
-        yield f"Thumbs in no arm, as their costs could not be read: {coverage.thumbs_omitted:,}."
+        yield f"Thumbs whose costs were not read, so in no comparison: {coverage.thumbs_omitted:,}."
     if report.snapshot and report.snapshot.detail:
         yield f"Snapshot {report.snapshot.status}: {_escaped(report.snapshot.detail)}"
 
@@ -57,9 +57,7 @@ def _incidents(incidents: Sequence[Incident] | None) -> Iterator[str]:
 
 def _findings(report: FleetReport) -> Iterator[str]:
     if not report.findings:
-        yield (
-            "No two arms have thumbs to compare." if report.totals.thumbs else why_no_thumbs(report)
-        )
+        yield ("There is nothing to compare." if report.totals.thumbs else why_no_thumbs(report))
     for finding in report.findings[:MOST_FINDINGS]:
         sentence = finding_sentence(finding, report.margin_points, as_code)
         yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"

@@ -21,7 +21,7 @@ def print_report(report: FleetReport) -> None:
     if coverage.sessions_omitted:
         print(
             f"Sessions whose costs could not be read: {coverage.sessions_omitted:,}. "
-            f"Their {coverage.thumbs_omitted:,} thumbs are in no arm."
+            f"Their {coverage.thumbs_omitted:,} thumbs are in no comparison."
         )
     if report.snapshot and report.snapshot.detail:
         print(f"Snapshot {report.snapshot.status}: {printable(report.snapshot.detail)}")
@@ -40,7 +40,7 @@ def print_report(report: FleetReport) -> None:
     else:
         print(
             f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
-            f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost row."
+            f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost record."
         )
     print("\nThe raw comparison, which counts every thumb alike:")
     for dimension, arms in report.arms.items():

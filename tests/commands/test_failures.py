@@ -32,7 +32,7 @@ def test_every_command_fails_with_one_plain_line(command, monkeypatch, arguments
     ("arguments", "cause"),
     [
         (["report", "--from=01/02/2026"], "either of two days"),
-        (["report", "--html", "no/such/folder.html"], "No such file"),
+        (["report", "--html", "no/such/folder.html"], "The folder no/such does not exist"),
         (["export", "--json", "--format=csv"], "not both"),
         (["erase", "--user", " "], "must not be empty"),
         (["erase", "--user=u", "--session="], "1 to 128"),

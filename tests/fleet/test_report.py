@@ -183,7 +183,7 @@ def test_days_counts_back_from_now(api, table):
         ({"from": "202611"}, "real date"),
         ({"splitAt": "2026111"}, "splitAt"),
         ({"to": "0001-01-01"}, "real date"),
-        ({"from": "2026-02-02", "to": "2026-02-01"}, "after to"),
+        ({"from": "2026-02-02", "to": "2026-02-01"}, "after the last day"),
         ({"from": "2024-01-01", "to": "2026-01-01"}, "365 days"),
         ({"splitAt": "yesterday"}, "splitAt"),
         ({"margin": "0.05"}, "write 5"),

@@ -26,7 +26,7 @@ def test_a_drop_that_is_everywhere_has_no_cause():
     ]
     checked = watch_on(answers)
     assert causes(checked) == [None]
-    assert "No one model, agent, release or other arm explains it." in sentence_of(checked)
+    assert "No one model, agent, release or other known cause explains it." in sentence_of(checked)
 
 
 def test_a_model_is_not_blamed_for_the_agent_that_mostly_uses_it():

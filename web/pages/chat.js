@@ -17,6 +17,7 @@ const CORRECTIONS = {
 };
 
 const fetchAsUser = signIn();
+byId("author").setAttribute("href", `author.html?user=${byId("user").value}`);
 
 /** @type {{ sessionId: string, title: string }} */
 let current;

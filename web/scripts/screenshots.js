@@ -15,15 +15,12 @@ const retry = page.getByRole("button", { name: "Retry with that in mind" });
 
 await page.goto("/");
 await retry.waitFor();
-await page.screenshot({ path: join(folder, "chat.png") });
+await page.screenshot({
+  path: join(folder, "chat.png"),
+  clip: { x: 0, y: 0, width: 1060, height: 420 },
+});
 
-await Promise.all([page.waitForResponse("**/3/feedback"), retry.click()]);
-await api("POST", "/sessions/travel-policy/messages/9/signals", { kind: "copy" });
-await page.goto("/admin.html?session=travel-policy");
-await page.locator("[part=headline]").waitFor();
-await page.locator("feedback-tile").screenshot({ path: join(folder, "tile.png") });
-
-await page.getByRole("link", { name: "Overview" }).click();
+await page.goto(CONSOLE);
 await page.getByText("Quality drop").waitFor();
 const saving = page.locator("[part=finding]", { hasText: "synthetic-small" });
 const box = await saving.boundingBox();
@@ -31,16 +28,12 @@ if (!box) throw new Error("The finding is not on the page.");
 const clip = { x: 0, y: 0, width: 1060, height: box.y + box.height };
 await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip });
 
-await saving.getByRole("link", { name: "Follow it day by day" }).click();
-await page.getByRole("region", { name: "Day by day" }).waitFor();
-await page.locator("feedback-decision").screenshot({ path: join(folder, "rollout.png") });
-
 await page.goto(`${CONSOLE}#/rollouts?name=cheaper-model`);
 const guardrails = await page
   .getByRole("region", { name: "Guardrails", exact: true })
   .boundingBox();
 const top = { x: 0, y: 0, width: 1060, height: (guardrails?.y ?? 900) - 4 };
-await page.screenshot({ path: join(folder, "self-running.png"), clip: top });
+await page.screenshot({ path: join(folder, "rollout.png"), clip: top });
 
 await page.goto(`${CONSOLE}#/agent?id=research`);
 await page.getByText("This month").waitFor();

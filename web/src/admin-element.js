@@ -39,11 +39,25 @@ export const muted = (text) => h("p", { class: "muted" }, text);
 export const warning = (text) => h("p", { part: "warning" }, text);
 
 /**
+ * @template Answer
+ * @typedef {{ url: string, path: string, isAsking?: boolean, answer?: Answer, answeredAt?: Date, failure?: Failure }} Request
+ */
+
+/** @type {Set<AdminElement<any>>} */
+const onThePage = new Set();
+
+function catchUp() {
+  if (!document.hidden) for (const one of onThePage) if (one.checkVisibility()) one.catchUp();
+}
+globalThis.document?.addEventListener("visibilitychange", catchUp);
+globalThis.window?.addEventListener("focus", catchUp);
+
+/**
  * An element that shows one route's answer, or why it has none.
  * @template Answer
  */
 export class AdminElement extends ApiElement {
-  /** @type {{ url: string, answer?: Answer, failure?: Failure } | undefined} */
+  /** @type {Request<Answer> | undefined} */
   #request;
   #needs;
   /** The control that had the focus when the content was last replaced. */
@@ -56,6 +70,21 @@ export class AdminElement extends ApiElement {
     super(CARD_CSS + css, { ...LABELS, ...labels });
     this.#needs = needs;
     this.shadowRoot?.append(this.content);
+  }
+
+  connectedCallback() {
+    super.connectedCallback();
+    onThePage.add(this);
+    this.catchUp();
+  }
+
+  disconnectedCallback() {
+    onThePage.delete(this);
+  }
+
+  /** For when the reader comes back to it. The old answer is dimmed until the new one has come. */
+  catchUp() {
+    if (this.#request && !this.#request.isAsking) this.#send(this.#request);
   }
 
   /** Asks the server again. */
@@ -74,6 +103,16 @@ export class AdminElement extends ApiElement {
     return new Links(this.getAttribute("console-url"));
   }
 
+  /** @protected */
+  get request() {
+    return this.#request;
+  }
+
+  /** The form's name for a parameter. @protected @param {string} _name @returns {string | undefined} */
+  labelOf(_name) {
+    return undefined;
+  }
+
   /** Rejects with a `Failure`. @protected @param {string} path @returns {Promise<Answer>} */
   async ask(path) {
     const answer = await this.client("")("GET", path);
@@ -87,20 +126,31 @@ export class AdminElement extends ApiElement {
    */
   answerFor(path) {
     const url = this.apiBase + path;
-    if (this.#request?.url !== url) {
-      // A late answer lands on its own request, which by then nothing shows.
-      const request = (this.#request = { url });
-      this.ask(path)
-        .then(
-          (answer) => ({ answer }),
-          (failure) => ({ failure: failure ?? {} }),
-        )
-        .then((outcome) => {
-          Object.assign(request, outcome);
-          if (request === this.#request) this.requestUpdate();
-        });
-    }
+    if (this.#request?.url !== url) this.#send((this.#request = { url, path }));
     return this.#request?.answer;
+  }
+
+  /** @param {Request<Answer>} request */
+  async #send(request) {
+    request.isAsking = true;
+    this.content.ariaBusy = request.answer ? "true" : null;
+    const outcome = await this.ask(request.path).then(
+      (answer) => ({ answer, answeredAt: new Date(), failure: undefined }),
+      (failure) => ({ answer: undefined, failure: failure ?? {} }),
+    );
+    if (request !== this.#request) return; // Nothing shows it by now.
+    this.content.ariaBusy = null;
+    // Drawing the same again would lose a click that is under way.
+    const isSame =
+      request.answer && JSON.stringify(request.answer) === JSON.stringify(outcome.answer);
+    Object.assign(request, outcome, { isAsking: false });
+    if (!isSame) this.requestUpdate();
+    if (outcome.failure?.status !== 401) return;
+    for (const other of onThePage) {
+      if (other.apiBase !== this.apiBase || !other.#request?.answer) continue;
+      Object.assign(other.#request, outcome);
+      other.requestUpdate();
+    }
   }
 
   /**
@@ -130,7 +180,13 @@ export class AdminElement extends ApiElement {
 
   /** @param {Failure | undefined} failure */
   #standIn(failure) {
-    if (failure) return failureView(failure, this.say, () => this.refresh());
+    if (failure)
+      return failureView(
+        failure,
+        this.say,
+        () => this.refresh(),
+        (name) => this.labelOf(name),
+      );
     return h("p", { part: "state", role: "status", class: "muted" }, this.say("loading"));
   }
 }

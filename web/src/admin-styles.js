@@ -13,11 +13,12 @@ a { color: var(--accent); text-underline-offset: 2px }
 small { font-size: 12px; font-weight: 400; color: var(--muted) }
 .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px }
 .stack:focus { outline: none }
+.stack[aria-busy=true] { opacity: .5 }
 [part~=card] {
   display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 12px; padding: 20px;
   background: var(--surface); border: 1px solid var(--border); border-radius: calc(var(--radius) * 1.5);
 }
-[part=warning] { padding: 12px 16px; border: 1px solid var(--down); border-inline-start-width: 4px; border-radius: var(--radius) }
+[part=warning], [part=unapplied] { padding: 12px 16px; border: 1px solid var(--down); border-inline-start-width: 4px; border-radius: var(--radius) }
 [part=links] { display: flex; flex-wrap: wrap; gap: 0 20px }
 [part=links] > * { padding-block: 2px }
 [part=headline] { color: var(--muted) }
@@ -52,7 +53,13 @@ form .fields { margin-top: 6px }
 label { display: block; font-size: 12px; color: var(--muted); margin-bottom: 2px }
 input, select { width: 100%; height: 34px; padding: 0 8px; font: inherit; color: inherit;
   background: var(--surface); border: 1px solid var(--border); border-radius: var(--radius) }
-form button { color: var(--surface); background: var(--accent); border-color: transparent }`;
+form p { flex-basis: 100% }
+[part=unapplied] { padding-block: 6px; border-color: var(--accent) }
+[aria-invalid=true] { border-color: var(--down) }
+[part=age] { margin: -8px 0 8px; font-size: 12px; text-align: end; color: var(--muted) }
+[part=age] button { height: 24px; padding: 0 6px; border: 0 }
+form button { color: var(--surface); background: var(--accent); border-color: transparent }
+form [type=reset] { margin-inline-start: 8px; color: var(--accent); background: none; border-color: var(--border) }`;
 
 export const PLOT_CSS = `
 figcaption { font-size: 12px; color: var(--muted); margin-bottom: 10px }

@@ -7,6 +7,7 @@ import { h } from "./dom.js";
 import { day, percent, range } from "./format.js";
 import { Links } from "./links.js";
 import { estimateOf, reasonsPlot } from "./plots.js";
+import { addingUpTo } from "./words.js";
 
 const LABELS = {
   title: "How {id} is rated",
@@ -14,7 +15,7 @@ const LABELS = {
   thisMonth: "This month",
   lastMonth: "Last month",
   weeks: "{first} to {last}",
-  headline: "rated down ({range}, n={n})",
+  headline: "rated down (likely {range}, n={n})",
   tooFewThumbs: "{down} down of n={n}. A rate needs {minimum} thumbs.",
   tooFewPeople: "Fewer than {people} people have rated it, not counting you.",
   worse: "It is rated worse than last month.",
@@ -23,9 +24,10 @@ const LABELS = {
   uncompared: "There are too few thumbs to compare the two months.",
   reasons: "Reasons for a down",
   noReasons: "No reason was given by {people} people or more.",
+  unlisted: "None, or too rare to show",
   zone: "Weeks run from Monday to Sunday, in {zone}.",
   privacy:
-    "To keep raters private, this counts completed weeks only, leaves out your own thumbs, and shows nothing that comes from fewer than {people} people.",
+    "To keep raters private, this counts completed weeks only, leaves out your own thumbs, counts only each person's first {most} of a month, and shows nothing that comes from fewer than {people} people.",
 };
 
 const CSS = `${PLOT_CSS}
@@ -85,7 +87,7 @@ function reportView(report, say) {
         {},
         say("zone", { zone: report.timezone ?? "UTC" }),
         " ",
-        say("privacy", { people }),
+        say("privacy", { people, most: report.mostThumbsEach }),
       ),
     ),
   ];
@@ -109,7 +111,12 @@ function monthView(name, month, { fewestPeople: people, minimumN: minimum }, say
     heading,
     h("p", { part: "headline" }, headline),
     Object.keys(reasons).length
-      ? reasonsPlot(say("reasons"), reasons, new Links(null), say)
+      ? reasonsPlot(
+          say("reasons"),
+          addingUpTo(down ?? 0, reasons, "unlisted"),
+          new Links(null),
+          say,
+        )
       : down && muted(say("noReasons", { people })),
   );
 }

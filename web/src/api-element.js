@@ -118,7 +118,7 @@ export class ApiElement extends Base {
         body: JSON.stringify(body),
       });
       const { ok, status } = response;
-      if (ok) return status === 204 ? null : response.json();
+      if (ok) return status === 204 ? null : headers?.Accept ? response.blob() : response.json();
       const detail = (await response.json().catch(() => null))?.detail;
       throw Object.assign(new Error(`HTTP ${status}`), { status, detail });
     };

@@ -1,6 +1,7 @@
 // The admin console: the elements, and which of them the address asks for.
 // The view is in the address's fragment, so Back, reload and bookmarks work, and no id is sent.
 
+import { AdminElement } from "./admin-element.js";
 import { CARD_CSS, FORM_CSS } from "./admin-styles.js";
 import { AgentFeedback } from "./agent-feedback.js";
 import { ApiElement, register } from "./api-element.js";
@@ -19,6 +20,8 @@ import { zoneParameter } from "./time-zones.js";
 import { dimensionName, WORDS } from "./words.js";
 
 const ROUTE = "/admin/feedback/console";
+// Away from the report, this parameter holds its question, for the way back.
+const OF_REPORT = "_report";
 const NAME = "Feedback console";
 
 const CSS = `${CARD_CSS}${FORM_CSS}
@@ -52,7 +55,7 @@ export class FeedbackConsole extends ApiElement {
   #toAnswers = h("a", {}, "Rated answers");
   #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
   #toIncidents = h("a", {}, "Incidents");
-  #reportQuery = "";
+  #reportQuery = partsOf(location.hash).report ?? "";
   /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
   #zone = {};
   #address = location.hash;
@@ -71,7 +74,7 @@ export class FeedbackConsole extends ApiElement {
     });
     this.#incidents.addEventListener("feedback-incident-closed", () => this.#drops.refresh());
     this.#main.addEventListener("feedback-query", ({ detail }) => {
-      location.hash = addressOf(partsOf(location.hash).path, detail.query);
+      location.hash = this.#keepingReport(addressOf(partsOf(location.hash).path, detail.query));
     });
     history.scrollRestoration = "manual";
     history.replaceState("seen", "");
@@ -171,18 +174,31 @@ export class FeedbackConsole extends ApiElement {
     });
   }
 
+  /** @param {string} address */
+  #keepingReport(address) {
+    const { path, query, report } = partsOf(address);
+    if (report !== null || !this.#reportQuery || /^(dimension\/|$)/.test(path)) return address;
+    return addressOf(
+      path,
+      [query, queryOf({ [OF_REPORT]: this.#reportQuery })].filter(Boolean).join("&"),
+    );
+  }
+
   /** A new view starts at its heading, and Back returns to the link that was followed. */
   #arrive() {
     const from = this.#address;
     const returned = history.state ? this.#left.get(location.hash) : undefined;
     this.#left.set(from, { top: scrollY, to: location.hash });
+    history.replaceState("seen", "", history.state ? null : this.#keepingReport(location.hash));
     this.#address = location.hash;
-    history.replaceState("seen", "");
+    this.#reportQuery = partsOf(location.hash).report ?? "";
     this.update();
-    // These change by themselves, so an earlier answer is never shown again.
-    for (const one of [this.#rollouts, this.#rollout, this.#incidents]) {
-      if (!one.hidden) one.refresh();
-    }
+    // After the elements have asked for what is new to them.
+    queueMicrotask(() => {
+      for (const one of this.#main.children) {
+        if (one instanceof AdminElement && !one.hidden) one.catchUp();
+      }
+    });
     const { path } = partsOf(location.hash);
     const isSameView = partsOf(from).path === path && path !== "rollouts";
     if (isSameView && this.#main.matches(":focus-within")) return;
@@ -201,7 +217,10 @@ export class FeedbackConsole extends ApiElement {
 /** @param {string} hash */
 function partsOf(hash) {
   const [path, ...rest] = hash.replace(/^#\/?/, "").split("?");
-  return { path, query: rest.join("?") };
+  const parameters = new URLSearchParams(rest.join("?"));
+  const report = parameters.get(OF_REPORT);
+  parameters.delete(OF_REPORT);
+  return { path, query: report === null ? rest.join("?") : `${parameters}`, report };
 }
 
 /** @param {string} hash */

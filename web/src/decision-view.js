@@ -21,6 +21,9 @@ import {
   windowPhrase,
 } from "./words.js";
 
+/** @type {string} */
+const OUR_OWN_SPLIT = "rollout arm";
+
 export const DECISION_LABELS = {
   ...TABLE_LABELS,
   ...GUARDRAIL_LABELS,
@@ -29,8 +32,8 @@ export const DECISION_LABELS = {
   wait: "Wait",
   history: "Day by day",
   historyPlot:
-    "Each bar is where the difference in down rate could be, in points, on all thumbs up to that day. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
-  noHistory: "No day has enough thumbs for an interval yet.",
+    "Each bar is the likely range of the difference in down rate, in points, on all thumbs up to that day. Early bars can run off the chart. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
+  noHistory: "No day has enough thumbs for a likely range yet.",
   marginLine: "margin",
   decision: "Decision",
   difference: "Difference, points",
@@ -41,7 +44,7 @@ export const DECISION_LABELS = {
 export const DECISION_CSS = `${PLOT_CSS}${TABLE_CSS}
 .decided h2 { font-size: 28px; line-height: 1.2; color: var(--tone) }
 [part=sentence] { font-size: 16px }
-.chart { height: 280px }
+.chart { height: 260px; padding-inline-end: 48px; max-width: clamp(320px, var(--days) * 32px, 100%) }
 .zero { stroke: var(--muted) }
 .interval { stroke-width: 4; opacity: .55 }
 circle { stroke: var(--tone) }`;
@@ -65,12 +68,14 @@ export function verdictView(decision, links, say, title = say(decision.decision)
     ],
     say,
   );
-  const scope = [dimensionName(dimension, say), windowPhrase(decision.window, say)];
+  const named = dimension === OUR_OWN_SPLIT ? [] : [dimensionName(dimension, say)];
+  const scope = [...named, windowPhrase(decision.window, say)];
   const body = [
     h("p", { part: "sentence" }, decision.sentence),
     decision.priceNote && muted(decision.priceNote),
     // Beside "Roll it back", a saving would read as advice. The sentence has the dollars.
     saving && decision.decision !== "rollBack" && savingView(saving, say),
+    muted(`${say("marginMeans")} ${say("howToRead")}`),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
     actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
   ];
@@ -89,11 +94,11 @@ export function guardrailsView(decision, say, title = say("guardrails")) {
 export function historyView(decision, links, say, note) {
   const { window, history, marginPoints, dimension, candidate, control } = decision;
   const margin = marginPoints / 100;
-  const bounds = history.flatMap(({ difference }) =>
-    difference ? [difference.low, difference.high] : [],
-  );
-  if (!bounds.length) return card(say("history"), muted(say("noHistory")));
-  const gaps = scale([margin, ...bounds]);
+  const ranges = history.flatMap(({ difference }) => difference ?? []);
+  if (!ranges.length) return card(say("history"), muted(say("noHistory")));
+  // The first days' ranges are so wide that they would flatten the ones that decide.
+  const later = ranges.slice(ranges.length >> 1).flatMap(({ low, high }) => [low, high]);
+  const gaps = scale([margin, ...later]);
   const looks = history.map((look) => ({
     name: day(look.date),
     tone: look.decision,
@@ -105,9 +110,10 @@ export function historyView(decision, links, say, note) {
     grid(gaps, (tick) => `${tick > 0 ? "+" : ""}${Number((tick * 100).toFixed(1))}`),
     horizontal(upward(gaps.share(0)), "zero"),
     horizontal(y, "baseline"),
-    svg("text", { x: 2, y, dy: -4 }, say("marginLine")),
+    svg("text", { x: "100%", y, dx: 6, dy: 4 }, say("marginLine")),
     overTime(looks, gaps),
   );
+  plot.style.setProperty("--days", `${history.length}`);
   const rows = history.map((look, at) => {
     const soFar = links.within(ofDays(dateOf(window.start), look.date, window));
     return [
@@ -123,6 +129,6 @@ export function historyView(decision, links, say, note) {
     say("history"),
     figure(say("historyPlot"), plot),
     note && muted(note),
-    foldedTable(say("history"), columns, rows, say),
+    foldedTable(say("history"), columns, rows.reverse(), say),
   );
 }

@@ -7,7 +7,7 @@ import { register } from "./api-element.js";
 import { h } from "./dom.js";
 import { failureView } from "./failures.js";
 import { moment } from "./format.js";
-import { queryOf } from "./links.js";
+import { actions, queryOf } from "./links.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
 import { REASONS } from "./thumbs-view.js";
@@ -35,10 +35,18 @@ const LABELS = {
   none: "No rated answer matches.",
   noneYet: "No match among the newest answers. There are older ones to look through.",
   more: "Show more",
+  csv: "Download CSV",
+  jsonl: "Download JSON Lines",
+  sameSample: "Link to this sample",
+  sampleHolds:
+    "That link gives the same sample, unless a thumb in its window changes or is judged.",
 };
 
 const CSS = `${ROW_CSS}
-#more { justify-self: start }`;
+#more { justify-self: start }
+[part=links] { align-items: center; gap: 8px 12px }`;
+
+const FILE_TYPES = { csv: "text/csv", jsonl: "application/jsonl" };
 
 /** @typedef {{ pages: Api["ThumbPage"][], isLoading?: boolean, failure?: Failure }} Listing */
 
@@ -84,11 +92,43 @@ export class FeedbackAnswers extends QueryElement {
     else if (asked) this.#zone = { isFilter: folded(asked) !== folded(timezone), inUse: timezone };
   }
 
-  /** @param {string | null} [token] */
-  #path(token) {
+  /** @protected @param {string} query */
+  completed(query) {
+    const asked = Object.fromEntries(new URLSearchParams(query));
+    const window = this.request?.answer?.window;
+    return asked.sample && window ? queryOf(pinned(asked, window)) : query;
+  }
+
+  /** @param {import("./links.js").Parameters} [instead] */
+  #path(instead) {
     const { seed, ...rest } = this.parameters;
-    const query = { limit: PAGE, ...rest, seed: rest.sample && seed, next_token: token };
+    const query = { limit: PAGE, ...rest, seed: rest.sample && seed, ...instead };
     return `/admin/feedback/thumbs?${queryOf(query)}`;
+  }
+
+  /** @param {Api["Window"]} window */
+  #sampleActions(window) {
+    const { say } = this;
+    const same = pinned(this.parameters, window, this.request?.answeredAt);
+    const problem = h("div");
+    const buttons = Object.entries(FILE_TYPES).map(([suffix, type]) => {
+      const download = async () => {
+        if (button.ariaDisabled) return;
+        [button.textContent, button.ariaDisabled] = [say("loading"), "true"];
+        problem.replaceChildren();
+        try {
+          const path = this.#path({ ...same, limit: null });
+          save(await this.client("")("GET", path, undefined, { Accept: type }), `sample.${suffix}`);
+        } catch (failure) {
+          problem.append(failureView(failure ?? {}, say, download));
+        }
+        [button.textContent, button.ariaDisabled] = [say(suffix), null];
+      };
+      const button = Object.assign(h("button", { id: suffix }, say(suffix)), { onclick: download });
+      return button;
+    });
+    const link = this.links.toView("answers", same, say("sameSample"));
+    return h("div", {}, actions(...buttons, link), link && muted(say("sampleHolds")), problem);
   }
 
   /** @param {Listing} listing */
@@ -112,6 +152,7 @@ export class FeedbackAnswers extends QueryElement {
       { part: "card" },
       h("h2", { part: "title" }, thumbs.length ? title : say(hasMore ? "noneYet" : "none")),
       muted(scopePhrases(this.parameters, window, this.#zone, say).join(" · ")),
+      sample?.size && this.#sampleActions(window),
       thumbs.length &&
         h(
           "ol",
@@ -131,7 +172,9 @@ export class FeedbackAnswers extends QueryElement {
     Object.assign(listing, { isLoading: true, failure: undefined });
     this.update();
     try {
-      listing.pages.push(await this.ask(this.#path(listing.pages.at(-1)?.nextToken)));
+      listing.pages.push(
+        await this.ask(this.#path({ next_token: listing.pages.at(-1)?.nextToken })),
+      );
     } catch (failure) {
       listing.failure = failure ?? {};
     }
@@ -143,6 +186,23 @@ export class FeedbackAnswers extends QueryElement {
     const next = this.content.querySelectorAll("li")[shown] ?? this.content.querySelector("button");
     if (hasFocus) next?.focus();
   }
+}
+
+/**
+ * A window that ends now, or later, would hold other thumbs tomorrow.
+ * @param {Record<string, string>} asked @param {Api["Window"]} window @param {Date} [readAt]
+ */
+function pinned(asked, { start, end }, readAt = new Date()) {
+  const endsLater = (asked.from || asked.to) && Date.parse(end) > readAt.getTime();
+  const until = endsLater ? readAt.toISOString() : end;
+  return { ...asked, days: null, from: null, to: null, since: start, until };
+}
+
+/** @param {Blob} file @param {string} name */
+function save(file, name) {
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** @param {HTMLElement[]} zone @param {Say} say */

@@ -1,4 +1,5 @@
 /** @import { Api } from "./types.js" */
+import { muted } from "./admin-element.js";
 import { register } from "./api-element.js";
 import {
   DECISION_CSS,
@@ -9,15 +10,23 @@ import {
   warningsView,
 } from "./decision-view.js";
 import { h } from "./dom.js";
+import { noteFollowed } from "./followed.js";
 import { guardrailFields } from "./guardrails.js";
 import { QueryElement } from "./query-element.js";
-import { applyButton, field } from "./query-form.js";
+import { applyButton, field, option } from "./query-form.js";
 import { hasZoneDimension, zoneField, zoneScope } from "./time-zones.js";
+import { DIMENSION_NAMES, dimensionName } from "./words.js";
 
 const LABELS = {
   ...DECISION_LABELS,
   from: "First day of the rollout",
-  share: "Planned share (optional)",
+  to: "Last day (optional)",
+  dimension: "What differs",
+  control: "Control: what users had",
+  candidate: "Candidate: what is on trial",
+  splitAt: "Split at (for before and after)",
+  prompt: "Say what differs, such as model, name its two sides, and give the first day.",
+  share: "Planned split: the candidate's share",
   sameFirstDay:
     "You can check this every day, as long as the first day stays the same. Bookmark this page.",
 };
@@ -43,17 +52,29 @@ export class FeedbackDecision extends QueryElement {
     const answer = this.answerFor(this.withQuery("/admin/feedback/decision"));
     const latest = (this.#latest = answer ?? this.#latest);
     const takesZone = !hasZoneDimension(latest?.filters ?? {});
+    /** @type {(name: string, attributes?: Record<string, unknown>) => HTMLElement} */
+    const input = (name, attributes) => field(name, say(name), h("input", attributes));
+    const names = DIMENSION_NAMES.map((name) => option(name, dimensionName(name, say)));
     const fields = [
-      field("from", say("from"), h("input", { type: "date", required: "" })),
+      input("dimension", { list: "dimensions", required: "" }),
+      h("datalist", { id: "dimensions" }, names),
+      input("control", { required: "" }),
+      input("candidate", { required: "" }),
+      input("from", { type: "date", required: "" }),
+      ...(parameters.to ? [input("to", { type: "date" })] : []),
       ...(takesZone ? [zoneField(say("timeZoneField"), parameters, latest?.window?.timezone)] : []),
-      field("margin", say("margin"), h("input", { inputmode: "decimal", placeholder: 5 })),
-      field("share", say("share"), h("input", { placeholder: "10%" })),
+      input("margin", { inputmode: "decimal", placeholder: 5 }),
+      input("share", { placeholder: "10%" }),
+      input("splitAt", { placeholder: "2026-12-01 14:30" }),
       ...guardrailFields(latest?.filters ?? {}, say),
       applyButton(say("apply")),
     ];
     this.controls.update(fields, parameters, parameters);
+    if (!this.query && !answer)
+      return this.show(undefined, String, () => h("div", { part: "card" }, muted(say("prompt"))));
     this.show(answer, (decision) => {
       const { window, filters } = decision;
+      if (!parameters.to) noteFollowed(decision, filters, parameters);
       const scope = {
         ...filters,
         ...zoneScope(decision, parameters),

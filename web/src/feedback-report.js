@@ -44,6 +44,9 @@ export class FeedbackReport extends QueryElement {
     if (!this.isConnected) return;
     const { say, parameters } = this;
     const report = this.#report ?? this.answerFor(this.withQuery("/admin/feedback/fleet"));
+    this.controls.form.hidden = Boolean(this.#report);
+    if (!this.#report)
+      updateControls(this.controls, parameters, report?.window ? report : this.#latest, say);
     this.show(report, (report) => {
       const context = reportContext(
         report,
@@ -59,8 +62,6 @@ export class FeedbackReport extends QueryElement {
       this.#latest = report;
       return view;
     });
-    this.controls.form.hidden = Boolean(this.#report);
-    if (!this.#report) updateControls(this.controls, parameters, this.#latest, say);
   }
 
   /** Asked for again with each report. @param {Report} report */

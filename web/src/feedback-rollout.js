@@ -37,7 +37,7 @@ const LABELS = {
   allCandidate: "Everyone gets the candidate.",
   allControl: "Everyone gets control.",
   follows:
-    "It follows {candidate} against {control} in {dimension}. Something else assigns them, so it tells and cannot act.",
+    "It follows {candidate} against {control} in {dimension}. Something else splits users between them, so it tells and cannot act.",
   advises: "It only advises. Nothing changes until a person acts.",
   inStage: "In this stage, the candidate has given {ours} answers, and control {theirs}.",
   saved: "So far it has {saved}, on n={n} answers up to {asOf}. That is an estimate.",
@@ -80,7 +80,7 @@ const LABELS = {
   "effect.keep": "Everyone gets the candidate, and no step watches it any more.",
   "effect.roll-back": "Everyone gets control, and this run ends.",
   "effect.followed":
-    "Something else assigns its arms, so this changes only what is recorded and told.",
+    "Something else splits its users, so this changes only what is recorded and told.",
 };
 
 const CSS = `${DECISION_CSS}${CONFIRMATION_CSS}
@@ -228,7 +228,11 @@ function termsView(terms, endsBy, say) {
     ["endsBy", moment(endsBy, terms.timeZone)],
   ];
   const given = rows.filter(([, value]) => value);
-  return card(say("terms"), facts(given.map(([label, value]) => [say(label), value])));
+  return card(
+    say("terms"),
+    facts(given.map(([label, value]) => [say(label), value])),
+    muted(`${say("marginMeans")} ${say("guardMarginMeans")}`),
+  );
 }
 
 /** @param {Api["Rollout"]} rollout @param {Say} say */

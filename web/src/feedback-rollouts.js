@@ -8,6 +8,7 @@ import { CONFIRMATION_CSS, confirmed } from "./confirmation.js";
 import { h } from "./dom.js";
 import { moment } from "./format.js";
 import { GUARDRAIL_LABELS } from "./guardrails.js";
+import { actions } from "./links.js";
 import { FORM_LABELS, RolloutForm } from "./rollout-form.js";
 import {
   ROLLOUT_LABELS,
@@ -25,11 +26,12 @@ const LABELS = {
   all: "All rollouts",
   none: "None has been started yet.",
   since: "Since",
+  byHand: "Compare two sides day by day, with no rollout",
   soFar: "So far",
   total: "In all, the kept ones {saved} (n={n}). That is an estimate.",
   startQuestion: "Start {name}?",
   startEffect: "Within 30 seconds, the first stage's share of users get the candidate.",
-  followEffect: "It judges the two arms and tells you. It changes nothing for users.",
+  followEffect: "It judges the two and tells you. It changes nothing for users.",
 };
 
 const CSS = `${FORM_CSS}${TABLE_CSS}${CONFIRMATION_CSS}
@@ -91,6 +93,7 @@ function listView({ rollouts, savedUsd, savedN, warnings }, links, say) {
       rows.length ? scrollingTable(say("all"), columns, rows, say) : muted(say("none")),
       savedUsd !== null &&
         h("p", {}, say("total", { saved: savedWords(savedUsd, say), n: savedN })),
+      actions(links.toView("rollout", {}, say("byHand"))),
     ),
   ];
 }

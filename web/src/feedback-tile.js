@@ -6,7 +6,7 @@ import { register } from "./api-element.js";
 import { h } from "./dom.js";
 import { count, dollars, moment, percent } from "./format.js";
 import { actions, linkToHost } from "./links.js";
-import { armMeaning, armName } from "./words.js";
+import { addingUpTo, armMeaning, armName } from "./words.js";
 
 const LABELS = {
   title: "Feedback",
@@ -25,6 +25,7 @@ const LABELS = {
   unjoined: "No cost record",
   reasons: "Reasons",
   noReasons: "none given",
+  unknownReason: "Not known",
   retried: "Retries",
   rework: "Rework cost",
   atLeast: "at least {usd}",
@@ -130,12 +131,15 @@ function profileView(profile, say) {
   ];
 }
 
-/** The host's own total comes first, because it outlasts the cost rows. @param {Api["Profile"]} profile @param {Say} say */
+/**
+ * The host's own total outlasts the cost rows, but it counts an unknown cost as 0.
+ * @param {Api["Profile"]} profile @param {Say} say
+ */
 function sessionCost({ session, feedback }, say) {
-  if (typeof session?.totalCost === "number") return dollars(session.totalCost);
-  if (feedback.sessionCostUsd == null) return say("notTracked");
-  const usd = dollars(feedback.sessionCostUsd);
-  return feedback.sessionCostIncomplete ? say("atLeast", { usd }) : usd;
+  const { sessionCostUsd, sessionCostIncomplete } = feedback;
+  const known = (typeof session?.totalCost === "number" && session.totalCost) || sessionCostUsd;
+  if (known == null || (!known && sessionCostIncomplete)) return say("notTracked");
+  return sessionCostIncomplete ? say("atLeast", { usd: dollars(known) }) : dollars(known);
 }
 
 /** @param {Api["SessionFeedback"]} feedback @param {boolean} detailed @param {Say} say */
@@ -164,8 +168,10 @@ function turnClasses(feedback, detailed, say) {
  * Without details a zero means unknown, and anything else is the host's own figure.
  * @param {Api["SessionFeedback"]} feedback @param {boolean} detailed @param {Say} say @returns {Row[]}
  */
-function consequences({ reasons, retried, reworkUsd, reworkIncomplete }, detailed, say) {
-  const given = Object.entries(reasons).map(([code, times]) => `${say(code)} ${count(times)}`);
+function consequences({ down, reasons, retried, reworkUsd, reworkIncomplete }, detailed, say) {
+  const rest = detailed ? "unspecified" : "unknownReason";
+  const all = detailed || Object.keys(reasons).length ? addingUpTo(down, reasons, rest) : {};
+  const given = Object.entries(all).map(([code, times]) => `${say(code)} ${count(times)}`);
   /** @type {Row[]} */
   const rows = [
     [say("reasons"), given.join(" · ") || say(detailed ? "noReasons" : "notTracked")],

@@ -11,7 +11,7 @@ import { inPoints } from "./words.js";
 export const GUARDRAIL_LABELS = {
   guardrails: "Guardrails",
   guardrailsMean:
-    "Counted on every answer, rated or not. One is breached when its whole interval is above the guardrail margin, in points: {margin}.",
+    "Guardrails count every answer, rated or not. One is breached when it is surely worse by more than {margin} in every 100 answers, which is the guardrail margin.",
   guardrail: "Answers",
   guardedDifference: "Difference, points",
   guardedStatus: "Status",

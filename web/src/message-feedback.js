@@ -137,7 +137,7 @@ export class MessageFeedback extends ApiElement {
     const path = `/messages/${ids.messageId}/feedback`;
     rating.announce = () => this.#emit("feedback-change", { ...ids, feedback: rating.saved });
     rating.write = ({ thumb, at }) =>
-      send(thumb ? "PUT" : "DELETE", path, thumb ?? undefined, { "X-Clicked-At": at });
+      send(thumb ? "PUT" : "DELETE", path, thumb ?? undefined, { "X-Clicked-At": `${at}` });
     return rating;
   }
 

@@ -188,7 +188,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List or sample the rated answers behind a figure */
+        /**
+         * List or sample the rated answers behind a figure
+         * @description With `sample`, `Accept` can ask for a file.
+         */
         get: operations["list_thumbs"];
         put?: never;
         post?: never;
@@ -363,6 +366,12 @@ export interface components {
              * @default 5
              */
             fewestPeople?: number;
+            /**
+             * Mostthumbseach
+             * @description Only so many of a person's first in a month count.
+             * @default 5
+             */
+            mostThumbsEach?: number;
             /** Minimumn */
             minimumN: number;
             /**
@@ -408,10 +417,14 @@ export interface components {
             difference: components["schemas"]["Difference"] | null;
             /**
              * Verdict
+             * @description From the raw comparison, so it can point the wrong way. Use the findings.
              * @enum {string}
              */
             verdict: "reference" | "worse" | "better" | "noWorse" | "unclear";
-            /** Thumbsneeded */
+            /**
+             * Thumbsneeded
+             * @description With unclear: roughly how many more, if the rates hold.
+             */
             thumbsNeeded: number | null;
             /** @default null */
             traffic?: components["schemas"]["Traffic"] | null;
@@ -594,6 +607,7 @@ export interface components {
         Caution: {
             /**
              * Code
+             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort, snapshot: something was not read. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
              * @enum {string}
              */
             code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
@@ -696,7 +710,10 @@ export interface components {
         };
         /** DataCoverage */
         DataCoverage: {
-            /** Feedback */
+            /**
+             * Feedback
+             * @description False with neither rows nor counters. Show not tracked, and not 0.
+             */
             feedback: boolean;
             /**
              * Feedbackdetails
@@ -773,6 +790,7 @@ export interface components {
              * @description Kept, though surely worse, by less than the margin.
              */
             slightlyWorse: boolean;
+            /** @description With rollBack, it is what rolling back will cost. */
             saving: components["schemas"]["Saving"] | null;
             /**
              * Daysneeded
@@ -942,7 +960,10 @@ export interface components {
             difference: components["schemas"]["Difference"] | null;
             /** @description With every thumb counted alike. */
             rawDifference: components["schemas"]["Difference"] | null;
-            /** Within */
+            /**
+             * Within
+             * @description The dimensions that were held equal.
+             */
             within: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period")[];
             /**
              * Reversed
@@ -951,6 +972,7 @@ export interface components {
             reversed: boolean;
             /** Reversedby */
             reversedBy: ("mix" | "heavyRaters" | "time") | null;
+            /** @description Null with the warning unpriced, or with too few known costs. */
             saving: components["schemas"]["Saving"] | null;
             ofArm: components["schemas"]["Compared"];
             ofReference: components["schemas"]["Compared"];
@@ -1095,23 +1117,30 @@ export interface components {
             /** Meancostusd */
             meanCostUsd: number | null;
             ratedShare: components["schemas"]["TrafficRate"] | null;
+            /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
             continueRate: components["schemas"]["TrafficRate"] | null;
             retryRate: components["schemas"]["TrafficRate"] | null;
             /** Retries */
             retries: number;
-            /** Reworkusd */
+            /**
+             * Reworkusd
+             * @description A replacement counts for the arm whose answer it replaced.
+             */
             reworkUsd: number | null;
             /**
              * Reworkincomplete
              * @description Part of the rework has no known cost.
              */
             reworkIncomplete: boolean;
-            /** Asof */
+            /**
+             * Asof
+             * @description Traffic stops here, up to a day ago.
+             */
             asOf: string;
             /**
              * Totalusd
-             * @description All known spend in the window.
+             * @description All known spend in the window. Check this against the bill.
              */
             totalUsd: number | null;
             apart: components["schemas"]["SpendApart"];
@@ -1581,6 +1610,7 @@ export interface components {
         Obstacle: {
             /**
              * Code
+             * @description cutShort: the first days were not read. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
              * @enum {string}
              */
             code: "cutShort" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
@@ -1815,7 +1845,7 @@ export interface components {
             /** Recent */
             recent: components["schemas"]["Recent"][];
             stageTraffic: components["schemas"]["StageTraffic"] | null;
-            /** @description If it is kept, and there is a snapshot. */
+            /** @description If it is kept, and there is a snapshot. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
@@ -1910,12 +1940,12 @@ export interface components {
             high: number;
             /**
              * Permonthusd
-             * @description Over 30 days, at the arm's pace in the last seven whole days.
+             * @description Over 30 days, at the arm's pace in the last seven whole days. Null before its first whole day, and for rated answers, which show no volume.
              */
             perMonthUsd: number | null;
             /**
              * Permonthifallusd
-             * @description The same, if the arm also gave the reference's answers.
+             * @description The same, if the arm also gave the reference's answers. Null if that would turn a saving into a loss, or the other way round.
              */
             perMonthIfAllUsd: number | null;
             /**
@@ -1933,7 +1963,10 @@ export interface components {
         };
         /** SessionFeedback */
         SessionFeedback: {
-            /** Up */
+            /**
+             * Up
+             * @description From the thumb rows. With none, or if they cannot be read, from the counters.
+             */
             up: number;
             /** Down */
             down: number;
@@ -1941,9 +1974,15 @@ export interface components {
             byTurnClass: {
                 [key: string]: components["schemas"]["UpDown"];
             } | null;
-            /** Unjoined */
+            /**
+             * Unjoined
+             * @description Thumbs with no turn, and all that come from the counters.
+             */
             unjoined: number;
-            /** Untracked */
+            /**
+             * Untracked
+             * @description Thumbs whose turn has no class. With the classes and unjoined, that is all of them.
+             */
             untracked: number;
             /** Reasons */
             reasons: {
@@ -1953,6 +1992,7 @@ export interface components {
             retried: number;
             /** Reworkusd */
             reworkUsd: number | null;
+            /** @description In distinct messages. Null with no signals. */
             implicit: components["schemas"]["Implicit"] | null;
             /**
              * Reworkincomplete
@@ -1960,7 +2000,10 @@ export interface components {
              * @default false
              */
             reworkIncomplete?: boolean;
-            /** @default null */
+            /**
+             * @description What the host's judge has put on the thumbs.
+             * @default null
+             */
             evaluations?: components["schemas"]["Evaluations"] | null;
             /**
              * Unjoineddown
@@ -2065,6 +2108,7 @@ export interface components {
         SnapshotState: {
             /**
              * Status
+             * @description Unless ok, thumbs come from the index and there is no traffic. partial: a segment or an own dimension is lacking. stale: a segment is over 36 hours old. unavailable: refused, too slow, another table's, or a newer format.
              * @enum {string}
              */
             status: "ok" | "missing" | "partial" | "stale" | "damaged" | "unavailable";
@@ -2167,7 +2211,7 @@ export interface components {
             /** Recent */
             recent: components["schemas"]["Recent"][];
             stageTraffic: components["schemas"]["StageTraffic"] | null;
-            /** @description If it is kept, and there is a snapshot. */
+            /** @description If it is kept, and there is a snapshot. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
@@ -2290,12 +2334,16 @@ export interface components {
             /** Meancostusd */
             meanCostUsd: number | null;
             ratedShare: components["schemas"]["TrafficRate"] | null;
+            /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
             continueRate: components["schemas"]["TrafficRate"] | null;
             retryRate: components["schemas"]["TrafficRate"] | null;
             /** Retries */
             retries: number;
-            /** Reworkusd */
+            /**
+             * Reworkusd
+             * @description A replacement counts for the arm whose answer it replaced.
+             */
             reworkUsd: number | null;
             /**
              * Reworkincomplete
@@ -3353,6 +3401,8 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ThumbPage"];
+                    "text/csv": string;
+                    "application/jsonl": string;
                 };
             };
             /** @description Not signed in. */

@@ -36,7 +36,7 @@ export const rateScale = (rates) => scale([0.05, ...rates.map(({ high }) => high
 /** @param {number} share */
 export const across = (share) => `${share * 100}%`;
 /** @param {number} share */
-export const upward = (share) => across(1 - share);
+export const upward = (share) => across(1 - Math.min(Math.max(share, 0), 1));
 
 /** @param {string} y @param {string} kind */
 export const horizontal = (y, kind) =>
@@ -94,11 +94,13 @@ export function overTime(periods, values) {
           { class: tone },
           svg("title", {}, `${name}: ${title}`),
           whisker(x, estimate, values),
-          svg("circle", {
-            cx: x,
-            cy: upward(values.share(estimate.value)),
-            r: periods.length > 60 ? 1.5 : 3,
-          }),
+          values.share(estimate.value) >= 0 &&
+            values.share(estimate.value) <= 1 &&
+            svg("circle", {
+              cx: x,
+              cy: upward(values.share(estimate.value)),
+              r: periods.length > 60 ? 1.5 : 3,
+            }),
         ),
     ];
   });

@@ -29,9 +29,8 @@ export function updateControls(controls, asked, report, say) {
       h("div", { class: "fields" }, otherFields(asked, report, say)),
     ),
   ];
-  controls.update(fields, { days: days ?? (from || to ? "" : DEFAULT_DAYS), ...asked });
   controls.form.onchange = () => showDates(controls);
-  showDates(controls);
+  controls.update(fields, { days: days ?? (from || to ? "" : DEFAULT_DAYS), ...asked });
 }
 
 /** @param {Values} asked @param {Report | undefined} report @param {Say} say */
@@ -46,7 +45,7 @@ function otherFields(asked, report, say) {
   // A report names the deployer's own filters. Before it has come, the query may.
   const { days, from, to, timeZone, splitAt, baseline, margin, ...rest } = asked;
   const { guardMargin, slowAfterMs, ...filters } = rest;
-  const margins = { type: "number", min: 1, max: 50, step: "any", placeholder: 5 };
+  const margins = { inputmode: "decimal", placeholder: 5 };
   return [
     Object.keys(report?.filters ?? { ...USUAL_FILTERS, ...filters }).map((name) =>
       field(name, dimensionName(name, say), h("select", {}, option("", say("all")), options(name))),
@@ -55,6 +54,7 @@ function otherFields(asked, report, say) {
     field("baseline", say("baseline"), h("select", {}, option("", say("largestArm")), baselines)),
     field("margin", say("margin"), h("input", margins)),
     guardrailFields(report?.filters ?? {}, say),
+    h("p", { class: "muted" }, say("marginMeans"), " ", say("guardMarginMeans")),
   ];
 }
 

@@ -3,6 +3,7 @@
 /** @import { Context } from "./report-view.js" */
 import { muted } from "./admin-element.js";
 import { h } from "./dom.js";
+import { followedTerms } from "./followed.js";
 import { dateOf } from "./format.js";
 import { guardrailTable } from "./guardrails.js";
 import { actions, ofMergedArm } from "./links.js";
@@ -21,11 +22,14 @@ const FIRST_OF_A_KIND = 3;
 const DAY_MS = 86_400_000;
 
 /**
- * The first few that do harm and the first few that are safe. The rest are folded away.
+ * The split that was asked for, the first few that do harm, and the first few that are safe.
+ * The rest are folded away.
  * @param {Api["Finding"][]} findings @param {Context} context @param {boolean} leadsToDimensions
  */
 export function findingsView(findings, context, leadsToDimensions) {
   const { say } = context;
+  const split = findings.filter(({ dimension }) => dimension === "period");
+  findings = findings.filter((one) => !split.includes(one));
   const worse = findings.filter(({ verdict }) => verdict === "worse");
   const safe = findings.filter(({ verdict }) => verdict === "better" || verdict === "noWorse");
   const unclear = findings.filter(({ verdict }) => verdict === "unclear");
@@ -46,7 +50,9 @@ export function findingsView(findings, context, leadsToDimensions) {
       return rest.length && h("details", {}, summary, list(rest));
     },
   );
-  return [list(first), folded, muted(say("oneLook"))];
+  const namesMargin = [...split, ...findings].some(({ sentence }) => sentence?.includes("margin"));
+  const help = muted([say("howToRead"), namesMargin && ` ${say("marginMeans")}`]);
+  return [help, list([...split, ...first]), folded, muted(say("oneLook"))];
 }
 
 /** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
@@ -101,19 +107,22 @@ function guardrailsView(finding, arms, say, isOpen) {
 
 /** @param {Api["Finding"]} finding @param {Context} context */
 function asARollout({ dimension, arm, reference }, { report, asked }) {
-  return {
-    dimension,
-    control: reference,
-    candidate: arm,
+  const sides = { dimension, control: reference, candidate: arm };
+  const terms = {
+    ...sides,
     from: asked.from || firstWholeDay(report.window),
     to: asked.to,
-    margin: asked.margin,
-    guardMargin: asked.guardMargin,
+    margin: report.marginPoints,
+    guardMargin: report.guardMarginPoints,
     slowAfterMs: asked.slowAfterMs,
     splitAt: report.splitAt,
     ...zoneScope(report, asked),
     ...report.filters,
   };
+  // The report's first day moves on each day, and that of a decision must not.
+  const followed = !asked.from && !report.splitAt && followedTerms(sides, report.filters);
+  const askedNow = Object.entries(terms).filter(([name]) => asked[name]);
+  return followed ? { ...followed, ...Object.fromEntries(askedNow) } : terms;
 }
 
 /** @param {Api["Window"]} window */

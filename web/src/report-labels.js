@@ -21,7 +21,7 @@ export const LABELS = {
   traffic: "Every answer",
   trafficOf: "Every answer: {name}",
   trafficUpTo:
-    "Rated or not, up to {moment}. Shares leave out sessions that nobody can rate, and have their 95% interval.",
+    "Rated or not, up to {moment}. Shares leave out sessions that nobody can rate, and have their likely range.",
   answers: "Answers",
   byUsers: "{users} users",
   spend: "Cost",
@@ -48,10 +48,11 @@ export const LABELS = {
   dayByDay: "Follow it day by day",
   compareAll: "Compare all",
   oneLook:
-    "These verdicts hold for one look. To check a rollout every day, follow it day by day. Savings are for the same kind of work and can overlap, so do not add them up.",
+    "If you check this page every day, chance alone will sooner or later show a difference. To check daily, use “Follow it day by day”. Savings are for the same kind of work and can overlap, so do not add them up.",
   lookCloser: "Look closer",
   armCount: "{arms} to compare",
-  rawComparison: "The raw comparison: every thumb counts alike, whatever the kind of work.",
+  rawComparison:
+    "The raw comparison: every thumb counts alike, whatever the kind of work. The findings allow for that.",
   rate: "{rate} down ({range}, n={n})",
   tooFew: "too few thumbs for a rate (n={n})",
   worse: "worse",
@@ -66,15 +67,16 @@ export const LABELS = {
   downCount: "see {down} down",
   judgedCaveat: "The judge sees mostly down-rated answers, so its scores are not of all answers.",
 
-  intervalPlot: "Down rate, with its 95% interval. Dashed: the most rated, or the baseline.",
+  intervalPlot:
+    "Down rate. Each line is its likely range. Dashed: the most rated, or the baseline.",
   costBars: "Grey bars: cost per rated answer.",
   costPlot: "Down rate against cost per rated answer",
   trend: "Daily down rate",
   trendPlot:
-    "By the day of the thumb in {zone}, with its 95% interval. No one counts for more than five thumbs a day. Days below n={minimum} have no rate.",
+    "By the day of the thumb in {zone}. Each line is the likely range. No one counts for more than five thumbs a day. Days below n={minimum} have no rate.",
   weeklyTrend: "Weekly down rate",
   weeklyPlot:
-    "By week in {zone}, because most days have fewer than {minimum} thumbs. With its 95% interval. No one counts for more than five thumbs a week.",
+    "By week in {zone}, because most days have fewer than {minimum} thumbs. Each line is the likely range. No one counts for more than five thumbs a week.",
   capped: "As plotted",
   noTrend: "No week has the {minimum} thumbs that a rate needs. The table has the counts.",
   reasons: "Reasons",
@@ -88,7 +90,7 @@ export const LABELS = {
   up: "Up",
   down: "Down",
   share: "Share",
-  downRate: "Down rate (95%)",
+  downRate: "Down rate (likely range)",
   belowFloor: "n below {minimum}",
   difference: "Difference, points",
   meanCost: "Cost per rated answer",
@@ -97,6 +99,7 @@ export const LABELS = {
   read: "Thumbs read",
   joined: "With a cost record",
   unjoined: "With no cost record, so in no comparison",
+  notRead: "Cost not read, so in no comparison",
   filteredOut: "Left out by filters",
   sessions: "Sessions with thumbs",
 

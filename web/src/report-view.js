@@ -1,4 +1,5 @@
 /** @import { Report } from "./types.js" */
+/** @import { Row } from "./admin-element.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Events } from "./trend-marks.js" */
 /** @import { Links } from "./links.js" */
@@ -173,12 +174,14 @@ function reasons(context) {
 
 /** @param {Context} context */
 function coverageCard({ report: { coverage }, unfiltered, say }) {
+  const notRead = coverage.thumbsOmitted;
   return card(
     say("coverage"),
     facts([
       [say("read"), unfiltered.count(coverage.thumbs)],
       [say("joined"), unfiltered.count(coverage.joined, { joined: true })],
-      [say("unjoined"), unfiltered.count(coverage.unjoined, { joined: false })],
+      [say("unjoined"), unfiltered.count(coverage.unjoined - notRead, { joined: false })],
+      ...(notRead ? [/** @type {Row} */ ([say("notRead"), count(notRead)])] : []),
       [say("filteredOut"), count(coverage.filteredOut)],
       [say("sessions"), count(coverage.sessionsWithFeedback)],
     ]),

@@ -5,17 +5,17 @@
 import { card, muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
 import { queryOf } from "./links.js";
-import { field, option } from "./query-form.js";
+import { field, option, typedIn } from "./query-form.js";
 
 const PAUSE_MS = 600; // The route takes two requests a second.
 
 export const FORM_LABELS = {
   startOne: "Start a rollout",
   startHelp:
-    "The name is the one that your app gives to choose. The margin is how many points more down thumbs you would accept. The terms cannot be changed later.",
+    "The name is the one that your app gives to choose. The candidate is what you try, and control is what users get today. The margin is how many more down thumbs in every 100 you would accept. The terms cannot be changed later.",
   name: "Name",
   moreTerms: "Guardrails and filters",
-  following: "Follow arms that something else assigns",
+  following: "Follow a split that something else makes",
   dimension: "Dimension",
   control: "Control",
   candidate: "Candidate",
@@ -65,8 +65,7 @@ export class RolloutForm {
 
   /** Leaves out what is empty. @returns {Record<string, string>} */
   #typed() {
-    const all = [...new FormData(this.#form)].map(([name, value]) => [name, `${value}`.trim()]);
-    return Object.fromEntries(all.filter(([, value]) => value));
+    return Object.fromEntries(Object.entries(typedIn(this.#form)).filter(([, value]) => value));
   }
 
   #planSoon() {

@@ -32,7 +32,7 @@
 
 /**
  * @typedef {(url: string, init: RequestInit) => Promise<Response>} Fetch
- * @typedef {(method: string, path: string, body?: object, headers?: object) => Promise<any>} Send
+ * @typedef {(method: string, path: string, body?: object, headers?: Record<string, string>) => Promise<any>} Send
  * @typedef {Record<string, string>} Labels
  * @typedef {number | string} MessageId
  */

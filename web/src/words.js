@@ -58,8 +58,14 @@ export const WORDS = {
   judgedScores: "Judge: {scores}",
   differenceValue: "{value} ({low} to {high})",
   margin: "Margin (points)",
+  howToRead:
+    "n is the number of thumbs. A point is one more down thumb in every 100. Figures in brackets after a difference are its likely range.",
+  marginMeans: "The margin is how many more down thumbs in every 100 you would accept.",
+  guardMarginMeans: "The guardrail margin is the same for answers that fail or are slow.",
   timeZoneField: "Time zone",
 };
+
+export const DIMENSION_NAMES = Object.keys(DIMENSIONS);
 
 /** The deployer's own have no label. @param {string} name @param {Say} say */
 export const dimensionName = (name, say) => (Object.hasOwn(DIMENSIONS, name) ? say(name) : name);
@@ -100,6 +106,12 @@ export const filterPhrases = (filters, say) =>
  */
 export const sideCounts = (sides, say) =>
   sides.map(([name, n]) => h("span", {}, sayWith(say, "side", { name, n })));
+
+/** @param {number} down @param {Record<string, number>} reasons @param {string} rest Its label. */
+export function addingUpTo(down, reasons, rest) {
+  const left = Object.values(reasons).reduce((sum, times) => sum - times, down);
+  return left > 0 ? { ...reasons, [rest]: left } : reasons;
+}
 
 /** @param {Api["Difference"]} difference */
 export const inPoints = ({ value, low, high }) => ({

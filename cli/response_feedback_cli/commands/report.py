@@ -19,7 +19,7 @@ from response_feedback_cli.commands.options import (
     settings_from,
     table_from,
 )
-from response_feedback_cli.output import writing
+from response_feedback_cli.output import check_folder, writing
 from response_feedback_cli.progress import showing_progress
 from response_feedback_cli.report_html import standalone_page
 from response_feedback_cli.report_markdown import as_code, summary
@@ -53,6 +53,8 @@ def run(arguments: Namespace) -> None:
     printed = [flag for flag, target in targets.items() if target == "-"]
     if len(printed) > 1:
         raise InvalidInput(f"With {printed[0]}, give {printed[1]} a file name.")
+    for target in filter(None, targets.values()):
+        check_folder(target)  # Before the long read.
     question = question_from(arguments)
     with showing_progress() as progress:
         fleet = fleet_from(arguments, progress)

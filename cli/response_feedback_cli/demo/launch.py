@@ -98,6 +98,7 @@ def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
     return f"""\
 The demo is at {url}/ and all its data is synthetic. Ctrl+C stops it.
 The admin console is at {url}{CONSOLE}
+To be an agent's author, or a user who is no admin, open {url}/author.html
 
 # Put a thumb on a message, and see it on reload
 curl {write} -X PUT -H 'Content-Type: application/json' \

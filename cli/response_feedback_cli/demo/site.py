@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -13,6 +14,7 @@ from response_feedback.jobs import GET_CONSOLE
 from response_feedback.pages.scripts import web_folder
 from response_feedback.thumbs.thumb import SESSION_ID_PATTERN
 from response_feedback_cli.demo.conversations import Conversations
+from response_feedback_cli.demo.stand_in_host import APP_ROLES
 
 TRIAL_USER = "user-1"
 CONSOLE = f"/try/api{GET_CONSOLE.path}"
@@ -30,12 +32,19 @@ def site(gateway: Flask, host: Flask, conversations: Conversations) -> WSGIAppli
         path = environ["PATH_INFO"]
         if match := re.match(f"/sessions/({SESSION_ID_PATTERN})/", path):
             conversations.start(TRIAL_USER, match[1], "Started by another app")
-        environ.pop("HTTP_COOKIE", None)
         is_for_admins = path.startswith(("/admin/", "/feedback/agents/"))
-        environ["HTTP_AUTHORIZATION"] = f"BFF {'admin' if is_for_admins else TRIAL_USER}"
+        return api_as("admin" if is_for_admins else TRIAL_USER, environ, start_response)
+
+    def api_as(
+        user_id: str, environ: WSGIEnvironment, start_response: StartResponse
+    ) -> Iterable[bytes]:
+        environ.pop("HTTP_COOKIE", None)
+        environ["HTTP_AUTHORIZATION"] = f"BFF {user_id}"
         return api(environ, start_response)
 
-    return DispatcherMiddleware(_pages(), {"/api": api, "/try/api": trial_api, "/host-api": host})
+    mounts: dict[str, WSGIApplication] = {"/api": api, "/try/api": trial_api, "/host-api": host}
+    mounts |= {f"/as/{user_id}/api": partial(api_as, user_id) for user_id in APP_ROLES}
+    return DispatcherMiddleware(_pages(), mounts)
 
 
 def _pages() -> Flask:

@@ -1,14 +1,14 @@
 """One joined, content-free line per thumb, written as it is read."""
 
-import csv
-import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import TextIO
 
 from pydantic import ConfigDict
 
-from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of, last_columns
+from response_feedback.analysis.browse import files
+from response_feedback.analysis.browse.files import write_jsonl as write_jsonl
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
 from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.analysis.browse.service import ThumbList
 from response_feedback.analysis.load.budget import UNLIMITED
@@ -17,8 +17,6 @@ from response_feedback.model import Output, with_fields
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageId, Reason, Value
 from response_feedback_cli.progress import Progress
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @with_fields(FACTS_AND_SCORES)
@@ -46,26 +44,10 @@ def export_lines(table: Table, question: Question, progress: Progress) -> Iterat
         yield ExportLine(rater=rater, **fields_of(answer, question))
 
 
-def write_jsonl(lines: Iterable[Output], output: TextIO) -> None:
-    output.writelines(f"{line.model_dump_json()}\n" for line in lines)
-
-
 def write_csv(
     lines: Iterable[Output],
     output: TextIO,
     own: Iterable[str] = (),
     shape: type[Output] = ExportLine,
 ) -> None:
-    output.write("\N{BYTE ORDER MARK}")  # Without it, Excel misreads UTF-8.
-    writer = csv.writer(output)
-    writer.writerow(
-        [*(one.serialization_alias for one in shape.model_fields.values()), *last_columns(own)]
-    )
-    writer.writerows(map(_as_text, line.model_dump(mode="json").values()) for line in lines)
-
-
-def _as_text(cell: object) -> object:
-    if isinstance(cell, dict):
-        return json.dumps(cell)
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    files.write_csv(lines, output, own, shape)

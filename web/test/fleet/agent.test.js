@@ -16,7 +16,7 @@ async function shown(t, user, json) {
 test("an author sees the rate with its interval and n, and the reasons", async (t) => {
   const page = await shown(t, "user-1");
   const thisMonth = await page.locator("[part=month]").first().innerText();
-  assert.match(thisMonth, /\d+% rated down \(\d+–\d+%, n=[\d,]+\).*Wrong\s+\d+/s);
+  assert.match(thisMonth, /\d+% rated down \(likely \d+–\d+%, n=[\d,]+\).*Wrong\s+\d+/s);
   assert.equal(await page.getByRole("link").count(), 0);
 });
 

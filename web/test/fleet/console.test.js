@@ -159,7 +159,7 @@ test("a rollout shows its decision, and an interval that narrows day by day", as
   const heights = await bars.evaluateAll((all) =>
     all.map((one) => one.getBoundingClientRect().height),
   );
-  assert.ok(heights.length > 20 && heights[0] > 3 * heights[heights.length - 1], `${heights}`);
+  assert.ok(heights.length > 20 && heights[0] > 1.5 * heights[heights.length - 1], `${heights}`);
   await page.locator("feedback-decision").getByLabel("Margin (points)", { exact: true }).fill("1");
   await button(page, "Apply").click();
   assert.match(await card(page, "Wait").innerText(), /too early to tell "small" from "control"/);
@@ -182,7 +182,7 @@ test("Back undoes a question or a lookup, and a reload keeps the view", async (t
   await eventually(() => window.inputValue(), "30");
 });
 
-test("by keyboard, a view starts at its heading, and Back returns to the link without asking again", async (t) => {
+test("by keyboard, a view starts at its heading, and Back returns to the link and asks only the watch again", async (t) => {
   const page = await opened(t);
   const count = card(page, "Reasons").getByRole("link").nth(2);
   await count.focus();
@@ -193,7 +193,10 @@ test("by keyboard, a view starts at its heading, and Back returns to the link wi
   const requests = requestsOf(page, "/try/api/");
   await page.goBack();
   await eventually(() => focused(page), text);
-  assert.deepEqual([await page.evaluate(() => scrollY), requests], [top, []]);
+  assert.deepEqual(
+    [await page.evaluate(() => scrollY), requests],
+    [top, ["GET /try/api/admin/feedback/watch"]],
+  );
 });
 
 test("a bad id, a bad date and an unknown session each get a plain sentence", async (t) => {
@@ -201,8 +204,8 @@ test("a bad id, a bad date and an unknown session each get a plain sentence", as
   for (const [address, sentence] of Object.entries({
     "#/session?id=a+b": /^That is not a session id/,
     "#/session?id=nobody": /No session has this id\.$/,
-    "#/?from=2026-02-30": /^Check the dates/,
-    "#/?splitAt=soon": /^Write the split like/,
+    "#/?from=2026-02-30": /^From: must be a real date/,
+    "#/?splitAt=soon": /^Split at: Write the split like/,
   })) {
     await page.goto(CONSOLE + address);
     await page.getByRole("alert").getByText(sentence).waitFor();

@@ -94,5 +94,5 @@ test("the time after which an answer is slow goes from the report to its rollout
   await decision.getByRole("row", { name: /^Slow \d.* holds$/ }).waitFor();
   await decision.getByLabel("Slow after").fill("soon");
   await button(decision, "Apply").click();
-  assert.match(await decision.getByRole("alert").innerText(), /like 8000, or like 8s/);
+  assert.match(await decision.getByRole("alert").innerText(), /^Slow after \(ms\): .*such as 8s/);
 });

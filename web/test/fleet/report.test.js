@@ -276,7 +276,7 @@ test("an empty window says what to try, and a refused one says why", async (t) =
   assert.match(await card(page, "No thumbs in this window").innerText(), /longer window/);
   await control(page, "To").fill("2019-01-01");
   await button(page, "Apply").click();
-  assert.match(await page.getByRole("alert").innerText(), /^Check the dates/);
+  assert.match(await page.getByRole("alert").innerText(), /^From: must not be after the last day/);
 });
 
 test("a filter that matches nothing is named as the cause", async (t) => {

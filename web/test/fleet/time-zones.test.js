@@ -28,7 +28,7 @@ const addresses = (page) =>
 /** Every page of the list in view. @param {Page} page */
 async function thumbsListed(page) {
   await page.getByRole("heading", { name: /newest first/ }).waitFor();
-  const query = page.url().split("?")[1];
+  const query = page.url().split(/\?|&_report/)[1];
   /** @type {Api["ThumbPage"]} */
   const { thumbs } = await api("GET", `/admin/feedback/thumbs?${query}&limit=1000`);
   return thumbs;

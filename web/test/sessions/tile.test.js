@@ -42,7 +42,7 @@ test("it shows the down rate with its n, each class, reasons, retries and rework
     "Digest only": "no thumbs",
     "No document": "2 up · 1 down · 33% of 3",
     "No cost record": "0 up · 1 down · 100% of 1",
-    Reasons: "Wrong 1",
+    Reasons: "Wrong 1 · No reason given 1",
     Retries: "1",
     "Rework cost": "$0.0120",
   });

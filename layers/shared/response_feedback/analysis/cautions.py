@@ -35,7 +35,7 @@ def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -
         yield Caution(
             code="leftOut",
             sentence=f"{left_out.candidate:,} of its {thumbs[0]:,} thumbs were left out, as the "
-            "other arm had no rated answer to the same kind of work at the same time.",
+            "other side had no rated answer to the same kind of work at the same time.",
         )
 
 

@@ -48,7 +48,7 @@ _BY_NAME = {one.declared.name: one.declared for one in _OF_FACTS} | {_PERIOD.nam
 DIMENSIONS = tuple(_BY_NAME)
 # Only a rollout asks about these two. No dimension of a deployer's has a space in its name.
 STAGE = AsDimension("rollout stage", in_words="stage")
-MARKED_ARM = AsDimension("rollout arm", within=(STAGE.name,), reference="control", in_words="arm")
+MARKED_ARM = AsDimension("rollout arm", within=(STAGE.name,), reference="control", in_words="side")
 _BY_NAME |= {one.name: one for one in (STAGE, MARKED_ARM)}
 # By the name of the field that holds the filter.
 FILTERS = {to_snake(one.declared.name): one for one in _OF_FACTS if one.declared.filter_help}

@@ -89,10 +89,12 @@ class Saving(Output):
     low: float = Field(description="Of its 95% interval, by user. Claim none if that spans zero.")
     high: float
     per_month_usd: float | None = Field(
-        description="Over 30 days, at the arm's pace in the last seven whole days."
+        description="Over 30 days, at the arm's pace in the last seven whole days. Null before "
+        "its first whole day, and for rated answers, which show no volume."
     )
     per_month_if_all_usd: float | None = Field(
-        description="The same, if the arm also gave the reference's answers."
+        description="The same, if the arm also gave the reference's answers. Null if that would "
+        "turn a saving into a loss, or the other way round."
     )
     basis: Literal["allAnswers", "ratedAnswers"]
     n: int = Field(description="The arm's answers whose cost is known.")
@@ -122,7 +124,14 @@ class Caution(Output):
         "leftOut",
         "unpriced",
         "mixedModels",
-    ]
+    ] = Field(
+        description="unknownArm, filter: it matches no thumb. split: the traffic is off the "
+        "planned share, by more than chance and a tenth. ratedShare: one arm is rated "
+        "clearly more often. cutShort, snapshot: something was not read. beforeAfter: "
+        "the arms were compared across time. leftOut: over a tenth of the arm had no "
+        "counterpart. unpriced, mixedModels: over a twentieth of an arm's answers "
+        "have no cost, or used several models."
+    )
     sentence: str
 
 
@@ -153,11 +162,16 @@ class Traffic(Output):
     cost_n: int
     mean_cost_usd: float | None
     rated_share: TrafficRate | None
-    copy_rate: TrafficRate | None
+    copy_rate: TrafficRate | None = Field(
+        description="Null if the window has no copy at all, as for continues and retries. An app "
+        "that began to send them part-way shows too low a rate."
+    )
     continue_rate: TrafficRate | None
     retry_rate: TrafficRate | None
     retries: int
-    rework_usd: float | None
+    rework_usd: float | None = Field(
+        description="A replacement counts for the arm whose answer it replaced."
+    )
     rework_incomplete: bool = Field(description="Part of the rework has no known cost.")
 
 
@@ -176,8 +190,10 @@ class SpendApart(Output):
 
 
 class FleetTraffic(Traffic):
-    as_of: str
-    total_usd: float | None = Field(description="All known spend in the window.")
+    as_of: str = Field(description="Traffic stops here, up to a day ago.")
+    total_usd: float | None = Field(
+        description="All known spend in the window. Check this against the bill."
+    )
     apart: SpendApart
     untracked: dict[Dimension, int] = Field(description="Answers that are in no arm.")
 
@@ -186,6 +202,10 @@ SnapshotStatus = Literal["ok", "missing", "partial", "stale", "damaged", "unavai
 
 
 class SnapshotState(Output):
-    status: SnapshotStatus
+    status: SnapshotStatus = Field(
+        description="Unless ok, thumbs come from the index and there is no traffic. partial: a "
+        "segment or an own dimension is lacking. stale: a segment is over 36 hours "
+        "old. unavailable: refused, too slow, another table's, or a newer format."
+    )
     detail: str | None = None
     as_of: str | None = Field(default=None, description="When its oldest segment was swept.")

@@ -196,7 +196,9 @@ class Scope(Asked):
         first = self.from_ or calendar.day_of(calendar.end_of(last)) - (DEFAULT_DAYS - 1) * DAY
         span = calendar.span(first, last)
         if span.start > span.end:
-            raise InvalidInput("from: must not be after to, which is today unless given")
+            raise InvalidInput(
+                "from: must not be after the last day (to), which is today unless given"
+            )
         if span.days > MOST_DAYS:
             raise InvalidInput(f"from: the window must be at most {MOST_DAYS} days")
         return span

@@ -29,19 +29,26 @@ class Implicit(Output):
 
 
 class SessionFeedback(Output):
-    up: int
+    up: int = Field(
+        description="From the thumb rows. With none, or if they cannot be read, from the counters."
+    )
     down: int
     by_turn_class: dict[TurnClass, UpDown] | None
-    unjoined: int
-    untracked: int
+    unjoined: int = Field(description="Thumbs with no turn, and all that come from the counters.")
+    untracked: int = Field(
+        description="Thumbs whose turn has no class. With the classes and unjoined, that is all "
+        "of them."
+    )
     reasons: dict[Reason, int]
     retried: int
     rework_usd: float | None
-    implicit: Implicit | None
+    implicit: Implicit | None = Field(description="In distinct messages. Null with no signals.")
     rework_incomplete: bool = Field(
         default=False, description="Part of the rework has no known cost: reworkUsd is a floor."
     )
-    evaluations: Evaluations | None = None
+    evaluations: Evaluations | None = Field(
+        default=None, description="What the host's judge has put on the thumbs."
+    )
     unjoined_down: int = 0
     untracked_down: int = 0
     session_cost_usd: float | None = Field(
@@ -62,7 +69,9 @@ class SessionSummary(Output):
 
 
 class DataCoverage(Output):
-    feedback: bool
+    feedback: bool = Field(
+        description="False with neither rows nor counters. Show not tracked, and not 0."
+    )
     feedback_details: bool = Field(
         default=False,
         description="Thumb rows were read. Without them, classes, reasons and retries are unknown.",

@@ -37,7 +37,11 @@ class Rollout(Output):
     decision: Decision | None
     recent: list[Recent]
     stage_traffic: StageTraffic | None
-    saved: Saved | None = Field(description="If it is kept, and there is a snapshot.")
+    saved: Saved | None = Field(
+        description="If it is kept, and there is a snapshot. It is the trial's saving for one "
+        "answer, times the last year's answers that carry the mark. Null if the trial "
+        "showed no clear saving."
+    )
     history: list[Change]
     actions: list[Action] = Field(description="What a person can do with it now.")
     unsent_messages: int

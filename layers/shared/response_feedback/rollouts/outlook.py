@@ -1,4 +1,4 @@
-"""The rules of a run: what a check means for it. docs/rollout.md has them in words."""
+"""The rules of a run: what a check means for it. See docs/guides/roll-out.md."""
 
 from datetime import datetime, timedelta
 from typing import Literal

@@ -31,13 +31,13 @@ _NOBODY_TOLD = PlanWarning(
 )
 _NO_SNAPSHOT = PlanWarning(
     code="noSnapshot",
-    sentence="Arms that we do not assign get guardrails only from a snapshot, and none is set "
+    sentence="A split that we do not make gets guardrails only from a snapshot, and none is set "
     "here. Without one, failing answers go unseen. Deploy with allAnswers.",
 )
 _BESIDE_HOST = PlanWarning(
     code="besideHost",
-    sentence="The host does not call choose, so its answers would be in neither arm. "
-    "To follow its own arms, give dimension, control and candidate.",
+    sentence="The host does not call choose, so its answers would be on neither side. "
+    "To follow its own split, give dimension, control and candidate.",
 )
 _WAS_KEPT = PlanWarning(
     code="wasKept",

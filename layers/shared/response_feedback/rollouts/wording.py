@@ -49,7 +49,7 @@ _OUTLOOKS: dict[Outlook, str] = {
     "noAnswers": "No answer in this stage carries its mark. Check that the app calls choose with "
     f"this name, that it has {STATE_TABLE_VARIABLE} and may read that table, and any filters.",
     "wrongSplit": "It is held until its traffic splits as planned.",
-    "tooFewAnswers": f"Each arm needs {LEAST_ANSWERS} answers from {LEAST_USERS} users "
+    "tooFewAnswers": f"Each side needs {LEAST_ANSWERS} answers from {LEAST_USERS} users "
     "in this stage.",
     "firstWeek": "The thumbs say keep. It is kept once it has run for seven days.",
     "snapshot": "The thumbs say keep, but its guardrails wait for a usable snapshot.",
@@ -68,7 +68,7 @@ def hold_words(hours: float) -> str:
 
 def outlook_sentence(run: Run, outlook: Outlook) -> str:
     if outlook == "noAnswers" and run.terms.follows:
-        return "An arm or a filter matches no answer. Check their spelling, and the dimension."
+        return "A side or a filter matches no answer. Check their spelling, and the dimension."
     return _OUTLOOKS[outlook].format(days=run.terms.max_days, hold=hold_words(run.terms.hold_hours))
 
 
@@ -119,7 +119,7 @@ def _effect(run: Run) -> str:
     if follows := run.terms.follows:
         arm = {"kept": follows.candidate, "rolledBack": follows.control}.get(run.state)
         todo = f" Give everyone {quoted(arm)} yourself." if arm else ""
-        return f"Something else assigns its arms, so this service cannot act.{todo}"
+        return f"Something else splits its users, so this service cannot act.{todo}"
     if run.state == "running":
         return f"{share_words(run.share or 0)} of users get the candidate again."
     return f"Everyone now gets {'the candidate' if run.state == 'kept' else 'control'}."

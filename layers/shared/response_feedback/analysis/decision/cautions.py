@@ -80,7 +80,7 @@ def of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
         yield Caution(
             code="split",
             sentence=f"The candidate has {percent(value)} of the {of} (n={share.n:,}), where "
-            f"{percent(planned)} of the traffic was planned. Check how the arms are assigned.",
+            f"{percent(planned)} of the traffic was planned. Check how users are split.",
         )
 
 

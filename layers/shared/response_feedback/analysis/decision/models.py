@@ -51,7 +51,14 @@ class Signs(Output):
 class Obstacle(Output):
     """Why more days would not bring a decision."""
 
-    code: Literal["cutShort", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"]
+    code: Literal[
+        "cutShort", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"
+    ] = Field(
+        description="cutShort: the first days were not read. notBegun, closed: the window is in "
+        "the future, or over. filter, unknownArm: it matches no answer. stopped: an "
+        "arm gets no more answers. leftOut: over half of the candidate's thumbs have "
+        "no counterpart."
+    )
     sentence: str
 
 
@@ -65,7 +72,7 @@ class Decision(Output):
         description="Candidate minus control. Its interval holds however often it is looked at."
     )
     slightly_worse: bool = Field(description="Kept, though surely worse, by less than the margin.")
-    saving: Saving | None
+    saving: Saving | None = Field(description="With rollBack, it is what rolling back will cost.")
     days_needed: int | None = Field(
         description="With wait: roughly how many more, if the rates hold. Null if over a year."
     )

@@ -88,4 +88,4 @@ def dollar_sentences(decision: Decision, *, goes_back: bool) -> Iterator[str]:
         yield saving_sentence(saving, candidate)
         if if_all := saving.per_month_if_all_usd:
             verb = "save" if if_all > 0 else "cost an extra"
-            yield f"With both arms' traffic, it would {verb} {dollars(if_all)} a month."
+            yield f"With the traffic of both, it would {verb} {dollars(if_all)} a month."

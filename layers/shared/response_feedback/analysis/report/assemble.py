@@ -17,7 +17,7 @@ from response_feedback.analysis.report.findings import findings
 from response_feedback.analysis.report.models import Arm, Coverage, FleetReport, Totals
 from response_feedback.analysis.report.references import baselines
 from response_feedback.analysis.report.trend import daily, overall, releases, weekly
-from response_feedback.analysis.report.wording import baseline_notes, time_notes
+from response_feedback.analysis.report.wording import baseline_notes, split_notes, time_notes
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.totals import (
     filter_notes,
@@ -50,6 +50,8 @@ def report_on(
     reasons = Counter(dict(engine.rows("SELECT reason, count(*) FROM thumbs WHERE hit GROUP BY 1")))
     found, unfinished = findings(question, loaded, groups, chosen, minimum_n, has_time)
     notes = [*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)]
+    split_at = question.split_at and calendar.local(question.split_at)
+    notes += split_notes(split_at, loaded.span, is_compared=len(sizes.get("period", ())) > 1)
     if every_answer and every_answer.note:
         notes.append(every_answer.note)
     return FleetReport(
@@ -57,7 +59,7 @@ def report_on(
         notes=notes,
         window=Window.of(loaded.span, calendar),
         filters=Filters(**question.filters()),
-        split_at=calendar.local(question.split_at).isoformat() if question.split_at else None,
+        split_at=split_at.isoformat() if split_at else None,
         totals=Totals(up=totals.kept - reasons.total(), down=reasons.total(), thumbs=totals.kept),
         coverage=Coverage(
             thumbs=totals.thumbs,

@@ -150,9 +150,11 @@ def _adjustments(contest: Contest) -> list[tuple[Reversal, Pair]]:
 
 
 def _importance(finding: Finding) -> tuple[int, float, str, str]:
-    """Breaches, then harm by the downs that it surely caused, then the safe by what they save."""
+    """The split that was asked for, breaches, harm by the downs it surely caused, then savings."""
     gap, saving, n = finding.difference, finding.saving, finding.of_arm.n
-    if breached := breaches(finding.guardrails):
+    if finding.dimension == "period":
+        rank, weight = -2, 0.0
+    elif breached := breaches(finding.guardrails):
         rank, weight = -1, max(one.difference.low for one in breached if one.difference)
     elif gap is None:
         rank, weight = 3, float(n)

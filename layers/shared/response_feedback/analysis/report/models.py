@@ -88,8 +88,12 @@ class Arm(Rate):
     cost_difference_usd: float | None
     reasons: Reasons
     difference: Difference | None
-    verdict: Verdict
-    thumbs_needed: int | None
+    verdict: Verdict = Field(
+        description="From the raw comparison, so it can point the wrong way. Use the findings."
+    )
+    thumbs_needed: int | None = Field(
+        description="With unclear: roughly how many more, if the rates hold."
+    )
     traffic: Traffic | None = None
     evaluations: JudgedScores | None = Field(
         default=None, description="From the host's judge. Null if it has seen none of these thumbs."
@@ -104,10 +108,12 @@ class Finding(Output):
     slightly_worse: bool = Field(description="Worse by its thumbs, but by less than the margin.")
     difference: Difference | None = Field(description="Like for like, with users' weights capped.")
     raw_difference: Difference | None = Field(description="With every thumb counted alike.")
-    within: list[Dimension]
+    within: list[Dimension] = Field(description="The dimensions that were held equal.")
     reversed: bool = Field(description="The two differences point opposite ways.")
     reversed_by: Reversal | None
-    saving: Saving | None
+    saving: Saving | None = Field(
+        description="Null with the warning unpriced, or with too few known costs."
+    )
     of_arm: Compared
     of_reference: Compared
     left_out: LeftOut = Field(description="The candidate is the arm, and control its reference.")

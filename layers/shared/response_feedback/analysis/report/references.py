@@ -32,7 +32,7 @@ def baselines(
         named = _named(wanted, kept)
         gone = {name: key for name, key in _named(wanted, unfiltered).items() if name not in named}
         if kept and not (named or gone):
-            raise InvalidInput("baseline: names no arm that has thumbs in this window")
+            raise InvalidInput("baseline: names nothing that has thumbs in this window")
         chosen |= named
         removed += gone.items()
     return chosen, removed

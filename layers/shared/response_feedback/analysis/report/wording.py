@@ -1,7 +1,9 @@
 """The report in words. The route, the command, the page and the mail all show these."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 
+from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import breach_sentences, breaches
 from response_feedback.analysis.report.models import Finding
@@ -61,6 +63,17 @@ def baseline_notes(removed: Iterable[tuple[Dimension, str]]) -> Iterator[str]:
             f"The filters leave out the baseline, {in_words(name)} {quoted(key)}, "
             "so the usual reference is used."
         )
+
+
+def split_notes(split_at: datetime | None, window: Span, is_compared: bool) -> Iterator[str]:
+    if not split_at or is_compared:
+        return
+    split = f"The split, {split_at:%Y-%m-%d %H:%M},"
+    if window.start < split_at <= window.end:
+        yield f"{split} has rated answers on at most one side, so there is nothing to compare."
+    else:
+        start, end = (f"{one.astimezone(split_at.tzinfo):%Y-%m-%d %H:%M}" for one in window[:2])
+        yield f"{split} is outside this window, {start} to {end}. Move the split, or the window."
 
 
 def time_notes(unfinished: Sequence[Dimension]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Which comparisons a check makes, and at what error rates. See docs/watch.md."""
+"""Which comparisons a check makes, and at what error rates. See docs/statistics.md."""
 
 from collections.abc import Iterator, Mapping
 from math import sqrt

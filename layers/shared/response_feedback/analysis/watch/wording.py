@@ -124,7 +124,7 @@ def _about_the_cause(facts: Facts, quote: Quote) -> Iterator[str]:
     elif cause and cause.arm:
         yield "With the rest held equal, it is the likeliest cause."
     else:
-        yield "No one model, agent, release or other arm explains it."
+        yield "No one model, agent, release or other known cause explains it."
     if facts.coincides_with:
         names = listed([_name(one, quote) for one in facts.coincides_with])
         yield (
