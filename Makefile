@@ -12,7 +12,7 @@ MINISTACK := .tools/ministack/.installed
 TRINO := .tools/trino/bin/trino-server
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo own-app test test-fast test-python test-athena bench bench-bill bench-load bench-scale bench-statistics lint format openapi setup venv lock
+.PHONY: demo own-app test test-fast test-python test-athena bench bench-bill bench-load bench-scale bench-statistics lint format openapi reference setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -70,6 +70,9 @@ bench-statistics: $(VENV)
 
 openapi: $(VENV)
 	$(BIN)/python scripts/write_openapi.py
+
+reference: setup
+	$(BIN)/python -m scripts.write_reference
 
 setup: $(VENV) $(NODE)
 

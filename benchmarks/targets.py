@@ -1,4 +1,13 @@
-"""`make bench`: every performance target, from one run with the contenders interleaved."""
+"""`make bench`: every performance target, from one run with the contenders interleaved.
+
+Contenders take turns, and run from the files that their own synth packages, dated 1980 and
+read-only as on Lambda. A ratio is the median of each round's own. A cold start runs from the
+interpreter's start to the first answer, with the lookup of the caller and no TLS handshake.
+
+Bare botocore makes a click's table calls and nothing else. The baseline is our routes in one
+FastAPI app behind Mangum, checked to give the same answers. For messages and the profile, the
+table and the host are replayed from memory, and waiting is not counted.
+"""
 
 import itertools
 import sys

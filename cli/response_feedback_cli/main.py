@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
     collect_garbage_rarely()
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = build_parser().parse_args(argv)
         with _cleaning_up_on_sigterm():
             return arguments.run(arguments) or 0
     except KeyboardInterrupt:
@@ -63,7 +63,7 @@ def _cleaning_up_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, earlier)
 
 
-def _parser() -> ArgumentParser:
+def build_parser() -> ArgumentParser:
     parser = _Parser(prog=PROGRAM, description="Content-free thumbs, joined to cost.")
     commands = parser.add_subparsers(required=True, metavar="command")
     for name in COMMANDS:

@@ -1,4 +1,8 @@
-"""One table, swept once into a snapshot that both DuckDB and Trino read."""
+"""One table, swept once into a snapshot that both DuckDB and Trino read.
+
+`make test` runs the commands on ministack, which checks the calls but answers them with DuckDB.
+So run these, on Trino, after changing a query that Athena gets.
+"""
 
 import os
 from pathlib import PurePosixPath

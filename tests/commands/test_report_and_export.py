@@ -128,7 +128,13 @@ def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(tab
 
 
 def test_the_docs_list_the_exports_columns_in_order(rated, command):
-    section = (ROOT / "docs/commands.md").read_text().split("### export")[1]
-    listed = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+    listed = (ROOT / "docs/reference/facts.md").read_text().split("The export's columns")[1]
     header = command("export").out.removeprefix("\N{BYTE ORDER MARK}").splitlines()[0]
     assert re.findall(r"`(\w+)`", listed) == header.split(",")
+
+
+@pytest.mark.parametrize("asked", ["report --html", "report --markdown", "export --output"])
+def test_a_missing_folder_is_named(rated, command, tmp_path, asked):
+    failed = command(*asked.split(), str(tmp_path / "missing" / "r"))
+    assert f"The folder {tmp_path / 'missing'} does not exist" in failed.err
+    assert "is a folder" in command(*asked.split(), str(tmp_path)).err

@@ -13,7 +13,6 @@ import time_machine
 from response_feedback.errors import TableThrottled, TableUnavailable
 from response_feedback.jobs import SWEEP_TABLE
 from response_feedback.snapshot.bookmark import read_bookmark
-from response_feedback.snapshot.columns import COLUMNS
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.snapshot.store import store_at
@@ -65,14 +64,12 @@ def test_every_file_has_the_format_version_and_the_documented_columns(snapshot):
         "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'format_version'", [files]
     )
     assert (versions.fetchall(), snapshot.manifest()["formatVersion"]) == ([("1",)] * 3, 1)
-    docs = (ROOT / "docs/snapshot.md").read_text()
-    assert [name for name, _ in COLUMNS if f"`{name}`" not in docs] == []
 
 
 def test_the_documented_query_runs(table, snapshot, monkeypatch):
     table.add_turn(1, 0.25, modelInfo={"modelId": "m"})
     snapshot.make()
-    query = (ROOT / "docs/snapshot.md").read_text().split("```sql")[1].split("```")[0]
+    query = (ROOT / "docs/guides/cut-the-bill.md").read_text().split("```sql")[1].split("```")[0]
     monkeypatch.chdir(snapshot.folder)
     ((_, *figures),) = duckdb.sql(query).fetchall()
     assert figures[:3] == ["m", 1, 0.25]

@@ -169,7 +169,7 @@ def test_the_props_cover_every_setting_and_the_docs_name_each():
     as_objects["alarmTopicKeyArn"] = "alarmTopicKey"
     settings = {as_objects.get(key, key) for key in CONTEXT_KEYS} - {"stackName", "sandbox"}
     assert set(map(to_camel, ResponseFeedbackProps.__annotations__)) == settings
-    docs = "".join((ROOT / "docs" / page).read_text() for page in ("deploy.md", "other-hosts.md"))
+    docs = (ROOT / "docs/reference/settings.md").read_text()
     assert [key for key in CONTEXT_KEYS if f"`{key}`" not in docs] == []
 
 

@@ -17,7 +17,7 @@ from response_feedback_cli.progress import showing_progress
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
-    parser.add_argument("--user", type=user_id, required=True, metavar="ID")
+    parser.add_argument("--user", type=user_id, required=True, metavar="ID", help="whose rows")
     add_session(parser)
     add_apply(parser)
 

@@ -14,6 +14,7 @@ from boto3.dynamodb.types import TypeDeserializer
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.answers.marks import Mark
+from response_feedback.errors import Conflict
 from response_feedback.jobs import STEP_ROLLOUTS
 from response_feedback.messages.topic import Send
 from response_feedback.recording.cost_row import Spent
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 
 CONTROL, CONTROL_USD = "synthetic-large", 0.24
 USERS, DOWN_RATE = 1500, 0.08
+ROUNDS_TO_DECIDE = 3
 
 
 class Script(NamedTuple):
@@ -101,6 +103,23 @@ class DemoRollouts:
                 self.step()
                 run = self._store.get(script.name).run
         return rows
+
+    def fast_forward(self, name: str) -> None:
+        """Move a run's start into the past and play the days since, all but their last step."""
+        stored, script = self._store.get(name), SCRIPTS[0]
+        if stored.run.state != "running" or stored.run.terms.follows or stored.run.stage > 1:
+            raise Conflict(f"{name} is not at its first stage. Roll it back, and start it again.")
+        self._now -= ROUNDS_TO_DECIDE * script.between_steps
+        # The salt is fixed, so that everyone who follows the tutorial gets the same users.
+        run = Run.started(name, stored.run.terms, script.name, "command", self._now, stored.run)
+        self._store.put(run, stored)
+        rng = random.Random(script.name)
+        for played in range(ROUNDS_TO_DECIDE):
+            if played > 0 and not run.is_at_last_stage:
+                self.step()
+                run = self._store.get(name).run
+            write_rows(self._emulated, list(self._traffic(rng, script, run)))
+            self._now += script.between_steps
 
     def step(self, send: Send | None = None, console_url: str | None = None) -> None:
         settings = self._settings.model_copy(update={"feedback_console_url": console_url})

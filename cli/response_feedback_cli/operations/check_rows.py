@@ -30,7 +30,7 @@ FACTS_SHOWN = (
     *("input_tokens", "output_tokens", "duration_ms", "outcome"),
 )
 _SIDE_CALL_ID = re.compile(r"(voice|extract):")
-_SEE = "docs/other-hosts.md says what each row needs."
+_SEE = "docs/reference/data.md says what each row needs."
 
 
 def check_rows(table: Table) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Record the answers of a chat app that is not the host. docs/recording.md describes it.
+"""Record the answers of a chat app that is not the host. See docs/reference/python.md.
 
 It takes ids, numbers and codes only, so that no text can reach the table through it.
 """

@@ -97,33 +97,80 @@ Origin = Annotated[BaseUrl, AfterValidator(_origin)]
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=str.upper, str_strip_whitespace=True)
 
-    dynamodb_sessions_metadata_table_name: str | None = None
-    host_api_url: BaseUrl | None = None
-    response_feedback_enabled: Flag = True
-    cost_diagnostics_enabled: Flag = True
-    allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = ()
-    feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = USUAL_MINIMUM_N
-    feedback_dimensions: Annotated[dict[str, str], BeforeValidator(_own_dimensions)] = {}
-    feedback_time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
-    session_url_template: Annotated[str, AfterValidator(_session_url)] | None = None
-    confine_attributes: bool = False
-    snapshot_url: str | None = None
-    sweep_read_units_per_second: float = Field(default=USUAL_READ_UNITS, ge=1, le=1_000_000)
-    watch_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
-    watch_state_parameter: str | None = None
-    feedback_state_table: str | None = None
-    feedback_topic_arn: str | None = Field(default=None, pattern=TOPIC_ARN_PATTERN)
-    feedback_console_url: BaseUrl | None = None
-    feedback_message_format: MessageFormat = "mail"
+    dynamodb_sessions_metadata_table_name: str | None = Field(
+        default=None, description="The app's table"
+    )
+    host_api_url: BaseUrl | None = Field(
+        default=None, description="The host's base URL, to sign in with it"
+    )
+    response_feedback_enabled: Flag = Field(
+        default=True, description="The kill switch. Only `false` is off."
+    )
+    cost_diagnostics_enabled: Flag = Field(
+        default=True, description="Session counters. Match the host's."
+    )
+    allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = Field(
+        default=(), description="CORS origins, comma-separated"
+    )
+    feedback_arm_minimum_n: Annotated[int, BeforeValidator(_minimum_n)] = Field(
+        default=USUAL_MINIMUM_N, description="The fewest thumbs that get a rate"
+    )
+    feedback_dimensions: Annotated[dict[str, str], BeforeValidator(_own_dimensions)] = Field(
+        default={}, description="Your own, such as `variant=experiment.variant`"
+    )
+    feedback_time_zone: Annotated[str, AfterValidator(_time_zone)] = Field(
+        default="UTC", description="Where a day begins. It can change at any time."
+    )
+    session_url_template: Annotated[str, AfterValidator(_session_url)] | None = Field(
+        default=None,
+        description="Your page for a session, with `{sessionId}`, perhaps `{messageId}`",
+    )
+    confine_attributes: bool = Field(
+        default=False, description="Have IAM keep the functions from content"
+    )
+    snapshot_url: str | None = Field(default=None, description="The snapshot's bucket or folder")
+    sweep_read_units_per_second: float = Field(
+        default=USUAL_READ_UNITS, ge=1, le=1_000_000, description="The sweep's budget, a second"
+    )
+    watch_topic_arn: str | None = Field(
+        default=None, pattern=TOPIC_ARN_PATTERN, description="The watch's topic"
+    )
+    watch_state_parameter: str | None = Field(
+        default=None, description="The SSM parameter of 0.2.0's watch"
+    )
+    feedback_state_table: str | None = Field(
+        default=None, description="The table of rollouts and incidents"
+    )
+    feedback_topic_arn: str | None = Field(
+        default=None, pattern=TOPIC_ARN_PATTERN, description="The SNS topic for alarms and messages"
+    )
+    feedback_console_url: BaseUrl | None = Field(default=None, description="Where messages link to")
+    feedback_message_format: MessageFormat = Field(
+        default="mail", description="Or `chat`, for Slack and Teams"
+    )
 
-    jwt_issuer: SecureUrl | None = None
-    jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = ()
-    jwt_jwks_url: SecureUrl | None = None
-    jwt_cookie_name: str = "access_token"
-    jwt_csrf_cookie_name: str = "__Host-bff_csrf"
-    jwt_admin_group: str = "system_admin"
-    jwt_user_claim: str = "sub"
-    jwt_groups_claim: str | None = None
+    jwt_issuer: SecureUrl | None = Field(
+        default=None, description="Exactly the token's `iss`, to sign in with tokens"
+    )
+    jwt_audience: Annotated[tuple[str, ...], BeforeValidator(_comma_separated)] = Field(
+        default=(), description="One or more, comma-separated"
+    )
+    jwt_jwks_url: SecureUrl | None = Field(
+        default=None, description="Only if the issuer does not publish it"
+    )
+    jwt_cookie_name: str = Field(
+        default="access_token", description="A cookie that holds the token"
+    )
+    jwt_csrf_cookie_name: str = Field(
+        default="__Host-bff_csrf", description="Cookie writes repeat it in `X-CSRF-Token`"
+    )
+    jwt_admin_group: str = Field(
+        default="system_admin", description="An admin has it in the groups claim"
+    )
+    jwt_user_claim: str = Field(default="sub", description="A name, or a dotted path")
+    jwt_groups_claim: str | None = Field(
+        default=None, description="Otherwise `cognito:groups`, `groups` or `roles`"
+    )
 
     @model_validator(mode="after")
     def _one_way_to_sign_in(self) -> Self:

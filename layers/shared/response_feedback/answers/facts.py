@@ -62,6 +62,7 @@ class Fact(NamedTuple):
     read: Callable[..., Any] | None  # None: the fact is not read from fixed attributes.
     combine: Callable[[Sequence[Any]], Any]
     dimension: AsDimension | None = None
+    means: str = ""  # For the reference, where the name and the attributes leave something unsaid.
 
 
 class NamedFact(NamedTuple):
@@ -71,6 +72,7 @@ class NamedFact(NamedTuple):
     read: Callable[..., Any] | None
     combine: Callable[[Sequence[Any]], Any]
     dimension: AsDimension | None
+    means: str = ""
 
 
 def facts_declared_on(record: type) -> tuple[NamedFact, ...]:
@@ -81,7 +83,7 @@ def facts_declared_on(record: type) -> tuple[NamedFact, ...]:
         if type(None) in get_args(kind):
             kind = get_args(kind)[0]
         paths = tuple(fact.attributes.split())
-        facts.append(NamedFact(name, kind, paths, fact.read, fact.combine, fact.dimension))
+        facts.append(NamedFact(name, kind, paths, *fact[1:]))
     return tuple(facts)
 
 

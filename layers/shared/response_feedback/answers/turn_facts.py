@@ -106,8 +106,12 @@ def _compaction_arm(calls: int | None) -> str:
 class Turn(NamedTuple):
     """One answer, however many model calls it took. A new fact goes last, with a default."""
 
-    answered_at: Annotated[datetime, Fact("", None, latest)]
-    cost_usd: Annotated[float | None, Fact("cost", _cost, total)]
+    answered_at: Annotated[
+        datetime, Fact("", None, latest, means="The last call's time, from `GSI_SK`")
+    ]
+    cost_usd: Annotated[
+        float | None, Fact("cost", _cost, total, means="Or `cost.total`. A negative is unknown.")
+    ]
     turn_class: Annotated[
         TurnClass | None,
         Fact(
@@ -123,6 +127,8 @@ class Turn(NamedTuple):
                 not_compared=("none",),
                 in_words="turn class",
             ),
+            means="The first that holds: `full` documents at the end, pages `retrieved` by any "
+            "call, `digestOnly` at the end, `none`",
         ),
     ]
     model: Annotated[
@@ -139,6 +145,7 @@ class Turn(NamedTuple):
                 reference=Reference.DEAREST,
                 merged=base_model,
             ),
+            means="With `wholeTurn`, the one that wrote the most",
         ),
     ]
     agent: Annotated[
@@ -172,6 +179,7 @@ class Turn(NamedTuple):
                 reference="same agent",
                 in_words="agent switch",
             ),
+            means="None on record is `same agent`, as in the host.",
         ),
     ]
     calls_since_compaction: Annotated[
@@ -188,17 +196,26 @@ class Turn(NamedTuple):
                 reference="never",
                 in_words="calls since compaction",
             ),
+            means="Since the last `applied` in `compactionEvents`. 0 if in this turn.",
         ),
     ]
     calls: Annotated[int | None, Fact(RECORDED, _calls, total)] = None
-    input_tokens: Annotated[int | None, Fact("tokenUsage.inputTokens", whole, total)] = None
+    input_tokens: Annotated[
+        int | None, Fact("tokenUsage.inputTokens", whole, total, means="Without cached ones")
+    ] = None
     output_tokens: Annotated[int | None, Fact("tokenUsage.outputTokens", whole, total)] = None
     duration_ms: Annotated[int | None, Fact("turnDurationMs", whole, total_of_known)] = None
     tool_errors: Annotated[
         int | None, Fact("toolCalls", partial(_of_all_tools, "errors"), total_of_known)
     ] = None
-    outcome: Annotated[Outcome | None, Fact("outcome", one_of(get_args(Outcome)), latest)] = None
-    own_values: Annotated[OwnValues | None, Fact("", None, latest_of_each)] = None
+    outcome: Annotated[
+        Outcome | None,
+        Fact("outcome", one_of(get_args(Outcome)), latest, means=", ".join(get_args(Outcome))),
+    ] = None
+    own_values: Annotated[
+        OwnValues | None,
+        Fact("", None, latest_of_each, means="Your own dimensions, as in `build=7 variant=b`"),
+    ] = None
     cache_read_tokens: Annotated[
         int | None, Fact("tokenUsage.cacheReadInputTokens", whole, total_of_known)
     ] = None
@@ -206,7 +223,8 @@ class Turn(NamedTuple):
         int | None, Fact("tokenUsage.cacheWriteInputTokens", whole, total_of_known)
     ] = None
     reasoning_tokens: Annotated[
-        int | None, Fact("tokenUsage.reasoningTokens", whole, total_of_known)
+        int | None,
+        Fact("tokenUsage.reasoningTokens", whole, total_of_known, means="Also in the output"),
     ] = None
     tool_calls: Annotated[
         int | None, Fact("toolCalls", partial(_of_all_tools, "calls"), total_of_known)
@@ -218,7 +236,10 @@ class Turn(NamedTuple):
     several_models: Annotated[
         bool | None, Fact(RECORDED, partial(_recorded_flag, "severalModels"), _any_known)
     ] = None
-    rollouts: Annotated[OwnValues | None, Fact(RECORDED, marks_of_row, latest_of_each)] = None
+    rollouts: Annotated[
+        OwnValues | None,
+        Fact(RECORDED, marks_of_row, latest_of_each, means="Marks, as in `name=1.2.candidate`"),
+    ] = None
 
 
 FACTS = facts_declared_on(Turn)

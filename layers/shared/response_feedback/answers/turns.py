@@ -1,7 +1,7 @@
 """Join a session's model calls into turns, and find the turn that a thumb rates.
 
 A turn that uses tools has a cost row for each call, at indexes 2 apart. Separate turns are 2 apart
-as well, and no row names its turn, so rows are joined only on evidence. See docs/turns.md.
+as well, and no row names its turn, so rows are joined only on evidence.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The `with` block around one answer. docs/recording.md says what it promises."""
+"""The `with` block around one answer. docs/reference/python.md says what it promises."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""The rollouts as an app last saw them. docs/rollout.md says what `choose` promises."""
+"""The rollouts as an app last saw them. See `choose` in docs/reference/python.md."""
 
 import math
 import threading

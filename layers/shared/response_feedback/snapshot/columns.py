@@ -68,6 +68,22 @@ COLUMNS = (
     Column("retry_message_text_id", "string"),
 )
 
+# For the reference, where a name leaves something unsaid.
+MEANINGS = {
+    "kind": "`answer`; `sideCall`, in no turn; or `thumb`, with no turn or a turn's second. "
+    "Sum no facts of those.",
+    "rater": "A keyed hash of the user's id",
+    "session_id": "Null if nobody can rate it",
+    "message_id": "The rated message, or else the turn's last",
+    "rateable": "False for API keys' and schedules' sessions, and for ids that hold no thumbs",
+    "known_cost_usd": "Of the calls that have a cost. It adds up to the known bill.",
+    "thumb": "1, -1 or null",
+    "rework_usd": "What a retry cost",
+    "scores": "The judge's, as in `Correctness=0.5`. Null if not judged.",
+    "message_text_id": "In place of `message_id`, if that is text",
+    "model_merged": "Without a gateway's prefix, Bedrock's region or an ARN",
+}
+
 
 def rows_in(json_lines: str) -> str:
     """DuckDB's query for a file of the rows that `rows.py` makes, given its path as SQL."""

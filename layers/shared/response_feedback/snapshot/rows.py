@@ -1,4 +1,4 @@
-"""Make the snapshot's rows from one user's records. docs/snapshot.md describes the columns."""
+"""Make the snapshot's rows from one user's records. `columns.py` lists the columns."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
