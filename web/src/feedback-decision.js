@@ -74,7 +74,7 @@ export class FeedbackDecision extends QueryElement {
       return this.show(undefined, String, () => h("div", { part: "card" }, muted(say("prompt"))));
     this.show(answer, (decision) => {
       const { window, filters } = decision;
-      if (!parameters.to) noteFollowed(decision, filters, parameters);
+      if (parameters.from && !parameters.to) noteFollowed(decision, filters, parameters);
       const scope = {
         ...filters,
         ...zoneScope(decision, parameters),
