@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from response_feedback.analysis.statistics.intervals import Interval, thumbs_needed, verdict, wilson
 from response_feedback.analysis.statistics.student_t import critical_t
-from response_feedback.released.rules.fleet.intervals import DownRate, difference
+from tests.support.down_rate import DownRate, difference
 from response_feedback.thumbs.counters import Counts
 
 

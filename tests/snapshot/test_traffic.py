@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from response_feedback.analysis.savings import exact_usd
-from response_feedback.released.rules.fleet.intervals import DownRate
+from tests.support.down_rate import DownRate
 from tests.support.client import Client
 from tests.support.reports import arms
 from tests.support.rows import ago

@@ -20,7 +20,7 @@ from response_feedback.analysis.statistics.any_time import interval_at_any_time,
 from response_feedback.analysis.statistics.student_t import critical_t
 from response_feedback.analysis.sums import pairs
 from response_feedback.analysis.sums.shares import shared_pulls, shares, thumbs_by_user
-from response_feedback.released.rules.fleet.intervals import DownRate
+from tests.support.down_rate import DownRate
 
 
 @contextmanager

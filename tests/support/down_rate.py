@@ -1,19 +1,13 @@
+"""An oracle for a plain rate: the engine's sums by user, made again in plain Python."""
+
 from collections.abc import Mapping
 from math import fsum
 
-from response_feedback.analysis.statistics.intervals import (
-    ALPHA,
-    Interval,
-    Share,
-    Verdict,
-    raw_difference,
-    thumbs_needed,
-    verdict,
-)
+from response_feedback.analysis.statistics.intervals import Interval, Share, raw_difference
 
 
 class DownRate(Share):
-    """Makes in Python, from each user's ups and downs, the sums that the engine now makes."""
+    """A share that is worked out from each user's ups and downs."""
 
     def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
         n = sum(map(sum, by_user.values()))

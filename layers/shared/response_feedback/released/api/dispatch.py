@@ -1,1 +1,0 @@
-from response_feedback.dispatch import Api, Endpoint, Handler, ResultT

@@ -1,1 +1,0 @@
-from response_feedback.answers.calls import Call

@@ -1,3 +1,0 @@
-from response_feedback.thumbs.drift import Ledger, ThumbInTable
-
-Held = ThumbInTable

@@ -1,1 +1,0 @@
-from response_feedback.analysis.models import Difference

@@ -1,1 +1,0 @@
-from response_feedback.analysis.statistics.student_t import critical_t

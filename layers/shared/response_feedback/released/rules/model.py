@@ -1,1 +1,0 @@
-from response_feedback.model import Input, Output, is_none

@@ -1,1 +1,0 @@
-from response_feedback.conversation.overlay import overlay_thumbs

@@ -1,1 +1,0 @@
-from response_feedback.thumbs.sessions import Session, Status

@@ -1,1 +1,0 @@
-from response_feedback.clicks.service import Clicks

@@ -1,1 +1,0 @@
-from response_feedback.conversation.service import HOST_SECONDS, THUMBS_SECONDS, Conversation

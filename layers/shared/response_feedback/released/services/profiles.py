@@ -1,1 +1,0 @@
-from response_feedback.profile.service import HOST_SECONDS, HostProfile, Profiles
