@@ -27,9 +27,9 @@ test: test-web test-python
 # Without cached bytecode, each program that a test starts would compile its libraries again.
 test test-fast test-python: export PYTHONDONTWRITEBYTECODE :=
 
-# Merely collecting tests/stack would start the CDK.
+# Merely collecting tests/stacks would start the CDK.
 test-fast: $(VENV)
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal -m "not slow" --ignore=tests/stack $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal -m "not slow" --ignore=tests/stacks $(ARGS)
 
 # tests/support/tiers.py makes the groups, and puts the longest first.
 test-python: setup $(MINISTACK) $(TEST_TOOLS)

@@ -14,8 +14,8 @@ from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
 from response_feedback import jobs
-from response_feedback.analysis.watch.scopes import LOOKS_BACK as WATCH_LOOKS_BACK
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
+from response_feedback.incidents.partitions import LOOKS_BACK as WATCH_LOOKS_BACK
 from response_feedback.observability import NAMESPACE
 from response_feedback.recording.choosing import CACHE_SECONDS
 from response_feedback.rollouts.run import Run

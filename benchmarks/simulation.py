@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from benchmarks.raters import ThumbsPerUser, geometric, heavy_tail, leaning
 from response_feedback.analysis.statistics.intervals import Verdict, verdict
+from response_feedback.thumbs.counters import Counts
 
 # The same sums as the engine's, which a test holds them to, and much quicker for so few thumbs.
 from tests.support.down_rate import DownRate, difference
-from response_feedback.thumbs.counters import Counts
 
 MARGIN = 0.05
 

@@ -6,10 +6,10 @@ from response_feedback.analysis.fleet import Fleet
 from response_feedback.analysis.load.sources import source_at
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.models import FleetReport
-from response_feedback.analysis.watch.models import WatchResult
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
+from response_feedback.incidents.models import WatchResult
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents
 from response_feedback.incidents.store import Store
 from response_feedback.incidents.watch import Watch

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from response_feedback.analysis.watch.models import Incident, IncidentList
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
+from response_feedback.incidents.models import Incident, IncidentList
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents
 from response_feedback.incidents.store import Store
 from response_feedback.jobs import CLOSE_INCIDENT, LIST_INCIDENTS

@@ -7,8 +7,8 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from response_feedback.analysis.fleet import Fleet
 from response_feedback.analysis.load.budget import ON_A_SCHEDULE
 from response_feedback.analysis.load.sources import source_at
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.errors import Unavailable
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents
 from response_feedback.incidents.store import Store
 from response_feedback.incidents.watch import Watch

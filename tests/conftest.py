@@ -32,6 +32,7 @@ from tests.support.host import ScriptedHost
 from tests.support.midnight import wait_out_midnight
 from tests.support.releases import RELEASES, unpack
 from tests.support.rows import HostTable, ago
+from tests.support.snapshot_folder import FEW_SEGMENTS, Snapshot
 from tests.support.tokens import TokenClient, local_issuer
 from tests.support.wire import Wire
 
@@ -212,3 +213,11 @@ def command(table, capfd):
         return SimpleNamespace(code=code, out=out, err=err, json=lambda: json.loads(out))
 
     return run
+
+
+@pytest.fixture
+def snapshot(host, command, tmp_path, monkeypatch):
+    # The deploy test and the demo have the real number, which takes seconds on an emulator.
+    monkeypatch.setattr("response_feedback.snapshot.sweep.SEGMENTS", FEW_SEGMENTS)
+    os.environ.update(SNAPSHOT_URL=str(tmp_path / "it's here"), FEEDBACK_ARM_MINIMUM_N="2")
+    return Snapshot(tmp_path / "it's here", command)

@@ -1,6 +1,6 @@
 """The comparison in plain Python, from each user's tally.
 
-tests/verdicts/test_comparison.py holds the engine's SQL to this. The simulations use it because a
+tests/analysis/test_comparison.py holds the engine's SQL to this. The simulations use it because a
 small comparison takes the engine about thirty times as long.
 """
 
@@ -11,10 +11,10 @@ from math import fsum, sqrt
 from operator import mul
 from typing import NamedTuple
 
-from response_feedback.analysis.statistics.comparison import (
+from response_feedback.analysis.statistics.two_rates import (
     MOST_THUMBS_FROM_ONE_USER,
-    Comparison,
     Side,
+    TwoRates,
     clustered,
 )
 
@@ -50,7 +50,7 @@ class Raters:
                 self.strata[key] = users_with
 
 
-def compare(arm: Raters, reference: Raters) -> Comparison | None:
+def compare(arm: Raters, reference: Raters) -> TwoRates | None:
     """The Mantel-Haenszel risk difference. None if the arms share no stratum."""
     shared = [key for key in arm.strata if key in reference.strata]
     if not shared:
@@ -64,7 +64,7 @@ def compare(arm: Raters, reference: Raters) -> Comparison | None:
     overlaps = [one.n * other.n / (one.n + other.n) for one, other in pairs]
     overlap = fsum(overlaps)
     shares = [part / overlap for part in overlaps]
-    independent = Comparison(
+    independent = TwoRates(
         _pooled(our_cells, shares, our_thumbs, weights),
         _pooled(their_cells, shares, their_thumbs, weights),
     )

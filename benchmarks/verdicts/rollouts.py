@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
 from benchmarks.verdicts.oracle import ByUser, Raters, add_thumb, compare
-from response_feedback.analysis.decision.looks import choose
+from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.decision.models import Choice
 from response_feedback.settings import USUAL_MINIMUM_N
 

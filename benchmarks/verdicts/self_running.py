@@ -19,15 +19,15 @@ from benchmarks.verdicts.oracle import Raters, add_thumb, compare
 from benchmarks.verdicts.rollouts import ByDay
 from benchmarks.verdicts.untidy import MONDAY, User
 from response_feedback.analysis.calendar import DAY
-from response_feedback.analysis.decision.looks import choose
+from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.run_answers import RunAnswers
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.jobs import STEP_ROLLOUTS
+from response_feedback.rollouts.assessment import A_WHOLE_WEEK
 from response_feedback.rollouts.check import RECENT_HOURS, check_of
-from response_feedback.rollouts.outlook import A_WHOLE_WEEK
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.run import Run

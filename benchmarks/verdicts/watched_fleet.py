@@ -12,12 +12,12 @@ from benchmarks.raters import geometric, leaning, raters_giving
 from benchmarks.verdicts.every_answer import Answer, engine_with, thumbs_at
 from response_feedback.analysis.load.loader import FromSnapshot
 from response_feedback.analysis.statistics.movement import LEAST_BETWEEN_DAYS
-from response_feedback.analysis.watch.check import Check, span_before
-from response_feedback.analysis.watch.looks import HORIZONS, SLOW, Horizon
-from response_feedback.analysis.watch.models import Tracked
-from response_feedback.analysis.watch.question import WatchQuestion
-from response_feedback.analysis.watch.series import OVERALL, TOOLS_FAILED, Series
 from response_feedback.answers.turn_facts import Turn
+from response_feedback.incidents.detector import Detector, span_before
+from response_feedback.incidents.horizons import HORIZONS, SLOW, Horizon
+from response_feedback.incidents.models import Tracked
+from response_feedback.incidents.question import WatchQuestion
+from response_feedback.incidents.series import OVERALL, TOOLS_FAILED, Series
 from response_feedback.settings import USUAL_MINIMUM_N, Settings
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
@@ -89,7 +89,7 @@ def checks(fleet: Fleet, *, skips_calm_hours: bool = True) -> Iterator[list[Trac
             now = fleet.start + hour * HOUR
             if not (skips_calm_hours and screen.is_calm(now, incidents)):
                 loaded = thumbs_at(now, engine, QUESTION, span_before(now), FromSnapshot())
-                incidents = Check(QUESTION, loaded, USUAL_MINIMUM_N).after(incidents).incidents
+                incidents = Detector(QUESTION, loaded, USUAL_MINIMUM_N).after(incidents).incidents
             yield incidents
 
 

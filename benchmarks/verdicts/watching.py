@@ -16,8 +16,8 @@ from benchmarks.verdicts.watched_fleet import (
     fleet_of,
     ten_series,
 )
-from response_feedback.analysis.watch.models import Slice, Tracked
-from response_feedback.analysis.watch.series import TOOLS_FAILED, TOOLS_WORKED, Series
+from response_feedback.incidents.models import Slice, Tracked
+from response_feedback.incidents.series import TOOLS_FAILED, TOOLS_WORKED, Series
 
 Naming = Literal["missed", "named", "innocent", "nothing"]
 Ending = Literal["missed", "tooSoon", "inTime", "late"]

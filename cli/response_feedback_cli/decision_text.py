@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from response_feedback.analysis.decision.models import ArmSigns, Decision, Look
+from response_feedback.analysis.decision.models import ArmSignals, DailyResult, Decision
 from response_feedback.analysis.guardrails import Duration, Guardrail
 from response_feedback.analysis.wording import percent, printable
 from response_feedback_cli.terminal import aligned, in_points, wrapped
@@ -53,12 +53,12 @@ def _duration(duration: Duration | None) -> str:
     return f"{duration.median_ms:,} ms, {duration.p95_ms:,} ms (n={duration.n:,})"
 
 
-def _signs(arm: str, signs: ArmSigns) -> tuple[str, ...]:
+def _signs(arm: str, signs: ArmSignals) -> tuple[str, ...]:
     rates = signs.copy_rate, signs.retry_rate, signs.rated_share
     shown = (f"{percent(rate.value)} (n={rate.n:,})" if rate else "not tracked" for rate in rates)
     return printable(arm), f"{signs.answers:,}", *shown
 
 
-def _look(look: Look) -> tuple[str, ...]:
+def _look(look: DailyResult) -> tuple[str, ...]:
     sizes = f"{look.of_candidate.n:,}", f"{look.of_control.n:,}"
     return str(look.date), *sizes, in_points(look.difference), look.decision

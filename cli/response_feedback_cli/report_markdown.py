@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
-from response_feedback.analysis.watch.models import Incident
 from response_feedback.analysis.wording import dollars, in_words, percent, printable
+from response_feedback.incidents.models import Incident
 from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
 
 MOST_FINDINGS = 8

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from botocore.exceptions import ClientError
 
-from response_feedback.analysis.watch.models import Tracked
 from response_feedback.errors import FeedbackError
+from response_feedback.incidents.models import Tracked
 from response_feedback.incidents.store import MOST_ENDED, Log
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled

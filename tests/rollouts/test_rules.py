@@ -3,7 +3,7 @@
 import pytest
 
 from response_feedback.errors import Conflict
-from response_feedback.rollouts.outlook import outlook_of
+from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.step import MOST_CHANGES, by_hand, stepped
 from tests.support.answers import given
 from tests.support.rollouts import as_planned, check_on, day, marked, started
@@ -14,7 +14,7 @@ def step(run, answers, on):
 
 
 def outlook(run, answers, on):
-    return outlook_of(run, check_on(run, answers, on=on), day(on))
+    return assess(run, check_on(run, answers, on=on), day(on))
 
 
 def acted(run, action, on):

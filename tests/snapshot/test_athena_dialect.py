@@ -11,7 +11,7 @@ from benchmarks.verdicts.every_answer import engine_with
 from response_feedback.analysis.load.sample import load_sample
 from response_feedback.analysis.load.traffic import load_traffic
 from response_feedback.analysis.question import Question
-from response_feedback.analysis.watch.question import WatchQuestion
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from tests.support.answers import NOW, asked, given
 from tests.support.athena import standing_in

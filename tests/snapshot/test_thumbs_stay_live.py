@@ -8,7 +8,7 @@ import pytest
 import time_machine
 
 from response_feedback.analysis import dimensions
-from response_feedback.analysis.dimensions import Sorter
+from response_feedback.analysis.dimensions import Grouping
 from response_feedback.answers.facts import AsDimension
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.thumbs.thumb import REASONS
@@ -101,7 +101,7 @@ def test_a_new_dimension_of_a_stored_fact_works_on_an_old_snapshot(table, snapsh
     snapshot.make()
     length = AsDimension("length", lambda tokens: tokens and ("long" if tokens > 500 else "short"))
     monkeypatch.setattr(
-        dimensions, "_OF_FACTS", [*dimensions._OF_FACTS, Sorter(length, "output_tokens")]
+        dimensions, "_OF_FACTS", [*dimensions._OF_FACTS, Grouping(length, "output_tokens")]
     )
 
     report = snapshot.report()

@@ -14,10 +14,10 @@ from response_feedback.analysis.load.loader import FromSnapshot, loaded_into
 from response_feedback.analysis.load.sample import load_sample
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report import assemble
-from response_feedback.analysis.watch.check import Check, span_before
-from response_feedback.analysis.watch.question import WatchQuestion
-from response_feedback.analysis.watch.wording import shown
 from response_feedback.answers.turn_facts import Turn
+from response_feedback.incidents.detector import Detector, span_before
+from response_feedback.incidents.question import WatchQuestion
+from response_feedback.incidents.wording import shown
 from response_feedback.settings import Settings
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
@@ -124,7 +124,7 @@ def watch_on_every_answer(answers, now=NOW, known=()):
 
 
 def _checked(question, found, known):
-    result, tracked = Check(question, found, 20).after(known)
+    result, tracked = Detector(question, found, 20).after(known)
     return SimpleNamespace(
         **dict(result) | {"incidents": [shown(one, question) for one in tracked]}, tracked=tracked
     )

@@ -434,8 +434,8 @@ export interface components {
              */
             evaluations?: components["schemas"]["JudgedScores"] | null;
         };
-        /** ArmSigns */
-        ArmSigns: {
+        /** ArmSignals */
+        ArmSignals: {
             /** Answers */
             answers: number;
             copyRate: components["schemas"]["TrafficRate"] | null;
@@ -708,6 +708,25 @@ export interface components {
              */
             completeAfter: string | null;
         };
+        /**
+         * DailyResult
+         * @description The decision on the thumbs up to the end of one day. The last also has the guardrails'.
+         */
+        DailyResult: {
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /**
+             * Decision
+             * @enum {string}
+             */
+            decision: "keep" | "rollBack" | "wait";
+            difference: components["schemas"]["Difference"] | null;
+            ofCandidate: components["schemas"]["Compared"];
+            ofControl: components["schemas"]["Compared"];
+        };
         /** DataCoverage */
         DataCoverage: {
             /**
@@ -812,9 +831,9 @@ export interface components {
             /** Within */
             within: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period")[];
             /** @description Null without a snapshot. */
-            signs: components["schemas"]["Signs"] | null;
+            signs: components["schemas"]["ImplicitSignals"] | null;
             /** History */
-            history: components["schemas"]["Look"][];
+            history: components["schemas"]["DailyResult"][];
             /** Marginpoints */
             marginPoints: number;
             /** Guardmarginpoints */
@@ -1219,6 +1238,14 @@ export interface components {
             /** Continued */
             continued: number;
         };
+        /**
+         * ImplicitSignals
+         * @description From every answer. They never change the decision, and their intervals are for one look.
+         */
+        ImplicitSignals: {
+            candidate: components["schemas"]["ArmSignals"];
+            control: components["schemas"]["ArmSignals"];
+        };
         /** Incident */
         Incident: {
             /**
@@ -1499,25 +1526,6 @@ export interface components {
             } | null;
         } & {
             [key: string]: unknown;
-        };
-        /**
-         * Look
-         * @description The decision on the thumbs up to the end of one day. The last also has the guardrails'.
-         */
-        Look: {
-            /**
-             * Date
-             * Format: date
-             */
-            date: string;
-            /**
-             * Decision
-             * @enum {string}
-             */
-            decision: "keep" | "rollBack" | "wait";
-            difference: components["schemas"]["Difference"] | null;
-            ofCandidate: components["schemas"]["Compared"];
-            ofControl: components["schemas"]["Compared"];
         };
         /** Message */
         Message: {
@@ -1835,7 +1843,7 @@ export interface components {
              */
             endsBy: string;
             /** @description What it waits for, or advises. */
-            outlook: components["schemas"]["RolloutOutlook"] | null;
+            outlook: components["schemas"]["RolloutAssessment"] | null;
             /**
              * Checkedat
              * @description The latest step, whose figures these are.
@@ -1857,6 +1865,16 @@ export interface components {
             /** Unsentmessages */
             unsentMessages: number;
         };
+        /** RolloutAssessment */
+        RolloutAssessment: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "snapshot" | "thumbs";
+            /** Sentence */
+            sentence: string;
+        };
         /** RolloutList */
         RolloutList: {
             /**
@@ -1876,16 +1894,6 @@ export interface components {
             savedN: number;
             /** Warnings */
             warnings: string[];
-        };
-        /** RolloutOutlook */
-        RolloutOutlook: {
-            /**
-             * Code
-             * @enum {string}
-             */
-            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "snapshot" | "thumbs";
-            /** Sentence */
-            sentence: string;
         };
         /** Sample */
         Sample: {
@@ -2076,14 +2084,6 @@ export interface components {
             kind: "copy" | "continue";
         };
         /**
-         * Signs
-         * @description From every answer. They never change the decision, and their intervals are for one look.
-         */
-        Signs: {
-            candidate: components["schemas"]["ArmSigns"];
-            control: components["schemas"]["ArmSigns"];
-        };
-        /**
          * Slice
          * @description The answers of one arm, those that a measure counts, or both. With neither, all answers.
          */
@@ -2201,7 +2201,7 @@ export interface components {
              */
             endsBy: string;
             /** @description What it waits for, or advises. */
-            outlook: components["schemas"]["RolloutOutlook"] | null;
+            outlook: components["schemas"]["RolloutAssessment"] | null;
             /**
              * Checkedat
              * @description The latest step, whose figures these are.

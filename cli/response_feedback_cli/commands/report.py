@@ -5,10 +5,10 @@ from datetime import datetime
 
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Question
-from response_feedback.analysis.watch.models import Incident
-from response_feedback.analysis.watch.wording import shown
 from response_feedback.errors import InvalidInput, Unavailable
+from response_feedback.incidents.models import Incident
 from response_feedback.incidents.store import Store
+from response_feedback.incidents.wording import shown
 from response_feedback.observability import degraded
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
 from response_feedback_cli.commands.options import (

@@ -1,16 +1,16 @@
-"""Check whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
+"""Detector whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from response_feedback.analysis.watch.models import Incident, WatchResult
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.analysis.wording import printable
 from response_feedback.errors import FeedbackError
+from response_feedback.incidents.messages import link_to, message_as_a_test
+from response_feedback.incidents.models import Incident, WatchResult
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents
 from response_feedback.incidents.store import Store
 from response_feedback.incidents.watch import Watch
-from response_feedback.incidents.wording import link_to, message_as_a_test
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
 from response_feedback_cli.commands.options import (
     add_question,
@@ -101,7 +101,7 @@ def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
         f"{result.recent_thumbs:,} recent thumbs against {result.earlier_thumbs:,} earlier ones"
     )
     if any(one.raises_alarm for one in still_open):
-        yield f"Checked {result.series:,} series: {thumbs}."
+        yield f"Detection {result.series:,} series: {thumbs}."
     elif result.drops:
         yield printable(result.drops[0].sentence)
     elif result.series:

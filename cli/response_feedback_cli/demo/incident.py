@@ -11,7 +11,7 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.fleet import Fleet
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.sources import source_at
-from response_feedback.analysis.watch.question import WatchQuestion
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents
 from response_feedback.incidents.store import Store
 from response_feedback.incidents.watch import Watch

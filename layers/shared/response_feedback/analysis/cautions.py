@@ -9,15 +9,15 @@ from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import HARM, Guardrail
 from response_feedback.analysis.models import Caution, LeftOut
 from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpriced
-from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.wording import dollars, percent
 
 BEFORE_AFTER = "The two were mostly not in use on the same days, so time may be the cause."
 MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
 
 
-def left_out_of(comparison: Comparison | None, thumbs: Sequence[int]) -> LeftOut:
+def left_out_of(comparison: TwoRates | None, thumbs: Sequence[int]) -> LeftOut:
     ours, theirs = (side.n for side in comparison) if comparison else (0, 0)
     return LeftOut(candidate=thumbs[0] - ours, control=thumbs[1] - theirs)
 

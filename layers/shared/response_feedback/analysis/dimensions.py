@@ -18,7 +18,7 @@ from response_feedback.answers.stored_maps import own_values_in
 from response_feedback.answers.turn_facts import FACTS
 
 
-class Sorter(NamedTuple):
+class Grouping(NamedTuple):
     declared: AsDimension
     fact: str  # The column whose values `declared.arm` takes.
     made_by: str | None = None  # That column's SQL, unless it is stored.
@@ -35,13 +35,13 @@ def _own_arm(path: str, stored: str | None) -> str | None:
 
 _OF_FACTS = sorted(
     (
-        Sorter(
+        Grouping(
             fact.dimension, fact.name, None, fact.type if get_origin(fact.type) is Literal else str
         )
         for fact in FACTS
         if fact.dimension
     ),
-    key=lambda sorter: not sorter.declared.comes_first,
+    key=lambda grouping: not grouping.declared.comes_first,
 )
 _PERIOD = AsDimension("period", _period, reference="before")
 _BY_NAME = {one.declared.name: one.declared for one in _OF_FACTS} | {_PERIOD.name: _PERIOD}
@@ -62,7 +62,7 @@ def declaration(name: Dimension) -> AsDimension:
     return _BY_NAME.get(name) or AsDimension(name, ignores_case=True)
 
 
-def sorters_of_run(name: str, run: int) -> dict[Dimension, Sorter]:
+def groupings_of_run(name: str, run: int) -> dict[Dimension, Grouping]:
     """A stage's arm is the rollout's version, so strata are cut at each step, pause and resume."""
 
     def part(field: str, stored: str | None) -> str | None:
@@ -70,15 +70,17 @@ def sorters_of_run(name: str, run: int) -> dict[Dimension, Sorter]:
         return str(getattr(mark, field)) if mark and mark.run == run else None
 
     return {
-        one.name: Sorter(one._replace(arm=partial(part, field)), "rollouts")
+        one.name: Grouping(one._replace(arm=partial(part, field)), "rollouts")
         for one, field in ((MARKED_ARM, "arm"), (STAGE, "version"))
     }
 
 
-def sorters(split_at: datetime | None, own: OwnDimensions) -> dict[Dimension, Sorter]:
+def groupings(split_at: datetime | None, own: OwnDimensions) -> dict[Dimension, Grouping]:
     found = {one.declared.name: one for one in _OF_FACTS}
     for name, path in own.items():
-        found[name] = Sorter(declaration(name)._replace(arm=partial(_own_arm, path)), "own_values")
+        found[name] = Grouping(
+            declaration(name)._replace(arm=partial(_own_arm, path)), "own_values"
+        )
     if split_at:
-        found[_PERIOD.name] = Sorter(_PERIOD, "is_before", f"answered_at < {literal(split_at)}")
+        found[_PERIOD.name] = Grouping(_PERIOD, "is_before", f"answered_at < {literal(split_at)}")
     return found

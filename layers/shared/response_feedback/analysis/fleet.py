@@ -1,9 +1,7 @@
 """Answer a question about all sessions: load its window, and hand that to its feature."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
 
 from response_feedback.analysis.calendar import INSTANT, Span
 from response_feedback.analysis.decision.decide import decide
@@ -16,8 +14,6 @@ from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.assemble import report_on
 from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.trend import overall
-from response_feedback.analysis.watch.check import Check, span_before
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.table.table import Table
 
 
@@ -33,34 +29,25 @@ class Fleet:
         snapshot: SnapshotSource | None = None,
     ) -> None:
         self._now = table.now
-        self._minimum_n = minimum_n
+        self.minimum_n = minimum_n
         self._budget = budget
         self._stopwatch = stopwatch
-        self._loader = Loader(table, snapshot, budget, progress, stopwatch)
+        self.loader = Loader(table, snapshot, budget, progress, stopwatch)
 
     def report(self, question: Question) -> FleetReport:
         now, stop_at = self._now(), self._stopwatch() + self._budget.comparing
-        with self._loader.load(question, question.span(now), now, with_traffic=True) as loaded:
-            return report_on(
-                question, loaded, self._minimum_n, lambda: self._stopwatch() <= stop_at
-            )
+        with self.loader.load(question, question.span(now), now, with_traffic=True) as loaded:
+            return report_on(question, loaded, self.minimum_n, lambda: self._stopwatch() <= stop_at)
 
     def rate_before(self, question: Question) -> CappedRate | None:
         """In the window of the same length that ends where this one starts. None if cut short."""
         now = self._now()
         start, end, days = question.span(now)
         before = Span(start - (end - start) - INSTANT, start - INSTANT, days)
-        with self._loader.load(question, before, now) as loaded:
-            return None if loaded.live.is_cut_short else overall(loaded.engine, self._minimum_n)
+        with self.loader.load(question, before, now) as loaded:
+            return None if loaded.live.is_cut_short else overall(loaded.engine, self.minimum_n)
 
     def decide(self, question: DecisionQuestion) -> Decision:
         now = self._now()
-        with self._loader.load(question, question.span(now), now, with_traffic=True) as loaded:
-            return decide(question, loaded, now, self._minimum_n)
-
-    @contextmanager
-    def watching(self, question: WatchQuestion) -> Iterator[Callable[[int], Check]]:
-        """Gives the check as of so many hours ago. Use each before asking for the next."""
-        now = self._now()
-        with self._loader.load_sampled(question, span_before(now), now) as loaded:
-            yield partial(Check, question, loaded, self._minimum_n)
+        with self.loader.load(question, question.span(now), now, with_traffic=True) as loaded:
+            return decide(question, loaded, now, self.minimum_n)

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from response_feedback.analysis.models import Caution, Difference
-from response_feedback.analysis.statistics.any_time import interval_at_any_time
-from response_feedback.analysis.statistics.comparison import Comparison, Side
+from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.intervals import ALPHA, quicker_to_show_harm
+from response_feedback.analysis.statistics.two_rates import Side, TwoRates
 from response_feedback.analysis.wording import difference_phrase, percent
 from response_feedback.model import Output
 
@@ -63,13 +63,13 @@ class Guarded(NamedTuple):
 
 def judged(
     measure: GuardedMeasure,
-    comparison: Comparison,
+    comparison: TwoRates,
     margin_points: float,
     *,
     same_hours: bool,
     alpha: float = ALPHA,
 ) -> Guardrail:
-    gap = quicker_to_show_harm(partial(interval_at_any_time, comparison), alpha)
+    gap = quicker_to_show_harm(partial(confidence_sequence, comparison), alpha)
     status: Status = "tooFew"
     if gap.low > margin_points / 100:
         status = "breached"

@@ -6,8 +6,8 @@ from pydantic import ConfigDict, Field
 
 from response_feedback.analysis.calendar import Calendar, Span
 from response_feedback.analysis.dimensions import FILTERS, Dimension
-from response_feedback.analysis.statistics.comparison import Side
 from response_feedback.analysis.statistics.intervals import Interval, Share
+from response_feedback.analysis.statistics.two_rates import Side
 from response_feedback.model import Output, with_fields
 
 

@@ -27,9 +27,9 @@ from response_feedback.analysis.dimensions import (
     DIMENSIONS,
     FILTERS,
     Dimension,
-    Sorter,
+    Grouping,
     declaration,
-    sorters,
+    groupings,
 )
 from response_feedback.analysis.measures import Measure, slower_than
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
@@ -105,9 +105,9 @@ class Asked(Input):
         return Calendar(self.time_zone or self.usual_zone)
 
     @cached_property
-    def dimensions(self) -> dict[Dimension, Sorter]:
+    def dimensions(self) -> dict[Dimension, Grouping]:
         """All that its answer needs."""
-        return sorters(None, {})
+        return groupings(None, {})
 
     @property
     def listed(self) -> list[Dimension]:
@@ -135,17 +135,17 @@ def _respelt(sent: dict[str, str], names: list[str]) -> dict[str, str]:
     }
 
 
-def _filter_field(sorter: Sorter) -> tuple[Any, Any]:
-    description = sorter.declared.filter_help
-    codes = {folded(code): code for code in get_args(sorter.arm_type)}
+def _filter_field(grouping: Grouping) -> tuple[Any, Any]:
+    description = grouping.declared.filter_help
+    codes = {folded(code): code for code in get_args(grouping.arm_type)}
     if not codes:
         return str | None, Field(default=None, max_length=LONGEST_ARM, description=description)
     as_typed = BeforeValidator(lambda text: codes.get(folded(text), text))
-    kind: Any = Annotated[sorter.arm_type, as_typed]
+    kind: Any = Annotated[grouping.arm_type, as_typed]
     return kind | None, Field(default=None, description=description)
 
 
-@with_fields({name: _filter_field(sorter) for name, sorter in FILTERS.items()})
+@with_fields({name: _filter_field(grouping) for name, grouping in FILTERS.items()})
 class Scope(Asked):
     """What the report, the decision and the list all take."""
 
@@ -204,8 +204,8 @@ class Scope(Asked):
         return span
 
     @cached_property
-    def dimensions(self) -> dict[Dimension, Sorter]:
-        return sorters(self.split_at, self.own)
+    def dimensions(self) -> dict[Dimension, Grouping]:
+        return groupings(self.split_at, self.own)
 
     @property
     def slow(self) -> Measure | None:
@@ -249,6 +249,6 @@ class Question(Scope):
         """Released, and so kept. The analysis applies `keeps` to whole columns."""
         stored = turn_columns(turn) if turn else {}
         return all(
-            self.keeps(name, sorter.declared.merged_arm(stored.get(sorter.fact)))
-            for name, sorter in self.dimensions.items()
+            self.keeps(name, grouping.declared.merged_arm(stored.get(grouping.fact)))
+            for name, grouping in self.dimensions.items()
         )

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from response_feedback.analysis.cautions import is_mostly_left_out
 from response_feedback.analysis.models import Compared, Shortage
-from response_feedback.analysis.statistics.comparison import Comparison, Size, minimum_users
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.two_rates import Size, TwoRates, minimum_users
 
 # Where a thumb is worth less than this, more of them from the same people would do little.
 MOSTLY_REPEATS = 0.5
 
 
-def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: int) -> Shortage:
+def shortage(comparison: TwoRates | None, sizes: dict[str, int], minimum_n: int) -> Shortage:
     """`sizes` has all the thumbs of the arm, then of its reference."""
     if comparison is None:
         smaller = min(sizes, key=sizes.__getitem__)
@@ -33,7 +33,7 @@ def shortage(comparison: Comparison | None, sizes: dict[str, int], minimum_n: in
 
 
 def as_compared(
-    comparison: Comparison | None, arms: Iterable[Share | Size], minimum_n: int
+    comparison: TwoRates | None, arms: Iterable[Share | Size], minimum_n: int
 ) -> list[Compared]:
     """Arms that could not be compared show their own sizes, and no rate."""
     if comparison:

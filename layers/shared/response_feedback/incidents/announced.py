@@ -8,16 +8,16 @@ from typing import Any
 from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
-from response_feedback.analysis.watch.check import Checked
-from response_feedback.analysis.watch.models import Drop, Slice, Tracked
 from response_feedback.aws_clients import client_for
+from response_feedback.incidents.detector import Detection
+from response_feedback.incidents.models import Drop, Slice, Tracked
 from response_feedback.observability import logger
 
 OVER_AFTER = timedelta(days=1)
 _LAST_SEEN = TypeAdapter(dict[str, AwareDatetime])
 
 
-def already_announced(parameter: str, checked: Checked) -> list[Tracked]:
+def already_announced(parameter: str, checked: Detection) -> list[Tracked]:
     """It named series, and no cause. So failing a match, its drop is taken for the clearest."""
     told = _still_open(parameter, checked.result.checked_at)
 

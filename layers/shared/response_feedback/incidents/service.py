@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from response_feedback.analysis.question import Asked
-from response_feedback.analysis.watch.models import Incident, IncidentList, Tracked
-from response_feedback.analysis.watch.wording import shown
 from response_feedback.errors import Conflict, IncidentNotFound, Unavailable
+from response_feedback.incidents.messages import message_about
+from response_feedback.incidents.models import Incident, IncidentList, Tracked
 from response_feedback.incidents.store import Log, Store, Stored
-from response_feedback.incidents.wording import message_about
+from response_feedback.incidents.wording import shown
 from response_feedback.messages.outbox import send_unsent, with_message
 from response_feedback.messages.topic import Send
 from response_feedback.observability import degraded

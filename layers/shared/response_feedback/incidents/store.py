@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from pydantic import Field
 
-from response_feedback.analysis.watch.models import Tracked
+from response_feedback.incidents.models import Tracked
 from response_feedback.messages.outbox import Unsent
 from response_feedback.model import Output
 from response_feedback.state.records import Record, Records, until_written

@@ -1,18 +1,19 @@
 """Take one check: read the incidents, judge, write conditionally, and send."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from response_feedback.analysis.fleet import Fleet
-from response_feedback.analysis.watch.check import Check, Checked
-from response_feedback.analysis.watch.models import Tracked, WatchResult
-from response_feedback.analysis.watch.question import WatchQuestion
 from response_feedback.errors import Conflict, Unavailable
 from response_feedback.incidents.announced import already_announced
+from response_feedback.incidents.detector import Detection, Detector, span_before
+from response_feedback.incidents.messages import message_about
+from response_feedback.incidents.models import Tracked, WatchResult
+from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.service import Incidents, newest_first
 from response_feedback.incidents.store import Log, Stored
-from response_feedback.incidents.wording import message_about
 from response_feedback.observability import degraded
 
 # With no state, a drop is told when it is first found, and then in the UTC hours that this divides.
@@ -34,14 +35,14 @@ class Watch(NamedTuple):
         stored, problem = self._read()
         if problem:
             degraded("the incidents", problem.detail)
-        with self.fleet.watching(question) as check_as_of:
+        with self._watching(question) as check_as_of:
             checked = check_as_of(0).after(stored.log.incidents if stored else [])
         return _with(checked.result, checked.incidents, question, are_tracked=bool(stored))
 
     def record(self, question: WatchQuestion) -> Recorded:
         stored, problem = self._read()
         known = stored.log.incidents if stored else []
-        with self.fleet.watching(question) as check_as_of:
+        with self._watching(question) as check_as_of:
             checked = check_as_of(0).after(known)
             try:
                 stored = stored and self._put(stored, checked, question)
@@ -57,6 +58,13 @@ class Watch(NamedTuple):
             return Recorded(result, problem=error)
         return Recorded(result, sent, problem)
 
+    @contextmanager
+    def _watching(self, question: WatchQuestion) -> Iterator[Callable[[int], Detector]]:
+        """Gives the detector as of so many hours ago. Use each before asking for the next."""
+        now = self.incidents.now()
+        with self.fleet.loader.load_sampled(question, span_before(now), now) as loaded:
+            yield partial(Detector, question, loaded, self.fleet.minimum_n)
+
     def _read(self) -> tuple[Stored | None, Unavailable | None]:
         store = self.incidents.store
         try:
@@ -64,7 +72,7 @@ class Watch(NamedTuple):
         except Unavailable as error:
             return None, error
 
-    def _put(self, stored: Stored, checked: Checked, question: WatchQuestion) -> Stored:
+    def _put(self, stored: Stored, checked: Detection, question: WatchQuestion) -> Stored:
         store, parameter = self.incidents.store, self.incidents.settings.watch_state_parameter
         told = []
         if parameter and checked.incidents and not stored.record:
@@ -88,7 +96,7 @@ class Watch(NamedTuple):
 
 
 def _due_with_no_state(
-    new: Sequence[Tracked], known: Sequence[Tracked], check_as_of: Callable[[int], Check]
+    new: Sequence[Tracked], known: Sequence[Tracked], check_as_of: Callable[[int], Detector]
 ) -> Sequence[Tracked]:
     """Nothing remembers what was told, so this works out what the last checks would have found."""
     if not new or new[0].opened_at.hour % REMINDS_EVERY_HOURS == 0:

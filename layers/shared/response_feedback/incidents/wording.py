@@ -1,42 +1,181 @@
-"""The messages about an incident."""
+"""Drops and incidents in words, and the report that shows one."""
 
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
+
+from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.guardrails import HARM
+from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
-from response_feedback.analysis.watch.models import Facts, State
-from response_feedback.analysis.watch.wording import headline, shown
-from response_feedback.messages.formats import Message
-from response_feedback.observability import SERVICE
+from response_feedback.analysis.wording import (
+    Quote,
+    figures_phrase,
+    in_words,
+    listed,
+    percent,
+    printable,
+    quoted,
+)
+from response_feedback.incidents.horizons import QUICK, SLOW
+from response_feedback.incidents.models import Drop, Incident, IncidentFields, LeadingReason, Slice
+from response_feedback.incidents.series import Series
+from response_feedback.jobs import GET_FLEET
 
-_ENDED: dict[State, str] = {
-    "recovered": "recovered",
-    "closed": "was closed",
-    "noData": "has no data",
-}
-_NOT_KEPT = "It could not be recorded, so you may be told of it again, and not of its end."
+_THE_REST = "the rest of the fleet's earlier weeks"
 
 
-def message_about(facts: Facts, question: Asked, console_url: str | None) -> Message:
-    incident = shown(facts, question)
-    subject, paragraphs = headline(facts), [incident.sentence]
-    if incident.end_sentence:
-        subject = f"Incident {facts.id} {_ENDED[facts.state]}"
-        paragraphs = [incident.end_sentence, f"As it opened: {incident.sentence}"]
-    elif facts.id:
-        paragraphs.append(f"This is incident {facts.id}. You will be told when it ends.")
+def start_of_hour(moment: datetime, calendar: Calendar) -> datetime:
+    return calendar.local(moment).replace(minute=0, second=0, microsecond=0)
+
+
+def report_query(
+    question: Asked,
+    first: datetime,
+    split_at: datetime | None,
+    only: Series | None,
+    last: datetime | None = None,
+) -> str:
+    calendar = question.calendar
+    query = {"from": str(calendar.day_of(first))}
+    if last:
+        query["to"] = str(calendar.day_of(last))
+    if split_at:
+        query["splitAt"] = f"{split_at.astimezone(UTC):%Y-%m-%dT%H:%M}Z"
+    if calendar.zone_name != question.usual_zone:
+        query["timeZone"] = calendar.zone_name
+    if only and only.dimension and only.arm:
+        query[only.dimension] = only.arm
+    return f"{GET_FLEET.path}?{urlencode(query, safe=':')}"
+
+
+def drop_sentence(drop: Drop, zone_name: str) -> str:
+    where = _where(Slice(dimension=drop.dimension, arm=drop.arm), quoted, is_new=drop.is_new)
+    return (
+        f"Answers got worse {where}, since about {drop.since:%Y-%m-%d %H:%M} {zone_name}. "
+        f"The last {drop.hours} hours against {_THE_REST if drop.is_new else 'the weeks before'}: "
+        f"{figures_phrase(drop.recent, drop.earlier, drop.difference)}. "
+        f"{_reason_sentence(drop.leading_reason)}"
+    )
+
+
+def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Incident:
+    """With its times in the question's zone."""
+    calendar = question.calendar
+    times = {name: calendar.local(at) for name, at in fields if isinstance(at, datetime)}
+    fields = fields.model_copy(update=times)
+    usual = (SLOW if fields.kind == "decline" else QUICK).usual
+    only = Series(fields.series.dimension, fields.series.arm)
+    query = report_query(
+        question,
+        fields.opened_at - timedelta(hours=usual.older),
+        None if fields.kind == "silence" else fields.start,
+        None if fields.is_new else only,
+        fields.ended_at,
+    )
+    return Incident(
+        **{name: getattr(fields, name) for name in IncidentFields.model_fields},
+        sentence=printable(" ".join(_opening(fields, calendar.zone_name, quote))),
+        end_sentence=_ending(fields, calendar.zone_name, quote),
+        query=query,
+    )
+
+
+def headline(fields: IncidentFields) -> str:
+    """It holds no arm's name, so that it is fit for a mail's subject."""
+    if fields.kind == "silence":
+        return "Thumbs have stopped"
+    if fields.counts != "down":
+        return f"More answers {HARM[fields.counts]}"
+    return "Answers are slowly getting worse" if fields.kind == "decline" else "Answers got worse"
+
+
+def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[str]:
+    since = f"since about {fields.start:%Y-%m-%d %H:%M} {zone_name}"
+    if not (fields.recent and fields.usual):
+        yield f"No thumb has come {since}, where earlier weeks had {fields.usual_thumbs:,}."
+        yield "The buttons may be broken, or switched off."
+        return
+    is_new_arm = fields.is_new and not fields.series.measure
+    where = _where(fields.series, quote, is_new=is_new_arm)
+    before = _THE_REST if fields.is_new else "the weeks before"
+    if fields.kind == "decline":
+        since, before = "in the last two weeks", "four weeks that ended six weeks ago"
+    recent, usual = _figure(fields, fields.recent), _figure(fields, fields.usual, is_second=True)
+    yield f"{headline(fields)} {where}, {since}: {recent} against {usual} in {before}."
+    yield from _about_the_cause(fields, quote)
+    if fields.counts == "down":
+        yield _reason_sentence(fields.leading_reason)
+
+
+def _about_the_cause(fields: IncidentFields, quote: Quote) -> Iterator[str]:
+    cause = fields.cause
+    if fields.kind == "mix":
+        yield "The mix of work changed, and no part of it got worse."
+        if fields.grew:
+            yield f"There is more of {_name(fields.grew, quote)}, which always does worse."
+    elif cause and fields.series.measure:
+        arm = cause.model_copy(update={"measure": None})
+        gather = f", which gather in {_name(arm, quote)}" if arm.arm else ""
+        yield f"The likeliest cause is tool errors{gather}."
+    elif fields.alike:
+        names = listed([_name(one, quote) for one in (fields.series, *fields.alike)])
+        yield f"The likeliest causes are {names}, which cannot be told apart."
+    elif cause and cause.arm:
+        yield "With the rest held equal, it is the likeliest cause."
     else:
-        paragraphs.append(_NOT_KEPT)
-    return _message(subject, paragraphs, link_to(incident.query, console_url))
+        yield "No one model, agent, release or other known cause explains it."
+    if fields.coincides_with:
+        names = listed([_name(one, quote) for one in fields.coincides_with])
+        yield (
+            f"The start of {names} only coincides with this: "
+            "it is not clearly worse than anything that ran beside it."
+        )
 
 
-def message_as_a_test(console_url: str | None) -> Message:
-    body = "This is a test. Incidents and rollouts will be told here. Nothing is wrong."
-    return _message("Test message", [body], console_url)
+def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
+    if not fields.ended_at:
+        return None
+    at = f"{fields.ended_at:%Y-%m-%d %H:%M} {zone_name}"
+    if fields.state == "closed":
+        return f"An admin closed it at {at}. That does not mean that it recovered."
+    if not fields.fresh:
+        return f"No data: by {at} too little was arriving to judge it. This is not a recovery."
+    if not fields.usual or fields.usual_for_fresh is None:
+        return f"Recovered by {at}: thumbs are arriving again (n={fields.fresh.n:,})."
+    fresh = _figure(fields, fields.fresh)
+    if not fields.was_withdrawn:
+        usual = (
+            f"{percent(fields.usual_for_fresh)} for those weekdays (n={fields.usual.n:,} in all)"
+        )
+        return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
+    gone = f"{_name(fields.series, quote)} was withdrawn"
+    gone = "tool errors have fallen back" if fields.series.measure else gone
+    return printable(f"Recovered by {at}: {gone}, and the fleet is normal again, at {fresh}.")
 
 
-def link_to(report_query: str, console_url: str | None) -> str:
-    if console_url:
-        return f"{console_url}#/?{report_query.partition('?')[2]}"
-    return f"To see it: GET {report_query}"
+def _figure(fields: IncidentFields, side: Compared, *, is_second: bool = False) -> str:
+    rate = "not tracked" if side.down_rate is None else percent(side.down_rate)
+    of = "" if is_second else " down" if fields.counts == "down" else " of answers"
+    return f"{rate}{of} (n={side.n:,})"
 
 
-def _message(subject: str, paragraphs: list[str], link: str | None) -> Message:
-    return Message(subject=f"{subject} ({SERVICE[:60]})", body="\n\n".join(paragraphs), link=link)
+def _reason_sentence(leading: LeadingReason | None) -> str:
+    if leading is None:
+        return "No one gave a reason."
+    return (
+        f"The leading reason is {quoted(leading.reason)}, "
+        f"from {leading.users:,} of the {leading.of_users:,} people who gave a down."
+    )
+
+
+def _where(part: Slice, quote: Quote, *, is_new: bool) -> str:
+    if part.measure:
+        return "where a tool had an error"
+    return f"for {'the new ' * is_new}{_name(part, quote)}" if part.arm else "overall"
+
+
+def _name(part: Slice, quote: Quote) -> str:
+    if part.dimension and part.arm:
+        return f"{in_words(part.dimension)} {quote(part.arm)}"
+    return "answers with tool errors"

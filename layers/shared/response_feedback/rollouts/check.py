@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pydantic import Field
 
 from response_feedback.analysis.calendar import Span
-from response_feedback.analysis.decision.cautions import of_split
+from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
@@ -116,7 +116,9 @@ def _of_stage(
         )
     )
     planned = run.terms.stages[run.stage - 1]
-    wrong = next(of_split(split_of(loaded.engine, rows, *arms), planned, "answers"), None)
+    wrong = next(
+        sample_ratio_mismatch(split_of(loaded.engine, rows, *arms), planned, "answers"), None
+    )
     return StageTraffic(
         candidate=ours, control=theirs, wrong_split=wrong.sentence if wrong else None
     )

@@ -7,18 +7,18 @@ from pydantic import Field
 
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.model import Output
+from response_feedback.rollouts.assessment import Assessment, assess
 from response_feedback.rollouts.check import Check, Recent, StageTraffic
-from response_feedback.rollouts.outlook import Outlook, outlook_of
 from response_feedback.rollouts.plan import Plan
 from response_feedback.rollouts.run import Change, Run, Terms
 from response_feedback.rollouts.saved import Saved
 from response_feedback.rollouts.step import Action, actions_on
-from response_feedback.rollouts.wording import outlook_sentence
+from response_feedback.rollouts.wording import assessment_sentence
 from response_feedback.state.assignment import State
 
 
-class RolloutOutlook(Output):
-    code: Outlook
+class RolloutAssessment(Output):
+    code: Assessment
     sentence: str
 
 
@@ -32,7 +32,7 @@ class Rollout(Output):
     terms: Terms
     started_at: datetime
     ends_by: datetime
-    outlook: RolloutOutlook | None = Field(description="What it waits for, or advises.")
+    outlook: RolloutAssessment | None = Field(description="What it waits for, or advises.")
     checked_at: datetime | None = Field(description="The latest step, whose figures these are.")
     decision: Decision | None
     recent: list[Recent]
@@ -50,8 +50,8 @@ class Rollout(Output):
     def of(cls, run: Run, check: Check | None, now: datetime, saved: Saved | None = None) -> Self:
         outlook = None
         if run.is_open:
-            code = outlook_of(run, check, check.at if check and run.state == "running" else now)
-            outlook = RolloutOutlook(code=code, sentence=outlook_sentence(run, code))
+            code = assess(run, check, check.at if check and run.state == "running" else now)
+            outlook = RolloutAssessment(code=code, sentence=assessment_sentence(run, code))
         return cls(
             **{name: getattr(run, name) for name in _AS_STORED},
             outlook=outlook,

@@ -7,19 +7,19 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
-from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.pairs import Pair, compare
 
 LOOKS_BACK = 28 * DAY
 
 
-class Foreseen(NamedTuple):
-    comparison: Comparison
+class Forecast(NamedTuple):
+    comparison: TwoRates
     by_chance: float  # That part of its variance.
 
 
 class Pace(NamedTuple):
-    halves: Comparison  # Of one half of the people with the other, as in a trial of equal arms.
+    halves: TwoRates  # Of one half of the people with the other, as in a trial of equal arms.
     days: float
 
     @property
@@ -34,7 +34,7 @@ class Pace(NamedTuple):
     def down_rate(self) -> float:
         return sum(side.rate * side.n for side in self.halves) / self.thumbs
 
-    def as_after(self, even_days: float, days: float) -> Foreseen:
+    def as_after(self, even_days: float, days: float) -> Forecast:
         """After `days`, whose uneven splits were worth `even_days` of an even one.
 
         Part of the variance is chance, which more thumbs remove. The rest lies between people,
@@ -45,7 +45,7 @@ class Pace(NamedTuple):
         variance = (of_chance * self.days + of_people * days) / even_days
         n = int(self.thumbs * even_days / self.days / 2)
         side = self.halves.arm._replace(rate=self.down_rate, n=n, effective_n=1 / variance / 2)
-        return Foreseen(Comparison(side, side), of_chance * self.days / even_days / variance)
+        return Forecast(TwoRates(side, side), of_chance * self.days / even_days / variance)
 
 
 def pace_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least: int) -> Pace | None:

@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from response_feedback.analysis.decision.looks import choose
+from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.wording import listed
 from response_feedback.model import Output
-from response_feedback.rollouts.outlook import A_WHOLE_WEEK
+from response_feedback.rollouts.assessment import A_WHOLE_WEEK
 from response_feedback.rollouts.pace import Pace
 from response_feedback.rollouts.run import Terms
 from response_feedback.rollouts.wording import share_words

@@ -12,8 +12,8 @@ from response_feedback.model import Output
 from response_feedback.state.assignment import Assignment, State
 
 Through = Literal["step", "console", "command"]
-Verdict = Literal["guardrail", "recentGuardrail", "worse", "stagePassed", "noWorse", "timeUp"]
-Reason = Literal["started", "byHand", Verdict]
+StepReason = Literal["guardrail", "recentGuardrail", "worse", "stagePassed", "noWorse", "timeUp"]
+Reason = Literal["started", "byHand", StepReason]
 
 
 class Followed(Output):

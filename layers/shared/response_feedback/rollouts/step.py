@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Literal, cast
 
 from response_feedback.errors import Conflict
+from response_feedback.rollouts.assessment import ENDS_AS, assess
 from response_feedback.rollouts.check import Check
-from response_feedback.rollouts.outlook import ENDS_AS, outlook_of
-from response_feedback.rollouts.run import Run, Through, Verdict
+from response_feedback.rollouts.run import Run, StepReason, Through
 from response_feedback.rollouts.wording import (
     STATE_WORDS,
     message_of_change,
@@ -29,16 +29,16 @@ _LEADS_TO: dict[Action, State] = {
 def stepped(run: Run, check: Check | None, now: datetime) -> Run:
     if not run.is_open:
         return run
-    outlook = outlook_of(run, check, now)
-    is_verdict = outlook in ENDS_AS or outlook == "stagePassed"
-    if outlook in _NEEDS_A_PERSON or (is_verdict and run.terms.advise):
-        message = message_without_change(run, check, outlook)
-        return run.telling_once_a_stage(message, about=ENDS_AS.get(outlook, outlook))
-    if outlook == "stagePassed":
+    assessment = assess(run, check, now)
+    is_verdict = assessment in ENDS_AS or assessment == "stagePassed"
+    if assessment in _NEEDS_A_PERSON or (is_verdict and run.terms.advise):
+        message = message_without_change(run, check, assessment)
+        return run.telling_once_a_stage(message, about=ENDS_AS.get(assessment, assessment))
+    if assessment == "stagePassed":
         return run.advanced("stagePassed", "step", now)
     if not is_verdict:
         return run
-    return _told(run.changed(ENDS_AS[outlook], cast(Verdict, outlook), "step", now), check)
+    return _told(run.changed(ENDS_AS[assessment], cast(StepReason, assessment), "step", now), check)
 
 
 def actions_on(run: Run) -> list[Action]:

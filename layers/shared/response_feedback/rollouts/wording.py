@@ -6,8 +6,8 @@ from response_feedback.analysis.decision.wording import dollar_sentences, ground
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, breach_sentences
 from response_feedback.analysis.wording import printable, quoted
 from response_feedback.messages.formats import Message
+from response_feedback.rollouts.assessment import ENDS_AS, Assessment
 from response_feedback.rollouts.check import Check, Recent
-from response_feedback.rollouts.outlook import ENDS_AS, Outlook
 from response_feedback.rollouts.run import Run
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.state.assignment import State
@@ -28,8 +28,8 @@ _HAPPENED: dict[State, str] = {
 }
 # For arms that we do not assign, and for a run that only advises.
 _SHOULD: dict[State, str] = {"kept": "should be kept", "rolledBack": "should be rolled back"}
-_ROLLING_BACK = [outlook for outlook, state in ENDS_AS.items() if state == "rolledBack"]
-_HEADLINES: dict[Outlook, str] = {
+_ROLLING_BACK = [assessment for assessment, state in ENDS_AS.items() if state == "rolledBack"]
+_HEADLINES: dict[Assessment, str] = {
     **dict.fromkeys(_ROLLING_BACK, _SHOULD["rolledBack"]),
     "noWorse": _SHOULD["kept"],
     "stagePassed": "is ready for its next stage",
@@ -37,7 +37,7 @@ _HEADLINES: dict[Outlook, str] = {
     "wrongSplit": "is held by a wrong split",
     "noAnswers": "has had no answers",
 }
-_OUTLOOKS: dict[Outlook, str] = {
+_ASSESSMENTS: dict[Assessment, str] = {
     **dict.fromkeys(_ROLLING_BACK, "It should be rolled back."),
     "noWorse": "It should be kept.",
     "stagePassed": "It is ready for its next stage.",
@@ -66,10 +66,12 @@ def hold_words(hours: float) -> str:
     return f"{amount:.3g} {unit}{'s' * (amount != 1)}"
 
 
-def outlook_sentence(run: Run, outlook: Outlook) -> str:
-    if outlook == "noAnswers" and run.terms.follows:
+def assessment_sentence(run: Run, assessment: Assessment) -> str:
+    if assessment == "noAnswers" and run.terms.follows:
         return "A side or a filter matches no answer. Check their spelling, and the dimension."
-    return _OUTLOOKS[outlook].format(days=run.terms.max_days, hold=hold_words(run.terms.hold_hours))
+    return _ASSESSMENTS[assessment].format(
+        days=run.terms.max_days, hold=hold_words(run.terms.hold_hours)
+    )
 
 
 def recent_breach_sentences(recent: list[Recent], control: str) -> list[str]:
@@ -89,7 +91,7 @@ def message_of_change(run: Run, check: Check | None) -> Message:
     if change.reason == "byHand":
         opening.insert(1, f"A person did this, through the {change.through}.")
     if change.reason == "timeUp":
-        opening.insert(1, outlook_sentence(run, "timeUp"))
+        opening.insert(1, assessment_sentence(run, "timeUp"))
     closing = []
     if change.reason == "worse" and check and _may_be_within_margin(check):
         closing = [
@@ -100,18 +102,18 @@ def message_of_change(run: Run, check: Check | None) -> Message:
     return _message(f"{run.name} {headline}", opening, *figures, closing)
 
 
-def message_without_change(run: Run, check: Check | None, outlook: Outlook) -> Message:
-    headline = f"{run.name} {_HEADLINES[outlook]}"
-    if outlook == "noAnswers":
-        return _message(headline, [f"{headline}.", outlook_sentence(run, outlook)])
+def message_without_change(run: Run, check: Check | None, assessment: Assessment) -> Message:
+    headline = f"{run.name} {_HEADLINES[assessment]}"
+    if assessment == "noAnswers":
+        return _message(headline, [f"{headline}.", assessment_sentence(run, assessment)])
     opening = [f"{headline}.", "It only advises, so nothing has changed."]
-    if outlook == "wrongSplit" and check:
+    if assessment == "wrongSplit" and check:
         warned = (one.sentence for one in check.decision.warnings if one.code == "split")
         opening[1] = (check.stage and check.stage.wrong_split) or next(warned)
     closing = []
-    if outlook == "worse" and check and _may_be_within_margin(check):
+    if assessment == "worse" and check and _may_be_within_margin(check):
         closing = ["The harm may still be within the margin."]
-    figures = _figures(check, outlook, goes_back=outlook in _ROLLING_BACK)
+    figures = _figures(check, assessment, goes_back=assessment in _ROLLING_BACK)
     return _message(headline, opening, *figures, closing)
 
 

@@ -38,7 +38,7 @@ class Segment:
         self._lines: list[bytes] = []
 
     @classmethod
-    def put_down_in(cls, store: Store, key: Key, db: Database, manifest: Manifest) -> Self | None:
+    def resumed_from(cls, store: Store, key: Key, db: Database, manifest: Manifest) -> Self | None:
         """None also if its files are unusable, and then the segment is simply swept again."""
         bookmark = read_bookmark(store, key)
         if bookmark and bookmark.suits(manifest) and _parts_of(bookmark, store) is not None:
@@ -59,9 +59,9 @@ class Segment:
             mark.user.add(rows, self._key, now, mark.own_paths)
         mark.after = page.after
         if page.after and len(self._lines) >= ROWS_IN_A_PART:
-            self.put_down()
+            self.save_progress()
 
-    def put_down(self) -> None:
+    def save_progress(self) -> None:
         if self._lines:
             name = f"{WORK_FOLDER}/{secrets.token_hex(8)}.part"
             part = parquet_of(self._db, self._lines)

@@ -168,8 +168,8 @@ class Sweep:
     def _next_segment(self, db: Database) -> Segment:
         store, key, manifest = self._store, self._key, self._manifest
         # After a run's first segment, a bookmark could only be another sweep's.
-        if not self._segments and (put_down := Segment.put_down_in(store, key, db, manifest)):
-            return put_down
+        if not self._segments and (resumed := Segment.resumed_from(store, key, db, manifest)):
+            return resumed
         bookmark = Bookmark(self._oldest(), self._table.now(), manifest.own_paths)
         return Segment(store, key, db, bookmark)
 
@@ -186,7 +186,7 @@ class Sweep:
             # Out of time, failed or interrupted: what has been paid for is kept.
             if page is None and mark.after:
                 self._save()
-                segment.put_down()
+                segment.save_progress()
         if page:
             segment.add_page(page, self._table.now())
             self._rows_read += page.rows_read

@@ -25,6 +25,7 @@ COST_PREFIX = "C#"
 FEEDBACK_PREFIX = "F#"
 
 # An index partition takes 1,000 writes a second, and a throttled index throttles the app's table.
+ANSWER_PARTITIONS = tuple(f"ANSWERS#{shard}" for shard in range(8))
 ROLLOUT_SHARDS = 8
 _IN_SEVERAL = "ROLLOUTS#several"  # A row has only one key in the index.
 
@@ -43,6 +44,11 @@ def session_partition(session_id: str) -> str:
 
 def thumb_partition(value: int) -> str:
     return "FEEDBACK#up" if value == 1 else "FEEDBACK#down"
+
+
+def answer_partition(session_id: str) -> str:
+    """The recorder's rows are spread by session, so that one busy account fills no partition."""
+    return ANSWER_PARTITIONS[zlib.crc32(session_id.encode()) % len(ANSWER_PARTITIONS)]
 
 
 def marked_partition(user_id: str, runs: Sequence[tuple[str, int]]) -> str:

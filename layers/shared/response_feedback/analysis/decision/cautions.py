@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from response_feedback.analysis.decision.models import Signs
+from response_feedback.analysis.decision.models import ImplicitSignals
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.models import Caution
@@ -21,15 +21,19 @@ def cautions(
     arms: tuple[str, str],
     loaded: Loaded,
     traffic: TrafficSums | None,
-    signs: Signs | None,
+    signs: ImplicitSignals | None,
 ) -> Iterator[Caution]:
     """`arms` are the candidate, then control."""
     yield from _of_reading(loaded)
     yield from of_question(question, arms, loaded)
     if question.share and traffic:
-        yield from of_split(traffic.split(question.dimension, *arms), question.share, "answers")
+        yield from sample_ratio_mismatch(
+            traffic.split(question.dimension, *arms), question.share, "answers"
+        )
     elif question.share:
-        yield from of_split(_split_of_thumbs(question, arms, loaded), question.share, "thumbs")
+        yield from sample_ratio_mismatch(
+            _split_of_thumbs(question, arms, loaded), question.share, "thumbs"
+        )
     if signs:
         yield from _of_rated_shares(signs)
 
@@ -72,7 +76,7 @@ def _split_of_thumbs(
     return split_of(loaded.engine, each_thumb, ours, theirs)
 
 
-def of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
+def sample_ratio_mismatch(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
     if share is None:
         return
     value, low, high = share.interval(SPLIT_ALPHA)
@@ -84,7 +88,7 @@ def of_split(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
         )
 
 
-def _of_rated_shares(signs: Signs) -> Iterator[Caution]:
+def _of_rated_shares(signs: ImplicitSignals) -> Iterator[Caution]:
     ours, theirs = signs.candidate.rated_share, signs.control.rated_share
     if not (ours and theirs):
         return

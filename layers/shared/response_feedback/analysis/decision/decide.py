@@ -4,8 +4,8 @@ from datetime import datetime
 
 from response_feedback.analysis.cautions import left_out_of, of_costs, of_thumbs
 from response_feedback.analysis.decision.cautions import cautions
-from response_feedback.analysis.decision.looks import looks
-from response_feedback.analysis.decision.models import ArmSigns, Decision, Signs
+from response_feedback.analysis.decision.daily import looks
+from response_feedback.analysis.decision.models import ArmSignals, Decision, ImplicitSignals
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.decision.waiting import outlook
 from response_feedback.analysis.decision.wording import decision_sentence
@@ -14,7 +14,7 @@ from response_feedback.analysis.guardrails import breaches
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.models import Filters, Window
 from response_feedback.analysis.shortage import shortage
-from response_feedback.analysis.statistics.one_look import interval_at_one_look
+from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.spend import arm_costs
@@ -82,7 +82,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         snapshot=loaded.snapshot.state,
         price_note=price_note(loaded),
     )
-    looks_worse = bool(is_kept and comparison and interval_at_one_look(comparison).low > 0)
+    looks_worse = bool(is_kept and comparison and fixed_horizon_interval(comparison).low > 0)
     sentence = decision_sentence(decision, by_thumbs, looks_worse=looks_worse)
     return decision.model_copy(update={"sentence": sentence})
 
@@ -96,14 +96,14 @@ def arms_of(question: DecisionQuestion, loaded: Loaded) -> tuple[str, str]:
 
 def _supporting(
     question: DecisionQuestion, loaded: Loaded, arms: tuple[str, str]
-) -> tuple[TrafficSums | None, Signs | None]:
+) -> tuple[TrafficSums | None, ImplicitSignals | None]:
     if not (every_answer := loaded.snapshot.traffic):
         return None, None
     name = question.dimension
     columns = {name: every_answer.arms.merged[name]}
     traffic = TrafficSums(loaded.engine, question, every_answer, columns)
     candidate, control = (
-        ArmSigns(**{field: getattr(found, field) for field in ArmSigns.model_fields})
+        ArmSignals(**{field: getattr(found, field) for field in ArmSignals.model_fields})
         for found in (traffic.of_arm(name, arm) for arm in arms)
     )
-    return traffic, Signs(candidate=candidate, control=control)
+    return traffic, ImplicitSignals(candidate=candidate, control=control)

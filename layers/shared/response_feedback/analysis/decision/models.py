@@ -24,7 +24,7 @@ from response_feedback.model import Output
 Choice = Literal["keep", "rollBack", "wait"]
 
 
-class Look(Output):
+class DailyResult(Output):
     """The decision on the thumbs up to the end of one day. The last also has the guardrails'."""
 
     date: date
@@ -34,18 +34,18 @@ class Look(Output):
     of_control: Compared
 
 
-class ArmSigns(Output):
+class ArmSignals(Output):
     answers: int
     copy_rate: TrafficRate | None
     retry_rate: TrafficRate | None
     rated_share: TrafficRate | None
 
 
-class Signs(Output):
+class ImplicitSignals(Output):
     """From every answer. They never change the decision, and their intervals are for one look."""
 
-    candidate: ArmSigns
-    control: ArmSigns
+    candidate: ArmSignals
+    control: ArmSignals
 
 
 class Obstacle(Output):
@@ -85,8 +85,8 @@ class Decision(Output):
     of_control: Compared
     left_out: LeftOut
     within: list[Dimension]
-    signs: Signs | None = Field(description="Null without a snapshot.")
-    history: list[Look]
+    signs: ImplicitSignals | None = Field(description="Null without a snapshot.")
+    history: list[DailyResult]
     margin_points: float
     guard_margin_points: float
     slow_after_ms: int | None

@@ -10,10 +10,10 @@ from response_feedback.analysis.as_typed import read_share
 from response_feedback.analysis.dimensions import (
     MARKED_ARM,
     Dimension,
-    Sorter,
+    Grouping,
     declaration,
-    sorters,
-    sorters_of_run,
+    groupings,
+    groupings_of_run,
 )
 from response_feedback.analysis.question import LONGEST_ARM, DayOrMoment, Scope
 from response_feedback.answers.own_dimensions import folded
@@ -64,10 +64,10 @@ class DecisionQuestion(Scope):
         return None
 
     @cached_property
-    def dimensions(self) -> dict[Dimension, Sorter]:
+    def dimensions(self) -> dict[Dimension, Grouping]:
         needed = {self.dimension, *declaration(self.dimension).within, *self.wanted}
-        known = sorters(self.split_at, self.own)
-        known |= sorters_of_run(*self.marked) if self.marked else {}
+        known = groupings(self.split_at, self.own)
+        known |= groupings_of_run(*self.marked) if self.marked else {}
         return {name: one for name, one in known.items() if name in needed}
 
     @property

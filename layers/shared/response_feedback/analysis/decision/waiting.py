@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.cautions import is_mostly_left_out
-from response_feedback.analysis.decision.looks import Looked, choose
+from response_feedback.analysis.decision.daily import InterimAnalysis, choose
 from response_feedback.analysis.decision.models import Obstacle
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.loader import Loaded
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.sql import literal
-from response_feedback.analysis.statistics.comparison import Comparison
 from response_feedback.analysis.statistics.periods import first_in_use
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.totals import filter_notes, known_arms
 from response_feedback.analysis.wording import in_words, quoted
 
@@ -35,7 +35,7 @@ def outlook(
     question: DecisionQuestion,
     loaded: Loaded,
     arms: tuple[str, str],
-    today: Looked,
+    today: InterimAnalysis,
     now: datetime,
     minimum_n: int,
 ) -> tuple[int | None, Obstacle | None]:
@@ -120,7 +120,7 @@ def _days_needed(
     loaded: Loaded,
     uses: Mapping[str, _Use],
     stopped: list[str],
-    comparison: Comparison,
+    comparison: TwoRates,
     now: datetime,
     minimum_n: int,
 ) -> int | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from response_feedback.analysis.dimensions import Dimension, Sorter, declaration
+from response_feedback.analysis.dimensions import Dimension, Grouping, declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.names import Names
 from response_feedback.analysis.question import Asked
@@ -40,8 +40,8 @@ class Arms:
         distinct = ", ".join(f"list(DISTINCT {fact})" for fact in facts)
         (found,) = engine.rows(f"SELECT {distinct} FROM ({rows}) WHERE joined")
         codes = count()
-        for name, sorter in question.dimensions.items():
-            self._add(name, sorter, found[facts.index(sorter.fact)] or [], codes)
+        for name, grouping in question.dimensions.items():
+            self._add(name, grouping, found[facts.index(grouping.fact)] or [], codes)
 
     def known(self) -> dict[Dimension, set[str]]:
         """Merged, and whatever the filters."""
@@ -83,8 +83,10 @@ class Arms:
             tests += ["joined", among(self._question.dimensions[name].fact, facts)]
         return all_of(tests)
 
-    def _add(self, name: Dimension, sorter: Sorter, facts: list[Any], codes: Iterator[int]) -> None:
-        declared, number = sorter.declared, len(self.raw)
+    def _add(
+        self, name: Dimension, grouping: Grouping, facts: list[Any], codes: Iterator[int]
+    ) -> None:
+        declared, number = grouping.declared, len(self.raw)
         raw: dict[str, int] = defaultdict(codes.__next__)
         merged = raw if declared.merged is as_it_is else defaultdict(codes.__next__)
         self._lookups[name] = []

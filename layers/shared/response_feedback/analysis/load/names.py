@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from response_feedback.analysis.dimensions import Dimension, Sorter
+from response_feedback.analysis.dimensions import Dimension, Grouping
 from response_feedback.analysis.engine import Engine
 from response_feedback.answers.model_ids import base_model, is_dated_form
 
@@ -12,7 +12,7 @@ Names = Mapping[Dimension, Mapping[str, str]]
 
 
 def commonest_spellings(
-    engine: Engine, dimensions: Mapping[Dimension, Sorter], rows: str, size: str
+    engine: Engine, dimensions: Mapping[Dimension, Grouping], rows: str, size: str
 ) -> Names:
     """`size` is how many answers one of those rows stands for."""
     names: dict[Dimension, dict[str, str]] = defaultdict(dict)

@@ -28,12 +28,12 @@ def by_size(sizes: Mapping[str, int]) -> list[str]:
 def compare_groups(
     groups: Mapping[str, Group],
     reference: str,
-    shared_pulls: Mapping[str, float],
+    shared_influences: Mapping[str, float],
     *,
     minimum_n: int,
     margin: float,
 ) -> dict[str, Arm]:
-    """Every group has a thumb. `shared_pulls` has each other arm's with the reference."""
+    """Every group has a thumb. `shared_influences` has each other arm's with the reference."""
     rates = {key: group.rate for key, group in groups.items()}
     their_mean = groups[reference].mean_cost_usd
     # Arms below the floor get no verdict, so they take no share of the error rate.
@@ -44,7 +44,7 @@ def compare_groups(
         smallest = min(rate.n, rates[reference].n)
         enough = smallest >= minimum_n
         gap = (
-            raw_difference(rate, rates[reference], shared_pulls[key], comparisons)
+            raw_difference(rate, rates[reference], shared_influences[key], comparisons)
             if compared
             else None
         )

@@ -107,12 +107,14 @@ def _compared(
         column = loaded.arms.raw[name]
         others = groups.of(column).keys() - {reference}
         pairs[name] = {key: (column.codes[key], column.codes[reference]) for key in others}
-    pulls = groups.shared_pulls(codes for by_arm in pairs.values() for codes in by_arm.values())
+    influences = groups.shared_influences(
+        codes for by_arm in pairs.values() for codes in by_arm.values()
+    )
     return {
         name: compare_groups(
             groups.of(loaded.arms.raw[name]),
             reference,
-            {key: pulls[codes] for key, codes in pairs[name].items()},
+            {key: influences[codes] for key, codes in pairs[name].items()},
             minimum_n=minimum_n,
             margin=question.margin / 100,
         )

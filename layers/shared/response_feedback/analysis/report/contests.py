@@ -17,7 +17,7 @@ from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.spend import arm_costs
 from response_feedback.analysis.sums.timing import in_periods, is_before_after, slots_of
 
-NO_THUMBS = Share(users=0, n=0, hits=0, squared_sizes=0, squared_pulls=0)
+NO_THUMBS = Share(users=0, n=0, hits=0, squared_sizes=0, squared_influences=0)
 
 
 class Contest(NamedTuple):

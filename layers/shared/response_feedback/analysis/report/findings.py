@@ -20,9 +20,9 @@ from response_feedback.analysis.report.contests import Contest, contests
 from response_feedback.analysis.report.models import Finding, FindingVerdict, Reversal
 from response_feedback.analysis.report.wording import finding_sentence
 from response_feedback.analysis.shortage import as_compared, shortage
-from response_feedback.analysis.statistics.comparison import Comparison
+from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.statistics.intervals import raw_difference, thumbs_needed, verdict
-from response_feedback.analysis.statistics.one_look import interval_at_one_look
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.pairs import Pair, compare
 
@@ -50,13 +50,15 @@ def findings(
         for name in takewhile(lambda _: has_time(), names)
     }
     done = [pair for some in finished.values() for pair in some]
-    pulls = groups.shared_pulls(one.codes for one, _ in done if one.codes)
+    influences = groups.shared_influences(one.codes for one, _ in done if one.codes)
     # Those with too few thumbs get no verdict, so they take no share of the error rate.
     judged = sum(1 for _, comparison in done if comparison and comparison.has_enough(minimum_n))
     found = []
     for one, comparison in done:
-        pull = pulls[one.codes] if one.codes else 0
-        found.append((one, _finding(one, comparison, pull, judged, question.margin, minimum_n)))
+        influence = influences[one.codes] if one.codes else 0
+        found.append(
+            (one, _finding(one, comparison, influence, judged, question.margin, minimum_n))
+        )
     worded = [
         one.model_copy(update={"sentence": finding_sentence(one, question.margin)})
         for one in _with_reversals(loaded.engine, found)
@@ -71,16 +73,16 @@ def _has_arms_to_compare(loaded: Loaded, name: Dimension) -> bool:
 
 def _finding(
     contest: Contest,
-    comparison: Comparison | None,
-    shared_pull: float,
+    comparison: TwoRates | None,
+    shared_influence: float,
     judged: int,
     margin_points: float,
     minimum_n: int,
 ) -> Finding:
     margin, gap, raw = margin_points / 100, None, None
     if comparison and comparison.has_enough(minimum_n):
-        gap = interval_at_one_look(comparison, judged)
-        raw = Difference.of(raw_difference(*contest.rates, shared_pull, judged))
+        gap = fixed_horizon_interval(comparison, judged)
+        raw = Difference.of(raw_difference(*contest.rates, shared_influence, judged))
     adjusted = Difference.of(gap) if gap else None
     is_reversed = bool(adjusted and raw and adjusted.value * raw.value < 0)
     of_arm, of_reference = as_compared(comparison, contest.rates, minimum_n)

@@ -1,15 +1,15 @@
 """The comparison of two arms on every answer. See docs/statistics.md."""
 
-from response_feedback.analysis.statistics.comparison import Comparison, clustered
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.two_rates import TwoRates, clustered
 
 
-def by_user(independent: Comparison, arm: Share, reference: Share) -> Comparison:
+def by_user(independent: TwoRates, arm: Share, reference: Share) -> TwoRates:
     """Widen a comparison of single answers by the design effect of the arms' plain rates."""
     shares = arm, reference
     binomial = sum(share.value * (1 - share.value) / share.n for share in shares)
-    design_effect = sum(share.squared_pulls for share in shares) / binomial if binomial else 1
-    sides = Comparison(
+    design_effect = sum(share.squared_influences for share in shares) / binomial if binomial else 1
+    sides = TwoRates(
         *(
             side._replace(users=share.users, effective_users=share.effective_users)
             for side, share in zip(independent, shares, strict=True)

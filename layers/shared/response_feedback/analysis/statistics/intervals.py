@@ -46,14 +46,14 @@ def wilson(value: float, effective_n: float, effective_users: float, alpha: floa
 class Share:
     """How often something happened, where one user's answers are more alike than others'.
 
-    A user's *pull* is how far the rate moves when all their answers are left out: the jackknife.
+    A user's jackknife *influence* is how far the rate moves when their answers are left out.
     """
 
     users: int
     n: int
     hits: int
     squared_sizes: int  # The sum of each user's n, squared.
-    squared_pulls: float
+    squared_influences: float
 
     @property
     def value(self) -> float:
@@ -61,7 +61,7 @@ class Share:
 
     @property
     def spread(self) -> float:
-        return sqrt(self.squared_pulls)
+        return sqrt(self.squared_influences)
 
     @property
     def effective_users(self) -> float:
@@ -70,7 +70,7 @@ class Share:
 
     @property
     def effective_n(self) -> float:
-        variance = self.squared_pulls * (self.users - 1) / self.users
+        variance = self.squared_influences * (self.users - 1) / self.users
         if variance > 1e-15:
             return min(self.n, self.value * (1 - self.value) / variance)
         # Users who all agree show nothing of how alike one user's thumbs are, so assume
@@ -83,12 +83,14 @@ class Share:
         return wilson(self.value, self.effective_n, self.effective_users, alpha)
 
 
-def raw_difference(arm: Share, reference: Share, shared_pull: float, comparisons: int) -> Interval:
-    """At Bonferroni's level. `shared_pull` adds up the product of each user's two pulls."""
+def raw_difference(
+    arm: Share, reference: Share, shared_influence: float, comparisons: int
+) -> Interval:
+    """The interval is at Bonferroni's level. `shared_influence` sums each user's two, multiplied."""
     ours, theirs = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
-    is_correlated = abs(shared_pull) > 1e-15
+    is_correlated = abs(shared_influence) > 1e-15
     return mover(
-        ours, theirs, shared_pull / (arm.spread * reference.spread) if is_correlated else 0
+        ours, theirs, shared_influence / (arm.spread * reference.spread) if is_correlated else 0
     )
 
 

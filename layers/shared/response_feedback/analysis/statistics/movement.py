@@ -9,8 +9,8 @@ from math import log
 from statistics import median
 from typing import NamedTuple
 
-from response_feedback.analysis.statistics.comparison import Comparison, Side
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.two_rates import Side, TwoRates
 
 # A day's own rate has a variance of at least this times p(1 - p). At 20%, that is 2 points.
 # Ten weeks measure it only roughly, and too low a figure raises false alarms.
@@ -67,14 +67,14 @@ class Noise(NamedTuple):
     def variance(self, rate: float, size: float, days: float) -> float:
         return rate * (1 - rate) * (self.design_effect / size + self.between_days / days)
 
-    def added_to(self, comparison: Comparison, *days: float) -> Comparison:
+    def added_to(self, comparison: TwoRates, *days: float) -> TwoRates:
         """However many thumbs a side has, it has only so many days."""
 
         def loosened(side: Side, its_days: float) -> Side:
             spread = 1 / side.effective_n + self.between_days / its_days
             return side._replace(effective_n=1 / spread)
 
-        return Comparison(*map(loosened, comparison, days))
+        return TwoRates(*map(loosened, comparison, days))
 
 
 def within_bounds(rate: float) -> float:
@@ -88,7 +88,7 @@ def noise_in(days: Mapping[date, Share]) -> Noise:
         return Noise(1, LEAST_BETWEEN_DAYS)
     rate = within_bounds(sum(day.hits for day in days.values()) / size)
     binomial = rate * (1 - rate)
-    by_user = sum(day.squared_pulls * day.n**2 for day in days.values())
+    by_user = sum(day.squared_influences * day.n**2 for day in days.values())
     design_effect = max(by_user / (binomial * size), 1)
     # Each pair's squared difference, and the part of it that sampling would give.
     pairs = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import ArmColumn
 from response_feedback.analysis.statistics.intervals import Share
-from response_feedback.analysis.sums.shares import shared_pulls, shares, thumbs_by_user
+from response_feedback.analysis.sums.shares import shared_influences, shares, thumbs_by_user
 from response_feedback.answers.stored_maps import scores_in
 from response_feedback.thumbs.thumb import Reason
 
@@ -48,8 +48,8 @@ class Groups:
         found = self._groups
         return {arm: found[code] for arm, code in column.codes.items() if code in found}
 
-    def shared_pulls(self, codes: Iterable[tuple[int, int]]) -> dict[tuple[int, int], float]:
-        return shared_pulls(self._engine, "by_arm", self._rates, codes)
+    def shared_influences(self, codes: Iterable[tuple[int, int]]) -> dict[tuple[int, int], float]:
+        return shared_influences(self._engine, "by_arm", self._rates, codes)
 
 
 def _details(columns: Collection[str]) -> str:

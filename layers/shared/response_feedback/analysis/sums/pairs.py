@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.sql import literal, values
-from response_feedback.analysis.statistics.comparison import Comparison, Size
+from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.regression import comparisons
 
 # Planning a query is slow, so comparisons share one. These bound its memory.
@@ -25,7 +25,7 @@ class Pair(NamedTuple):
 
 def compare(
     engine: Engine, pairs: Sequence[Pair], rows: str = "thumbs"
-) -> Iterator[Comparison | None]:
+) -> Iterator[TwoRates | None]:
     """In their order, and worked out as they are asked for. None if the arms share no stratum."""
     at_once = _at_once(engine, rows)
     for first in range(0, len(pairs), at_once):
@@ -46,7 +46,7 @@ def compare(
         yield from comparisons(engine, "FROM tallies", len(batch))
 
 
-def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator[Comparison | None]:
+def compare_by_day(engine: Engine, pair: Pair, days: Sequence[date]) -> Iterator[TwoRates | None]:
     """On the thumbs up to the end of each day. They are counted once, for all the days."""
     engine.table(
         "tallies",

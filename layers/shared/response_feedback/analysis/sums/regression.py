@@ -5,10 +5,10 @@ coefficient in a regression with a term for each stratum, whose variance is clus
 """
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.statistics.comparison import (
+from response_feedback.analysis.statistics.two_rates import (
     MOST_THUMBS_FROM_ONE_USER,
-    Comparison,
     Side,
+    TwoRates,
     clustered,
 )
 
@@ -18,7 +18,7 @@ _POOLED = """
     all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n"""
 
 
-def as_independent(engine: Engine, counted: str) -> Comparison | None:
+def as_independent(engine: Engine, counted: str) -> TwoRates | None:
     """With every row taken for a user of its own.
 
     `counted` has a row for each stratum, with `arm_n`, `arm_hits`, `other_n` and `other_hits`.
@@ -32,10 +32,10 @@ def as_independent(engine: Engine, counted: str) -> Comparison | None:
             WHERE arm_n > 0 AND other_n > 0
         ) GROUP BY is_arm ORDER BY is_arm DESC""")
     sides = [Side(round(rate, 12), n, n, effective_n, n) for _, n, _, rate, effective_n in rows]
-    return Comparison(*sides) if sides else None
+    return TwoRates(*sides) if sides else None
 
 
-def comparisons(engine: Engine, tallies: str, pairs: int) -> list[Comparison | None]:
+def comparisons(engine: Engine, tallies: str, pairs: int) -> list[TwoRates | None]:
     """`tallies` is a query on the table of that name, for the strata that both arms have:
 
     - `pair`, from 0;
@@ -51,7 +51,7 @@ def comparisons(engine: Engine, tallies: str, pairs: int) -> list[Comparison | N
         # Rounded, so that a rate of exactly 0 or 1 is known for one.
         sides[pair, is_arm], variances[pair] = Side(round(rate, 12), *sizes), variance
     return [
-        clustered(Comparison(sides[pair, True], sides[pair, False]), variances[pair])
+        clustered(TwoRates(sides[pair, True], sides[pair, False]), variances[pair])
         if pair in variances
         else None
         for pair in range(pairs)
@@ -99,12 +99,12 @@ def _query(tallies: str, cells: int, people: int) -> str:
             FROM tallied JOIN fits USING (cell) GROUP BY person
         ),
         sizes AS (
-            SELECT pair, is_arm, sum(pull * pull) AS squared_scores, sum(given) AS n,
+            SELECT pair, is_arm, sum(influence * influence) AS squared_scores, sum(given) AS n,
                 count_if(given > 0) AS users,
                 -- Kish's count.
                 sum(weight * given) ** 2 / sum(weight * given * weight * given) AS effective_users
             FROM (
-                SELECT person // {people} AS pair, is_arm, weight, weight * score AS pull,
+                SELECT person // {people} AS pair, is_arm, weight, weight * score AS influence,
                     if(is_arm, in_arm, in_both - in_arm) AS given
                 FROM people JOIN scores USING (person), (VALUES (true), (false)) AS sides(is_arm)
             ) GROUP BY pair, is_arm

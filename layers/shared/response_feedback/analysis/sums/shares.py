@@ -5,11 +5,11 @@ from typing import Any
 
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.sql import values
-from response_feedback.analysis.statistics.comparison import MOST_THUMBS_FROM_ONE_USER
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
 
 
-def pull(n: str, hits: str, all_n: str, all_hits: str) -> str:
+def influence(n: str, hits: str, all_n: str, all_hits: str) -> str:
     return f"coalesce(({hits} - {all_hits} / {all_n} * {n}) / nullif({all_n} - {n}, 0), 0)"
 
 
@@ -23,7 +23,7 @@ def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
             FROM alike GROUP BY key
         )
         SELECT key, sum(users), all_n, all_hits, sum(n * n * users),
-            fsum({pull("n", "hits", "all_n", "all_hits")} ** 2 * users)
+            fsum({influence("n", "hits", "all_n", "all_hits")} ** 2 * users)
         FROM alike JOIN totals USING (key) GROUP BY ALL""")
     return {key: Share(*sums) for key, *sums in rows}
 
@@ -42,7 +42,7 @@ def thumbs_by_user(
     )
 
 
-def shared_pulls(
+def shared_influences(
     engine: Engine, table: str, found: Mapping[int, Share], pairs: Iterable[tuple[int, int]]
 ) -> dict[tuple[int, int], float]:
     """For pairs of keys in a table of `thumbs_by_user`, what `raw_difference` needs."""
@@ -51,8 +51,8 @@ def shared_pulls(
         return {}
     totals = values((a, found[a].n, found[a].hits, b, found[b].n, found[b].hits) for a, b in wanted)
     rows = engine.rows(f"""
-        SELECT a, b, sum({pull("ours.n", "ours.hits", "a_n", "a_hits")}
-            * {pull("theirs.n", "theirs.hits", "b_n", "b_hits")})
+        SELECT a, b, sum({influence("ours.n", "ours.hits", "a_n", "a_hits")}
+            * {influence("theirs.n", "theirs.hits", "b_n", "b_hits")})
         FROM {totals} AS pairs(a, a_n, a_hits, b, b_n, b_hits)
         JOIN {table} AS ours ON ours.key = a
         JOIN {table} AS theirs ON theirs.key = b AND theirs.person = ours.person

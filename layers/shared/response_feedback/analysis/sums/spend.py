@@ -15,7 +15,7 @@ from response_feedback.analysis.load.traffic import AllAnswers, rows_for
 from response_feedback.analysis.measures import SUCCEEDED
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.savings import ArmCosts, ArmSpend, Spend, Spending
-from response_feedback.analysis.sums.shares import pull
+from response_feedback.analysis.sums.shares import influence
 
 
 class _Rows(NamedTuple):
@@ -101,5 +101,6 @@ def _spread(arm: str, rows: str) -> str:
             FROM ({rows}) GROUP BY code, rater
         ), totals AS (SELECT code, sum(n) AS all_n, sum(usd) AS all_usd FROM users GROUP BY code)
         SELECT code, all_n ** 2 / nullif(sum(n * n), 0),
-            fsum({pull("n", "usd", "all_n", "all_usd")} ** 2) * (all_n / nullif(all_usd, 0)) ** 2
+            fsum({influence("n", "usd", "all_n", "all_usd")} ** 2)
+                * (all_n / nullif(all_usd, 0)) ** 2
         FROM users JOIN totals USING (code) GROUP BY code, all_n, all_usd"""

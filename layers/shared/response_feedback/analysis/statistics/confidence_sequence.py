@@ -1,0 +1,25 @@
+"""A confidence sequence: intervals that all hold together, however many are looked at.
+
+This is the two-sided normal mixture of Robbins, in the asymptotic form that Waudby-Smith and others
+give in "Time-uniform central limit theory and asymptotic confidence sequences".
+"""
+
+from math import erfc, log, sqrt
+
+from response_feedback.analysis.statistics.intervals import ALPHA, Interval
+from response_feedback.analysis.statistics.two_rates import TwoRates
+
+TIGHTEST_AT = 1000  # Thumbs, in two arms of equal size.
+
+
+def standard_errors(n: float, tightest_at: float = TIGHTEST_AT, alpha: float = ALPHA) -> float:
+    """How far the interval reaches after `n` observations. For one look, this would be 1.96."""
+    spread = tightest_at / (-2 * log(alpha) + log(1 - 2 * log(alpha)))
+    return sqrt((n + spread) / n * log((n + spread) / (spread * alpha**2)))
+
+
+def confidence_sequence(comparison: TwoRates, alpha: float = ALPHA) -> Interval:
+    # As many thumbs as two equal arms would need to be as precise.
+    n = 4 / sum(1 / side.effective_n for side in comparison)
+    # With next to no thumbs, the tail would be too thin for a float.
+    return comparison.interval(alpha=max(erfc(standard_errors(n, alpha=alpha) / sqrt(2)), 1e-12))

@@ -1,0 +1,173 @@
+"""One check: from the incidents so far and a loaded window, to the incidents as they are now."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.sql import literal
+from response_feedback.errors import TableUnavailable
+from response_feedback.incidents.drops import Screening, as_drop, clearest_first, screen
+from response_feedback.incidents.ending import FEW_THUMBS, has_no_data, recovery
+from response_feedback.incidents.evidence import HOUR, Evidence
+from response_feedback.incidents.horizons import FOUR_WEEKS, QUICK
+from response_feedback.incidents.models import Counted, Tracked, WatchResult
+from response_feedback.incidents.opening import diagnose, incident_from
+from response_feedback.incidents.partitions import LOOKS_BACK, bearing_on, leaving_out, partitions
+from response_feedback.incidents.question import WatchQuestion
+from response_feedback.incidents.series import OVERALL, TOOLS_FAILED, Series
+from response_feedback.incidents.silence import silence_in
+from response_feedback.incidents.wording import start_of_hour
+
+MOST_FOUND_AT_ONCE, MOST_OPEN = 3, 10
+# What is no news of a series that has an open incident of each kind.
+_COVERS = {"drop": ("drop", "decline", "mix"), "decline": ("decline", "mix"), "mix": ("mix",)}
+
+
+class Detection(NamedTuple):
+    result: WatchResult  # With no incidents yet.
+    incidents: list[Tracked]  # Those that were known, in their order, and then the new ones.
+
+
+def span_before(now: datetime) -> Span:
+    return Span(now - LOOKS_BACK, now, LOOKS_BACK.days)
+
+
+class Detector:
+    def __init__(
+        self, question: WatchQuestion, loaded: Loaded, minimum_n: int, hours_ago: int = 0
+    ) -> None:
+        self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
+        self._now = now = loaded.span.end - hours_ago * HOUR
+        self._thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, "down")
+        self._evidence: dict[Counted, Evidence] = {"down": self._thumbs}
+        if sample := loaded.snapshot.sample:
+            for harm, rows in sample.rows.items():
+                self._evidence[harm] = Evidence.of(loaded.engine, rows, sample.arms, now, harm)
+        self._silence = silence_in(self._thumbs.hours(OVERALL))
+        self._screenings: dict[str, tuple[Evidence, Screening]] = {}
+
+    def after(self, known: Sequence[Tracked]) -> Detection:
+        incidents = [self._followed(one) if one.state == "open" else one for one in known]
+        result = self._result([one for one in incidents if one.state != "open"])
+        incidents += self._new_silence(incidents)
+        for evidence in self._evidence.values():
+            incidents += self._new_in(evidence, incidents)
+        return Detection(result, incidents)
+
+    def _result(self, ended: Sequence[Tracked]) -> WatchResult:
+        checked, fallen = set[Series](), []
+        for partition in partitions(self._thumbs, bearing_on(self._thumbs, ended)):
+            evidence, screening = self._screen(partition.evidence)
+            checked |= screening.checked - {TOOLS_FAILED}
+            # Within one arm's partition, any other series is only a part of itself.
+            whole = (
+                one for one in screening.fallen if partition.series in (OVERALL, one.test.series)
+            )
+            fallen += [(one, evidence) for one in whole if one.test.series != TOOLS_FAILED]
+        if self._loaded.live.is_cut_short and not (checked or ended or self._silence):
+            raise TableUnavailable("Too few thumbs could be read in time to check them.")
+        fallen.sort(key=lambda pair: clearest_first(pair[0]))
+        drops = [as_drop(self._question, evidence, one) for one, evidence in fallen]
+        ((recent, earlier),) = self._loaded.engine.rows(
+            f"SELECT count(*) FILTER (is_recent), count(*) FILTER (NOT is_recent) FROM ("
+            f"SELECT rated_at > {literal(self._now - QUICK.recent.older * HOUR)} AS is_recent "
+            f"FROM thumbs WHERE rated_at > {literal(self._now - FOUR_WEEKS.older * HOUR)})"
+        )
+        return WatchResult(
+            checked_at=self._now,
+            dropped=bool(drops),
+            drops=drops,
+            series=len(checked),
+            recent_thumbs=recent,
+            earlier_thumbs=earlier,
+            truncated=self._loaded.live.is_cut_short,
+            timezone=self._question.calendar.zone_name,
+        )
+
+    def _screen(self, evidence: Evidence) -> tuple[Evidence, Screening]:
+        if evidence.rows not in self._screenings:
+            self._screenings[evidence.rows] = evidence, screen(evidence, self._minimum_n)
+        return self._screenings[evidence.rows]
+
+    def _followed(self, incident: Tracked) -> Tracked:
+        if incident.baseline is None:  # A silence.
+            fresh = self._thumbs.figures(f"rated_at > {literal(incident.opened_at)}")
+            if fresh.n < FEW_THUMBS:
+                return incident
+            counted = fresh.model_copy(update={"down_rate": None})
+            return incident.ended("recovered", self._now, fresh=counted)
+        series, whole = incident.series.as_series(), self._evidence.get(incident.counts)
+        # Thumbs that could not be given their arms would look like an arm that was withdrawn.
+        can_see_arms = not self._loaded.live.sessions_omitted and (
+            series.dimension in self._question.dimensions
+        )
+        if whole is None or not (series == OVERALL or can_see_arms):
+            return incident
+        evidence = leaving_out(whole, incident.baseline.left_out)
+        hours = evidence.hours(series)
+        lasted, open_for = map(evidence.age_of, (incident.start, incident.opened_at))
+        if found := recovery(
+            hours, incident.baseline, lasted=lasted, open_for=open_for, minimum_n=self._minimum_n
+        ):
+            shown_by = evidence.holds(OVERALL if found.was_withdrawn else series)
+            fresh = evidence.figures(f"{shown_by} AND age < {found.hours}")
+            return incident.ended(
+                "recovered",
+                self._now,
+                fresh=fresh,
+                was_withdrawn=found.was_withdrawn,
+                usual_for_fresh=round(found.usual_rate, 4),
+            )
+        if (self._silence and whole is self._thumbs) or has_no_data(hours, self._minimum_n):
+            return incident.ended("noData", self._now)
+        return incident
+
+    def _new_silence(self, incidents: Sequence[Tracked]) -> Iterator[Tracked]:
+        if silence := self._silence:
+            began = self._thumbs.moment(silence.hours)
+            earlier = (one for one in incidents if one.kind == "silence")
+            if not any(one.state == "open" or one.opened_at > began for one in earlier):
+                yield Tracked(
+                    kind="silence",
+                    start=start_of_hour(began, self._question.calendar),
+                    opened_at=self._now,
+                    usual_thumbs=silence.usual_thumbs,
+                )
+
+    def _new_in(self, evidence: Evidence, incidents: Sequence[Tracked]) -> list[Tracked]:
+        """Each one found is set aside, and the rest are screened again."""
+        if self._silence and evidence is self._thumbs:
+            return []  # It would only end again, for want of data.
+        known = bearing_on(evidence, incidents)
+        found: list[Tracked] = []
+        room = min(MOST_FOUND_AT_ONCE, MOST_OPEN - sum(one.state == "open" for one in incidents))
+        while len(found) < room and (new := self._next_in(evidence, [*known, *found])):
+            found.append(new)
+        return [new for new in found if not any(_is_the_same(new, old) for old in incidents)]
+
+    def _next_in(self, whole: Evidence, known: Sequence[Tracked]) -> Tracked | None:
+        still_open = [one for one in known if one.state == "open"]
+        mix_is_told = any(one.kind == "mix" for one in still_open)
+        told = {(one.series.as_series(), kind) for one in still_open for kind in _COVERS[one.kind]}
+        for part in partitions(whole, known):
+            evidence, screening = self._screen(part.evidence)
+            partition = part._replace(evidence=evidence)
+            diagnosis = screening.fallen and diagnose(
+                partition, screening.fallen, mix_is_told=mix_is_told
+            )
+            if diagnosis and (diagnosis.series, diagnosis.kind) not in told:
+                calendar = self._question.calendar
+                return incident_from(diagnosis, partition, whole, known, calendar, self._minimum_n)
+        return None
+
+
+def _is_the_same(new: Tracked, old: Tracked) -> bool:
+    """One fault can show both in the thumbs and in a guardrail's measure."""
+    if not (new.cause and old.cause) or new.counts == old.counts:
+        return False
+    ours, theirs = (Series(one.dimension, one.arm) for one in (new.cause, old.cause))
+    same_arm = ours.arm and ours == theirs
+    same_measure = new.cause.measure and new.cause.measure == old.cause.measure
+    return bool(same_arm or same_measure) and new.start < (old.ended_at or new.opened_at)

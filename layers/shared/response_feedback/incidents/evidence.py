@@ -1,0 +1,197 @@
+"""The sums that the watch reads: of thumbs, or of a sample of all answers.
+
+Here a *hit* is a down thumb, or an answer that a guardrail's measure counts.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.arms import ArmColumn, Arms
+from response_feedback.analysis.models import Compared
+from response_feedback.analysis.sql import literal, values
+from response_feedback.analysis.statistics.movement import Noise, noise_in
+from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
+from response_feedback.analysis.sums.shares import shares, thumbs_by_user
+from response_feedback.incidents.horizons import HORIZONS, QUICK, Period, Tallies, Tally
+from response_feedback.incidents.models import Counted, LeadingReason
+from response_feedback.incidents.series import OVERALL, TOOL_ERRORS, Series
+
+HOUR = timedelta(hours=1)
+# Whoever gives this many of a day's downs, and this part of them, is left out altogether.
+FLOOD_HITS, FLOOD_PART = 25, 1 / 3
+
+_PERIODS = list(dict.fromkeys(period for one in HORIZONS for period in (one.recent, one.usual)))
+_WEIGHED = "fsum(weight), fsum(weight * hit::int)"
+
+
+class Cell(NamedTuple):
+    """Thumbs that are alike in everything that the watch knows of them."""
+
+    age: int
+    weekday: int
+    arms: tuple[Series, ...]  # One of each dimension. Its arm is None where that is not tracked.
+    size: float
+    hits: float
+
+
+class Hour(NamedTuple):
+    age: int
+    weekday: int
+    is_own: bool  # In the series that was asked about.
+    n: int
+    size: float
+    hits: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    engine: Engine
+    rows: str
+    arms: Arms
+    now: datetime
+    counts: Counted
+
+    @classmethod
+    def of(cls, engine: Engine, given: str, arms: Arms, now: datetime, counts: Counted) -> Self:
+        """`given` has `person`, `rated_at`, `day`, `hit`, `reason` and the arms' columns."""
+        columns = ", ".join(column.name for column in arms.merged.values())
+        engine.table(
+            f"watched_{counts}",
+            f"""
+            WITH so_far AS (FROM {given} WHERE rated_at <= {literal(now)}), daily AS (
+                SELECT person, day, least(1, {MOST_THUMBS_FROM_ONE_USER} / count(*)) AS weight,
+                    count_if(hit) AS hits, sum(hits) OVER (PARTITION BY day) AS all_hits
+                FROM so_far GROUP BY person, day
+            )
+            SELECT person, rated_at, day, hit, reason, weight, {columns},
+                isodow(day)::int - 1 AS weekday,
+                (epoch_us({literal(now)} - rated_at) // {HOUR // timedelta.resolution})::int AS age
+            FROM so_far JOIN daily USING (person, day) ANTI JOIN (
+                FROM daily WHERE hits >= {FLOOD_HITS} AND hits > all_hits * {FLOOD_PART}
+            ) USING (person)""",
+        )
+        return cls(engine, f"watched_{counts}", arms, now, counts)
+
+    def where(self, condition: str) -> Self:
+        return replace(self, rows=f"(FROM {self.rows} WHERE {condition})")
+
+    def holds(self, series: Series) -> str:
+        """As a condition that is never null."""
+        if not (series.dimension and series.arm):
+            return "true"
+        if series.dimension not in self.arms.merged:  # The deployer has since removed it.
+            return "false"
+        # The commonest spelling can change while an incident is open.
+        arm = self.arms.shown(series.dimension, series.arm)
+        return f"coalesce({self.arms.merged[series.dimension].holds(arm)}, false)"
+
+    def moment(self, age: int) -> datetime:
+        return self.now - age * HOUR
+
+    def age_of(self, moment: datetime) -> int:
+        return (self.now - moment) // HOUR
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        keys = ["-1", *(column.name for column in self._columns.values())]
+        named = self._named | {-1: OVERALL}
+        periods = f"{values(_PERIODS)} AS periods(newer, older)"
+        self.engine.table(
+            "in_periods", f"FROM {self.rows} JOIN {periods} ON age >= newer AND age < older"
+        )
+        sums = " UNION ALL ".join(
+            f"SELECT {key}, newer, older, {weekday}, count(*), {users}, {_WEIGHED} "
+            f"FROM in_periods WHERE {key} IS NOT NULL GROUP BY 1, 2, 3, 4"
+            for key in keys
+            for weekday, users in (("NULL", "count(DISTINCT person)"), ("weekday", "0"))
+        )
+        ages = " UNION ALL ".join(
+            f"SELECT {key}, max(age) FROM {self.rows} WHERE {key} IS NOT NULL GROUP BY 1"
+            for key in keys
+        )
+        return Tallies(
+            {
+                (named[code], Period(newer, older), weekday): Tally(*tally)
+                for code, newer, older, weekday, *tally in self.engine.rows(sums)
+            },
+            {named[code]: age for code, age in sorted(self.engine.rows(ages))},
+        )
+
+    @cached_property
+    def noise(self) -> Noise:
+        earlier = f"age >= {QUICK.recent.older}"
+        return noise_in(
+            shares(self.engine, thumbs_by_user("day", earlier, rows=self.rows, capped=True))
+        )
+
+    def cells(self, period: Period, *, by_hour: bool) -> Iterator[Cell]:
+        columns, named = self._columns, self._named
+        untracked = [Series(name) for name in columns]
+        for age, weekday, size, hits, *codes in self.engine.rows(
+            f"SELECT {'age' if by_hour else period.newer}, weekday, {_WEIGHED}, "
+            f"{', '.join(column.name for column in columns.values())} "
+            f"FROM {self.rows} WHERE {during(period)} GROUP BY ALL ORDER BY ALL"
+        ):
+            yield Cell(age, weekday, tuple(map(named.get, codes, untracked)), size, hits)
+
+    def hours(self, series: Series) -> list[Hour]:
+        query = (
+            f"SELECT age, weekday, {self.holds(series)}, count(*), {_WEIGHED} "
+            f"FROM {self.rows} GROUP BY ALL ORDER BY ALL"
+        )
+        return [Hour(*row) for row in self.engine.rows(query)]
+
+    def figures(self, condition: str) -> Compared:
+        ((n, users, size, hits),) = self.engine.rows(
+            f"SELECT count(*), count(DISTINCT person), {_WEIGHED} "
+            f"FROM {self.rows} WHERE {condition}"
+        )
+        return Compared(n=n, users=users, down_rate=round(hits / size, 4) if n else None)
+
+    def onset(self, condition: str, halfway: float) -> datetime:
+        """The thumb from which a rate above `halfway` fits best. A user counts once."""
+        ((at,),) = self.engine.rows(f"""
+            WITH weighed AS (
+                SELECT rated_at,
+                    (hit::int - {halfway}::double) / count(*) OVER (PARTITION BY person) AS excess
+                FROM {self.rows} WHERE {condition}
+            )
+            SELECT rated_at FROM weighed
+            ORDER BY round(sum(excess) OVER (ORDER BY rated_at DESC), 9) DESC, rated_at DESC
+            LIMIT 1""")
+        found: datetime = at.replace(tzinfo=UTC)
+        return found
+
+    def leading_reason(self, condition: str) -> LeadingReason | None:
+        """By people, so that one user cannot choose it."""
+        downs = f"FROM {self.rows} WHERE hit AND {condition}"
+        people = "count(DISTINCT person)"
+        for reason, users, of_users in self.engine.rows(
+            f"SELECT reason, {people} AS users, (SELECT {people} {downs}) {downs} "
+            "AND reason IS NOT NULL GROUP BY reason ORDER BY users DESC, reason LIMIT 1"
+        ):
+            return LeadingReason(reason=reason, users=users, of_users=of_users)
+        return None
+
+    @property
+    def _columns(self) -> dict[Dimension, ArmColumn]:
+        """Tool errors cannot explain themselves."""
+        itself = TOOL_ERRORS.name if self.counts == "toolErrors" else None
+        return {name: column for name, column in self.arms.merged.items() if name != itself}
+
+    @property
+    def _named(self) -> dict[int, Series]:
+        return {
+            code: Series(name, arm)
+            for name, column in self._columns.items()
+            for arm, code in column.codes.items()
+        }
+
+
+def during(period: Period) -> str:
+    return f"(age >= {period.newer} AND age < {period.older})"

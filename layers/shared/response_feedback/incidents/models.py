@@ -1,0 +1,127 @@
+"""The shapes of one check by the watch, and of an incident."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field
+
+from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.models import Compared, Difference
+from response_feedback.analysis.statistics.movement import Noise
+from response_feedback.incidents.series import TOOLS_FAILED, Series
+from response_feedback.model import Output
+from response_feedback.thumbs.thumb import Reason
+
+Harm = Literal["failed", "toolErrors"]
+Counted = Literal["down", Harm]
+Kind = Literal["drop", "decline", "mix", "silence"]
+State = Literal["open", "recovered", "closed", "noData"]
+
+
+class LeadingReason(Output):
+    reason: Reason
+    users: int
+    of_users: int  # Who gave a down thumb.
+
+
+class Drop(Output):
+    dimension: Dimension | None  # None: overall.
+    arm: str | None
+    is_new: bool  # And so set against the rest of the fleet's earlier weeks.
+    since: datetime
+    hours: int  # That `recent` covers.
+    difference: Difference
+    recent: Compared
+    earlier: Compared
+    leading_reason: LeadingReason | None
+    query: str
+    sentence: str = ""
+
+
+class Slice(Output):
+    """The answers of one arm, those that a measure counts, or both. With neither, all answers."""
+
+    dimension: Dimension | None = None
+    arm: str | None = None
+    measure: Harm | None = None
+
+    @classmethod
+    def of(cls, series: Series) -> Self:
+        return cls(measure="toolErrors") if series == TOOLS_FAILED else cls(**series._asdict())
+
+    def as_series(self) -> Series:
+        return TOOLS_FAILED if self.measure else Series(self.dimension, self.arm)
+
+
+class IncidentFields(Output):
+    id: int | None = Field(default=None, description="Null until it has been recorded.")
+    state: State = "open"
+    kind: Kind = Field(description="decline: gradual. mix: no part got worse. silence: no thumbs.")
+    counts: Counted = Field(default="down", description="Down thumbs, or a guardrail's measure.")
+    start: datetime
+    opened_at: datetime
+    ended_at: datetime | None = None
+    series: Slice = Field(default=Slice(), description="What its figures are of.")
+    is_new: bool = Field(default=False, description="So `usual` is of the rest of the fleet.")
+    cause: Slice | None = Field(default=None, description="Null if no one part explains it.")
+    alike: list[Slice] = Field(default=[], description="Cannot be told apart from the cause.")
+    coincides_with: list[Slice] = Field(default=[], description="New then, but not to blame.")
+    grew: Slice | None = Field(default=None, description="In a mix: the harder work that grew.")
+    recent: Compared | None = Field(default=None, description="From its start until it opened.")
+    usual: Compared | None = Field(default=None, description="Its baseline, frozen as it opened.")
+    usual_thumbs: int | None = Field(default=None, description="In a silence: for those hours.")
+    leading_reason: LeadingReason | None = None
+    was_withdrawn: bool = Field(default=False, description="So `fresh` is of the whole fleet.")
+    fresh: Compared | None = Field(default=None, description="What showed that it had recovered.")
+    usual_for_fresh: float | None = Field(default=None, description="The baseline on those days.")
+
+    @property
+    def raises_alarm(self) -> bool:
+        return self.state == "open" and self.kind != "silence"
+
+
+class Baseline(Output):
+    """What an open incident is judged against. Each list has a figure for each weekday."""
+
+    rates: list[float]
+    size: float  # Of the thumbs behind those rates, by weight.
+    fleet_rates: list[float]
+    shares: list[float]  # Of the fleet, that the series has while the incident lasts.
+    gone_below: float  # The part of that share under which the series counts as withdrawn.
+    noise: Noise
+    left_out: list[Slice]  # The series of other incidents.
+
+
+class Tracked(IncidentFields):
+    """An incident as it is stored. A new field needs a default, or older rows will not open."""
+
+    baseline: Baseline | None = None
+
+    def ended(self, state: State, at: datetime, **more: object) -> Self:
+        return self.model_copy(update={"state": state, "ended_at": at, "baseline": None, **more})
+
+
+class Incident(IncidentFields):
+    sentence: str
+    end_sentence: str | None
+    query: str = Field(description="The report that shows it.")
+
+
+class WatchResult(Output):
+    checked_at: datetime
+    dropped: bool
+    drops: list[Drop]  # The clearest first.
+    series: int  # That had enough thumbs to be checked.
+    recent_thumbs: int
+    earlier_thumbs: int
+    truncated: bool = False
+    timezone: str = "UTC"  # That `since` and the sentences are in.
+    incidents: list[Incident] = Field(default=[], description="The newest first.")
+    incidents_tracked: bool = Field(
+        default=False, description="False if none could be read, so only new ones are listed."
+    )
+
+
+class IncidentList(Output):
+    incidents: list[Incident] = Field(description="The newest first.")
+    timezone: str

@@ -1,0 +1,217 @@
+"""The construct in someone else's stack."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from aws_cdk import App, CfnParameter, Environment, NestedStack, Stack
+from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_kms as kms
+from aws_cdk import aws_sns as sns
+from pydantic.alias_generators import to_camel
+
+from app import build
+from stacks import BadSetting, ResponseFeedback, ResponseFeedbackProps
+from stacks.feedback_stack import FeedbackStack
+from stacks.settings import CONTEXT_KEYS, read_settings
+from stacks.spelling import check_spelling
+from tests.stacks.conftest import Template
+from tests.support.project import ROOT, run
+
+HOST = "https://chat.example.com/host-api"
+ENV = Environment(account="123456789012", region="eu-west-1")
+NO_BUNDLING = {"aws:cdk:bundling-stacks": []}
+
+
+def new_stack(folder):
+    return Stack(App(outdir=str(folder), context=NO_BUNDLING), "Chat", env=ENV)
+
+
+def synthesized(stack):
+    return Template(Path(stack.node.root.synth().directory) / stack.template_file)
+
+
+@pytest.fixture
+def stack(tmp_path):
+    return new_stack(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def with_the_apps_own(tmp_path_factory):
+    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
+
+    def parameter(name, kind="String"):
+        return CfnParameter(stack, name, type=kind)
+
+    key = dynamodb.Attribute(name="PK", type=dynamodb.AttributeType.STRING)
+    table = dynamodb.Table(stack, "Rows", partition_key=key, encryption_key=kms.Key(stack, "Key"))
+    feedback = ResponseFeedback(
+        stack,
+        "Feedback",
+        table=table,
+        alarm_topic=sns.Topic(stack, "Topic"),
+        host_api_url=f"https://{parameter('Domain').value_as_string}/host-api",
+        allowed_origins=parameter("Origins", "CommaDelimitedList").value_as_list,
+        requests_per_second=parameter("Rate", "Number").value_as_number,
+        minimum_n=parameter("Least", "Number").value_as_number,
+        feedback_enabled=parameter("Enabled").value_as_string,
+        dimensions={"variant": "experiment.variant"},
+        time_zone=parameter("Zone").value_as_string,
+        message_requests_per_second=300.0,
+    )
+    return feedback, synthesized(stack)
+
+
+@pytest.fixture(scope="module")
+def two_in_one_stack(tmp_path_factory):
+    # Nested, because such a stack's name is a token, which makes names harder to keep apart.
+    stack = NestedStack(new_stack(tmp_path_factory.mktemp("cdk.out")), "Inner")
+    for name in "AB":
+        ResponseFeedback(stack, name, host_api_url=HOST, all_answers=True)
+    return synthesized(stack)
+
+
+@pytest.fixture(scope="module")
+def with_no_table(tmp_path_factory):
+    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
+    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience=["a", "b"])
+    feedback.grant_record(iam.Role(stack, "Chat", assumed_by=iam.AccountRootPrincipal()))
+    return synthesized(stack)
+
+
+@pytest.fixture(scope="module")
+def beside_another_stack(tmp_path_factory):
+    other = new_stack(tmp_path_factory.mktemp("cdk.out"))
+    url = sns.Topic(other, "Topic").topic_name
+    settings = read_settings({"hostApiUrl": f"https://{url}"}.get)
+    ours = FeedbackStack(other.node.root, "Ours", settings=settings, table_name=url, env=ENV)
+    return synthesized(ours)
+
+
+def test_every_template_is_valid(
+    with_the_apps_own, two_in_one_stack, with_no_table, beside_another_stack
+):
+    templates = [with_the_apps_own[1], two_in_one_stack, with_no_table, beside_another_stack]
+    assert "Token[" not in json.dumps([one.json for one in templates])
+    cfn_lint = Path(sys.executable).with_name("cfn-lint")
+    run(cfn_lint, "--non-zero-exit-code=error", "--", *(one.path for one in templates))
+
+
+def test_it_takes_the_apps_table_key_topic_and_tokens(with_the_apps_own):
+    feedback, template = with_the_apps_own
+
+    variables = template.functions()["fleet_report"]["Environment"]["Variables"]
+    assert variables["HOST_API_URL"]["Fn::Join"][1] == ["https://", {"Ref": "Domain"}, "/host-api"]
+    assert variables["ALLOWED_ORIGINS"] == {"Fn::Join": [",", {"Ref": "Origins"}]}
+    assert variables["FEEDBACK_ARM_MINIMUM_N"] == {"Ref": "Least"}
+    assert variables["RESPONSE_FEEDBACK_ENABLED"] == {"Ref": "Enabled"}
+    assert variables["FEEDBACK_DIMENSIONS"] == "variant=experiment.variant"
+    assert variables["FEEDBACK_TIME_ZONE"] == {"Ref": "Zone"}
+    (api,) = template.of_type("ApiGatewayV2::Api").values()
+    assert api["CorsConfiguration"]["AllowOrigins"] == {"Ref": "Origins"}
+    (stage,) = template.of_type("ApiGatewayV2::Stage").values()
+    assert stage["DefaultRouteSettings"]["ThrottlingRateLimit"] == {"Ref": "Rate"}
+    assert "kms:Decrypt" in [one["Action"] for one in template.statements("put_thumb")]
+    assert len(template.of_type("DynamoDB::Table")) == 2  # The app's, and the state's.
+    assert feedback.state_table.node.id == "StateTable"
+    assert feedback.functions.keys() == template.functions().keys()
+    assert {"ServerErrors", "QualityDropped"} <= feedback.alarms.keys()
+    assert (feedback.bucket, "Outputs" in template.json) == (None, False)
+
+
+def test_two_share_a_stack_and_no_name(two_in_one_stack):
+    template = two_in_one_stack
+
+    def different(kind, name_in):
+        return {str(name_in(one)) for one in template.of_type(kind).values()} - {"None"}
+
+    assert len(template.of_type("S3::Bucket")) == 2
+    names = different("Glue::Database", lambda one: one["DatabaseInput"]["Name"])
+    assert [bool(re.fullmatch("[a-z0-9_]+", name)) for name in names] == [True, True]
+    assert len(different("Logs::LogGroup", lambda one: one.get("LogGroupName"))) == 2
+    service = "POWERTOOLS_SERVICE_NAME"
+    assert (
+        len(different("Lambda::Function", lambda one: one["Environment"]["Variables"][service]))
+        == 2
+    )
+
+
+def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no_table):
+    template = with_no_table
+
+    ((name, table),) = (
+        one for one in template.of_type("DynamoDB::Table").items() if "State" not in one[0]
+    )
+    assert template.json["Resources"][name]["DeletionPolicy"] == "Retain"
+    assert table["PointInTimeRecoverySpecification"] == {"PointInTimeRecoveryEnabled": True}
+    assert len(table["GlobalSecondaryIndexes"]) == 2
+    (policy,) = (
+        one for name, one in template.of_type("IAM::Policy").items() if name.startswith("Chat")
+    )
+    write, read, *signed = policy["PolicyDocument"]["Statement"]
+    assert (write["Action"], read["Action"]) == ("dynamodb:UpdateItem", "dynamodb:Query")
+    assert ["State" in str(one["Resource"]) for one in (write, read)] == [False, True]
+    assert [(one["Action"], one["Resource"]["Fn::Join"][1][-1]) for one in signed] == [
+        ("execute-api:Invoke", "/*/POST/answers"),
+        ("execute-api:Invoke", "/*/GET/rollouts/*"),
+    ]
+
+
+def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):
+    assert "Fn::ImportValue" in str(beside_another_stack.variable("HOST_API_URL")["put_thumb"])
+
+
+def test_the_props_cover_every_setting_and_the_docs_name_each():
+    as_objects = {"tableName": "table", "tableKeyArn": "tableKey", "alarmTopicArn": "alarmTopic"}
+    as_objects["alarmTopicKeyArn"] = "alarmTopicKey"
+    settings = {as_objects.get(key, key) for key in CONTEXT_KEYS} - {"stackName", "sandbox"}
+    assert set(map(to_camel, ResponseFeedbackProps.__annotations__)) == settings
+    docs = (ROOT / "docs/reference/settings.md").read_text()
+    assert [key for key in CONTEXT_KEYS if f"`{key}`" not in docs] == []
+
+
+@pytest.mark.parametrize(
+    ("props", "cause"),
+    [
+        ({}, "Give host_api_url, or jwt_issuer"),
+        ({"host_url": HOST}, "Did you mean host_api_url"),
+        ({"host_api_url": "chat.example.com"}, "host_api_url: must start with https://"),
+        ({"jwt_issuer": HOST}, "jwt_issuer and jwt_audience together"),
+        ({"host_api_url": HOST, "dimensions": {"x": "title"}}, "title holds content"),
+        ({"host_api_url": HOST, "time_zone": "Mountain"}, "time_zone: must be an IANA time zone"),
+    ],
+)
+def test_a_bad_prop_is_named(stack, props, cause):
+    with pytest.raises(BadSetting, match=cause):
+        ResponseFeedback(stack, "Feedback", **props)
+
+
+def test_a_dimension_cannot_be_a_token_because_it_could_name_content(stack):
+    path = CfnParameter(stack, "Path").value_as_string
+    with pytest.raises(BadSetting, match="dimensions: must be known at synth"):
+        ResponseFeedback(stack, "Feedback", host_api_url=HOST, dimensions={"x": path})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("alarmTopicARN", "alarmTopicArn"),
+        ("alarm-topic-arn", "alarmTopicArn"),
+        ("alarmTopic", "alarmTopicArn"),
+        ("table", "tableName"),
+        ("allAnswer", "allAnswers"),
+        ("timezone", "timeZone"),
+        ("FEEDBACK_ARM_MINIMUM_N", "minimumN"),
+    ],
+)
+def test_a_misspelt_setting_stops_the_synth_and_names_the_right_one(typed, meant):
+    with pytest.raises(BadSetting, match=f"^{typed} is not a setting. Did you mean {meant}"):
+        build(App(context=NO_BUNDLING | {typed: "x"}))
+
+
+def test_other_programs_context_does_not_stop_it():
+    keys = ["@aws-cdk/core:x", "cli-telemetry", "acknowledged-issue-numbers", "stage", "team"]
+    assert [warning.split()[0] for warning in check_spelling(keys)] == ["stage", "team"]

@@ -1,0 +1,48 @@
+"""What `allAnswers` adds to the template."""
+
+import pytest
+
+from tests.stacks.conftest import listed
+
+
+@pytest.fixture
+def template(all_answers):
+    return all_answers
+
+
+def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(template):
+    calls = {name: template.table_calls(name) for name in template.functions()}
+    assert calls.pop("sweep_table") == {("Scan", None)}
+    assert "Scan" not in str(calls)
+
+
+def test_only_the_analyses_and_the_sweep_get_the_bucket(template):
+    def given(name, function):
+        actions = [action for one in template.statements(name) for action in listed(one["Action"])]
+        has_url = "SNAPSHOT_URL" in function["Environment"]["Variables"]
+        return {one for one in actions if one.startswith("s3:")}, has_url
+
+    found = {name: given(name, function) for name, function in template.functions().items()}
+
+    reading = {"s3:GetObject", "s3:ListBucket"}
+    for reader in ("fleet_report", "agent_feedback", "watch_quality", "rollouts", "step_rollouts"):
+        assert found.pop(reader) == (reading, True)
+    assert found.pop("sweep_table") == (reading | {"s3:PutObject", "s3:DeleteObject"}, True)
+    assert found == dict.fromkeys(found, (set(), False))
+
+
+def test_the_bucket_is_private_and_encrypted_and_keeps_nothing_old(template):
+    (bucket,) = template.of_type("S3::Bucket").values()
+    assert list(bucket["PublicAccessBlockConfiguration"].values()) == [True] * 4
+    assert "AES256" in str(bucket["BucketEncryption"])
+    assert "VersioningConfiguration" not in bucket
+    kept = {r["Prefix"]: r["ExpirationInDays"] for r in bucket["LifecycleConfiguration"]["Rules"]}
+    assert kept == {"turns/": 7, "work/": 7, "athena-results/": 1}
+
+
+def test_the_alarm_fires_on_a_stale_snapshot_and_on_a_silent_sweep(template):
+    alarms = template.of_type("CloudWatch::Alarm").values()
+    (stale,) = (one for one in alarms if one["MetricName"] == "SnapshotAgeHours")
+    assert (stale["Threshold"], stale["Statistic"]) == (36, "Maximum")
+    assert (stale["Period"], stale["EvaluationPeriods"]) == (900, 2)
+    assert stale["TreatMissingData"] == "breaching"
