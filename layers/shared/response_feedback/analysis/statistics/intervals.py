@@ -86,7 +86,7 @@ class Share:
 def raw_difference(
     arm: Share, reference: Share, shared_influence: float, comparisons: int
 ) -> Interval:
-    """The interval is at Bonferroni's level. `shared_influence` sums each user's two, multiplied."""
+    """Its level is Bonferroni's. `shared_influence` sums the product of each user's two."""
     ours, theirs = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
     is_correlated = abs(shared_influence) > 1e-15
     return mover(
