@@ -23,7 +23,7 @@ _PINS = Path(__file__).with_name("requirements")
 DUCKDB_REQUIREMENTS = _PINS / "layer-duckdb.txt"
 PRICES_REQUIREMENTS = _PINS / "layer-prices.txt"
 
-_SERVICES = ("dynamodb", "s3", "sns", "ssm")
+_SERVICES = ("dynamodb", "s3", "sns")
 _NEVER_IMPORTED = ("aws_lambda_powertools/event_handler", "pydantic/v1")
 _PLATFORMS = {"arm64": "aarch64-manylinux_2_34", "x86_64": "x86_64-manylinux_2_34"}
 

@@ -34,7 +34,6 @@ from .monitoring import Monitoring
 from .settings import DeploySettings
 from .snapshot import Snapshot
 from .state import State, let_tell
-from .watch import let_read_announced
 
 DISK_FOR_A_SNAPSHOT = Size.gibibytes(2)
 LAMBDAS_OLDEST_EVENT = timedelta(hours=6)
@@ -104,9 +103,6 @@ class Service(Construct):
         for job in jobs:
             if isinstance(job, Schedule):
                 self._run_on(job, self.functions[job.function])
-        if settings.quality_watch and settings.alarm_topic_arn:
-            watch = self.functions[WATCH_QUALITY.function]
-            let_read_announced(self, watch, settings.alarm_topic_arn)
         monitoring = Monitoring(
             self,
             "Monitoring",

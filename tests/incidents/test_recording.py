@@ -1,13 +1,9 @@
 """The hourly function, the command and the routes keep incidents, and tell of each once."""
 
-import hashlib
-import json
 import os
 from datetime import UTC, datetime, timedelta
-from types import SimpleNamespace
 
 import pytest
-from botocore.exceptions import ClientError
 
 from response_feedback.errors import FeedbackError
 from response_feedback.incidents.models import Tracked
@@ -162,40 +158,6 @@ def test_unreadable_incidents_are_named_and_never_shown_as_none(drop, table, wir
     assert api.call("GET", INCIDENTS, user="admin").status_code == 503
     assert "delete the row whose PK is INCIDENTS" in " ".join(command("doctor").out.split())
     assert "Incidents: not tracked." in command("report", "--markdown").out
-
-
-def announced(series, hours_ago):
-    """As release 0.2.0 wrote it."""
-    digest = hashlib.sha256(repr(series).encode()).hexdigest()[:12]
-    return json.dumps({digest: f"{ago(hours=hours_ago):%FT%T}Z"})
-
-
-@pytest.mark.parametrize(
-    ("value", "messages"),
-    [
-        (lambda: announced(("appVersion", "1.1"), 1), 0),
-        (lambda: announced((None, None), 1), 0),
-        (lambda: announced(("appVersion", "1.1"), 30), 1),
-        (lambda: announced(("agent", "another"), 1), 1),
-        (lambda: "not JSON", 1),
-        (None, 1),
-    ],
-)
-def test_an_upgrade_does_not_announce_an_open_drop_again(
-    value, messages, drop, topic, api, monkeypatch
-):
-    def get_parameter(**_):
-        if value is None:
-            raise ClientError({"Error": {"Code": "ParameterNotFound"}}, "GetParameter")
-        return {"Parameter": {"Value": value()}}
-
-    ssm = SimpleNamespace(get_parameter=get_parameter)
-    monkeypatch.setattr("response_feedback.incidents.announced.client_for", lambda _: ssm)
-    os.environ["WATCH_TOPIC_ARN"] = os.environ.pop("FEEDBACK_TOPIC_ARN")
-    os.environ["WATCH_STATE_PARAMETER"] = "told"
-    check()
-    check()
-    assert (len(topic.messages), recorded(api)) == (messages, [(1, "open")])
 
 
 def test_the_markdown_report_shows_a_collapse_and_its_incident(drop, command):

@@ -24,5 +24,3 @@ for region in sys.argv[1:]:
         session.create_client("s3", region).get_object(Bucket="any", Key="any")
     with suppress(NotSent):
         session.create_client("sns", region).publish(Message="any")
-    with suppress(NotSent):
-        session.create_client("ssm", region).get_parameter(Name="any")

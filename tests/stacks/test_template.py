@@ -124,7 +124,7 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 
 
 def test_every_function_setting_has_a_context_key():
-    by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL", "WATCH_TOPIC_ARN", "WATCH_STATE_PARAMETER"
+    by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL"
     by_the_stack += "FEEDBACK_STATE_TABLE", "FEEDBACK_TOPIC_ARN", "FEEDBACK_CONSOLE_URL"
     by_the_stack += ("FEEDBACK_MESSAGE_FORMAT",)
     assert {*by_the_stack, *FUNCTION_SETTINGS.values()} == set(
@@ -192,7 +192,6 @@ def test_the_watch_runs_hourly_and_only_it_and_rollouts_may_publish(every_option
         ]
         assert on_key == [["kms:GenerateDataKey*", "kms:Decrypt"]] * (function in TELL)
     assert every_option.variable("FEEDBACK_MESSAGE_FORMAT") == dict.fromkeys(TELL, "chat")
-    assert "ssm:PutParameter" not in json.dumps(every_option.json)
     alarm = every_option.json["Outputs"]["QualityAlarmName"]["Value"]["Ref"]
     assert every_option.of_type("CloudWatch::Alarm")[alarm]["MetricName"] == "QualityDrops"
 

@@ -132,12 +132,6 @@ class Settings(BaseModel):
     sweep_read_units_per_second: float = Field(
         default=USUAL_READ_UNITS, ge=1, le=1_000_000, description="The sweep's budget, a second"
     )
-    watch_topic_arn: str | None = Field(
-        default=None, pattern=TOPIC_ARN_PATTERN, description="The watch's topic"
-    )
-    watch_state_parameter: str | None = Field(
-        default=None, description="The SSM parameter of 0.2.0's watch"
-    )
     feedback_state_table: str | None = Field(
         default=None, description="The table of rollouts and incidents"
     )

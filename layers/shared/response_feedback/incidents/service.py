@@ -1,6 +1,6 @@
 """List and close incidents, record a check's, and send what is unsent."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -41,18 +41,12 @@ class Incidents(NamedTuple):
             degraded("the message about a closed incident", error.detail)
         return shown(_numbered(stored.log, number), question)
 
-    def changed(
-        self,
-        log: Log,
-        incidents: Sequence[Tracked],
-        question: Asked,
-        told: Collection[Tracked] = (),
-    ) -> Log:
-        """With a message for each that has opened or ended, except those that were `told`."""
+    def changed(self, log: Log, incidents: Sequence[Tracked], question: Asked) -> Log:
+        """The log gains a message for each incident that has opened or ended."""
         before = {one.id: one.state for one in log.incidents}
         log = log.holding(incidents)
         for one in log.incidents:
-            if before.get(one.id) != one.state and one.model_copy(update={"id": None}) not in told:
+            if before.get(one.id) != one.state:
                 message = message_about(one, question, self.settings.feedback_console_url)
                 log = with_message(log, message, key=f"{one.id} {one.state}")
         return log

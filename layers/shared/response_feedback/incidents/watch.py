@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from response_feedback.analysis.fleet import Fleet
 from response_feedback.errors import Conflict, Unavailable
-from response_feedback.incidents.announced import already_announced
 from response_feedback.incidents.detector import Detection, Detector, span_before
 from response_feedback.incidents.messages import message_about
 from response_feedback.incidents.models import Tracked, WatchResult
@@ -73,15 +72,12 @@ class Watch(NamedTuple):
             return None, error
 
     def _put(self, stored: Stored, checked: Detection, question: WatchQuestion) -> Stored:
-        store, parameter = self.incidents.store, self.incidents.settings.watch_state_parameter
-        told = []
-        if parameter and checked.incidents and not stored.record:
-            told = already_announced(parameter, checked)
+        store = self.incidents.store
 
         def change(latest: Log) -> Log:
             if latest.incidents != stored.log.incidents:
                 return latest  # An admin or another check got there first. The next check goes on.
-            return self.incidents.changed(latest, checked.incidents, question, told)
+            return self.incidents.changed(latest, checked.incidents, question)
 
         with suppress(Conflict):
             return store.update(stored, change)

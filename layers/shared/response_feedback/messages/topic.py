@@ -18,7 +18,7 @@ Send = Callable[[Message], None]
 
 def sender(settings: Settings, connect: Callable[[str, str], Any] = client_for) -> Send | None:
     """None if there is no topic. `connect` takes a service and a region."""
-    if not (topic_arn := settings.feedback_topic_arn or settings.watch_topic_arn):
+    if not (topic_arn := settings.feedback_topic_arn):
         return None
     sns = connect("sns", topic_arn.split(":")[3])
     written = as_chat if settings.feedback_message_format == "chat" else as_plain_text
