@@ -109,7 +109,7 @@ def test_each_dimension_sorts_answers_as_the_host_does(api, table):
     table.add_cost(
         1, compactionEvents=[{"kind": "forced"}, {"kind": "applied"}], agentSwitched=True
     )
-    for message in (2, None, 4, 5):
+    for message in (2, None, 3, 4, 5):
         table.add_cost(message)
     for index in (0, 1, 2, 4, 5):
         table.add_thumb(index)

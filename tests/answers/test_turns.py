@@ -116,6 +116,28 @@ def test_a_later_turn_counts_the_calls_since_a_compaction_up_to_its_answer():
     assert rated([compacted, *turn(3, 1, 1, second=MINUTE)], 5).calls_since_compaction == 2
 
 
+@pytest.mark.parametrize(
+    "side_call",
+    [
+        {"messageId": None, "callKind": "title"},
+        {"messageId": 3, "callKind": "tool_summary"},
+        {"messageId": None, "callKind": "compaction", "compactionEvents": [{"kind": "applied"}]},
+        {"messageId": "voice:3"},
+        {"messageId": "extract:tooluse_1"},
+        {"messageId": None},
+    ],
+)
+def test_side_calls_change_no_fact_of_any_turn(side_call):
+    compacted = call(3, second=MINUTE, compactionEvents=[{"kind": "applied"}], turnDurationMs=1)
+    calls = [*turn(1, 1), compacted, *turn(5, 1, 1, second=2 * MINUTE)]
+    side_calls = [call(None, 9, second=second, **side_call) for second in range(-10, 200, 10)]
+
+    found = [rated([*calls, *side_calls], index) for index in (1, 3, 7)]
+
+    assert [one.calls_since_compaction for one in found] == [None, 0, 2]
+    assert found == [rated(calls, index) for index in (1, 3, 7)]
+
+
 def test_tokens_and_tool_errors_add_up():
     tools = {"a": {"calls": 3, "errors": 2}, "b": {"calls": 1, "errors": 1}}
     found = two_calls(

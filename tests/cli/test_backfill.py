@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.support.rows import ago
@@ -38,3 +40,20 @@ def test_a_withdrawal_meanwhile_stays_withdrawn(command, api, table, old_thumbs,
     wire.inject(first(api.delete), "UpdateItem")
     command("backfill", "--apply")
     assert [row["SK"] for row in table.rows("F#")] == ["F#s1#3#copy", "F#s1#5"]
+
+
+def test_a_stamp_that_counted_side_calls_is_written_again(command, api, table):
+    at = ago(days=20)
+    table.add_cost(1, at=at, compactionEvents=[{"kind": "applied"}])
+    for second in range(1, 5):
+        table.add_cost(None, at=at + timedelta(seconds=second), callKind="title")
+    table.add_cost(3, at=at + timedelta(minutes=1))
+    table.add_thumb(3, at=at + timedelta(minutes=2))
+    command("backfill", "--apply")
+    (row,) = table.rows("F#")
+    table.add(row | {"turnFacts": row["turnFacts"] | {"callsSinceCompaction": 5}})
+
+    assert command("backfill", "--apply", "--json").json()["stamped"] == 1
+
+    assert table.rows("F#")[0]["turnFacts"]["callsSinceCompaction"] == 1
+    assert [arm["key"] for arm in api.fleet().json["arms"]["callsSinceCompaction"]] == ["1-3 calls"]

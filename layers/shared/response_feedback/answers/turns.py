@@ -80,7 +80,8 @@ class SessionTurns:
         self._session_id = session_id
         by_user: dict[str, list[Call]] = defaultdict(list)
         for call in sorted(found.calls, key=attrgetter("at")):
-            by_user[call.user_id].append(call)
+            if call.message_id is not None:  # A side call, such as a title's, affects no turn.
+                by_user[call.user_id].append(call)
         for user_id, calls in by_user.items():
             undated = [call for call in found.undated if call.user_id == user_id]
             for joined in sorted(_join(_count_from_compaction(calls)), key=lambda j: j.began_at):
@@ -155,7 +156,6 @@ def _main_model(calls: Sequence[Call]) -> str | None:
 
 
 def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:
-    """Side calls count too, as they do in the host."""
     since: int | None = None
     for call in oldest_first:
         if call.compacted:
@@ -169,8 +169,7 @@ def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
     """One user's calls. From the highest index down, each call that is left closes a turn."""
     by_id: dict[MessageId, list[Call]] = defaultdict(list)
     for call in oldest_first:
-        if call.message_id is not None:
-            by_id[call.message_id].append(call)
+        by_id[cast(MessageId, call.message_id)].append(call)
     unclaimed: dict[int, list[Call]] = {}
     for message_id, calls in by_id.items():
         if any(map(_IS_RECORDED, calls)):
