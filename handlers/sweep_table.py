@@ -5,14 +5,14 @@ from datetime import timedelta
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from response_feedback.errors import SnapshotUnavailable
-from response_feedback.observability import Metric, count
+from response_feedback.observability import Metric, count, logger
 from response_feedback.scheduled import run_scheduled
 from response_feedback.settings import Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.snapshot.sweep import Sweep
 from response_feedback.start_up import collect_garbage_rarely
 from response_feedback.table.client import FOR_PAGES
-from response_feedback.table.pacing import ReadBudget
+from response_feedback.table.pacing import TableBudget
 from response_feedback.table.table import Table
 
 # Time to finish the page in hand, should it be throttled, and to save the segment.
@@ -27,7 +27,8 @@ store = store_at(settings.snapshot_url) if settings.snapshot_url else None
 def sweep_table(context: LambdaContext) -> dict[str, int]:
     if store is None:
         raise SnapshotUnavailable("No snapshot: set SNAPSHOT_URL.")
-    budget = ReadBudget(
+    budget = TableBudget(
+        table,
         settings.sweep_read_units_per_second,
         lambda: context.get_remaining_time_in_millis() / 1000 - RESERVE_SECONDS,
     )
@@ -37,6 +38,8 @@ def sweep_table(context: LambdaContext) -> dict[str, int]:
     finally:
         count(Metric.SNAPSHOT_AGE_HOURS, sweep.age() // timedelta(hours=1))
         count(Metric.SWEEP_READ_UNITS, round(budget.spent))
+        if budget.why_lowered:
+            logger.info(budget.why_lowered)
     return {"segments": swept.segments, "rows": swept.rows_read}
 
 

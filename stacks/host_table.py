@@ -37,7 +37,10 @@ class HostTable:
         is_confined: bool = False,
         own_paths: Collection[str] = (),
     ) -> None:
-        """`is_confined` holds every call to the attributes that it declares. A Scan always is."""
+        """`is_confined` holds every role to the attributes that its calls declare.
+
+        A role that may Scan is always held to them.
+        """
         self._arn = arn or stack.format_arn(
             service="dynamodb", resource="table", resource_name=name
         )
@@ -50,7 +53,10 @@ class HostTable:
         attributes: dict[tuple[str, Index], set[str]] = defaultdict(set)
         for call in calls:
             attributes[call.action, call.on] |= self._attributes_of(call)
-        statements = [self._allow(*call, named) for call, named in attributes.items()]
+        is_confined = self._is_confined or ("Scan", BASE) in attributes
+        statements = [
+            self._allow(*call, named if is_confined else None) for call, named in attributes.items()
+        ]
         return statements + self._decrypting() if statements else []
 
     def for_a_recorder(self) -> list[iam.PolicyStatement]:
@@ -66,9 +72,9 @@ class HostTable:
 
     def _allow(self, action: str, index: Index, attributes: set[str] | None) -> iam.PolicyStatement:
         conditions: dict[str, Any] = {}
-        if index == BASE and action != "Scan":  # A Scan names no key.
+        if index == BASE and action not in ("Scan", "DescribeTable"):  # These name no key.
             conditions["ForAllValues:StringLike"] = {"dynamodb:LeadingKeys": ["USER#*"]}
-        if attributes is not None and (self._is_confined or action == "Scan"):
+        if attributes is not None and action != "DescribeTable":  # It reads no rows.
             listed = {"dynamodb:Attributes": sorted(_KEYS | attributes)}
             conditions |= {"ForAllValues:StringEquals": listed, **_NO_WHOLE_ROW[action]}
         return iam.PolicyStatement(

@@ -30,6 +30,8 @@ class ReplayedTable:
             self._items[partition].append(item)
 
     def answer(self, operation: str, call: dict[str, Any]) -> tuple[int, str]:
+        if operation == "DescribeTable":
+            return 200, '{"Table": {"BillingModeSummary": {"BillingMode": "PAY_PER_REQUEST"}}}'
         if operation == "Scan":
             return 200, _page(self._segment, call)
         if operation == "Query" and call.get("IndexName") == BY_TIME.name:

@@ -25,7 +25,7 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
         for call in (one for one in wire.calls if one.parameters["TableName"] != table.state.name):
             index = call.parameters.get("IndexName")
             made[function].add((call.operation, index))
-            if not index and call.operation != "Scan":
+            if not index and call.operation not in ("Scan", "DescribeTable"):
                 values = call.parameters.get("ExpressionAttributeValues", {})
                 partition = call.parameters.get("Key", {}).get("PK") or values[":partition"]
                 assert partition["S"].startswith("USER#")
@@ -67,7 +67,7 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
     run_scheduled("step_rollouts")
     note("step_rollouts")
     os.environ["SNAPSHOT_URL"] = str(tmp_path)
-    run_scheduled("sweep_table", lambda: 0 if wire.calls else 780_000)  # Time for one page.
+    run_scheduled("sweep_table", lambda: 0 if "Scan" in wire.operations() else 780_000)
     note("sweep_table")
 
     declared = defaultdict(set)

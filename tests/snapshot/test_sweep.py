@@ -18,7 +18,7 @@ from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.snapshot.store import store_at
 from tests.support.project import ROOT
 from tests.support.rows import ago
-from tests.support.wire import ALWAYS, answer, small_pages, throttled
+from tests.support.wire import ALWAYS, answer, costing, small_pages, throttled
 
 SECRET = "PRIVATE WORDS"
 USER = "someone@example.com"
@@ -54,7 +54,7 @@ def test_there_is_a_row_for_each_turn_and_for_each_thumb_that_has_none(table, sn
         ("answer", 5, 0.4, 1, None, None, None, None),
         ("thumb", 99, None, None, None, None, 1, None),
     ]
-    assert (set(wire.operations()), table.rows()) == ({"Scan"}, before)
+    assert (set(wire.operations()), table.rows()) == ({"DescribeTable", "Scan"}, before)
 
 
 def test_every_file_has_the_format_version_and_the_documented_columns(snapshot):
@@ -192,25 +192,19 @@ def test_a_bookmark_that_is_out_of_date_is_discarded(table, snapshot, wire, sinc
 
     snapshot.run_function()
 
-    assert "ExclusiveStartKey" not in wire.calls[0].parameters
+    assert "ExclusiveStartKey" not in wire.made("Scan")[0]
 
 
 def test_the_first_run_fills_it_and_later_runs_take_one_segment_each_in_turn(snapshot, wire):
     def segments_swept():
         wire.reset()
         snapshot.run_function()
-        return [call.parameters["Segment"] for call in wire.calls]
+        return [scan["Segment"] for scan in wire.made("Scan")]
 
     assert [segments_swept() for _ in range(5)] == [[0, 1, 2], [0], [1], [2], [0]]
     with time_machine.travel(ago(hours=-25)):
         assert segments_swept() == [1, 2, 0]
     assert SEGMENTS * SWEEP_TABLE.every == timedelta(days=1)
-
-
-def costing(units):
-    return lambda call: answer(
-        200, json.loads(call.send().content) | {"ConsumedCapacity": {"CapacityUnits": units}}
-    )
 
 
 def test_it_keeps_to_its_budget_and_says_what_it_spent(snapshot, wire, pauses, command):
@@ -219,7 +213,7 @@ def test_it_keeps_to_its_budget_and_says_what_it_spent(snapshot, wire, pauses, c
     done = command("snapshot", "--to", snapshot.folder, "--read-units", 20)
 
     assert sum(pauses) == pytest.approx(2 * 100 / 20, abs=0.1)
-    assert {call.parameters["Limit"] for call in wire.calls} == {80}
+    assert {scan["Limit"] for scan in wire.made("Scan")} == {80}
     assert ("300.0 read units" in done.out, "read units: 300" in done.err) == (True, True)
 
 

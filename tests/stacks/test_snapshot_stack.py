@@ -12,7 +12,7 @@ def template(all_answers):
 
 def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(template):
     calls = {name: template.table_calls(name) for name in template.functions()}
-    assert calls.pop("sweep_table") == {("Scan", None)}
+    assert calls.pop("sweep_table") == {("Scan", None), ("DescribeTable", None)}
     assert "Scan" not in str(calls)
 
 

@@ -63,6 +63,10 @@ class Wire:
     def operations(self):
         return [call.operation for call in self.calls]
 
+    def made(self, operation):
+        """The parameters of each call of that kind."""
+        return [call.parameters for call in self.calls if call.operation == operation]
+
     def __call__(self, request, **_):
         call = Call(request, self)
         with self._lock:
@@ -118,6 +122,27 @@ def empty_page(call):
 
 def small_pages(call):
     return call.send(Limit=2)
+
+
+def costing(units):
+    return lambda call: answer(
+        200, json.loads(call.send().content) | {"ConsumedCapacity": {"CapacityUnits": units}}
+    )
+
+
+def described_as(**description):
+    """The table's own description, with another way of paying for it."""
+
+    def fault(call):
+        table = json.loads(call.send().content)["Table"]
+        del table["BillingModeSummary"]
+        return answer(200, {"Table": table | description})
+
+    return fault
+
+
+def provisioned(read_units):
+    return described_as(ProvisionedThroughput={"ReadCapacityUnits": read_units})
 
 
 def first(action):

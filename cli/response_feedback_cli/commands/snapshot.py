@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from response_feedback.settings import USUAL_READ_UNITS, Settings
-from response_feedback.table.pacing import ReadBudget
+from response_feedback.table.pacing import TableBudget
 from response_feedback_cli.commands.options import add_table, not_blank, store_from, table_from
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
         "--read-units",
         type=_read_units,
         metavar="N",
-        help="the most to spend a second "
+        help="the most to spend a second, up to a tenth of the table's read capacity "
         f"(default: $SWEEP_READ_UNITS_PER_SECOND, or {USUAL_READ_UNITS})",
     )
 
@@ -30,8 +30,8 @@ def run(arguments: Namespace) -> None:
     from response_feedback.snapshot.sweep import Sweep
 
     settings = Settings.from_environment()
-    budget = ReadBudget(arguments.read_units or settings.sweep_read_units_per_second)
     table, store = table_from(arguments), store_from(arguments.to, arguments)
+    budget = TableBudget(table, arguments.read_units or settings.sweep_read_units_per_second)
     with showing_progress() as progress:
         counters_on = settings.cost_diagnostics_enabled
         swept = Sweep(
@@ -41,6 +41,8 @@ def run(arguments: Namespace) -> None:
     def lines() -> Iterator[str]:
         yield f"Read {swept.rows_read:,} rows for {swept.read_units:,.1f} read units."
         yield f"The snapshot holds every answer up to {swept.as_of}."
+        if budget.why_lowered:
+            yield budget.why_lowered
         if swept.drifted_sessions:
             yield "To repair the counters that have drifted, run `reconcile --apply`."
 

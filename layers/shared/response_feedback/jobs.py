@@ -330,7 +330,7 @@ SWEEP_TABLE = Schedule(
     "sweep_table",
     every=timedelta(minutes=15),
     timeout=timedelta(minutes=13),
-    table_calls=(TableCall("Scan", BASE, Projection.SWEEP),),
+    table_calls=(TableCall("DescribeTable", BASE), TableCall("Scan", BASE, Projection.SWEEP)),
     memory_mb=USUAL_MEMORY_MB,
     alarm="SweepFailed",
     alarm_means="The snapshot is not being refreshed.",

@@ -130,7 +130,10 @@ class Settings(BaseModel):
     )
     snapshot_url: str | None = Field(default=None, description="The snapshot's bucket or folder")
     sweep_read_units_per_second: float = Field(
-        default=USUAL_READ_UNITS, ge=1, le=1_000_000, description="The sweep's budget, a second"
+        default=USUAL_READ_UNITS,
+        ge=1,
+        le=1_000_000,
+        description="The sweep's read units a second, up to a tenth of the table's capacity",
     )
     feedback_state_table: str | None = Field(
         default=None, description="The table of rollouts and incidents"

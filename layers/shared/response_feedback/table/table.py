@@ -40,6 +40,7 @@ class Page(NamedTuple):
     after: dict[str, Any] | None  # Where the next page starts. None on the last.
     rows_read: int  # Before the filter.
     read_units: float
+    was_retried: bool = False  # The client retries a throttled call by itself, and hides the error.
 
 
 class ConditionFailed(Exception):
@@ -156,7 +157,19 @@ class Table:
             **({"ExclusiveStartKey": after} if after else {}),
         )
         units = page.get("ConsumedCapacity", {}).get("CapacityUnits", 0)
-        return Page(page["Items"], page.get("LastEvaluatedKey"), page.get("ScannedCount", 0), units)
+        return Page(
+            page["Items"],
+            page.get("LastEvaluatedKey"),
+            page.get("ScannedCount", 0),
+            units,
+            was_retried=bool(page.get("ResponseMetadata", {}).get("RetryAttempts")),
+        )
+
+    def describe(self) -> dict[str, Any]:
+        description = self._call("describe_table").get("Table")
+        if not isinstance(description, dict):
+            raise TableUnavailable(_NONSENSE)
+        return description
 
     def update(
         self,
