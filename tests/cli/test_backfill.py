@@ -2,8 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from response_feedback.table.keys import answer_partition
 from tests.support.rows import ago
-from tests.support.wire import first
+from tests.support.wire import ALWAYS, costing, first, provisioned, small_pages, throttled
 
 UNINDEXED = {"GSI1PK": None, "GSI1SK": None, "signal": None}
 
@@ -19,7 +20,8 @@ def old_thumbs(api, table, session):
 def test_without_apply_it_only_counts(command, table, old_thumbs):
     before = table.rows()
     plan = command("backfill", "--json").json()
-    assert plan == {"applied": False, "thumbs": 2, "indexed": 1, "stamped": 2}
+    of_answers = {"answerRows": 0, "answerRowsIndexed": 0, "recentRolloutRows": 0}
+    assert plan == {"applied": False, "thumbs": 2, "indexed": 1, "stamped": 2} | of_answers
     assert table.rows() == before
 
 
@@ -57,3 +59,92 @@ def test_a_stamp_that_counted_side_calls_is_written_again(command, api, table):
 
     assert table.rows("F#")[0]["turnFacts"]["callsSinceCompaction"] == 1
     assert [arm["key"] for arm in api.fleet().json["arms"]["callsSinceCompaction"]] == ["1-3 calls"]
+
+
+def add_recorded(table, message=1, key=None, at=None):
+    """As 0.3.0's recorder wrote it: with a time key only if the answer was in a rollout."""
+    at = at or ago(days=20)
+    written = at.isoformat(timespec="microseconds")
+    return table.add_cost(
+        message,
+        at=at,
+        SK=f"C#s1#{message}#block",
+        GSI_SK=f"C#{written}",
+        GSI1PK=key,
+        GSI1SK=key and written,
+        wholeTurn=True,
+        modelInfo={"modelId": "m", "recorded": {"attempt": True, "calls": 1}},
+    )
+
+
+@pytest.mark.parametrize("key", [None, "ROLLOUT#trial#1#3", "ROLLOUTS#several#0"])
+def test_an_older_recorders_answer_is_keyed_once_and_under_its_own_time(command, table, key):
+    at = ago(days=20).replace(microsecond=0)
+    row = add_recorded(table, key=key, at=at)
+
+    planned = command("backfill").out
+    assert ("rows: 1. To index: 1." in planned, "--apply" in planned) == (True, True)
+    assert table.rows() == [row]
+    assert "rows: 1. Indexed: 1." in command("backfill", "--apply").out
+
+    time_key = {"GSI1PK": answer_partition("s1"), "GSI1SK": f"{at:%FT%T}.000000+00:00"}
+    assert table.rows() == [row | time_key]
+    assert "rows: 1. Indexed: 0." in command("backfill", "--apply").out
+
+
+def test_no_other_cost_row_is_written(command, table, wire):
+    table.add_cost(1, modelInfo={"modelId": "m"})
+    table.add_cost(3, GSI1PK=None, GSI1SK=None)
+    table.add_cost(5, GSI1PK="ROLLOUT#the-hosts-own", modelInfo={"recorded": "yes"})
+    add_recorded(table, 7, key="USER#user-1")
+    add_recorded(table, 9, key="ANSWERS#4")
+    add_recorded(table, 11, at=ago(days=400))
+    table.add(add_recorded(table, 13) | {"GSI_SK": "C#soon"})
+
+    done = command("backfill", "--apply", "--json")
+
+    assert (done.json()["answerRows"], wire.made("UpdateItem")) == (2, [])
+    assert "could not be decoded: 1" in done.err
+
+
+@pytest.mark.parametrize("key", [None, "ROLLOUT#trial#1#3"])
+@pytest.mark.parametrize("meanwhile", ["deleted", "written again"])
+def test_an_answer_that_changed_meanwhile_stays_as_it_is(command, table, wire, key, meanwhile):
+    row = add_recorded(table, key=key)
+    newer = row | {"GSI1PK": answer_partition("s1"), "GSI1SK": ago(seconds=0).isoformat()}
+    is_deleted = meanwhile == "deleted"
+    wire.inject(first(lambda: table.remove(row) if is_deleted else table.add(newer)), "UpdateItem")
+
+    done = command("backfill", "--apply", "--json").json()
+
+    assert (done["answerRowsIndexed"], table.rows()) == (0, [] if is_deleted else [newer])
+
+
+def test_it_warns_of_rows_that_a_running_rollout_may_still_need(command, table):
+    add_recorded(table, 1, key="ROLLOUT#trial#1#3", at=ago(hours=2))
+    add_recorded(table, 3, key="ROLLOUT#trial#1#3", at=ago(days=2))
+    add_recorded(table, 5, at=ago(hours=2))
+    assert "in a rollout and under a day old: 1." in command("backfill").out
+
+
+def test_one_scan_of_many_pages_finds_both_kinds_and_outlasts_throttling(command, table, wire):
+    for message in (1, 3, 5):
+        add_recorded(table, message)
+        table.add_thumb(message, at=ago(days=19), **UNINDEXED)
+    wire.inject(small_pages, "Scan", times=ALWAYS)
+    wire.inject(throttled, "UpdateItem", times=7)
+
+    done = command("backfill", "--apply", "--json").json()
+
+    assert (done["answerRowsIndexed"], done["indexed"], done["stamped"]) == (3, 3, 3)
+    assert sum("ExclusiveStartKey" not in scan for scan in wire.made("Scan")) == 1
+
+
+def test_its_scan_keeps_to_a_tenth_of_the_capacity(command, table, wire, pauses):
+    for message in range(5):
+        table.add_cost(message)
+    wire.inject(provisioned(10), "DescribeTable")
+    wire.inject(costing(30), "Scan")
+
+    assert "held to 1 read units a second" in command("backfill").out
+    assert sum(pauses) == pytest.approx(30, abs=0.1)

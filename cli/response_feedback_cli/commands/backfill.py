@@ -1,9 +1,12 @@
-"""Bring older thumbs into the fleet report: index and stamp them."""
+"""Bring older rows into the reports: index thumbs and recorded answers, and stamp the thumbs."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
+from response_feedback.settings import Settings
+from response_feedback.table.pacing import TableBudget
 from response_feedback_cli.commands.options import add_apply, add_table, table_from
-from response_feedback_cli.operations.backfill import backfill
+from response_feedback_cli.operations.backfill import Backfill
 from response_feedback_cli.output import DRY_RUN, show
 from response_feedback_cli.progress import showing_progress
 
@@ -14,12 +17,26 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    table, settings = (
+        table_from(arguments),
+        Settings.from_environment("sweep_read_units_per_second"),
+    )
+    budget = TableBudget(table, settings.sweep_read_units_per_second)
     with showing_progress() as progress:
-        result = backfill(table_from(arguments), apply=arguments.apply, progress=progress)
-    index, stamp = ("Indexed", "Stamped") if result.applied else ("To index", "To stamp")
-    lines = [
-        f"Thumbs: {result.thumbs:,}. {index}: {result.indexed:,}. {stamp}: {result.stamped:,}."
-    ]
-    if not result.applied and (result.indexed or result.stamped):
-        lines.append(DRY_RUN)
-    show(result, lines, as_json=arguments.json)
+        done = Backfill(table, apply=arguments.apply, progress=progress).run(budget)
+
+    def lines() -> Iterator[str]:
+        index, stamp = ("Indexed", "Stamped") if done.applied else ("To index", "To stamp")
+        yield f"Thumbs: {done.thumbs:,}. {index}: {done.indexed:,}. {stamp}: {done.stamped:,}."
+        yield f"The recorder's rows: {done.answer_rows:,}. {index}: {done.answer_rows_indexed:,}."
+        if done.recent_rollout_rows:
+            yield (
+                f"Of those, in a rollout and under a day old: {done.recent_rollout_rows:,}. "
+                "With a snapshot, a running rollout misses them until the sweep reaches them."
+            )
+        if budget.why_lowered:
+            yield budget.why_lowered
+        if not done.applied and (done.indexed or done.stamped or done.answer_rows_indexed):
+            yield DRY_RUN
+
+    show(done, lines(), as_json=arguments.json)

@@ -1,11 +1,14 @@
-"""Bring older thumbs into the report: give them index keys, and stamp them."""
+"""Give older thumbs and recorded answers their keys in the time index, and stamp the thumbs."""
 
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from response_feedback.model import Output
+from response_feedback.snapshot.manifest import REFRESHED_EVERY
 from response_feedback.stamping.service import Stamper
-from response_feedback.table.pacing import Pacer
-from response_feedback.table.stamps import Stamps
+from response_feedback.table.backfill import RecordedRow, give_time_key, thumbs_and_recorded_rows
+from response_feedback.table.pacing import Pacer, ReadBudget
+from response_feedback.table.stamps import StampedThumb, Stamps
 from response_feedback.table.table import Table
 from response_feedback_cli.progress import Progress
 
@@ -15,20 +18,62 @@ class Backfilled(Output):
     thumbs: int
     indexed: int
     stamped: int
+    answer_rows: int  # Only the recorder's.
+    answer_rows_indexed: int
+    recent_rollout_rows: int  # Those of them that a snapshot may not hold yet.
 
 
-def backfill(table: Table, *, apply: bool, progress: Progress) -> Backfilled:
-    stamps, pacer = Stamps(table), Pacer()
-    stamper = Stamper(table, pacer)
-    thumbs = indexed = stamped = 0
-    # A scan returns a user's rows in key order, so a session's thumbs arrive together.
-    for _, group in groupby(stamps.scan(), key=lambda row: row.thumb.message.session_id):
-        rows = list(group)
+class Backfill:
+    def __init__(self, table: Table, *, apply: bool, progress: Progress) -> None:
+        self._table = table
+        self._apply = apply
+        self._progress = progress
+        self._pacer = Pacer()
+        self._stamps, self._stamper = Stamps(table), Stamper(table, self._pacer)
+        self._thumbs = self._indexed = self._stamped = 0
+        self._answer_rows = self._answer_rows_indexed = self._recent_rollout_rows = 0
+
+    def run(self, budget: ReadBudget) -> Backfilled:
+        for _, rows in groupby(thumbs_and_recorded_rows(self._table, budget), key=_session_of):
+            self._session(rows)
+            self._progress("sessions checked")
+        return Backfilled(
+            applied=self._apply,
+            thumbs=self._thumbs,
+            indexed=self._indexed,
+            stamped=self._stamped,
+            answer_rows=self._answer_rows,
+            answer_rows_indexed=self._answer_rows_indexed,
+            recent_rollout_rows=self._recent_rollout_rows,
+        )
+
+    def _session(self, rows: Iterable[StampedThumb | RecordedRow]) -> None:
+        thumbs = []
+        for row in rows:
+            if isinstance(row, RecordedRow):
+                self._index_answer(row)
+            else:
+                thumbs.append(row)
+        if thumbs:
+            self._index_and_stamp(thumbs)
+
+    def _index_answer(self, row: RecordedRow) -> None:
+        self._answer_rows += 1
+        if not row.needs_time_key:
+            return
+        if not self._apply or self._pacer.call(give_time_key, self._table, row):
+            self._answer_rows_indexed += 1
+            if row.has_a_rollouts_key and self._table.now() - row.at < REFRESHED_EVERY:
+                self._recent_rollout_rows += 1
+
+    def _index_and_stamp(self, rows: Sequence[StampedThumb]) -> None:
         unindexed = [row.thumb for row in rows if not row.indexed]
-        for thumb in unindexed if apply else ():
-            pacer.call(stamps.add_to_index, thumb)
-        thumbs += len(rows)
-        indexed += len(unindexed)
-        stamped += stamper.stamp_session(rows, apply=apply)
-        progress("sessions checked")
-    return Backfilled(applied=apply, thumbs=thumbs, indexed=indexed, stamped=stamped)
+        for thumb in unindexed if self._apply else ():
+            self._pacer.call(self._stamps.add_to_index, thumb)
+        self._thumbs += len(rows)
+        self._indexed += len(unindexed)
+        self._stamped += self._stamper.stamp_session(rows, apply=self._apply)
+
+
+def _session_of(row: StampedThumb | RecordedRow) -> str:
+    return row.session_id if isinstance(row, RecordedRow) else row.thumb.message.session_id

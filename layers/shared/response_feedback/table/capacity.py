@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+BYTES_PER_READ_UNIT = 8192  # For an eventually consistent read, as a Scan's is.
+
 
 def read_capacity(description: Mapping[str, Any]) -> int | None:
     """The table's read units a second. None means an on-demand table with no maximum."""

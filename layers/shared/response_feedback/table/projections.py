@@ -21,6 +21,7 @@ class Projection(Enum):
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"
+    BACKFILL = f"{STAMPED} GSI_PK GSI_SK modelInfo.recorded"
     STATE = "SK format revision body"  # Of our own table.
 
     @property

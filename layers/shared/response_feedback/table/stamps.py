@@ -113,12 +113,6 @@ class Stamps:
                 seen.add(row.thumb.message)
                 yield place, row
 
-    def scan(self) -> Iterator[StampedThumb]:
-        """Every thumb, indexed or not. This reads the whole table."""
-        items = self._table.scan([keys.FEEDBACK_PREFIX], Projection.STAMPED)
-        thumbs = (item for item in items if values.text(item, "signal") != "implicit")
-        return decode_live(thumbs, self._decode, self._table.now())
-
     def stamp(self, thumb: StoredThumb, turn: Turn | None) -> None:
         # The condition keeps a thumb that was withdrawn meanwhile from coming back.
         with suppress(ConditionFailed):

@@ -146,7 +146,7 @@ class Table:
         after: dict[str, Any] | None,
         most_rows: int,
     ) -> Page:
-        """For the sweep, which is the only function whose role allows a Scan."""
+        """For commands, and for the sweep, which is the only function whose role allows a Scan."""
         page = self._page(
             "scan",
             **_scanning_for(prefixes, projection.expression_with(self.own_paths)),
