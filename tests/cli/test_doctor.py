@@ -3,6 +3,7 @@ import re
 from datetime import date, timedelta
 
 import pytest
+import time_machine
 from flask import Flask, request
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
@@ -11,7 +12,8 @@ from response_feedback_cli.local.dynamodb import turn_on_ttl
 from response_feedback_cli.local.server import serving
 from response_feedback_cli.operations.check_prices import check_prices
 from tests.support.host import SESSION
-from tests.support.wire import ALWAYS, answer, denied
+from tests.support.rows import ago
+from tests.support.wire import ALWAYS, answer, denied, described_as
 
 
 @pytest.fixture
@@ -27,7 +29,8 @@ def test_a_healthy_set_up_passes_and_is_left_unchanged(command, api, host, healt
     with serving(DispatcherMiddleware(host.app, {"/api": api.app})) as site:
         result = command("doctor", "--json", "--url", f"{site}/")
     assert result.code == 0
-    assert findings(result, "note").keys() <= {"price list", "rollouts"}  # Its age; no topic.
+    # These note the list's age, that there is no topic, and that no snapshot was named.
+    assert findings(result, "note").keys() <= {"price list", "rollouts", "snapshot"}
     assert findings(result, "ok").keys() >= {"console", *(route.key for route in ROUTES)}
     assert set(wire.operations()) == {"DescribeTable", "DescribeTimeToLive", "Scan", "Query"}
 
@@ -161,3 +164,46 @@ def test_rows_that_never_join_are_a_problem_and_a_role_that_cannot_scan_is_not(
         0,
         True,
     )
+
+
+def test_recorded_answers_that_lack_the_time_key_are_noted_until_a_backfill(
+    command, table, healthy
+):
+    table.add_cost(1)
+    for message, key in enumerate([None, "ROLLOUT#trial#1#3", "ANSWERS#2"], start=2):
+        table.add_cost(message, modelInfo={"recorded": {"attempt": True}}, GSI1PK=key)
+
+    noted = findings(command("doctor", "--json"), "note")["recorded answers"]
+    assert (noted["found"][:14], "backfill --apply" in noted["todo"]) == ("2 of 3 sampled", True)
+    command("backfill", "--apply")
+    assert "recorded answers" in findings(command("doctor", "--json"), "ok")
+
+
+@pytest.mark.parametrize(("megabytes", "level", "hours"), [(45, "ok", 3.2), (450, "note", 32.0)])
+def test_it_says_whether_a_tenth_of_the_capacity_can_sweep_the_table_daily(
+    command, healthy, wire, megabytes, level, hours
+):
+    small = {"ProvisionedThroughput": {"ReadCapacityUnits": 5}, "TableSizeBytes": megabytes * 2**20}
+    wire.inject(described_as(**small), "DescribeTable")
+    assert findings(command("doctor", "--json"), level)["sweep"]["found"] == (
+        f"takes at most 0.5 of the table's 5 read units a second, and so needs {hours} h to read it"
+    )
+
+
+def test_it_says_whether_the_snapshot_is_missing_partial_whole_or_stale(
+    command, healthy, snapshot, wire
+):
+    def found():
+        each = command("doctor", "--json").json()["findings"]
+        return next((one["level"], one["found"]) for one in each if one["subject"] == "snapshot")
+
+    assert found() == ("note", "No snapshot has been made there yet.")
+    wire.reset()
+    snapshot.run_function(lambda: 60_000 if "Scan" in wire.operations() else 780_000)
+    assert found() == ("note", "has 1 of its 3 parts after 0 h")
+    snapshot.make()
+    assert found() == ("ok", "is whole, and its oldest part is 0 h old")
+    with time_machine.travel(ago(hours=-37)):
+        assert found() == ("problem", "is whole, and its oldest part is 37 h old")
+    (snapshot.folder / "private/key").unlink()
+    assert found() == ("problem", "The snapshot's key is missing or has changed.")

@@ -1,4 +1,4 @@
-"""Check the tables, some rows, the prices, the host and the routes. Changes nothing."""
+"""Check the tables, some rows, the snapshot, the prices, the host and the routes. Only reads."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -15,11 +15,14 @@ from response_feedback_cli.commands.options import (
     add_state_table,
     add_table,
     client_from,
+    not_blank,
+    store_from,
     table_from,
 )
 from response_feedback_cli.operations.check_prices import check_prices
 from response_feedback_cli.operations.check_routes import check_host, check_site
 from response_feedback_cli.operations.check_rows import check_rows
+from response_feedback_cli.operations.check_snapshot import check_snapshot
 from response_feedback_cli.operations.check_state import check_state
 from response_feedback_cli.operations.check_table import check_table
 from response_feedback_cli.operations.findings import Finding, note
@@ -35,6 +38,13 @@ class Diagnosis(Output):
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
     add_state_table(parser)
+    parser.add_argument(
+        "--snapshot",
+        type=not_blank,
+        default=os.environ.get("SNAPSHOT_URL", "").strip() or None,
+        metavar="DIR|s3://…",
+        help="default: $SNAPSHOT_URL",
+    )
     parser.add_argument(
         "--host-api-url",
         type=_url,
@@ -66,6 +76,8 @@ def _checks(arguments: Namespace) -> Iterator[Finding]:
     yield from of_table
     if not any(one.level == "problem" and one.subject != "TTL" for one in of_table):
         yield from check_rows(table_from(arguments))
+    store = store_from(arguments.snapshot, arguments) if arguments.snapshot else None
+    yield check_snapshot(store, table_from(arguments))
     yield check_prices(datetime.now(UTC).date())
     yield from check_state(table_from(arguments).beside(getattr(arguments, "state table", None)))
     if arguments.host_api_url:

@@ -13,6 +13,7 @@ from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.errors import TableUnavailable
 from response_feedback.table import keys, values
+from response_feedback.table.backfill import decode_recorded, is_recorded
 from response_feedback.table.costs import Costs, decode_calls
 from response_feedback.table.projections import Projection
 from response_feedback.table.sessions import Sessions
@@ -44,14 +45,7 @@ def check_rows(table: Table) -> Iterator[Finding]:
 
 def _check_cost_rows(table: Table) -> Iterator[Finding]:
     now = table.now()
-    rows = [
-        item
-        for segment in range(SEGMENTS)
-        for item in table.scan_page(
-            [keys.COST_PREFIX], Projection.SWEEP, (segment, SEGMENTS), None, ROWS_IN_EACH
-        ).items
-        if not (values.expired(item, now.timestamp()) or _is_side_call(item))
-    ]
+    rows = [item for item in _some_cost_rows(table, Projection.SWEEP) if not _is_side_call(item)]
     faults = [_why_it_cannot_join(item, now) for item in rows]
     yield _share("cost rows", "can be joined to a thumb", faults)
     usable = [item for item, fault in zip(rows, faults, strict=True) if fault is None]
@@ -66,6 +60,30 @@ def _check_cost_rows(table: Table) -> Iterator[Finding]:
         yield note("sessions", lacking, _SEE)
     else:
         yield ok("sessions", f"all {len(found)} have their session row")
+    if any(map(is_recorded, usable)):
+        yield _check_time_keys(table)
+
+
+def _some_cost_rows(table: Table, projection: Projection) -> Iterator[Item]:
+    now = table.now().timestamp()
+    for segment in range(SEGMENTS):
+        page = table.scan_page(
+            [keys.COST_PREFIX], projection, (segment, SEGMENTS), None, ROWS_IN_EACH
+        )
+        yield from (item for item in page.items if not values.expired(item, now))
+
+
+def _check_time_keys(table: Table) -> Finding:
+    recorded = filter(is_recorded, _some_cost_rows(table, Projection.BACKFILL))
+    rows = list(filter(None, map(decode_recorded, recorded)))
+    if lacking := sum(row.needs_time_key for row in rows):
+        found = (
+            f"{lacking:,} of {len(rows):,} sampled lack the time key, so only a sweep finds them"
+        )
+        return note(
+            "recorded answers", found, "Upgrade the app's recorder, then run `backfill --apply`."
+        )
+    return ok("recorded answers", f"all {len(rows):,} sampled have a time key")
 
 
 def _is_side_call(item: Item) -> bool:

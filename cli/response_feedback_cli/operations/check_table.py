@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from response_feedback.jobs import SWEEP_TABLE
+from response_feedback.settings import USUAL_READ_UNITS
+from response_feedback.table.capacity import BYTES_PER_READ_UNIT, our_share, read_capacity
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
 _NEEDED_FOR = {BY_SESSION: "finding sessions and cost rows", BY_TIME: "the fleet report"}
+_HOURS_SWEPT_A_DAY = 24 * (SWEEP_TABLE.timeout / SWEEP_TABLE.every)
 
 
 def check_table(client: Any, name: str) -> Iterator[Finding]:
@@ -51,6 +55,21 @@ def check_table(client: Any, name: str) -> Iterator[Finding]:
             "provisioned, and shared with the host",
             "Leave room for 45 writes a second on the table and on both indexes.",
         )
+    if (capacity := read_capacity(table)) and our_share(capacity) < USUAL_READ_UNITS:
+        yield _check_sweep(capacity, table.get("TableSizeBytes", 0))
+
+
+def _check_sweep(capacity: int, size_in_bytes: int) -> Finding:
+    rate = our_share(capacity)
+    hours = size_in_bytes / BYTES_PER_READ_UNIT / rate / 3600
+    found = (
+        f"takes at most {rate:g} of the table's {capacity:,} read units a second, "
+        f"and so needs {hours:,.1f} h to read it"
+    )
+    if hours <= _HOURS_SWEPT_A_DAY:
+        return ok("sweep", found)
+    todo = "It cannot do that daily. Raise the table's read capacity, or set allAnswers=false."
+    return note("sweep", found, todo)
 
 
 def _check_index(
