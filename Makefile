@@ -93,7 +93,7 @@ lock: $(UV)
 	$(COMPILE) $(ARGS) pyproject.toml --all-extras --group deploy --group check --group bench -o requirements/dev.txt
 	$(FOR_LAMBDA) $(call without,$(ENCRYPTION) $(ALSO_FOR_FASTAPI)) -o stacks/requirements/layer.txt
 	$(FOR_LAMBDA) $(call without,$(ALSO_FOR_FASTAPI)) --extra jwt -o stacks/requirements/layer-jwt.txt
-	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) --group bench -o requirements/baseline.txt
+	$(FOR_LAMBDA) $(call without,$(ENCRYPTION)) --group baseline -o requirements/baseline.txt
 	grep $(patsubst %,-e '^%==',$(ENCRYPTION) $(ANALYSIS)) requirements/dev.txt > stacks/requirements/layer-duckdb.txt
 	grep $(patsubst %,-e '^%==',$(PRICES) $(ALSO_FOR_FASTAPI)) requirements/dev.txt > stacks/requirements/layer-prices.txt
 	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
