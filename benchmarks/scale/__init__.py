@@ -1,9 +1,16 @@
-"""`make bench-scale`: the commands on large synthetic data, beside an earlier release's.
+"""`make bench-scale`: the commands on large synthetic data, against their targets.
 
-Each figure is a whole command, held to one core, with its clock stopped at the same moment. The
-two versions take turns, except that the sweeps run at once, as the machine's speed drifts.
+Each figure is the CPU of a whole process, imports included, held to one core with its clock
+stopped. The table is replayed from memory, so nothing here measures DynamoDB's speed. Work that is
+compared takes turns in rounds, because the machine's speed drifts, and a ratio is the median of
+the rounds' own ratios. Other work runs once. A result that differs from what the synthetic data
+is known to hold fails its row, however fast it was.
 
-The release's own writer makes the snapshot: 20,000 users over 28 days, or 88 for the decision. It
-is 23 hours old, so a day's thumbs are read live. That release's watch is called with its cap on
-thumbs raised. A row is NOT COMPARABLE unless both give the same figures, corrected ones aside.
+The report, the decision and the watch read one snapshot: 20,000 users over 28 days, with 4 models,
+20 agents, outcomes, tool errors and durations. A host wrote those answers, so only the sweep finds
+them. The snapshot is 23 hours old, and the table has a day's thumbs since.
+
+The bare query sums the same files by six facts, with no users and no statistics. tea-tasting gets
+the decision's two arms as a lazy DuckDB relation with one row for each user and arm, and compares
+four ratios at one look, with no strata.
 """

@@ -1,5 +1,6 @@
-"""Run today's command, the release's or the bare query in a process of its own, and time it."""
+"""Run a command or one of `programs/` in a process of its own, and time it."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -7,25 +8,24 @@ import sys
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from benchmarks.rig.release import ROOT, Release
 from benchmarks.rig.replay import TABLE_NAME
 
-# Every process is told that it is this moment. So both versions count the same window, and a
-# snapshot that is kept between runs never goes stale.
+# Every process is told that it is this moment, so data that is kept between runs never goes stale.
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
-PROGRAMS = Path(__file__).with_name("programs")
 
-_COMMAND = "response_feedback_cli.main"
+_ROOT = Path(__file__).parents[2]
+_PROGRAMS = Path(__file__).with_name("programs")
 _ANSWERED = (0, 3, 4)  # `decide` and `watch` give their answer as an exit code.
 # A deployment's settings in the caller's shell, such as SNAPSHOT_URL, would change the work.
-_PASSED_ON = ("AWS_", "PYTHONPATH", "TMPDIR", "no_proxy")
+_PASSED_ON = ("AWS_", "TMPDIR", "no_proxy")
 
 
 class Run(NamedTuple):
     result: Any
-    cpu: float  # Of every thread, from the interpreter's start.
+    cpu: float  # It counts every thread, from the interpreter's start.
     peak_mb: float
 
 
@@ -33,31 +33,33 @@ class CommandFailed(Exception):
     pass
 
 
-def run_todays(*arguments: str) -> Run:
-    return _timed(_todays_environment(), _COMMAND, *arguments, "--table", TABLE_NAME, "--json")
+def compile_imports() -> None:
+    """Otherwise the first run of each program would pay for compiling its modules."""
+    for code in ("layers", "cli", "handlers"):
+        compileall.compile_dir(_ROOT / code, quiet=1)
+    libraries = "import aws_lambda_powertools, boto3, duckdb, pydantic.main, tea_tasting"
+    subprocess.run([sys.executable, "-c", libraries], env={}, check=True)
 
 
-def run_released(release: Release, *arguments: str) -> Run:
-    module = "released_watch" if arguments[0] == "watch" else _COMMAND
-    return _timed(release.environment(), module, *arguments, "--table", TABLE_NAME, "--json")
+def run_command(*arguments: str) -> Run:
+    return run_program("response_feedback_cli.main", *arguments, "--table", TABLE_NAME, "--json")
 
 
-def run_bare_query(parquet_files: str) -> Run:
-    return _timed(_todays_environment(), "bare_query", parquet_files)
-
-
-def _todays_environment() -> dict[str, str]:
-    return os.environ | {"PYTHONPATH": str(ROOT)}
-
-
-def _timed(environment: Mapping[str, str], module: str, *arguments: str) -> Run:
+def run_program(
+    module: str,
+    *arguments: str,
+    at: datetime = NOW,
+    settings: Mapping[str, str] = MappingProxyType({}),
+) -> Run:
+    passed_on = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     done = subprocess.run(
-        [sys.executable, PROGRAMS / "timed.py", NOW.isoformat(), module, *arguments],
-        env={name: value for name, value in environment.items() if name.startswith(_PASSED_ON)},
+        [sys.executable, _PROGRAMS / "timed.py", at.isoformat(), module, *arguments],
+        env={**passed_on, **settings, "PYTHONPATH": str(_ROOT)},
         capture_output=True,
         text=True,
     )
     if done.returncode not in _ANSWERED:
-        raise CommandFailed(f"`{arguments[0]}` exited with {done.returncode}: {done.stderr}")
+        command = " ".join((module, *arguments))
+        raise CommandFailed(f"`{command}` exited with {done.returncode}: {done.stderr}")
     cpu, peak_mb = map(float, done.stderr.splitlines()[-1].split())
     return Run(json.loads(done.stdout), cpu, peak_mb)

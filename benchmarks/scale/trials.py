@@ -1,151 +1,101 @@
-"""Each kind of work, run beside what it is compared with, and checked."""
+"""Each kind of work: set it up, run it once, and check its result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from functools import partial
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from benchmarks.rig.release import Release
 from benchmarks.rig.replay import ReplayedTable, replaying
-from benchmarks.rig.results import interleaved
-from benchmarks.scale import large_fleet
-from benchmarks.scale.figures import differences
-from benchmarks.scale.large_fleet import MODELS, SEGMENTS, Fleet, Size
-from benchmarks.scale.outcome import Outcome
-from benchmarks.scale.processes import NOW, Run, run_bare_query, run_released, run_todays
-from response_feedback.background import in_background
+from benchmarks.rig.results import Line
+from benchmarks.scale import large_fleet, truth
+from benchmarks.scale.answers import MODELS, Size
+from benchmarks.scale.deployment import Deployment, kept_in
+from benchmarks.scale.processes import NOW, Run, run_command, run_program
+from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback_cli.demo.host_rows import as_item
 
-DECISION_DAYS = 90
-COLD_ROUNDS = 7  # At least. A cold report is short, so one slow run would decide it.
+FEW_RATED = Size(answers=10_000_000, rated=300_000, days=large_fleet.DAYS)
+ALL_RATED = Size(answers=1_000_000, rated=1_000_000, days=large_fleet.DAYS)
+COLD_THUMBS = 1000
+SWEPT_ROWS = 1_000_000
+CONTROL, CANDIDATE = MODELS[:2]
+DECISION_DAYS = large_fleet.DAYS + 2  # These dates cover every answer and every thumb.
+DECISION = (
+    *("decide", "--dimension", "model", "--control", CONTROL, "--candidate", CANDIDATE),
+    *("--from", str(NOW.date() - timedelta(days=DECISION_DAYS - 1))),
+)
 
 
-class Trials(NamedTuple):
-    release: Release
-    folder: Path
-    scale: float
-    rounds: int
+class Checked(NamedTuple):
+    run: Run
+    faults: Sequence[str]
+    counts: Sequence[Line] = ()  # What was measured besides CPU and memory.
 
-    def report(self, size: Size) -> Outcome:
-        fleet = self._fleet(size)
-        outcome = self._on_a_snapshot(fleet, "report")
-        return _with_faults(outcome, _report_faults(outcome.ours[0].result, fleet.size))
 
-    def decision(self, size: Size) -> Outcome:
-        # Today is half gone, and yesterday's thumbs are live.
-        fleet = self._fleet(size._replace(days=DECISION_DAYS - 2))
-        first_day = NOW.date() - timedelta(days=DECISION_DAYS - 1)
-        arms = "--dimension", "model", "--control", MODELS[0], "--candidate", MODELS[1]
-        outcome = self._on_a_snapshot(fleet, "decide", *arms, "--from", str(first_day))
-        return _with_faults(outcome, _decision_faults(outcome.ours[0].result))
+class Trials:
+    def __init__(self, kept: Path, scratch: Path, scale: float) -> None:
+        self._kept = kept
+        self._scratch = scratch
+        self._scale = scale
+        self._fleets: dict[Size, tuple[Deployment, ReplayedTable]] = {}
 
-    def watch(self, size: Size) -> Outcome:
-        outcome = self._on_a_snapshot(self._fleet(size), "watch")
-        return _with_faults(outcome, _watch_faults(outcome.ours[0].result))
+    def fleet(self, size: Size) -> tuple[Deployment, ReplayedTable]:
+        if size not in self._fleets:
+            kept = kept_in(self._kept, "fleet", size.times(self._scale), large_fleet.write)
+            self._fleets[size] = kept.linked_into(self._scratch), ReplayedTable(kept.items())
+        return self._fleets[size]
 
-    def cold_report(self, thumbs: int) -> Outcome:
-        with replaying(ReplayedTable(map(as_item, large_fleet.live_thumbs(thumbs)))):
-            outcome = _in_turns(
-                partial(run_todays, "report"),
-                partial(run_released, self.release, "report"),
-                max(self.rounds, COLD_ROUNDS),
-            )
-        counted = outcome.ours[0].result["totals"]["thumbs"]
-        return _with_faults(outcome, _unless_equal("thumbs", counted, thumbs))
+    def report(self) -> Checked:
+        return self._report(FEW_RATED)
 
-    def tenfold_report(self, size: Size) -> Outcome:
-        def report(fleet: Fleet) -> Run:
-            with replaying(ReplayedTable(fleet.indexed_thumbs())):
-                return run_todays("report", "--snapshot", fleet.snapshot)
+    def tenfold_report(self) -> Checked:
+        return self._report(FEW_RATED.times(10))
 
-        large, usual = self._fleet(size.times(10)), self._fleet(size)
-        trials = {
-            "large": partial(report, large),
-            "usual": partial(report, usual),
-            "floor": partial(run_bare_query, large.parquet_files),
-        }
-        runs = interleaved(trials, self.rounds, warm_ups=0)
-        faults = [
-            *_report_faults(runs["large"][0].result, large.size),
-            *_report_faults(runs["usual"][0].result, usual.size),
-        ]
-        return Outcome(runs["large"], runs["usual"], runs["floor"], faults)
+    def all_rated_report(self) -> Checked:
+        return self._report(ALL_RATED)
 
-    def sweep(self, rows: int) -> Outcome:
-        def sweep(run: Callable[..., Run]) -> Run:
-            with TemporaryDirectory() as empty:
-                return run("snapshot", "--to", empty)
+    def decision(self) -> Checked:
+        run = self._on_a_fleet(FEW_RATED, *DECISION)
+        return _checked(run, truth.of_decision(run.result, DECISION_DAYS))
 
-        in_a_segment = large_fleet.segment_rows(ceil(rows * self.scale / SEGMENTS))
+    def watch(self) -> Checked:
+        run = self._on_a_fleet(FEW_RATED, "watch")
+        return _checked(run, truth.of_watch(run.result))
+
+    def bare_query(self) -> Checked:
+        fleet, _ = self.fleet(FEW_RATED)
+        run = run_program("bare_query", fleet.parquet_files)
+        return _checked(run, truth.equal("answers", run.result["answers"], fleet.size.answers))
+
+    def peer(self) -> Checked:
+        fleet, _ = self.fleet(FEW_RATED)
+        run = run_program("peer", fleet.parquet_files, CONTROL, CANDIDATE)
+        return _checked(run, truth.of_peer(run.result, fleet.size, arms=len(MODELS)))
+
+    def cold_report(self) -> Checked:
+        with replaying(ReplayedTable(large_fleet.live_thumbs(COLD_THUMBS))):
+            run = run_command("report")
+        return _checked(run, truth.equal("thumbs", run.result["totals"]["thumbs"], COLD_THUMBS))
+
+    def sweep(self) -> Checked:
+        in_a_segment = large_fleet.segment_rows(ceil(SWEPT_ROWS * self._scale / SEGMENTS))
         table = ReplayedTable(segment=map(as_item, in_a_segment))
+        with replaying(table), TemporaryDirectory() as empty:
+            run = run_command("snapshot", "--to", empty)
+        rows = len(in_a_segment) * SEGMENTS
+        return _checked(run, truth.equal("rows read", run.result["rowsRead"], rows))
+
+    def _report(self, size: Size) -> Checked:
+        run = self._on_a_fleet(size, "report")
+        return _checked(run, truth.of_report(run.result, size.times(self._scale)))
+
+    def _on_a_fleet(self, size: Size, *command: str) -> Run:
+        fleet, table = self.fleet(size)
         with replaying(table):
-            outcome = _at_once(
-                partial(sweep, run_todays),
-                partial(sweep, partial(run_released, self.release)),
-                self.rounds,
-            )
-        read = outcome.ours[0].result["rowsRead"]
-        return _with_faults(outcome, _unless_equal("rows read", read, len(in_a_segment) * SEGMENTS))
-
-    def _fleet(self, size: Size) -> Fleet:
-        return large_fleet.kept_in(self.folder, size.times(self.scale), self.release)
-
-    def _on_a_snapshot(self, fleet: Fleet, *command: str) -> Outcome:
-        arguments = *command, "--snapshot", fleet.snapshot
-        with replaying(ReplayedTable(fleet.indexed_thumbs())):
-            outcome = _in_turns(
-                partial(run_todays, *arguments),
-                partial(run_released, self.release, *arguments),
-                self.rounds,
-            )
-        floor = [run_bare_query(fleet.parquet_files) for _ in range(self.rounds)]
-        return outcome._replace(floor=floor)
+            return run_command(*command, "--snapshot", fleet.snapshot)
 
 
-def _in_turns(todays: Callable[[], Run], released: Callable[[], Run], rounds: int) -> Outcome:
-    runs = interleaved({"todays": todays, "released": released}, rounds, warm_ups=0)
-    return _compared(runs["todays"], runs["released"])
-
-
-def _at_once(todays: Callable[[], Run], released: Callable[[], Run], rounds: int) -> Outcome:
-    """For long work, during which the machine's speed drifts. On one core, both get the same."""
-    ours, theirs = [], []
-    for _ in range(rounds):
-        other = in_background(released)
-        ours.append(todays())
-        theirs.append(other.result())
-    return _compared(ours, theirs)
-
-
-def _compared(todays: list[Run], released: list[Run]) -> Outcome:
-    return Outcome(todays, released, faults=list(differences(released[0].result, todays[0].result)))
-
-
-def _with_faults(outcome: Outcome, faults: Iterator[str]) -> Outcome:
-    return outcome._replace(faults=[*faults, *outcome.faults])
-
-
-def _report_faults(report: Any, size: Size) -> Iterator[str]:
-    yield from _unless_equal("the snapshot's status", report["snapshot"]["status"], "ok")
-    yield from _unless_equal("answers", (report["traffic"] or {}).get("answers"), size.answers)
-    yield from _unless_equal("thumbs", report["totals"]["thumbs"], size.rated + size.live)
-
-
-def _decision_faults(decision: Any) -> Iterator[str]:
-    yield from _unless_equal("the snapshot's status", decision["snapshot"]["status"], "ok")
-    days = {look["date"] for look in decision["history"]}
-    yield from _unless_equal("days in the history", len(days), DECISION_DAYS)
-
-
-def _watch_faults(check: Any) -> Iterator[str]:
-    # A check gives no status for its snapshot. But the table has no thumb old enough to be here.
-    if not check["earlierThumbs"]:
-        yield "the watch did not read the snapshot"
-
-
-def _unless_equal(what: str, found: object, expected: object) -> Iterator[str]:
-    if found != expected:
-        yield f"{what}: {found}, and should be {expected}"
+def _checked(run: Run, faults: Iterable[str]) -> Checked:
+    return Checked(run, list(dict.fromkeys(faults)))

@@ -1,1 +1,1 @@
-"""Each of these runs in a process of its own, on today's code or on the release's."""
+"""Each of these runs in a process of its own."""
