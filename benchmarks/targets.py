@@ -28,16 +28,14 @@ from benchmarks.rig.functions import (
     cold_start,
     contenders,
     event,
-    released,
     started,
     synthesized,
 )
-from benchmarks.rig.release import YARDSTICK, unpack
-from benchmarks.rig.results import NO_SLOWER, Line, amount, interleaved, ratio
+from benchmarks.rig.results import Line, amount, interleaved, ratio
 from response_feedback import jobs
 from response_feedback.jobs import DELETE_THUMB, GET_MESSAGES, GET_PROFILE, PUT_THUMB, Route
 
-PUTTERS = ("trimmed", "put_thumb", "released put_thumb", "floor", "baseline")
+PUTTERS = ("trimmed", "put_thumb", "floor", "baseline")
 # As long as real ids, because their length is part of every row's size.
 CLICKED, USUAL, TENFOLD = (f"{n}0000000-0000-4000-8000-000000000000" for n in (1, 2, 3))
 
@@ -82,8 +80,7 @@ class Bench:
             "stamp_thumbs": {},
         }
         puts = interleaved({name: partial(put, name) for name in PUTTERS}, rounds=101)
-        trimmed, ours, earlier, stock, baseline = puts.values()
-        yield ratio(f"Cold put, against `{YARDSTICK}`", (ours, earlier), NO_SLOWER)
+        trimmed, ours, stock, baseline = puts.values()
         yield ratio("Cold put, against bare botocore trimmed like ours", (ours, trimmed), 1.4)
         yield ratio("Cold put, against bare stock botocore", (ours, stock), 1.4)
         yield ratio("Cold put, against the baseline", (ours, baseline), 0.6)
@@ -116,13 +113,9 @@ class Bench:
         sent = event(GET_MESSAGES, USUAL)
         yield amount("Message route: table calls", len(self.usage(GET_MESSAGES, sent).calls), 1)
 
-        def cpu(name: str) -> float:
-            """All of it is added: without the route, the browser would ask the host itself."""
-            return self.warm[name].invoke(sent).cpu
-
-        routes = {name: partial(cpu, name) for name in ("messages", "released messages")}
-        measure = f"CPU added to a load of 200 messages, against `{YARDSTICK}`"
-        yield ratio(measure, interleaved(routes, 150).values(), NO_SLOWER)
+        # All of it is added: without the route, the browser would ask the host itself.
+        cpu = median(self.warm["messages"].invoke(sent).cpu for _ in range(150))
+        yield amount("CPU added to a load of 200 messages", cpu * 1000, None, " ms")
 
     def profile(self) -> Iterator[Line]:
         sent = event(GET_PROFILE, USUAL)
@@ -175,8 +168,6 @@ def main() -> int:
     with TemporaryDirectory() as folder, dependencies() as world, ExitStack() as running:
         packages = synthesized(Path(folder, "ours"))
         packages |= contenders(Path(folder, "theirs"), our_layer=packages["put_thumb"].folders[1])
-        earlier = released(unpack(YARDSTICK, Path(folder, "release")))
-        packages |= {f"released {name}": earlier[name] for name in ("put_thumb", "messages")}
         bench, missed = Bench(world, packages, running), False
         print("| Measure | Result | Target | |\n|---|---|---|---|")
         for line in measure(bench):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import urllib3
 
-from benchmarks.rig.release import ROOT
+from benchmarks.rig import ROOT
 from response_feedback_cli.local.dynamodb import create_state_table, create_table, use_only
 
 if TYPE_CHECKING:

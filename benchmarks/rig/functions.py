@@ -17,10 +17,10 @@ from aws_cdk import App
 from werkzeug import Request
 
 from app import build
-from benchmarks.rig.release import Release
+from benchmarks.rig import ROOT
 from response_feedback.jobs import Route
 from response_feedback_cli.local.events import to_event
-from stacks.bundling import PACKAGE, ROOT, compile_bytecode, install
+from stacks.bundling import PACKAGE, compile_bytecode, install
 
 Event = dict[str, Any]
 RUNTIME = str(Path(__file__).with_name("runtime.py"))
@@ -57,6 +57,10 @@ def event(route: Route, session_id: str = "", message_id: int = 0, **body: objec
     return to_event(request, route, path)
 
 
+def _resources_in(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / "ResponseFeedback.template.json").read_text())["Resources"])
+
+
 def synthesize(folder: Path, **settings: object) -> list[dict[str, Any]]:
     """The resources of a real synth, which leaves its assets in the folder."""
     build(App(outdir=str(folder), context=_CONTEXT | settings)).synth()
@@ -66,23 +70,6 @@ def synthesize(folder: Path, **settings: object) -> list[dict[str, Any]]:
 def synthesized(folder: Path) -> dict[str, Package]:
     """Our functions, from the assets and the environment of a real synth."""
     synthesize(folder)
-    return _packages_in(folder)
-
-
-def released(release: Release) -> dict[str, Package]:
-    """A release's functions, from its own synth."""
-    folder = release.folder / "cdk.out"
-    settings = {"CDK_OUTDIR": str(folder), "CDK_CONTEXT_JSON": json.dumps(_CONTEXT)}
-    environment = release.environment() | settings
-    subprocess.run([sys.executable, "app.py"], cwd=release.folder, env=environment, check=True)
-    return _packages_in(folder)
-
-
-def _resources_in(folder: Path) -> dict[str, Any]:
-    return dict(json.loads((folder / "ResponseFeedback.template.json").read_text())["Resources"])
-
-
-def _packages_in(folder: Path) -> dict[str, Package]:
     resources = {name: one.get("Properties", {}) for name, one in _resources_in(folder).items()}
     _as_unzipped(folder)
 
