@@ -18,7 +18,6 @@ from .settings import Architecture
 
 PYTHON_VERSION = "3.13"
 PACKAGE, HANDLERS = folder_of("response_feedback"), folder_of("response_feedback_handlers")
-ROOT, SOURCE = Path(__file__).parent.parent, PACKAGE.parent  # Released names, for a checkout.
 _PINS = Path(__file__).with_name("requirements")
 DUCKDB_REQUIREMENTS = _PINS / "layer-duckdb.txt"
 PRICES_REQUIREMENTS = _PINS / "layer-prices.txt"

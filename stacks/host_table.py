@@ -11,8 +11,6 @@ from response_feedback.jobs import TableCall
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
 from response_feedback.table.projections import Change, Projection
 
-Call = TableCall  # Its released name.
-
 # A policy that lists attributes must list the keys of the table and of its indexes.
 _KEYS = {key for index in (BASE, BY_SESSION, BY_TIME) for key in (index.partition, index.sort)}
 _NAMED_ONLY = {"dynamodb:Select": "SPECIFIC_ATTRIBUTES"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
-from aws_cdk import Duration, Stack
+from aws_cdk import Duration
 from aws_cdk import aws_apigatewayv2 as apigw
 from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_lambda as lambda_
@@ -13,7 +13,6 @@ from constructs import Construct
 
 from response_feedback.jobs import (
     SCHEDULES,
-    STAMP_THUMBS,
     STEP_ROLLOUTS,
     SWEEP_TABLE,
     WATCH_QUALITY,
@@ -32,16 +31,12 @@ class Monitoring(Construct):
         *,
         api: apigw.HttpApi,
         functions: Mapping[str, lambda_.IFunction],
-        stamper: lambda_.IFunction | None = None,
         topic_arn: str | None,
-        service_name: str | None = None,
-        is_lean: bool = False,
+        service_name: str,
+        is_lean: bool,
     ) -> None:
-        """`stamper` is needed only if `functions` lacks it."""
         super().__init__(scope, name)
-        self._service_name = service_name or Stack.of(self).stack_name
-        if stamper:
-            functions = {**functions, STAMP_THUMBS.function: stamper}
+        self._service_name = service_name
         self._topic = sns.Topic.from_topic_arn(self, "Topic", topic_arn) if topic_arn else None
         self._functions = functions
         self._age = self._highest(Metric.SNAPSHOT_AGE_HOURS, SWEEP_TABLE)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from response_feedback.answers.turns import turns
+from response_feedback.answers.calls import SessionCalls
+from response_feedback.answers.turns import SessionTurns
 from tests.support.calls import DAY, HOUR, MINUTE, call, thumb, turn, turns_of
 
 TOOL = {"toolCalls": {"search": {"calls": 1, "errors": 0}}}
@@ -165,5 +166,6 @@ def test_any_conversation_splits_into_the_turns_that_the_host_wrote(costs_by_tur
             expected[index] = sum(costs)
             index += 2
     random.shuffle(calls)
-    found = {message.message_id: one.cost_usd for message, one in turns("s", calls).items()}
+    newest = SessionTurns("s", SessionCalls(calls)).newest()
+    found = {message.message_id: one.turn.cost_usd for message, one in newest.items()}
     assert found == expected

@@ -3,10 +3,6 @@
 import csv
 import json
 
-from response_feedback.analysis.question import Question
-from response_feedback.settings import Settings
-from response_feedback.table.table import Table
-from response_feedback_cli.operations.export import export_lines
 from tests.support.rows import ago, judged
 
 
@@ -29,14 +25,6 @@ def test_export_picks_the_thumbs_that_the_route_lists(command, api, table):
         thumb | {"rater": 0} for thumb in listed["thumbs"]
     ]
     assert listed["sample"] == {"size": 4, "drawnFrom": 7, "users": 4}
-
-
-def test_the_released_function_still_takes_the_reports_question(table):
-    table.add_rated("a", up=1, turn="full", at=ago(days=40))
-    table.add_rated("b", up=1, turn="none", at=ago(days=40))
-    question = Question.model_validate({"from": f"{ago(days=50):%F}", "turnClass": "full"})
-    found = export_lines(Table.from_settings(Settings.from_environment()), question, lambda _: None)
-    assert [line.session_id for line in found] == ["a"]
 
 
 def test_one_users_export_has_every_row_of_theirs_and_none_of_anothers(command, table):

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from datetime import datetime
 
+from response_feedback.analysis.browse.files import write_csv, write_jsonl
 from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Output
@@ -16,12 +17,12 @@ from response_feedback_cli.commands.options import (
     table_from,
     user_id,
 )
-from response_feedback_cli.operations.export import ExportLine, export_lines, write_csv, write_jsonl
+from response_feedback_cli.operations.export import ExportLine, export_lines
 from response_feedback_cli.operations.export_person import PersonLine, person_lines
 from response_feedback_cli.output import writing
 from response_feedback_cli.progress import showing_progress
 
-WRITERS = {"csv": write_csv, "jsonl": write_jsonl}
+FORMATS = ("csv", "jsonl")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
@@ -38,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         type=str.lower,
-        choices=WRITERS,
+        choices=FORMATS,
         help="default: jsonl with --json or a .jsonl file, otherwise csv",
     )
     parser.add_argument("--output", default="-", metavar="FILE", help="default: standard output")
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> None:
     wants_json = arguments.json or arguments.output.lower().endswith(JSON_SUFFIXES)
     as_csv = (arguments.format or ("jsonl" if wants_json else "csv")) == "csv"
     table, question = table_from(arguments), asked_in(arguments, ThumbQuestion)
-    user = getattr(arguments, "user", None)
+    user = arguments.user
     if user and given_in(arguments, type(question)):
         raise InvalidInput("--user gives everything, so it takes no window, filter or sample.")
     if not user:

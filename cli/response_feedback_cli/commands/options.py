@@ -103,10 +103,6 @@ def _flag(parameter: str) -> str:
     return "--" + re.sub("(?<=[a-z0-9])(?=[A-Z])|_", "-", parameter).lower()
 
 
-def question_from(arguments: Namespace) -> Question:
-    return asked_in(arguments, Question)
-
-
 def asked_in(arguments: Namespace, kind: type[AskedT]) -> AskedT:
     kind = kind.deployed_with(_deployment())
     return kind.model_validate(given_in(arguments, kind))

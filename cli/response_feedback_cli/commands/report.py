@@ -15,7 +15,7 @@ from response_feedback_cli.commands.options import (
     add_question,
     add_state_table,
     add_table,
-    question_from,
+    asked_in,
     settings_from,
     table_from,
 )
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
         raise InvalidInput(f"With {printed[0]}, give {printed[1]} a file name.")
     for target in filter(None, targets.values()):
         check_folder(target)  # Before the long read.
-    question = question_from(arguments)
+    question = asked_in(arguments, Question)
     with showing_progress() as progress:
         fleet = fleet_from(arguments, progress)
         report = fleet.report(question)

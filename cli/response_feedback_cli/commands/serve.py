@@ -29,10 +29,9 @@ def run(arguments: Namespace) -> None:
 
     with ExitStack() as running:
         about_table = ""
-        # A program written against a release passes only `port`.
-        if getattr(arguments, "create_table", False):
+        if arguments.create_table:
             about_table = running.enter_context(empty_table())
-        app = gateway(allow_recording=getattr(arguments, "allow_recording", False))
+        app = gateway(allow_recording=arguments.allow_recording)
         url = running.enter_context(serving(app, arguments.port))
         print(f"{about_table}Serving at {url}/ until Ctrl+C.", flush=True)
         threading.Event().wait()

@@ -58,9 +58,7 @@ def launch(port: int, table_name: str) -> None:
         load_history(table, history, written, store_at(snapshot), own_paths)
         host = stand_in_host(conversations)
 
-        for name in [
-            name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC", "WATCH_"))
-        ]:
+        for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
             del os.environ[name]
         os.environ[STATE_TABLE_VARIABLE] = STATE_TABLE
         os.environ[TABLE_VARIABLE] = table_name

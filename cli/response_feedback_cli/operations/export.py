@@ -1,18 +1,14 @@
 """One joined, content-free line per thumb, written as it is read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
-from typing import TextIO
 
 from pydantic import ConfigDict
 
-from response_feedback.analysis.browse import files
-from response_feedback.analysis.browse.files import write_jsonl as write_jsonl
 from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of
 from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.analysis.browse.service import ThumbList
 from response_feedback.analysis.load.budget import UNLIMITED
-from response_feedback.analysis.question import Question
 from response_feedback.model import Output, with_fields
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageId, Reason, Value
@@ -33,21 +29,8 @@ class ExportLine(Output):
     joined: bool
 
 
-def export_lines(table: Table, question: Question, progress: Progress) -> Iterator[ExportLine]:
-    if not isinstance(question, ThumbQuestion):  # The released form takes the report's question.
-        widened = with_fields({})(ThumbQuestion)
-        widened.own = question.own
-        question = widened.model_construct(**dict(question))
+def export_lines(table: Table, question: ThumbQuestion, progress: Progress) -> Iterator[ExportLine]:
     raters: dict[str, int] = {}
     for answer in ThumbList(table, UNLIMITED, progress).every(question):
         rater = raters.setdefault(answer.thumb.message.user_id, len(raters) + 1)
         yield ExportLine(rater=rater, **fields_of(answer, question))
-
-
-def write_csv(
-    lines: Iterable[Output],
-    output: TextIO,
-    own: Iterable[str] = (),
-    shape: type[Output] = ExportLine,
-) -> None:
-    files.write_csv(lines, output, own, shape)

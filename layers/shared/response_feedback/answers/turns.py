@@ -138,12 +138,6 @@ def could_have_seen(thumb: StoredThumb, answered_at: datetime) -> bool:
     return answered_at - thumb.updated_at <= ONE_ANSWER
 
 
-def turns(session_id: str, calls: Iterable[Call]) -> dict[MessageRef, Turn]:
-    """The whole turn that each message is now part of."""
-    newest = SessionTurns(session_id, SessionCalls(list(calls))).newest()
-    return {message: answer.turn for message, answer in newest.items()}
-
-
 def _main_model(calls: Sequence[Call]) -> str | None:
     """Where an app names the whole turn. The host's turns have their last call's model."""
     closing = calls[-1]

@@ -1,6 +1,5 @@
 """What routes accept: models with a `path`, and perhaps a `query` or a `body`."""
 
-from collections.abc import Callable
 from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field, Json, ValidationError, field_validator
@@ -93,16 +92,16 @@ def validated(model: type[ModelT], context: str | None = None, /, **given: objec
         raise InvalidInput(explain(error)) from None
 
 
-def explain(error: ValidationError, name: Callable[[str], str] = str) -> str:
+def explain(error: ValidationError) -> str:
     """Name each field and its fault, and quote nothing that was sent."""
-    return "; ".join(dict.fromkeys(_explain_one(fault, name) for fault in error.errors()))
+    return "; ".join(dict.fromkeys(_explain_one(fault) for fault in error.errors()))
 
 
-def _explain_one(fault: ErrorDetails, name: Callable[[str], str]) -> str:
+def _explain_one(fault: ErrorDetails) -> str:
     if fault["type"] == "extra_forbidden":
         # The key itself is the caller's text.
         holder = next((part for part in fault["loc"][-2::-1] if isinstance(part, str)), "body")
         return f"{holder}: holds a key that is not allowed"
     fields = [part for part in fault["loc"] if isinstance(part, str)]
     message = fault["msg"].removeprefix("Value error, ")
-    return f"{name(fields[-1])}: {message}" if fields else message
+    return f"{fields[-1]}: {message}" if fields else message

@@ -4,14 +4,12 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from response_feedback.answers.calls import Call, SessionCalls, read_call
-from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.table import keys, values
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.table import Table
 from response_feedback.table.values import Item
-from response_feedback.thumbs.thumb import MessageRef
 
 
 class Costs:
@@ -26,14 +24,6 @@ class Costs:
 
     def session_turns(self, session_id: str) -> SessionTurns:
         return SessionTurns(session_id, self.in_session(session_id))
-
-    def calls(self, session_id: str) -> list[Call]:
-        return list(self.in_session(session_id).calls)
-
-    def turns(self, session_id: str) -> dict[MessageRef, Turn]:
-        """The whole turn that each message is now part of."""
-        newest = self.session_turns(session_id).newest()
-        return {message: answer.turn for message, answer in newest.items()}
 
 
 def decode_calls(

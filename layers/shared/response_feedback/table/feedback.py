@@ -17,7 +17,7 @@ from response_feedback.table.reading import decode_live
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Attribute, Item
 from response_feedback.thumbs.counters import PreviousThumb
-from response_feedback.thumbs.thumb import MessageRef, SignalKind, StoredSignal, StoredThumb
+from response_feedback.thumbs.thumb import MessageRef, StoredSignal, StoredThumb
 
 _NO_LATER_CLICK = "(attribute_not_exists(#requestedAt) OR #requestedAt <= :requestedAt)"
 _NO_RETRY_LINK = "attribute_not_exists(#retryMessageId)"
@@ -83,7 +83,6 @@ class FeedbackRows:
     def remove(
         self,
         message: MessageRef,
-        kind: SignalKind | None = None,
         *,
         requested_at: int | None = None,
         on_lost_reply: OnLostReply = None,
@@ -91,7 +90,7 @@ class FeedbackRows:
         operands = {} if requested_at is None else {":requestedAt": values.encode(requested_at)}
         try:
             old = self._table.delete(
-                keys.feedback_key(message, kind),
+                keys.feedback_key(message),
                 values=operands,
                 only_if=_NO_LATER_CLICK if operands else "",
                 on_lost_reply=on_lost_reply,

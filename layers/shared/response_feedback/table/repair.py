@@ -41,10 +41,6 @@ class Repair:
                 held[message.user_id, message.session_id][message] = thumb
         return [Ledger(one, held[one.user_id, one.session_id]) for one in one_per_owner(sessions)]
 
-    def ledger(self, user_id: str, session_id: str) -> Ledger | None:
-        """Read consistently."""
-        return self._with_thumbs(self._sessions.locate(user_id, session_id))
-
     def ledger_of(self, session: Session) -> Ledger | None:
         """Read consistently, with no search if the session's row has not moved."""
         return self._with_thumbs(self._sessions.read_again(session))

@@ -22,8 +22,6 @@ from response_feedback.table.time_keys import Spelling
 from response_feedback.table.values import Item
 from response_feedback.thumbs.thumb import StoredThumb
 
-__all__ = ["Placed", "StampedThumb", "Stamps", "decode_stamped", "encode_turn"]
-
 _NOT_IN_THE_INDEX = (
     "attribute_not_exists(#GSI1SK) OR attribute_not_exists(#GSI1PK) OR #GSI1PK <> :GSI1PK"
 )
@@ -58,7 +56,6 @@ class Stamps:
         self,
         start: datetime,
         end: datetime,
-        with_values: Collection[int] = (1, -1),
         first_page: int | None = None,
     ) -> Iterator[StampedThumb]:
         """In strict order of true time, ups and downs alike, so stopping early favours neither.
@@ -67,7 +64,7 @@ class Stamps:
         ahead of what it has yielded, and a caller who wants only a few uses `in_index_order`.
         """
         held: list[StampedThumb] = []  # Oldest first, once sorted.
-        placed = self.in_index_order(start, end, with_values, first_page)
+        placed = self.in_index_order(start, end, first_page=first_page)
         for day, rows in groupby(placed, lambda pair: pair[0][:10]):
             held.sort(key=_by_time)
             unread_before = time_keys.later_than_all_from(day)
