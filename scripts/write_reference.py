@@ -1,7 +1,7 @@
 """Generate the settings, commands, routes and facts in docs/reference/ from their declarations."""
 
 import os
-from argparse import Action, ArgumentParser, _SubParsersAction
+from argparse import Action
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -18,6 +18,7 @@ from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.snapshot.columns import COLUMNS, MEANINGS
 from response_feedback_cli.main import build_parser
 from response_feedback_cli.operations.export import ExportLine
+from scripts.commands import leaf_commands
 from stacks.settings import CONTEXT_KEYS, FUNCTION_SETTINGS, DeploySettings
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
@@ -88,7 +89,7 @@ def _setting(field: FieldInfo, *names: str | None) -> tuple[str, str, str]:
 
 def _commands() -> Iterator[str]:
     with mock.patch.dict(os.environ, clear=True):  # Flags can follow from the variables.
-        commands = dict(_leaves(build_parser()))
+        commands = dict(leaf_commands(build_parser()))
     yield "# Commands"
     yield (
         "`pip install .` in a clone gives `response-feedback`, and `'.[local]'` adds `demo` and "
@@ -110,14 +111,6 @@ def _commands() -> Iterator[str]:
     for heading, meanings in flags.items():
         yield f"**{heading}**"
         yield "\n".join(f"- {_code(*alike)}: {meaning}" for meaning, alike in meanings.items())
-
-
-def _leaves(parser: ArgumentParser, *path: str) -> Iterator[tuple[str, ArgumentParser]]:
-    groups = [one for one in parser._actions if isinstance(one, _SubParsersAction)]
-    if not groups:
-        yield " ".join(path), parser
-    for name, below in groups[0].choices.items() if groups else ():
-        yield from _leaves(below, *path, name)
 
 
 def _help(flag: Action) -> str:

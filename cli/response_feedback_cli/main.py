@@ -68,10 +68,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="command")
     for name in COMMANDS:
         module = import_module(f"response_feedback_cli.commands.{name}")
-        # So that a dimension of the deployer's keeps its flag, if a later release takes that name.
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, conflict_handler="resolve"
-        )
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)
         command.set_defaults(run=module.run)
     return parser

@@ -4,16 +4,19 @@ import csv
 import io
 import os
 import re
-from argparse import ArgumentParser
 from decimal import Decimal
-from importlib import import_module
 
 import pytest
 
-from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.dimensions import DIMENSIONS
-from response_feedback.answers.own_dimensions import parse_dimensions
+from response_feedback.analysis.browse.models import ListedThumb, last_columns
+from response_feedback.analysis.question import Scope
+from response_feedback.answers.dimension_setting import BUILT_IN_NAMES, parse_dimensions
+from response_feedback.answers.own_dimensions import folded
+from response_feedback.answers.turn_facts import FACTS
+from response_feedback_cli.main import build_parser
 from response_feedback_cli.operations.export import ExportLine
+from response_feedback_cli.operations.export_person import PersonLine
+from scripts.commands import leaf_commands
 from tests.api.test_content_free import CONTENT
 from tests.support.client import Client
 from tests.support.reports import arms
@@ -75,15 +78,6 @@ def test_only_a_short_code_is_tracked_or_stamped(api, table, wire):
     assert not any("#experiment" in paths for paths in asked)
 
 
-def test_a_dimension_keeps_a_name_that_a_new_fact_now_has(host, table, command):
-    table.add_rated("a", up=1, mine="many", toolCalls={"search": {"calls": 2}})
-    os.environ["FEEDBACK_DIMENSIONS"] = "toolCalls=mine"
-    header, line = command("export").out.splitlines()
-    assert header.split(",").count("toolCalls") == 1
-    assert line.split(",")[header.split(",").index("toolCalls")] == "many"
-    assert Client().answers().json["thumbs"][0]["toolCalls"] == "many"
-
-
 def test_a_flag_on_one_call_marks_the_whole_turn(api, table):
     table.add_turn(1, 0.1, 0.2, each=[{"build": "first"}, {}])
     table.add_thumb(3)
@@ -130,8 +124,13 @@ def test_content_is_refused(attribute):
         ("x=attribution.userId", "identifies a user"),
         ("x=PK", "identifies a user"),
         ("x=a,y=a.b", "a is a map"),
-        ("x=a,X=b", "already in use"),
-        ("Model=a", "already in use"),
+        ("x=a,X=b", "X is already in use by another of your dimensions"),
+        ("Model=a", "Model is already in use by a built-in dimension"),
+        ("version", "Rename the dimension and keep its path, as in myVersion=version"),
+        ("time_zone=a.b", "as in myTime_zone=a.b"),
+        ("thumbsOnly=a", "thumbsOnly is already in use by a query parameter"),
+        ("stateTable=a", "stateTable is already in use by a command's option"),
+        ("toolCalls=a", "toolCalls is already in use by an export column"),
         ("x=a[0]", "must be like"),
         ("x=", "must be like"),
         (",".join(f"d{n}" for n in range(9)), "at most 8"),
@@ -145,35 +144,45 @@ def test_a_bad_setting_stops_the_start(host, command, setting, cause):
     assert (done.code, "FEEDBACK_DIMENSIONS: " in done.err, cause in done.err) == (1, True, True)
 
 
-def test_a_name_is_either_refused_or_wins_over_a_parameter_a_flag_or_a_column():
-    names = {*DIMENSIONS, *DecisionQuestion.names(), *ExportLine.model_fields}
-    for command in ("report", "decide", "export"):
-        parser = ArgumentParser()
-        import_module(f"response_feedback_cli.commands.{command}").configure(parser)
-        names |= {action.dest for action in parser._actions}
-    newer = {"timeZone", "guardMargin", "guard_margin", "slowAfterMs", "slow_after_ms"}
-    for name in names - newer:  # The next test covers those.
-        with pytest.raises(ValueError, match="already in use"):
-            parse_dimensions(f"{name}=attribute")
+def parameters_of(question):
+    yield from question.parameters()
+    for kind in question.__subclasses__():
+        yield from parameters_of(kind)
 
 
-@pytest.mark.parametrize(
-    ("name", "flag"),
-    [
-        ("timeZone", "--time-zone"),
-        ("timezone", "--timezone"),
-        ("ownFilters", "--own-filters"),
-        ("guardMargin", "--guard-margin"),
-        ("slowAfterMs", "--slow-after-ms"),
-    ],
-)
-def test_an_own_dimension_keeps_its_name_when_a_field_is_added(host, table, command, name, flag):
-    os.environ.update(FEEDBACK_DIMENSIONS=f"{name}=region", FEEDBACK_TIME_ZONE="America/Boise")
-    table.add_rated("a", up=2, region="UTC")
-    table.add_rated("b", up=1, region="eu")
+def options_beside_a_filter():
+    """The flags, and the names that argparse keeps them under, of each command that filters."""
+    os.environ["FEEDBACK_DIMENSIONS"] = "mine"
+    for _, parser in leaf_commands(build_parser()):
+        flags = [flag for action in parser._actions for flag in action.option_strings]
+        if "--mine" in flags:
+            yield from (flag for flag in flags if flag not in ("--mine", "-h"))
+            yield from (name for name in parser._defaults if name.isidentifier())
+    del os.environ["FEEDBACK_DIMENSIONS"]
 
-    report = Client().fleet(**{name: "UTC"}).json
 
-    assert (sizes(report, name), report["filters"][name]) == ({"UTC": 2}, "UTC")
-    assert report["window"]["timezone"] == "America/Boise"
-    assert command("report", flag, "eu", "--json").json()["totals"]["thumbs"] == 1
+def test_the_refused_names_are_the_real_parameters_flags_columns_and_keys_of_arms(host, table):
+    table.add_rated("a", up=1, appVersion="1")
+    real = {
+        *Client().fleet(splitAt=f"{ago(days=1):%F}").json["arms"],
+        *options_beside_a_filter(),
+        *parameters_of(Scope),
+        *(name for line in (ExportLine, PersonLine, ListedThumb) for name in line.model_fields),
+        *last_columns([]),
+        *(fact.name for fact in FACTS),
+    }
+    refused = {folded(name) for names in BUILT_IN_NAMES.values() for name in names}
+    assert refused == {*map(folded, real), "version", "thumbsonly"}
+
+
+def test_the_name_that_a_refusal_suggests_works_on_thumbs_stamped_under_the_old_one(host, table):
+    table.add_rated("a", up=1, release="7")
+    os.environ["FEEDBACK_DIMENSIONS"] = "before=release"
+    assert run_stamper() == 1
+    table.remove(*table.rows("C#"))
+    with pytest.raises(ValueError, match="already in use") as refusal:
+        parse_dimensions("version=release")
+
+    suggested = str(refusal.value).split()[-1]
+
+    assert sizes(Client(FEEDBACK_DIMENSIONS=suggested).fleet().json, "myVersion") == {"7": 1}

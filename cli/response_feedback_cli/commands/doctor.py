@@ -79,7 +79,7 @@ def _checks(arguments: Namespace) -> Iterator[Finding]:
     store = store_from(arguments.snapshot, arguments) if arguments.snapshot else None
     yield check_snapshot(store, table_from(arguments))
     yield check_prices(datetime.now(UTC).date())
-    yield from check_state(table_from(arguments).beside(getattr(arguments, "state table", None)))
+    yield from check_state(table_from(arguments).beside(arguments.state_table))
     if arguments.host_api_url:
         yield from check_host(arguments.host_api_url)
     else:

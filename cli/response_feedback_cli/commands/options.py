@@ -50,7 +50,6 @@ def add_table(parser: ArgumentParser, *, is_required: bool = True) -> None:
 def add_state_table(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--state-table",
-        dest="state table",  # With a space, like no dimension of the deployer's.
         metavar="TABLE",
         type=not_blank,
         default=os.environ.get(STATE_TABLE_VARIABLE, "").strip() or None,
@@ -61,7 +60,6 @@ def add_state_table(parser: ArgumentParser) -> None:
 def add_topic(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--topic-arn",
-        dest="topic arn",
         metavar="ARN",
         type=not_blank,
         help="send messages now, and not at the next scheduled run (default: $FEEDBACK_TOPIC_ARN)",
@@ -119,8 +117,8 @@ def _deployment() -> Settings:
 
 def settings_from(arguments: Namespace, *, needs_state: bool = False) -> Settings:
     flags: dict[str, Any] = {
-        STATE_TABLE_VARIABLE: getattr(arguments, "state table", None),
-        "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic arn", None),
+        STATE_TABLE_VARIABLE: getattr(arguments, "state_table", None),
+        "FEEDBACK_TOPIC_ARN": getattr(arguments, "topic_arn", None),
         "SNAPSHOT_URL": arguments.snapshot,
     }
     settings = Settings.from_environment(**{name: one for name, one in flags.items() if one})

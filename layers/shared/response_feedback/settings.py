@@ -75,7 +75,7 @@ def _as_typed(word: object) -> str:
 
 def _own_dimensions(value: Any) -> Any:
     # Imported here, because a click's function is not given this setting.
-    from response_feedback.answers.own_dimensions import parse_dimensions
+    from response_feedback.answers.dimension_setting import parse_dimensions
 
     return parse_dimensions(value) if isinstance(value, str) else value
 

@@ -22,8 +22,9 @@ from pydantic.alias_generators import to_camel
 
 from response_feedback.answers.agent_names import NAME_RULE, agent_name
 from response_feedback.answers.calls import COST_ROW_PATHS
+from response_feedback.answers.dimension_setting import parse_dimensions
 from response_feedback.answers.facts import LARGEST_COUNT
-from response_feedback.answers.own_dimensions import code, parse_dimensions
+from response_feedback.answers.own_dimensions import code
 from response_feedback.answers.turn_facts import Outcome, TurnClass
 from response_feedback.model import NAME_PATTERN, Input
 from response_feedback.table.values import YEARS
