@@ -28,9 +28,9 @@ from response_feedback_cli.local.server import serving
 from response_feedback_cli.main import main
 from tests.support import tiers
 from tests.support.client import Client
+from tests.support.frozen import restored
 from tests.support.host import ScriptedHost
 from tests.support.midnight import wait_out_midnight
-from tests.support.releases import RELEASES, unpack
 from tests.support.rows import HostTable, ago
 from tests.support.snapshot_folder import FEW_SEGMENTS, Snapshot
 from tests.support.tokens import TokenClient, local_issuer
@@ -79,11 +79,6 @@ def emulator():
         yield url
 
 
-@pytest.fixture(scope="session")
-def releases(tmp_path_factory):
-    return {commit: unpack(commit, tmp_path_factory.mktemp(commit)) for commit in RELEASES}
-
-
 @pytest.fixture(scope="session", autouse=True)
 def _wire_on_every_client():
     wire = Wire()
@@ -122,6 +117,13 @@ def table(emulator, wire):
     yield HostTable(resource, state)
     resource.delete()
     state.delete()
+
+
+@pytest.fixture
+def frozen(archive, emulator, tmp_path):
+    """What a release stored. A module that uses this also makes `table` give `frozen.table`."""
+    with restored(archive, tmp_path, FEEDBACK_ARM_MINIMUM_N="2") as found:
+        yield found
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-          fetch-depth: 0 # The compatibility tests run the released commit.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

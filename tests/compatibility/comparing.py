@@ -1,25 +1,22 @@
-"""Run a script with a release's code, and set its answers beside today's."""
-
-import json
-import sys
-from pathlib import Path
-
-from tests.support.project import run
+"""Set today's reply beside the one that a release gave."""
 
 
-def script(name):
-    return [sys.executable, Path(__file__).with_name(name)]
-
-
-def ask(release, name, *arguments, **options):
-    there = {"cwd": release.folder, "env": release.environment()}
-    return json.loads(run(*script(name), *arguments, **there, **options).stdout)
-
-
-def within(new, old):
-    """`new`, less the keys that `old` lacks."""
-    if isinstance(new, dict) and isinstance(old, dict):
-        return {key: within(new[key], old[key]) for key in old if key in new}
-    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
-        return [within(*pair) for pair in zip(new, old, strict=True)]
-    return new
+def differences(today, then, place=""):
+    """Name each field of `then` that today's reply has changed or lost. A reply may gain fields."""
+    if isinstance(today, dict) and isinstance(then, dict):
+        for key, value in then.items():
+            if key in today:
+                yield from differences(today[key], value, f"{place}/{key}")
+            else:
+                yield f"{place}/{key} is gone"
+    elif isinstance(today, list) and isinstance(then, list):
+        if place.endswith("/guardrails"):  # A later release may add one.
+            today, then = ({one["measure"]: one for one in each} for each in (today, then))
+            yield from differences(today, then, place)
+        elif len(today) != len(then):
+            yield f"{place} has {len(today)} items, and had {len(then)}"
+        else:
+            for position, pair in enumerate(zip(today, then, strict=True)):
+                yield from differences(*pair, f"{place}/{position}")
+    elif today != then:
+        yield f"{place} is {today!r}, and was {then!r}"

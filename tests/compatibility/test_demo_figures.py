@@ -1,56 +1,96 @@
-"""Today's code gives the second release's figures, on that release's demo table and snapshot."""
+"""Today's code gives 0.3.0's figures, on the tables and the snapshot of that release's demo."""
 
 import os
-import shlex
-from subprocess import PIPE
+from copy import deepcopy
 from unittest import mock
 
 import pytest
 
-from benchmarks.scale.figures import less_corrected
-from tests.compatibility.comparing import ask, script, within
-from tests.support.project import ROOT, announced_url, running
-from tests.support.releases import Release
+from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST, shared_client
+from response_feedback_cli.demo.quick_reports import with_quick_reports
+from response_feedback_cli.local.dynamodb import emulated_dynamodb
+from response_feedback_cli.local.server import serving
+from tests.compatibility.comparing import differences
+from tests.support.client import Client
+from tests.support.frozen import restored
+from tests.support.host import ScriptedHost
 
-ANALYSES = ["report", "filtered report", "decision", "watch", "list", "sample", "authors"]
+pytestmark = pytest.mark.slow
+
+ROLLOUT = {"dimension": "variant", "control": "control", "candidate": "small", "from": "2026-05-27"}
+ANALYSES = {
+    "report": lambda api: api.fleet(),
+    "filtered report": lambda api: api.fleet(days=14, model="synthetic-small"),
+    "decision": lambda api: api.decision(**ROLLOUT),
+    "watch": lambda api: api.watch(),
+    "list": lambda api: api.answers(reason="wrong", limit=1000),
+    "sample": lambda api: api.answers(sample=20, seed="7"),
+    "authors": lambda api: api.agent("research"),
+}
+
+
+def corrected(reply):
+    """Apply to a reply of 0.3.0 each correction that CHANGELOG.md lists, and nothing else."""
+    reply = deepcopy(reply)
+    for arms in reply.get("arms", {}).values():
+        for arm in arms:
+            del arm["verdict"], arm["thumbsNeeded"], arm["costDifferenceUsd"]
+    if "drops" in reply:
+        del reply["drops"], reply["dropped"]
+    return reply
 
 
 @pytest.fixture(scope="module")
-def replies(second):
-    there = {"cwd": second.folder, "env": second.environment()}
-    with running(*script("demo_figures.py"), "demo", stdout=PIPE, **there) as demo:
-        host = f"{announced_url(demo)}/host-api"
-        exports = next(line for line in demo.stdout if line.startswith("export"))
-        variables = dict(one.split("=", 1) for one in shlex.split(exports)[1:])
-        with mock.patch.dict(os.environ, variables, HOST_API_URL=host):
-            return [ask(one, "demo_figures.py", "figures") for one in (second, Release(ROOT))]
+def then(tmp_path_factory):
+    """The demo's data is on the emulator, and this gives the replies that 0.3.0 made of it."""
+    with (
+        mock.patch.dict(os.environ),
+        # The emulator answers one call at a time, and looks at every row for each.
+        mock.patch.object(IN_A_REQUEST, "read_timeout", 60),
+        mock.patch.object(FOR_PAGES, "read_timeout", 60),
+        emulated_dynamodb(with_quick_reports),
+        restored("0.3.0-demo", tmp_path_factory.mktemp("demo")) as frozen,
+        serving(ScriptedHost(frozen.table.resource).app) as os.environ["HOST_API_URL"],
+    ):
+        shared_client.cache_clear()  # An earlier test's client has the wrong address.
+        yield frozen.replies
+    shared_client.cache_clear()
 
 
-@pytest.mark.parametrize("source", ["snapshot", "live"])
+@pytest.mark.parametrize("source", ["snapshot", "no snapshot"])
 @pytest.mark.parametrize("analysis", ANALYSES)
-def test_the_figures_are_the_same(replies, analysis, source):
-    then, today = (one[f"{analysis}, {source}"] for one in replies)
-    assert (then["status"], today["status"]) == (200, 200)
-    expected = less_corrected(then["body"])
-    if analysis == "filtered report":
-        # The demo plants no effect there. Within the same days, it no longer passes for one.
-        retrieved = expected["findings"].pop(1)
-        assert (retrieved["arm"], retrieved["verdict"]) == ("retrieved", "worse")
-        expected["findings"].insert(2, retrieved | {"verdict": "unclear"})
-    assert within(today["body"], expected) == expected
+def test_the_figures_are_the_same(then, analysis, source):
+    today = ANALYSES[analysis](Client() if source == "snapshot" else Client(SNAPSHOT_URL=""))
+    assert today.status_code == 200, today.text
+    assert list(differences(today.json, corrected(then[f"{analysis}, {source}"]))) == []
 
 
-def test_with_a_split_that_never_changed_the_corrected_figures_stay_close(replies):
-    then, today = (one["decision, snapshot"]["body"] for one in replies)
-    assert today["difference"] == pytest.approx(then["difference"], abs=0.003)
-    assert today["saving"]["perAnswerUsd"] == pytest.approx(
-        then["saving"]["perAnswerUsd"], rel=0.01
-    )
-    assert today["ofCandidate"]["n"] == then["ofCandidate"]["n"]
+def test_its_open_and_its_ended_incident_open_whole(then):
+    today = Client().call("GET", "/admin/feedback/incidents", user="admin").json
+    assert [(one["id"], one["state"]) for one in today["incidents"]] == [
+        (2, "open"),
+        (1, "recovered"),
+    ]
+    assert list(differences(today, then["incidents"])) == []
 
 
-def test_the_release_read_all_the_data(replies):
-    report = replies[0]["report, snapshot"]["body"]
-    assert report["snapshot"]["status"] == "ok"
-    assert replies[0]["report, live"]["body"]["totals"] == report["totals"]
-    assert report["coverage"]["thumbs"] > 2000
+@pytest.mark.parametrize(
+    ("name", "state", "failures"),
+    [("cheaper-model", "kept", "holds"), ("cheapest-model", "rolledBack", "breached")],
+)
+def test_its_ended_rollouts_open_whole_with_their_guardrails(then, name, state, failures):
+    today = Client().call("GET", f"/admin/feedback/rollouts/{name}", user="admin").json
+    statuses = {one["measure"]: one["status"] for one in today["decision"]["guardrails"]}
+    assert (today["state"], statuses["failed"]) == (state, failures)
+    assert list(differences(today, then[f"rollouts/{name}"])) == []
+
+
+def test_the_comparison_notices_a_changed_a_lost_and_a_shortened_figure():
+    then = {"rate": 0.25, "n": None, "days": [1, 2], "guardrails": [{"measure": "a", "n": 1}]}
+    today = {"rate": 0.2501, "new": 1, "days": [1], "guardrails": [{"measure": "b", "n": 1}]}
+    assert list(differences(today, then)) == [
+        "/rate is 0.2501, and was 0.25",
+        "/n is gone",
+        "/days has 1 items, and had 2",
+        "/guardrails/a is gone",
+    ]

@@ -1,92 +1,137 @@
-"""Rows that a release wrote read whole today, and a release reads today's."""
+"""The rows, stamps and snapshots that each release stored open whole today.
+
+In each archive, user-1 rated two answers and one message with no cost row, twice with the counters
+off. Eight more users each had a rated answer of two calls, $0.10 and $0.20, and an unrated one of
+$0.40. From 0.2.0, the recorder wrote user-2's answer of two calls at $0.375. In 0.3.0 it also wrote
+one with a text id and a helper's part, at $0.125 and $0.0625, and one that failed. Every thumb was
+then stamped, the table was swept, and a second sweep ran out of time in its first segment.
+"""
+
+import os
+from datetime import timedelta
 
 import pytest
 
-from benchmarks.scale.figures import less_corrected
 from response_feedback.recorder import ModelCall, Recorder
-from tests.compatibility.comparing import ask, within
-from tests.recording.conftest import MESSAGE
-from tests.support.releases import FIRST, SECOND
-from tests.support.responses import anthropic
-from tests.support.stamper import run_stamper
+from tests.compatibility.comparing import differences
+from tests.support.client import Client
+from tests.support.rows import ago
+from tests.support.stamper import run_scheduled
 
-DESCRIBED = {"modelInfo": {"modelId": "m"}, "turnAgentId": "a", "appVersion": "2"}
-STAMP_VERSIONS = {FIRST: None, SECOND: 2}  # Version 1 does not give its number.
+EVERY_RELEASE = pytest.mark.parametrize("archive", ["0.1.0", "0.2.0", "0.3.0"])
+SINCE_THE_RECORDER = pytest.mark.parametrize("archive", ["0.2.0", "0.3.0"])
 
-
-def answers(api):
-    return {"thumbs": api.thumbs().json, "profile": api.profile().json, "fleet": api.fleet().json}
+# By session and message: the thumb, and the cost of its answer.
+OF_THE_HOST = {("s1", 1): (-1, 0.25), ("s1", 3): (-1, 0.5), ("s1", 99): (1, None)} | {
+    (f"rated-{number}", 3): (-1 if number % 3 else 1, 0.3) for number in range(8)
+}
+RATED = {
+    "0.1.0": OF_THE_HOST,
+    "0.2.0": OF_THE_HOST | {("recorded", 3): (-1, 0.75)},
+    "0.3.0": OF_THE_HOST | {("recorded", 3): (-1, 0.75), ("recorded", "msg_01"): (1, 0.1875)},
+}
+# The answers, the dollars of those with a price, and the thumbs.
+TOTALS = {"0.2.0": (19, 7.1, 12), "0.3.0": (21, 7.2875, 13)}
 
 
 @pytest.fixture
-def written(released, host, table, session):
-    costs = table.add_turn(1, 0.25, turn="full", agentSwitched=True, **DESCRIBED)
-    costs += table.add_turn(3, 0.5, turn="none", compactionEvents=[{"kind": "applied"}])
-    read_then = ask(released, "use_release.py", "write")
-    del read_then["fleet"]["window"]
-    return costs, read_then
+def table(frozen):
+    return frozen.table
 
 
-def test_thumbs_signals_and_stamps_read_as_they_did(api, table, written, commit):
-    costs, read_then = written
-    read_then["fleet"] = less_corrected(read_then["fleet"])
-    stamps = [row["turnFacts"] for row in table.rows("F#") if "turnFacts" in row]
-    assert len(stamps) == 3
-    assert [stamp.get("version") for stamp in stamps if stamp] == [STAMP_VERSIONS[commit]] * 2
-    assert read_then["profile"]["feedback"]["implicit"] == {"copied": 1, "continued": 1}
-    assert within(answers(api), read_then) == read_then
+def rated(api):
+    return {
+        (one["sessionId"], one["messageId"]): (one["value"], one["costUsd"])
+        for one in api.answers().json["thumbs"]
+    }
 
-    for row in costs:
+
+def remove_cost_rows(table):
+    for row in table.rows("C#"):
         table.remove(row)
-    assert within(api.fleet().json, read_then["fleet"]) == read_then["fleet"]
 
 
-def test_counted_as_still_gives_back_what_each_thumb_added(api, table, written):
-    assert [row.get("countedAs") for row in table.rows("F#") if "value" in row] == [None, 1, 0]
+def totals():
+    report = Client().fleet().json
+    assert report["snapshot"]["status"] == "ok", report["snapshot"]
+    return report["traffic"]["answers"], report["traffic"]["costUsd"], report["totals"]["thumbs"]
+
+
+@EVERY_RELEASE
+def test_thumbs_signals_and_counters_read_as_they_did(api, frozen):
+    today = {"thumbs": api.thumbs().json, "profile": api.profile().json}
+    assert list(today["thumbs"]["feedback"]) == ["1", "3", "99"]
+    assert today["profile"]["feedback"]["implicit"] == {"copied": 1, "continued": 1}
+    assert list(differences(today, {name: frozen.replies[name] for name in today})) == []
+
+
+@EVERY_RELEASE
+def test_every_thumb_is_joined_to_the_whole_cost_of_its_answer(api, archive):
+    assert rated(api) == RATED[archive]
+
+
+@SINCE_THE_RECORDER
+@pytest.mark.parametrize("cost_rows", ["there", "expired"])
+def test_every_fact_of_a_rated_answer_reads_as_it_did(api, frozen, archive, cost_rows):
+    if cost_rows == "expired":
+        remove_cost_rows(frozen.table)
+    assert rated(api) == RATED[archive]
+    assert list(differences(api.answers().json["thumbs"], frozen.replies["list"]["thumbs"])) == []
+
+
+@pytest.mark.parametrize("archive", ["0.1.0"])
+def test_a_first_stamp_gives_its_last_calls_cost_once_the_cost_rows_are_gone(api, table):
+    remove_cost_rows(table)
+    assert rated(api) == {
+        message: (value, 0.2 if usd == 0.3 else usd)
+        for message, (value, usd) in OF_THE_HOST.items()
+    }
+
+
+@EVERY_RELEASE
+def test_counted_as_still_gives_back_what_each_thumb_added(api, table):
+    marks = [row.get("countedAs") for row in table.rows("F#s1#") if "value" in row]
+    assert (marks, table.counts()) == ([None, 1, 0], (1, 1))
     for index in (1, 3, 99):
         api.delete(message=index)
     assert table.counts() == (0, 0)
 
 
-def test_an_answer_that_the_second_release_recorded_reads_as_it_did(second, api):
-    read_then = ask(second, "use_release.py", "record")
-    del read_then["fleet"]["window"]
-    assert read_then["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.5
-    assert within(answers(api), read_then) == read_then
+@SINCE_THE_RECORDER
+def test_recording_an_answer_again_replaces_all_its_rows(api, table):
+    ids = {"user_id": "user-2", "session_id": "recorded", "message_id": 3}
+    calls, at = [ModelCall("m", None, 0.125)], ago(hours=4, minutes=30)
+    Recorder(table.resource.name).record_answer(**ids, calls=calls, answered_at=at)
+    table.resource.update_item(
+        Key={"PK": "USER#user-2", "SK": "F#recorded#3"}, UpdateExpression="REMOVE turnFacts"
+    )
+    assert rated(api)["recorded", 3] == (-1, 0.125)
 
 
-def test_recording_it_again_today_replaces_all_the_rows_of_that_release(second, api, table):
-    ask(second, "use_release.py", "record")
-    Recorder(table.resource.name).record_answer(**MESSAGE, calls=[ModelCall("m", None, 0.125)])
-    (thumb,) = api.answers().json["thumbs"]
-    assert (thumb["costUsd"], thumb["calls"]) == (0.125, 1)
+@SINCE_THE_RECORDER
+def test_the_snapshot_gives_every_answer_as_it_did(host, frozen, archive):
+    assert totals() == TOTALS[archive]
+    today, then = Client().fleet().json, frozen.replies["report"]
+    figures = {name: then[name] for name in ("totals", "coverage", "traffic", "reasons")}
+    assert list(differences(today, figures)) == []
+    assert {arm["key"]: arm["traffic"]["answers"] for arm in today["arms"]["variant"]} == {
+        "0": 6,
+        "1": 6,
+        "2": 4,
+        "b": 1,
+    }
 
 
-def test_after_a_rollback_a_release_reads_a_recorded_answer_and_skips_a_text_id(
-    released, api, table
-):
-    recorder = Recorder(table.resource.name, strict=True)
-    for message_id in (3, "text"):
-        with recorder.answer(**MESSAGE | {"message_id": message_id}) as answer:
-            answer.add(anthropic())
-    api.put(-1)
-    table.add_thumb("text")
-    read_there = ask(released, "use_release.py", "read")
-    assert list(read_there["thumbs"]["feedback"]) == ["3"]
-    assert read_there["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.0045
+@SINCE_THE_RECORDER
+def test_todays_sweep_carries_on_in_the_snapshot(host, frozen, archive, command, tmp_path):
+    assert (tmp_path / "snapshot/work/bookmark").exists()
 
+    # It takes one segment, and does not start afresh.
+    assert run_scheduled("sweep_table")["segments"] == 1
+    assert totals() == TOTALS[archive]
 
-def test_after_a_rollback_the_released_code_reads_our_rows(released, api, table, session):
-    costs = table.add_turn(1, 0.10, 0.20, 0.05, turn="full", outcome="completed", **DESCRIBED)
-    table.add_thumb(5, -1, reason="wrong")
-    api.put(1, message=7)
-    api.signal()
-    assert run_stamper() == 1
-    for row in costs:
-        table.remove(row)
-
-    read_there = ask(released, "use_release.py", "read")
-
-    del read_there["fleet"]["window"]
-    assert read_there["fleet"]["arms"]["model"][0]["meanCostUsd"] == 0.35
-    assert within(answers(api), read_there) == read_there
+    frozen.table.add_turn(1, 0.5, user="newcomer", session="new")
+    frozen.clock.shift(timedelta(minutes=1))
+    assert command("snapshot", "--to", os.environ["SNAPSHOT_URL"]).code == 0
+    answers, usd, thumbs = TOTALS[archive]
+    assert totals() == (answers + 1, usd + 0.5, thumbs)

@@ -1,7 +1,6 @@
 """Real `cdk deploy`s onto ministack, and the user's journey through the APIs that they create.
 
-Each stack begins as a release, takes a thumb, and is upgraded in place to today's code.
-test_own_app.py deploys today's code afresh.
+One stack takes a thumb, and is then deployed again with other settings.
 """
 
 import json
@@ -19,7 +18,6 @@ from response_feedback.pages.console import console_page
 from response_feedback.recorder import Recorder
 from tests.support.deployment import deployment
 from tests.support.project import ROOT, run
-from tests.support.releases import FIRST, SECOND
 from tests.support.reports import arms, thumb_figures
 from tests.support.rows import ago
 
@@ -43,20 +41,17 @@ def topic(started_cloud):
 
 
 @pytest.fixture(scope="module")
-def deployed(started_cloud, releases, topic):
+def deployed(started_cloud, topic):
     with deployment(started_cloud, "Plain") as stack:
-        stack.deploy(releases[FIRST])
-        take_a_thumb(stack)
-        assert stack.call("GET", "/admin/feedback/thumbs", "admin").status == 404
         stack.deploy(dimensions=DIMENSIONS, alarmTopicArn=topic)
         yield stack
 
 
 @pytest.fixture(scope="module")
-def with_all_answers(started_cloud, releases):
+def with_all_answers(started_cloud):
     settings = {"allAnswers": "true", "dimensions": DIMENSIONS}
     with deployment(started_cloud, "AllAnswers") as stack:
-        stack.deploy(releases[SECOND], **settings)
+        stack.deploy(**settings)
         take_a_thumb(stack)
         stack.deploy(**settings, confineAttributes="true", timeZone=TIME_ZONE)
         yield stack
@@ -68,21 +63,14 @@ def layer(cloud, deployed):
     return package.parent
 
 
-def assert_upgraded_in_place(stack):
+def test_a_second_deploy_keeps_the_address_and_the_thumbs_and_can_confine(with_all_answers):
+    stack = with_all_answers
     before, after = stack.outputs
     assert after.items() >= before.items()
     listed = stack.call("GET", "/admin/feedback/thumbs?turnClass=full", "admin").json()["thumbs"]
     assert [(one["sessionId"], one["value"]) for one in listed] == [("earlier", -1)]
     assert stack.call("PUT", EARLIER_THUMB, json={"value": 1}).json()["retryMessageId"] == 4
     assert stack.table.counts("earlier") == (1, 0)
-
-
-def test_an_upgrade_from_the_first_release_keeps_the_address_and_the_thumbs(deployed):
-    assert_upgraded_in_place(deployed)
-
-
-def test_an_upgrade_from_the_second_release_keeps_them_and_can_be_confined(with_all_answers):
-    assert_upgraded_in_place(with_all_answers)
 
 
 def test_a_deploy_without_its_settings_stops_and_names_them(cloud):

@@ -1,7 +1,6 @@
 """One stack on the emulator, with a table and a host of its own."""
 
 import json
-import sys
 from contextlib import contextmanager
 
 import boto3
@@ -24,16 +23,9 @@ class Deployment:
         self._cloud = cloud
         self._settings = settings
 
-    def deploy(self, release=None, **more_settings):
-        """Today's code, unless a release is given."""
-        settings = self._settings | more_settings
+    def deploy(self, **more_settings):
         with self._cloud.in_use():
-            if release:
-                there = {"cwd": release.folder, "env": release.environment()}
-                outputs = self._cloud.deploy(settings, f"--app={sys.executable} app.py", **there)
-            else:
-                outputs = self._cloud.deploy(settings)
-        self.outputs.append(outputs)
+            self.outputs.append(self._cloud.deploy(self._settings | more_settings))
 
     def call(self, method, path, user="user-1", **options):
         """At the address that the first deploy gave, which is where CloudFront would point."""

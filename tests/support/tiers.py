@@ -8,7 +8,6 @@ SHARED = {
     "own_app": "deploys",
     "repository": "installs",
     "synth": "templates",
-    "releases": "releases",
 }
 # From tests/support/. Each runs a whole analysis, on hundreds or thousands of thumbs.
 WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on", "check_on"}
