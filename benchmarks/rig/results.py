@@ -6,9 +6,6 @@ from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-# The ratio that counts as "no slower". Identical code lands on either side of 1.
-NO_SLOWER = 1.05
-
 
 class Line(NamedTuple):
     measure: str
