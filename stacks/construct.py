@@ -43,7 +43,8 @@ class ResponseFeedbackProps(TypedDict, total=False):
     cost_diagnostics_enabled: bool | str | None
     confine_attributes: bool | None
     quality_watch: bool | None
-    all_answers: bool | None
+    all_answers: bool | None  # False turns the snapshot off.
+    athena_database: str | None  # "none" makes no Glue database.
     monitoring: str | None  # "full" or "lean".
     dimensions: Mapping[str, str] | None  # Each one's name, and its attribute's path.
     time_zone: str | None  # An IANA name, such as "America/Boise".

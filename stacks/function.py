@@ -1,7 +1,6 @@
 """One Lambda function, with its own role, log group and handler file."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from aws_cdk import Duration, RemovalPolicy, Size
 from aws_cdk import aws_iam as iam
@@ -14,7 +13,7 @@ from response_feedback.jobs import JOBS
 from .bundling import HANDLERS
 from .host_table import HostTable
 from .layer import RUNTIME, SharedLayer
-from .nag import acknowledge
+from .nag import accept_dependency_on_role, acknowledge
 
 
 def log_group(scope: Construct, name: str, *, called: str | None = None) -> logs.LogGroup:
@@ -63,13 +62,7 @@ class FeedbackFunction(Construct):
             timeout=timeout,
             ephemeral_storage_size=disk,
         )
-        cast(lambda_.CfnFunction, self.function.node.default_child).add_metadata(
-            "cfn-lint",
-            {
-                "config": {"ignore_checks": ["W3005"]},
-                "reason": "CDK lists the role under DependsOn, together with its policy.",
-            },
-        )
+        accept_dependency_on_role(self.function.node.default_child)
         acknowledge(
             self.function,
             "L1",

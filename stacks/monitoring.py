@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from typing import cast
 
 from aws_cdk import Duration
 from aws_cdk import aws_apigatewayv2 as apigw
@@ -21,6 +22,8 @@ from response_feedback.jobs import (
 from response_feedback.observability import NAMESPACE, Metric
 from response_feedback.snapshot.manifest import STALE_AFTER
 from response_feedback.thumbs.thumb import REASONS
+
+WARM_UP_PERIODS = 4
 
 
 class Monitoring(Construct):
@@ -188,7 +191,10 @@ class Monitoring(Construct):
         tells_topic: bool = True,
         when: cloudwatch.ComparisonOperator | None = None,
     ) -> cloudwatch.Alarm:
-        """None is ever left in INSUFFICIENT_DATA, on which AppConfig rolls a deployment back."""
+        """Only an alarm on silence is ever in INSUFFICIENT_DATA, and only while it is new.
+
+        AppConfig rolls a deployment back on that state, so those that it may watch never enter it.
+        """
         silence = cloudwatch.TreatMissingData
         alarm = metric.create_alarm(
             self,
@@ -201,6 +207,13 @@ class Monitoring(Construct):
             evaluation_periods=2 if silence_is_bad else 1,
             treat_missing_data=silence.BREACHING if silence_is_bad else silence.NOT_BREACHING,
         )
+        if silence_is_bad:
+            # A new schedule has no runs yet, and a sweep reports only at the end of its first.
+            cast(
+                cloudwatch.CfnAlarm, alarm.node.default_child
+            ).warm_up_configuration = cloudwatch.CfnAlarm.WarmUpConfigurationProperty(
+                warm_up_period_duration_in_minutes=WARM_UP_PERIODS * metric.period.to_minutes()
+            )
         if self._topic and tells_topic:
             alarm.add_alarm_action(SnsAction(self._topic))
         return alarm

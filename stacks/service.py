@@ -31,7 +31,7 @@ from .function import FeedbackFunction
 from .host_table import HostTable
 from .layer import SharedLayer, duckdb_layer, prices_layer
 from .monitoring import Monitoring
-from .settings import DeploySettings
+from .settings import NO_DATABASE, DeploySettings
 from .snapshot import Snapshot
 from .state import State, let_tell
 
@@ -48,7 +48,7 @@ class Service(Construct):
     functions: dict[str, lambda_.Function]  # By handler, such as "put_thumb".
     alarms: dict[str, cloudwatch.Alarm]  # By their names in the runbook.
     dashboard: cloudwatch.Dashboard | None  # None with lean monitoring.
-    bucket: s3.Bucket | None  # The snapshot's.
+    bucket: s3.Bucket | None  # The snapshot's. None if that is turned off.
     athena_database: str | None
 
     def build(self, settings: DeploySettings, table: dynamodb.ITable, service_name: str) -> None:
@@ -70,8 +70,13 @@ class Service(Construct):
         self._prices = prices_layer(self, settings.architecture) if uses_jwt else None
         self._snapshot = self.bucket = self.athena_database = None
         if settings.all_answers:
-            self._snapshot = Snapshot(self, "Snapshot", service_name=service_name)
-            self.bucket, self.athena_database = self._snapshot.bucket, self._snapshot.database_name
+            if settings.athena_database != NO_DATABASE:
+                usual_name = service_name.lower().replace("-", "_")
+                self.athena_database = settings.athena_database or usual_name
+            self._snapshot = Snapshot(
+                self, "Snapshot", database=self.athena_database, is_lasting=not settings.sandbox
+            )
+            self.bucket = self._snapshot.bucket
 
         jobs = [job for job in JOBS if self._snapshot or job.snapshot is not SnapshotUse.WRITES]
         if not settings.quality_watch:

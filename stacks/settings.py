@@ -1,11 +1,12 @@
 """CDK context or props, checked at synth by the same model that the functions will use."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Literal, Self
 from urllib.parse import urljoin
 
 from aws_cdk import Fn, Token, Tokenization
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
 from response_feedback.api.inputs import explain
@@ -18,6 +19,7 @@ Architecture = Literal["arm64", "x86_64"]
 TABLE_NAME_PATTERN = r"^[A-Za-z0-9_.-]{3,255}$"
 KEY_ARN_PATTERN = r"^arn:[a-z-]+:kms:.+:key/.+$"
 USUAL_ANSWERS_PER_SECOND = 500
+NO_DATABASE = "none"
 CONSOLE_PATH = f"/api{GET_CONSOLE.path}"
 
 # Context key to environment variable.
@@ -57,13 +59,21 @@ _STAND_INS = {
 _ANY_OTHER_STAND_IN = "100"
 # These decide what is in the template.
 _NEEDED_AT_SYNTH = (
-    *("stackName", "architecture", "sandbox", "allAnswers", "qualityWatch"),
+    *("stackName", "architecture", "sandbox", "allAnswers", "athenaDatabase", "qualityWatch"),
     *("dimensions", "confineAttributes", "monitoring"),
 )
 
 
 class BadSetting(Exception):
     pass
+
+
+def _database_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,254}", name):
+        raise ValueError("must be a letter and then up to 254 letters, digits or underscores")
+    if name.lower() in ("true", "false"):
+        raise ValueError(f"must be a name, or {NO_DATABASE} for no database")
+    return name.lower()  # Glue stores it so.
 
 
 class DeploySettings(Input):
@@ -88,7 +98,13 @@ class DeploySettings(Input):
     sandbox: bool = Field(
         default=False, description="Also make an empty table, deleted with its stack"
     )
-    all_answers: bool = Field(default=False, description="Keep a snapshot of every answer")
+    all_answers: bool = Field(
+        default=True, description="Keep a snapshot of every answer, by a daily Scan of the table"
+    )
+    athena_database: Annotated[str, AfterValidator(_database_name)] | None = Field(
+        default=None,
+        description="The snapshot's Glue database, or `none`. Unset, it has the stack's name.",
+    )
     quality_watch: bool = Field(default=True, description="The hourly watch")
     monitoring: Annotated[Literal["full", "lean"], BeforeValidator(str.lower)] = Field(
         default="full", description="Or `lean`: fewer alarms, and no dashboard"
@@ -116,6 +132,12 @@ class DeploySettings(Input):
     def _a_key_has_its_topic(self) -> Self:
         if self.alarm_topic_key_arn and not self.alarm_topic_arn:
             raise ValueError("alarmTopicKeyArn needs alarmTopicArn")
+        return self
+
+    @model_validator(mode="after")
+    def _a_database_has_its_snapshot(self) -> Self:
+        if self.athena_database not in (None, NO_DATABASE) and not self.all_answers:
+            raise ValueError("athenaDatabase needs the snapshot, which allAnswers turns off")
         return self
 
     @property

@@ -10,16 +10,21 @@ from constructs import Construct
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from response_feedback.snapshot.manifest import RESULTS_FOLDER, WORK_FOLDER
 
-from .nag import acknowledge
+from .nag import accept_dependency_on_role, acknowledge
 
 # So that an erased thumb goes even if the sweep has stopped, or the stack is gone.
 DAYS_KEPT = {TABLE: 7, WORK_FOLDER: 7, RESULTS_FOLDER: 1}
+_EMPTIER = "Custom::S3AutoDeleteObjectsCustomResourceProvider"
 _HIVE = "org.apache.hadoop.hive.ql.io.parquet"
 
 
 class Snapshot(Construct):
-    def __init__(self, scope: Construct, name: str, *, service_name: str) -> None:
+    def __init__(
+        self, scope: Construct, name: str, *, database: str | None, is_lasting: bool
+    ) -> None:
         super().__init__(scope, name)
+        # A lasting bucket is left to expire, because emptying it takes a function that can delete.
+        removal = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE if is_lasting else RemovalPolicy.DESTROY
         # Not versioned, because old versions would keep what has been erased.
         self.bucket = s3.Bucket(
             self,
@@ -27,16 +32,21 @@ class Snapshot(Construct):
             block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
             encryption=s3.BucketEncryption.S3_MANAGED,
             enforce_ssl=True,
-            removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+            removal_policy=removal,
+            auto_delete_objects=not is_lasting,
             lifecycle_rules=[
                 s3.LifecycleRule(prefix=f"{folder}/", expiration=Duration.days(days))
                 for folder, days in DAYS_KEPT.items()
             ],
         )
         acknowledge(self.bucket, "S1", "It holds a derived copy, with no text and no user id.")
+        if not is_lasting:
+            accept_dependency_on_role(
+                Stack.of(self).node.find_child(_EMPTIER).node.find_child("Handler")
+            )
         self.url = self.bucket.s3_url_for_object()
-        self.database_name = service_name.lower().replace("-", "_")
-        self._declare_table()
+        if database:
+            self._declare_table(database)
 
     def give_to(self, function: lambda_.Function, *, may_write: bool) -> None:
         function.add_environment("SNAPSHOT_URL", self.url)
@@ -54,12 +64,12 @@ class Snapshot(Construct):
             "The bucket holds only the snapshot.",
         )
 
-    def _declare_table(self) -> None:
+    def _declare_table(self, database_name: str) -> None:
         database = glue.CfnDatabase(
             self,
             "Database",
             catalog_id=Aws.ACCOUNT_ID,
-            database_input=glue.CfnDatabase.DatabaseInputProperty(name=self.database_name),
+            database_input=glue.CfnDatabase.DatabaseInputProperty(name=database_name),
         )
         files = glue.CfnTable.StorageDescriptorProperty(
             columns=[glue.CfnTable.ColumnProperty(name=name, type=kind) for name, kind in COLUMNS],

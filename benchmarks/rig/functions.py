@@ -78,10 +78,12 @@ def synthesized(folder: Path) -> dict[str, Package]:
 
     def package(function: dict[str, Any]) -> Package:
         layers = [asset(resources[one["Ref"]]["Content"]) / "python" for one in function["Layers"]]
+        variables = function["Environment"]["Variables"]
         return Package(
             function["Handler"].split(".")[0],
             [asset(function["Code"]), *layers],
-            function["Environment"]["Variables"],
+            # What only a deploy can resolve, such as the snapshot's bucket, is left unset.
+            {name: text for name, text in variables.items() if isinstance(text, str)},
         )
 
     packages = [package(resource) for resource in resources.values() if "Handler" in resource]

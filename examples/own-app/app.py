@@ -25,4 +25,6 @@ feedback = ResponseFeedback(
 CfnOutput(stack, "ApiUrl", value=feedback.api.api_endpoint)
 CfnOutput(stack, "TableName", value=feedback.table.table_name)
 CfnOutput(stack, "StateTableName", value=feedback.state_table.table_name)
+if feedback.bucket:  # The commands read every answer from here, as SNAPSHOT_URL.
+    CfnOutput(stack, "SnapshotUrl", value=feedback.bucket.s3_url_for_object())
 app.synth()

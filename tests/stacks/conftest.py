@@ -11,7 +11,6 @@ EVERY_FUNCTION = {
     "tableName": "sessions",
     "jwtIssuer": "https://issuer.example.com",
     "jwtAudience": "chat",
-    "allAnswers": True,
 }
 
 
@@ -29,7 +28,8 @@ class Template:
         return {name: one["Properties"] for name, one in resources if one["Type"] == f"AWS::{kind}"}
 
     def functions(self):
-        found = self.of_type("Lambda::Function").values()
+        """Ours, without the one with which CDK empties a sandbox's bucket."""
+        found = (one for one in self.of_type("Lambda::Function").values() if "Layers" in one)
         return {one["Handler"].removesuffix(".lambda_handler"): one for one in found}
 
     def variable(self, name):
@@ -75,8 +75,8 @@ def template(synth):
 
 
 @pytest.fixture
-def all_answers(synth):
-    return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers=True)
+def without_snapshot(synth):
+    return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers="false")
 
 
 @pytest.fixture

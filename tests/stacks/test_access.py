@@ -48,8 +48,8 @@ def test_only_rollouts_and_incidents_reach_the_state_table_and_some_only_read_it
     assert every_function.variable("FEEDBACK_STATE_TABLE").keys() == given.keys()
 
 
-def test_readers_cannot_write_and_nobody_can_scan(template):
-    for function in template.functions():
+def test_readers_cannot_write_and_nobody_but_the_sweep_can_scan(template):
+    for function in template.functions().keys() - {"sweep_table"}:
         operations = {operation for operation, _ in template.table_calls(function)}
         is_writer = function in ("put_thumb", "delete_thumb", "post_signal", "stamp_thumbs")
         writes = {"UpdateItem", "DeleteItem"} if is_writer else set()

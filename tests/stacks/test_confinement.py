@@ -45,7 +45,7 @@ def as_iam_sees(operation, request):
         # Taken strictly, in case AWS counts the row that a failed condition returns.
         asked = request.get("ReturnValuesOnConditionCheckFailure") or request.get("ReturnValues")
         context["dynamodb:ReturnValues"] = asked or "NONE"
-    else:
+    elif operation != "DescribeTable":
         implied = "SPECIFIC_ATTRIBUTES" if "ProjectionExpression" in request else "ALL_ATTRIBUTES"
         context["dynamodb:Select"] = request.get("Select", implied)
     resource = f"{TABLE}/index/{request['IndexName']}" if "IndexName" in request else TABLE

@@ -61,6 +61,7 @@ def with_the_apps_own(tmp_path_factory):
         dimensions={"variant": "experiment.variant"},
         time_zone=parameter("Zone").value_as_string,
         message_requests_per_second=300.0,
+        all_answers=False,
     )
     return feedback, synthesized(stack)
 
@@ -69,8 +70,9 @@ def with_the_apps_own(tmp_path_factory):
 def two_in_one_stack(tmp_path_factory):
     # Nested, because such a stack's name is a token, which makes names harder to keep apart.
     stack = NestedStack(new_stack(tmp_path_factory.mktemp("cdk.out")), "Inner")
-    for name in "AB":
-        ResponseFeedback(stack, name, host_api_url=HOST, all_answers=True)
+    # These differ only in what a Glue database's name cannot hold.
+    for name in ("Thumbs für.alle", "thumbs fr alle"):
+        ResponseFeedback(stack, name, host_api_url=HOST)
     return synthesized(stack)
 
 
@@ -181,6 +183,7 @@ def test_the_props_cover_every_setting_and_the_docs_name_each():
         ({"host_api_url": "chat.example.com"}, "host_api_url: must start with https://"),
         ({"jwt_issuer": HOST}, "jwt_issuer and jwt_audience together"),
         ({"host_api_url": HOST, "dimensions": {"x": "title"}}, "title holds content"),
+        ({"host_api_url": HOST, "athena_database": "a-b"}, "athena_database: must be a letter"),
         ({"host_api_url": HOST, "time_zone": "Mountain"}, "time_zone: must be an IANA time zone"),
     ],
 )

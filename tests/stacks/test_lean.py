@@ -12,7 +12,7 @@ TOPIC = "arn:aws:sns:us-east-1:123456789012:ops"
 
 @pytest.fixture
 def lean(synth):
-    return synth(tableName="sessions", allAnswers=True, alarmTopicArn=TOPIC, monitoring=" Lean ")
+    return synth(tableName="sessions", alarmTopicArn=TOPIC, monitoring=" Lean ")
 
 
 def alarms(template):
@@ -35,6 +35,8 @@ def test_a_schedule_that_only_fails_counts_as_silent(lean, name):
     assert alarm["Metrics"][0]["Expression"] == "runs - errors"
     assert (alarm["ComparisonOperator"], alarm["Threshold"]) == ("LessThanThreshold", 1)
     assert (alarm["TreatMissingData"], alarm["AlarmActions"]) == ("breaching", [TOPIC])
+    minutes = alarm["WarmUpConfiguration"]["WarmUpPeriodDurationInMinutes"]
+    assert minutes == (240 if name == "WatchStopped" else 60)
 
 
 def test_every_function_writes_just_the_metrics_that_an_alarm_reads(lean, monkeypatch, capsys):

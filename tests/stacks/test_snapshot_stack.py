@@ -1,13 +1,11 @@
-"""What `allAnswers` adds to the template."""
+"""The snapshot's part of the template, which is there unless `allAnswers` is false."""
+
+import json
+import re
 
 import pytest
 
 from tests.stacks.conftest import listed
-
-
-@pytest.fixture
-def template(all_answers):
-    return all_answers
 
 
 def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(template):
@@ -46,3 +44,33 @@ def test_the_alarm_fires_on_a_stale_snapshot_and_on_a_silent_sweep(template):
     assert (stale["Threshold"], stale["Statistic"]) == (36, "Maximum")
     assert (stale["Period"], stale["EvaluationPeriods"]) == (900, 2)
     assert stale["TreatMissingData"] == "breaching"
+    assert stale["WarmUpConfiguration"] == {"WarmUpPeriodDurationInMinutes": 60}
+
+
+def test_the_outputs_lead_the_commands_to_the_snapshot_that_the_functions_use(template):
+    outputs = template.json["Outputs"]
+    assert outputs["SnapshotUrl"]["Value"] == template.variable("SNAPSHOT_URL")["sweep_table"]
+    (database,) = template.of_type("Glue::Database").values()
+    assert outputs["AthenaDatabase"]["Value"] == database["DatabaseInput"]["Name"]
+    assert database["DatabaseInput"]["Name"] == "responsefeedback"
+
+
+def test_the_bucket_outlives_the_stack_and_no_function_is_there_to_empty_it(template):
+    (name,) = template.of_type("S3::Bucket")
+    assert template.json["Resources"][name]["DeletionPolicy"] == "RetainExceptOnCreate"
+    assert len(template.of_type("Lambda::Function")) == len(template.functions())
+
+
+def test_turned_off_it_leaves_no_bucket_no_scan_and_no_alarm(without_snapshot):
+    traces = "AWS::(S3|Glue)|SNAPSHOT_URL|Snapshot(Url|Stale)|Athena|Sweep|dynamodb:(Scan|Describe)"
+    assert re.findall(traces, json.dumps(without_snapshot.json)) == []
+
+
+@pytest.mark.parametrize(("given", "made"), [("Thumbs_2", ["thumbs_2"]), ("None", [])])
+def test_the_glue_database_can_be_renamed_or_left_out(synth, given, made):
+    template = synth(tableName="sessions", athenaDatabase=given)
+    databases = template.of_type("Glue::Database").values()
+    assert [one["DatabaseInput"]["Name"] for one in databases] == made
+    assert len(template.of_type("Glue::Table")) == len(made)
+    assert ("AthenaDatabase" in template.json["Outputs"]) == bool(made)
+    assert "sweep_table" in template.functions()

@@ -28,7 +28,6 @@ TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
 def every_option(synth):
     return synth(
         sandbox="true",
-        allAnswers="True",
         jwtIssuer="https://issuer.example.com",
         jwtAudience="chat",
         allowedOrigins="https://a.example, https://b.example",
@@ -70,24 +69,23 @@ def test_each_route_reaches_its_own_function(template):
 def test_there_is_one_role_per_function_and_no_table_but_the_states(template):
     functions = template.functions()
     handlers = {path.stem for path in (ROOT / "handlers").glob("*.py")}
-    assert functions.keys() == handlers - {"sweep_table", "post_answer", "rollout_arm"}
+    assert functions.keys() == handlers - {"post_answer", "rollout_arm"}
     assert len({str(one["Role"]) for one in functions.values()}) == len(functions)
     assert not any("ManagedPolicyArns" in role for role in template.of_type("IAM::Role").values())
     assert len(template.of_type("DynamoDB::Table")) == 1
-    assert not re.search("AWS::(S3|Glue)|SNAPSHOT_URL", json.dumps(template.json))
     assert {(one["Runtime"], *one["Architectures"]) for one in functions.values()} == {
         ("python3.13", "arm64")
     }
 
 
-def test_only_the_analyses_and_the_sweep_get_duckdb(template, every_option):
+def test_only_the_analyses_and_the_sweep_get_duckdb(template, without_snapshot):
     def with_duckdb(template):
         (layer,) = (name for name in template.of_type("Lambda::LayerVersion") if "DuckDb" in name)
         functions = template.functions().items()
         return {name for name, one in functions if {"Ref": layer} in one["Layers"]}
 
-    assert with_duckdb(template) == ANALYSE
-    assert with_duckdb(every_option) == ANALYSE | {"sweep_table"}
+    assert with_duckdb(without_snapshot) == ANALYSE
+    assert with_duckdb(template) == ANALYSE | {"sweep_table"}
 
 
 def test_only_the_analyses_are_told_the_time_zone(template, every_option):
@@ -221,6 +219,7 @@ def test_silence_raises_the_steps_alarm_and_never_the_one_that_a_flag_service_ac
     assert (stopped["Period"], stopped["EvaluationPeriods"]) == (900, 2)
     for acted_on in ("FailedRollouts", "QualityDrops"):
         assert alarms[acted_on]["TreatMissingData"] == "notBreaching"
+        assert "WarmUpConfiguration" not in alarms[acted_on]
 
 
 def test_a_message_links_to_the_console_wherever_that_is(template, every_option, synth):
@@ -253,6 +252,14 @@ def test_the_dashboard_shows_every_metric_under_the_dimension_that_functions_emi
         assert f'"ResponseFeedback","{metric}",{reason}"service","{service}"' in body
 
 
+def test_a_sandboxs_bucket_is_emptied_and_goes_with_its_stack(every_option):
+    (bucket,) = every_option.of_type("S3::Bucket")
+    resources = every_option.json["Resources"]
+    (emptying,) = (one for one in resources.values() if "AutoDeleteObjects" in one["Type"])
+    assert emptying["Properties"]["BucketName"] == {"Ref": bucket}
+    assert resources[bucket]["DeletionPolicy"] == "Delete"
+
+
 def test_the_sandbox_table_has_the_hosts_shape(sandbox):
     (table,) = sandbox.of_type("DynamoDB::Table").values()
     assert table["TimeToLiveSpecification"] == {"AttributeName": "ttl", "Enabled": True}
@@ -273,6 +280,9 @@ def test_the_sandbox_table_has_the_hosts_shape(sandbox):
         ({"tableName": "sessions", "sandbox": True}, "not both"),
         ({"minimumN": "many"}, "minimumN"),
         ({"allAnswers": "perhaps"}, "allAnswers"),
+        ({"athenaDatabase": "my-thumbs"}, "athenaDatabase: must be a letter"),
+        ({"athenaDatabase": False}, "athenaDatabase: must be a name, or none"),
+        ({"athenaDatabase": "thumbs", "allAnswers": False}, "athenaDatabase needs the snapshot"),
         ({"dimensions": "x=displayText"}, "dimensions: displayText holds content"),
         ({"sessionUrl": "https://chat.example.com/s/"}, "sessionUrl: must hold {sessionId}"),
         ({"sessionUrl": "/s/{sessionId}/{userId}"}, "no other placeholder"),

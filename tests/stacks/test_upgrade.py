@@ -23,9 +23,9 @@ def test_every_setting_is_still_taken():
     assert set(INTERFACES["constructProps"].split()) <= ResponseFeedbackProps.__annotations__.keys()
 
 
-def test_the_stack_keeps_its_logical_ids_and_its_outputs(all_answers):
-    assert lost_ids(all_answers, "stack") == set()
-    assert set(INTERFACES["outputs"].split()) <= all_answers.json["Outputs"].keys()
+def test_the_stack_keeps_its_logical_ids_and_its_outputs(template):
+    assert lost_ids(template, "stack") == set()
+    assert set(INTERFACES["outputs"].split()) <= template.json["Outputs"].keys()
 
 
 def test_the_sandbox_keeps_its_table(synth):
@@ -36,6 +36,6 @@ def test_the_sandbox_keeps_its_table(synth):
 
 def test_the_construct_keeps_its_logical_ids(tmp_path):
     app = App(outdir=str(tmp_path), context={"aws:cdk:bundling-stacks": []})
-    ResponseFeedback(Stack(app, "Chat"), "Feedback", host_api_url=HOST, all_answers=True)
+    ResponseFeedback(Stack(app, "Chat"), "Feedback", host_api_url=HOST)
     app.synth()
     assert lost_ids(Template(tmp_path / "Chat.template.json"), "construct") == set()
