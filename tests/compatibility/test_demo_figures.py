@@ -35,6 +35,10 @@ def corrected(reply):
     for arms in reply.get("arms", {}).values():
         for arm in arms:
             del arm["verdict"], arm["thumbsNeeded"], arm["costDifferenceUsd"]
+    if "daily" in reply:
+        for point in (reply["overall"], *reply["daily"], *(reply["weekly"] or ())):
+            point["downRate"] = point.pop("cappedDownRate")
+            point["low"], point["high"] = point.pop("cappedLow"), point.pop("cappedHigh")
     if "drops" in reply:
         del reply["drops"], reply["dropped"]
     return reply
