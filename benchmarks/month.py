@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from response_feedback.table.marked import MOST_ANSWERS
+
 from benchmarks import bill
 from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
@@ -25,7 +27,6 @@ from response_feedback.settings import USUAL_READ_UNITS, Settings
 from response_feedback.stamping.service import LOOKS_BACK, SETTLED_AFTER
 from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.keys import ROLLOUT_SHARDS
-from response_feedback.table.marked import MOST_ANSWERS
 from response_feedback.table.pacing import SHORTEST_PAUSE
 from response_feedback.table.table import Table
 from response_feedback_cli.demo.fleet_data import stamp

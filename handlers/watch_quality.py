@@ -48,7 +48,7 @@ def watch_quality(_context: LambdaContext) -> dict[str, int]:
         logger.warning("Quality dropped", detail=one.sentence, query=one.query)
     if problem:
         raise problem
-    return {"series": result.series, "drops": len(result.drops), "messages": sent if send else 0}
+    return {"series": result.series, "drops": len(alarming), "messages": sent if send else 0}
 
 
 def lambda_handler(_event: object, context: LambdaContext) -> dict[str, int]:

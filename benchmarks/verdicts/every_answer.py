@@ -1,23 +1,19 @@
-"""Hand synthetic answers to the analysis as a snapshot would, with no table and no sweep."""
+"""Hand synthetic answers to the analysis as its relation, with no table and no sweep."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from pydantic_core import to_json
-
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.engine import Engine, new_engine
-from response_feedback.analysis.load.live import LiveAnswers
-from response_feedback.analysis.load.loader import FromSnapshot, Loaded, loaded_into
-from response_feedback.analysis.load.thumbs import rated_rows
-from response_feedback.analysis.load.traffic import AllAnswers, load_traffic
-from response_feedback.analysis.models import SnapshotState
+from response_feedback.analysis.load.relation import FRESH, RATED, Relation, rated_rows, rows_from
+from response_feedback.analysis.load.window import Loaded, loaded_from
 from response_feedback.analysis.question import Asked, Scope
-from response_feedback.analysis.sql import between, literal
+from response_feedback.analysis.sql import literal
 from response_feedback.answers.turn_facts import Turn
-from response_feedback.snapshot.columns import ANSWER, TABLE, rows_in
+from response_feedback.incidents.detector import span_before
+from response_feedback.snapshot.columns import ANSWER
 from response_feedback.snapshot.rows import Row, turn_columns
 
 
@@ -30,34 +26,23 @@ class Answer(NamedTuple):
 @contextmanager
 def engine_with(answers: Iterable[Answer]) -> Iterator[Engine]:
     with new_engine() as engine:
-        engine.table(TABLE, _rows(engine, answers))
+        engine.table(FRESH, _rows(engine, answers))
         yield engine
 
 
 def add_to(engine: Engine, answers: Iterable[Answer]) -> None:
-    engine.rows(f"INSERT INTO {TABLE} {_rows(engine, answers)}")
+    engine.rows(f"INSERT INTO {FRESH} {_rows(engine, answers)}")
 
 
-def loaded_at(
-    now: datetime, engine: Engine, question: Scope, traffic: AllAnswers | None = None
-) -> Loaded:
-    span = question.span(now)
-    traffic = traffic or load_traffic(engine, engine.view, question, span, as_of=now, now=now)
-    return thumbs_at(now, engine, question, span, FromSnapshot(traffic=traffic))
-
-
-def thumbs_at(
-    now: datetime, engine: Engine, question: Asked, span: Span, snapshot: FromSnapshot
-) -> Loaded:
-    rated = between("rated_at", span.start, min(span.end, now))
-    engine.view("swept", rated_rows(question, TABLE, rated))
-    snapshot = snapshot._replace(state=SnapshotState(status="ok"), rated="swept")
-    return loaded_into(engine, question, span, LiveAnswers([]), snapshot)
+def loaded_at(now: datetime, engine: Engine, question: Asked, span: Span | None = None) -> Loaded:
+    """The question's window as it stood at that moment."""
+    span = span or (question.span(now) if isinstance(question, Scope) else span_before(now))
+    engine.view(RATED, rated_rows(FRESH, f"rated_at <= {literal(now)}"))
+    return loaded_from(Relation(engine, now), question, span)
 
 
 def _rows(engine: Engine, answers: Iterable[Answer]) -> str:
-    lines = b"\n".join(to_json(_row(*numbered)) for numbered in enumerate(answers))
-    return rows_in(literal(engine.db.file("turns.jsonl", lines)))
+    return rows_from(engine, "turns.jsonl", (_row(*numbered) for numbered in enumerate(answers)))
 
 
 def _row(number: int, answer: Answer) -> Row:

@@ -8,13 +8,13 @@ from typing import Any
 from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
 from benchmarks.verdicts.oracle import ByUser, Raters, compare
 from response_feedback.analysis.engine import new_engine
-from response_feedback.analysis.load.live import LiveAnswers, RatedAnswer
 from response_feedback.analysis.load.loader import loaded_into
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.assemble import report_on
 from response_feedback.analysis.report.models import Finding
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.settings import USUAL_MINIMUM_N
+from response_feedback.table.live_thumbs import LiveAnswers, RatedAnswer
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

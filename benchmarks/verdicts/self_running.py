@@ -13,6 +13,9 @@ from math import inf, sqrt
 from statistics import median
 from typing import NamedTuple
 
+from response_feedback.analysis.load.run_answers import RunAnswers
+from response_feedback.table.marked import MOST_ANSWERS
+
 from benchmarks.raters import CORRELATION, geometric
 from benchmarks.verdicts.every_answer import Answer, add_to, engine_with, loaded_at
 from benchmarks.verdicts.oracle import Raters, add_thumb, compare
@@ -21,7 +24,6 @@ from benchmarks.verdicts.untidy import MONDAY, User
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.run_answers import RunAnswers
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
@@ -35,7 +37,6 @@ from response_feedback.rollouts.step import stepped
 from response_feedback.rollouts.terms import AskedTerms, question_of, question_on
 from response_feedback.settings import USUAL_MINIMUM_N, Settings
 from response_feedback.snapshot.columns import TABLE
-from response_feedback.table.marked import MOST_ANSWERS
 
 EVERY, HOUR = STEP_ROLLOUTS.every, timedelta(hours=1)
 SETTINGS, NAME = Settings(), "cheaper-model"

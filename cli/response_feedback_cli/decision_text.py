@@ -44,7 +44,7 @@ def decision_lines(decision: Decision) -> Iterator[str]:
 def _guardrail(one: Guardrail) -> tuple[str, ...]:
     sides = one.of_candidate, one.of_control
     rates = (f"{percent(side.rate)} (n={side.n:,})" if side else "" for side in sides)
-    return one.measure, *rates, in_points(one.difference), one.status
+    return one.label, *rates, in_points(one.difference), one.status
 
 
 def _duration(duration: Duration | None) -> str:

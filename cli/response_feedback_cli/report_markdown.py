@@ -7,7 +7,12 @@ from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
 from response_feedback.analysis.wording import dollars, in_words, percent, printable
 from response_feedback.incidents.models import Incident
-from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
+from response_feedback_cli.report_phrases import (
+    answers_phrase,
+    reading_notes,
+    thumbs_sentence,
+    window_phrase,
+)
 
 MOST_FINDINGS = 8
 _VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
@@ -17,10 +22,11 @@ def summary(
     report: FleetReport, before: CappedRate | None, incidents: Sequence[Incident] | None
 ) -> str:
     """`before` is of the window before. None stands for what could not be read."""
+    overall = None if report.coverage.complete_after else report.overall
     paragraphs = [
         f"**Feedback report: {window_phrase(report.window)}**",
-        *(f"> {warning}" for warning in _warnings(report)),
-        f"Down rate: {_rate(report.overall)}. In the window before: {_rate(before)}.",
+        *(f"> {_escaped(note)}" for note in reading_notes(report)),
+        f"Down rate: {_rate(overall)}. In the window before: {_rate(before)}.",
         "\n".join(_incidents(incidents)),
         "\n".join(_findings(report)),
         " ".join(_totals(report)),
@@ -29,23 +35,12 @@ def summary(
     return "\n\n".join(paragraphs) + "\n"
 
 
-def _warnings(report: FleetReport) -> Iterator[str]:
-    coverage = report.coverage
-    yield from map(_escaped, filter(None, [*report.notes, report.price_note]))
-    if coverage.complete_after:
-        yield f"Cut short: only thumbs after {coverage.complete_after} were read."
-    if coverage.thumbs_omitted:
-        yield f"Thumbs whose costs were not read, so in no comparison: {coverage.thumbs_omitted:,}."
-    if report.snapshot and report.snapshot.detail:
-        yield f"Snapshot {report.snapshot.status}: {_escaped(report.snapshot.detail)}"
-
-
 def _rate(rate: CappedRate | None) -> str:
     if rate is None:
-        return "not read"
-    if rate.capped_down_rate is None:
+        return "could not be read"
+    if rate.down_rate is None:
         return f"too few thumbs (n={rate.n:,})"
-    return f"**{percent(rate.capped_down_rate)}** (n={rate.n:,})"
+    return f"**{percent(rate.down_rate)}** (n={rate.n:,})"
 
 
 def _incidents(incidents: Sequence[Incident] | None) -> Iterator[str]:
@@ -57,7 +52,8 @@ def _incidents(incidents: Sequence[Incident] | None) -> Iterator[str]:
 
 def _findings(report: FleetReport) -> Iterator[str]:
     if not report.findings:
-        yield ("There is nothing to compare." if report.totals.thumbs else why_no_thumbs(report))
+        is_unread = report.completeness.thumbs.unread
+        yield f"There is nothing to compare{' in what could be read' * bool(is_unread)}."
     for finding in report.findings[:MOST_FINDINGS]:
         sentence = finding_sentence(finding, report.margin_points, as_code)
         yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"
@@ -66,15 +62,18 @@ def _findings(report: FleetReport) -> Iterator[str]:
 
 
 def _totals(report: FleetReport) -> Iterator[str]:
-    totals, traffic = report.totals, report.traffic
+    traffic = report.traffic
     for name, arm in report.filters.model_dump(exclude_none=True).items():
         yield f"Only {in_words(name)} {as_code(arm)}."
-    yield f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down."
+    yield thumbs_sentence(report)
     if traffic and traffic.total_usd is not None:
         yield (
             f"{traffic.answers:,} answers and {dollars(traffic.total_usd)} of known spend, "
-            f"up to {traffic.as_of[:16].replace('T', ' ')} {report.window.timezone}."
+            f"{answers_phrase(report)}."
         )
+    for one in traffic.guardrails if traffic else ():
+        if one.rate:
+            yield f"{one.label}: {percent(one.rate.value)} (n={one.rate.n:,})."
 
 
 def as_code(name: str) -> str:

@@ -13,9 +13,39 @@ def window_phrase(window: Window) -> str:
     return f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} ({window.timezone})"
 
 
-def why_no_thumbs(report: FleetReport) -> str:
+def reading_notes(report: FleetReport) -> list[str]:
+    """These say what the figures lack, and so come before them."""
+    complete, snapshot = report.completeness, report.snapshot
+    notes = [complete.thumbs.unread, complete.answers.unread]
+    if snapshot and snapshot.detail and snapshot.detail not in (complete.answers.unread or ""):
+        notes.append(f"Snapshot {snapshot.status}: {snapshot.detail}")
+    if share := complete.sampled_share:
+        notes.append(
+            f"Rates of all answers, savings and counts of users rest on a sample of {share:.0%} "
+            "of the answers. Totals and thumbs are exact."
+        )
+    return [note for note in (*notes, *report.notes, report.price_note) if note]
+
+
+def answers_phrase(report: FleetReport) -> str:
+    """Names the stretch of which every answer is known."""
+    answers = report.completeness.answers
+    is_late = answers.since and answers.since > datetime.fromisoformat(report.window.start)
+    since = f"from {answers.since:%Y-%m-%d %H:%M} " if is_late else ""
+    return f"{since}up to {answers.until:%Y-%m-%d %H:%M} {report.window.timezone}"
+
+
+def thumbs_sentence(report: FleetReport) -> str:
+    totals, is_cut = report.totals, bool(report.coverage.complete_after)
+    if totals.thumbs:
+        read = " were read, and the rest could not be" * is_cut
+        return f"{totals.thumbs:,} thumbs{read}: {totals.up:,} up, {totals.down:,} down."
+    if report.completeness.thumbs.unread:
+        return "The thumbs could not be read, so their number is unknown."
     if datetime.fromisoformat(report.window.start) > datetime.now(UTC):
         return "No thumbs match, because the window is in the future."
     if left_out := report.coverage.filtered_out:
         return f"No thumbs match. The filters leave out all {left_out:,} in the window."
+    if report.traffic and report.traffic.answers:
+        return "Nobody has rated these answers yet."
     return "No thumbs match. Try more --days, or `backfill` to bring in older thumbs."

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from response_feedback.analysis.models import FleetTraffic, Traffic, TrafficRate
 from response_feedback.analysis.report.models import Arm, FleetReport
 from response_feedback.analysis.wording import percent, printable, rounded
-from response_feedback_cli.report_phrases import why_no_thumbs, window_phrase
+from response_feedback_cli.report_phrases import (
+    answers_phrase,
+    reading_notes,
+    thumbs_sentence,
+    window_phrase,
+)
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
@@ -18,50 +23,51 @@ _TRAFFIC_COLUMNS = (
 def print_report(report: FleetReport) -> None:
     window, totals, coverage = report.window, report.totals, report.coverage
     print(window_phrase(window))
-    if coverage.sessions_omitted:
-        print(
-            f"Sessions whose costs could not be read: {coverage.sessions_omitted:,}. "
-            f"Their {coverage.thumbs_omitted:,} thumbs are in no comparison."
-        )
-    if report.snapshot and report.snapshot.detail:
-        print(f"Snapshot {report.snapshot.status}: {printable(report.snapshot.detail)}")
-    for note in filter(None, [*report.notes, report.price_note]):
+    for note in map(printable, reading_notes(report)):
         print(wrapped(note))
     if report.findings:
         print("\nFindings", *(wrapped(one.sentence, "- ") for one in report.findings), "", sep="\n")
     if traffic := report.traffic:
-        print(*_traffic_lines(traffic, window.timezone), sep="\n")
-    elif report.snapshot:
-        print("Traffic is not shown, so every figure is of rated answers only.")
-    if not totals.thumbs:
-        print(why_no_thumbs(report))
+        print(*_traffic_lines(traffic, report), sep="\n")
+    if totals.thumbs:
+        unjoined = coverage.unjoined - coverage.thumbs_omitted
+        print(f"{thumbs_sentence(report)} {unjoined:,} in the window have no cost record.")
+        print("\nThe raw figures, which count every thumb alike:")
+    else:
+        print(thumbs_sentence(report))
         if not (traffic and traffic.answers):
             return
-    else:
-        print(
-            f"{totals.thumbs:,} thumbs: {totals.up:,} up, {totals.down:,} down. "
-            f"{coverage.unjoined - coverage.thumbs_omitted:,} in the window have no cost record."
-        )
-    print("\nThe raw comparison, which counts every thumb alike:")
-    for dimension, arms in report.arms.items():
-        if not arms:
-            print(f"\n{dimension}: not tracked")
-            continue
-        rows = [(dimension, *_COLUMNS), *(_cells(arm, report.minimum_n) for arm in arms)]
-        print("", *aligned(rows), sep="\n")
-        if untracked := report.untracked[dimension]:
-            print(f"Not tracked for {untracked:,} more.")
-        if traffic:
-            rows = [(printable(a.key), *_traffic_cells(a.traffic)) for a in arms if a.traffic]
-            print("", *aligned([("every answer", *_TRAFFIC_COLUMNS), *rows]), sep="\n")
-            if untracked := traffic.untracked[dimension]:
-                print(f"Not tracked for {untracked:,} more.")
+    for dimension in report.untracked:
+        print(*_dimension_lines(report, dimension), sep="\n")
     if report.reasons:
         print("\nReasons: " + ", ".join(f"{code} {n:,}" for code, n in report.reasons.items()))
     print(f"\n{report.caveat}")
 
 
-def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
+def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
+    if not (arms := report.arms[dimension]):
+        lack = "none in what could be read" if report.completeness.thumbs.unread else "not tracked"
+        yield f"\n{dimension}: {lack}"
+        return
+    if report.totals.thumbs:
+        reference = report.references.get(dimension)
+        rows = (_cells(arm, report.minimum_n, is_reference=arm.key == reference) for arm in arms)
+        yield from ("", *aligned([(dimension, *_COLUMNS), *rows]))
+        if untracked := report.untracked[dimension]:
+            yield f"Not tracked for {untracked:,} more."
+    if traffic := report.traffic:
+        by_arm = {printable(arm.key): arm.traffic for arm in arms if arm.traffic}
+        heading = "every answer" if report.totals.thumbs else dimension
+        cells = ((arm, *_traffic_cells(one)) for arm, one in by_arm.items())
+        yield from ("", *aligned([(heading, *_TRAFFIC_COLUMNS), *cells]))
+        if any(one.rate for one in traffic.guardrails):
+            cells = ((arm, *_guardrail_cells(one)) for arm, one in by_arm.items())
+            yield from ("", *aligned([("guardrails", *_guardrail_columns(traffic)), *cells]))
+        if untracked := traffic.untracked[dimension]:
+            yield f"Not tracked for {untracked:,} more."
+
+
+def _cells(arm: Arm, minimum_n: int, *, is_reference: bool) -> tuple[str, ...]:
     return (
         printable(arm.key),
         f"{arm.n:,}",
@@ -69,15 +75,16 @@ def _cells(arm: Arm, minimum_n: int) -> tuple[str, ...]:
         f"n below {minimum_n}"
         if arm.down_rate is None or arm.low is None or arm.high is None
         else f"{percent(arm.down_rate)} ({percent(arm.low, 0)}–{percent(arm.high, 0)})",
-        "reference" if arm.verdict == "reference" else in_points(arm.difference),
+        "reference" if is_reference and not arm.below_floor else in_points(arm.difference),
         "not tracked" if arm.mean_cost_usd is None else f"{rounded(arm.mean_cost_usd, 4)}",
     )
 
 
-def _traffic_lines(traffic: FleetTraffic, zone_name: str) -> Iterator[str]:
-    apart, as_of = traffic.apart, traffic.as_of[:16].replace("T", " ")
-    yield f"Every answer up to {as_of} {zone_name}, from {traffic.users:,} users:"
+def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
+    apart = traffic.apart
+    yield f"Every answer {answers_phrase(report)}, from {traffic.users:,} users:"
     yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
+    yield from aligned([_guardrail_columns(traffic), _guardrail_cells(traffic)])
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
         yield f"Answers with a call of unknown cost: {apart.unpriced_answers:,}. Cost: {cost}."
@@ -100,6 +107,15 @@ def _traffic_cells(traffic: Traffic) -> tuple[str, ...]:
         *map(_share, rates),
         _usd(traffic.rework_usd, at_least=traffic.rework_incomplete),
     )
+
+
+def _guardrail_columns(traffic: Traffic) -> tuple[str, ...]:
+    return tuple(one.label.lower() for one in traffic.guardrails)
+
+
+def _guardrail_cells(traffic: Traffic) -> tuple[str, ...]:
+    rates = (one.rate for one in traffic.guardrails)
+    return tuple(f"{_share(rate)} (n={rate.n:,})" if rate else _share(rate) for rate in rates)
 
 
 def _share(rate: TrafficRate | None) -> str:

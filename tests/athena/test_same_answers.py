@@ -1,8 +1,8 @@
 """Each command gives the same answer on Trino as on DuckDB. Run with `make test-athena`."""
 
 import pytest
-
 from response_feedback.analysis.load.sample import load_sample
+
 from tests.athena.history import MIDNIGHT, MODELS, QUOTED
 from tests.support.rows import ago
 

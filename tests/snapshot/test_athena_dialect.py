@@ -4,12 +4,12 @@ import os
 import re
 
 import sqlglot
+from response_feedback.analysis.load.sample import load_sample
+from response_feedback.analysis.load.traffic import load_traffic
 from sqlglot import ErrorLevel, exp
 from sqlglot.optimizer.qualify import qualify
 
 from benchmarks.verdicts.every_answer import engine_with
-from response_feedback.analysis.load.sample import load_sample
-from response_feedback.analysis.load.traffic import load_traffic
 from response_feedback.analysis.question import Question
 from response_feedback.incidents.question import WatchQuestion
 from response_feedback.snapshot.columns import COLUMNS, TABLE

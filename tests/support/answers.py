@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from types import SimpleNamespace
 
-from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at, thumbs_at
+from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
+from response_feedback.analysis.completeness import Gap
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.engine import new_engine
-from response_feedback.analysis.load.live import LiveAnswers, RatedAnswer
-from response_feedback.analysis.load.loader import FromSnapshot, loaded_into
-from response_feedback.analysis.load.sample import load_sample
+from response_feedback.analysis.load.relation import ANY_KEY, of_thumbs, with_raters
+from response_feedback.analysis.load.window import loaded_from
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report import assemble
 from response_feedback.answers.turn_facts import Turn
@@ -19,6 +19,7 @@ from response_feedback.incidents.detector import Detector, span_before
 from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.wording import shown
 from response_feedback.settings import Settings
+from response_feedback.table.live_thumbs import RatedAnswer, RatedAnswers
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 
 NOW = datetime(2026, 6, 30, 12, tzinfo=UTC)
@@ -90,10 +91,15 @@ def asked(kind, **query):
 
 @contextmanager
 def loaded(answers, question=None, span=None, complete_after=None):
+    """As for a host with no snapshot, of which only the rated answers can be read."""
     question = question or asked(Question, days="365")
+    span = span or question.span(NOW)
     with new_engine() as engine:
-        live = LiveAnswers(answers, complete_after)
-        yield loaded_into(engine, question, span or question.span(NOW), live)
+        relation = of_thumbs(engine, with_raters(answers, ANY_KEY), max(NOW, span.end))._replace(
+            live=RatedAnswers([], complete_after),
+            answer_gaps=(Gap(span.start, span.end, "Answers could not be read."),),
+        )
+        yield loaded_from(relation, question, span)
 
 
 def report_on(answers, has_time=lambda: True, **query):
@@ -104,23 +110,23 @@ def report_on(answers, has_time=lambda: True, **query):
 
 def decision_on(answers, complete_after=None, **query):
     usual = {"dimension": "variant", "control": "a", "candidate": "b", "from": "2026-06-21"}
+    usual["thumbsOnly"] = "true"
     question = asked(DecisionQuestion, **usual | query)
     with loaded(answers, question, complete_after=complete_after) as found:
         return decide(question, found, NOW, 20)
 
 
-def watch_on(answers, now=NOW, known=(), **query):
-    """One check's drops, and its incidents both as they are shown and as they are stored."""
+def watch_on(answers, now=NOW, known=(), complete_after=None, **query):
+    """One check's result, with its incidents both as they are shown and as they are stored."""
     question = asked(WatchQuestion, **query)
-    with loaded(answers, question, span_before(now)) as found:
+    with loaded(answers, question, span_before(now), complete_after) as found:
         return _checked(question, found, known)
 
 
 def watch_on_every_answer(answers, now=NOW, known=()):
-    question, span = asked(WatchQuestion), span_before(now)
+    question = asked(WatchQuestion)
     with engine_with(answers) as engine:
-        snapshot = FromSnapshot(sample=load_sample(engine, engine.view, question, span))
-        return _checked(question, thumbs_at(now, engine, question, span, snapshot), known)
+        return _checked(question, loaded_at(now, engine, question), known)
 
 
 def _checked(question, found, known):

@@ -4,7 +4,6 @@ from datetime import timedelta
 from itertools import count
 
 from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
-from response_feedback.analysis.load.run_answers import RunAnswers
 from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.rollouts.check import check_of
@@ -54,6 +53,4 @@ def check_on(run, answers, *, on):
     now = day(on)
     question = question_of(run, DEPLOYMENT, now)
     with engine_with(answers) as engine:
-        rows = RunAnswers(engine, "FROM main.turns", now, None, now)
-        loaded = loaded_at(now, engine, question, rows.summed(question, question.span(now)))
-        return check_of(run, question, loaded, rows.summed, now, 20)
+        return check_of(run, question, loaded_at(now, engine, question), now, 20)

@@ -408,24 +408,12 @@ export interface components {
              * @description Rated answers whose cost is known.
              */
             costN: number;
-            /** Costdifferenceusd */
-            costDifferenceUsd: number | null;
             /** Reasons */
             reasons: {
                 [key: string]: number;
             };
+            /** @description From its dimension's reference, unadjusted. The findings have the verdicts. */
             difference: components["schemas"]["Difference"] | null;
-            /**
-             * Verdict
-             * @description From the raw comparison, so it can point the wrong way. Use the findings.
-             * @enum {string}
-             */
-            verdict: "reference" | "worse" | "better" | "noWorse" | "unclear";
-            /**
-             * Thumbsneeded
-             * @description With unclear: roughly how many more, if the rates hold.
-             */
-            thumbsNeeded: number | null;
             /** @default null */
             traffic?: components["schemas"]["Traffic"] | null;
             /**
@@ -530,6 +518,12 @@ export interface components {
              */
             advise?: boolean;
             /**
+             * Thumbsonly
+             * @description Let thumbs keep it even if the other answers cannot be read.
+             * @default false
+             */
+            thumbsOnly?: boolean;
+            /**
              * Dimension
              * @description To follow arms that something else assigns: what holds them.
              * @default null
@@ -567,7 +561,7 @@ export interface components {
         };
         /**
          * CappedRate
-         * @description `downRate` counts every thumb alike.
+         * @description The rate and its interval cap each user's weight, as a finding does. The counts do not.
          */
         CappedRate: {
             /** Up */
@@ -586,31 +580,15 @@ export interface components {
             low: number | null;
             /** High */
             high: number | null;
-            /**
-             * Cappeddownrate
-             * @description With each user's weight capped, as in a finding.
-             * @default null
-             */
-            cappedDownRate?: number | null;
-            /**
-             * Cappedlow
-             * @default null
-             */
-            cappedLow?: number | null;
-            /**
-             * Cappedhigh
-             * @default null
-             */
-            cappedHigh?: number | null;
         };
         /** Caution */
         Caution: {
             /**
              * Code
-             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort, snapshot: something was not read. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
+             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
              * @enum {string}
              */
-            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
+            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
             /** Sentence */
             sentence: string;
         };
@@ -670,6 +648,18 @@ export interface components {
              * @description As adjusted. Null if either arm has too few.
              */
             downRate: number | null;
+        };
+        /** Completeness */
+        Completeness: {
+            thumbs: components["schemas"]["Extent"];
+            /** @description Every answer, rated or not. */
+            answers: components["schemas"]["Extent"];
+            /**
+             * Sampledshare
+             * @description Set in a window of millions of answers. Totals of answers and dollars are then still exact. Rates, savings and counts of users rest on this share of the answers, from users drawn at random, and on all the answers of a small arm.
+             * @default null
+             */
+            sampledShare?: number | null;
         };
         /**
          * Coverage
@@ -760,22 +750,6 @@ export interface components {
             /** High */
             high: number | null;
             /**
-             * Cappeddownrate
-             * @description With each user's weight capped, as in a finding.
-             * @default null
-             */
-            cappedDownRate?: number | null;
-            /**
-             * Cappedlow
-             * @default null
-             */
-            cappedLow?: number | null;
-            /**
-             * Cappedhigh
-             * @default null
-             */
-            cappedHigh?: number | null;
-            /**
              * Date
              * Format: date
              */
@@ -821,7 +795,7 @@ export interface components {
             short: components["schemas"]["Shortage"] | null;
             /** Guardrails */
             guardrails: components["schemas"]["Guardrail"][];
-            /** @description Null without a snapshot. */
+            /** @description Null if no answers were read. */
             durations: components["schemas"]["Durations"] | null;
             /** Warnings */
             warnings: components["schemas"]["Caution"][];
@@ -830,7 +804,7 @@ export interface components {
             leftOut: components["schemas"]["LeftOut"];
             /** Within */
             within: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period")[];
-            /** @description Null without a snapshot. */
+            /** @description Null if no answers were read. */
             signs: components["schemas"]["ImplicitSignals"] | null;
             /** History */
             history: components["schemas"]["DailyResult"][];
@@ -845,6 +819,11 @@ export interface components {
             /** Plannedshare */
             plannedShare: number | null;
             window: components["schemas"]["Window"];
+            /**
+             * @description Null in a check that an earlier release stored.
+             * @default null
+             */
+            completeness?: components["schemas"]["Completeness"] | null;
             filters: components["schemas"]["Filters"];
             snapshot: components["schemas"]["SnapshotState"] | null;
             /**
@@ -865,33 +844,6 @@ export interface components {
             low: number;
             /** High */
             high: number;
-        };
-        /** Drop */
-        Drop: {
-            /** Dimension */
-            dimension: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period") | null;
-            /** Arm */
-            arm: string | null;
-            /** Isnew */
-            isNew: boolean;
-            /**
-             * Since
-             * Format: date-time
-             */
-            since: string;
-            /** Hours */
-            hours: number;
-            difference: components["schemas"]["Difference"];
-            recent: components["schemas"]["Compared"];
-            earlier: components["schemas"]["Compared"];
-            leadingReason: components["schemas"]["LeadingReason"] | null;
-            /** Query */
-            query: string;
-            /**
-             * Sentence
-             * @default
-             */
-            sentence?: string;
         };
         /** Duration */
         Duration: {
@@ -939,6 +891,24 @@ export interface components {
             n: number;
             /** Mean */
             mean: number;
+        };
+        /** Extent */
+        Extent: {
+            /**
+             * Since
+             * @description All are there from this moment. Null if no part of the window is whole.
+             */
+            since: string | null;
+            /**
+             * Until
+             * @description And up to this one.
+             */
+            until: string | null;
+            /**
+             * Unread
+             * @description What could not be read, and what to do. While it is set, a count of 0 does not mean that there were none.
+             */
+            unread: string | null;
         };
         /** Filters */
         Filters: {
@@ -999,7 +969,7 @@ export interface components {
             leftOut: components["schemas"]["LeftOut"];
             /** Guardrails */
             guardrails: components["schemas"]["Guardrail"][];
-            /** @description Null without a snapshot. */
+            /** @description Null if no answers were read. */
             durations: components["schemas"]["Durations"] | null;
             /**
              * Warnings
@@ -1033,6 +1003,7 @@ export interface components {
              */
             notes?: string[];
             window: components["schemas"]["Window"];
+            completeness: components["schemas"]["Completeness"];
             filters: components["schemas"]["Filters"];
             /** Splitat */
             splitAt: string | null;
@@ -1040,7 +1011,7 @@ export interface components {
             coverage: components["schemas"]["Coverage"];
             /**
              * Arms
-             * @description The raw comparison.
+             * @description The raw figures. `version` is `appVersion` as the host's own page reads it.
              */
             arms: {
                 [key: string]: components["schemas"]["Arm"][];
@@ -1082,7 +1053,7 @@ export interface components {
              */
             caveat?: string;
             /**
-             * @description Null without a snapshot.
+             * @description Null if no answers were read.
              * @default null
              */
             traffic?: components["schemas"]["FleetTraffic"] | null;
@@ -1135,6 +1106,8 @@ export interface components {
             costN: number;
             /** Meancostusd */
             meanCostUsd: number | null;
+            /** Guardrails */
+            guardrails: components["schemas"]["MeasuredRate"][];
             ratedShare: components["schemas"]["TrafficRate"] | null;
             /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
@@ -1154,7 +1127,7 @@ export interface components {
             reworkIncomplete: boolean;
             /**
              * Asof
-             * @description Traffic stops here, up to a day ago.
+             * @description Traffic stops here: now, or for a host up to a day ago.
              */
             asOf: string;
             /**
@@ -1205,16 +1178,14 @@ export interface components {
         };
         /** Guardrail */
         Guardrail: {
-            /**
-             * Measure
-             * @enum {string}
-             */
-            measure: "failed" | "toolErrors" | "slow";
+            /** Measure */
+            measure: string;
             /**
              * Status
+             * @description notTracked: the app does not record it. notRead: some answers could not be read, and the rest show no breach.
              * @enum {string}
              */
-            status: "breached" | "holds" | "tooFew" | "notTracked";
+            status: "breached" | "holds" | "tooFew" | "notTracked" | "notRead";
             /** @default null */
             ofCandidate?: components["schemas"]["GuardedRate"] | null;
             /** @default null */
@@ -1230,6 +1201,8 @@ export interface components {
              * @default null
              */
             sameHours?: boolean | null;
+            /** Label */
+            readonly label: string;
         };
         /** Implicit */
         Implicit: {
@@ -1270,9 +1243,8 @@ export interface components {
              * Counts
              * @description Down thumbs, or a guardrail's measure.
              * @default down
-             * @enum {string}
              */
-            counts?: "down" | "failed" | "toolErrors";
+            counts?: string;
             /**
              * Start
              * Format: date-time
@@ -1360,6 +1332,13 @@ export interface components {
              * @default null
              */
             usualForFresh?: number | null;
+            /** Headline */
+            headline: string;
+            /**
+             * Label
+             * @description The name of what it counts.
+             */
+            label: string;
             /** Sentence */
             sentence: string;
             /** Endsentence */
@@ -1527,6 +1506,15 @@ export interface components {
         } & {
             [key: string]: unknown;
         };
+        /** MeasuredRate */
+        MeasuredRate: {
+            /** Measure */
+            measure: string;
+            /** Label */
+            label: string;
+            /** @description Null if it is not tracked. */
+            rate: components["schemas"]["TrafficRate"] | null;
+        };
         /** Message */
         Message: {
             /** Id */
@@ -1618,10 +1606,10 @@ export interface components {
         Obstacle: {
             /**
              * Code
-             * @description cutShort: the first days were not read. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
+             * @description cutShort: some thumbs could not be read. notRead: the thumbs say keep, but the other answers could not be read. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
              * @enum {string}
              */
-            code: "cutShort" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
+            code: "cutShort" | "notRead" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
             /** Sentence */
             sentence: string;
         };
@@ -1853,7 +1841,7 @@ export interface components {
             /** Recent */
             recent: components["schemas"]["Recent"][];
             stageTraffic: components["schemas"]["StageTraffic"] | null;
-            /** @description If it is kept, and there is a snapshot. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
+            /** @description If it is kept, and its answers can be read. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
@@ -1871,7 +1859,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "snapshot" | "thumbs";
+            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "notRead" | "snapshot" | "thumbs";
             /** Sentence */
             sentence: string;
         };
@@ -2102,13 +2090,13 @@ export interface components {
              * Measure
              * @default null
              */
-            measure?: ("failed" | "toolErrors") | null;
+            measure?: string | null;
         };
         /** SnapshotState */
         SnapshotState: {
             /**
              * Status
-             * @description Unless ok, thumbs come from the index and there is no traffic. partial: a segment or an own dimension is lacking. stale: a segment is over 36 hours old. unavailable: refused, too slow, another table's, or a newer format.
+             * @description Unless ok, the time index stands in for it where it can. partial: a segment or an own dimension is lacking. stale: a segment is over 36 hours old. unavailable: refused, too slow, another table's, or a newer format.
              * @enum {string}
              */
             status: "ok" | "missing" | "partial" | "stale" | "damaged" | "unavailable";
@@ -2211,7 +2199,7 @@ export interface components {
             /** Recent */
             recent: components["schemas"]["Recent"][];
             stageTraffic: components["schemas"]["StageTraffic"] | null;
-            /** @description If it is kept, and there is a snapshot. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
+            /** @description If it is kept, and its answers can be read. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
@@ -2249,6 +2237,11 @@ export interface components {
             maxDays: number;
             /** Advise */
             advise: boolean;
+            /**
+             * Thumbsonly
+             * @default false
+             */
+            thumbsOnly?: boolean;
             follows: components["schemas"]["Followed"] | null;
         };
         /** Thumb */
@@ -2317,7 +2310,7 @@ export interface components {
         };
         /**
          * Traffic
-         * @description Every answer given between the window's start and `asOf`, rated or not.
+         * @description Every answer between the two ends of `completeness.answers`, rated or not.
          */
         Traffic: {
             /** Answers */
@@ -2333,6 +2326,8 @@ export interface components {
             costN: number;
             /** Meancostusd */
             meanCostUsd: number | null;
+            /** Guardrails */
+            guardrails: components["schemas"]["MeasuredRate"][];
             ratedShare: components["schemas"]["TrafficRate"] | null;
             /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
@@ -2364,7 +2359,7 @@ export interface components {
             high: number;
             /**
              * N
-             * @description Answers in sessions that can be rated.
+             * @description The answers that it rests on. A signal's are those that can be rated.
              */
             n: number;
         };
@@ -2382,16 +2377,18 @@ export interface components {
              * Format: date-time
              */
             checkedAt: string;
-            /** Dropped */
-            dropped: boolean;
-            /** Drops */
-            drops: components["schemas"]["Drop"][];
             /** Series */
             series: number;
             /** Recentthumbs */
             recentThumbs: number;
             /** Earlierthumbs */
             earlierThumbs: number;
+            /**
+             * Guardrails
+             * @description What was checked besides the thumbs.
+             */
+            guardrails: components["schemas"]["Watched"][];
+            completeness: components["schemas"]["Completeness"];
             /**
              * Truncated
              * @default false
@@ -2415,6 +2412,23 @@ export interface components {
              */
             incidentsTracked?: boolean;
         };
+        /** Watched */
+        Watched: {
+            /** Measure */
+            measure: string;
+            /** Label */
+            label: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "checked" | "tooFew" | "notTracked" | "notRead";
+            /**
+             * Recentanswers
+             * @description Those that it counted in the last three days.
+             */
+            recentAnswers: number;
+        };
         /**
          * Week
          * @description Monday to Sunday, or as much of that as is in the window.
@@ -2436,22 +2450,6 @@ export interface components {
             low: number | null;
             /** High */
             high: number | null;
-            /**
-             * Cappeddownrate
-             * @description With each user's weight capped, as in a finding.
-             * @default null
-             */
-            cappedDownRate?: number | null;
-            /**
-             * Cappedlow
-             * @default null
-             */
-            cappedLow?: number | null;
-            /**
-             * Cappedhigh
-             * @default null
-             */
-            cappedHigh?: number | null;
             /**
              * Firstday
              * Format: date
@@ -3077,6 +3075,7 @@ export interface operations {
                 control: string;
                 candidate: string;
                 share?: number;
+                thumbsOnly?: boolean;
             };
             header?: never;
             path?: never;
@@ -3600,6 +3599,7 @@ export interface operations {
                 hold?: string;
                 maxDays?: number;
                 advise?: boolean;
+                thumbsOnly?: boolean;
                 dimension?: string;
                 control?: string;
                 candidate?: string;

@@ -1,4 +1,4 @@
-"""Detector whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
+"""Check whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -28,6 +28,12 @@ from response_feedback_cli.terminal import wrapped
 
 DROPPED = 3
 MOST_ENDED_SHOWN = 3
+_WATCHED = {
+    "checked": "checked on {n:,} recent answers",
+    "tooFew": "too few answers to check (n={n:,})",
+    "notTracked": "not tracked",
+    "notRead": "could not be read",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -79,7 +85,7 @@ def run(arguments: Namespace) -> int:
     )
     if problem:
         raise problem
-    return DROPPED if result.dropped or any(one.raises_alarm for one in result.incidents) else 0
+    return DROPPED if any(one.raises_alarm for one in result.incidents) else 0
 
 
 def _send_a_test(arguments: Namespace) -> int:
@@ -100,16 +106,20 @@ def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
     thumbs = (
         f"{result.recent_thumbs:,} recent thumbs against {result.earlier_thumbs:,} earlier ones"
     )
-    if any(one.raises_alarm for one in still_open):
-        yield f"Detection {result.series:,} series: {thumbs}."
-    elif result.drops:
-        yield printable(result.drops[0].sentence)
+    complete, has_drop = result.completeness, any(one.raises_alarm for one in still_open)
+    if complete.thumbs.unread:
+        yield complete.thumbs.unread
+        yield f"Checked {result.series:,} series of what was read: {thumbs}."
+    elif has_drop:
+        yield f"Checked {result.series:,} series: {thumbs}."
     elif result.series:
         yield f"No drop in {result.series:,} series: {thumbs}."
     else:
         yield f"Too few thumbs or people to check: {thumbs}."
-    if result.truncated:
-        yield "Some costs could not be read, so their thumbs count only overall."
+    for watched in result.guardrails:
+        yield f"{watched.label}: {_WATCHED[watched.status].format(n=watched.recent_answers)}."
+    if complete.answers.unread:
+        yield printable(complete.answers.unread)
     if not result.incidents_tracked:
         yield "Earlier incidents are not tracked here: no state table was read."
     for one in [one for one in result.incidents if one.end_sentence][:MOST_ENDED_SHOWN]:

@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import ConfigDict
 
 from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of, last_columns
-from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.question import Scope
 from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs
+from response_feedback.table.live_thumbs import RatedAnswer
 from response_feedback.table.one_person import rows_held_on
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageId, Reason, SignalKind, Value

@@ -110,6 +110,7 @@ _MOVE_COUNTERS = (
 _READ_COSTS = TableCall("Query", BY_SESSION, Projection.COST)
 _READ_OWN_THUMBS = TableCall("Query", BASE, Projection.FEEDBACK)
 _JOIN_THUMBS = (TableCall("Query", BY_TIME, Projection.STAMPED), _READ_COSTS)
+_READ_ANSWERS = (*_JOIN_THUMBS, TableCall("Query", BY_TIME, Projection.WRITTEN))
 
 PUT_THUMB = Route(
     "PUT",
@@ -180,7 +181,7 @@ GET_FLEET = Route(
     "fleet_report",
     Access.ADMIN,
     "Compare down rates and cost across all sessions",
-    table_calls=_JOIN_THUMBS,
+    table_calls=_READ_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -193,7 +194,7 @@ GET_DECISION = Route(
     "fleet_report",
     Access.ADMIN,
     "Say whether to keep a rollout, roll it back or wait",
-    table_calls=_JOIN_THUMBS,
+    table_calls=_READ_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -206,7 +207,7 @@ GET_WATCH = Route(
     "fleet_report",
     Access.ADMIN,
     "Check now whether recent answers have got worse",
-    table_calls=_JOIN_THUMBS,
+    table_calls=_READ_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -296,7 +297,7 @@ PLAN_ROLLOUT = Route(
     state=StateUse.READS,
 )
 LIST_ROLLOUTS = PLAN_ROLLOUT._replace(
-    path="/admin/feedback/rollouts", summary="List the rollouts", table_calls=()
+    path="/admin/feedback/rollouts", summary="List the rollouts", table_calls=_READ_ANSWERS
 )
 GET_ROLLOUT = LIST_ROLLOUTS._replace(
     path="/admin/feedback/rollouts/{name}", summary="Show one rollout"
@@ -330,7 +331,11 @@ SWEEP_TABLE = Schedule(
     "sweep_table",
     every=timedelta(minutes=15),
     timeout=timedelta(minutes=13),
-    table_calls=(TableCall("DescribeTable", BASE), TableCall("Scan", BASE, Projection.SWEEP)),
+    table_calls=(
+        TableCall("DescribeTable", BASE),
+        TableCall("Scan", BASE, Projection.SWEEP),
+        *_READ_ANSWERS,
+    ),
     memory_mb=USUAL_MEMORY_MB,
     alarm="SweepFailed",
     alarm_means="The snapshot is not being refreshed.",
@@ -342,7 +347,7 @@ WATCH_QUALITY = Schedule(
     "watch_quality",
     every=timedelta(hours=1),
     timeout=timedelta(minutes=5),
-    table_calls=_JOIN_THUMBS,
+    table_calls=_READ_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     alarm="WatchFailed",
     alarm_means="A drop in quality would go unnoticed, or a message was not sent.",
@@ -356,7 +361,7 @@ STEP_ROLLOUTS = Schedule(
     "step_rollouts",
     every=timedelta(minutes=15),
     timeout=timedelta(minutes=12),
-    table_calls=(*_JOIN_THUMBS, TableCall("Query", BY_TIME, Projection.MARKED)),
+    table_calls=_READ_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     alarm="RolloutStepFailed",
     alarm_means="A rollout that does harm may not be rolled back, or a message was not sent.",

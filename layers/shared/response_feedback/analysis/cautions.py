@@ -6,12 +6,13 @@ Their sentences give the arm's figure and then the reference's, and name neither
 from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.guardrails import HARM, Guardrail
+from response_feedback.analysis.guardrails import Guardrail
+from response_feedback.analysis.measures import measure_named
 from response_feedback.analysis.models import Caution, LeftOut
 from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpriced
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.wording import dollars, percent
+from response_feedback.analysis.wording import dollars, level_phrase, percent
 
 BEFORE_AFTER = "The two were mostly not in use on the same days, so time may be the cause."
 MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
@@ -41,15 +42,16 @@ def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -
 
 def of_guardrail(one: Guardrail, overall: Share, margin_points: float) -> Iterator[Caution]:
     """Harm where the other arm was absent breaches nothing, but must not pass in silence."""
-    compared = one.of_candidate
+    compared, measure = one.of_candidate, measure_named(one.measure)
     if compared and one.status != "breached":
         is_much = overall.n - compared.n > MUCH_LEFT_OUT * overall.n
-        if is_much and overall.interval().low - compared.rate > margin_points / 100:
+        if is_much and overall.interval().low - measure.level(compared.rate) > margin_points / 100:
+            level = level_phrase(measure, measure.level(overall.value), "all its answers")
             yield Caution(
                 code="leftOut",
-                sentence=f"{percent(overall.value)} of all its answers {HARM[one.measure]} "
-                f"(n={overall.n:,}), but only {percent(compared.rate)} of the {compared.n:,} that "
-                "had a counterpart, on which the guardrail rests.",
+                sentence=f"{level} (n={overall.n:,}), but {'only ' * (measure.worse == 'higher')}"
+                f"{percent(compared.rate)} of the {compared.n:,} that had a counterpart, "
+                "on which the guardrail rests.",
             )
 
 
@@ -57,7 +59,8 @@ def of_costs(dimension: Dimension, spends: Sequence[ArmSpend]) -> Iterator[Cauti
     if are_unpriced(spends):
         unknown = (f"{one.answers - one.cost_n:,} of {one.answers:,}" for one in spends)
         spent = (
-            "not tracked" if one.known_usd is None else dollars(one.known_usd) for one in spends
+            "not tracked" if one.known_usd is None else dollars(one.known_usd * one.stands_for)
+            for one in spends
         )
         counts = " against ".join(unknown)
         said = f"No saving is given, as too many answers have no known cost: {counts}."

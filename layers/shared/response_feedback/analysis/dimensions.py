@@ -46,10 +46,13 @@ _OF_FACTS = sorted(
 _PERIOD = AsDimension("period", _period, reference="before")
 _BY_NAME = {one.declared.name: one.declared for one in _OF_FACTS} | {_PERIOD.name: _PERIOD}
 DIMENSIONS = tuple(_BY_NAME)
+RELEASE = "appVersion"
 # Only a rollout asks about these two. No dimension of a deployer's has a space in its name.
 STAGE = AsDimension("rollout stage", in_words="stage")
 MARKED_ARM = AsDimension("rollout arm", within=(STAGE.name,), reference="control", in_words="side")
 _BY_NAME |= {one.name: one for one in (STAGE, MARKED_ARM)}
+# The columns from which any question's arms can be made.
+GROUPED_FACTS = (*(one.fact for one in _OF_FACTS), "own_values", "rollouts", "tool_errors")
 # By the name of the field that holds the filter.
 FILTERS = {to_snake(one.declared.name): one for one in _OF_FACTS if one.declared.filter_help}
 

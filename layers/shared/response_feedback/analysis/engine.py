@@ -1,5 +1,6 @@
 """Run the analysis's queries in DuckDB, within the request's time."""
 
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ class TookTooLong(Unavailable):
 class Engine:
     def __init__(self, db: Database) -> None:
         self.db = db
+        # Group by array position, and not by hash, for up to 2 ** 18 users.
+        db.connection.execute("SET perfect_ht_threshold = 18")
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         """Times come back in UTC, without a zone."""
@@ -40,11 +43,21 @@ class Engine:
     def view(self, name: str, query: str) -> None:
         self.rows(f"CREATE OR REPLACE VIEW {name} AS {query}")
 
+    @contextmanager
+    def private(self) -> Iterator["Engine"]:
+        """An engine whose tables are its own. It also sees those of the first engine."""
+        schema = f"private_{secrets.token_hex(8)}"
+        with self.db.connection.cursor() as connection:
+            connection.execute("SET enable_progress_bar = false")
+            connection.execute(f"CREATE SCHEMA {schema}; SET search_path = '{schema},main'")
+            try:
+                yield Engine(self.db._replace(connection=connection))
+            finally:
+                connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
 
 @contextmanager
 def new_engine() -> Iterator[Engine]:
     with database() as db:
         db.connection.execute("SET parquet_metadata_cache = true")
-        # Group by array position, and not by hash, for up to 2 ** 18 users.
-        db.connection.execute("SET perfect_ht_threshold = 18")
         yield Engine(db)

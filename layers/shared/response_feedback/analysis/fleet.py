@@ -36,7 +36,7 @@ class Fleet:
 
     def report(self, question: Question) -> FleetReport:
         now, stop_at = self._now(), self._stopwatch() + self._budget.comparing
-        with self.loader.load(question, question.span(now), now, with_traffic=True) as loaded:
+        with self.loader.load(question, question.span(now), now) as loaded:
             return report_on(question, loaded, self.minimum_n, lambda: self._stopwatch() <= stop_at)
 
     def rate_before(self, question: Question) -> CappedRate | None:
@@ -44,10 +44,11 @@ class Fleet:
         now = self._now()
         start, end, days = question.span(now)
         before = Span(start - (end - start) - INSTANT, start - INSTANT, days)
-        with self.loader.load(question, before, now) as loaded:
-            return None if loaded.live.is_cut_short else overall(loaded.engine, self.minimum_n)
+        with self.loader.load(question, before, now, thumbs_only=True) as loaded:
+            is_unread = loaded.completeness.thumbs.unread
+            return None if is_unread else overall(loaded.engine, self.minimum_n)
 
     def decide(self, question: DecisionQuestion) -> Decision:
         now = self._now()
-        with self.loader.load(question, question.span(now), now, with_traffic=True) as loaded:
+        with self.loader.load(question, question.span(now), now) as loaded:
             return decide(question, loaded, now, self.minimum_n)

@@ -1,27 +1,22 @@
-"""Harm that needs no thumb to show: answers that fail, have tool errors or are slow."""
+"""Judge a measure of every answer, whose harm needs no thumb to show."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
-from response_feedback.analysis.models import Caution, Difference
+from response_feedback.analysis.measures import Measure, measure_named
+from response_feedback.analysis.models import Difference
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
-from response_feedback.analysis.statistics.intervals import ALPHA, quicker_to_show_harm
+from response_feedback.analysis.statistics.intervals import ALPHA, Interval, quicker_to_show_harm
 from response_feedback.analysis.statistics.two_rates import Side, TwoRates
-from response_feedback.analysis.wording import difference_phrase, percent
+from response_feedback.analysis.wording import difference_phrase, level_phrase, percent
 from response_feedback.model import Output
 
-GuardedMeasure = Literal["failed", "toolErrors", "slow"]
-Status = Literal["breached", "holds", "tooFew", "notTracked"]
+Status = Literal["breached", "holds", "tooFew", "notTracked", "notRead"]
 
 LEAST_ANSWERS, LEAST_USERS = 100, 20  # In each arm, for a guardrail to hold.
-HARM: dict[GuardedMeasure, str] = {
-    "failed": "failed",
-    "toolErrors": "had a tool error",
-    "slow": "were slow",
-}
 
 
 class GuardedRate(Output):
@@ -30,8 +25,11 @@ class GuardedRate(Output):
 
 
 class Guardrail(Output):
-    measure: GuardedMeasure
-    status: Status
+    measure: str
+    status: Status = Field(
+        description="notTracked: the app does not record it. notRead: some answers could not be "
+        "read, and the rest show no breach."
+    )
     of_candidate: GuardedRate | None = None
     of_control: GuardedRate | None = None
     difference: Difference | None = Field(
@@ -40,6 +38,18 @@ class Guardrail(Output):
     same_hours: bool | None = Field(
         default=None, description="False if the arms shared too few hours, so time may be a cause."
     )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return measure_named(self.measure).label
+
+    @property
+    def least_harm(self) -> float:
+        """The end of the difference's interval that is kinder to the candidate."""
+        gap = self.difference
+        interval = Interval(gap.value, gap.low, gap.high) if gap else Interval(0, 0, 0)
+        return measure_named(self.measure).difference(interval).low
 
 
 class Duration(Output):
@@ -55,32 +65,26 @@ class Durations(Output):
     control: Duration | None
 
 
-class Guarded(NamedTuple):
-    guardrails: list[Guardrail]
-    durations: Durations | None
-    warnings: list[Caution]
-
-
 def judged(
-    measure: GuardedMeasure,
-    comparison: TwoRates,
+    measure: Measure,
+    rates: TwoRates,
     margin_points: float,
     *,
     same_hours: bool,
     alpha: float = ALPHA,
 ) -> Guardrail:
-    gap = quicker_to_show_harm(partial(confidence_sequence, comparison), alpha)
+    gap = quicker_to_show_harm(partial(confidence_sequence, rates), alpha)
     status: Status = "tooFew"
     if gap.low > margin_points / 100:
         status = "breached"
-    elif all(side.n >= LEAST_ANSWERS and side.users >= LEAST_USERS for side in comparison):
+    elif all(side.n >= LEAST_ANSWERS and side.users >= LEAST_USERS for side in rates):
         status = "holds"
     return Guardrail(
-        measure=measure,
+        measure=measure.name,
         status=status,
-        of_candidate=_shown(comparison.arm),
-        of_control=_shown(comparison.reference),
-        difference=Difference.of(gap),
+        of_candidate=_shown(measure, rates.arm),
+        of_control=_shown(measure, rates.reference),
+        difference=Difference.of(measure.difference(gap)),
         same_hours=same_hours,
     )
 
@@ -92,16 +96,17 @@ def breaches(guardrails: Iterable[Guardrail]) -> list[Guardrail]:
 def breach_sentences(guardrails: Sequence[Guardrail], subject: str, control: str) -> list[str]:
     sentences = []
     for one in breaches(guardrails):
-        if (ours := one.of_candidate) and (theirs := one.of_control) and one.difference:
+        if one.of_candidate and one.of_control and one.difference:
+            level = level_phrase(measure_named(one.measure), one.of_candidate.rate, "its answers")
             sentences.append(
-                f"{subject} breached a guardrail: {percent(ours.rate)} of its answers "
-                f"{HARM[one.measure]} (n={ours.n:,}) against {percent(theirs.rate)} for {control} "
-                f"(n={theirs.n:,}), {difference_phrase(one.difference)}."
+                f"{subject} breached a guardrail: {level} (n={one.of_candidate.n:,}) against "
+                f"{percent(one.of_control.rate)} for {control} (n={one.of_control.n:,}), "
+                f"{difference_phrase(one.difference)}."
             )
     if not all(one.same_hours for one in breaches(guardrails)):
         sentences.append("They did not run in the same hours, so time may be the cause.")
     return sentences
 
 
-def _shown(side: Side) -> GuardedRate:
-    return GuardedRate(rate=round(side.rate, 4), n=side.n)
+def _shown(measure: Measure, side: Side) -> GuardedRate:
+    return GuardedRate(rate=round(measure.level(side.rate), 4), n=side.n)

@@ -1,44 +1,88 @@
-"""What can be measured of answers: which rows a rate counts, and which of those are hits.
+"""What is measured of answers. A guardrail is one entry of `GUARDRAILS`, and needs nothing else."""
 
-Both are SQL on the snapshot's columns. In a measure of harm, a hit is a bad answer.
-"""
+from typing import Literal, NamedTuple
 
-from typing import NamedTuple
+from response_feedback.analysis.statistics.intervals import Interval
 
 
 class Measure(NamedTuple):
-    counts: str
-    hit: str
+    """Its SQL is on the snapshot's columns, and Athena must be able to run it."""
+
+    name: str
+    rows: str  # The condition for the answers that it counts.
+    value: str  # A condition gives a share of those. With `is_mean`, it is a number from 0 to 1.
+    label: str  # This heads its row or column.
+    words: str  # These complete "3% of its answers …", or name the mean.
+    worse: Literal["higher", "lower"] = "higher"
+    is_mean: bool = False
+    # The condition that shows that the app records the fact, if `rows` takes in more than those.
+    recorded: str | None = None
+    # Some apps write the fact only when it happens. If no row has it otherwise, all rows count.
+    may_be_only_hits: bool = False
 
     @property
-    def tests(self) -> tuple[str, str]:
-        """Those whose counts are its n and its hits."""
-        return self.counts, self.hit if self.counts == "true" else f"{self.counts} AND {self.hit}"
+    def harm(self) -> str:
+        """An answer's value as SQL, turned so that higher is worse. It is null if not counted."""
+        value = self.value if self.is_mean else f"CASE WHEN {self.value} THEN 1 ELSE 0 END"
+        harm = value if self.worse == "higher" else f"1 - ({value})"
+        return f"CASE WHEN {self.rows} THEN {harm} END"
+
+    def level(self, harm: float) -> float:
+        return harm if self.worse == "higher" else 1 - harm
+
+    def levels(self, harm: Interval) -> Interval:
+        return Interval(self.level(harm.value), *sorted(map(self.level, harm[1:])))
+
+    def difference(self, harm: Interval) -> Interval:
+        """Turns a difference in harm into one in the measure's own direction, or back."""
+        return harm if self.worse == "higher" else Interval(-harm.value, -harm.high, -harm.low)
 
 
-DOWN = Measure(counts="thumb IS NOT NULL", hit="thumb = -1")
-
-RATED = Measure(counts="rateable", hit=DOWN.counts)
-COPIED = Measure(counts="rateable", hit="copied")
-CONTINUED = Measure(counts="rateable", hit="continued")
-RETRIED = Measure(
-    counts="rateable",
-    hit=f"{DOWN.hit} AND (retry_message_id IS NOT NULL OR retry_message_text_id IS NOT NULL)",
+FAILED = Measure(
+    "failed",
+    rows="outcome IS NOT NULL",
+    value="outcome = 'error'",
+    label="Failed",
+    words="failed",
+    may_be_only_hits=True,
 )
-OF_EVERY_ANSWER = (RATED, COPIED, CONTINUED, RETRIED)
-
-FAILED = Measure(counts="outcome IS NOT NULL", hit="outcome = 'error'")
-# For an app that gives an outcome only when it is a failure.
-FAILED_OF_ALL = FAILED._replace(counts="true")
-# An answer that used no tool has no count of errors.
-WITH_TOOL_ERRORS = Measure(counts="true", hit="tool_errors > 0")
-KNOWS_TOOL_ERRORS = "tool_errors IS NOT NULL"
-SUCCEEDED = "coalesce(outcome <> 'error', true)"
-
-
-def failures_among(outcomes: int, failures: int) -> Measure:
-    return FAILED_OF_ALL if outcomes == failures else FAILED
+GUARDRAILS = [
+    FAILED,
+    Measure(
+        "toolErrors",
+        rows="true",  # An answer that used no tool has no count of errors.
+        recorded="tool_errors IS NOT NULL",
+        value="tool_errors > 0",
+        label="With a tool error",
+        words="had a tool error",
+    ),
+]
 
 
 def slower_than(milliseconds: int) -> Measure:
-    return Measure(counts="duration_ms IS NOT NULL", hit=f"duration_ms > {milliseconds}")
+    return Measure(
+        "slow", "duration_ms IS NOT NULL", f"duration_ms > {milliseconds}", "Slow", "were slow"
+    )
+
+
+DOWN = Measure("down", "thumb IS NOT NULL", "thumb = -1", "Down rate", "were rated down")
+SUCCEEDED = f"coalesce(NOT ({FAILED.value}), true)"
+
+RATED = Measure("rated", "rateable", DOWN.rows, "Rated", "were rated")
+# Only a sweep finds an answer's signals.
+COPIED = Measure("copied", "rateable AND copied IS NOT NULL", "copied", "Copied", "were copied")
+CONTINUED = Measure("continued", COPIED.rows, "continued", "Continued", "were continued")
+RETRIED = Measure(
+    "retried",
+    rows="rateable",
+    value=f"{DOWN.value} AND (retry_message_id IS NOT NULL OR retry_message_text_id IS NOT NULL)",
+    label="Retried",
+    words="were retried",
+)
+SIGNALS = (RATED, COPIED, CONTINUED, RETRIED)
+
+
+def measure_named(name: str) -> Measure:
+    """A stored check or incident can name a guardrail that this release does not declare."""
+    known = {one.name: one for one in (DOWN, *GUARDRAILS, slower_than(0))}
+    return known.get(name) or Measure(name, "false", "false", name, f"counted as {name}")

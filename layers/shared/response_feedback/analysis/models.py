@@ -41,7 +41,7 @@ class Rate(Output):
 
 
 def shown_rate(rate: Share | None, minimum_n: int) -> Rate:
-    n, down, users = (rate.n, rate.hits, rate.users) if rate else (0, 0, 0)
+    n, down, users = (rate.n, round(rate.hits), rate.users) if rate else (0, 0, 0)
     shown = rate.interval() if rate and n >= minimum_n else None
     return Rate(
         up=n - down,
@@ -119,6 +119,7 @@ class Caution(Output):
         "split",
         "ratedShare",
         "cutShort",
+        "notRead",
         "snapshot",
         "beforeAfter",
         "leftOut",
@@ -127,7 +128,8 @@ class Caution(Output):
     ] = Field(
         description="unknownArm, filter: it matches no thumb. split: the traffic is off the "
         "planned share, by more than chance and a tenth. ratedShare: one arm is rated "
-        "clearly more often. cutShort, snapshot: something was not read. beforeAfter: "
+        "clearly more often. cutShort: some thumbs could not be read. notRead: some answers "
+        "could not. snapshot: it could not be used. beforeAfter: "
         "the arms were compared across time. leftOut: over a tenth of the arm had no "
         "counterpart. unpriced, mixedModels: over a twentieth of an arm's answers "
         "have no cost, or used several models."
@@ -150,17 +152,26 @@ class TrafficRate(Output):
     value: float
     low: float
     high: float
-    n: int = Field(description="Answers in sessions that can be rated.")
+    n: int = Field(
+        description="The answers that it rests on. A signal's are those that can be rated."
+    )
+
+
+class MeasuredRate(Output):
+    measure: str
+    label: str
+    rate: TrafficRate | None = Field(description="Null if it is not tracked.")
 
 
 class Traffic(Output):
-    """Every answer given between the window's start and `asOf`, rated or not."""
+    """Every answer between the two ends of `completeness.answers`, rated or not."""
 
     answers: int
     users: int
     cost_usd: float | None = Field(description="Of the `costN` answers whose cost is known.")
     cost_n: int
     mean_cost_usd: float | None
+    guardrails: list[MeasuredRate]
     rated_share: TrafficRate | None
     copy_rate: TrafficRate | None = Field(
         description="Null if the window has no copy at all, as for continues and retries. An app "
@@ -190,7 +201,7 @@ class SpendApart(Output):
 
 
 class FleetTraffic(Traffic):
-    as_of: str = Field(description="Traffic stops here, up to a day ago.")
+    as_of: str = Field(description="Traffic stops here: now, or for a host up to a day ago.")
     total_usd: float | None = Field(
         description="All known spend in the window. Check this against the bill."
     )
@@ -203,7 +214,7 @@ SnapshotStatus = Literal["ok", "missing", "partial", "stale", "damaged", "unavai
 
 class SnapshotState(Output):
     status: SnapshotStatus = Field(
-        description="Unless ok, thumbs come from the index and there is no traffic. partial: a "
+        description="Unless ok, the time index stands in for it where it can. partial: a "
         "segment or an own dimension is lacking. stale: a segment is over 36 hours "
         "old. unavailable: refused, too slow, another table's, or a newer format."
     )

@@ -31,13 +31,11 @@ from response_feedback.analysis.dimensions import (
     declaration,
     groupings,
 )
-from response_feedback.analysis.measures import Measure, slower_than
+from response_feedback.analysis.measures import GUARDRAILS, Measure, slower_than
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
-from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
-from response_feedback.snapshot.rows import turn_columns
 from response_feedback.time_zones import zone_name
 
 DEFAULT_DAYS = 30
@@ -69,6 +67,8 @@ class Asked(Input):
 
     own: ClassVar[OwnDimensions] = {}
     usual_zone: ClassVar[str] = "UTC"
+    # A window with several times this many answers is measured on a sample of about this size.
+    sample_size: ClassVar[int] = 500_000
 
     # First, because the fields that hold a time are read in it.
     time_zone: Annotated[str, AfterValidator(zone_name)] | None = Field(
@@ -86,11 +86,9 @@ class Asked(Input):
 
     @classmethod
     def parameters(cls) -> dict[str, str]:
-        """The field of each built-in parameter. An own dimension keeps its name in a clash."""
+        """The field of each built-in parameter."""
         fields = cls.model_fields.items()
-        aliases = {str(field.validation_alias): name for name, field in fields if not field.exclude}
-        taken = set(map(folded, cls.own))
-        return {alias: name for alias, name in aliases.items() if folded(alias) not in taken}
+        return {str(field.validation_alias): name for name, field in fields if not field.exclude}
 
     @classmethod
     def names(cls) -> list[str]:
@@ -110,9 +108,22 @@ class Asked(Input):
         return groupings(None, {})
 
     @property
-    def listed(self) -> list[Dimension]:
-        """Those of its dimensions whose arms are measured one by one."""
+    def measured(self) -> list[Dimension]:
+        """Those of its dimensions whose arms are measured one by one, however small."""
         return list(self.dimensions)
+
+    @property
+    def guardrails(self) -> list[Measure]:
+        return GUARDRAILS
+
+    @property
+    def marked(self) -> tuple[str, int] | None:
+        """The name and run of the rollout whose marks give the arms."""
+        return None
+
+    def answers_from(self, span: Span) -> datetime:
+        """The first moment whose answers it needs."""
+        return span.start
 
     @cached_property
     def wanted(self) -> dict[Dimension, str]:
@@ -167,7 +178,6 @@ class Scope(Asked):
     slow_after_ms: Annotated[int, Field(ge=1), BeforeValidator(read_milliseconds)] | None = Field(
         default=None, description="Adds the guardrail slow: answers that took longer than this."
     )
-    # Apart from the fields, so that a new field takes no name from the deployer.
     own_filters: SkipJsonSchema[dict[str, Annotated[str, Field(max_length=LONGEST_ARM)]]] = Field(
         default={}, exclude=True
     )
@@ -208,8 +218,8 @@ class Scope(Asked):
         return groupings(self.split_at, self.own)
 
     @property
-    def slow(self) -> Measure | None:
-        return slower_than(self.slow_after_ms) if self.slow_after_ms else None
+    def guardrails(self) -> list[Measure]:
+        return [*GUARDRAILS, slower_than(self.slow_after_ms)] if self.slow_after_ms else GUARDRAILS
 
     def filters(self) -> dict[str, str | None]:
         """By the name of its field, or of its own dimension."""
@@ -244,11 +254,3 @@ class Question(Scope):
             return super().span(now)
         days = self.days or DEFAULT_DAYS
         return Span(now - timedelta(days=days), now, days)
-
-    def admits(self, turn: Turn | None) -> bool:
-        """Released, and so kept. The analysis applies `keeps` to whole columns."""
-        stored = turn_columns(turn) if turn else {}
-        return all(
-            self.keeps(name, grouping.declared.merged_arm(stored.get(grouping.fact)))
-            for name, grouping in self.dimensions.items()
-        )

@@ -41,6 +41,11 @@ class ArmSpend(NamedTuple):
     effective_users: float
     relative_variance: float  # Of its plain mean, by user, over that mean squared.
     by_day: Mapping[int, Mapping[Hashable, Spend]]  # And then by kind of work.
+    stands_for: float = 1  # In a sample, each answer stands for this many.
+
+    @property
+    def all_answers(self) -> int:
+        return round(self.answers * self.stands_for)
 
     def succeeded_on(self, days: Iterable[int]) -> Counter[Hashable]:
         by_kind: Counter[Hashable] = Counter()
@@ -67,7 +72,7 @@ class ArmCosts(NamedTuple):
     """Of one dimension's arms."""
 
     rated: Callable[[], Spending]  # Summed on first use.
-    every_answer: Spending  # Empty without a snapshot.
+    every_answer: Spending
     whole_days: range  # Of `every_answer`.
     minimum_n: int
 
@@ -198,7 +203,7 @@ def _a_month(arm: ArmSpend, days: range, strata: Sequence[_Stratum]) -> float:
         compared[one.kind] += one.ours.succeeded
     recent = arm.succeeded_on(days)
     usd = fsum(fsum(saved[kind]) / n * recent[kind] for kind, n in compared.items())
-    return usd * DAYS_IN_A_MONTH / len(days)
+    return usd * arm.stands_for * DAYS_IN_A_MONTH / len(days)
 
 
 def exact_usd(usd: float) -> float:

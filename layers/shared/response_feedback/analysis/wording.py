@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.measures import Measure
 from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
 
 Quote = Callable[[str], str]  # Marks an arm's name, which comes from the table.
@@ -38,6 +39,12 @@ def figures_phrase(
         f"{percent(ours.down_rate)} down (n={ours.n:,}) against {percent(theirs.down_rate)} "
         f"(n={theirs.n:,}){alike}, {difference_phrase(gap)}"
     )
+
+
+def level_phrase(measure: Measure, level: float, answers: str) -> str:
+    if measure.is_mean:
+        return f"{answers} have a mean {measure.words} of {percent(level)}"
+    return f"{percent(level)} of {answers} {measure.words}"
 
 
 def difference_phrase(gap: Difference) -> str:

@@ -1,7 +1,7 @@
 """Which model an id names, and which of an answer's models wrote it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 # These say only how a request gets to the model.
@@ -33,6 +33,20 @@ def without_gateway(model_id: str) -> str:
 def is_dated_form(model: str | None, of: str) -> bool:
     """As gpt-4o-2024-08-06 is of gpt-4o, and gpt-4o-mini is not."""
     return bool(model and re.fullmatch(rf"{re.escape(of)}[-@]\d{{4}}-?\d\d-?\d\d", model))
+
+
+def dated_forms(successes: Mapping[str, int]) -> dict[str, str]:
+    """For each id that only ever failed, the one dated form of it that succeeded.
+
+    An app names a failed call as it asked for it, while a response has the model's dated id.
+    Left apart, one arm would seem always to fail, and the other never.
+    """
+    forms = {
+        asked: [model for model, n in successes.items() if n and is_dated_form(model, of=asked)]
+        for asked, succeeded in successes.items()
+        if not succeeded
+    }
+    return {asked: dated[0] for asked, dated in forms.items() if len(dated) == 1}
 
 
 def are_several(model_ids: Iterable[str | None]) -> bool:

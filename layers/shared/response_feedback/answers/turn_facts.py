@@ -144,6 +144,7 @@ class Turn(NamedTuple):
                 within=("turnClass", "agent"),
                 reference=Reference.DEAREST,
                 merged=base_model,
+                ignores_case=True,
             ),
             means="With `wholeTurn`, the one that wrote the most",
         ),

@@ -9,12 +9,12 @@ from itertools import accumulate
 from math import sqrt
 from typing import NamedTuple
 
+from response_feedback.analysis.dimensions import RELEASE
 from response_feedback.analysis.statistics.movement import Excess
 from response_feedback.incidents.evidence import Cell
 from response_feedback.incidents.expected import Expected
 from response_feedback.incidents.series import (
     OVERALL,
-    RELEASE,
     TOOLS_FAILED,
     Series,
     is_watched,

@@ -5,14 +5,15 @@ from datetime import datetime
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Span
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
+from response_feedback.analysis.measures import DOWN, Measure
 from response_feedback.analysis.sql import literal
 from response_feedback.errors import TableUnavailable
-from response_feedback.incidents.drops import Screening, as_drop, clearest_first, screen
+from response_feedback.incidents.drops import Screening, screen
 from response_feedback.incidents.ending import FEW_THUMBS, has_no_data, recovery
-from response_feedback.incidents.evidence import HOUR, Evidence
-from response_feedback.incidents.horizons import FOUR_WEEKS, QUICK
-from response_feedback.incidents.models import Counted, Tracked, WatchResult
+from response_feedback.incidents.evidence import HOUR, Evidence, during
+from response_feedback.incidents.horizons import FOUR_WEEKS, QUICK, SLOW
+from response_feedback.incidents.models import Tracked, Watched, WatchedStatus, WatchResult
 from response_feedback.incidents.opening import diagnose, incident_from
 from response_feedback.incidents.partitions import LOOKS_BACK, bearing_on, leaving_out, partitions
 from response_feedback.incidents.question import WatchQuestion
@@ -21,7 +22,7 @@ from response_feedback.incidents.silence import silence_in
 from response_feedback.incidents.wording import start_of_hour
 
 MOST_FOUND_AT_ONCE, MOST_OPEN = 3, 10
-# What is no news of a series that has an open incident of each kind.
+# The kinds of drop that an open incident already covers.
 _COVERS = {"drop": ("drop", "decline", "mix"), "decline": ("decline", "mix"), "mix": ("mix",)}
 
 
@@ -40,50 +41,58 @@ class Detector:
     ) -> None:
         self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
         self._now = now = loaded.span.end - hours_ago * HOUR
-        self._thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, "down")
-        self._evidence: dict[Counted, Evidence] = {"down": self._thumbs}
-        if sample := loaded.snapshot.sample:
-            for harm, rows in sample.rows.items():
-                self._evidence[harm] = Evidence.of(loaded.engine, rows, sample.arms, now, harm)
+        self._thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, DOWN.name)
+        self._evidence = {DOWN.name: self._thumbs} | {
+            one.measure.name: Evidence.of_answers(loaded, one, question.calendar, now)
+            for one in loaded.answers.guardrails_by()
+        }
         self._silence = silence_in(self._thumbs.hours(OVERALL))
         self._screenings: dict[str, tuple[Evidence, Screening]] = {}
 
     def after(self, known: Sequence[Tracked]) -> Detection:
         incidents = [self._followed(one) if one.state == "open" else one for one in known]
-        result = self._result([one for one in incidents if one.state != "open"])
+        series = self._checked(self._thumbs, incidents)
+        guardrails = [self._watched(one, incidents) for one in self._question.guardrails]
         incidents += self._new_silence(incidents)
         for evidence in self._evidence.values():
             incidents += self._new_in(evidence, incidents)
-        return Detection(result, incidents)
-
-    def _result(self, ended: Sequence[Tracked]) -> WatchResult:
-        checked, fallen = set[Series](), []
-        for partition in partitions(self._thumbs, bearing_on(self._thumbs, ended)):
-            evidence, screening = self._screen(partition.evidence)
-            checked |= screening.checked - {TOOLS_FAILED}
-            # Within one arm's partition, any other series is only a part of itself.
-            whole = (
-                one for one in screening.fallen if partition.series in (OVERALL, one.test.series)
-            )
-            fallen += [(one, evidence) for one in whole if one.test.series != TOOLS_FAILED]
-        if self._loaded.live.is_cut_short and not (checked or ended or self._silence):
+        complete = self._loaded.completeness
+        has_news = series or incidents or any(one.status == "checked" for one in guardrails)
+        if complete.thumbs.unread and not has_news:
             raise TableUnavailable("Too few thumbs could be read in time to check them.")
-        fallen.sort(key=lambda pair: clearest_first(pair[0]))
-        drops = [as_drop(self._question, evidence, one) for one, evidence in fallen]
         ((recent, earlier),) = self._loaded.engine.rows(
             f"SELECT count(*) FILTER (is_recent), count(*) FILTER (NOT is_recent) FROM ("
             f"SELECT rated_at > {literal(self._now - QUICK.recent.older * HOUR)} AS is_recent "
             f"FROM thumbs WHERE rated_at > {literal(self._now - FOUR_WEEKS.older * HOUR)})"
         )
-        return WatchResult(
+        result = WatchResult(
             checked_at=self._now,
-            dropped=bool(drops),
-            drops=drops,
-            series=len(checked),
+            series=len(series),
             recent_thumbs=recent,
             earlier_thumbs=earlier,
-            truncated=self._loaded.live.is_cut_short,
+            guardrails=guardrails,
+            completeness=complete,
+            truncated=bool(complete.thumbs.unread),
             timezone=self._question.calendar.zone_name,
+        )
+        return Detection(result, incidents)
+
+    def _checked(self, evidence: Evidence, incidents: Sequence[Tracked]) -> set[Series]:
+        """The series that have enough to be checked."""
+        ended = bearing_on(evidence, [one for one in incidents if one.state != "open"])
+        each = (self._screen(one.evidence)[1].checked for one in partitions(evidence, ended))
+        return set().union(*each) - {TOOLS_FAILED}
+
+    def _watched(self, measure: Measure, incidents: Sequence[Tracked]) -> Watched:
+        evidence = self._evidence.get(measure.name)
+        status: WatchedStatus = "tooFew" if evidence else "notTracked"
+        if evidence and self._checked(evidence, incidents):
+            status = "checked"
+        elif self._loaded.completeness.answers.unread:
+            status = "notRead"
+        recent = evidence.figures(during(QUICK.recent)).n if evidence else 0
+        return Watched(
+            measure=measure.name, label=measure.label, status=status, recent_answers=recent
         )
 
     def _screen(self, evidence: Evidence) -> tuple[Evidence, Screening]:
@@ -99,11 +108,7 @@ class Detector:
             counted = fresh.model_copy(update={"down_rate": None})
             return incident.ended("recovered", self._now, fresh=counted)
         series, whole = incident.series.as_series(), self._evidence.get(incident.counts)
-        # Thumbs that could not be given their arms would look like an arm that was withdrawn.
-        can_see_arms = not self._loaded.live.sessions_omitted and (
-            series.dimension in self._question.dimensions
-        )
-        if whole is None or not (series == OVERALL or can_see_arms):
+        if whole is None or not self._can_follow(incident, whole):
             return incident
         evidence = leaving_out(whole, incident.baseline.left_out)
         hours = evidence.hours(series)
@@ -120,9 +125,21 @@ class Detector:
                 was_withdrawn=found.was_withdrawn,
                 usual_for_fresh=round(found.usual_rate, 4),
             )
-        if (self._silence and whole is self._thumbs) or has_no_data(hours, self._minimum_n):
+        if has_no_data(hours, self._minimum_n):
             return incident.ended("noData", self._now)
         return incident
+
+    def _can_follow(self, incident: Tracked, evidence: Evidence) -> bool:
+        """What was not read must pass neither for a recovery nor for a lack of data."""
+        complete, series = self._loaded.completeness, incident.series.as_series()
+        extent = complete.thumbs if evidence.is_of_thumbs else complete.answers
+        # Thumbs that could not be given their arms would look like an arm that was withdrawn.
+        has_arms = not (evidence.is_of_thumbs and complete.sessions_omitted)
+        can_see_it = series == OVERALL or (
+            has_arms and series.dimension in self._question.dimensions
+        )
+        needed_from = max(incident.start, evidence.moment(SLOW.recent.older))
+        return can_see_it and extent.covers(needed_from, self._now)
 
     def _new_silence(self, incidents: Sequence[Tracked]) -> Iterator[Tracked]:
         if silence := self._silence:
@@ -138,8 +155,6 @@ class Detector:
 
     def _new_in(self, evidence: Evidence, incidents: Sequence[Tracked]) -> list[Tracked]:
         """Each one found is set aside, and the rest are screened again."""
-        if self._silence and evidence is self._thumbs:
-            return []  # It would only end again, for want of data.
         known = bearing_on(evidence, incidents)
         found: list[Tracked] = []
         room = min(MOST_FOUND_AT_ONCE, MOST_OPEN - sum(one.state == "open" for one in incidents))

@@ -1,32 +1,44 @@
-"""The sums that the watch reads: of thumbs, or of a sample of all answers.
+"""The sums that the watch reads: of thumbs, or of all answers.
 
 Here a *hit* is a down thumb, or an answer that a guardrail's measure counts.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.arms import ArmColumn, Arms
+from response_feedback.analysis.load.days import local_day
+from response_feedback.analysis.load.window import Loaded
+from response_feedback.analysis.measures import DOWN
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.movement import Noise, noise_in
 from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
-from response_feedback.incidents.horizons import HORIZONS, QUICK, Period, Tallies, Tally
-from response_feedback.incidents.models import Counted, LeadingReason
+from response_feedback.incidents.horizons import (
+    HORIZONS,
+    QUICK,
+    SHORT_HORIZONS,
+    Horizon,
+    Period,
+    Tallies,
+    Tally,
+)
+from response_feedback.incidents.models import LeadingReason
 from response_feedback.incidents.series import OVERALL, TOOL_ERRORS, Series
 
 HOUR = timedelta(hours=1)
 # Whoever gives this many of a day's downs, and this part of them, is left out altogether.
 FLOOD_HITS, FLOOD_PART = 25, 1 / 3
 
-_PERIODS = list(dict.fromkeys(period for one in HORIZONS for period in (one.recent, one.usual)))
-_WEIGHED = "fsum(weight), fsum(weight * hit::int)"
+_WEIGHED = "fsum(weight), fsum(weight * hit::double)"
 
 
 class Cell(NamedTuple):
@@ -54,18 +66,18 @@ class Evidence:
     rows: str
     arms: Arms
     now: datetime
-    counts: Counted
+    counts: str
 
     @classmethod
-    def of(cls, engine: Engine, given: str, arms: Arms, now: datetime, counts: Counted) -> Self:
+    def of(cls, engine: Engine, given: str, arms: Arms, now: datetime, counts: str) -> Self:
         """`given` has `person`, `rated_at`, `day`, `hit`, `reason` and the arms' columns."""
-        columns = ", ".join(column.name for column in arms.merged.values())
+        columns = ", ".join(column.name for column in arms.columns.values())
         engine.table(
             f"watched_{counts}",
             f"""
             WITH so_far AS (FROM {given} WHERE rated_at <= {literal(now)}), daily AS (
                 SELECT person, day, least(1, {MOST_THUMBS_FROM_ONE_USER} / count(*)) AS weight,
-                    count_if(hit) AS hits, sum(hits) OVER (PARTITION BY day) AS all_hits
+                    sum(hit::double) AS hits, sum(hits) OVER (PARTITION BY day) AS all_hits
                 FROM so_far GROUP BY person, day
             )
             SELECT person, rated_at, day, hit, reason, weight, {columns},
@@ -77,6 +89,26 @@ class Evidence:
         )
         return cls(engine, f"watched_{counts}", arms, now, counts)
 
+    @classmethod
+    def of_answers(cls, loaded: Loaded, one: Counted, calendar: Calendar, now: datetime) -> Self:
+        # Before an app recorded the fact, its rate was unknown, and not 0.
+        rows = f"""(
+            SELECT * REPLACE (dense_rank() OVER (ORDER BY person)::int AS person),
+                answered_at AS rated_at, NULL AS reason, {one.harm} AS hit,
+                {local_day("answered_at", calendar, loaded.span)} AS day
+            FROM answers WHERE hit IS NOT NULL
+                AND answered_at >= (SELECT min(answered_at) FROM answers WHERE {one.is_recorded})
+        )"""
+        return cls.of(loaded.engine, rows, loaded.arms, now, one.measure.name)
+
+    @property
+    def is_of_thumbs(self) -> bool:
+        return self.counts == DOWN.name
+
+    @property
+    def horizons(self) -> tuple[Horizon, ...]:
+        return HORIZONS if self.is_of_thumbs else (*SHORT_HORIZONS, *HORIZONS)
+
     def where(self, condition: str) -> Self:
         return replace(self, rows=f"(FROM {self.rows} WHERE {condition})")
 
@@ -84,11 +116,11 @@ class Evidence:
         """As a condition that is never null."""
         if not (series.dimension and series.arm):
             return "true"
-        if series.dimension not in self.arms.merged:  # The deployer has since removed it.
+        if series.dimension not in self.arms.columns:  # The deployer has since removed it.
             return "false"
         # The commonest spelling can change while an incident is open.
         arm = self.arms.shown(series.dimension, series.arm)
-        return f"coalesce({self.arms.merged[series.dimension].holds(arm)}, false)"
+        return f"coalesce({self.arms.columns[series.dimension].holds(arm)}, false)"
 
     def moment(self, age: int) -> datetime:
         return self.now - age * HOUR
@@ -100,7 +132,8 @@ class Evidence:
     def tallies(self) -> Tallies:
         keys = ["-1", *(column.name for column in self._columns.values())]
         named = self._named | {-1: OVERALL}
-        periods = f"{values(_PERIODS)} AS periods(newer, older)"
+        used = dict.fromkeys(period for one in self.horizons for period in (one.recent, one.usual))
+        periods = f"{values(used)} AS periods(newer, older)"
         self.engine.table(
             "in_periods", f"FROM {self.rows} JOIN {periods} ON age >= newer AND age < older"
         )
@@ -153,23 +186,9 @@ class Evidence:
         )
         return Compared(n=n, users=users, down_rate=round(hits / size, 4) if n else None)
 
-    def onset(self, condition: str, halfway: float) -> datetime:
-        """The thumb from which a rate above `halfway` fits best. A user counts once."""
-        ((at,),) = self.engine.rows(f"""
-            WITH weighed AS (
-                SELECT rated_at,
-                    (hit::int - {halfway}::double) / count(*) OVER (PARTITION BY person) AS excess
-                FROM {self.rows} WHERE {condition}
-            )
-            SELECT rated_at FROM weighed
-            ORDER BY round(sum(excess) OVER (ORDER BY rated_at DESC), 9) DESC, rated_at DESC
-            LIMIT 1""")
-        found: datetime = at.replace(tzinfo=UTC)
-        return found
-
     def leading_reason(self, condition: str) -> LeadingReason | None:
         """By people, so that one user cannot choose it."""
-        downs = f"FROM {self.rows} WHERE hit AND {condition}"
+        downs = f"FROM {self.rows} WHERE hit::boolean AND {condition}"
         people = "count(DISTINCT person)"
         for reason, users, of_users in self.engine.rows(
             f"SELECT reason, {people} AS users, (SELECT {people} {downs}) {downs} "
@@ -182,7 +201,7 @@ class Evidence:
     def _columns(self) -> dict[Dimension, ArmColumn]:
         """Tool errors cannot explain themselves."""
         itself = TOOL_ERRORS.name if self.counts == "toolErrors" else None
-        return {name: column for name, column in self.arms.merged.items() if name != itself}
+        return {name: column for name, column in self.arms.columns.items() if name != itself}
 
     @property
     def _named(self) -> dict[int, Series]:

@@ -1,6 +1,6 @@
 """Which comparisons a check makes, and at what error rates. See docs/statistics.md."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import sqrt
 from typing import NamedTuple
 
@@ -38,12 +38,20 @@ class Horizon(NamedTuple):
     usual: Period
     alpha: float  # At one look. Chosen by simulation, for hourly looks all year.
 
+    @property
+    def is_short(self) -> bool:
+        return self.recent.days < 1
+
 
 FOUR_WEEKS = Period.of_days(3, 31)
 STEEP = Horizon(Period.of_days(0, 1), FOUR_WEEKS, 0.00002)
 QUICK = Horizon(Period.of_days(0, 3), FOUR_WEEKS, 0.0016)
 SLOW = Horizon(Period.of_days(0, 14), Period.of_days(42, 70), 0.0008)
 HORIZONS = STEEP, QUICK, SLOW
+# Every answer is evidence enough to show an outage within hours, even in an app's first days.
+SHORT_HORIZONS = tuple(
+    Horizon(Period(0, hours), Period(hours, FOUR_WEEKS.older), 0.0002) for hours in (1, 6)
+)
 SLOW_NEEDS_HOURS = 63 * DAY_HOURS
 NEW_FOR_HOURS = 11 * DAY_HOURS  # Until its own earlier days include every weekday.
 OVERALL_PART = 0.5  # Of the error rate. The other series share the rest by their size.
@@ -101,9 +109,11 @@ class HorizonTest(NamedTuple):
     rise: float  # In standard errors, were every thumb independent, so it overstates.
 
 
-def tests_to_run(tallies: Tallies, minimum_n: int) -> Iterator[HorizonTest]:
+def horizon_tests(
+    tallies: Tallies, minimum_n: int, horizons: Iterable[Horizon] = HORIZONS
+) -> Iterator[HorizonTest]:
     watched = [series for series in tallies.ages if is_watched(series)]
-    for horizon in HORIZONS:
+    for horizon in horizons:
         if horizon is SLOW and tallies.ages.get(OVERALL, 0) < SLOW_NEEDS_HOURS:
             continue
         usable = {}
@@ -128,7 +138,7 @@ def _test(
 
     flat = sides(None)
     strata = [(recent, usual) for recent, usual in map(sides, WEEKDAYS) if recent.n and usual.n]
-    by_weekday = (
+    by_weekday = not horizon.is_short and (
         sum(recent.n for recent, _ in strata) >= max(SAME_WEEKDAYS_FROM * flat[0].n, minimum_n)
         and sum(usual.n for _, usual in strata) >= minimum_n
     )

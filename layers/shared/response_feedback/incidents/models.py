@@ -5,15 +5,15 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.models import Compared, Difference
+from response_feedback.analysis.models import Compared
 from response_feedback.analysis.statistics.movement import Noise
 from response_feedback.incidents.series import TOOLS_FAILED, Series
 from response_feedback.model import Output
 from response_feedback.thumbs.thumb import Reason
 
-Harm = Literal["failed", "toolErrors"]
-Counted = Literal["down", Harm]
+WatchedStatus = Literal["checked", "tooFew", "notTracked", "notRead"]
 Kind = Literal["drop", "decline", "mix", "silence"]
 State = Literal["open", "recovered", "closed", "noData"]
 
@@ -24,26 +24,12 @@ class LeadingReason(Output):
     of_users: int  # Who gave a down thumb.
 
 
-class Drop(Output):
-    dimension: Dimension | None  # None: overall.
-    arm: str | None
-    is_new: bool  # And so set against the rest of the fleet's earlier weeks.
-    since: datetime
-    hours: int  # That `recent` covers.
-    difference: Difference
-    recent: Compared
-    earlier: Compared
-    leading_reason: LeadingReason | None
-    query: str
-    sentence: str = ""
-
-
 class Slice(Output):
     """The answers of one arm, those that a measure counts, or both. With neither, all answers."""
 
     dimension: Dimension | None = None
     arm: str | None = None
-    measure: Harm | None = None
+    measure: str | None = None
 
     @classmethod
     def of(cls, series: Series) -> Self:
@@ -57,7 +43,7 @@ class IncidentFields(Output):
     id: int | None = Field(default=None, description="Null until it has been recorded.")
     state: State = "open"
     kind: Kind = Field(description="decline: gradual. mix: no part got worse. silence: no thumbs.")
-    counts: Counted = Field(default="down", description="Down thumbs, or a guardrail's measure.")
+    counts: str = Field(default="down", description="Down thumbs, or a guardrail's measure.")
     start: datetime
     opened_at: datetime
     ended_at: datetime | None = None
@@ -102,20 +88,29 @@ class Tracked(IncidentFields):
 
 
 class Incident(IncidentFields):
+    headline: str
+    label: str = Field(description="The name of what it counts.")
     sentence: str
     end_sentence: str | None
     query: str = Field(description="The report that shows it.")
 
 
+class Watched(Output):
+    measure: str
+    label: str
+    status: WatchedStatus
+    recent_answers: int = Field(description="Those that it counted in the last three days.")
+
+
 class WatchResult(Output):
     checked_at: datetime
-    dropped: bool
-    drops: list[Drop]  # The clearest first.
     series: int  # That had enough thumbs to be checked.
     recent_thumbs: int
     earlier_thumbs: int
+    guardrails: list[Watched] = Field(description="What was checked besides the thumbs.")
+    completeness: Completeness
     truncated: bool = False
-    timezone: str = "UTC"  # That `since` and the sentences are in.
+    timezone: str = "UTC"  # The times and the sentences are in this.
     incidents: list[Incident] = Field(default=[], description="The newest first.")
     incidents_tracked: bool = Field(
         default=False, description="False if none could be read, so only new ones are listed."

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.dimensions import RELEASE
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal
 from response_feedback.incidents.cause import Explanation, Inquiry
@@ -23,7 +24,6 @@ from response_feedback.incidents.models import Baseline, Kind, Slice, Tracked
 from response_feedback.incidents.partitions import Partition, leaving_out, without_the_past
 from response_feedback.incidents.series import (
     OVERALL,
-    RELEASE,
     TOOLS_FAILED,
     Series,
     is_watched,
@@ -36,6 +36,7 @@ COINCIDES_FROM_SHARE, MOST_COINCIDING = 0.1, 2
 WITHDRAWN_BELOW = 0.1  # Of an arm's share.
 ERRORS_LEFT = 0.25  # The part of the extra tool errors that may remain once a tool is mended.
 WEEKDAY_SHRINKS_BY = 10
+LEAST_USUAL = 100  # Answers, for the earlier weeks to serve as the baseline of an outage.
 
 
 class Diagnosis(NamedTuple):
@@ -54,6 +55,8 @@ def diagnose(
     sudden = [one for one in fallen if one.test.horizon is not SLOW]
     horizon, fallen = (QUICK, sudden) if sudden else (SLOW, fallen)
     lead = next((one for one in fallen if one.test.series == OVERALL), fallen[0])
+    if lead.test.horizon.is_short and tallies.of(OVERALL, horizon.usual).n < LEAST_USUAL:
+        horizon = lead.test.horizon  # The app has no earlier weeks yet.
     is_steep = any(one.gap.low > STEEPER_THAN_A_DECLINE for one in sudden)
     is_told = "drop" in partition.told or ("decline" in partition.told and not is_steep)
     recent = list(evidence.cells(horizon.recent, by_hour=True))
@@ -63,9 +66,9 @@ def diagnose(
     explanation = inquiry.what_stands_out() if is_told else inquiry.explanation()
     if explanation is None:
         return None
-    test, comparison, gap = lead
+    test, rates, gap = lead
     looked_at = inquiry.since(test.series, test.horizon.recent.older - 1)
-    by_the_mix = looked_at.usual_rate - comparison.reference.rate if looked_at.size else 0
+    by_the_mix = looked_at.usual_rate - rates.reference.rate if looked_at.size else 0
     if by_the_mix > MIX_EXPLAINS * gap.value and not inquiry.any_part_got_worse:
         # A new arm that was only given the harder work has changed nothing.
         if mix_is_told or test.is_new:
@@ -129,7 +132,7 @@ def incident_from(
 
 def _cause(series: Series, explanation: Explanation, evidence: Evidence) -> Slice | None:
     arm = explanation.gathered_in or (OVERALL if series == TOOLS_FAILED else series)
-    measure = Slice.of(series).measure or (None if evidence.counts == "down" else evidence.counts)
+    measure = Slice.of(series).measure or (None if evidence.is_of_thumbs else evidence.counts)
     return Slice(**arm._asdict(), measure=measure) if arm.arm or measure else None
 
 

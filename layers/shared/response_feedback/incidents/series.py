@@ -5,7 +5,6 @@ from typing import NamedTuple
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.answers.facts import AsDimension
 
-RELEASE = "appVersion"
 MIX_ONLY = "turnClass"  # It is held equal, but not watched.
 
 

@@ -61,7 +61,7 @@ class Watch(NamedTuple):
     def _watching(self, question: WatchQuestion) -> Iterator[Callable[[int], Detector]]:
         """Gives the detector as of so many hours ago. Use each before asking for the next."""
         now = self.incidents.now()
-        with self.fleet.loader.load_sampled(question, span_before(now), now) as loaded:
+        with self.fleet.loader.load(question, span_before(now), now) as loaded:
             yield partial(Detector, question, loaded, self.fleet.minimum_n)
 
     def _read(self) -> tuple[Stored | None, Unavailable | None]:

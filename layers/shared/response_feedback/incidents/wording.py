@@ -1,16 +1,15 @@
-"""Drops and incidents in words, and the report that shows one."""
+"""Incidents in words, and the report that shows one."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from response_feedback.analysis.calendar import Calendar
-from response_feedback.analysis.guardrails import HARM
+from response_feedback.analysis.measures import measure_named
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.wording import (
     Quote,
-    figures_phrase,
     in_words,
     listed,
     percent,
@@ -18,7 +17,7 @@ from response_feedback.analysis.wording import (
     quoted,
 )
 from response_feedback.incidents.horizons import QUICK, SLOW
-from response_feedback.incidents.models import Drop, Incident, IncidentFields, LeadingReason, Slice
+from response_feedback.incidents.models import Incident, IncidentFields, LeadingReason, Slice
 from response_feedback.incidents.series import Series
 from response_feedback.jobs import GET_FLEET
 
@@ -49,16 +48,6 @@ def report_query(
     return f"{GET_FLEET.path}?{urlencode(query, safe=':')}"
 
 
-def drop_sentence(drop: Drop, zone_name: str) -> str:
-    where = _where(Slice(dimension=drop.dimension, arm=drop.arm), quoted, is_new=drop.is_new)
-    return (
-        f"Answers got worse {where}, since about {drop.since:%Y-%m-%d %H:%M} {zone_name}. "
-        f"The last {drop.hours} hours against {_THE_REST if drop.is_new else 'the weeks before'}: "
-        f"{figures_phrase(drop.recent, drop.earlier, drop.difference)}. "
-        f"{_reason_sentence(drop.leading_reason)}"
-    )
-
-
 def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Incident:
     """With its times in the question's zone."""
     calendar = question.calendar
@@ -75,6 +64,8 @@ def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Inc
     )
     return Incident(
         **{name: getattr(fields, name) for name in IncidentFields.model_fields},
+        headline=headline(fields),
+        label=measure_named(fields.counts).label,
         sentence=printable(" ".join(_opening(fields, calendar.zone_name, quote))),
         end_sentence=_ending(fields, calendar.zone_name, quote),
         query=query,
@@ -86,7 +77,10 @@ def headline(fields: IncidentFields) -> str:
     if fields.kind == "silence":
         return "Thumbs have stopped"
     if fields.counts != "down":
-        return f"More answers {HARM[fields.counts]}"
+        measure = measure_named(fields.counts)
+        if measure.is_mean:
+            return f"The mean {measure.words} got worse"
+        return f"{'More' if measure.worse == 'higher' else 'Fewer'} answers {measure.words}"
     return "Answers are slowly getting worse" if fields.kind == "decline" else "Answers got worse"
 
 
@@ -145,9 +139,8 @@ def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
         return f"Recovered by {at}: thumbs are arriving again (n={fields.fresh.n:,})."
     fresh = _figure(fields, fields.fresh)
     if not fields.was_withdrawn:
-        usual = (
-            f"{percent(fields.usual_for_fresh)} for those weekdays (n={fields.usual.n:,} in all)"
-        )
+        level = percent(measure_named(fields.counts).level(fields.usual_for_fresh))
+        usual = f"{level} for those weekdays (n={fields.usual.n:,} in all)"
         return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
     gone = f"{_name(fields.series, quote)} was withdrawn"
     gone = "tool errors have fallen back" if fields.series.measure else gone
@@ -155,8 +148,15 @@ def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
 
 
 def _figure(fields: IncidentFields, side: Compared, *, is_second: bool = False) -> str:
-    rate = "not tracked" if side.down_rate is None else percent(side.down_rate)
-    of = "" if is_second else " down" if fields.counts == "down" else " of answers"
+    measure = measure_named(fields.counts)
+    rate = "not tracked" if side.down_rate is None else percent(measure.level(side.down_rate))
+    of = (
+        ""
+        if is_second or measure.is_mean
+        else " down"
+        if fields.counts == "down"
+        else " of answers"
+    )
     return f"{rate}{of} (n={side.n:,})"
 
 

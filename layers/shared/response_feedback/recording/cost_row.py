@@ -9,7 +9,6 @@ from response_feedback.answers.marks import Mark
 from response_feedback.answers.model_ids import are_several, is_dated_form, main_writer
 from response_feedback.answers.turn_facts import UNFINISHED, TurnClass
 from response_feedback.recording.inputs import Facts, Message
-from response_feedback.table import keys
 
 # How each count adds up. Only some calls are meant to have the last three.
 _TOKEN_SUMS = {
@@ -69,8 +68,6 @@ def cost_row(
         "wrote": wrote,
         "rollouts": {mark.name: mark.code for mark in marks} or None,
     }
-    if on_trial := [(mark.name, mark.run) for mark in marks if mark.arm != "kept"]:
-        row[keys.BY_TIME.partition] = keys.marked_partition(message.user_id, on_trial)
     if calls is not None:
         recorded["calls"] = len(calls)
         recorded["severalModels"] = are_several(call.model for call in calls) or None

@@ -56,9 +56,12 @@ class AnswerRow:
             "timestamp": values.spelt(self._at),
             "ttl": int((self._at + RETENTION).timestamp()),
         }
-        if keys.BY_TIME.partition in row:
-            once[keys.BY_TIME.sort] = values.spelt(self._at)
-        return _assignments(_in_session(self._message) | row, once)
+        # Every write moves the row in the index, so that readers of what is new see the change.
+        by_time = {
+            keys.BY_TIME.partition: keys.answer_partition(self._message.session_id),
+            keys.BY_TIME.sort: values.spelt(self._table.now()),
+        }
+        return _assignments(_in_session(self._message) | by_time | row, once)
 
 
 def mark_deleted(table: Table, session: OwnedSession) -> None:

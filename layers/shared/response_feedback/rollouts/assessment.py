@@ -20,6 +20,7 @@ Wait = Literal[
     "wrongSplit",
     "tooFewAnswers",
     "firstWeek",
+    "notRead",
     "snapshot",
     "thumbs",
 ]
@@ -34,7 +35,7 @@ ENDS_AS: dict[Assessment, State] = {
 
 
 def assess(run: Run, check: Check | None, now: datetime) -> Assessment:
-    """Of a run that is open."""
+    """The run must be open."""
     is_out_of_time = now >= run.ends_by
     if run.state == "paused":
         return "timeUp" if is_out_of_time else "paused"
@@ -50,6 +51,8 @@ def assess(run: Run, check: Check | None, now: datetime) -> Assessment:
     if check.decision.decision == "rollBack":
         return "worse"
     progress = _in_stage(run, check.stage, now) or _after_stage(run, check, now)
+    if progress in ("noAnswers", "tooFewAnswers") and check.stage and check.answers_unread:
+        progress = "notRead"  # They may be among those that were not read.
     return "timeUp" if is_out_of_time and progress != "noWorse" else progress
 
 
@@ -76,9 +79,9 @@ def _after_stage(run: Run, check: Check, now: datetime) -> Assessment:
     obstacle = check.decision.obstacle
     if obstacle and obstacle.code in ("unknownArm", "filter") and now - run.started_at >= DAY:
         return "noAnswers"
-    if check.decision.decision != "keep":
+    is_unread = bool(obstacle and obstacle.code == "notRead")
+    if check.decision.decision != "keep" and not is_unread:
         return "thumbs"
     if run.ran_for(now) < A_WHOLE_WEEK:
         return "firstWeek"
-    # Guardrails that are set up, but cannot be counted just now, are worth waiting for.
-    return "snapshot" if run.terms.follows and "snapshot" in warned else "noWorse"
+    return "snapshot" if is_unread else "noWorse"

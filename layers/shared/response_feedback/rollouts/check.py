@@ -1,26 +1,23 @@
 """What a step finds out: the decision, the recent guardrails, and the stage's traffic."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
 from response_feedback.analysis.guardrails import Guardrail
-from response_feedback.analysis.load.loader import Loaded
-from response_feedback.analysis.load.traffic import AllAnswers, rows_for
+from response_feedback.analysis.load.totals import OF_ANSWERS
+from response_feedback.analysis.load.window import Loaded, window_on
 from response_feedback.analysis.statistics.intervals import ALPHA
 from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.traffic import split_of
 from response_feedback.model import Output
 from response_feedback.rollouts.run import Run
-
-SumAnswers = Callable[[DecisionQuestion, Span], AllAnswers]
 
 # Two good weeks would hide a new failure. At a small share, even a good day does so for hours.
 RECENT_HOURS = (24, 6)
@@ -51,84 +48,69 @@ class Check(Output):
     decision: Decision
     recent: list[Recent]
     stage: StageTraffic | None
-    unread: str | None  # Why the thumbs are not whole.
+    unread: str | None  # Why the step must not act on the thumbs.
+
+    @property
+    def answers_unread(self) -> str | None:
+        complete = self.decision.completeness
+        return complete.answers.unread if complete else None
 
 
 def check_of(
-    run: Run,
-    question: DecisionQuestion,
-    loaded: Loaded,
-    summed: SumAnswers | None,
-    now: datetime,
-    minimum_n: int,
+    run: Run, question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int
 ) -> Check:
-    decision, traffic = decide(question, loaded, now, minimum_n), loaded.snapshot.traffic
-    stage = _of_stage(run, question, loaded, traffic) if traffic and question.marked else None
-    # Last, because their sums take the place of the whole run's.
-    recent = list(_recent(run, question, loaded, summed, decision, now)) if summed else []
+    decision = decide(question, loaded, now, minimum_n)
     return Check(
         at=now,
         run=run.run,
         version=run.version,
         decision=decision,
-        recent=recent,
-        stage=stage,
+        recent=list(_recent(run, question, loaded, decision, now)),
+        stage=_of_stage(run, loaded) if question.marked else None,
         unread=_unread(question, loaded),
     )
 
 
 def _recent(
-    run: Run,
-    question: DecisionQuestion,
-    loaded: Loaded,
-    summed: SumAnswers,
-    decision: Decision,
-    now: datetime,
+    run: Run, question: DecisionQuestion, loaded: Loaded, decision: Decision, now: datetime
 ) -> Iterator[Recent]:
     for hours in RECENT_HOURS:
         span, name = question.calendar.span(now - timedelta(hours=hours), now), question.dimension
         if span.start <= loaded.span.start:
             continue
-        traffic = summed(question, span)
-        alone = loaded._replace(span=span, snapshot=loaded.snapshot._replace(traffic=traffic))
-        ours, theirs = (traffic.arms.shown(name, a) for a in (decision.candidate, decision.control))
         # Each new stretch is a fresh chance of a false alarm, so they all share one error rate.
         alpha = ALPHA / len(RECENT_HOURS) * hours / (24 * run.terms.max_days)
-        guarded = Guardrails(question, alone, name).of(ours, theirs, alpha)
-        yield Recent(hours=hours, guardrails=guarded.guardrails)
+        with window_on(loaded.relation, question, span) as alone:
+            candidate = alone.arms.shown(name, decision.candidate)
+            control = alone.arms.shown(name, decision.control)
+            guardrails = Guardrails(question, alone, name).of(candidate, control, alpha)
+        yield Recent(hours=hours, guardrails=guardrails)
 
 
-def _of_stage(
-    run: Run, question: DecisionQuestion, loaded: Loaded, traffic: AllAnswers
-) -> StageTraffic:
-    arm, version = (traffic.arms.merged[one.name] for one in (MARKED_ARM, STAGE))
+def _of_stage(run: Run, loaded: Loaded) -> StageTraffic:
+    side, version = (loaded.arms.columns[one.name] for one in (MARKED_ARM, STAGE))
     in_stage = " OR ".join(version.holds(str(number)) for number in run.versions_of_stage)
-    by_user = rows_for(question, traffic, "by_user", MARKED_ARM.name, STAGE.name)
-    rows, arms = (
-        f"FROM ({by_user}) WHERE {in_stage}",
-        [arm.holds("candidate"), arm.holds("control")],
-    )
-    ours, theirs = (
-        ArmTraffic(answers=answers or 0, users=users)
-        for holds in arms
-        for answers, users in loaded.engine.rows(
-            f"SELECT sum(answers), count(DISTINCT rater) FROM ({rows}) WHERE {holds}"
+    # The sides are sampled alike in these rows, so they split as all the answers do.
+    rows = f"(FROM {loaded.answers.of(STAGE.name)} WHERE {in_stage})"
+    sides = side.holds("candidate"), side.holds("control")
+    candidate, control = (
+        ArmTraffic(answers=answers or 0, users=round(users * (answers or 0) / max(sampled, 1)))
+        for holds in sides
+        for answers, sampled, users in loaded.engine.rows(
+            f"SELECT (SELECT sum(answers) FROM totals WHERE {OF_ANSWERS} AND ({in_stage}) "
+            f"AND {holds}), count(*), count(DISTINCT person) FROM {rows} WHERE {holds}"
         )
     )
-    planned = run.terms.stages[run.stage - 1]
-    wrong = next(
-        sample_ratio_mismatch(split_of(loaded.engine, rows, *arms), planned, "answers"), None
-    )
+    split, planned = split_of(loaded.engine, rows, *sides), run.terms.stages[run.stage - 1]
+    wrong = next(sample_ratio_mismatch(split, planned, "answers"), None)
     return StageTraffic(
-        candidate=ours, control=theirs, wrong_split=wrong.sentence if wrong else None
+        candidate=candidate, control=control, wrong_split=wrong.sentence if wrong else None
     )
 
 
 def _unread(question: DecisionQuestion, loaded: Loaded) -> str | None:
-    if loaded.live.is_cut_short:
-        return "Not every thumb could be read."
-    state = loaded.snapshot.state
-    # Where we assign the arms, the index stands in for all that the snapshot would have given.
-    if state and state.status in ("damaged", "unavailable") and not question.marked:
-        return state.detail
-    return None
+    """Says what kept the step from judging the thumbs, or broke the way to a host's answers."""
+    complete = loaded.completeness
+    is_broken = complete.snapshot and complete.snapshot.status in ("damaged", "unavailable")
+    needs_snapshot = is_broken and not question.marked
+    return complete.thumbs.unread or (complete.answers.unread if needs_snapshot else None)

@@ -38,7 +38,7 @@ class Rollout(Output):
     recent: list[Recent]
     stage_traffic: StageTraffic | None
     saved: Saved | None = Field(
-        description="If it is kept, and there is a snapshot. It is the trial's saving for one "
+        description="If it is kept, and its answers can be read. It is the trial's saving for one "
         "answer, times the last year's answers that carry the mark. Null if the trial "
         "showed no clear saving."
     )

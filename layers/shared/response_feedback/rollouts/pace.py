@@ -6,7 +6,7 @@ from typing import NamedTuple
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.pairs import Pair, compare
 
@@ -50,7 +50,7 @@ class Pace(NamedTuple):
 
 def pace_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least: int) -> Pace | None:
     """None if either half has under `least` thumbs."""
-    where, column = "true", loaded.arms.merged[question.dimension]
+    where, column = "true", loaded.arms.columns[question.dimension]
     arms = arms_of(question, loaded)
     if set(arms) & column.codes.keys():  # Arms that exist show how much of the traffic takes part.
         where = f"({' OR '.join(map(column.holds, arms))})"

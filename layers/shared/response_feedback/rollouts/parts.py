@@ -1,12 +1,17 @@
 """What both the step and a person's requests work with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple
 
+from response_feedback.analysis.calendar import DAY, Calendar
 from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.relation import Relation
 from response_feedback.messages.topic import Send
+from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import window_start
 from response_feedback.settings import Settings
 
 
@@ -16,3 +21,9 @@ class Parts(NamedTuple):
     settings: Settings
     send: Send | None  # With none, messages wait for a step that has one.
     now: Callable[[], datetime]
+
+    def read(self, runs: Sequence[Run], now: datetime) -> AbstractContextManager[Relation]:
+        """Reads all that the questions of those runs need."""
+        start = min(window_start(run, now) for run in runs)
+        marked = [(run.name, run.run) for run in runs if not run.terms.follows]
+        return self.loader.read(Calendar().span(start, now + DAY), now, start, marked)

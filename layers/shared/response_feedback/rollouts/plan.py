@@ -49,7 +49,13 @@ class Plan(Output):
 
 
 def plan_for(
-    terms: Terms, pace: Pace | None, fit_days: int | None, now: datetime, minimum_n: int
+    terms: Terms,
+    pace: Pace | None,
+    fit_days: int | None,
+    now: datetime,
+    minimum_n: int,
+    *,
+    is_unread: bool = False,
 ) -> Plan:
     """Its days count from the first that is judged, which for followed arms can be long ago."""
     allowed = terms.max_days + ((now - terms.follows.since).days if terms.follows else 0)
@@ -74,7 +80,7 @@ def plan_for(
         how = "cannot" if least > allowed else "is unlikely to"
         sentence = f"It {how} be kept within its {allowed} days, and would end undecided."
         warnings = [PlanWarning(code="tooSlow", sentence=sentence)]
-    sentence = " ".join(_sentences(plan, terms, stages, least))
+    sentence = " ".join(_sentences(plan, terms, stages, least, is_unread=is_unread))
     return plan.model_copy(update={"sentence": sentence, "warnings": warnings})
 
 
@@ -104,9 +110,12 @@ def _basis(pace: Pace) -> Basis:
     )
 
 
-def _sentences(plan: Plan, terms: Terms, stages: Sequence[float], least: int) -> Iterator[str]:
+def _sentences(
+    plan: Plan, terms: Terms, stages: Sequence[float], least: int, *, is_unread: bool
+) -> Iterator[str]:
     if not (basis := plan.basis):
-        yield "The last four weeks have too few thumbs to say how long it needs."
+        lack = "could not be read, so we cannot" if is_unread else "are too few to"
+        yield f"The last four weeks' thumbs {lack} say how long it needs."
         yield f"It takes at least {least} days to be kept."
         return
     needs = f"about {plan.days} days" if plan.days else "over a year"

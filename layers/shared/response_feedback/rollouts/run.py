@@ -36,6 +36,7 @@ class Terms(Output):
     hold_hours: float
     max_days: int
     advise: bool
+    thumbs_only: bool = False
     follows: Followed | None
 
 

@@ -4,15 +4,12 @@ from datetime import datetime
 
 from pydantic import Field
 
+from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.arms import Arms, fact_columns
-from response_feedback.analysis.load.names import commonest_spellings
-from response_feedback.analysis.measures import SUCCEEDED
+from response_feedback.analysis.load.totals import PRICED, UNPRICED
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Saving
-from response_feedback.analysis.sql import between
 from response_feedback.model import Output
-from response_feedback.snapshot.columns import ANSWER, TABLE
 
 
 class Saved(Output):
@@ -25,25 +22,15 @@ class Saved(Output):
     as_of: datetime
 
 
-def saved_by(
-    question: DecisionQuestion, saving: Saving, engine: Engine, as_of: datetime
-) -> Saved | None:
-    """None if the snapshot has none of its answers."""
-    window, name = between("answered_at", question.span(as_of).start, as_of), question.dimension
-    engine.table(
-        "given",
-        f"SELECT {', '.join(fact_columns(question).values())}, true AS joined, count(*) AS answers "
-        f"FROM {TABLE} WHERE kind = '{ANSWER}' AND {SUCCEEDED} AND {window} GROUP BY ALL",
-    )
-    names = commonest_spellings(engine, question.dimensions, "FROM given", size="answers")
-    arms = Arms(engine, question, "FROM given", names)
-    candidate = arms.shown(name, question.arms_among(arms.merged[name].codes)[0])
+def saved_by(question: DecisionQuestion, saving: Saving, loaded: Loaded) -> Saved | None:
+    """Returns None if the window has none of the candidate's answers."""
+    candidate, _ = arms_of(question, loaded)
     its_arms = [candidate, "kept"] if question.marked else [candidate]
-    ((answers,),) = engine.rows(
-        f"SELECT sum(answers) FROM ({arms.added_to(f'FROM given WHERE {arms.filters()}')}) "
-        f"WHERE {' OR '.join(map(arms.merged[name].holds, its_arms))}"
+    is_its = " OR ".join(map(loaded.arms.columns[question.dimension].holds, its_arms))
+    ((answers,),) = loaded.engine.rows(
+        f"SELECT sum(succeeded) FROM totals WHERE part IN ({PRICED}, {UNPRICED}) AND ({is_its})"
     )
-    if not answers:
+    if not (answers and (as_of := loaded.completeness.answers.until)):
         return None
     usd, low, high = (
         round(each * answers, 2) for each in (saving.per_answer_usd, saving.low, saving.high)

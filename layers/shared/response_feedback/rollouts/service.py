@@ -3,14 +3,13 @@
 import secrets
 from collections.abc import Iterator, Sequence
 
-import duckdb
-
 from response_feedback.analysis.decision.cautions import of_question
 from response_feedback.analysis.decision.decide import arms_of
+from response_feedback.analysis.load.window import window_on
 from response_feedback.answers.marks import rollout_name
 from response_feedback.deadline import deadline
-from response_feedback.errors import Conflict, FeedbackError, SnapshotMissing
-from response_feedback.observability import cause_of, degraded, logger
+from response_feedback.errors import Conflict, FeedbackError
+from response_feedback.observability import degraded, logger
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
@@ -31,8 +30,8 @@ _NOBODY_TOLD = PlanWarning(
 )
 _NO_SNAPSHOT = PlanWarning(
     code="noSnapshot",
-    sentence="A split that we do not make gets guardrails only from a snapshot, and none is set "
-    "here. Without one, failing answers go unseen. Deploy with allAnswers.",
+    sentence="Only a snapshot can find a host's answers, and none is set here. Until they are "
+    "read it is not kept, unless you give thumbsOnly. Do not deploy with allAnswers=false.",
 )
 _BESIDE_HOST = PlanWarning(
     code="besideHost",
@@ -117,14 +116,15 @@ class Rollouts:
     def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
         now, minimum_n = self._parts.now(), self._parts.settings.feedback_arm_minimum_n
         question = question_on(terms, now - LOOKS_BACK, self._parts.settings)
-        with self._parts.loader.load(question, question.span(now), now) as loaded:
+        with self._parts.loader.load(question, question.span(now), now, thumbs_only=True) as loaded:
+            unread = loaded.completeness.thumbs.unread
             pace = pace_of(question, loaded, now, minimum_n)
             unmatched = [
                 PlanWarning(code=one.code, sentence=one.sentence)
                 for one in of_question(question, arms_of(question, loaded), loaded)
                 if one.code == "filter" or (one.code == "unknownArm" and terms.follows)
             ]
-        plan = plan_for(terms, pace, fit_days, now, minimum_n)
+        plan = plan_for(terms, pace, fit_days, now, minimum_n, is_unread=bool(unread))
         warnings = [*unmatched, *plan.warnings, *self._of_setup(terms)]
         return plan.model_copy(update={"warnings": warnings})
 
@@ -132,7 +132,9 @@ class Rollouts:
         settings, store = self._parts.settings, self._parts.store
         if not (self._parts.send or (store.exists and store.everything().step_has_topic)):
             yield _NOBODY_TOLD
-        if terms.follows and not settings.snapshot_url:
+        if terms.follows and not (
+            settings.snapshot_url or settings.jwt_issuer or terms.thumbs_only
+        ):
             yield _NO_SNAPSHOT
         if settings.host_api_url and not terms.follows:
             yield _BESIDE_HOST
@@ -140,7 +142,7 @@ class Rollouts:
     def _savings(
         self, checked: Sequence[tuple[Run, Check | None]], warnings: list[str]
     ) -> dict[str, Saved]:
-        """By name. If the snapshot fails, that goes into `warnings`, and the rest still shows."""
+        """They are by name. What cannot be read goes into `warnings`, and the rest still shows."""
         kept = [
             (run, saving)
             for run, check in checked
@@ -150,15 +152,21 @@ class Rollouts:
         saved: dict[str, Saved] = {}
         if not kept:
             return saved
+        now, unknown = self._parts.now(), []
         try:
-            with deadline(self._seconds_for_savings), self._parts.loader.swept() as (engine, as_of):
-                for run, saving in (one for one in kept if one[0].judged_from < as_of):
-                    question = question_of(run, self._parts.settings, self._parts.now())
-                    if found := saved_by(question, saving, engine, as_of):
-                        saved[run.name] = found
-        except SnapshotMissing:
-            pass
-        except (FeedbackError, duckdb.Error) as error:
-            degraded("what kept rollouts have saved", cause := cause_of(error))
-            warnings.append(f"What was saved so far is not known. {cause}")
+            with (
+                deadline(self._seconds_for_savings),
+                self._parts.read([run for run, _ in kept], now) as relation,
+            ):
+                for run, saving in kept:
+                    question = question_of(run, self._parts.settings, now)
+                    with window_on(relation, question, question.span(now)) as loaded:
+                        if unread := loaded.completeness.answers.unread:
+                            unknown.append(unread)
+                        elif found := saved_by(question, saving, loaded):
+                            saved[run.name] = found
+        except FeedbackError as error:
+            degraded("what kept rollouts have saved", error.detail)
+            unknown.append(error.detail)
+        warnings += [f"What was saved so far is not known. {cause}" for cause in unknown[:1]]
         return saved

@@ -17,7 +17,7 @@ from response_feedback.state.assignment import State
 Action = Literal["pause", "resume", "advance", "keep", "roll-back"]
 
 MOST_CHANGES = 200  # The history is stored in the run's row.
-_NEEDS_A_PERSON = ("wrongSplit", "noAnswers")
+_NEEDS_A_PERSON = ("wrongSplit", "noAnswers", "snapshot")
 _LEADS_TO: dict[Action, State] = {
     "pause": "paused",
     "resume": "running",

@@ -1,10 +1,14 @@
 """Take one step for every rollout: read, judge, write conditionally, and send."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
+from functools import cache
 
 from pydantic import Field
 
+from response_feedback.analysis.load.relation import Relation
+from response_feedback.analysis.load.window import window_on
 from response_feedback.errors import Conflict
 from response_feedback.model import Output
 from response_feedback.observability import cause_of
@@ -35,27 +39,25 @@ class Stepper:
         self._parts = parts
 
     def take(self, found: Everything) -> Step:
-        step = Step(problems=list(found.unreadable))
-        for stored in found.runs:
-            try:
-                stored = self._step(stored, step)
-            except Exception as error:  # noqa: BLE001 - One rollout must not hold up the others.
-                step.problems.append(f"{stored.run.name}: {cause_of(error)}")
-            run = stored.run
-            is_recent = self._parts.now() - run.history[-1].at <= ALARM_LASTS
-            if run.terms.follows and run.state == "rolledBack" and is_recent:
-                step.failed_rollouts.append(run.name)
-            try:
-                if tell(self._parts, stored):
-                    step.sent.append(run.name)
-            except Exception as error:  # noqa: BLE001
-                step.problems.append(f"{run.name}: {cause_of(error)}")
+        step, now = Step(problems=list(found.unreadable)), self._parts.now()
+        running = [stored.run for stored in found.runs if stored.run.state == "running"]
+        with ExitStack() as reading:
+            # One read serves every run, and none is made if nothing is running.
+            relation = cache(lambda: reading.enter_context(self._parts.read(running, now)))
+            for stored in found.runs:
+                try:
+                    stored = self._step(stored, relation, now, step)
+                except Exception as error:  # noqa: BLE001 - One must not hold up the others.
+                    step.problems.append(f"{stored.run.name}: {cause_of(error)}")
+                self._tell(stored, step)
         return step
 
-    def _step(self, stored: Stored, step: Step) -> Stored:
-        run, now = stored.run, self._parts.now()
+    def _step(
+        self, stored: Stored, relation: Callable[[], Relation], now: datetime, step: Step
+    ) -> Stored:
+        run = stored.run
         if run.state == "running":
-            check: Check | None = self._check(run, now, step)
+            check: Check | None = self._check(run, relation(), now, step)
         elif run.state == "paused" and now >= run.ends_by:
             check = self._parts.store.check_on(run)
         else:
@@ -66,16 +68,25 @@ class Stepper:
             step.changed.append(run.name)
         return stored
 
-    def _check(self, run: Run, now: datetime, step: Step) -> Check:
-        question = question_of(run, self._parts.settings, now)
-        with self._parts.loader.load_run(question, question.marked, now) as (loaded, answers):
-            summed, minimum_n = (
-                answers and answers.summed,
-                self._parts.settings.feedback_arm_minimum_n,
-            )
-            check = check_of(run, question, loaded, summed, now, minimum_n)
+    def _check(self, run: Run, relation: Relation, now: datetime, step: Step) -> Check:
+        settings = self._parts.settings
+        question = question_of(run, settings, now)
+        with window_on(relation, question, question.span(now)) as loaded:
+            check = check_of(run, question, loaded, now, settings.feedback_arm_minimum_n)
         self._parts.store.put_check(run.name, check)
         step.checked.append(run.name)
-        if check.unread:
-            step.problems.append(f"{run.name}: {check.unread}")
+        # A host's answers are often unread for want of a sweep, which is no fault of the step's.
+        if unread := check.unread or (check.answers_unread if question.marked else None):
+            step.problems.append(f"{run.name}: {unread}")
         return check
+
+    def _tell(self, stored: Stored, step: Step) -> None:
+        run = stored.run
+        is_recent = self._parts.now() - run.history[-1].at <= ALARM_LASTS
+        if run.terms.follows and run.state == "rolledBack" and is_recent:
+            step.failed_rollouts.append(run.name)
+        try:
+            if tell(self._parts, stored):
+                step.sent.append(run.name)
+        except Exception as error:  # noqa: BLE001
+            step.problems.append(f"{run.name}: {cause_of(error)}")

@@ -61,6 +61,9 @@ class AskedTerms(Scope):
         description="After this, it ends undecided, on control (default: 60).",
     )
     advise: bool = Field(default=False, description="Only tell, and change nothing.")
+    thumbs_only: bool = Field(
+        default=False, description="Let thumbs keep it even if the other answers cannot be read."
+    )
 
     dimension: str | None = Field(
         default=None, description="To follow arms that something else assigns: what holds them."
@@ -115,6 +118,7 @@ class AskedTerms(Scope):
             hold_hours=(USUAL_HOLD if self.hold is None else self.hold) / timedelta(hours=1),
             max_days=self.max_days,
             advise=self.advise,
+            thumbs_only=self.thumbs_only,
             follows=self._followed(now),
         )
         question_on(terms, now, settings)  # What the decision would refuse is refused now.
@@ -157,14 +161,15 @@ def _refuse_text(field: str, arm: str, *, is_agent: bool) -> None:
 def question_on(
     terms: Terms, start: datetime, settings: Settings, name_and_run: tuple[str, int] = ("", 0)
 ) -> DecisionQuestion:
-    """With no run, no answer has its mark."""
+    """Pass no run when planning: the question then matches no answers."""
     asked = {**terms.filters, "from": start.isoformat()}
-    # Set as fields, because an own dimension that was added since could have one of their names.
+    # These were checked when the terms were fixed, and are not text.
     fields: dict[str, object] = {
         "margin": terms.margin_points,
         "guard_margin": terms.guard_margin_points,
         "slow_after_ms": terms.slow_after_ms,
         "time_zone": terms.time_zone,
+        "thumbs_only": terms.thumbs_only,
     }
     if follows := terms.follows:
         asked |= follows.model_dump(include={"dimension", "control", "candidate"})
@@ -175,7 +180,10 @@ def question_on(
     return validated(kind.deployed_with(settings), **asked).model_copy(update=fields)
 
 
-def question_of(run: Run, settings: Settings, now: datetime) -> DecisionQuestion:
+def window_start(run: Run, now: datetime) -> datetime:
     # One that is kept, or that only advises, can outlive the longest window.
-    start = max(run.judged_from, now - LONGEST_RUN)
-    return question_on(run.terms, start, settings, (run.name, run.run))
+    return max(run.judged_from, now - LONGEST_RUN)
+
+
+def question_of(run: Run, settings: Settings, now: datetime) -> DecisionQuestion:
+    return question_on(run.terms, window_start(run, now), settings, (run.name, run.run))

@@ -36,6 +36,7 @@ _HEADLINES: dict[Assessment, str] = {
     "timeUp": "has run out of time",
     "wrongSplit": "is held by a wrong split",
     "noAnswers": "has had no answers",
+    "snapshot": "cannot be kept until its answers can be read",
 }
 _ASSESSMENTS: dict[Assessment, str] = {
     **dict.fromkeys(_ROLLING_BACK, "It should be rolled back."),
@@ -52,7 +53,9 @@ _ASSESSMENTS: dict[Assessment, str] = {
     "tooFewAnswers": f"Each side needs {LEAST_ANSWERS} answers from {LEAST_USERS} users "
     "in this stage.",
     "firstWeek": "The thumbs say keep. It is kept once it has run for seven days.",
-    "snapshot": "The thumbs say keep, but its guardrails wait for a usable snapshot.",
+    "notRead": "It stays at this stage, because not all of its answers could be read.",
+    "snapshot": "The thumbs say keep, but not all of its answers could be read. "
+    "Its guardrails wait for a usable snapshot.",
     "thumbs": "It waits for the thumbs to decide.",
 }
 
@@ -106,6 +109,8 @@ def message_without_change(run: Run, check: Check | None, assessment: Assessment
     headline = f"{run.name} {_HEADLINES[assessment]}"
     if assessment == "noAnswers":
         return _message(headline, [f"{headline}.", assessment_sentence(run, assessment)])
+    if assessment == "snapshot" and check:
+        return _message(headline, [f"{headline}.", grounds(check.decision)])
     opening = [f"{headline}.", "It only advises, so nothing has changed."]
     if assessment == "wrongSplit" and check:
         warned = (one.sentence for one in check.decision.warnings if one.code == "split")

@@ -1,11 +1,10 @@
 """How far the sweep of a segment has come. The Scan's position names a user, so it is encrypted."""
 
-from base64 import urlsafe_b64encode
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import InvalidToken
 from pydantic import TypeAdapter, ValidationError
 
 from response_feedback.snapshot.checksum import Checksum
@@ -38,16 +37,14 @@ _BOOKMARK = TypeAdapter(Bookmark)
 
 
 def save_bookmark(store: Store, key: Key, bookmark: Bookmark) -> None:
-    store.write(BOOKMARK_FILE, _cipher(key).encrypt(_BOOKMARK.dump_json(bookmark)))
+    store.write(BOOKMARK_FILE, key.cipher("bookmark").encrypt(_BOOKMARK.dump_json(bookmark)))
 
 
 def read_bookmark(store: Store, key: Key) -> Bookmark | None:
     """None also if it is unreadable, as one from another key or an earlier release is."""
     try:
-        return _BOOKMARK.validate_json(_cipher(key).decrypt(store.read(BOOKMARK_FILE) or b""))
+        return _BOOKMARK.validate_json(
+            key.cipher("bookmark").decrypt(store.read(BOOKMARK_FILE) or b"")
+        )
     except (InvalidToken, ValidationError):
         return None
-
-
-def _cipher(key: Key) -> Fernet:
-    return Fernet(urlsafe_b64encode(key.digest("bookmark")))

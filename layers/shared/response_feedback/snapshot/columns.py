@@ -1,5 +1,6 @@
 """The columns of the snapshot's files. Those of the turn follow from its declared facts."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ def _merged_column(fact: NamedFact, declared: AsDimension) -> str:
 
 
 _DIMENSIONS = [(fact, fact.dimension) for fact in FACTS if fact.dimension]
-# For people's own queries, and for version 0.2. The analysis works arms out from the facts.
+# These are for people's own queries. The analysis works arms out from the facts.
 DERIVED_ARMS = [
     (column, FACTS.index(fact), rule)
     for fact, one in _DIMENSIONS
@@ -68,6 +69,11 @@ COLUMNS = (
     Column("retry_message_text_id", "string"),
 )
 
+NO_ROWS = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in COLUMNS)} WHERE false"
+# The columns that tell whether two rows are versions of one thumb, or of one recorded answer.
+ONE_THUMB_PER = ("rater", "session_id", "message_id", "message_text_id")
+ONE_ANSWER_PER = (*ONE_THUMB_PER, "answered_at")
+
 # For the reference, where a name leaves something unsaid.
 MEANINGS = {
     "kind": "`answer`; `sideCall`, in no turn; or `thumb`, with no turn or a turn's second. "
@@ -83,6 +89,11 @@ MEANINGS = {
     "message_text_id": "In place of `message_id`, if that is text",
     "model_merged": "Without a gateway's prefix, Bedrock's region or an ARN",
 }
+
+
+def same_in(first: str, second: str, columns: Sequence[str]) -> str:
+    """A join's condition. A row has only one of the two message ids, so nulls must match."""
+    return " AND ".join(f"{first}.{name} IS NOT DISTINCT FROM {second}.{name}" for name in columns)
 
 
 def rows_in(json_lines: str) -> str:

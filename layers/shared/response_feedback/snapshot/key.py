@@ -2,7 +2,10 @@
 
 import hmac
 import secrets
+from base64 import urlsafe_b64encode
 from typing import Self
+
+from cryptography.fernet import Fernet
 
 from response_feedback.snapshot.store import Store
 
@@ -31,6 +34,9 @@ class Key:
         """A signed 64-bit number, which is quick to group by in both engines."""
         digest = self.digest("pseudonym", name.encode())
         return str(int.from_bytes(digest[:8], signed=True))
+
+    def cipher(self, purpose: str) -> Fernet:
+        return Fernet(urlsafe_b64encode(self.digest(purpose)))
 
     def digest(self, purpose: str, data: bytes = b"") -> bytes:
         """An HMAC. One made for one purpose says nothing about another's."""

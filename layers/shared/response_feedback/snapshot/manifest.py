@@ -16,6 +16,8 @@ RESULTS_FOLDER = "athena-results"
 SEGMENTS = 96
 REFRESHED_EVERY = timedelta(days=1)
 STALE_AFTER = timedelta(hours=36)
+# A thumb's time is taken before its write lands, and a Scan can lag behind that.
+SCAN_LAG = timedelta(minutes=2)
 
 
 def segment_file(segment: int) -> str:
@@ -63,6 +65,10 @@ class Manifest(BaseModel):
     def files(self) -> list[str]:
         return [segment_file(segment) for segment in range(self.segments)]
 
+    def oldest_sweep(self) -> datetime:
+        """A segment that is still missing will be swept later than this."""
+        return min(self.swept_at.values(), default=self.created_at)
+
     def as_of(self) -> datetime | None:
         """Every row written before this is in the snapshot. None while a segment is missing."""
-        return min(self.swept_at.values()) if len(self.swept_at) == self.segments else None
+        return self.oldest_sweep() if len(self.swept_at) == self.segments else None

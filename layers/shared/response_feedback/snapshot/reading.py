@@ -16,6 +16,7 @@ from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import Manifest, segment_file
 from response_feedback.snapshot.manifest_file import read_manifest
 from response_feedback.snapshot.publishing import is_published
+from response_feedback.snapshot.recent import RECENT_FILE, Progress, opened, progress_of
 from response_feedback.snapshot.store import Store
 from response_feedback.table.table import Table
 
@@ -26,6 +27,8 @@ class WholeSnapshot(NamedTuple):
     key: Key
     as_of: datetime
     manifest: Manifest
+    progress: Progress
+    recent: bytes | None  # The recent file's rows, as Parquet.
 
 
 class SnapshotFiles:
@@ -36,6 +39,8 @@ class SnapshotFiles:
         self._copies = Copies()
 
     def find(self, table: Table) -> WholeSnapshot:
+        # This is read first, so that whatever has left it is in the segments that are read next.
+        sealed = self._store.read(RECENT_FILE)
         key, manifest = read_manifest(self._store, table.name, table.now())
         if manifest.lacks(table.own_paths):
             raise SnapshotPartial(
@@ -49,7 +54,9 @@ class SnapshotFiles:
         if as_of is None:
             swept = f"{len(manifest.swept_at)} of its {manifest.segments} segments"
             raise SnapshotPartial(f"The snapshot has only {swept}.")
-        return WholeSnapshot(key, as_of, manifest)
+        recent = opened(sealed, key, manifest)
+        rows = recent.parquet if recent else None
+        return WholeSnapshot(key, as_of, manifest, progress_of(recent, manifest), rows)
 
     @contextmanager
     def copied(self, snapshot: WholeSnapshot) -> Iterator[list[Path]]:

@@ -23,6 +23,7 @@ Row = dict[str, Any]  # A column that is left out is null. Times are microsecond
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_NO_SIGNALS = {"copied": False, "continued": False}
 
 
 def rows_of(user: UserRecords) -> Iterator[Row]:
@@ -38,12 +39,15 @@ def rows_of(user: UserRecords) -> Iterator[Row]:
 
 def thumb_row(thumb: StoredThumb, turn: Turn | None) -> Row:
     """A thumb that is on no answer's row. The analysis also loads live thumbs in this shape."""
-    return {"kind": THUMB, **(turn_columns(turn) if turn else {}), **_thumb_columns(thumb, None)}
+    row = turn_columns(turn) if turn else {}
+    return (
+        row | _thumb_columns(thumb, None) | {"kind": THUMB, "session_id": thumb.message.session_id}
+    )
 
 
 def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
     turns = SessionTurns(session_id, SessionCalls(records.calls, records.undated))
-    answers = {answer: answer_row(answer) for answer in turns.answers}
+    answers = {answer: answer_row(answer) | _NO_SIGNALS for answer in turns.answers}
     for signal, at in records.signals:
         if answer := turns.on_screen(signal.message, at):
             answers[answer]["copied" if signal.kind == "copy" else "continued"] = True
@@ -71,8 +75,6 @@ def answer_row(answer: JoinedCalls) -> Row:
         _id_column("message", answer.indexes[-1]),
         kind=ANSWER,
         known_cost_usd=sum(known) if known else None,
-        copied=False,
-        continued=False,
     )
     return row
 
@@ -105,7 +107,7 @@ def _thumb_columns(thumb: StoredThumb, rework: Rework | None) -> Row:
 
 
 def _id_column(of: str, message_id: MessageId | None) -> Row:
-    """The released columns hold numbers, so an id that is text has one of its own."""
+    """The first columns hold numbers, so an id that is text has one of its own."""
     if isinstance(message_id, str):
         return {f"{of}_text_id": message_id}
     is_an_index = message_id is not None and 0 <= message_id <= LARGEST_MESSAGE_ID

@@ -9,6 +9,7 @@ from response_feedback.model import Output
 from response_feedback.observability import Metric, count, logger
 from response_feedback.snapshot.bookmark import Bookmark
 from response_feedback.snapshot.columns import FORMAT_VERSION, TABLE
+from response_feedback.snapshot.feed import Feed
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import (
     REFRESHED_EVERY,
@@ -57,6 +58,7 @@ class Sweep:
         self._counters_on = counters_on
         self._progress = progress
         self._segments = self._rows_read = self._drifted = 0
+        self._raters: dict[str, datetime] = {}  # When each was swept, if that was in this run.
         self._key, self._manifest = self._open()
         self._mend()
 
@@ -66,6 +68,7 @@ class Sweep:
         with database() as db:
             if self._sweep_next(db):
                 self._sweep_older_than(overdue_before, db)
+        self.refresh_recent()
         return self._summary()
 
     def refresh_all(self) -> SweepSummary:
@@ -81,7 +84,13 @@ class Sweep:
             if self._sweep_older_than(manifest.refreshing_since, db):
                 manifest.refreshing_since = None
                 self._save()
+        self.refresh_recent()
         return self._summary()
+
+    def refresh_recent(self) -> None:
+        """Reads only what was written since the last run, from the time index."""
+        with database() as db:
+            Feed(self._table, self._store, self._key, self._manifest).refresh(db, self._raters)
 
     def age(self) -> timedelta:
         """Of its oldest segment. While one is missing, the time since the first sweep began."""
@@ -159,6 +168,7 @@ class Sweep:
                     self._store, self._key, self._manifest, mark.segment, parquet, mark.started_at
                 )
                 clear_work(self._store)
+                self._raters |= dict.fromkeys(mark.finished, mark.started_at)
                 self._report_drift(mark.drifted)
                 self._segments += 1
                 self._progress(f"segments swept (of {self._manifest.segments})", 1)

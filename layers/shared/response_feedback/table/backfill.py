@@ -1,7 +1,7 @@
 """Find every thumb and recorded answer in one Scan, and give an older answer its time key."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from response_feedback.table.values import Item
 _ROLLOUT_PARTITIONS = ("ROLLOUT#", "ROLLOUTS#several")
 _PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX)
 _WHOLE_TABLE = (0, 1)
+_SURELY_SWEPT_AFTER = timedelta(days=2)
 
 
 class RecordedRow(NamedTuple):
@@ -64,10 +65,12 @@ def decode_recorded(item: Item) -> RecordedRow | None:
 
 def give_time_key(table: Table, row: RecordedRow) -> bool:
     """Returns False if the row was deleted, or given another key, since it was read."""
+    # Under the present time, a year's history would be read as new. But an answer that the sweep
+    # may not have found yet must be read as new, or a running rollout would lose it for a day.
+    now = table.now()
     operands = {
         ":GSI1PK": keys.answer_partition(row.session_id),
-        # Under the present time, a year's history would be read as new.
-        ":GSI1SK": values.spelt(row.at),
+        ":GSI1SK": values.spelt(now if now - row.at < _SURELY_SWEPT_AFTER else row.at),
     }
     is_unchanged = "attribute_not_exists(#GSI1PK)"
     if row.time_partition:

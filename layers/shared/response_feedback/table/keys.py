@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from response_feedback.table.values import Item, text
@@ -26,8 +25,6 @@ FEEDBACK_PREFIX = "F#"
 
 # An index partition takes 1,000 writes a second, and a throttled index throttles the app's table.
 ANSWER_PARTITIONS = tuple(f"ANSWERS#{shard}" for shard in range(8))
-ROLLOUT_SHARDS = 8
-_IN_SEVERAL = "ROLLOUTS#several"  # A row has only one key in the index.
 
 # The state table's partitions.
 ROLLOUTS, CHECKS, INCIDENTS = "ROLLOUTS", "CHECKS", "INCIDENTS"
@@ -51,19 +48,10 @@ def answer_partition(session_id: str) -> str:
     return ANSWER_PARTITIONS[zlib.crc32(session_id.encode()) % len(ANSWER_PARTITIONS)]
 
 
-def marked_partition(user_id: str, runs: Sequence[tuple[str, int]]) -> str:
-    """Of an answer that is in an arm of those runs, each a rollout's name and a number."""
-    group = _of_run(*runs[0]) if len(runs) == 1 else _IN_SEVERAL
-    return f"{group}#{zlib.crc32(user_id.encode()) % ROLLOUT_SHARDS}"
-
-
-def marked_partitions(name: str, run: int) -> list[str]:
-    groups = _of_run(name, run), _IN_SEVERAL
-    return [f"{group}#{shard}" for group in groups for shard in range(ROLLOUT_SHARDS)]
-
-
-def _of_run(name: str, run: int) -> str:
-    return f"ROLLOUT#{name}#{run}"
+def partitions_of_run(name: str, run: int) -> list[str]:
+    """Where 0.3.0's recorder keys a run's answers, each under the time at which it began."""
+    groups = f"ROLLOUT#{name}#{run}", "ROLLOUTS#several"
+    return [f"{group}#{shard}" for group in groups for shard in range(8)]
 
 
 def current_session_row(session_id: str) -> str:

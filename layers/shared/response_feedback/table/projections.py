@@ -14,7 +14,7 @@ _JUDGEMENT = "evaluatedAt evaluation.reason evaluation.scores evaluation.toolFai
 class Projection(Enum):
     SESSION = _SESSION
     COST = "PK GSI_SK ttl"  # And what the turn facts are read from.
-    MARKED = f"{COST} GSI_PK GSI1SK"
+    WRITTEN = f"{COST} SK GSI_PK GSI1SK"
     FEEDBACK = _FEEDBACK
     JUDGED = f"{_FEEDBACK} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
@@ -26,7 +26,7 @@ class Projection(Enum):
 
     @property
     def reads_cost_rows(self) -> bool:
-        return self in (Projection.COST, Projection.MARKED, Projection.SWEEP)
+        return self in (Projection.COST, Projection.WRITTEN, Projection.SWEEP)
 
     @cached_property
     def paths(self) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from response_feedback.analysis.authors.models import (
 )
 from response_feedback.analysis.calendar import DAY, Calendar, Days, monday_of, month_up_to
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Difference, shown_rate
 from response_feedback.analysis.sql import between, values
 from response_feedback.analysis.statistics.intervals import ALPHA
@@ -46,9 +46,9 @@ def agent_feedback(
     calendar: Calendar,
     minimum_n: int,
 ) -> AgentFeedback:
-    engine, caller = loaded.engine, loaded.snapshot.key.pseudonym(caller_id)
+    engine, caller = loaded.engine, loaded.relation.key.pseudonym(caller_id)
     is_callers = f"person IN (SELECT person FROM raters WHERE rater = {caller})"
-    of_others = f"{loaded.arms.merged['agent'].holds(agent_id)} AND NOT {is_callers}"
+    of_others = f"{loaded.arms.columns['agent'].holds(agent_id)} AND NOT {is_callers}"
     engine.table(_COUNTED, " UNION ALL ".join(_first_thumbs(of_others, one) for one in months))
     (last, earlier), (this, recent) = (_month(engine, one, minimum_n) for one in months)
     change: Literal["worse", "better", "unclear"] = "unclear"

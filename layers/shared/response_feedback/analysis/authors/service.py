@@ -8,7 +8,8 @@ from datetime import datetime
 from response_feedback.analysis.authors.models import AgentFeedback
 from response_feedback.analysis.authors.months import agent_feedback, two_months
 from response_feedback.analysis.calendar import Days
-from response_feedback.analysis.load.loader import Loaded, Loader
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.question import Asked
 from response_feedback.errors import TableUnavailable
 from response_feedback.settings import Settings
@@ -39,9 +40,11 @@ class Agents:
             self._kept = None
             self._open.close()
             span = self._question.calendar.span(months[0].first, months[1].last)
-            loaded = self._open.enter_context(self._loader.load(self._question, span, now))
+            loaded = self._open.enter_context(
+                self._loader.load(self._question, span, now, thumbs_only=True)
+            )
             # Two partial answers could differ by one person's thumbs.
-            if loaded.live.is_cut_short:
+            if loaded.completeness.thumbs.unread:
                 raise TableUnavailable("Not all of the two months' thumbs could be read in time.")
             self._kept = good_for, loaded
         return self._kept[1]

@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
-from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Scope
 from response_feedback.answers.turn_facts import FACTS, Turn
 from response_feedback.model import Output, is_none, with_fields
+from response_feedback.table.live_thumbs import RatedAnswer
 from response_feedback.thumbs.thumb import MessageId, Reason, Value
 
 _SPLIT = Turn._fields.index("own_values")
@@ -20,13 +20,12 @@ FACTS_AND_SCORES: dict[str, Any] = {name: (kind | None, None) for name, kind in 
     "judged": (bool, False),
     "scores": (dict[str, float] | None, None),
 }
-# Version 0.2 ends a line with the deployer's own dimensions. So the facts that were added since
-# come after those, and leave out any name that one of them has.
+# An export gains columns only at its end, so the later facts follow the deployer's own dimensions.
 _LATER_FACTS = {to_camel(fact.name): fact for fact in FACTS[_SPLIT + 1 :]}
 
 
 def last_columns(own: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys([*own, *_LATER_FACTS]))
+    return [*own, *_LATER_FACTS]
 
 
 def _with_later_facts(schema: dict[str, Any]) -> None:
@@ -79,9 +78,5 @@ def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
         "judged": thumb.scores is not None,
         "scores": dict(sorted(thumb.scores.items())) if thumb.scores else None,
         **{name: own_values.get(path) for name, path in question.own.items()},
-        **{
-            name: getattr(turn, fact.name, None)
-            for name, fact in _LATER_FACTS.items()
-            if name not in question.own
-        },
+        **{name: getattr(turn, fact.name, None) for name, fact in _LATER_FACTS.items()},
     }

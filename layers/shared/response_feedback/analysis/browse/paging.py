@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from pydantic import AwareDatetime, BeforeValidator, TypeAdapter
+from pydantic import AwareDatetime, TypeAdapter
 
 from response_feedback.errors import InvalidInput
 from response_feedback.table.stamps import Placed, StampedThumb
-from response_feedback.table.time_keys import place_of
 
 
 class Position(NamedTuple):
@@ -25,17 +24,10 @@ class Position(NamedTuple):
     tie: int  # Two users can hold one session id, and text ids are told apart only by this.
 
 
-def _with_a_place(parts: object) -> object:
-    """An earlier release's token has none, and starts at the thumb's time."""
-    if isinstance(parts, list) and len(parts) == len(Position._fields) - 1:
-        return [place_of(str(parts[0])), *parts]
-    return parts
-
-
 class Bookmark(NamedTuple):
     # When the first page was read, so that "the last 7 days" stays the same window.
     asked_at: AwareDatetime
-    after: Annotated[Position, BeforeValidator(_with_a_place)]
+    after: Position
 
     def token(self) -> str:
         return base64.urlsafe_b64encode(_BOOKMARK.dump_json(self)).decode()

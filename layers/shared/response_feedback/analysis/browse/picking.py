@@ -7,9 +7,10 @@ from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.dimensions import declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import Arms
-from response_feedback.analysis.load.live import RatedAnswer
-from response_feedback.analysis.load.thumbs import load_thumbs
+from response_feedback.analysis.load.relation import of_thumbs
+from response_feedback.analysis.load.window import loaded_from
 from response_feedback.analysis.sql import all_of, among
+from response_feedback.table.live_thumbs import RatedAnswer
 from response_feedback.thumbs.thumb import MessageRef
 
 
@@ -17,7 +18,7 @@ def picked(
     engine: Engine, question: ThumbQuestion, span: Span, answers: Sequence[RatedAnswer]
 ) -> set[MessageRef]:
     # Each is loaded under its place in the list, so that a row leads back to its thumb.
-    arms = load_thumbs(engine, question, span, list(enumerate(answers)))
+    arms = loaded_from(of_thumbs(engine, enumerate(answers), span.end), question, span).arms
     rows = engine.rows(
         f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {_condition(question, arms)}"
     )
@@ -27,8 +28,8 @@ def picked(
 def _condition(question: ThumbQuestion, arms: Arms) -> str:
     tests = [] if question.joined is None else [f"joined = {question.joined}"]
     if question.dimension:
-        column, unspelt = arms.raw[question.dimension], declaration(question.dimension).unspelt
-        key = unspelt(question.key or "")
+        column, unspelt = arms.columns[question.dimension], declaration(question.dimension).unspelt
+        key = unspelt(arms.shown(question.dimension, question.key or "").strip())
         # A key has lost its outer spaces on the way here.
         codes = [code for arm, code in column.codes.items() if unspelt(arm.strip()) == key]
         tests += ["joined", among(column.name, codes if question.key else [None])]

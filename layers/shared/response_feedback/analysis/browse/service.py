@@ -18,10 +18,10 @@ from response_feedback.analysis.browse.sampling import draw
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
-from response_feedback.analysis.load.live import RatedAnswer
 from response_feedback.analysis.models import Window
 from response_feedback.errors import InvalidInput
 from response_feedback.table.costs import Costs
+from response_feedback.table.live_thumbs import RatedAnswer
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
 

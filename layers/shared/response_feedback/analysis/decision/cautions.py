@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from response_feedback.analysis.decision.models import ImplicitSignals
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.totals import filter_notes
-from response_feedback.analysis.sums.traffic import TrafficSums, split_of
+from response_feedback.analysis.sums.traffic import split_of
 from response_feedback.analysis.wording import known_arms_sentence, percent, quoted
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
@@ -20,22 +20,24 @@ def cautions(
     question: DecisionQuestion,
     arms: tuple[str, str],
     loaded: Loaded,
-    traffic: TrafficSums | None,
-    signs: ImplicitSignals | None,
+    signals: ImplicitSignals | None,
 ) -> Iterator[Caution]:
     """`arms` are the candidate, then control."""
-    yield from _of_reading(loaded)
+    complete = loaded.completeness
+    if complete.answers.unread and not question.thumbs_only:
+        yield Caution(code="notRead", sentence=complete.answers.unread)
+    if complete.snapshot and complete.snapshot.detail:
+        yield Caution(code="snapshot", sentence=complete.snapshot.detail)
     yield from of_question(question, arms, loaded)
-    if question.share and traffic:
-        yield from sample_ratio_mismatch(
-            traffic.split(question.dimension, *arms), question.share, "answers"
-        )
-    elif question.share:
-        yield from sample_ratio_mismatch(
-            _split_of_thumbs(question, arms, loaded), question.share, "thumbs"
-        )
-    if signs:
-        yield from _of_rated_shares(signs)
+    if question.share:
+        holds = [loaded.arms.columns[question.dimension].holds(arm) for arm in arms]
+        if share := split_of(loaded.engine, loaded.answers.of(), *holds):
+            yield from sample_ratio_mismatch(share, question.share, "answers")
+        else:
+            share = split_of(loaded.engine, "thumbs", *holds)
+            yield from sample_ratio_mismatch(share, question.share, "thumbs")
+    if signals:
+        yield from _of_rated_shares(signals)
 
 
 def of_question(
@@ -43,37 +45,17 @@ def of_question(
 ) -> Iterator[Caution]:
     for note in filter_notes(question, loaded):
         yield Caution(code="filter", sentence=note)
-    known = loaded.arms.known()[question.dimension]
+    if loaded.completeness.thumbs.unread:
+        return
+    column = loaded.arms.columns[question.dimension]
+    rated = {
+        code for (code,) in loaded.engine.rows(f"SELECT DISTINCT {column.name} FROM all_thumbs")
+    }
+    known = [arm for arm, code in column.codes.items() if code in rated]
     for arm in arms:
         if arm not in known:
             listed = known_arms_sentence(question.dimension, known)
             yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
-
-
-def _of_reading(loaded: Loaded) -> Iterator[Caution]:
-    if loaded.live.complete_after:
-        yield Caution(
-            code="cutShort",
-            sentence="There was no time to read the rollout's first days, so nothing is decided. "
-            "Use `response-feedback decide`, which has no time limit, or add a snapshot.",
-        )
-    if omitted := loaded.live.thumbs_omitted:
-        yield Caution(
-            code="cutShort",
-            sentence=f"Thumbs left out, as their costs could not be read: {omitted:,}.",
-        )
-    if (state := loaded.snapshot.state) and state.detail:
-        yield Caution(code="snapshot", sentence=state.detail)
-    if (traffic := loaded.snapshot.traffic) and traffic.note:
-        yield Caution(code="snapshot", sentence=traffic.note)
-
-
-def _split_of_thumbs(
-    question: DecisionQuestion, arms: tuple[str, str], loaded: Loaded
-) -> Share | None:
-    ours, theirs = map(loaded.arms.merged[question.dimension].holds, arms)
-    each_thumb = "SELECT *, person AS rater, 1 AS answers FROM thumbs"
-    return split_of(loaded.engine, each_thumb, ours, theirs)
 
 
 def sample_ratio_mismatch(share: Share | None, planned: float, of: str) -> Iterator[Caution]:
@@ -88,15 +70,15 @@ def sample_ratio_mismatch(share: Share | None, planned: float, of: str) -> Itera
         )
 
 
-def _of_rated_shares(signs: ImplicitSignals) -> Iterator[Caution]:
-    ours, theirs = signs.candidate.rated_share, signs.control.rated_share
-    if not (ours and theirs):
+def _of_rated_shares(signals: ImplicitSignals) -> Iterator[Caution]:
+    candidate, control = signals.candidate.rated_share, signals.control.rated_share
+    if not (candidate and control):
         return
-    lower, higher = sorted((ours, theirs), key=lambda share: share.value)
+    lower, higher = sorted((candidate, control), key=lambda share: share.value)
     if lower.high < higher.low and higher.value - lower.value > SLIGHT * lower.value:
         yield Caution(
             code="ratedShare",
-            sentence=f"People rate {percent(ours.value)} of the candidate's answers "
-            f"(n={ours.n:,}) and {percent(theirs.value)} of control's (n={theirs.n:,}), "
+            sentence=f"People rate {percent(candidate.value)} of the candidate's answers "
+            f"(n={candidate.n:,}) and {percent(control.value)} of control's (n={control.n:,}), "
             "so the raters may differ.",
         )

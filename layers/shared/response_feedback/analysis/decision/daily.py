@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from response_feedback.analysis.cautions import is_mostly_left_out
+from response_feedback.analysis.comparison import Strata
 from response_feedback.analysis.decision.models import Choice, DailyResult
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.engine import Engine
@@ -12,59 +13,55 @@ from response_feedback.analysis.models import Difference
 from response_feedback.analysis.shortage import as_compared
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.intervals import Interval
-from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.sums.pairs import Pair, compare_by_day, sizes_by_day
-from response_feedback.analysis.sums.timing import in_periods, is_before_after, slots_of
+from response_feedback.analysis.statistics.two_rates import Size, TwoRates
+from response_feedback.analysis.sums.pairs import compare_by_day, sizes_by_day
+from response_feedback.analysis.sums.timing import in_periods, is_before_after
 
 
 class InterimAnalysis(NamedTuple):
-    look: DailyResult
-    comparison: TwoRates | None
-    thumbs: list[int]  # All of the candidate's and of control's, compared or not.
+    result: DailyResult
+    rates: TwoRates | None
+    sizes: list[Size]  # All of the candidate's thumbs and of control's, compared or not.
     before_after: bool
 
 
-def choose(
-    comparison: TwoRates | None, margin: float, minimum_n: int
-) -> tuple[Choice, Interval | None]:
-    if not (comparison and comparison.has_enough(minimum_n)):
+def choose(rates: TwoRates | None, margin: float, minimum_n: int) -> tuple[Choice, Interval | None]:
+    if not (rates and rates.has_enough(minimum_n)):
         return "wait", None
-    gap = confidence_sequence(comparison)
+    gap = confidence_sequence(rates)
     if gap.high < margin:
         return "keep", gap
     return "rollBack" if gap.low > 0 else "wait", gap
 
 
-def looks(
-    question: DecisionQuestion, engine: Engine, pair: Pair, days: Sequence[date], minimum_n: int
+def interim_analyses(
+    question: DecisionQuestion, engine: Engine, strata: Strata, days: Sequence[date], minimum_n: int
 ) -> list[InterimAnalysis]:
     """`days` begin with the window's first."""
-    slots = slots_of(engine, pair)
+    pair, slots = strata.by_work, strata.days
     across_time = [
         day
         for number, day in enumerate(days)
-        if is_before_after(
-            question.dimension, [slot for slot in slots if slot.at <= number], minimum_n
-        )
+        if is_before_after(question.dimension, [slot for slot in slots if slot.at <= number])
     ]
     together = [day for day in days if day not in across_time]
-    comparisons: dict[date, TwoRates | None] = {}
+    by_day: dict[date, TwoRates | None] = {}
     for timed, some in ((pair, across_time), (in_periods(pair, slots), together)):
         if some:
-            comparisons.update(zip(some, compare_by_day(engine, timed, some), strict=True))
-    sizes, looked = sizes_by_day(engine, pair, days), []
+            by_day.update(zip(some, compare_by_day(engine, timed, some), strict=True))
+    sizes, analyses = sizes_by_day(engine, pair, days), []
     for day in days:
-        comparison, thumbs = comparisons[day], [size.n for size in sizes[day]]
-        choice, gap = choose(comparison, question.margin / 100, minimum_n)
-        of_candidate, of_control = as_compared(comparison, sizes[day], minimum_n)
-        if choice == "keep" and is_mostly_left_out(of_candidate.n, thumbs[0]):
+        rates = by_day[day]
+        choice, gap = choose(rates, question.margin / 100, minimum_n)
+        of_candidate, of_control = as_compared(rates, sizes[day], minimum_n)
+        if choice == "keep" and is_mostly_left_out(of_candidate.n, sizes[day][0].n):
             choice = "wait"
-        look = DailyResult(
+        result = DailyResult(
             date=day,
             decision=choice,
             difference=Difference.of(gap) if gap else None,
             of_candidate=of_candidate,
             of_control=of_control,
         )
-        looked.append(InterimAnalysis(look, comparison, thumbs, day in across_time))
-    return looked
+        analyses.append(InterimAnalysis(result, rates, sizes[day], day in across_time))
+    return analyses

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
@@ -52,9 +53,10 @@ class Obstacle(Output):
     """Why more days would not bring a decision."""
 
     code: Literal[
-        "cutShort", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"
+        "cutShort", "notRead", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"
     ] = Field(
-        description="cutShort: the first days were not read. notBegun, closed: the window is in "
+        description="cutShort: some thumbs could not be read. notRead: the thumbs say keep, but "
+        "the other answers could not be read. notBegun, closed: the window is in "
         "the future, or over. filter, unknownArm: it matches no answer. stopped: an "
         "arm gets no more answers. leftOut: over half of the candidate's thumbs have "
         "no counterpart."
@@ -79,13 +81,13 @@ class Decision(Output):
     obstacle: Obstacle | None = Field(description="With wait: set if waiting cannot help.")
     short: Shortage | None
     guardrails: list[Guardrail]
-    durations: Durations | None = Field(description="Null without a snapshot.")
+    durations: Durations | None = Field(description="Null if no answers were read.")
     warnings: list[Caution]
     of_candidate: Compared
     of_control: Compared
     left_out: LeftOut
     within: list[Dimension]
-    signs: ImplicitSignals | None = Field(description="Null without a snapshot.")
+    signs: ImplicitSignals | None = Field(description="Null if no answers were read.")
     history: list[DailyResult]
     margin_points: float
     guard_margin_points: float
@@ -93,6 +95,9 @@ class Decision(Output):
     minimum_n: int
     planned_share: float | None
     window: Window
+    completeness: Completeness | None = Field(
+        default=None, description="Null in a check that an earlier release stored."
+    )
     filters: Filters
     snapshot: SnapshotState | None
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from response_feedback.analysis.as_typed import read_share
 from response_feedback.analysis.dimensions import (
     MARKED_ARM,
+    STAGE,
     Dimension,
     Grouping,
     declaration,
@@ -30,6 +31,9 @@ class DecisionQuestion(Scope):
     )
     share: Annotated[float, BeforeValidator(read_share)] | None = Field(
         default=None, description="The candidate's planned share of the two arms' traffic."
+    )
+    thumbs_only: bool = Field(
+        default=False, description="Let thumbs keep it even if the other answers cannot be read."
     )
 
     @model_validator(mode="after")
@@ -58,11 +62,6 @@ class DecisionQuestion(Scope):
         has_fixed_arms = isinstance(declared.reference, str)
         return folded(arm) if has_fixed_arms else declared.merged(arm).casefold()
 
-    @property
-    def marked(self) -> tuple[str, int] | None:
-        """The name and run of the rollout whose marks give the arms."""
-        return None
-
     @cached_property
     def dimensions(self) -> dict[Dimension, Grouping]:
         needed = {self.dimension, *declaration(self.dimension).within, *self.wanted}
@@ -71,7 +70,7 @@ class DecisionQuestion(Scope):
         return {name: one for name, one in known.items() if name in needed}
 
     @property
-    def listed(self) -> list[Dimension]:
+    def measured(self) -> list[Dimension]:
         return [self.dimension]
 
 
@@ -86,3 +85,7 @@ class MarkedQuestion(DecisionQuestion):
     @property
     def marked(self) -> tuple[str, int] | None:
         return self.name_and_run
+
+    @property
+    def measured(self) -> list[Dimension]:
+        return [self.dimension, STAGE.name]

@@ -9,12 +9,12 @@ from response_feedback.analysis.cautions import is_mostly_left_out
 from response_feedback.analysis.decision.daily import InterimAnalysis, choose
 from response_feedback.analysis.decision.models import Obstacle
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.periods import first_in_use
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.sums.totals import filter_notes, known_arms
+from response_feedback.analysis.sums.totals import filter_notes
 from response_feedback.analysis.wording import in_words, quoted
 
 RECENT = 7 * DAY
@@ -31,7 +31,7 @@ class _Use(NamedTuple):
     raters: int
 
 
-def outlook(
+def forecast(
     question: DecisionQuestion,
     loaded: Loaded,
     arms: tuple[str, str],
@@ -48,16 +48,16 @@ def outlook(
         stopped = [arm for arm in arms if arm in (*stopped, "before")]
     # Across time, control is meant to have ended, and the candidate's thumbs may still be enough.
     blocking = [arm for arm in stopped if arm == arms[0] or not today.before_after]
-    compared, thumbs = today.comparison.arm.n if today.comparison else 0, today.thumbs[0]
-    if not blocking and today.look.difference and is_mostly_left_out(compared, thumbs):
+    compared, thumbs = today.rates.arm.n if today.rates else 0, today.sizes[0].n
+    if not blocking and today.result.difference and is_mostly_left_out(compared, thumbs):
         sentence = (
             f"{thumbs - compared:,} of the {thumbs:,} thumbs of {quoted(arms[0])} "
             f"have no counterpart in {quoted(arms[1])}, so it cannot be called safe."
         )
         return None, Obstacle(code="leftOut", sentence=sentence)
     days = None
-    if not blocking and today.comparison:
-        days = _days_needed(question, loaded, uses, stopped, today.comparison, now, minimum_n)
+    if not blocking and today.rates:
+        days = _days_needed(question, loaded, uses, stopped, today.rates, now, minimum_n)
     if days or not stopped or stopped[0] not in uses:
         return days, None
     arm = (blocking or stopped)[0]
@@ -71,16 +71,17 @@ def outlook(
 def _in_the_question(
     question: DecisionQuestion, loaded: Loaded, arms: tuple[str, str], now: datetime
 ) -> Obstacle | None:
-    if loaded.live.complete_after:
-        return Obstacle(code="cutShort", sentence="Too few of the days were read.")
+    if unread := loaded.completeness.thumbs.unread:
+        return Obstacle(code="cutShort", sentence=unread)
     if loaded.span.start > now:
         return Obstacle(code="notBegun", sentence="The window is in the future.")
     if question.dimension == "period" and question.split_at and question.split_at > now:
         return Obstacle(code="notBegun", sentence="The split is in the future.")
-    known = known_arms(loaded)[question.dimension]
+    known = loaded.arms.columns[question.dimension].codes
     if missing := [arm for arm in arms if arm not in known]:
         named = f"{in_words(question.dimension)} {' or '.join(map(quoted, missing))}"
-        return Obstacle(code="unknownArm", sentence=f"No answer with the {named} was found.")
+        answer = "rated answer" if loaded.completeness.answers.unread else "answer"
+        return Obstacle(code="unknownArm", sentence=f"No {answer} with the {named} was found.")
     if any(filter_notes(question, loaded)):
         return Obstacle(code="filter", sentence="A filter matches nothing.")
     if loaded.span.end < now:
@@ -92,17 +93,16 @@ def _in_the_question(
 
 def _use(question: DecisionQuestion, loaded: Loaded, arm: str) -> _Use | None:
     engine, name, calendar = loaded.engine, question.dimension, question.calendar
-    its_thumbs = f"FROM thumbs WHERE {loaded.arms.merged[name].holds(arm)}"
+    holds = loaded.arms.columns[name].holds(arm)
+    its_thumbs = f"FROM thumbs WHERE {holds}"
     daily = dict(engine.rows(f"SELECT answer_day, count(*) {its_thumbs} GROUP BY 1"))
     if not daily:
         return None
-    answers = f"SELECT answered_at AS last_at, person {its_thumbs}"
-    if traffic := loaded.snapshot.traffic:
-        holds = traffic.arms.merged[name].holds(arm)
-        answers += f" UNION ALL SELECT last_at, NULL FROM answers WHERE {holds}"
-    ((last_at, raters),) = engine.rows(
-        f"SELECT max(last_at), count(DISTINCT person) FROM ({answers})"
-    )
+    ((last_at, raters),) = engine.rows(f"""
+        SELECT max(answered_at), count(DISTINCT person) FROM (
+            SELECT answered_at, person {its_thumbs}
+            UNION ALL SELECT max(answered_at), NULL FROM answers WHERE {holds}
+        )""")
     first_day = calendar.day_of(loaded.span.start) + first_in_use(daily) * DAY
     since = max(calendar.start_of(first_day), loaded.span.start)
     return _Use(since, last_at.replace(tzinfo=UTC), raters)
@@ -128,7 +128,7 @@ def _days_needed(
     since, daily_growth = max(now - RECENT, *(use.since for use in uses.values())), []
     since = question.calendar.start_of(question.calendar.day_of(since))
     for arm, side in zip(uses, comparison, strict=True):
-        holds = loaded.arms.merged[question.dimension].holds(arm)
+        holds = loaded.arms.columns[question.dimension].holds(arm)
         ((recent,),) = loaded.engine.rows(
             f"SELECT count(*) FROM thumbs WHERE {holds} AND rated_at >= {literal(since)}"
         )

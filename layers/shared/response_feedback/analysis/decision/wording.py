@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from response_feedback.analysis.cautions import BEFORE_AFTER
 from response_feedback.analysis.decision.models import Choice, Decision
 from response_feedback.analysis.guardrails import breach_sentences
+from response_feedback.analysis.measures import FAILED
 from response_feedback.analysis.wording import (
     dollars,
     figures_phrase,
@@ -18,6 +19,7 @@ from response_feedback.analysis.wording import (
 _LEADS = {"keep": "Keep {}.", "rollBack": "Roll back {}.", "wait": "Wait."}
 _FAILURES = {
     "notTracked": "Failures were not checked.",
+    "notRead": "Failures were not checked, as the answers could not be read.",
     "tooFew": "Failures were not checked, as there are too few answers.",
 }
 
@@ -30,17 +32,21 @@ def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: boo
     figures = figures_phrase(
         decision.of_candidate, decision.of_control, decision.difference, decision.within
     )
-    if decision.obstacle:
+    has_thumbs = decision.of_candidate.n or decision.of_control.n
+    if decision.obstacle and decision.obstacle.code == "cutShort":
+        parts.append(decision.obstacle.sentence)
+        parts += [f"Of those that were read: {figures}."] * bool(has_thumbs)
+    elif decision.obstacle:
         parts += [decision.obstacle.sentence, f"So far: {figures}."]
     elif by_thumbs == decision.decision:
         parts.append(f"{_of_thumbs(decision, looks_worse=looks_worse)}: {figures}.")
-    elif decision.of_candidate.n or decision.of_control.n:
+    elif has_thumbs:
         parts.append(f"The thumbs do not change that: {figures}.")
     if any(one.code == "beforeAfter" for one in decision.warnings):
         parts.append(BEFORE_AFTER)
     parts += _of_waiting(decision)
     if decision.decision == "keep":
-        failed = next(one for one in decision.guardrails if one.measure == "failed")
+        failed = next(one for one in decision.guardrails if one.measure == FAILED.name)
         parts += filter(None, [_FAILURES.get(failed.status)])
     dollars_said = dollar_sentences(decision, goes_back=decision.decision == "rollBack")
     return " ".join([*parts, *dollars_said])
@@ -80,7 +86,9 @@ def _of_waiting(decision: Decision) -> Iterator[str]:
 
 def dollar_sentences(decision: Decision, *, goes_back: bool) -> Iterator[str]:
     candidate, saving = quoted(decision.candidate), decision.saving
-    if not saving:
+    if not saving and any(one.code == "cutShort" for one in decision.warnings):
+        yield "Too few costs could be read to give a saving."
+    elif not saving:
         yield "Too few costs are known to give a saving."
     elif goes_back:
         yield rolling_back_sentence(saving, candidate)

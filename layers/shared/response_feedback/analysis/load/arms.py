@@ -4,19 +4,18 @@ A dimension's rule is Python. It is applied once to each value that its fact has
 looks the result up. In the engine an arm is a number, so that no name needs quoting again.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
-from response_feedback.analysis.dimensions import Dimension, Grouping, declaration
+from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.names import Names
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.sql import all_of, among, values
-from response_feedback.answers.facts import as_it_is
+from response_feedback.answers.model_ids import dated_forms
 
-_NO_ARM: Any = (None, None, None)
+_NO_ARM: Any = (None, None)
 
 
 class ArmColumn(NamedTuple):
@@ -28,78 +27,83 @@ class ArmColumn(NamedTuple):
 
 
 class Arms:
-    """Of one query's rows. They have the question's facts, and `joined` if those are known."""
+    """A thing with several names is one arm, under its commonest spelling."""
 
-    def __init__(self, engine: Engine, question: Asked, rows: str, names: Names) -> None:
+    def __init__(self, engine: Engine, question: Asked, counts: str) -> None:
+        """`counts` is a query with the question's facts, and how many `answers` `succeeded`."""
         self._question = question
-        self.names = names
-        self.raw: dict[Dimension, ArmColumn] = {}  # As the table spells them.
-        self.merged: dict[Dimension, ArmColumn] = {}  # One arm for a thing with several names.
-        self._lookups: dict[Dimension, list[tuple[Any, int, int]]] = {}
-        facts = list(fact_columns(question))
-        distinct = ", ".join(f"list(DISTINCT {fact})" for fact in facts)
-        (found,) = engine.rows(f"SELECT {distinct} FROM ({rows}) WHERE joined")
+        self.columns: dict[Dimension, ArmColumn] = {}
+        self._names: dict[Dimension, dict[str, str]] = {}
+        self._lookups: dict[Dimension, list[tuple[Any, int]]] = {}
         codes = count()
         for name, grouping in question.dimensions.items():
-            self._add(name, grouping, found[facts.index(grouping.fact)] or [], codes)
+            query = f"SELECT {grouping.fact}, sum(answers), sum(succeeded) FROM ({counts})"
+            self._add(name, engine.rows(f"{query} GROUP BY 1 ORDER BY 1"), codes)
 
     def known(self) -> dict[Dimension, set[str]]:
-        """Merged, and whatever the filters."""
-        return {name: set(column.codes) for name, column in self.merged.items()}
+        """The window has a thumb or an answer for each of these, whatever the filters."""
+        return {name: set(column.codes) for name, column in self.columns.items()}
 
-    def shown(self, dimension: Dimension, merged_arm: str) -> str:
-        unspelt = declaration(dimension).unspelt(merged_arm)
-        return self.names.get(dimension, {}).get(unspelt, merged_arm)
+    def shown(self, dimension: Dimension, arm: str) -> str:
+        declared = declaration(dimension)
+        merged = declared.merged(arm)
+        return self._names.get(dimension, {}).get(declared.unspelt(merged), merged)
 
     def strata(self, dimension: Dimension) -> list[str]:
         """The columns of the kinds of work that are held equal."""
-        return [self.merged[name].name for name in declaration(dimension).within]
+        return [self.columns[name].name for name in declaration(dimension).within]
 
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(one.name for one in (*self.raw.values(), *self.merged.values())))
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns.values()]
 
-    def added_to(self, rows: str, *only: Dimension) -> str:
-        """That query, with the arms' columns, which are null where a row is in no arm."""
-        columns, joins = ["given.*"], []
-        for number, name in enumerate(only or self.raw):
-            lookup, raw, merged = f"lookup_{number}", self.raw[name], self.merged[name]
-            table = values(self._lookups[name] or [_NO_ARM])
-            fact = self._question.dimensions[name].fact
+    def added_to(self, rows: str) -> str:
+        """That query, with `kept` and the arms' columns, which are null where a row is in no arm.
+
+        Its rows have the question's facts, and `joined` if those are known.
+        """
+        columns, joins = ["given.*", f"coalesce({self.filters()}, false) AS kept"], []
+        for name, column in self.columns.items():
+            lookup, fact = f"of_{column.name}", self._question.dimensions[name].fact
             joins.append(
-                f"LEFT JOIN {table} AS {lookup}(fact, raw, merged) "
+                f"LEFT JOIN {values(self._lookups[name] or [_NO_ARM])} AS {lookup}(fact, code) "
                 f"ON given.{fact} IS NOT DISTINCT FROM {lookup}.fact"
             )
-            for column, part in {merged.name: "merged", raw.name: "raw"}.items():
-                columns.append(f"CASE WHEN given.joined THEN {lookup}.{part} END AS {column}")
+            columns.append(f"CASE WHEN given.joined THEN {lookup}.code::int END AS {column.name}")
         return f"SELECT {', '.join(columns)} FROM ({rows}) AS given {' '.join(joins)}"
 
     def filters(self) -> str:
         """The question's filters, as a condition on the facts."""
         tests = []
         for name in self._question.wanted:
-            arms = self.merged[name].codes
-            kept = {arms[arm] for arm in arms if self._question.keeps(name, arm)}
-            facts = [fact for fact, _, merged in self._lookups[name] if merged in kept]
-            tests += ["joined", among(self._question.dimensions[name].fact, facts)]
+            arms = self.columns[name].codes
+            kept = [code for arm, code in arms.items() if self._question.keeps(name, arm)]
+            tests += ["joined", self.by_fact(name, kept)]
         return all_of(tests)
 
-    def _add(
-        self, name: Dimension, grouping: Grouping, facts: list[Any], codes: Iterator[int]
-    ) -> None:
-        declared, number = grouping.declared, len(self.raw)
-        raw: dict[str, int] = defaultdict(codes.__next__)
-        merged = raw if declared.merged is as_it_is else defaultdict(codes.__next__)
-        self._lookups[name] = []
-        for fact in facts:
-            if arm := declared.arm(fact):
-                shown = self.shown(name, declared.merged(arm))
-                self._lookups[name].append(
-                    (fact, raw[shown if merged is raw else arm], merged[shown])
-                )
-        self.raw[name] = ArmColumn(f"arm_{number}", dict(raw))
-        self.merged[name] = (
-            self.raw[name] if merged is raw else ArmColumn(f"merged_{number}", dict(merged))
-        )
+    def by_fact(self, dimension: Dimension, codes: Iterable[int]) -> str:
+        """The condition for those arms, on rows that have no arms' columns yet."""
+        wanted = set(codes)
+        facts = [fact for fact, code in self._lookups[dimension] if code in wanted]
+        return among(self._question.dimensions[dimension].fact, facts)
+
+    def _add(self, name: Dimension, counted: list[tuple[Any, ...]], codes: Iterator[int]) -> None:
+        declared = self._question.dimensions[name].declared
+        arms = {fact: arm for fact, *_ in counted if (arm := declared.merged_arm(fact))}
+        answers, successes = Counter[str](), Counter[str]()
+        for fact, n, succeeded in counted:
+            if arm := arms.get(fact):
+                answers[arm] += n
+                successes[declared.unspelt(arm)] += succeeded
+        by_use = sorted(answers, key=lambda arm: (answers[arm], arm))
+        names = {declared.unspelt(arm): arm for arm in by_use}
+        if name == "model":
+            names |= {asked: names[dated] for asked, dated in dated_forms(successes).items()}
+        self._names[name] = names
+        numbered: dict[str, int] = defaultdict(codes.__next__)
+        self._lookups[name] = [
+            (fact, numbered[names[declared.unspelt(arm)]]) for fact, arm in arms.items()
+        ]
+        self.columns[name] = ArmColumn(f"arm_{len(self.columns)}", dict(numbered))
 
 
 def fact_columns(question: Asked) -> dict[str, str]:

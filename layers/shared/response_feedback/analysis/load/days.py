@@ -27,10 +27,7 @@ def day_number(moment: str, calendar: Calendar, span: Span) -> str:
     return f"({local_day(near, calendar, span)} - {literal(calendar.day_of(span.start))})::int"
 
 
-def start_of_hour(moment: str, calendar: Calendar, span: Span) -> str:
-    """On the zone's clocks, which can be 30 or 45 minutes off UTC's. Athena can run this."""
+def hour_number(moment: str, calendar: Calendar, span: Span) -> str:
+    """The hours are those of the zone's clocks, which can be 30 or 45 minutes off UTC's."""
     minutes = calendar.offset_on(calendar.day_of(span.end)) // timedelta(minutes=1) % 60
-    if not minutes:
-        return f"date_trunc('hour', {moment})"
-    shift = f"INTERVAL '{minutes}' MINUTE"
-    return f"date_trunc('hour', {moment} + {shift}) - {shift}"
+    return f"date_diff('hour', {literal(span.start)}, {moment} + to_minutes({minutes}))::int"

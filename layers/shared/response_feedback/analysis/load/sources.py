@@ -1,5 +1,6 @@
-"""Take rows from the snapshot, with DuckDB or with Athena. The queries are the same for both."""
+"""Query the snapshot's segments, with DuckDB or with Athena. The queries are the same for both."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -7,17 +8,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.sql import literal
-from response_feedback.snapshot.columns import COLUMNS, TABLE
+from response_feedback.analysis.sql import among, literal
+from response_feedback.snapshot.columns import NO_ROWS, TABLE
 from response_feedback.snapshot.reading import SnapshotFiles, WholeSnapshot
 from response_feedback.snapshot.store import store_at
 
-# Makes a view, of the given name, of a query on the snapshot's table.
-Extract = Callable[[str, str], None]
 # Runs a query elsewhere, and saves its result as CSV.
 RunElsewhere = Callable[[str, Path], None]
 
-_NO_ROWS = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in COLUMNS)} WHERE false"
+
+def one_user_in(so_many: int) -> str:
+    return f"rater % {so_many} = 0"
+
+
+class Segments(NamedTuple):
+    # Takes a query on the snapshot's table, and gives one for its result that the engine can run.
+    result_of: Callable[[str], str]
+    # Gives the condition for the rows of one user in so many.
+    sample: Callable[[int], str]
 
 
 class SnapshotSource(NamedTuple):
@@ -25,28 +33,33 @@ class SnapshotSource(NamedTuple):
     athena: RunElsewhere | None = None
 
     @contextmanager
-    def opened(self, snapshot: WholeSnapshot, engine: Engine) -> Iterator[Extract]:
+    def opened(self, snapshot: WholeSnapshot, engine: Engine) -> Iterator[Segments]:
         if self.athena:
             self.files.check_in_place(snapshot)
-            engine.view(TABLE, _NO_ROWS)
-            yield partial(_extract_elsewhere, self.athena, engine)
+            engine.view(TABLE, NO_ROWS)
+            yield Segments(partial(_downloaded, self.athena, engine), one_user_in)
             return
-        with self.files.copied(snapshot) as paths:
-            listed = ", ".join(literal(str(path)) for path in paths)
-            files = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
-            # So a column that was added since the files were swept reads as null.
-            engine.view(TABLE, f"{_NO_ROWS} UNION ALL BY NAME FROM {files}")
-            yield engine.view
+        with self.files.copied(snapshot) as copies:
+            paths = list(map(str, copies))
+            engine.view(TABLE, rows_of_files(paths))
+            # A file holds whole users, so a sample need not open the others.
+            yield Segments(lambda query: query, lambda step: among("filename", paths[::step]))
 
 
-def _extract_elsewhere(run: RunElsewhere, engine: Engine, name: str, query: str) -> None:
-    result = engine.db.folder / f"{name}.csv"
+def rows_of_files(paths: list[str]) -> str:
+    """A column that was added since the files were written reads as null."""
+    options = "union_by_name = true, hive_partitioning = false, filename = true"
+    files = f"read_parquet([{', '.join(map(literal, paths))}], {options})"
+    return f"{NO_ROWS} UNION ALL BY NAME FROM {files}"
+
+
+def _downloaded(run: RunElsewhere, engine: Engine, query: str) -> str:
+    result = engine.db.folder / f"{secrets.token_hex(8)}.csv"
     run(query, result)
     types = {column: kind for column, kind, *_ in engine.rows(f"DESCRIBE {query}")}
-    engine.view(
-        name,
+    return (
         f"FROM read_csv({literal(str(result))}, columns = {types}, auto_detect = false, "
-        "header = true, quote = '\"', escape = '\"', allow_quoted_nulls = false)",
+        "header = true, quote = '\"', escape = '\"', allow_quoted_nulls = false)"
     )
 
 

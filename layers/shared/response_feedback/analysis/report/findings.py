@@ -1,30 +1,39 @@
 """The report's findings: each arm against its reference, with one error rate for them all."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import takewhile
-from typing import cast
+from typing import NamedTuple
 
-from response_feedback.analysis.cautions import (
-    is_mostly_left_out,
-    left_out_of,
-    of_costs,
-    of_thumbs,
-)
+from response_feedback.analysis.comparison import Comparer, Strata
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.guardrails import breaches
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.report.contests import Contest, contests
-from response_feedback.analysis.report.models import Finding, FindingVerdict, Reversal
+from response_feedback.analysis.report.models import Finding, Reversal
+from response_feedback.analysis.report.references import pairs_for_the_unrated, pairs_to_compare
 from response_feedback.analysis.report.wording import finding_sentence
-from response_feedback.analysis.shortage import as_compared, shortage
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
-from response_feedback.analysis.statistics.intervals import raw_difference, thumbs_needed, verdict
-from response_feedback.analysis.statistics.two_rates import TwoRates
+from response_feedback.analysis.statistics.intervals import (
+    Share,
+    raw_difference,
+    thumbs_needed,
+    verdict,
+)
+from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.pairs import Pair, compare
+
+NO_THUMBS = Share(users=0, n=0, hits=0, squared_sizes=0, squared_influences=0)
+
+
+class _Pairing(NamedTuple):
+    comparer: Comparer
+    strata: Strata
+    plain_rates: tuple[Share, Share]  # Of all their thumbs.
+    codes: tuple[int, int] | None  # None unless both have thumbs.
 
 
 def findings(
@@ -35,30 +44,29 @@ def findings(
     minimum_n: int,
     has_time: Callable[[], bool],
 ) -> tuple[list[Finding], list[Dimension]]:
-    """Also the dimensions for which the time ran out."""
+    """Also returns the dimensions for which the time ran out."""
     # The fewer strata a dimension has, the quicker it is.
     names = sorted(question.dimensions, key=lambda name: len(declaration(name).within))
-    names = [name for name in names if _has_arms_to_compare(loaded, name)]
+    names = [name for name in names if len(loaded.arms.columns[name].codes) > 1]
     of_dimension = {
-        name: list(contests(name, question, loaded, groups, baselines.get(name), minimum_n))
+        name: list(_pairings(name, question, loaded, groups, baselines.get(name), minimum_n))
         for name in names
     }
-    every = [one for some in of_dimension.values() for one in some]
-    compared = compare(loaded.engine, [one.at_the_same_time or one.like_for_like for one in every])
+    estimates = compare(
+        loaded.engine, [one.strata.pair for some in of_dimension.values() for one in some]
+    )
     finished = {
-        name: [(one, next(compared)) for one in of_dimension[name]]
+        name: [(one, next(estimates)) for one in of_dimension[name]]
         for name in takewhile(lambda _: has_time(), names)
     }
     done = [pair for some in finished.values() for pair in some]
     influences = groups.shared_influences(one.codes for one, _ in done if one.codes)
     # Those with too few thumbs get no verdict, so they take no share of the error rate.
-    judged = sum(1 for _, comparison in done if comparison and comparison.has_enough(minimum_n))
+    judged = sum(1 for _, rates in done if rates and rates.has_enough(minimum_n))
     found = []
-    for one, comparison in done:
+    for one, rates in done:
         influence = influences[one.codes] if one.codes else 0
-        found.append(
-            (one, _finding(one, comparison, influence, judged, question.margin, minimum_n))
-        )
+        found.append((one.strata, _finding(one, rates, influence, judged, question, minimum_n)))
     worded = [
         one.model_copy(update={"sentence": finding_sentence(one, question.margin)})
         for one in _with_reversals(loaded.engine, found)
@@ -66,72 +74,83 @@ def findings(
     return sorted(worded, key=_importance), [name for name in names if name not in finished]
 
 
-def _has_arms_to_compare(loaded: Loaded, name: Dimension) -> bool:
-    traffic = loaded.snapshot.traffic
-    return len(loaded.arms.merged[name].codes) > 1 or bool(traffic and name in traffic.by_hour)
+def _pairings(
+    name: Dimension,
+    question: Scope,
+    loaded: Loaded,
+    groups: Groups,
+    baseline: str | None,
+    minimum_n: int,
+) -> Iterator[_Pairing]:
+    """An arm that nobody rated gets a finding only if it breaches a guardrail."""
+    column, comparer = loaded.arms.columns[name], Comparer(question, loaded, name, minimum_n)
+    rates = {key: group.rate for key, group in groups.of(column).items()}
+    sizes = {key: rate.n for key, rate in rates.items()}
+    for arms in (
+        rated := pairs_to_compare(name, sizes, comparer.costs, baseline, question.calendar)
+    ):
+        plain_rates = rates[arms[0]], rates[arms[1]]
+        codes = column.codes[arms[0]], column.codes[arms[1]]
+        yield _Pairing(comparer, comparer.strata(*arms), plain_rates, codes)
+    answers = {key: spend.all_answers for key, spend in comparer.costs.every_answer.items()}
+    for arms in pairs_for_the_unrated(name, answers, sizes, rated):
+        if breaches(comparer.guardrails.of(*arms)):
+            plain_rates = NO_THUMBS, rates.get(arms[1], NO_THUMBS)
+            yield _Pairing(comparer, comparer.strata(*arms), plain_rates, None)
 
 
 def _finding(
-    contest: Contest,
-    comparison: TwoRates | None,
+    pairing: _Pairing,
+    rates: TwoRates | None,
     shared_influence: float,
     judged: int,
-    margin_points: float,
+    question: Scope,
     minimum_n: int,
 ) -> Finding:
-    margin, gap, raw = margin_points / 100, None, None
-    if comparison and comparison.has_enough(minimum_n):
-        gap = fixed_horizon_interval(comparison, judged)
-        raw = Difference.of(raw_difference(*contest.rates, shared_influence, judged))
-    adjusted = Difference.of(gap) if gap else None
-    is_reversed = bool(adjusted and raw and adjusted.value * raw.value < 0)
-    of_arm, of_reference = as_compared(comparison, contest.rates, minimum_n)
-    thumbs = [rate.n for rate in contest.rates]
-    decided = cast(FindingVerdict, verdict(gap, margin)) if gap else "unclear"
-    is_partial = is_mostly_left_out(of_arm.n, thumbs[0])
-    is_slight = bool(decided == "worse" and gap and gap.high < margin and not is_partial)
-    if breaches(contest.guarded.guardrails):
+    comparer, strata, plain_rates, _ = pairing
+    sizes = [Size(rate.n, rate.users) for rate in plain_rates]
+    compared = comparer.compare(
+        strata, rates, sizes, partial(fixed_horizon_interval, findings=judged)
+    )
+    margin, gap = question.margin / 100, compared.difference
+    adjusted = gap and Difference.of(gap)
+    raw = gap and Difference.of(raw_difference(*plain_rates, shared_influence, judged))
+    decided = verdict(gap, margin) if gap else "unclear"
+    is_slight = decided == "worse" and gap and gap.high < margin and not compared.is_mostly_left_out
+    if compared.is_breached:
         decided, is_slight = "worse", False
-    elif is_partial and decided != "worse":
+    elif compared.is_mostly_left_out and decided != "worse":
         decided = "unclear"
-    short = needed = None
-    if decided == "unclear":
-        sizes = dict(zip((contest.arm, contest.reference), thumbs, strict=True))
-        short = shortage(comparison, sizes, minimum_n)
-        if comparison and short.of == "thumbs":
-            n = of_arm.n if short.arm == contest.arm else of_reference.n
-            needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
-    left_out = left_out_of(comparison, thumbs)
+    short, needed = compared.shortage if decided == "unclear" else None, None
+    if rates and short and short.of == "thumbs":
+        n = (compared.of_candidate if short.arm == strata.candidate else compared.of_control).n
+        needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
     return Finding(
-        dimension=contest.dimension,
-        arm=contest.arm,
-        reference=contest.reference,
+        dimension=comparer.dimension,
+        arm=strata.candidate,
+        reference=strata.control,
         verdict=decided,
-        slightly_worse=is_slight,
+        slightly_worse=bool(is_slight),
         difference=adjusted,
         raw_difference=raw,
-        within=list(declaration(contest.dimension).within),
-        reversed=is_reversed,
+        within=list(declaration(comparer.dimension).within),
+        reversed=bool(adjusted and raw and adjusted.value * raw.value < 0),
         reversed_by=None,
-        saving=contest.saving,
-        of_arm=of_arm,
-        of_reference=of_reference,
-        left_out=left_out,
-        guardrails=contest.guarded.guardrails,
-        durations=contest.guarded.durations,
-        warnings=[
-            *of_thumbs(left_out, thumbs, before_after=not contest.at_the_same_time),
-            *contest.guarded.warnings,
-            *of_costs(contest.dimension, contest.spends),
-        ],
+        saving=compared.saving,
+        of_arm=compared.of_candidate,
+        of_reference=compared.of_control,
+        left_out=compared.left_out,
+        guardrails=compared.guardrails,
+        durations=compared.durations,
+        warnings=compared.warnings,
         short=short,
         thumbs_needed=needed,
     )
 
 
-def _with_reversals(engine: Engine, found: list[tuple[Contest, Finding]]) -> Iterator[Finding]:
+def _with_reversals(engine: Engine, found: list[tuple[Strata, Finding]]) -> Iterator[Finding]:
     """Of the adjustments, taken in turn, the first that reverses a difference is the cause."""
-    steps = [_adjustments(contest) if one.reversed else [] for contest, one in found]
+    steps = [_adjustments(strata) if one.reversed else [] for strata, one in found]
     # The last gave the finding's own difference.
     compared = compare(engine, [pair for some in steps for _, pair in some[:-1]])
     for (_, one), some in zip(found, steps, strict=True):
@@ -141,13 +160,12 @@ def _with_reversals(engine: Engine, found: list[tuple[Contest, Finding]]) -> Ite
         yield one.model_copy(update={"reversed_by": next(causes, some[-1][0])}) if some else one
 
 
-def _adjustments(contest: Contest) -> list[tuple[Reversal, Pair]]:
-    pair = contest.like_for_like
-    steps: list[tuple[Reversal, Pair]] = [("heavyRaters", pair._replace(within=()))]
-    if pair.within:
-        steps.append(("mix", pair))
-    if contest.at_the_same_time:
-        steps.append(("time", contest.at_the_same_time))
+def _adjustments(strata: Strata) -> list[tuple[Reversal, Pair]]:
+    steps: list[tuple[Reversal, Pair]] = [("heavyRaters", strata.by_work._replace(within=()))]
+    if strata.by_work.within:
+        steps.append(("mix", strata.by_work))
+    if strata.by_work_and_time:
+        steps.append(("time", strata.by_work_and_time))
     return steps
 
 
@@ -157,7 +175,7 @@ def _importance(finding: Finding) -> tuple[int, float, str, str]:
     if finding.dimension == "period":
         rank, weight = -2, 0.0
     elif breached := breaches(finding.guardrails):
-        rank, weight = -1, max(one.difference.low for one in breached if one.difference)
+        rank, weight = -1, max(one.least_harm for one in breached)
     elif gap is None:
         rank, weight = 3, float(n)
     elif finding.verdict == "worse":

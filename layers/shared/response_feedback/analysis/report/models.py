@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
@@ -26,7 +27,6 @@ from response_feedback.model import Output
 from response_feedback.thumbs.evaluations import JudgedScores
 from response_feedback.thumbs.thumb import Reason
 
-FindingVerdict = Literal["worse", "better", "noWorse", "unclear"]
 Reversal = Literal["mix", "heavyRaters", "time"]
 Reasons = dict[Reason | Literal["unspecified"], int]
 
@@ -56,13 +56,7 @@ class Coverage(Output):
 
 
 class CappedRate(Rate):
-    """`downRate` counts every thumb alike."""
-
-    capped_down_rate: float | None = Field(
-        default=None, description="With each user's weight capped, as in a finding."
-    )
-    capped_low: float | None = None
-    capped_high: float | None = None
+    """The rate and its interval cap each user's weight, as a finding does. The counts do not."""
 
 
 class Release(Output):
@@ -85,14 +79,9 @@ class Arm(Rate):
     key: str
     mean_cost_usd: float | None
     cost_n: int = Field(description="Rated answers whose cost is known.")
-    cost_difference_usd: float | None
     reasons: Reasons
-    difference: Difference | None
-    verdict: Verdict = Field(
-        description="From the raw comparison, so it can point the wrong way. Use the findings."
-    )
-    thumbs_needed: int | None = Field(
-        description="With unclear: roughly how many more, if the rates hold."
+    difference: Difference | None = Field(
+        description="From its dimension's reference, unadjusted. The findings have the verdicts."
     )
     traffic: Traffic | None = None
     evaluations: JudgedScores | None = Field(
@@ -104,7 +93,7 @@ class Finding(Output):
     dimension: Dimension
     arm: str
     reference: str
-    verdict: FindingVerdict = Field(description="worse also when a guardrail is breached.")
+    verdict: Verdict = Field(description="worse also when a guardrail is breached.")
     slightly_worse: bool = Field(description="Worse by its thumbs, but by less than the margin.")
     difference: Difference | None = Field(description="Like for like, with users' weights capped.")
     raw_difference: Difference | None = Field(description="With every thumb counted alike.")
@@ -118,7 +107,7 @@ class Finding(Output):
     of_reference: Compared
     left_out: LeftOut = Field(description="The candidate is the arm, and control its reference.")
     guardrails: list[Guardrail]
-    durations: Durations | None = Field(description="Null without a snapshot.")
+    durations: Durations | None = Field(description="Null if no answers were read.")
     warnings: list[Caution] = Field(description="The sentence has them too.")
     short: Shortage | None
     thumbs_needed: int | None = Field(description="Roughly how many more the short arm needs.")
@@ -129,11 +118,14 @@ class FleetReport(Output):
     findings: list[Finding] = Field(default=[], description="The most important first.")
     notes: list[str] = Field(default=[], description="Where the question was not taken as asked.")
     window: Window
+    completeness: Completeness
     filters: Filters
     split_at: str | None
     totals: Totals
     coverage: Coverage
-    arms: dict[Dimension, list[Arm]] = Field(description="The raw comparison.")
+    arms: dict[Dimension, list[Arm]] = Field(
+        description="The raw figures. `version` is `appVersion` as the host's own page reads it."
+    )
     references: dict[Dimension, str]
     untracked: dict[Dimension, int] = Field(
         description="Joined thumbs whose cost row lacks the dimension, and so are in no arm."
@@ -148,7 +140,7 @@ class FleetReport(Output):
         "Raters select themselves and arms are not randomised, "
         "so a difference is an association, not proof of a cause."
     )
-    traffic: FleetTraffic | None = Field(default=None, description="Null without a snapshot.")
+    traffic: FleetTraffic | None = Field(default=None, description="Null if no answers were read.")
     snapshot: SnapshotState | None = Field(default=None, description="Null if none is set up.")
     weekly: list[Week] | None = Field(
         default=None, description="Null unless most days with thumbs have too few for a rate."

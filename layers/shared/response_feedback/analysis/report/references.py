@@ -9,7 +9,7 @@ from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.report.arms import by_size
 from response_feedback.analysis.savings import ArmCosts
 from response_feedback.answers.facts import Reference
-from response_feedback.errors import InvalidInput
+from response_feedback.errors import InvalidInput, Unavailable
 
 WELL_USED = 0.05  # Of a dimension's thumbs.
 USUAL_NAMES_OF_CONTROL = ("control", "baseline", "default", "off", "false")
@@ -22,8 +22,9 @@ def baselines(
     baseline: str | None,
     sizes: Mapping[Dimension, Sizes],
     known: Mapping[Dimension, Collection[str]],
+    unread: str | None,
 ) -> tuple[dict[Dimension, str], list[tuple[Dimension, str]]]:
-    """The raw arms that `baseline` names, and those that it names but the filters removed."""
+    """The arms that `baseline` names, and those that it names but the filters removed."""
     chosen: dict[Dimension, str] = {}
     removed: list[tuple[Dimension, str]] = []
     kept = [(name, key) for name, arms in sizes.items() for key in reversed(by_size(arms))]
@@ -31,6 +32,8 @@ def baselines(
     for wanted in _split((baseline or "").casefold(), [*kept, *unfiltered]):
         named = _named(wanted, kept)
         gone = {name: key for name, key in _named(wanted, unfiltered).items() if name not in named}
+        if kept and not (named or gone) and unread:
+            raise Unavailable(f"The baseline is not among the thumbs that were read. {unread}")
         if kept and not (named or gone):
             raise InvalidInput("baseline: names nothing that has thumbs in this window")
         chosen |= named

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from response_feedback.analysis.calendar import Days, monday_of
+from response_feedback.analysis.dimensions import RELEASE
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import shown_rate
 from response_feedback.analysis.report.models import CappedRate, Day, Release, Week
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
@@ -35,7 +36,7 @@ def weekly(engine: Engine, days: Sequence[Day], minimum_n: int) -> list[Week] | 
 
 def releases(loaded: Loaded) -> list[Release]:
     """A small one may have been running unrated, so it must have been surely absent before."""
-    column = loaded.arms.merged["appVersion"]
+    column = loaded.arms.columns[RELEASE]
     names = {code: name for name, code in column.codes.items()}
     began = loaded.engine.rows(f"""
         WITH days AS (SELECT day, count(*) AS n FROM all_thumbs GROUP BY day), lives AS (
@@ -57,6 +58,6 @@ def _figures_by(engine: Engine, key: str, minimum_n: int) -> Callable[[object], 
         if rate.below_floor:
             return dict(rate)
         value, low, high = (round(one, 4) for one in capped[period].interval())
-        return dict(rate, capped_down_rate=value, capped_low=low, capped_high=high)
+        return dict(rate, down_rate=value, low=low, high=high)
 
     return figures_of

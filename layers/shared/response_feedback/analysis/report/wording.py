@@ -44,6 +44,9 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
         finding.of_arm, finding.of_reference, finding.difference, finding.within
     )
     parts += [f"{lead}: {figures}.", *(warning.sentence for warning in finding.warnings)]
+    is_unread = any(one.status == "notRead" for one in finding.guardrails)
+    if is_unread and finding.verdict in ("better", "noWorse"):
+        parts.append("That is by thumbs alone, as not every answer could be read.")
     if finding.reversed_by and finding.raw_difference:
         parts.append(
             f"The raw difference, {points(finding.raw_difference.value)}, points the other way, "
@@ -65,11 +68,14 @@ def baseline_notes(removed: Iterable[tuple[Dimension, str]]) -> Iterator[str]:
         )
 
 
-def split_notes(split_at: datetime | None, window: Span, is_compared: bool) -> Iterator[str]:
-    if not split_at or is_compared:
+def split_notes(split_at: datetime | None, window: Span, *, is_unread: bool) -> Iterator[str]:
+    """These are for a split that does not have thumbs on both sides."""
+    if not split_at:
         return
     split = f"The split, {split_at:%Y-%m-%d %H:%M},"
-    if window.start < split_at <= window.end:
+    if window.start < split_at <= window.end and is_unread:
+        yield f"{split} is not compared, because the thumbs on both sides could not be read."
+    elif window.start < split_at <= window.end:
         yield f"{split} has rated answers on at most one side, so there is nothing to compare."
     else:
         start, end = (f"{one.astimezone(split_at.tzinfo):%Y-%m-%d %H:%M}" for one in window[:2])

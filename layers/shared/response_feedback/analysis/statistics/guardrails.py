@@ -16,8 +16,13 @@ def by_user(independent: TwoRates, arm: Share, reference: Share) -> TwoRates:
         )
     )
     widened = clustered(sides, design_effect * sides.binomial_variance)
-    if sides.reference.rate > 0 or sides.arm.rate in (0, 1):
+    return beside_a_flawless_reference(widened, sides)
+
+
+def beside_a_flawless_reference(widened: TwoRates, independent: TwoRates) -> TwoRates:
+    """A reference that never fails is usual. The arm shows how alike one user's failures are."""
+    arm, reference = independent
+    if reference.rate > 0 or arm.rate in (0, 1):
         return widened
-    # A reference that never fails is usual. The arm shows how alike one user's failures are.
-    effective_n = sides.reference.effective_n * widened.arm.effective_n / sides.arm.effective_n
-    return widened._replace(reference=sides.reference._replace(effective_n=effective_n))
+    effective_n = reference.effective_n * widened.arm.effective_n / arm.effective_n
+    return widened._replace(reference=reference._replace(effective_n=effective_n))

@@ -10,7 +10,7 @@ from response_feedback.analysis.statistics.student_t import critical_t
 ALPHA = 0.05
 PART_FOR_WORSE = 0.75  # Of the error rate.
 
-Verdict = Literal["reference", "worse", "better", "noWorse", "unclear"]
+Verdict = Literal["worse", "better", "noWorse", "unclear"]
 
 
 class Interval(NamedTuple):
@@ -51,7 +51,7 @@ class Share:
 
     users: int
     n: int
-    hits: int
+    hits: float
     squared_sizes: int  # The sum of each user's n, squared.
     squared_influences: float
 

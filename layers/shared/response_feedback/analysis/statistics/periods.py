@@ -12,7 +12,8 @@ ENOUGH_FOR_A_KIND = 10
 SPLITS_DIFFER_AT = 2
 TRIAL_SIZE = 0.05  # Of an arm's busiest day. Earlier days with less were a smoke test.
 
-STRAGGLERS = 0.1  # Of the arm's rows.
+# Stragglers are fewer than this many rows, and than this part of the arm's.
+MOST_STRAGGLERS, STRAGGLERS = 20, 0.1
 
 
 class Slot(NamedTuple):
@@ -33,16 +34,15 @@ class Slot(NamedTuple):
 
 
 def ran_together(slots: Sequence[Slot]) -> bool:
-    """Whether the slots that both arms have hold at least half of the arm's rows."""
+    """Whether the slots that both arms have hold half of the arm's rows, beside a real reference.
+
+    A reference that was replaced can linger in numbers too small ever to be judged by.
+    """
+    arm, reference = sum(slot.arm for slot in slots), sum(slot.reference for slot in slots)
     shared = sum(slot.arm for slot in slots if slot.reference)
-    return shared > 0 and 2 * shared >= sum(slot.arm for slot in slots)
-
-
-def has_only_stragglers(slots: Sequence[Slot], minimum_n: int) -> bool:
-    """Whether the reference lingered beside the arm, in numbers too small ever to be judged by."""
-    ours = sum(slot.arm for slot in slots)
-    theirs = sum(slot.reference for slot in slots if slot.arm)
-    return theirs < min(minimum_n, STRAGGLERS * ours)
+    beside = sum(slot.reference for slot in slots if slot.arm)
+    are_stragglers = beside < min(MOST_STRAGGLERS, STRAGGLERS * arm, reference / 2)
+    return shared > 0 and 2 * shared >= arm and not are_stragglers
 
 
 def first_in_use(rows_by_day: Mapping[int, int]) -> int:

@@ -31,12 +31,18 @@ class Group:
 class Groups:
     """Of every arm that has a thumb."""
 
-    def __init__(self, engine: Engine, columns: Collection[str]) -> None:
+    def __init__(self, engine: Engine, columns: Collection[str], made: Mapping[str, str]) -> None:
+        """`made` has the names of further columns of arms, and their SQL."""
         self._engine = engine
-        engine.table("by_arm", " UNION ALL ".join(map(thumbs_by_user, columns)))
+        rows = (
+            f"(SELECT *, {', '.join(f'{sql} AS {name}' for name, sql in made.items())} FROM thumbs)"
+        )
+        columns = [*columns, *made]
+        by_user = (thumbs_by_user(column, rows=rows) for column in columns)
+        engine.table("by_arm", " UNION ALL ".join(by_user))
         self._rates = shares(engine, "FROM by_arm")
         self._groups = {code: Group(rate) for code, rate in self._rates.items()}
-        for code, reason, scores, n, down, cost_n, units in engine.rows(_details(columns)):
+        for code, reason, scores, n, down, cost_n, units in engine.rows(_details(rows, columns)):
             group = self._groups[code]
             group.reasons[reason] += down
             group.cost_n += cost_n
@@ -52,7 +58,7 @@ class Groups:
         return shared_influences(self._engine, "by_arm", self._rates, codes)
 
 
-def _details(columns: Collection[str]) -> str:
+def _details(rows: str, columns: Collection[str]) -> str:
     """The thumbs are read once, for all the columns."""
     listed = ", ".join(columns)
     return f"""
@@ -60,6 +66,6 @@ def _details(columns: Collection[str]) -> str:
         FROM (
             SELECT {listed}, reason, scores, count(*) AS n, count_if(hit) AS down,
                 count(cost_usd) AS cost_n, sum(round(cost_usd * {UNITS_PER_USD:e})) AS units
-            FROM thumbs GROUP BY ALL
+            FROM {rows} GROUP BY ALL
         ) UNPIVOT (code FOR dimension IN ({listed}))
         GROUP BY ALL"""

@@ -92,7 +92,7 @@ def _counted(number: int, pair: Pair, day: str = "NULL", rows: str = "thumbs") -
     return f"""
         SELECT {number} AS pair, hash({", ".join(pair.within) or 0}) AS stratum, person,
             coalesce({pair.arm}, false)::int AS is_arm, {day} AS day,
-            count(*)::int AS n, count_if(hit)::int AS hits
+            count(*)::int AS n, sum(hit::double) AS hits
         FROM {rows} WHERE {pair.where} AND ({pair.arm} OR {pair.reference}) GROUP BY 2, 3, 4, 5"""
 
 

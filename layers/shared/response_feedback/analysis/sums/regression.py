@@ -18,21 +18,31 @@ _POOLED = """
     all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n"""
 
 
-def as_independent(engine: Engine, counted: str) -> TwoRates | None:
-    """With every row taken for a user of its own.
+def as_independent(engine: Engine, counted: str, measures: int) -> list[TwoRates | None]:
+    """Each measure's rates, with every row taken for a user of its own.
 
-    `counted` has a row for each stratum, with `arm_n`, `arm_hits`, `other_n` and `other_hits`.
+    `counted` has a row for each stratum. For the first measure it has `arm_n_0`, `arm_hits_0`,
+    `other_n_0` and `other_hits_0`, and so on.
     """
-    rows = engine.rows(f"""
-        SELECT is_arm, sum(size), {_POOLED} FROM (
-            SELECT is_arm, arm_n * other_n / (arm_n + other_n) AS overlap,
-                if(is_arm, arm_n, other_n) AS size, size AS squares,
-                if(is_arm, arm_hits, other_hits) AS weighed_hits
-            FROM ({counted}), (VALUES (true), (false)) AS sides(is_arm)
-            WHERE arm_n > 0 AND other_n > 0
-        ) GROUP BY is_arm ORDER BY is_arm DESC""")
-    sides = [Side(round(rate, 12), n, n, effective_n, n) for _, n, _, rate, effective_n in rows]
-    return TwoRates(*sides) if sides else None
+    sides = " UNION ALL ".join(
+        f"SELECT {place} AS place, {side == 'arm'} AS is_arm, {side}_n_{place} AS size, "
+        f"size AS squares, {side}_hits_{place} AS weighed_hits, "
+        f"arm_n_{place} * other_n_{place} / (arm_n_{place} + other_n_{place}) AS overlap "
+        f"FROM counted WHERE arm_n_{place} > 0 AND other_n_{place} > 0"
+        for place in range(measures)
+        for side in ("arm", "other")
+    )
+    found = {
+        (place, is_arm): Side(round(rate, 12), n, n, effective_n, n)
+        for place, is_arm, n, _, rate, effective_n in engine.rows(
+            f"WITH counted AS MATERIALIZED ({counted}) SELECT place, is_arm, sum(size)::bigint, "
+            f"{_POOLED} FROM ({sides}) GROUP BY place, is_arm"
+        )
+    }
+    return [
+        TwoRates(found[place, True], found[place, False]) if (place, True) in found else None
+        for place in range(measures)
+    ]
 
 
 def comparisons(engine: Engine, tallies: str, pairs: int) -> list[TwoRates | None]:

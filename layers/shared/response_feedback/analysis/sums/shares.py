@@ -1,10 +1,11 @@
 """The sums behind a rate and its interval."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.sql import values
+from response_feedback.analysis.load.answers import Counted
+from response_feedback.analysis.sql import among, values
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
 
@@ -28,11 +29,40 @@ def shares(engine: Engine, tallies: str) -> dict[Any, Share]:
     return {key: Share(*sums) for key, *sums in rows}
 
 
+def shares_of_measures(
+    engine: Engine, rows: str, key: str, measures: Sequence[Counted], *, only_recorded: bool = False
+) -> dict[str, dict[int, Share]]:
+    """By each measure's name, and then by a key that is SQL on those answers.
+
+    With `only_recorded`, a key none of whose answers shows a measure's fact has no share of it.
+    """
+    sums = ", ".join(
+        f"[count({one.harm}), sum({one.harm}), count_if({one.is_recorded})]::double[]"
+        for one in measures
+    )
+    by_user = f"""
+        SELECT code, unnest(range({len(measures)})) AS place, unnest(sums) AS summed FROM (
+            SELECT {key} AS code, [{sums}] AS sums FROM {rows}
+            WHERE code IS NOT NULL GROUP BY code, person
+        )"""
+    needs_fact = [at for at, one in enumerate(measures) if only_recorded and one.measure.recorded]
+    tallies = (
+        f"SELECT code * {len(measures)} + place AS key, summed[1]::bigint AS n, summed[2] AS hits, "
+        f"1 AS users FROM ({by_user}) "
+        f"QUALIFY NOT {among('place', needs_fact)} OR max(summed[3]) OVER (PARTITION BY key) > 0"
+    )
+    found: dict[str, dict[int, Share]] = {one.measure.name: {} for one in measures}
+    for number, share in shares(engine, tallies).items():
+        code, place = divmod(number, len(measures))
+        found[measures[place].measure.name][code] = share
+    return found
+
+
 def thumbs_by_user(
     key: str, where: str = "true", *, rows: str = "thumbs", capped: bool = False
 ) -> str:
     """Tallies for `shares`, by a key that is SQL on a thumb. Null leaves the thumb out."""
-    n, hits = "count(*)", "count_if(hit)::bigint"
+    n, hits = "count(*)", "sum(hit::double)"
     if capped:
         n = f"least(count(*), {MOST_THUMBS_FROM_ONE_USER})"
         hits = f"{n} * {hits} / count(*)"

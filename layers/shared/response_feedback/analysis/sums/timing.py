@@ -1,15 +1,13 @@
 """Count two arms by day or by hour, and add the periods that follow to their strata."""
 
-from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.statistics.periods import (
     Slot,
-    has_only_stragglers,
     period_starts,
     ran_together,
 )
 from response_feedback.analysis.sums.pairs import Pair
-from response_feedback.answers.facts import Reference
 
 DAY, HOUR = "answer_day", "answer_hour"
 
@@ -34,9 +32,7 @@ def in_periods(pair: Pair, slots: list[Slot], slot: str = DAY) -> Pair:
     return pair._replace(within=[*pair.within, f"{listed}[{slot} + {1 - min(starts)}]"])
 
 
-def is_before_after(dimension: Dimension, slots: list[Slot], minimum_n: int) -> bool:
+def is_before_after(dimension: Dimension, slots: list[Slot]) -> bool:
     """Whether two arms that both have thumbs must be compared across time."""
     has_both = any(slot.arm for slot in slots) and any(slot.reference for slot in slots)
-    is_release = declaration(dimension).reference is Reference.PREDECESSOR
-    was_replaced = dimension == "period" or (is_release and has_only_stragglers(slots, minimum_n))
-    return has_both and (was_replaced or not ran_together(slots))
+    return has_both and (dimension == "period" or not ran_together(slots))

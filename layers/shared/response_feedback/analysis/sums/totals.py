@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.loader import Loaded
+from response_feedback.analysis.load.totals import OF_ANSWERS
+from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.wording import LIST_PRICES, known_arms_sentence
 
@@ -28,27 +28,23 @@ def thumb_totals(engine: Engine) -> ThumbTotals:
     return ThumbTotals(*totals)
 
 
-def known_arms(loaded: Loaded) -> dict[Dimension, set[str]]:
-    """Of thumbs and of traffic, merged, and whatever the filters."""
-    known = loaded.arms.known()
-    if traffic := loaded.snapshot.traffic:
-        return {name: known[name] | arms for name, arms in traffic.known.items()}
-    return known
-
-
 def price_note(loaded: Loaded) -> str | None:
-    tables = ["thumbs", *["answers"] * bool(loaded.snapshot.traffic)]
+    tables = "thumbs", "answers"
     if any(loaded.engine.rows(f"FROM {one} WHERE list_priced LIMIT 1") for one in tables):
         return LIST_PRICES
     return None
 
 
 def filter_notes(question: Scope, loaded: Loaded) -> Iterator[str]:
-    """Where the filters leave nothing, which of them matches no thumb."""
-    tables = ["thumbs WHERE joined", *["answers"] * bool(loaded.snapshot.traffic)]
+    """Where the filters leave nothing, these say which of them matches nothing."""
+    tables = "thumbs WHERE joined", f"totals WHERE {OF_ANSWERS}"
     if not question.wanted or any(loaded.engine.rows(f"FROM {one} LIMIT 1") for one in tables):
         return
-    known = loaded.arms.known()
+    known, unread = loaded.arms.known(), loaded.completeness.thumbs.unread
     for name in question.wanted:
-        if not any(question.keeps(name, arm) for arm in known[name]):
+        if any(question.keeps(name, arm) for arm in known[name]):
+            continue
+        if unread:
+            yield f"What the {name} filter matches may be among the thumbs that could not be read."
+        else:
             yield f"The {name} filter matches nothing. {known_arms_sentence(name, known[name])}"

@@ -1,12 +1,12 @@
 """Read thumbs from the index, and join those not yet stamped, each until a set time."""
 
 import hashlib
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from response_feedback.analysis.calendar import INSTANT
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
@@ -27,7 +27,7 @@ class RatedAnswer(NamedTuple):
     turn: Turn | None  # None: no cost row.
 
 
-class LiveAnswers(NamedTuple):
+class RatedAnswers(NamedTuple):
     answers: Sequence[RatedAnswer]
     complete_after: datetime | None = None  # If the time ran out: nothing before this was read.
     sessions_omitted: int = 0  # Whose cost rows could not be read.
@@ -39,10 +39,13 @@ class LiveAnswers(NamedTuple):
 
 
 class LiveThumbs:
-    """For one report. It reads back in time, and can be asked to go further."""
+    """A reader of thumbs. It reads back in time, and can be asked to go further."""
 
     def __init__(
-        self, table: Table, progress: Callable[[str], None], stopwatch: Callable[[], float]
+        self,
+        table: Table,
+        progress: Callable[[str], None] = lambda _step: None,
+        stopwatch: Callable[[], float] = time.monotonic,
     ) -> None:
         self._stamps = Stamps(table)
         self._costs = Costs(table)
@@ -54,7 +57,7 @@ class LiveThumbs:
 
     def read_back_to(self, start: datetime, end: datetime, stop_at: float) -> None:
         """From `end`, or from where an earlier call stopped."""
-        end = min(end, self._read_from - INSTANT) if self._read_from else end
+        end = min(end, self._read_from - timedelta.resolution) if self._read_from else end
         if self.complete_after or start > end:
             return
         self._read_from = start
@@ -79,11 +82,11 @@ class LiveThumbs:
         self.rows = [kept for kept in self.rows if kept.thumb.updated_at > cut]
         degraded("older thumbs in the fleet report", "Its time ran out.")
 
-    def joined(self, end: datetime, stop_at: float) -> LiveAnswers:
+    def joined(self, end: datetime, stop_at: float) -> RatedAnswers:
         """A thumb after `end` only takes an older one's place, and so is not worth a join."""
         waiting = [row for row in self.rows if not row.stamped and row.thumb.updated_at <= end]
         turns, omitted = self._join(waiting, stop_at)
-        return LiveAnswers(
+        return RatedAnswers(
             [
                 RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
                 for row in self.rows

@@ -1,0 +1,48 @@
+"""The recorder's cost rows in the order in which they were written, from the time index."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from operator import attrgetter
+from typing import NamedTuple
+
+from response_feedback.answers.calls import Call, read_call
+from response_feedback.table import keys, values
+from response_feedback.table.projections import Projection
+from response_feedback.table.reading import decode_live
+from response_feedback.table.table import Table
+from response_feedback.table.values import Item
+
+FIRST_PAGE = 500  # Every partition is read a page ahead.
+
+
+class WrittenCall(NamedTuple):
+    written_at: datetime
+    sort_key: str
+    session_id: str
+    call: Call
+
+
+def newest_first(streams: Iterable[Iterable[WrittenCall]]) -> Iterator[WrittenCall]:
+    return heapq.merge(*streams, key=attrgetter("written_at"), reverse=True)
+
+
+def written_between(
+    table: Table, start: datetime, end: datetime, partitions: Iterable[str] = keys.ANSWER_PARTITIONS
+) -> Iterator[WrittenCall]:
+    """The rows come newest first, so that a reader who stops early has the latest."""
+    bounds, now = (values.spelt(start), values.spelt(end)), table.now()
+
+    def decode(item: Item) -> WrittenCall | None:
+        written_at = values.time_in(item, keys.BY_TIME.sort)
+        at = values.moment((values.text(item, "GSI_SK") or "").removeprefix(keys.COST_PREFIX))
+        if not (written_at and at):
+            return None
+        call = read_call(keys.owner(item), at, values.plain(item), table.own_paths)
+        return WrittenCall(written_at, item["SK"]["S"], keys.session_id_of(item), call)
+
+    shards = (
+        table.query_backwards(keys.BY_TIME, partition, bounds, Projection.WRITTEN, FIRST_PAGE)
+        for partition in (partitions if start <= end else ())
+    )
+    return newest_first(decode_live(items, decode, now) for items in shards)
