@@ -27,7 +27,7 @@ from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import Settings
 from response_feedback.state.assignment import gets_candidate
-from response_feedback.table import values
+from response_feedback.table import keys, values
 from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.table import Table
 from response_feedback_cli.demo.fleet_data import stamp_all
@@ -165,5 +165,9 @@ def marked_row(
         is_attempt=True,
         marks=marks,
     )
-    encoded: Any = values.encode(recorded)
+    by_time = {
+        keys.BY_TIME.partition: keys.answer_partition(session_id),
+        keys.BY_TIME.sort: values.spelt(at),
+    }
+    encoded: Any = values.encode(recorded | by_time)
     return cost_row(user_id, session_id, at, **TypeDeserializer().deserialize(encoded))
