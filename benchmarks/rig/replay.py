@@ -39,7 +39,7 @@ class ReplayedTable:
     ) -> None:
         self.rows_read = 0
         self.state_writes: list[Call] = []
-        self._now = self._stamped_until = spelt(datetime.max.replace(tzinfo=UTC))
+        self.unwind()
         self._segment = [_Entry("", "", json.dumps(item)) for item in segment]
         self._partitions: dict[tuple[str | None, str | None], list[_Entry]] = defaultdict(list)
         for items, indexes in ((indexed, (BY_TIME, BY_SESSION)), (state, (BASE,))):
@@ -55,6 +55,10 @@ class ReplayedTable:
         """Hide the rows and the stamps that were not written yet, and start counting again."""
         self._now, self._stamped_until = spelt(now), spelt(stamping_ran_at - SETTLED_AFTER)
         self.rows_read, self.state_writes = 0, []
+
+    def unwind(self) -> None:
+        """Show every row and every stamp."""
+        self._now = self._stamped_until = spelt(datetime.max.replace(tzinfo=UTC))
 
     def answer(self, operation: str, call: Call) -> tuple[int, str]:
         is_state = call["TableName"] == STATE_TABLE_NAME

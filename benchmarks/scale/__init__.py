@@ -8,9 +8,15 @@ is known to hold fails its row, however fast it was.
 
 The report, the decision and the watch read one snapshot: 20,000 users over 28 days, with 4 models,
 20 agents, outcomes, tool errors and durations. A host wrote those answers, so only the sweep finds
-them. The snapshot is 23 hours old, and the table has a day's thumbs since.
+them. The snapshot is 23 hours old, and the table has a day's thumbs since, all stamped. As in
+a deployment, the sweep's run refreshed the file of recent rows 15 minutes ago.
 
 The bare query sums the same files by six facts, with no users and no statistics. tea-tasting gets
 the decision's two arms as a lazy DuckDB relation with one row for each user and arm, and compares
 four ratios at one look, with no strata.
+
+The step is the scheduled function itself, on a rollout that has split the recorder's answers evenly
+for 30 days, with 3% rated. The segments were swept one by one through the last day, and the thumbs
+of the last 25 minutes have no stamp yet. Every row that either table returns to the step is
+counted, and its check must hold every answer up to that moment.
 """

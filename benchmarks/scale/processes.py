@@ -6,15 +6,17 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from benchmarks.rig.replay import TABLE_NAME
+from response_feedback.settings import TABLE_VARIABLE
 
 # Every process is told that it is this moment, so data that is kept between runs never goes stale.
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
+RUNS_EVERY = timedelta(minutes=15)  # The sweep, the stamping and the step all have this schedule.
 
 _ROOT = Path(__file__).parents[2]
 _PROGRAMS = Path(__file__).with_name("programs")
@@ -42,7 +44,7 @@ def compile_imports() -> None:
 
 
 def run_command(*arguments: str) -> Run:
-    return run_program("response_feedback_cli.main", *arguments, "--table", TABLE_NAME, "--json")
+    return run_program("response_feedback_cli.main", *arguments, "--json")
 
 
 def run_program(
@@ -54,7 +56,7 @@ def run_program(
     passed_on = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     done = subprocess.run(
         [sys.executable, _PROGRAMS / "timed.py", at.isoformat(), module, *arguments],
-        env={**passed_on, **settings, "PYTHONPATH": str(_ROOT)},
+        env={**passed_on, **settings, TABLE_VARIABLE: TABLE_NAME, "PYTHONPATH": str(_ROOT)},
         capture_output=True,
         text=True,
     )

@@ -1,23 +1,28 @@
 """Each kind of work: set it up, run it once, and check its result."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from benchmarks.rig.replay import ReplayedTable, replaying
+from benchmarks.rig.replay import STATE_TABLE_NAME, ReplayedTable, replaying
 from benchmarks.rig.results import Line
-from benchmarks.scale import large_fleet, truth
+from benchmarks.scale import large_fleet, long_rollout, truth
 from benchmarks.scale.answers import MODELS, Size
 from benchmarks.scale.deployment import Deployment, kept_in
-from benchmarks.scale.processes import NOW, Run, run_command, run_program
+from benchmarks.scale.processes import NOW, RUNS_EVERY, CommandFailed, Run, run_command, run_program
+from response_feedback.rollouts.check import Check
+from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.snapshot.manifest import SEGMENTS
+from response_feedback.table.keys import CHECKS
 from response_feedback_cli.demo.host_rows import as_item
 
 FEW_RATED = Size(answers=10_000_000, rated=300_000, days=large_fleet.DAYS)
 ALL_RATED = Size(answers=1_000_000, rated=1_000_000, days=large_fleet.DAYS)
+LONG_ROLLOUT = Size(answers=3_000_000, rated=90_000, days=long_rollout.DAYS)
+MOST_ROWS_IN_A_STEP = 5000
 COLD_THUMBS = 1000
 SWEPT_ROWS = 1_000_000
 CONTROL, CANDIDATE = MODELS[:2]
@@ -44,7 +49,10 @@ class Trials:
     def fleet(self, size: Size) -> tuple[Deployment, ReplayedTable]:
         if size not in self._fleets:
             kept = kept_in(self._kept, "fleet", size.times(self._scale), large_fleet.write)
-            self._fleets[size] = kept.linked_into(self._scratch), ReplayedTable(kept.items())
+            fleet, table = kept.linked_into(self._scratch), ReplayedTable(kept.items())
+            _refresh_recent(fleet, table, NOW - RUNS_EVERY)
+            table.unwind()
+            self._fleets[size] = fleet, table
         return self._fleets[size]
 
     def report(self) -> Checked:
@@ -74,6 +82,26 @@ class Trials:
         run = run_program("peer", fleet.parquet_files, CONTROL, CANDIDATE)
         return _checked(run, truth.of_peer(run.result, fleet.size, arms=len(MODELS)))
 
+    def step(self) -> Checked:
+        kept = kept_in(self._kept, "rollout", LONG_ROLLOUT.times(self._scale), long_rollout.write)
+        app = kept.linked_into(self._scratch)
+        table = ReplayedTable(app.items(), state=long_rollout.state_items())
+        # The first refresh reads the whole day, and the second is a routine one.
+        for runs_ago in (2, 1):
+            _refresh_recent(app, table, NOW - runs_ago * RUNS_EVERY)
+        by_the_refresh = table.rows_read
+
+        table.rewind_to(NOW, stamping_ran_at=NOW - RUNS_EVERY)
+        settings = {STATE_TABLE_VARIABLE: STATE_TABLE_NAME, "SNAPSHOT_URL": app.snapshot}
+        with replaying(table):
+            run = run_program("scheduled_step", settings=settings)
+        faults = truth.of_step(_check_written_to(table), long_rollout.answers_by_arm(app))
+        counts = [
+            Line("Rows read", f"{table.rows_read:,}", table.rows_read, MOST_ROWS_IN_A_STEP),
+            Line("Rows read by the refresh before it", f"{by_the_refresh:,}"),
+        ]
+        return _checked(run, faults)._replace(counts=counts)
+
     def cold_report(self) -> Checked:
         with replaying(ReplayedTable(large_fleet.live_thumbs(COLD_THUMBS))):
             run = run_command("report")
@@ -95,6 +123,20 @@ class Trials:
         fleet, table = self.fleet(size)
         with replaying(table):
             return run_command(*command, "--snapshot", fleet.snapshot)
+
+
+def _refresh_recent(deployment: Deployment, table: ReplayedTable, at: datetime) -> None:
+    table.rewind_to(at, stamping_ran_at=at - RUNS_EVERY)
+    with replaying(table):
+        run_program("refresh_recent", deployment.snapshot, at=at)
+
+
+def _check_written_to(table: ReplayedTable) -> Any:
+    for call in table.state_writes:
+        if call["Key"]["PK"]["S"] == CHECKS:
+            body = call["ExpressionAttributeValues"][":body"]["S"]
+            return Check.model_validate_json(body).model_dump(mode="json", by_alias=True)
+    raise CommandFailed("The step stored no check.")
 
 
 def _checked(run: Run, faults: Iterable[str]) -> Checked:

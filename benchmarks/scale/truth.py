@@ -36,6 +36,13 @@ def of_peer(rates: dict[str, float], size: Size, arms: int) -> Iterator[str]:
         yield from _near(measure, rates[measure], rate, size.answers // arms)
 
 
+def of_step(check: Any, answers_by_arm: dict[str, int]) -> Iterator[str]:
+    yield from equal("what the step could not read", check["unread"], None)
+    for arm, answers in answers_by_arm.items():
+        yield from equal(f"answers of {arm}", check["stage"][arm]["answers"], answers)
+    yield from _of_comparison(check["decision"])
+
+
 def of_watch(check: Any) -> Iterator[str]:
     # A check gives no status for its snapshot. But the table has no thumb old enough to be here.
     if not check["earlierThumbs"]:
