@@ -40,6 +40,8 @@ _RECORDED_ARMS = ARMS | {"agent_switched": [False], "calls_since_compaction": [N
 _OF_A_THUMB = ("thumb", "reason", "rated_at", "retry_message_id", "rework_usd")
 _TRUTH_FILE = "truth.json"
 
+CountsByArm = dict[str, Counter[str]]  # Each arm has its "answers" and its "thumbs".
+
 
 class _LastWrite(Table):
     """Keeps the item that an update would make, in place of sending it."""
@@ -81,11 +83,11 @@ def write(app: Deployment) -> None:
         for segment in range(SEGMENTS)
     ]
     app.write_items(_newest_items(so_far, key))
-    (app.folder / _TRUTH_FILE).write_text(json.dumps(_answers_by_arm(so_far)))
+    (app.folder / _TRUTH_FILE).write_text(json.dumps(_counted(so_far)))
 
 
-def answers_by_arm(app: Deployment) -> dict[str, int]:
-    counted: dict[str, int] = json.loads((app.folder / _TRUTH_FILE).read_text())
+def counts_by_arm(app: Deployment) -> CountsByArm:
+    counted: CountsByArm = json.loads((app.folder / _TRUTH_FILE).read_text())
     return counted
 
 
@@ -126,13 +128,15 @@ def _recorded(answer: Answer) -> Item:
     return table.item
 
 
-def _answers_by_arm(queries: list[str]) -> Counter[str]:
-    counted = Counter[str]()
+def _counted(queries: list[str]) -> CountsByArm:
+    counts: CountsByArm = {"candidate": Counter(), "control": Counter()}
+    sums = f"split_part(rollouts, '.', -1), count(*), count(*) FILTER (rated_at <= {literal(NOW)})"
     with database() as db:
         for query in queries:
-            by_arm = f"SELECT split_part(rollouts, '.', -1), count(*) {query} GROUP BY 1"
-            counted.update(dict(db.connection.execute(by_arm).fetchall()))
-    return counted
+            rows = db.connection.execute(f"SELECT {sums} {query} GROUP BY 1").fetchall()
+            for arm, answers, thumbs in rows:
+                counts[arm].update(answers=answers, thumbs=thumbs)
+    return counts
 
 
 def _mark_of(user_id: str) -> Mark:

@@ -95,7 +95,7 @@ class Trials:
         settings = {STATE_TABLE_VARIABLE: STATE_TABLE_NAME, "SNAPSHOT_URL": app.snapshot}
         with replaying(table):
             run = run_program("scheduled_step", settings=settings)
-        faults = truth.of_step(_check_written_to(table), long_rollout.answers_by_arm(app))
+        faults = truth.of_step(_check_written_to(table), long_rollout.counts_by_arm(app))
         counts = [
             Line("Rows read", f"{table.rows_read:,}", table.rows_read, MOST_ROWS_IN_A_STEP),
             Line("Rows read by the refresh before it", f"{by_the_refresh:,}"),

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmarks.scale.answers import DOWN_RATE, FAILED_RATE, TOOL_ERROR_RATE, Size
 from benchmarks.scale.large_fleet import thumbs_since_the_sweep
+from benchmarks.scale.long_rollout import CountsByArm
 
 # The data is made to exercise these guardrails. One that is not counted would cost no time.
 _GUARDED_RATES = {"failed": FAILED_RATE, "toolErrors": TOOL_ERROR_RATE}
@@ -36,11 +37,14 @@ def of_peer(rates: dict[str, float], size: Size, arms: int) -> Iterator[str]:
         yield from _near(measure, rates[measure], rate, size.answers // arms)
 
 
-def of_step(check: Any, answers_by_arm: dict[str, int]) -> Iterator[str]:
+def of_step(check: Any, counts_by_arm: CountsByArm) -> Iterator[str]:
     yield from equal("what the step could not read", check["unread"], None)
-    for arm, answers in answers_by_arm.items():
-        yield from equal(f"answers of {arm}", check["stage"][arm]["answers"], answers)
-    yield from _of_comparison(check["decision"])
+    decision, stage = check["decision"], check["stage"]
+    for arm, counts in counts_by_arm.items():
+        yield from equal(f"answers of {arm}", stage and stage[arm]["answers"], counts["answers"])
+        thumbs = decision[f"of{arm.title()}"]["n"] + decision["leftOut"][arm]
+        yield from equal(f"thumbs of {arm}", thumbs, counts["thumbs"])
+    yield from _of_comparison(decision)
 
 
 def of_watch(check: Any) -> Iterator[str]:
