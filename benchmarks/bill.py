@@ -11,11 +11,13 @@ from response_feedback.table.pacing import ReadBudget
 # Dollars per million, us-east-1, on demand, arm64, December 2026.
 WRITE_UNIT, READ_UNIT = 0.625, 0.125
 GATEWAY_REQUEST, LAMBDA_REQUEST, GB_SECOND = 1.00, 0.20, 13.3334
-S3_WRITE, S3_GB_MONTH = 5.00, 0.023  # The last is not per million.
+S3_WRITE, S3_READ, S3_GB_MONTH = 5.00, 0.40, 0.023  # The last is not per million.
 
 UNITS_PER_GB = 131_072
 # Assumed: the mean size of the host's rows, ours for each of them, and puts and lists in a run.
-BYTES_PER_ROW, SNAPSHOT_BYTES_PER_ROW, S3_WRITES_PER_RUN = 2048, 30, 4
+BYTES_PER_ROW, SNAPSHOT_BYTES_PER_ROW, S3_WRITES_PER_RUN = 2048, 30, 6
+# Assumed: a reader fetches every segment and a few small files, at a function's 625 Mbps.
+S3_READS_PER_LOAD, S3_BYTES_PER_SECOND = SEGMENTS + 4, 625e6 / 8
 
 # Assumed, because waiting on AWS cannot be measured here.
 TABLE_CALL_SECONDS, PAGE_SECONDS, HOST_CALL_SECONDS = 0.01, 0.15, 0.1
@@ -80,10 +82,13 @@ def _index_writes(call: TableCall) -> int:
     """dynalite leaves these out: one per index that holds the row, two if its key moves."""
     if call.request["TableName"] == STATE_TABLE:
         return 0
+    operands = call.request.get("ExpressionAttributeValues", {})
     if call.request["Key"]["SK"]["S"].startswith("S"):
-        return SESSION_ROW_INDEXES
-    joins_time_index = ":GSI1PK" in call.request.get("ExpressionAttributeValues", {})
-    return 1 + ("GSI1PK" in call.old_row) + joins_time_index
+        is_the_recorders = ":lastMessageAt" in operands
+        return 1 if is_the_recorders else SESSION_ROW_INDEXES
+    # A stamp asks for no row back, and only a thumb that is in the time index gets one.
+    was_in_time_index = "GSI1PK" in call.old_row or ":facts" in operands
+    return 1 + was_in_time_index + (":GSI1SK" in operands)
 
 
 class SweepMonth(NamedTuple):

@@ -1,5 +1,7 @@
 """`make bench-bill`: a month's bill for one deployment, from the calls that its jobs make."""
 
+import json
+import os
 import random
 import time
 import uuid
@@ -9,34 +11,39 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from response_feedback.table.marked import MOST_ANSWERS
-
 from benchmarks import bill
 from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
+from benchmarks.scale.answers import Answers, Size
+from benchmarks.scale.deployment import Deployment
 from response_feedback import jobs
+from response_feedback.analysis.sql import literal
+from response_feedback.answers.stored_maps import as_text
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.incidents.partitions import LOOKS_BACK as WATCH_LOOKS_BACK
 from response_feedback.observability import NAMESPACE
+from response_feedback.recorder import Recorder
 from response_feedback.recording.choosing import CACHE_SECONDS
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import USUAL_READ_UNITS, Settings
+from response_feedback.snapshot.key import Key
 from response_feedback.stamping.service import LOOKS_BACK, SETTLED_AFTER
 from response_feedback.table.client import FOR_PAGES, shared_client
-from response_feedback.table.keys import ROLLOUT_SHARDS
 from response_feedback.table.pacing import SHORTEST_PAUSE
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import RETENTION
 from response_feedback_cli.demo.fleet_data import stamp
 from response_feedback_cli.demo.host_rows import Row, thumb_row, write_rows
-from response_feedback_cli.demo.rollouts import marked_row
 
 # The deployment: a campus with 300,000 answers a month.
 MONTH = timedelta(days=30)
 USERS, THUMBS, SIGNALS, LOADS, ADMIN_VISITS = 5000, 9000, 30_000, 90_000, 200
 ANSWERS, ANSWERS_IN_A_SESSION, TABLE_GB = 300_000, 10, 3
+# A run reads the index from the last run on, and again the five minutes by which it can lag.
+READ_BY_A_RUN = jobs.SWEEP_TABLE.every + timedelta(minutes=5)
 APP_PROCESSES = 10  # Assumed. Each reads the rollouts every 30 s.
 # Assumed: the share of requests that start a function, and our bytes in logs and in the table.
 COLD_CLICKS, COLD_LOADS = 0.8, 0.2
@@ -84,10 +91,38 @@ def ten_weeks_thumbs(now: datetime) -> Iterator[Row]:
         yield row
 
 
+def a_years_snapshot(folder: Path, run: Run, started_at: datetime, now: datetime) -> Path:
+    """Its answers carry the run's marks from the run's start on."""
+
+    def marks_of(user_id: str) -> str | None:
+        mark = run.mark_for(user_id)
+        return as_text({mark.name: mark.code}) if mark else None
+
+    months, swept_at = RETENTION // MONTH, now - jobs.SWEEP_TABLE.every
+    size = Size(ANSWERS * months, THUMBS * months, (MONTH * months).days)
+    answers, deployment = Answers(size, swept_at, marks_of=marks_of), Deployment(folder, size)
+
+    def rows_of(segment: int, key: Key) -> str:
+        marks = f"CASE WHEN answered_at >= {literal(started_at)} THEN rollouts END"
+        return f"SELECT * REPLACE ({marks} AS rollouts) FROM ({answers.in_segment(segment, key)})"
+
+    deployment.write_snapshot(rows_of, lambda _segment: swept_at)
+    return Path(deployment.snapshot)
+
+
 class Meter:
     def __init__(self, world: Dependencies, packages: dict[str, Package]) -> None:
         self._world = world
         self._packages = packages
+        self._snapshot_bytes = 0
+
+    def use(self, snapshot: Path) -> None:
+        os.environ["SNAPSHOT_URL"] = str(snapshot)
+        self._snapshot_bytes = sum(path.stat().st_size for path in snapshot.rglob("*.parquet"))
+        self.runs(jobs.SWEEP_TABLE, {})  # This one catches up, so that later runs are usual ones.
+        with started(self._packages[jobs.GET_FLEET.function]) as function:
+            state = json.loads(function.invoke(event(jobs.GET_FLEET)).body())["snapshot"]
+        assert state["status"] == "ok", state
 
     def runs(self, job: jobs.Route | jobs.Schedule, *events: Event) -> list[bill.Billed]:
         """One copy of the function takes each event in turn, so the first is cold."""
@@ -98,7 +133,9 @@ class Meter:
                 self._world.forget_calls()
                 done = function.invoke(sent)
                 starting = 0 if runs else time.perf_counter() - began - done.wall
-                calls, host_calls = self._world.table_calls, len(self._world.host_calls)
+                # The Scan is worked out for the whole table, which the emulator does not hold.
+                calls = [call for call in self._world.table_calls if call.operation != "Scan"]
+                host_calls = len(self._world.host_calls)
                 runs.append(
                     bill.billed(bill.Usage(calls, host_calls, starting + done.cpu, job.memory_mb))
                 )
@@ -111,15 +148,16 @@ class Meter:
         return _charge(what, times, table, functions, bill.GATEWAY_REQUEST)
 
     def admin_visits(self) -> Charge:
-        asked = [jobs.GET_CONSOLE, jobs.GET_FLEET, jobs.GET_WATCH, jobs.LIST_THUMBS]
-        asked += jobs.LIST_INCIDENTS, jobs.LIST_ROLLOUTS
+        asked = [jobs.GET_CONSOLE, jobs.LIST_THUMBS, jobs.LIST_INCIDENTS, jobs.LIST_ROLLOUTS]
         runs = [self.runs(route, event(route))[0] for route in asked]
         runs += self.runs(jobs.GET_PROFILE, event(jobs.GET_PROFILE, SESSION))
+        analyses = [self._analysis(one, event(one)) for one in (jobs.GET_FLEET, jobs.GET_WATCH)]
+        runs += analyses
         table = sum(run.table_usd_per_million for run in runs)
         functions = sum(run.lambda_usd_per_million for run in runs)
-        gateway = len(runs) * bill.GATEWAY_REQUEST
+        other = len(runs) * bill.GATEWAY_REQUEST + len(analyses) * self._download_usd_per_million
         return _charge(
-            "Console visits, of seven cold requests", ADMIN_VISITS, table, functions, gateway
+            "Console visits, of seven cold requests", ADMIN_VISITS, table, functions, other
         )
 
     def stamping(self) -> Charge:
@@ -133,41 +171,78 @@ class Meter:
         table = usual.table_usd_per_million + units / times * bill.WRITE_UNIT
         return _charge("Stamping", times, table, usual.lambda_usd_per_million)
 
-    def watching(self) -> Charge:
-        (run,), times = self.runs(jobs.WATCH_QUALITY, {}), MONTH / jobs.WATCH_QUALITY.every
-        return _charge("The watch", times, run.table_usd_per_million, run.lambda_usd_per_million)
+    def analysing(self, what: str, job: jobs.Schedule) -> Charge:
+        return _scheduled(what, job, self._analysis(job, {}), self._download_usd_per_million)
 
-    def stepping(self, what: str) -> Charge:
-        (run,), times = self.runs(jobs.STEP_ROLLOUTS, {}), MONTH / jobs.STEP_ROLLOUTS.every
-        return _charge(what, times, run.table_usd_per_million, run.lambda_usd_per_million)
+    def scheduled(self, what: str, job: jobs.Schedule) -> Charge:
+        return _scheduled(what, job, self.runs(job, {})[0])
+
+    def sweeping(self) -> Charge:
+        """The day's Scan, and what each run spends on starting and on reading what is new."""
+        runs = self.scheduled("The sweep", jobs.SWEEP_TABLE)
+        _, reads, functions, s3 = bill.sweep_month(TABLE_GB, USUAL_READ_UNITS, SWEEP_CPU_PER_ROW)
+        return runs._replace(
+            table=runs.table + reads, functions=runs.functions + functions, other=s3
+        )
+
+    def _analysis(self, job: jobs.Route | jobs.Schedule, sent: Event) -> bill.Billed:
+        """A cold run. Here its snapshot is in a folder, so the download's time is added."""
+        (run,) = self.runs(job, sent)
+        return run._replace(seconds=run.seconds + self._snapshot_bytes / bill.S3_BYTES_PER_SECOND)
+
+    @property
+    def _download_usd_per_million(self) -> float:
+        return bill.S3_READS_PER_LOAD * bill.S3_READ if self._snapshot_bytes else 0
 
 
-def a_running_rollout(world: Dependencies, meter: Meter) -> Charge:
-    """Half-way through its month, when each step reads as many answers as it ever does."""
-    now, rng = datetime.now(UTC), random.Random(0)
-    terms = AskedTerms.model_validate({"stages": "50%"}).fixed(Settings(), now)
-    run = Run.started("cheaper-model", terms, "salt", "command", now - MONTH / 2, None)
+def record_what_a_run_reads(world: Dependencies, run: Run) -> float:
+    """Records answers as an app would. Returns the dollars for a month of such writes."""
+    recorder = Recorder(world.table.name, strict=True, prices={MODEL: {"input": 3, "output": 15}})
+    rng, answers = random.Random(0), round(ANSWERS * (READ_BY_A_RUN / MONTH))
+    response = {"usage": {"inputTokens": 9000, "outputTokens": 400, "totalTokens": 9400}}
+    world.forget_calls()
+    for _ in range(answers):
+        with recorder.answer(
+            user_id=f"rater-{rng.randrange(USERS)}",
+            session_id=uuid.UUID(int=rng.getrandbits(128)),
+            message_id=1,
+            agent_id="research",
+            app_version="2.4.0",
+        ) as answer:
+            model = answer.choose(run.name, control=MODEL, candidate=MODEL)
+            time.sleep(0.1)  # As with a real model, the opening writes land before the answer ends.
+            answer.add(response, model_id=model)
+    writes = [call for call in world.table_calls if call.operation == "UpdateItem"]
+    usd_per_million = bill.billed(bill.Usage(writes, 0, 0)).table_usd_per_million / answers
+    return ANSWERS * usd_per_million / 1e6
+
+
+def with_the_recorder(world: Dependencies, meter: Meter, run: Run) -> tuple[Charge, Charge]:
+    """What the recorder adds, and what a rollout then adds half-way through its month."""
+
+    def index_readers() -> float:
+        readers = jobs.SWEEP_TABLE, jobs.WATCH_QUALITY
+        return sum(meter.scheduled("", job).table for job in readers)
+
+    before = index_readers()
     Store(Table(shared_client(FOR_PAGES), STATE_TABLE)).put(run, None)
+    writes = record_what_a_run_reads(world, run)
+    recording = Charge("Recording every answer adds", ANSWERS, writes + index_readers() - before)
+    steps = meter.analysing("A rollout that runs all month adds", jobs.STEP_ROLLOUTS)
+    choosing = APP_PROCESSES * MONTH.total_seconds() / CACHE_SECONDS * bill.READ_UNIT / 1e6
+    return recording, steps._replace(table=steps.table + choosing)
 
-    def answers() -> Iterator[Row]:
-        for number in range(MOST_ANSWERS + ROLLOUT_SHARDS * 2000):  # And what is read ahead.
-            user_id, at = f"rater-{rng.randrange(USERS)}", now - MONTH * number / ANSWERS
-            mark = run.mark_for(user_id)
-            assert mark
-            session_id = str(uuid.UUID(int=rng.getrandbits(128)))
-            yield marked_row(user_id, session_id, at, MODEL, 0.02, [mark])
 
-    write_rows(world.table, answers())
-    steps = meter.stepping("A rollout that runs all month")
-    choosing = APP_PROCESSES * MONTH.total_seconds() / CACHE_SECONDS * bill.READ_UNIT
-    return steps._replace(table=steps.table + (choosing + ANSWERS * bill.WRITE_UNIT) / 1e6)
+def _scheduled(what: str, job: jobs.Schedule, run: bill.Billed, other: float = 0) -> Charge:
+    times = MONTH / job.every
+    return _charge(what, times, run.table_usd_per_million, run.lambda_usd_per_million, other)
 
 
 def _charge(what: str, times: float, *per_million: float) -> Charge:
     return Charge(what, times, *(times * usd / 1e6 for usd in per_million))
 
 
-def metered(meter: Meter) -> Iterator[Charge]:
+def whatever_the_settings(meter: Meter) -> Iterator[Charge]:
     puts = (event(jobs.PUT_THUMB, SESSION, index, value=1) for index in (3, 5))
     yield meter.route("Thumbs", jobs.PUT_THUMB, THUMBS, COLD_CLICKS, *puts)
     copies = (event(jobs.POST_SIGNAL, SESSION, index, kind="copy") for index in (3, 5))
@@ -175,9 +250,11 @@ def metered(meter: Meter) -> Iterator[Charge]:
     load = event(jobs.GET_MESSAGES, SESSION)
     yield meter.route("Conversation loads", jobs.GET_MESSAGES, LOADS, COLD_LOADS, load, load)
     yield meter.stamping()
-    yield meter.watching()
-    yield meter.stepping("The rollouts' step, idle")
-    yield meter.admin_visits()
+    yield meter.scheduled("The rollouts' step, idle", jobs.STEP_ROLLOUTS)
+
+
+def analyses(meter: Meter) -> list[Charge]:
+    return [meter.analysing("The watch", jobs.WATCH_QUALITY), meter.admin_visits()]
 
 
 def monitoring(resources: list[dict[str, Any]]) -> float:
@@ -197,36 +274,44 @@ def total(what: str, charges: list[Charge]) -> Charge:
     return Charge(f"**{what}**", 0, *map(sum, zip(*(one[2:] for one in charges), strict=True)))
 
 
-def main() -> None:
-    with TemporaryDirectory() as folder, dependencies() as world:
-        packages = synthesized(Path(folder))
-        add_session(world, SESSION, cost_rows=20, messages=2 * ANSWERS_IN_A_SESSION)
-        write_rows(world.table, ten_weeks_thumbs(datetime.now(UTC)))
-        meter = Meter(world, packages)
-        charges = list(metered(meter))
-        rollout = a_running_rollout(world, meter)
-        usual, with_sweep, lean, lean_with_sweep = (
-            monitoring(synthesize(Path(folder), allAnswers=on, monitoring=kind))
-            for kind in ("full", "lean")
-            for on in (False, True)
-        )
-
+def with_overheads(charges: list[Charge], for_monitoring: float) -> list[Charge]:
     logged = sum(one.times for one in charges) * LOG_BYTES_PER_CALL / 2**30
     stored = 12 * (THUMBS + SIGNALS) * STORED_BYTES_PER_ROW / 2**30
-    charges += [
+    return [
+        *charges,
         Charge("Logs, and a year's rows", 0, table=stored * TABLE_GB_MONTH, other=logged * LOG_GB),
-        Charge("Alarms, metrics and the dashboard", 0, other=usual),
+        Charge("Alarms, metrics and the dashboard", 0, other=for_monitoring),
     ]
-    _, reads, functions, s3 = bill.sweep_month(TABLE_GB, USUAL_READ_UNITS, SWEEP_CPU_PER_ROW)
-    times = MONTH / jobs.SWEEP_TABLE.every
-    sweep = Charge("The sweep, with its alarms", times, reads, functions, s3 + with_sweep - usual)
+
+
+def main() -> None:
+    now = datetime.now(UTC)
+    terms = AskedTerms.model_validate({"stages": "50%"}).fixed(Settings(), now)
+    run = Run.started("cheaper-model", terms, "salt", "command", now - MONTH / 2, None)
+    os.environ.pop("SNAPSHOT_URL", None)
+    with TemporaryDirectory() as name, dependencies() as world:
+        folder = Path(name)
+        meter = Meter(world, synthesized(folder / "cdk.out"))
+        add_session(world, SESSION, cost_rows=20, messages=2 * ANSWERS_IN_A_SESSION)
+        write_rows(world.table, ten_weeks_thumbs(now))
+        always = list(whatever_the_settings(meter))
+        without_snapshot = [*always, *analyses(meter)]
+        meter.use(a_years_snapshot(folder, run, now - MONTH / 2, now))
+        by_default = [*always, *analyses(meter), meter.sweeping()]
+        additions = with_the_recorder(world, meter, run)
+        usual, lean, turned_off, both = (
+            with_overheads(
+                charges, monitoring(synthesize(folder / "cdk.out", allAnswers=on, monitoring=kind))
+            )
+            for on, charges in ((True, by_default), (False, without_snapshot))
+            for kind in ("full", "lean")
+        )
+
     print("| What | Times | DynamoDB | Lambda | Other | $ a month |\n|---|---|---|---|---|---|")
-    print(*charges, total("Total", charges), sep="\n")
-    print(sweep, total("Total with `allAnswers`", [*charges, sweep]), rollout, sep="\n")
-    saved = Charge("", 0, other=lean - usual)
-    print(total("Total with `monitoring=lean`", [*charges, saved]))
-    saved = Charge("", 0, other=lean_with_sweep - with_sweep)
-    print(total("Total with both", [*charges, sweep, saved]))
+    print(*usual, total("Total", usual), sep="\n")
+    print(total("Total with `monitoring=lean`", lean))
+    print(total("Total with `allAnswers=false`", turned_off))
+    print(total("Total with both", both), *additions, sep="\n")
 
 
 if __name__ == "__main__":
