@@ -49,11 +49,11 @@ def deployed(started_cloud, topic):
 
 @pytest.fixture(scope="module")
 def with_all_answers(started_cloud):
-    settings = {"allAnswers": "true", "dimensions": DIMENSIONS}
+    """It begins with no snapshot, and its second deploy has the default."""
     with deployment(started_cloud, "AllAnswers") as stack:
-        stack.deploy(**settings)
+        stack.deploy(dimensions=DIMENSIONS, allAnswers="false")
         take_a_thumb(stack)
-        stack.deploy(**settings, confineAttributes="true", timeZone=TIME_ZONE)
+        stack.deploy(dimensions=DIMENSIONS, confineAttributes="true", timeZone=TIME_ZONE)
         yield stack
 
 
@@ -67,6 +67,7 @@ def test_a_second_deploy_keeps_the_address_and_the_thumbs_and_can_confine(with_a
     stack = with_all_answers
     before, after = stack.outputs
     assert after.items() >= before.items()
+    assert after.keys() - before.keys() == {"SnapshotUrl", "AthenaDatabase"}
     listed = stack.call("GET", "/admin/feedback/thumbs?turnClass=full", "admin").json()["thumbs"]
     assert [(one["sessionId"], one["value"]) for one in listed] == [("earlier", -1)]
     assert stack.call("PUT", EARLIER_THUMB, json={"value": 1}).json()["retryMessageId"] == 4
