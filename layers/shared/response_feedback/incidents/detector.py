@@ -1,10 +1,11 @@
 """One check: from the incidents so far and a loaded window, to the incidents as they are now."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.measures import DOWN, Measure
 from response_feedback.analysis.sql import literal
@@ -39,23 +40,19 @@ class Detector:
     def __init__(
         self, question: WatchQuestion, loaded: Loaded, minimum_n: int, hours_ago: int = 0
     ) -> None:
-        self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
+        self._question, self._loaded = question, loaded
         self._now = now = loaded.span.end - hours_ago * HOUR
-        self._thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, DOWN.name)
-        self._evidence = {DOWN.name: self._thumbs} | {
+        thumbs = Evidence.of(loaded.engine, "thumbs", loaded.arms, now, DOWN.name)
+        self._evidence = {DOWN.name: thumbs} | {
             one.measure.name: Evidence.of_answers(loaded, one, question.calendar, now)
             for one in loaded.answers.guardrails_by()
         }
-        self._silence = silence_in(self._thumbs.hours(OVERALL))
-        self._screenings: dict[str, tuple[Evidence, Screening]] = {}
+        self._tracker = Tracker(question, self._evidence, loaded.completeness, minimum_n)
 
     def after(self, known: Sequence[Tracked]) -> Detection:
-        incidents = [self._followed(one) if one.state == "open" else one for one in known]
-        series = self._checked(self._thumbs, incidents)
+        incidents = self._tracker.after(known)
+        series = self._tracker.checked(self._evidence[DOWN.name], incidents)
         guardrails = [self._watched(one, incidents) for one in self._question.guardrails]
-        incidents += self._new_silence(incidents)
-        for evidence in self._evidence.values():
-            incidents += self._new_in(evidence, incidents)
         complete = self._loaded.completeness
         has_news = series or incidents or any(one.status == "checked" for one in guardrails)
         if complete.thumbs.unread and not has_news:
@@ -77,16 +74,10 @@ class Detector:
         )
         return Detection(result, incidents)
 
-    def _checked(self, evidence: Evidence, incidents: Sequence[Tracked]) -> set[Series]:
-        """The series that have enough to be checked."""
-        ended = bearing_on(evidence, [one for one in incidents if one.state != "open"])
-        each = (self._screen(one.evidence)[1].checked for one in partitions(evidence, ended))
-        return set().union(*each) - {TOOLS_FAILED}
-
     def _watched(self, measure: Measure, incidents: Sequence[Tracked]) -> Watched:
         evidence = self._evidence.get(measure.name)
         status: WatchedStatus = "tooFew" if evidence else "notTracked"
-        if evidence and self._checked(evidence, incidents):
+        if evidence and self._tracker.checked(evidence, incidents):
             status = "checked"
         elif self._loaded.completeness.answers.unread:
             status = "notRead"
@@ -94,6 +85,35 @@ class Detector:
         return Watched(
             measure=measure.name, label=measure.label, status=status, recent_answers=recent
         )
+
+
+class Tracker:
+    """The rules by which incidents open and end. They read nothing but the evidence."""
+
+    def __init__(
+        self,
+        question: WatchQuestion,
+        evidence: Mapping[str, Evidence],
+        completeness: Completeness,
+        minimum_n: int,
+    ) -> None:
+        self._question, self._evidence, self._minimum_n = question, evidence, minimum_n
+        self._thumbs, self._completeness = evidence[DOWN.name], completeness
+        self._now, self._silence = self._thumbs.now, silence_in(self._thumbs.hours(OVERALL))
+        self._screenings: dict[str, tuple[Evidence, Screening]] = {}
+
+    def after(self, known: Sequence[Tracked]) -> list[Tracked]:
+        incidents = [self._followed(one) if one.state == "open" else one for one in known]
+        incidents += self._new_silence(incidents)
+        for evidence in self._evidence.values():
+            incidents += self._new_in(evidence, incidents)
+        return incidents
+
+    def checked(self, evidence: Evidence, incidents: Sequence[Tracked]) -> set[Series]:
+        """The series that have enough to be checked."""
+        ended = bearing_on(evidence, [one for one in incidents if one.state != "open"])
+        each = (self._screen(one.evidence)[1].checked for one in partitions(evidence, ended))
+        return set().union(*each) - {TOOLS_FAILED}
 
     def _screen(self, evidence: Evidence) -> tuple[Evidence, Screening]:
         if evidence.rows not in self._screenings:
@@ -131,7 +151,7 @@ class Detector:
 
     def _can_follow(self, incident: Tracked, evidence: Evidence) -> bool:
         """What was not read must pass neither for a recovery nor for a lack of data."""
-        complete, series = self._loaded.completeness, incident.series.as_series()
+        complete, series = self._completeness, incident.series.as_series()
         extent = complete.thumbs if evidence.is_of_thumbs else complete.answers
         # Thumbs that could not be given their arms would look like an arm that was withdrawn.
         has_arms = not (evidence.is_of_thumbs and complete.sessions_omitted)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from response_feedback.analysis.statistics.guardrails import beside_a_flawless_reference
 from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.incidents.evidence import Evidence, during
 from response_feedback.incidents.horizons import SLOW, HorizonTest, horizon_tests
 from response_feedback.incidents.series import Series
@@ -36,7 +36,7 @@ def screen(evidence: Evidence, minimum_n: int) -> Screening:
     risen = risen[:MOST_COMPARED]
     pairs = [_pair(evidence, test) for test in risen]
     fallen = []
-    estimates = compare(evidence.engine, pairs, evidence.rows)
+    estimates = evidence.compare(pairs)
     for test, rates in zip(risen, estimates, strict=True):
         if rates and rates.has_enough(minimum_n) and (gap := _sure_rise(evidence, test, rates)):
             fallen.append(Fallen(test, rates, gap))

@@ -3,7 +3,7 @@
 Here a *hit* is a down thumb, or an answer that a guardrail's measure counts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -20,7 +20,8 @@ from response_feedback.analysis.measures import DOWN
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.movement import Noise, noise_in
-from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
+from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER, TwoRates
+from response_feedback.analysis.sums.pairs import Pair, compare
 from response_feedback.analysis.sums.shares import shares, thumbs_by_user
 from response_feedback.incidents.horizons import (
     HORIZONS,
@@ -161,6 +162,9 @@ class Evidence:
         return noise_in(
             shares(self.engine, thumbs_by_user("day", earlier, rows=self.rows, capped=True))
         )
+
+    def compare(self, pairs: Sequence[Pair]) -> Iterator[TwoRates | None]:
+        return compare(self.engine, pairs, self.rows)
 
     def cells(self, period: Period, *, by_hour: bool) -> Iterator[Cell]:
         columns, named = self._columns, self._named

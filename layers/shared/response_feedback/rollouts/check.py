@@ -71,15 +71,19 @@ def check_of(
     )
 
 
+def recent_stretches(run: Run, window: timedelta) -> Iterator[tuple[int, float]]:
+    """Each stretch that is shorter than the window comes as its hours, with its error rate."""
+    for hours in RECENT_HOURS:
+        if timedelta(hours=hours) < window:
+            # Each new stretch is a fresh chance of a false alarm, so they all share one error rate.
+            yield hours, ALPHA / len(RECENT_HOURS) * hours / (24 * run.terms.max_days)
+
+
 def _recent(
     run: Run, question: DecisionQuestion, loaded: Loaded, decision: Decision, now: datetime
 ) -> Iterator[Recent]:
-    for hours in RECENT_HOURS:
+    for hours, alpha in recent_stretches(run, now - loaded.span.start):
         span, name = question.calendar.span(now - timedelta(hours=hours), now), question.dimension
-        if span.start <= loaded.span.start:
-            continue
-        # Each new stretch is a fresh chance of a false alarm, so they all share one error rate.
-        alpha = ALPHA / len(RECENT_HOURS) * hours / (24 * run.terms.max_days)
         with window_on(loaded.relation, question, span) as alone:
             candidate = alone.arms.shown(name, decision.candidate)
             control = alone.arms.shown(name, decision.control)

@@ -51,17 +51,22 @@ def interim_analyses(
             by_day.update(zip(some, compare_by_day(engine, timed, some), strict=True))
     sizes, analyses = sizes_by_day(engine, pair, days), []
     for day in days:
-        rates = by_day[day]
-        choice, gap = choose(rates, question.margin / 100, minimum_n)
-        of_candidate, of_control = as_compared(rates, sizes[day], minimum_n)
-        if choice == "keep" and is_mostly_left_out(of_candidate.n, sizes[day][0].n):
-            choice = "wait"
-        result = DailyResult(
-            date=day,
-            decision=choice,
-            difference=Difference.of(gap) if gap else None,
-            of_candidate=of_candidate,
-            of_control=of_control,
-        )
-        analyses.append(InterimAnalysis(result, rates, sizes[day], day in across_time))
+        result = daily_result(day, by_day[day], sizes[day], question.margin, minimum_n)
+        analyses.append(InterimAnalysis(result, by_day[day], sizes[day], day in across_time))
     return analyses
+
+
+def daily_result(
+    day: date, rates: TwoRates | None, sizes: Sequence[Size], margin_points: float, minimum_n: int
+) -> DailyResult:
+    choice, gap = choose(rates, margin_points / 100, minimum_n)
+    of_candidate, of_control = as_compared(rates, sizes, minimum_n)
+    if choice == "keep" and is_mostly_left_out(of_candidate.n, sizes[0].n):
+        choice = "wait"
+    return DailyResult(
+        date=day,
+        decision=choice,
+        difference=Difference.of(gap) if gap else None,
+        of_candidate=of_candidate,
+        of_control=of_control,
+    )
