@@ -1,9 +1,10 @@
-"""Four weeks of synthetic answers, with four things planted for the report to find.
+"""Four weeks of synthetic answers, with five things planted for the report to find.
 
 - A real effect: `digestOnly` turns are cheaper and get more downs.
 - A saving that is no worse: the small model costs less and is rated the same. It is on trial as
   the variant `small`, which is one of the deployer's own dimensions.
 - A bad release: 2.6.0 is two days old, and gets far more downs.
+- Harm that no thumb shows: nobody has rated the tiny model, and many of its answers are empty.
 - Noise: release 2.5.0 is no different, but has too few thumbs to show it.
 
 Far more of them are rated than in a real fleet, because the emulator is slow to load.
@@ -39,6 +40,7 @@ from response_feedback_cli.demo.turn_rows import READ_PAGES, ToolUse, turn_rows
 SEED = 1  # One with which there are thumbs enough to keep the small model.
 # Nobody has rated the last.
 PRICES = {"synthetic-small": 0.4, "synthetic-large": 1.5, "synthetic-tiny": 0.1}
+EMPTY_SHARES = {"synthetic-small": 0.005, "synthetic-large": 0.005, "synthetic-tiny": 0.25}
 DIMENSIONS = "variant=experiment.variant"
 USERS = 650
 USERS_OF_THE_BAD_RELEASE = 45
@@ -90,6 +92,7 @@ def _rated_turns(
             cost_usd=COST_USD[turn_class] * PRICES[model] * rng.uniform(0.8, 1.2),
             turn_class=turn_class,
             tools=_tools(details, turn_class),
+            is_empty=_is_empty(session_id, question_index + 1, model),
             modelInfo={"modelId": model},
             turnAgentId=agent,
             appVersion=version,
@@ -141,6 +144,7 @@ def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row])
                 first_index=2 * turn + 1,
                 cost_usd=COST_USD["none"] * PRICES[model] * rng.uniform(0.8, 1.2),
                 turn_class="none",
+                is_empty=_is_empty(second_session, 2 * turn + 1, model),
                 modelInfo={"modelId": model},
                 appVersion="2.4.0",
                 **_experiment(model),
@@ -157,6 +161,11 @@ def _unrated_rows(user_id: str, session_id: str, at: datetime, rated: list[Row])
             yield signal_row(user_id, row["sessionId"], row["messageId"], kind, clicked_at)
     if rng.random() < 0.1:
         yield cost_row(user_id, session_id, at, callKind="title", cost=dollars(0.002))
+
+
+def _is_empty(session_id: str, index: int, model: str) -> bool:
+    """Each answer has its own stream, so that this leaves the other planted effects alone."""
+    return random.Random(f"empty {session_id} {index}").random() < EMPTY_SHARES[model]
 
 
 def _experiment(model: str) -> dict[str, Any]:
