@@ -8,6 +8,7 @@ from response_feedback.background import in_background
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.snapshot.store import Store
 from response_feedback.snapshot.sweep import Sweep
+from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.pacing import ReadBudget
 from response_feedback.table.projections import Projection
 from response_feedback.table.table import Page, Table
@@ -27,7 +28,7 @@ def load_history(
 ) -> None:
     # moto sorts the whole table for every query, which is quicker if it is in order already.
     rows = sorted(history, key=_key)
-    whole_table = _RowsAtHand(table, sorted([*already_there, *rows], key=_key), own_paths)
+    whole_table = _RowsAtHand(table.name, sorted([*already_there, *rows], key=_key), own_paths)
     sweep = Sweep(whole_table, store, ReadBudget(units_per_second=1), counters_on=True)
     sweeping = in_background(sweep.refresh_all)
     write_rows(table, rows)
@@ -41,10 +42,8 @@ def _key(row: Row) -> tuple[str, str]:
 class _RowsAtHand(Table):
     """Gives the sweep the rows that are being written. moto takes minutes to scan them."""
 
-    def __init__(
-        self, table: "EmulatedTable", rows: Iterable[Row], own_paths: Collection[str]
-    ) -> None:
-        super().__init__(table.meta.client, table.name, own_paths=own_paths)
+    def __init__(self, name: str, rows: Iterable[Row], own_paths: Collection[str]) -> None:
+        super().__init__(shared_client(FOR_PAGES), name, own_paths=own_paths)
         self._segments: list[list[Item]] = [[] for _ in range(SEGMENTS)]
         for row in rows:
             self._segments[zlib.crc32(row["PK"].encode()) % SEGMENTS].append(as_item(row))

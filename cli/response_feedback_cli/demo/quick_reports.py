@@ -1,4 +1,4 @@
-"""Answer the query for thumbs by time straight from moto's store, all in one page.
+"""Answer each query of the time index straight from moto's store, all in one page.
 
 moto spends about 10 ms on each row that it returns, so a sample of answers would run out of time.
 """
