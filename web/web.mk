@@ -12,8 +12,8 @@ BUNDLE := layers/shared/response_feedback/pages/bundle.js
 PRINT_BUNDLE := web/node_modules/.bin/esbuild web/src/console-sign-in.js --bundle --minify --target=es2023 \
 	--banner:js='// Built from web/src by `make bundle`.'
 API_TYPES := web/src/openapi.ts
-# A field that has a default can be missing from a reply, so it stays optional.
-PRINT_API_TYPES := web/node_modules/.bin/openapi-typescript docs/openapi.json --default-non-nullable=false
+# A reply has every field that has a default, except that a few leave out a null.
+PRINT_API_TYPES := web/node_modules/.bin/openapi-typescript docs/openapi.json
 
 .PHONY: test-web test-firefox lint-web format-web bundle api-types test-angular screenshots pack chromium firefox
 

@@ -21,7 +21,7 @@ await page.screenshot({
 });
 
 await page.goto(CONSOLE);
-await page.getByText("Quality drop").waitFor();
+await page.getByRole("heading", { name: "Answers got worse" }).waitFor();
 const saving = page.locator("[part=finding]", { hasText: "synthetic-small" });
 const box = await saving.boundingBox();
 if (!box) throw new Error("The finding is not on the page.");

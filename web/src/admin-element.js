@@ -16,6 +16,10 @@ const LABELS = {
   ...FAILURES,
   loading: "Loading…",
   notTracked: "not tracked",
+  notRead: "could not be read",
+  thumbsNotRead: "thumbs could not be read",
+  fromASample:
+    "Guardrails, savings and counts of users come from a random sample of users, who have {share} of the answers. Thumbs, and totals of answers and dollars, are exact.",
 };
 
 /** @typedef {[name: unknown, value: unknown]} Row */

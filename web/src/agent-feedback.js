@@ -85,7 +85,7 @@ function reportView(report, say) {
       h(
         "small",
         {},
-        say("zone", { zone: report.timezone ?? "UTC" }),
+        say("zone", { zone: report.timezone }),
         " ",
         say("privacy", { people, most: report.mostThumbsEach }),
       ),

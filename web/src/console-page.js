@@ -56,8 +56,6 @@ export class FeedbackConsole extends ApiElement {
   #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
   #toIncidents = h("a", {}, "Incidents");
   #reportQuery = partsOf(location.hash).report ?? "";
-  /** Of the latest report. @type {{ timeZone?: string, isFilter?: boolean }} */
-  #zone = {};
   #address = location.hash;
   /** How far each view was scrolled, and where the admin went from it. @type {Map<string, { top: number, to: string }>} */
   #left = new Map();
@@ -66,12 +64,10 @@ export class FeedbackConsole extends ApiElement {
     super(CSS, {});
     const places = [this.#toOverview, this.#toAnswers, this.#toRollouts, this.#toIncidents];
     const nav = h("nav", {}, places);
-    const lookup = sessionLookup(() => parametersOf(location.hash).timeZone ?? this.#zone.timeZone);
+    const lookup = sessionLookup(
+      () => parametersOf(location.hash).timeZone ?? this.#report.timeZone,
+    );
     this.shadowRoot?.append(h("header", {}, nav, lookup), this.#main);
-    this.#report.addEventListener("feedback-zone", (event) => {
-      this.#zone = /** @type {CustomEvent} */ (event).detail;
-      this.requestUpdate();
-    });
     this.#incidents.addEventListener("feedback-incident-closed", () => this.#drops.refresh());
     this.#main.addEventListener("feedback-query", ({ detail }) => {
       location.hash = this.#keepingReport(addressOf(partsOf(location.hash).path, detail.query));
@@ -145,12 +141,10 @@ export class FeedbackConsole extends ApiElement {
       const title = `A closer look: ${dimensionName(dimension, sayer(WORDS))}`;
       return { title, shown: [[this.#report, { query, dimension }]] };
     }
-    // Only a report can show that the parameter is a zone, and not the deployer's own filter.
-    const isZone = this.#zone.isFilter === false;
     return {
       title: "What needs attention",
       shown: [
-        [this.#drops, { "time-zone": (isZone && zoneParameter(asked)) || null }],
+        [this.#drops, { "time-zone": zoneParameter(asked) || null }],
         [this.#report, { query, dimension: null, overview: "", marks: "" }],
       ],
     };

@@ -5,6 +5,7 @@
 /** @import { Links } from "./links.js" */
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
+import { sampleNote, sideCounts } from "./completeness.js";
 import { fill, h, svg } from "./dom.js";
 import { dateOf, day } from "./format.js";
 import { GUARDRAIL_LABELS, guardrailTable } from "./guardrails.js";
@@ -17,7 +18,6 @@ import {
   filterPhrases,
   inPoints,
   savingView,
-  sideCounts,
   windowPhrase,
 } from "./words.js";
 
@@ -34,6 +34,7 @@ export const DECISION_LABELS = {
   historyPlot:
     "Each bar is the likely range of the difference in down rate, in points, on all thumbs up to that day. Early bars can run off the chart. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
   noHistory: "No day has enough thumbs for a likely range yet.",
+  unreadHistory: "Some thumbs could not be read, so no day has a likely range.",
   marginLine: "margin",
   decision: "Decision",
   difference: "Difference, points",
@@ -52,20 +53,21 @@ circle { stroke: var(--tone) }`;
 /** Those that its sentence does not already hold. @param {Api["Decision"]} decision */
 export const warningsView = (decision) =>
   decision.warnings
-    .filter(({ sentence }) => !decision.sentence?.includes(sentence))
+    .filter(({ sentence }) => !decision.sentence.includes(sentence))
     .map(({ sentence }) => warning(sentence));
 
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} title */
 export function verdictView(decision, links, say, title = say(decision.decision)) {
-  const { dimension, candidate, control, saving } = decision;
+  const { dimension, candidate, control, saving, completeness } = decision;
   const [ofCandidate, ofControl] = [candidate, control].map((key) =>
     links.within(ofMergedArm(dimension, key)),
   );
   const counts = sideCounts(
     [
-      [armName(dimension, candidate, say), ofCandidate.count(decision.ofCandidate.n)],
-      [armName(dimension, control, say), ofControl.count(decision.ofControl.n)],
+      [armName(dimension, candidate, say), decision.ofCandidate.n, ofCandidate],
+      [armName(dimension, control, say), decision.ofControl.n, ofControl],
     ],
+    completeness,
     say,
   );
   const named = dimension === OUR_OWN_SPLIT ? [] : [dimensionName(dimension, say)];
@@ -73,6 +75,7 @@ export function verdictView(decision, links, say, title = say(decision.decision)
   const body = [
     h("p", { part: "sentence" }, decision.sentence),
     decision.priceNote && muted(decision.priceNote),
+    sampleNote(completeness, say),
     // Beside "Roll it back", a saving would read as advice. The sentence has the dollars.
     saving && decision.decision !== "rollBack" && savingView(saving, say),
     muted(`${say("marginMeans")} ${say("howToRead")}`),
@@ -95,7 +98,10 @@ export function historyView(decision, links, say, note) {
   const { window, history, marginPoints, dimension, candidate, control } = decision;
   const margin = marginPoints / 100;
   const ranges = history.flatMap(({ difference }) => difference ?? []);
-  if (!ranges.length) return card(say("history"), muted(say("noHistory")));
+  if (!ranges.length) {
+    const cause = decision.completeness?.thumbs.unread ? "unreadHistory" : "noHistory";
+    return card(say("history"), muted(say(cause)));
+  }
   // The first days' ranges are so wide that they would flatten the ones that decide.
   const later = ranges.slice(ranges.length >> 1).flatMap(({ low, high }) => [low, high]);
   const gaps = scale([margin, ...later]);

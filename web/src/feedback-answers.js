@@ -11,13 +11,15 @@ import { actions, queryOf } from "./links.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
 import { REASONS } from "./thumbs-view.js";
-import { folded, hasZoneDimension, isZoneName, zoneField, zoneParameter } from "./time-zones.js";
+import { folded, zoneField } from "./time-zones.js";
 import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
 
 const PAGE = 25;
 const HAS_OFFSET = /:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 const NOT_FILTERS = `days from to since until value reason unjudged sample seed limit next_token
-  dimension key joined splitAt baseline margin guardMargin slowAfterMs`.split(/\s+/);
+  dimension key joined splitAt baseline margin guardMargin slowAfterMs timeZone`
+  .split(/\s+/)
+  .map(folded);
 
 const LABELS = {
   ...ROW_LABELS,
@@ -59,8 +61,8 @@ export class FeedbackAnswers extends QueryElement {
 
   /** @type {Listing} */
   #listing = { pages: [] };
-  /** What the replies so far have shown. @type {{ isFilter?: boolean, inUse?: string }} */
-  #zone = {};
+  /** The zone of the latest page. @type {string | undefined} */
+  #zone;
 
   constructor() {
     super(CSS, LABELS, "thumbs");
@@ -71,25 +73,12 @@ export class FeedbackAnswers extends QueryElement {
     if (!this.isConnected) return;
     const { say, parameters } = this;
     const page = this.answerFor(this.#path());
-    if (page?.window) this.#learnZone(page);
-    const { isFilter, inUse } = this.#zone;
-    const zone = isFilter ? [] : [zoneField(say("timeZoneField"), parameters, inUse)];
-    this.controls.update(fields(zone, say), parameters, parameters);
+    this.#zone = page?.window?.timezone ?? this.#zone;
+    this.controls.update(fields(this.#zone, say), parameters, parameters);
     this.show(page, (first) => {
       if (this.#listing.pages[0] !== first) this.#listing = { pages: [first] };
       return this.#view(this.#listing);
     });
-  }
-
-  /**
-   * A page names no filters. Its thumbs name the deployer's dimensions, and an empty page
-   * shows at least whether the parameter became its zone.
-   * @param {Api["ThumbPage"]} page
-   */
-  #learnZone({ thumbs: [thumb], window: { timezone = "UTC" } }) {
-    const asked = zoneParameter(this.parameters);
-    if (thumb) this.#zone = { isFilter: hasZoneDimension(thumb), inUse: timezone };
-    else if (asked) this.#zone = { isFilter: folded(asked) !== folded(timezone), inUse: timezone };
   }
 
   /** @protected @param {string} query */
@@ -151,7 +140,7 @@ export class FeedbackAnswers extends QueryElement {
       "div",
       { part: "card" },
       h("h2", { part: "title" }, thumbs.length ? title : say(hasMore ? "noneYet" : "none")),
-      muted(scopePhrases(this.parameters, window, this.#zone, say).join(" · ")),
+      muted(scopePhrases(this.parameters, window, say).join(" · ")),
       sample?.size && this.#sampleActions(window),
       thumbs.length &&
         h(
@@ -205,7 +194,7 @@ function save(file, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {HTMLElement[]} zone @param {Say} say */
+/** @param {string | undefined} zone @param {Say} say */
 function fields(zone, say) {
   /** @param {string[][]} choices */
   const select = (...choices) =>
@@ -222,21 +211,18 @@ function fields(zone, say) {
     field("unjudged", say("judge"), select(["true", "unjudged"])),
     field("sample", say("sample"), h("input", { inputmode: "numeric" })),
     field("seed", say("seed"), h("input", { placeholder: 0 })),
-    ...zone,
+    zoneField(say("timeZoneField"), zone),
     applyButton(say("apply")),
   ];
 }
 
 /**
  * What the list keeps to, besides what its form shows.
- * @param {Record<string, string>} asked @param {Api["Window"]} window
- * @param {{ isFilter?: boolean }} zone @param {Say} say
+ * @param {Record<string, string>} asked @param {Api["Window"]} window @param {Say} say
  */
-function scopePhrases(asked, window, zone, say) {
+function scopePhrases(asked, window, say) {
   const { dimension, key, joined, splitAt } = asked;
-  const filters = Object.entries(asked).filter(([name]) =>
-    isZoneName(name) ? zone.isFilter : !NOT_FILTERS.includes(name),
-  );
+  const filters = Object.entries(asked).filter(([name]) => !NOT_FILTERS.includes(folded(name)));
   // A split with no offset is already in the window's zone, which need not be the browser's.
   const split =
     HAS_OFFSET.test(splitAt) && Date.parse(splitAt) ? moment(splitAt, window.timezone) : splitAt;

@@ -11,10 +11,10 @@ import {
 } from "./decision-view.js";
 import { h } from "./dom.js";
 import { noteFollowed } from "./followed.js";
-import { guardrailFields } from "./guardrails.js";
+import { guardrailFields, thumbsOnlyField } from "./guardrails.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
-import { hasZoneDimension, zoneField, zoneScope } from "./time-zones.js";
+import { zoneField, zoneScope } from "./time-zones.js";
 import { DIMENSION_NAMES, dimensionName } from "./words.js";
 
 const LABELS = {
@@ -51,7 +51,6 @@ export class FeedbackDecision extends QueryElement {
     const { say, parameters } = this;
     const answer = this.answerFor(this.withQuery("/admin/feedback/decision"));
     const latest = (this.#latest = answer ?? this.#latest);
-    const takesZone = !hasZoneDimension(latest?.filters ?? {});
     /** @type {(name: string, attributes?: Record<string, unknown>) => HTMLElement} */
     const input = (name, attributes) => field(name, say(name), h("input", attributes));
     const names = DIMENSION_NAMES.map((name) => option(name, dimensionName(name, say)));
@@ -62,11 +61,12 @@ export class FeedbackDecision extends QueryElement {
       input("candidate", { required: "" }),
       input("from", { type: "date", required: "" }),
       ...(parameters.to ? [input("to", { type: "date" })] : []),
-      ...(takesZone ? [zoneField(say("timeZoneField"), parameters, latest?.window?.timezone)] : []),
+      zoneField(say("timeZoneField"), latest?.window?.timezone),
       input("margin", { inputmode: "decimal", placeholder: 5 }),
       input("share", { placeholder: "10%" }),
       input("splitAt", { placeholder: "2026-12-01 14:30" }),
-      ...guardrailFields(latest?.filters ?? {}, say),
+      ...guardrailFields(say),
+      thumbsOnlyField(say),
       applyButton(say("apply")),
     ];
     this.controls.update(fields, parameters, parameters);
@@ -86,7 +86,7 @@ export class FeedbackDecision extends QueryElement {
       return [
         verdictView(decision, links, say),
         warningsView(decision),
-        decision.guardrails && guardrailsView(decision, say),
+        guardrailsView(decision, say),
         historyView(decision, links, say, say("sameFirstDay")),
       ];
     });

@@ -3,8 +3,9 @@
 /** @import { Links } from "./links.js" */
 import { AdminElement, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
+import { sampleNote, unreadWarnings } from "./completeness.js";
 import { h } from "./dom.js";
-import { sayWith } from "./format.js";
+import { listed, moment, sayWith } from "./format.js";
 import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, incidentTitle } from "./incident-view.js";
 import { queryOf } from "./links.js";
 
@@ -16,15 +17,22 @@ const LABELS = {
   title: "Recent quality",
   steady: "No drop found in the last three days, from n={n} thumbs.",
   unchecked: "Too few thumbs to check for a drop: {n} in the last three days, {earlier} before.",
-  cutShort: "Not every thumb could be read in time.",
+  steadyInPart: "No drop found in the n={n} thumbs of the last three days that could be read.",
+  uncheckedUnread: "Thumbs could not be read, so they were not checked for a drop.",
+  "watched.checked": "Guardrails with no open incident: {guardrails}.",
+  "watched.tooFew": "Too few answers to check: {guardrails}.",
+  "watched.notRead": "Not checked, because the answers could not be read: {guardrails}.",
+  "watched.notTracked": "Not tracked: {guardrails}.",
+  watchedAnswers: "{label} (n={n})",
+  answersUpTo: "Answers are counted up to {moment}.",
   allIncidents: "All incidents",
 };
 
 const CSS = `${INCIDENT_CSS}
-.quiet { padding-block: 10px }`;
+.quiet { gap: 4px; padding-block: 10px }`;
 
 /**
- * Whether recent answers are rated worse than those of the weeks before, for an admin.
+ * Whether recent answers are worse, by thumbs or by a guardrail, than those of the weeks before, for an admin.
  * @extends {AdminElement<Api["WatchResult"]>}
  */
 export class FeedbackDrops extends AdminElement {
@@ -47,7 +55,10 @@ export class FeedbackDrops extends AdminElement {
       this.answerFor(`/admin/feedback/watch${query && "?"}${query}`),
       (watch) => {
         const cards = openIncidents(watch, links, zone, say);
-        return cards.length ? cards : quiet(noIncident(watch, links, say));
+        return [
+          cards.length ? cards : quiet(noIncident(watch, links, say)),
+          unreadWarnings(watch.completeness),
+        ];
       },
       quiet,
     );
@@ -55,13 +66,12 @@ export class FeedbackDrops extends AdminElement {
 }
 
 /** @param {Api["WatchResult"]} watch @param {Links} links @param {{ timeZone: string | null }} zone @param {Say} say */
-function openIncidents({ incidents = [], truncated }, links, zone, say) {
-  const below = truncated && muted(say("cutShort"));
+function openIncidents({ incidents, completeness }, links, zone, say) {
   return incidents
     .filter(({ state }) => state === "open")
     .map((one) => {
       const link = links.toView("incidents", zone, say("allIncidents"));
-      return incidentCard(one, links, say, { below, link });
+      return incidentCard(one, links, say, { below: sampleNote(completeness, say), link });
     });
 }
 
@@ -69,17 +79,37 @@ function openIncidents({ incidents = [], truncated }, links, zone, say) {
 function noIncident(watch, links, say) {
   const since = new Date(Date.parse(watch.checkedAt) - RECENT_MS).toISOString();
   const n = links.count(watch.recentThumbs, { since, until: watch.checkedAt });
-  const line = sayWith(say, watch.series ? "steady" : "unchecked", {
-    n,
-    earlier: watch.earlierThumbs,
-  });
-  // A new arm that was only given the harder work is a drop, but no incident.
-  const found = watch.drops[0]?.sentence ?? line;
+  const [steady, unchecked] = watch.completeness.thumbs.unread
+    ? ["steadyInPart", "uncheckedUnread"]
+    : ["steady", "unchecked"];
+  const line = sayWith(say, watch.series ? steady : unchecked, { n, earlier: watch.earlierThumbs });
   // One that was closed, or has no data, must not pass for a recovery.
-  const justEnded = (watch.incidents ?? [])
+  const justEnded = watch.incidents
     .filter(({ endedAt }) => endedAt && Date.parse(endedAt) > Date.parse(since))
     .map((one) => muted(`${incidentTitle(one, say)}. ${one.endSentence}`));
-  return [h("p", {}, found, watch.truncated && ` ${say("cutShort")}`), justEnded];
+  return [
+    h("p", {}, line),
+    guardrailsLine(watch, say),
+    sampleNote(watch.completeness, say),
+    justEnded,
+  ];
+}
+
+/** @param {Api["WatchResult"]} watch @param {Say} say */
+function guardrailsLine({ guardrails, completeness, checkedAt, timezone }, say) {
+  const sentences = ["checked", "tooFew", "notRead", "notTracked"].map((status) => {
+    const names = guardrails
+      .filter((one) => one.status === status)
+      .map(({ label, recentAnswers: n }) =>
+        status === "checked" || status === "tooFew" ? say("watchedAnswers", { label, n }) : label,
+      );
+    return names.length && say(`watched.${status}`, { guardrails: listed(names) });
+  });
+  // Only a sweep finds a host's answers, so the last day's can be missing.
+  const { until } = completeness.answers;
+  const isBehind = until && Date.parse(until) < Date.parse(checkedAt);
+  const upTo = isBehind && say("answersUpTo", { moment: moment(until, timezone) });
+  return muted([...sentences, upTo].filter(Boolean).join(" "));
 }
 
 register("feedback-drops", FeedbackDrops);

@@ -8,7 +8,6 @@ import { LABELS } from "./report-labels.js";
 import { CSS } from "./report-styles.js";
 import { dimensionView, overview, reportContext, wholeReport } from "./report-view.js";
 import { ROLLOUTS_ROUTE } from "./rollout-words.js";
-import { hasZoneDimension } from "./time-zones.js";
 import { MARK_CSS, MARK_LABELS } from "./trend-marks.js";
 
 /**
@@ -48,17 +47,13 @@ export class FeedbackReport extends QueryElement {
     if (!this.#report)
       updateControls(this.controls, parameters, report?.window ? report : this.#latest, say);
     this.show(report, (report) => {
-      const context = reportContext(
-        report,
-        this.#report ? askedFor(report, parameters) : parameters,
-        this.links,
-        say,
-      );
+      // A supplied report may be in another zone than the deployment's, so its links name the zone.
+      const asked = this.#report ? { ...parameters, timeZone: report.window.timezone } : parameters;
+      const context = reportContext(report, asked, this.links, say);
       const dimension = this.getAttribute("dimension");
       if (this.hasAttribute("marks") && !dimension) context.events = this.#eventsFor(report);
       const ofAll = this.hasAttribute("overview") ? overview : wholeReport;
       const view = dimension ? dimensionView(dimension, context) : ofAll(context);
-      if (report !== this.#latest) this.#announceZone(report);
       this.#latest = report;
       return view;
     });
@@ -79,20 +74,10 @@ export class FeedbackReport extends QueryElement {
     return this.#events.found;
   }
 
-  /** For the console, which cannot otherwise tell a zone from a filter. @param {Report} report */
-  #announceZone({ window, filters }) {
-    const detail = { timeZone: window.timezone, isFilter: hasZoneDimension(filters) };
-    this.dispatchEvent(new CustomEvent("feedback-zone", { detail }));
+  /** The zone of the report on show, which is the deployment's unless the query names one. */
+  get timeZone() {
+    return this.#latest?.window.timezone;
   }
 }
-
-/**
- * A supplied report may be in another zone than the deployment's, so its links name the zone.
- * @param {Report} report @param {Record<string, string>} parameters
- */
-const askedFor = ({ window, filters }, parameters) =>
-  window.timezone && !hasZoneDimension(filters)
-    ? { ...parameters, timeZone: window.timezone }
-    : parameters;
 
 register("feedback-report", FeedbackReport);

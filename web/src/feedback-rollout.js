@@ -40,6 +40,7 @@ const LABELS = {
     "It follows {candidate} against {control} in {dimension}. Something else splits users between them, so it tells and cannot act.",
   advises: "It only advises. Nothing changes until a person acts.",
   inStage: "In this stage, the candidate has given {ours} answers, and control {theirs}.",
+  unreadStage: "Some answers could not be read, so this stage's are not counted.",
   saved: "So far it has {saved}, on n={n} answers up to {asOf}. That is an estimate.",
   checked: "The figures below are from the step of {at}.",
   overdue: "No step has looked at it for over an hour, so nothing is guarding it.",
@@ -149,12 +150,13 @@ function nowView(rollout, buttons, say) {
     Date.parse(checkedAt ?? "") || 0,
     Date.parse(history[history.length - 1].at),
   );
+  const inStage = rollout.decision?.completeness?.answers.unread ? "unreadStage" : "inStage";
   const sentences = [
     terms.advise && outlook && say("advises"),
     outlook?.sentence,
     outlook &&
       traffic &&
-      say("inStage", { ours: traffic.candidate.answers, theirs: traffic.control.answers }),
+      say(inStage, { ours: traffic.candidate.answers, theirs: traffic.control.answers }),
     saved &&
       say("saved", {
         saved: savedWords(saved.usd, say),
@@ -223,6 +225,7 @@ function termsView(terms, endsBy, say) {
     ["margin", count(terms.marginPoints)],
     ["guardMargin", count(terms.guardMarginPoints)],
     ["slowAfterMs", terms.slowAfterMs && count(terms.slowAfterMs)],
+    ["thumbsOnly", terms.thumbsOnly && say("letThumbsDecide")],
     ["hold", !terms.follows && say("hours", { n: terms.holdHours })],
     ["filters", filters],
     ["endsBy", moment(endsBy, terms.timeZone)],

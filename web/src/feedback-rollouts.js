@@ -28,6 +28,7 @@ const LABELS = {
   since: "Since",
   byHand: "Compare two sides day by day, with no rollout",
   soFar: "So far",
+  notKnown: "not known",
   total: "In all, the kept ones {saved} (n={n}). That is an estimate.",
   startQuestion: "Start {name}?",
   startEffect: "Within 30 seconds, the first stage's share of users get the candidate.",
@@ -78,12 +79,14 @@ export class FeedbackRollouts extends AdminElement {
 
 /** @param {Api["RolloutList"]} list @param {Links} links @param {Say} say */
 function listView({ rollouts, savedUsd, savedN, warnings }, links, say) {
+  // A warning says what could not be read, and that may be what a kept rollout has saved.
+  const unknown = say(warnings.length ? "notKnown" : "notTracked");
   const rows = rollouts.map(({ name, state, share, saved, history, terms }) => [
     links.toView("rollouts", { name }, name) ?? name,
     stateBadge(state, say),
     shareWords(share, say),
     moment(history[history.length - 1].at, terms.timeZone),
-    saved ? savedWords(saved.usd, say) : state === "kept" ? say("notTracked") : "–",
+    saved ? savedWords(saved.usd, say) : state === "kept" ? unknown : "–",
   ]);
   const columns = ["name", "stateColumn", "shareColumn", "since", "soFar"];
   return [

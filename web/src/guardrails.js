@@ -5,7 +5,7 @@
 /** @import { Column } from "./tables.js" */
 import { h } from "./dom.js";
 import { count, tenths } from "./format.js";
-import { field } from "./query-form.js";
+import { field, option } from "./query-form.js";
 import { inPoints } from "./words.js";
 
 export const GUARDRAIL_LABELS = {
@@ -16,27 +16,42 @@ export const GUARDRAIL_LABELS = {
   guardedDifference: "Difference, points",
   guardedStatus: "Status",
   guardedRate: "{rate}% (n={n})",
-  "guarded.failed": "Failed",
-  "guarded.toolErrors": "With a tool error",
-  "guarded.slow": "Slow",
   "guarded.breached": "breached",
   "guarded.holds": "holds",
   "guarded.tooFew": "too few",
   "guarded.notTracked": "not tracked",
+  "guarded.notRead": "could not be read",
   medianMs: "Median time",
   p95Ms: "95th percentile",
   duration: "{ms} ms (n={n})",
   guardMargin: "Guardrail margin (points)",
   slowAfterMs: "Slow after (ms)",
+  thumbsOnly: "If answers cannot be read",
+  waitForAnswers: "Do not keep it",
+  letThumbsDecide: "Let thumbs decide",
 };
 
-const TONES = { breached: "worse", holds: "noWorse", tooFew: "unclear", notTracked: "reference" };
+const TONES = {
+  breached: "worse",
+  holds: "noWorse",
+  tooFew: "unclear",
+  notTracked: "reference",
+  notRead: "unclear",
+};
 
-/** A deployer's own dimension keeps its name. @param {object} filters @param {Say} say */
-export const guardrailFields = (filters, say) =>
-  Object.entries({ guardMargin: 1, slowAfterMs: "" })
-    .filter(([name]) => !(name in filters))
-    .map(([name, placeholder]) => field(name, say(name), h("input", { placeholder })));
+/** @param {Say} say */
+export const guardrailFields = (say) =>
+  Object.entries({ guardMargin: 1, slowAfterMs: "" }).map(([name, placeholder]) =>
+    field(name, say(name), h("input", { placeholder })),
+  );
+
+/** @param {Say} say */
+export const thumbsOnlyField = (say) =>
+  field(
+    "thumbsOnly",
+    say("thumbsOnly"),
+    h("select", {}, option("", say("waitForAnswers")), option("true", say("letThumbsDecide"))),
+  );
 
 /**
  * The columns and rows of their table.
@@ -44,8 +59,8 @@ export const guardrailFields = (filters, say) =>
  * @returns {[Column[], unknown[][]]}
  */
 export function guardrailTable({ guardrails, durations }, arms, say) {
-  const rows = guardrails.map(({ measure, status, ofCandidate, ofControl, difference }) => [
-    say(`guarded.${measure}`),
+  const rows = guardrails.map(({ label, status, ofCandidate, ofControl, difference }) => [
+    label,
     ...[ofCandidate, ofControl].map((side) =>
       side ? say("guardedRate", { rate: tenths(side.rate), n: side.n }) : "–",
     ),

@@ -11,13 +11,7 @@ import { dimensionName } from "./words.js";
 export const INCIDENTS_ROUTE = "/admin/feedback/incidents";
 
 export const INCIDENT_LABELS = {
-  dropped: "Quality drop {where}",
-  "incident.failed": "More failures {where}",
-  "incident.toolErrors": "More tool errors {where}",
-  "incident.silence": "No thumbs are arriving",
-  overall: "overall",
-  inArm: "for {name} {arm}",
-  withToolErrors: "where a tool had an error",
+  incidentInArm: "{headline} for {name} {arm}",
   beforeAndAfter: "Compare before and after",
 };
 
@@ -26,22 +20,17 @@ export const INCIDENT_CSS = `
 .dropped h2 { font-size: 18px; color: var(--down) }`;
 
 /** @param {Api["Incident"]} incident @param {Say} say */
-export function incidentTitle({ kind, counts = "down", series = {} }, say) {
-  if (kind === "silence") return say("incident.silence");
-  const { dimension, arm, measure } = series;
-  const where =
-    dimension && arm
-      ? say("inArm", { name: dimensionName(dimension, say).toLowerCase(), arm })
-      : say(measure ? "withToolErrors" : "overall");
-  return say(counts === "down" ? "dropped" : `incident.${counts}`, { where });
-}
+export const incidentTitle = ({ headline, series: { dimension, arm } }, say) =>
+  dimension && arm
+    ? say("incidentInArm", { headline, name: dimensionName(dimension, say).toLowerCase(), arm })
+    : headline;
 
 /**
  * @param {Api["Incident"]} incident @param {Links} links @param {Say} say
  * @param {{ above?: unknown, below?: unknown, link?: unknown }} more
  */
 export function incidentCard(incident, links, say, { above, below, link }) {
-  const { dimension, arm } = incident.series ?? {};
+  const { dimension, arm } = incident.series;
   const downs = {
     ...(dimension && arm && ofMergedArm(dimension, arm)),
     since: incident.start,
@@ -50,12 +39,14 @@ export function incidentCard(incident, links, say, { above, below, link }) {
   };
   const report = Object.fromEntries(new URLSearchParams(incident.query.split("?")[1]));
   const hasFigures = incident.kind !== "silence";
+  // What a guardrail counts need not have been rated at all.
+  const isOfThumbs = hasFigures && incident.counts === "down";
   const body = [
     above,
     h("p", { part: "sentence" }, incident.sentence),
     incident.endSentence && h("p", {}, incident.endSentence),
     actions(
-      hasFigures && links.toAnswers(downs, say("downAnswers")),
+      isOfThumbs && links.toAnswers(downs, say("downAnswers")),
       hasFigures && links.toView("dimension/period", report, say("beforeAndAfter")),
       link,
     ),

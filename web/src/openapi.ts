@@ -365,13 +365,13 @@ export interface components {
              * Fewestpeople
              * @default 5
              */
-            fewestPeople?: number;
+            fewestPeople: number;
             /**
              * Mostthumbseach
              * @description Only so many of a person's first in a month count.
              * @default 5
              */
-            mostThumbsEach?: number;
+            mostThumbsEach: number;
             /** Minimumn */
             minimumN: number;
             /**
@@ -379,7 +379,7 @@ export interface components {
              * @description The deployment's, which weeks are counted in.
              * @default UTC
              */
-            timezone?: string;
+            timezone: string;
         };
         /** Arm */
         Arm: {
@@ -415,12 +415,12 @@ export interface components {
             /** @description From its dimension's reference, unadjusted. The findings have the verdicts. */
             difference: components["schemas"]["Difference"] | null;
             /** @default null */
-            traffic?: components["schemas"]["Traffic"] | null;
+            traffic: components["schemas"]["Traffic"] | null;
             /**
              * @description From the host's judge. Null if it has seen none of these thumbs.
              * @default null
              */
-            evaluations?: components["schemas"]["JudgedScores"] | null;
+            evaluations: components["schemas"]["JudgedScores"] | null;
         };
         /** ArmSignals */
         ArmSignals: {
@@ -444,109 +444,109 @@ export interface components {
              * @description The IANA zone that days are counted in (default: FEEDBACK_TIME_ZONE, or UTC).
              * @default null
              */
-            timeZone?: string | null;
+            timeZone: string | null;
             /**
              * From
              * @description With dimension: the day or moment when the trial began (default: now).
              * @default null
              */
-            from?: string | null;
+            from: string | null;
             /**
              * Margin
              * @description Percentage points within which an arm is no worse (default: 5).
              * @default 5
              */
-            margin?: number;
+            margin: number;
             /**
              * Guardmargin
              * @description Percentage points by which a guardrail may be worse (default: 1).
              * @default 1
              */
-            guardMargin?: number;
+            guardMargin: number;
             /**
              * Slowafterms
              * @description Adds the guardrail slow: answers that took longer than this.
              * @default null
              */
-            slowAfterMs?: number | null;
+            slowAfterMs: number | null;
             /**
              * Model
              * @description Only this model, under any of its ids.
              * @default null
              */
-            model?: string | null;
+            model: string | null;
             /**
              * Turnclass
              * @description Only this turn class.
              * @default null
              */
-            turnClass?: ("full" | "digestOnly" | "retrieved" | "none") | null;
+            turnClass: ("full" | "digestOnly" | "retrieved" | "none") | null;
             /**
              * Agent
              * @description Only this agent.
              * @default null
              */
-            agent?: string | null;
+            agent: string | null;
             /**
              * Appversion
              * @description Only this release.
              * @default null
              */
-            appVersion?: string | null;
+            appVersion: string | null;
             /**
              * Stages
              * @description The candidate's shares, rising (default: 10%,25%,50%).
              * @default null
              */
-            stages?: string | null;
+            stages: string | null;
             /**
              * Hold
              * @description The least time at each stage, such as 12h (default: 2d).
              * @default null
              */
-            hold?: string | null;
+            hold: string | null;
             /**
              * Maxdays
              * @description After this, it ends undecided, on control (default: 60).
              * @default 60
              */
-            maxDays?: number;
+            maxDays: number;
             /**
              * Advise
              * @description Only tell, and change nothing.
              * @default false
              */
-            advise?: boolean;
+            advise: boolean;
             /**
              * Thumbsonly
              * @description Let thumbs keep it even if the other answers cannot be read.
              * @default false
              */
-            thumbsOnly?: boolean;
+            thumbsOnly: boolean;
             /**
              * Dimension
              * @description To follow arms that something else assigns: what holds them.
              * @default null
              */
-            dimension?: string | null;
+            dimension: string | null;
             /**
              * Control
              * @description With dimension: the usual arm.
              * @default null
              */
-            control?: string | null;
+            control: string | null;
             /**
              * Candidate
              * @description With dimension: the arm on trial.
              * @default null
              */
-            candidate?: string | null;
+            candidate: string | null;
             /**
              * Share
              * @description With dimension: the candidate's planned share.
              * @default null
              */
-            share?: number | null;
+            share: number | null;
         };
         /** Basis */
         Basis: {
@@ -659,7 +659,7 @@ export interface components {
              * @description Set in a window of millions of answers. Totals of answers and dollars are then still exact. Rates, savings and counts of users rest on this share of the answers, from users drawn at random, and on all the answers of a small arm.
              * @default null
              */
-            sampledShare?: number | null;
+            sampledShare: number | null;
         };
         /**
          * Coverage
@@ -729,7 +729,7 @@ export interface components {
              * @description Thumb rows were read. Without them, classes, reasons and retries are unknown.
              * @default false
              */
-            feedbackDetails?: boolean;
+            feedbackDetails: boolean;
         };
         /** Day */
         Day: {
@@ -766,7 +766,7 @@ export interface components {
              * Sentence
              * @default
              */
-            sentence?: string;
+            sentence: string;
             /**
              * Dimension
              * @enum {string}
@@ -823,7 +823,7 @@ export interface components {
              * @description Null in a check that an earlier release stored.
              * @default null
              */
-            completeness?: components["schemas"]["Completeness"] | null;
+            completeness: components["schemas"]["Completeness"] | null;
             filters: components["schemas"]["Filters"];
             snapshot: components["schemas"]["SnapshotState"] | null;
             /**
@@ -831,7 +831,7 @@ export interface components {
              * @description Set if any dollars are list prices.
              * @default null
              */
-            priceNote?: string | null;
+            priceNote: string | null;
         };
         /**
          * Difference
@@ -870,7 +870,7 @@ export interface components {
              * Requestid
              * @default null
              */
-            requestId?: string | null;
+            requestId: string | null;
         };
         /** Evaluations */
         Evaluations: {
@@ -986,7 +986,7 @@ export interface components {
              * Sentence
              * @default
              */
-            sentence?: string;
+            sentence: string;
         };
         /** FleetReport */
         FleetReport: {
@@ -995,13 +995,13 @@ export interface components {
              * @description The most important first.
              * @default []
              */
-            findings?: components["schemas"]["Finding"][];
+            findings: components["schemas"]["Finding"][];
             /**
              * Notes
              * @description Where the question was not taken as asked.
              * @default []
              */
-            notes?: string[];
+            notes: string[];
             window: components["schemas"]["Window"];
             completeness: components["schemas"]["Completeness"];
             filters: components["schemas"]["Filters"];
@@ -1041,55 +1041,55 @@ export interface components {
              * Guardmarginpoints
              * @default 1
              */
-            guardMarginPoints?: number;
+            guardMarginPoints: number;
             /**
              * Slowafterms
              * @default null
              */
-            slowAfterMs?: number | null;
+            slowAfterMs: number | null;
             /**
              * Caveat
              * @default Raters select themselves and arms are not randomised, so a difference is an association, not proof of a cause.
              */
-            caveat?: string;
+            caveat: string;
             /**
              * @description Null if no answers were read.
              * @default null
              */
-            traffic?: components["schemas"]["FleetTraffic"] | null;
+            traffic: components["schemas"]["FleetTraffic"] | null;
             /**
              * @description Null if none is set up.
              * @default null
              */
-            snapshot?: components["schemas"]["SnapshotState"] | null;
+            snapshot: components["schemas"]["SnapshotState"] | null;
             /**
              * Weekly
              * @description Null unless most days with thumbs have too few for a rate.
              * @default null
              */
-            weekly?: components["schemas"]["Week"][] | null;
+            weekly: components["schemas"]["Week"][] | null;
             /**
              * Knownarms
              * @description What can be filtered by in this window, whatever the filters.
              * @default {}
              */
-            knownArms?: {
+            knownArms: {
                 [key: string]: string[];
             };
             /** @default null */
-            overall?: components["schemas"]["CappedRate"] | null;
+            overall: components["schemas"]["CappedRate"] | null;
             /**
              * Releases
              * @description Those that began in this window.
              * @default []
              */
-            releases?: components["schemas"]["Release"][];
+            releases: components["schemas"]["Release"][];
             /**
              * Pricenote
              * @description Set if any dollars are list prices.
              * @default null
              */
-            priceNote?: string | null;
+            priceNote: string | null;
         };
         /** FleetTraffic */
         FleetTraffic: {
@@ -1187,20 +1187,20 @@ export interface components {
              */
             status: "breached" | "holds" | "tooFew" | "notTracked" | "notRead";
             /** @default null */
-            ofCandidate?: components["schemas"]["GuardedRate"] | null;
+            ofCandidate: components["schemas"]["GuardedRate"] | null;
             /** @default null */
-            ofControl?: components["schemas"]["GuardedRate"] | null;
+            ofControl: components["schemas"]["GuardedRate"] | null;
             /**
              * @description Its interval holds however often it is looked at.
              * @default null
              */
-            difference?: components["schemas"]["Difference"] | null;
+            difference: components["schemas"]["Difference"] | null;
             /**
              * Samehours
              * @description False if the arms shared too few hours, so time may be a cause.
              * @default null
              */
-            sameHours?: boolean | null;
+            sameHours: boolean | null;
             /** Label */
             readonly label: string;
         };
@@ -1226,13 +1226,13 @@ export interface components {
              * @description Null until it has been recorded.
              * @default null
              */
-            id?: number | null;
+            id: number | null;
             /**
              * State
              * @default open
              * @enum {string}
              */
-            state?: "open" | "recovered" | "closed" | "noData";
+            state: "open" | "recovered" | "closed" | "noData";
             /**
              * Kind
              * @description decline: gradual. mix: no part got worse. silence: no thumbs.
@@ -1244,7 +1244,7 @@ export interface components {
              * @description Down thumbs, or a guardrail's measure.
              * @default down
              */
-            counts?: string;
+            counts: string;
             /**
              * Start
              * Format: date-time
@@ -1259,7 +1259,7 @@ export interface components {
              * Endedat
              * @default null
              */
-            endedAt?: string | null;
+            endedAt: string | null;
             /**
              * @description What its figures are of.
              * @default {
@@ -1268,70 +1268,70 @@ export interface components {
              *       "measure": null
              *     }
              */
-            series?: components["schemas"]["Slice"];
+            series: components["schemas"]["Slice"];
             /**
              * Isnew
              * @description So `usual` is of the rest of the fleet.
              * @default false
              */
-            isNew?: boolean;
+            isNew: boolean;
             /**
              * @description Null if no one part explains it.
              * @default null
              */
-            cause?: components["schemas"]["Slice"] | null;
+            cause: components["schemas"]["Slice"] | null;
             /**
              * Alike
              * @description Cannot be told apart from the cause.
              * @default []
              */
-            alike?: components["schemas"]["Slice"][];
+            alike: components["schemas"]["Slice"][];
             /**
              * Coincideswith
              * @description New then, but not to blame.
              * @default []
              */
-            coincidesWith?: components["schemas"]["Slice"][];
+            coincidesWith: components["schemas"]["Slice"][];
             /**
              * @description In a mix: the harder work that grew.
              * @default null
              */
-            grew?: components["schemas"]["Slice"] | null;
+            grew: components["schemas"]["Slice"] | null;
             /**
              * @description From its start until it opened.
              * @default null
              */
-            recent?: components["schemas"]["Compared"] | null;
+            recent: components["schemas"]["Compared"] | null;
             /**
              * @description Its baseline, frozen as it opened.
              * @default null
              */
-            usual?: components["schemas"]["Compared"] | null;
+            usual: components["schemas"]["Compared"] | null;
             /**
              * Usualthumbs
              * @description In a silence: for those hours.
              * @default null
              */
-            usualThumbs?: number | null;
+            usualThumbs: number | null;
             /** @default null */
-            leadingReason?: components["schemas"]["LeadingReason"] | null;
+            leadingReason: components["schemas"]["LeadingReason"] | null;
             /**
              * Waswithdrawn
              * @description So `fresh` is of the whole fleet.
              * @default false
              */
-            wasWithdrawn?: boolean;
+            wasWithdrawn: boolean;
             /**
              * @description What showed that it had recovered.
              * @default null
              */
-            fresh?: components["schemas"]["Compared"] | null;
+            fresh: components["schemas"]["Compared"] | null;
             /**
              * Usualforfresh
              * @description The baseline on those days.
              * @default null
              */
-            usualForFresh?: number | null;
+            usualForFresh: number | null;
             /** Headline */
             headline: string;
             /**
@@ -1416,82 +1416,82 @@ export interface components {
              * Answeredat
              * @default null
              */
-            answeredAt?: string | null;
+            answeredAt: string | null;
             /**
              * Costusd
              * @default null
              */
-            costUsd?: number | null;
+            costUsd: number | null;
             /**
              * Turnclass
              * @default null
              */
-            turnClass?: ("full" | "digestOnly" | "retrieved" | "none") | null;
+            turnClass: ("full" | "digestOnly" | "retrieved" | "none") | null;
             /**
              * Model
              * @default null
              */
-            model?: string | null;
+            model: string | null;
             /**
              * Agent
              * @default null
              */
-            agent?: string | null;
+            agent: string | null;
             /**
              * Appversion
              * @default null
              */
-            appVersion?: string | null;
+            appVersion: string | null;
             /**
              * Agentswitched
              * @default null
              */
-            agentSwitched?: boolean | null;
+            agentSwitched: boolean | null;
             /**
              * Callssincecompaction
              * @default null
              */
-            callsSinceCompaction?: number | null;
+            callsSinceCompaction: number | null;
             /**
              * Calls
              * @default null
              */
-            calls?: number | null;
+            calls: number | null;
             /**
              * Inputtokens
              * @default null
              */
-            inputTokens?: number | null;
+            inputTokens: number | null;
             /**
              * Outputtokens
              * @default null
              */
-            outputTokens?: number | null;
+            outputTokens: number | null;
             /**
              * Durationms
              * @default null
              */
-            durationMs?: number | null;
+            durationMs: number | null;
             /**
              * Toolerrors
              * @default null
              */
-            toolErrors?: number | null;
+            toolErrors: number | null;
             /**
              * Outcome
              * @default null
              */
-            outcome?: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
+            outcome: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
             /**
              * Judged
              * @default false
              */
-            judged?: boolean;
+            judged: boolean;
             /**
              * Scores
              * @default null
              */
-            scores?: {
+            scores: {
                 [key: string]: number;
             } | null;
             cacheReadTokens?: number | null;
@@ -1520,7 +1520,7 @@ export interface components {
             /** Id */
             id: string;
             /** @default null */
-            metadata?: components["schemas"]["MessageMetadata"] | null;
+            metadata: components["schemas"]["MessageMetadata"] | null;
         };
         /** MessageList */
         MessageList: {
@@ -1530,7 +1530,7 @@ export interface components {
              * Nexttoken
              * @default null
              */
-            nextToken?: string | null;
+            nextToken: string | null;
         };
         /** MessageMetadata */
         MessageMetadata: {
@@ -1538,11 +1538,11 @@ export interface components {
              * Cost
              * @default null
              */
-            cost?: number | null;
+            cost: number | null;
             /** @default null */
-            modelInfo?: components["schemas"]["ModelInfo"] | null;
+            modelInfo: components["schemas"]["ModelInfo"] | null;
             /** @default null */
-            feedback?: components["schemas"]["Thumb"] | null;
+            feedback: components["schemas"]["Thumb"] | null;
         };
         /** ModelInfo */
         ModelInfo: {
@@ -1568,34 +1568,34 @@ export interface components {
              * N
              * @default null
              */
-            n?: number | null;
+            n: number | null;
             /**
              * Down
              * @default null
              */
-            down?: number | null;
+            down: number | null;
             /**
              * Downrate
              * @description Also null below the minimum n.
              * @default null
              */
-            downRate?: number | null;
+            downRate: number | null;
             /**
              * Low
              * @default null
              */
-            low?: number | null;
+            low: number | null;
             /**
              * High
              * @default null
              */
-            high?: number | null;
+            high: number | null;
             /**
              * Reasons
              * @description Downs, for the reasons that enough people gave.
              * @default null
              */
-            reasons?: {
+            reasons: {
                 [key: string]: number;
             } | null;
         };
@@ -1638,7 +1638,7 @@ export interface components {
              * Sentence
              * @default
              */
-            sentence?: string;
+            sentence: string;
             /** Warnings */
             warnings: components["schemas"]["PlanWarning"][];
         };
@@ -1664,57 +1664,57 @@ export interface components {
              * Part
              * @default null
              */
-            part?: string | null;
+            part: string | null;
             /**
              * Modelid
              * @default null
              */
-            modelId?: string | null;
+            modelId: string | null;
             /**
              * Answeredat
              * @default null
              */
-            answeredAt?: string | null;
+            answeredAt: string | null;
             /**
              * Durationms
              * @default null
              */
-            durationMs?: number | null;
+            durationMs: number | null;
             /**
              * Agentid
              * @default null
              */
-            agentId?: string | null;
+            agentId: string | null;
             /**
              * Appversion
              * @default null
              */
-            appVersion?: string | null;
+            appVersion: string | null;
             /**
              * Turnclass
              * @default null
              */
-            turnClass?: ("full" | "digestOnly" | "retrieved" | "none") | null;
+            turnClass: ("full" | "digestOnly" | "retrieved" | "none") | null;
             /**
              * Outcome
              * @default null
              */
-            outcome?: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
+            outcome: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
             /**
              * Toolcalls
              * @default null
              */
-            toolCalls?: number | null;
+            toolCalls: number | null;
             /**
              * Toolerrors
              * @default null
              */
-            toolErrors?: number | null;
+            toolErrors: number | null;
             /**
              * Codes
              * @default {}
              */
-            codes?: {
+            codes: {
                 [key: string]: string;
             };
             /** Calls */
@@ -1724,7 +1724,7 @@ export interface components {
              * @description From GET /rollouts/{name}/arm, as they came. A null is skipped.
              * @default []
              */
-            marks?: (string | null)[];
+            marks: (string | null)[];
         };
         /** PostedCall */
         PostedCall: {
@@ -1732,23 +1732,23 @@ export interface components {
              * Provider
              * @default null
              */
-            provider?: string | null;
+            provider: string | null;
             /**
              * Model
              * @default null
              */
-            model?: string | null;
+            model: string | null;
             /**
              * Costusd
              * @default null
              */
-            costUsd?: number | null;
+            costUsd: number | null;
             /**
              * Usage
              * @description The provider's own. Only the counts that we know are kept.
              * @default null
              */
-            usage?: {
+            usage: {
                 [key: string]: unknown;
             } | null;
         };
@@ -1995,33 +1995,33 @@ export interface components {
              * @description Part of the rework has no known cost: reworkUsd is a floor.
              * @default false
              */
-            reworkIncomplete?: boolean;
+            reworkIncomplete: boolean;
             /**
              * @description What the host's judge has put on the thumbs.
              * @default null
              */
-            evaluations?: components["schemas"]["Evaluations"] | null;
+            evaluations: components["schemas"]["Evaluations"] | null;
             /**
              * Unjoineddown
              * @default 0
              */
-            unjoinedDown?: number;
+            unjoinedDown: number;
             /**
              * Untrackeddown
              * @default 0
              */
-            untrackedDown?: number;
+            untrackedDown: number;
             /**
              * Sessioncostusd
              * @description Of the session's cost rows. Null if no cost is known.
              * @default null
              */
-            sessionCostUsd?: number | null;
+            sessionCostUsd: number | null;
             /**
              * Sessioncostincomplete
              * @default false
              */
-            sessionCostIncomplete?: boolean;
+            sessionCostIncomplete: boolean;
         };
         /** SessionSummary */
         SessionSummary: {
@@ -2080,17 +2080,17 @@ export interface components {
              * Dimension
              * @default null
              */
-            dimension?: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period") | null;
+            dimension: ("model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period") | null;
             /**
              * Arm
              * @default null
              */
-            arm?: string | null;
+            arm: string | null;
             /**
              * Measure
              * @default null
              */
-            measure?: string | null;
+            measure: string | null;
         };
         /** SnapshotState */
         SnapshotState: {
@@ -2104,13 +2104,13 @@ export interface components {
              * Detail
              * @default null
              */
-            detail?: string | null;
+            detail: string | null;
             /**
              * Asof
              * @description When its oldest segment was swept.
              * @default null
              */
-            asOf?: string | null;
+            asOf: string | null;
         };
         /**
          * SpendApart
@@ -2241,7 +2241,7 @@ export interface components {
              * Thumbsonly
              * @default false
              */
-            thumbsOnly?: boolean;
+            thumbsOnly: boolean;
             follows: components["schemas"]["Followed"] | null;
         };
         /** Thumb */
@@ -2255,12 +2255,12 @@ export interface components {
              * Reason
              * @default null
              */
-            reason?: ("wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other") | null;
+            reason: ("wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other") | null;
             /**
              * Retrymessageid
              * @default null
              */
-            retryMessageId?: number | string | null;
+            retryMessageId: number | string | null;
             /** Updatedat */
             updatedAt: string;
         };
@@ -2275,12 +2275,12 @@ export interface components {
              * Reason
              * @default null
              */
-            reason?: ("wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other") | null;
+            reason: ("wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other") | null;
             /**
              * Retrymessageid
              * @default null
              */
-            retryMessageId?: number | string | null;
+            retryMessageId: number | string | null;
         };
         /** ThumbPage */
         ThumbPage: {
@@ -2294,10 +2294,10 @@ export interface components {
              * @description There is more, even if this page is short.
              * @default null
              */
-            nextToken?: string | null;
+            nextToken: string | null;
             window: components["schemas"]["Window"];
             /** @default null */
-            sample?: components["schemas"]["Sample"] | null;
+            sample: components["schemas"]["Sample"] | null;
         };
         /** Totals */
         Totals: {
@@ -2393,24 +2393,24 @@ export interface components {
              * Truncated
              * @default false
              */
-            truncated?: boolean;
+            truncated: boolean;
             /**
              * Timezone
              * @default UTC
              */
-            timezone?: string;
+            timezone: string;
             /**
              * Incidents
              * @description The newest first.
              * @default []
              */
-            incidents?: components["schemas"]["Incident"][];
+            incidents: components["schemas"]["Incident"][];
             /**
              * Incidentstracked
              * @description False if none could be read, so only new ones are listed.
              * @default false
              */
-            incidentsTracked?: boolean;
+            incidentsTracked: boolean;
         };
         /** Watched */
         Watched: {
@@ -2474,14 +2474,14 @@ export interface components {
              * @description The IANA zone that days are counted in.
              * @default UTC
              */
-            timezone?: string;
+            timezone: string;
             /**
              * Inclusive
              * @description Both ends are in the window.
              * @default true
              * @constant
              */
-            inclusive?: true;
+            inclusive: true;
         };
     };
     responses: never;

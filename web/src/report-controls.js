@@ -4,7 +4,7 @@
 import { h } from "./dom.js";
 import { guardrailFields } from "./guardrails.js";
 import { applyButton, field, option } from "./query-form.js";
-import { hasZoneDimension, zoneField } from "./time-zones.js";
+import { zoneField } from "./time-zones.js";
 import { armName, dimensionName } from "./words.js";
 
 const WINDOWS = ["7", "30", "90", "365"];
@@ -14,17 +14,16 @@ const USUAL_FILTERS = { model: null, turnClass: null, agent: null, appVersion: n
 /** @param {QueryForm} controls @param {Values} asked @param {Report | undefined} report @param {Say} say */
 export function updateControls(controls, asked, report, say) {
   const { days, from, to, timeZone, ...rest } = asked;
-  const takesZone = !hasZoneDimension(report?.filters ?? {});
   const windows = WINDOWS.map((days) => option(days, say("lastDays", { days })));
   const fields = [
     field("days", say("window"), h("select", {}, windows, option("", say("dates")))),
     field("from", say("from"), h("input", { type: "date" })),
     field("to", say("to"), h("input", { type: "date" })),
-    ...(takesZone ? [zoneField(say("timeZoneField"), asked, report?.window.timezone)] : []),
+    zoneField(say("timeZoneField"), report?.window.timezone),
     applyButton(say("apply")),
     h(
       "details",
-      Object.keys(rest).length || (timeZone && !takesZone) ? { open: "" } : {},
+      Object.keys(rest).length ? { open: "" } : {},
       h("summary", { id: "more" }, say("moreControls")),
       h("div", { class: "fields" }, otherFields(asked, report, say)),
     ),
@@ -53,7 +52,7 @@ function otherFields(asked, report, say) {
     field("splitAt", say("splitAt"), h("input", { placeholder: "2026-12-01 14:30" })),
     field("baseline", say("baseline"), h("select", {}, option("", say("largestArm")), baselines)),
     field("margin", say("margin"), h("input", margins)),
-    guardrailFields(report?.filters ?? {}, say),
+    guardrailFields(say),
     h("p", { class: "muted" }, say("marginMeans"), " ", say("guardMarginMeans")),
   ];
 }

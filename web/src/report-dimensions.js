@@ -4,6 +4,7 @@
 /** @import { Row } from "./admin-element.js" */
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
+import { isUnread } from "./completeness.js";
 import { h } from "./dom.js";
 import { dollarsForOne, sayWith } from "./format.js";
 import { ratePhrase } from "./plots.js";
@@ -14,11 +15,17 @@ import { armMeaning, armName, dimensionName } from "./words.js";
 
 const AGENT_ID = /^[\w.:+@=~-]+$/; // The authors' route takes no other.
 
+/** Why a dimension has no arms. @param {Context} context */
+export function noArms({ report: { completeness, totals }, say }) {
+  const { thumbs, answers } = completeness;
+  return say(thumbs.unread || (answers.unread && !totals.thumbs) ? "notRead" : "notTracked");
+}
+
 /** @param {string} name @param {Context} context @returns {Row} */
 export function dimensionRow(name, context) {
   const { report, asked, links, say } = context;
   const [arms, title] = [report.arms[name], dimensionName(name, say)];
-  if (!arms.length) return [title, say("notTracked")];
+  if (!arms.length) return [title, noArms(context)];
   const term = links.toView(`dimension/${name}`, asked, title) ?? title;
   if (arms.length > 1) return [term, say("armCount", { arms: arms.length })];
   const only = say("oneArm", { arm: armName(name, arms[0].key, say), n: arms[0].n });
@@ -33,7 +40,7 @@ export function comparison(name, context) {
   const { report, say } = context;
   const arms = report.arms[name];
   const reference = arms.find(({ key }) => key === report.references[name]) ?? arms[0];
-  const scatter = costPlot(arms, (key) => armName(name, key, say), say);
+  const scatter = costPlot(arms, reference, (key) => armName(name, key, say), say);
   const label = (/** @type {Api["Arm"]} */ arm) => armLabel(name, arm, context);
   return card(
     dimensionName(name, say),
@@ -65,7 +72,8 @@ function armLabel(name, arm, context) {
 }
 
 /** @param {string} dimension @param {Api["Arm"]} arm @param {Context} context */
-function armFigures(dimension, arm, { links, say }) {
+function armFigures(dimension, arm, { report, links, say }) {
+  if (isUnread(arm.n, report.completeness)) return say("thumbsNotRead");
   const ofArm = links.within({ dimension, key: arm.key });
   const cost =
     arm.meanCostUsd === null

@@ -2,6 +2,7 @@
 /** @import { Say } from "./format.js" */
 /** @import { Context } from "./report-view.js" */
 import { muted } from "./admin-element.js";
+import { sideCounts } from "./completeness.js";
 import { h } from "./dom.js";
 import { followedTerms } from "./followed.js";
 import { dateOf } from "./format.js";
@@ -9,14 +10,7 @@ import { guardrailTable } from "./guardrails.js";
 import { actions, ofMergedArm } from "./links.js";
 import { scrollingTable } from "./tables.js";
 import { zoneScope } from "./time-zones.js";
-import {
-  armMeaning,
-  armName,
-  dimensionName,
-  savingView,
-  sideCounts,
-  startsAtMidnight,
-} from "./words.js";
+import { armMeaning, armName, dimensionName, savingView, startsAtMidnight } from "./words.js";
 
 const FIRST_OF_A_KIND = 3;
 const DAY_MS = 86_400_000;
@@ -50,14 +44,14 @@ export function findingsView(findings, context, leadsToDimensions) {
       return rest.length && h("details", {}, summary, list(rest));
     },
   );
-  const namesMargin = [...split, ...findings].some(({ sentence }) => sentence?.includes("margin"));
+  const namesMargin = [...split, ...findings].some(({ sentence }) => sentence.includes("margin"));
   const help = muted([say("howToRead"), namesMargin && ` ${say("marginMeans")}`]);
   return [help, list([...split, ...first]), folded, muted(say("oneLook"))];
 }
 
 /** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
 function findingView(finding, context, leadsToDimension) {
-  const { asked, links, say } = context;
+  const { report, asked, links, say } = context;
   const { dimension, verdict, saving } = finding;
   const [arm, reference] = [finding.arm, finding.reference].map((key) =>
     armName(dimension, key, say),
@@ -65,7 +59,7 @@ function findingView(finding, context, leadsToDimension) {
   const meaning = armMeaning(dimension, finding.arm, say);
   const ofArm = links.within(ofMergedArm(dimension, finding.arm));
   const ofReference = links.within(ofMergedArm(dimension, finding.reference));
-  const isBreached = finding.guardrails?.some(({ status }) => status === "breached");
+  const isBreached = finding.guardrails.some(({ status }) => status === "breached");
   return h(
     "li",
     { part: "finding" },
@@ -80,16 +74,17 @@ function findingView(finding, context, leadsToDimension) {
       actions(
         sideCounts(
           [
-            [arm, ofArm.count(finding.ofArm.n)],
-            [reference, ofReference.count(finding.ofReference.n)],
+            [arm, finding.ofArm.n, ofArm],
+            [reference, finding.ofReference.n, ofReference],
           ],
+          report.completeness,
           say,
         ),
         ofArm.toAnswers({ value: -1 }, say("downAnswers")),
         links.toView("rollout", asARollout(finding, context), say("dayByDay")),
         leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
       ),
-      finding.durations && guardrailsView(finding, [arm, reference], say, isBreached),
+      guardrailsView(finding, [arm, reference], say, isBreached),
     ),
   );
 }

@@ -5,23 +5,25 @@ export const LABELS = {
   ...TABLE_LABELS,
   ...GUARDRAIL_LABELS,
   summary: "{thumbs} thumbs: {up} up, {down} down",
+  partSummary: "At least {thumbs} thumbs: {up} up, {down} down",
+  unreadThumbs: "Thumbs could not be read",
+  unreadHint: "Some answers may have been rated. The warning above says what happened.",
   caveat:
     "People choose whether to rate, and answers are not shared out at random, so a difference is an association, not proof of a cause.",
-  cutInTime: "Cut short: only thumbs after {moment} were read. Ask for a shorter window.",
-  cutInJoin:
-    "Cut short: the costs of {sessions} sessions could not be read, so their {thumbs} thumbs are in no comparison.",
   empty: "No thumbs in this window",
   emptyHint: "Nobody rated an answer then. Try a longer window.",
   futureHint: "This window is in the future. Choose earlier dates.",
   filteredHint: "The filters leave out all {thumbs} thumbs in this window.",
   snapshotState: "Snapshot {status}. {detail}",
-  snapshotTooOld: "The snapshot was swept before this window began.",
   ratedOnly: "Every figure here is of rated answers only.",
 
   traffic: "Every answer",
   trafficOf: "Every answer: {name}",
-  trafficUpTo:
-    "Rated or not, up to {moment}. Shares leave out sessions that nobody can rate, and have their likely range.",
+  trafficCovers:
+    "Rated or not, {period}. Shares have their likely range. Those of ratings, copies and retries leave out sessions that nobody can rate.",
+  upTo: "up to {end}",
+  onlyBetween: "but only from {start} to {end}",
+  guardrailsOf: "Guardrails: {name}",
   answers: "Answers",
   byUsers: "{users} users",
   spend: "Cost",
@@ -77,11 +79,12 @@ export const LABELS = {
   weeklyTrend: "Weekly down rate",
   weeklyPlot:
     "By week in {zone}, because most days have fewer than {minimum} thumbs. Each line is the likely range. No one counts for more than five thumbs a week.",
-  capped: "As plotted",
   noTrend: "No week has the {minimum} thumbs that a rate needs. The table has the counts.",
+  unreadTrend: "Too few thumbs could be read for a rate. The table has those that were.",
   reasons: "Reasons",
   reasonsPlot: "Of n={n} down thumbs",
   noDowns: "No down thumbs.",
+  unreadDowns: "None among the thumbs that were read. Others could not be read.",
 
   arm: "Name",
   reason: "Reason",
@@ -99,7 +102,7 @@ export const LABELS = {
   read: "Thumbs read",
   joined: "With a cost record",
   unjoined: "With no cost record, so in no comparison",
-  notRead: "Cost not read, so in no comparison",
+  costNotRead: "Cost not read, so in no comparison",
   filteredOut: "Left out by filters",
   sessions: "Sessions with thumbs",
 

@@ -25,8 +25,11 @@ const MARK = { width: 0.07, height: 0.11 };
 /** @param {string} x @param {string} kind */
 const vertical = (x, kind) => svg("line", { class: kind, x1: x, x2: x, y1: 0, y2: "100%" });
 
-/** A raw verdict can point the wrong way, so only findings are red or green. @param {Api["Arm"]} arm */
-const tone = (arm) => (arm.verdict === "reference" ? "reference" : "arm");
+/**
+ * A raw difference can point the wrong way, so only findings are red or green.
+ * @param {Api["Arm"]} arm @param {Api["Arm"]} reference
+ */
+const tone = (arm, reference) => (arm === reference ? "reference" : "arm");
 
 /**
  * A row for each arm, so that nothing overlaps however many there are.
@@ -43,7 +46,7 @@ export function armRows(arms, reference, label, alone, say) {
   const track = (arm, hasAxis) => {
     const rate = estimateOf(arm);
     return drawing(
-      { class: tone(arm) },
+      { class: tone(arm, reference) },
       rates.ticks.map((tick) => vertical(x(tick), "grid")),
       reference.downRate !== null && vertical(x(reference.downRate), "baseline"),
       rate && [
@@ -65,7 +68,7 @@ export function armRows(arms, reference, label, alone, say) {
       {},
       h(
         "div",
-        { class: `name ${tone(arm)}` },
+        { class: `name ${tone(arm, reference)}` },
         !alone && h("span", { class: "number", "aria-hidden": true }, at + 1),
         h("span", {}, label(arm)),
       ),
@@ -77,8 +80,12 @@ export function armRows(arms, reference, label, alone, say) {
   return figure(caption, h("ul", { class: dearest ? "rows withCost" : "rows" }, rows));
 }
 
-/** Null if a mark would hide another. @param {Api["Arm"][]} arms @param {(key: string) => string} nameOf @param {Say} say */
-export function costPlot(arms, nameOf, say) {
+/**
+ * Null if a mark would hide another.
+ * @param {Api["Arm"][]} arms @param {Api["Arm"]} reference
+ * @param {(key: string) => string} nameOf @param {Say} say
+ */
+export function costPlot(arms, reference, nameOf, say) {
   const rates = rateScale(arms);
   const costs = scale(arms.map((arm) => (arm.downRate === null ? 0 : (arm.meanCostUsd ?? 0))));
   const placed = arms.flatMap((arm, at) => {
@@ -98,7 +105,7 @@ export function costPlot(arms, nameOf, say) {
     const [x, y] = [across(at.x), upward(at.y)];
     return svg(
       "g",
-      { class: tone(arm) },
+      { class: tone(arm, reference) },
       svg("title", {}, `${nameOf(arm.key)}: `, ratePhrase(arm, null, say)),
       whisker(x, rate, rates),
       svg("circle", { cx: x, cy: y, r: 9 }),

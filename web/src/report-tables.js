@@ -1,6 +1,7 @@
 /** @import { Api, Rate } from "./types.js" */
 /** @import { Links } from "./links.js" */
 /** @import { Context } from "./report-view.js" */
+import { isUnread } from "./completeness.js";
 import { count, dollarsForOne, percent, range } from "./format.js";
 import { estimateOf } from "./plots.js";
 import { foldedTable } from "./tables.js";
@@ -25,15 +26,20 @@ export function rateCells(rate, links, { report, say }) {
 /** @param {string} dimension @param {Context} context */
 export function armsTable(dimension, context) {
   const { report, say } = context;
+  const columns = ["arm", ...RATE_COLUMNS, "difference", "meanCost", "reasons"];
   /** @param {Api["Arm"]} arm */
   const row = (arm) => {
     const links = context.links.within({ dimension, key: arm.key });
+    const name = armName(dimension, arm.key, say);
+    if (isUnread(arm.n, report.completeness)) {
+      return [name, say("notRead"), ...columns.slice(2).map(() => "–")];
+    }
     const reasons = Object.entries(arm.reasons).map(([reason, times], at) => [
       `${at ? " · " : ""}${say(reason)} `,
       links.count(times, { value: -1, reason }),
     ]);
     return [
-      armName(dimension, arm.key, say),
+      name,
       ...rateCells(arm, links, context),
       arm.difference ? say("differenceValue", inPoints(arm.difference)) : "–",
       arm.meanCostUsd === null
@@ -42,7 +48,6 @@ export function armsTable(dimension, context) {
       reasons.length ? reasons : "–",
     ];
   };
-  const columns = ["arm", ...RATE_COLUMNS, "difference", "meanCost", "reasons"];
   return foldedTable(dimensionName(dimension, say), columns, report.arms[dimension].map(row), say);
 }
 

@@ -1,6 +1,6 @@
-// Every answer, rated or not. A report has this only with a snapshot.
+// Every answer, rated or not.
 
-/** @import { Api } from "./types.js" */
+/** @import { Api, Report } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Context } from "./report-view.js" */
 import { facts, muted } from "./admin-element.js";
@@ -17,16 +17,20 @@ function money(usd, isPart, say, shown = dollars(usd ?? 0)) {
   return isPart ? say("partOfSum", { usd: shown }) : shown;
 }
 
+/** @param {Api["TrafficRate"] | null} rate @param {Say} say */
+const share = (rate, say) =>
+  rate
+    ? [`${tenths(rate.value)}%`, `${tenths(rate.low)}–${tenths(rate.high)}%, n=${count(rate.n)}`]
+    : [say("notTracked")];
+
 /**
  * Each figure, and what qualifies it.
- * @param {Api["Traffic"]} traffic @param {Say} say @returns {Record<string, string[]>}
+ * @param {Api["Traffic"]} traffic @param {Context} context @returns {Record<string, string[]>}
  */
-function figures(traffic, say) {
-  /** @param {Api["TrafficRate"] | null} rate */
-  const share = (rate) =>
-    rate
-      ? [`${tenths(rate.value)}%`, `${tenths(rate.low)}–${tenths(rate.high)}%, n=${count(rate.n)}`]
-      : [say("notTracked")];
+function figures(traffic, { report, say }) {
+  // An answer whose thumb was not read would count as one that nobody rated.
+  const ofThumbs = (/** @type {string[]} */ figure) =>
+    report.coverage.completeAfter ? [say("notRead")] : figure;
   const { answers, users, costUsd, costN, meanCostUsd, retries } = traffic;
   return {
     answers: [count(answers), say("byUsers", { users })],
@@ -34,22 +38,35 @@ function figures(traffic, say) {
       money(costUsd, costN < answers, say),
       meanCostUsd === null ? "" : say("each", { usd: dollarsForOne(meanCostUsd) }),
     ],
-    ratedShare: share(traffic.ratedShare),
-    copyRate: share(traffic.copyRate),
-    continueRate: share(traffic.continueRate),
-    retryRate: share(traffic.retryRate),
-    reworkCost: [
+    ratedShare: ofThumbs(share(traffic.ratedShare, say)),
+    copyRate: share(traffic.copyRate, say),
+    continueRate: share(traffic.continueRate, say),
+    retryRate: ofThumbs(share(traffic.retryRate, say)),
+    reworkCost: ofThumbs([
       money(traffic.reworkUsd, traffic.reworkIncomplete, say),
       retries ? say("retryCount", { retries }) : "",
-    ],
+    ]),
   };
 }
 
 /** @param {string[]} figure */
 const withNote = ([figure, note]) => [figure, " ", note && h("small", {}, note)];
 
-/** @param {Api["FleetTraffic"]} traffic @param {Api["Window"]} window @param {Say} say */
-export function trafficSummary(traffic, window, say) {
+/** @param {string} name @param {string[]} figure */
+const named = (name, figure) => h("p", {}, h("small", {}, name), " ", withNote(figure));
+
+/** The part of the window of which every answer was read. @param {string} asOf @param {Report} report @param {Say} say */
+function period(asOf, { window, completeness }, say) {
+  const { since } = completeness.answers;
+  const end = moment(asOf, window.timezone);
+  return since && Date.parse(since) > Date.parse(window.start)
+    ? say("onlyBetween", { start: moment(since, window.timezone), end })
+    : say("upTo", { end });
+}
+
+/** @param {Api["FleetTraffic"]} traffic @param {Context} context */
+export function trafficSummary(traffic, context) {
+  const { report, say } = context;
   const { apart } = traffic;
   /** @type {[label: string, n: number, usd: number | null, isPart: boolean][]} */
   const parts = [
@@ -70,33 +87,49 @@ export function trafficSummary(traffic, window, say) {
     const label = say("undatedCalls", { n: apart.undatedCalls });
     bill.push([label, money(apart.undatedCallsUsd, false, say)]);
   }
-  const shown = Object.entries(figures(traffic, say)).map(([name, figure]) =>
-    h("p", {}, h("small", {}, say(name)), " ", withNote(figure)),
+  const shown = Object.entries(figures(traffic, context)).map(([name, one]) =>
+    named(say(name), one),
   );
+  const guardrails = traffic.guardrails.map(({ label, rate }) => named(label, share(rate, say)));
   return [
-    muted(say("trafficUpTo", { moment: moment(traffic.asOf, window.timezone) })),
-    h("div", { part: "figures" }, shown),
+    muted(say("trafficCovers", { period: period(traffic.asOf, report, say) })),
+    h("div", { part: "figures" }, shown, guardrails),
     facts(bill),
   ];
 }
 
 /** @param {string} dimension @param {Context} context */
-export function trafficTable(dimension, { report: { arms, traffic }, say }) {
-  if (!traffic || !arms[dimension].length) return null;
-  const rows = arms[dimension].flatMap(({ key, traffic }) =>
-    traffic
-      ? [[armName(dimension, key, say), ...Object.values(figures(traffic, say)).map(withNote)]]
-      : [],
+export function trafficTable(dimension, context) {
+  const { report, say } = context;
+  const { arms, traffic: fleet } = report;
+  if (!fleet || !arms[dimension].length) return null;
+  /** @param {(traffic: Api["Traffic"]) => string[][]} cells */
+  const rows = (cells) =>
+    arms[dimension].flatMap(({ key, traffic }) =>
+      traffic ? [[armName(dimension, key, say), ...cells(traffic).map(withNote)]] : [],
+    );
+  const name = dimensionName(dimension, say);
+  const label = say("trafficOf", { name });
+  const spend = scrollingTable(
+    label,
+    ["traffic", ...Object.keys(figures(fleet, context))],
+    rows((traffic) => Object.values(figures(traffic, context))),
+    say,
   );
-  const columns = ["traffic", ...Object.keys(figures(traffic, say))];
-  const answers = traffic.untracked[dimension];
-  const label = say("trafficOf", { name: dimensionName(dimension, say) });
-  const isLong = rows.length > MOST_ROWS_UNFOLDED;
+  const guardrails = scrollingTable(
+    say("guardrailsOf", { name }),
+    ["guardrails", ...fleet.guardrails.map(({ label }) => ({ text: label }))],
+    rows((traffic) => traffic.guardrails.map(({ rate }) => share(rate, say))),
+    say,
+  );
+  const answers = fleet.untracked[dimension];
+  const isLong = arms[dimension].length > MOST_ROWS_UNFOLDED;
   return h(
     isLong ? "details" : "div",
     { part: "traffic" },
     isLong && h("summary", {}, label),
-    scrollingTable(label, columns, rows, say),
+    spend,
+    fleet.guardrails.some(({ rate }) => rate) && guardrails,
     answers && muted(say("untrackedAnswers", { answers })),
   );
 }

@@ -2,7 +2,7 @@
 
 /** @import { Context } from "./report-view.js" */
 import { card, muted } from "./admin-element.js";
-import { day, percent } from "./format.js";
+import { day } from "./format.js";
 import { ofDays } from "./links.js";
 import { chart, estimateOf, figure, grid, overTime, ratePhrase, rateScale } from "./plots.js";
 import { RATE_COLUMNS, rateCells } from "./report-tables.js";
@@ -13,28 +13,20 @@ import { marksOn } from "./trend-marks.js";
 export function trendView(context) {
   const { report, read, links, say } = context;
   const { daily, weekly, minimumN: minimum } = report;
-  const zone = report.window.timezone ?? "UTC";
+  const zone = report.window.timezone;
   const periods = weekly ?? daily.map((one) => ({ ...one, firstDay: one.date, lastDay: one.date }));
   const title = say(weekly ? "weeklyTrend" : "trend");
-  // A report that was saved by an earlier release has only the raw figures.
-  const capped = periods.map((one) => ({
-    ...one,
-    downRate: one.cappedDownRate ?? one.downRate,
-    low: one.cappedLow ?? one.low,
-    high: one.cappedHigh ?? one.high,
-  }));
-  const rates = rateScale(capped);
+  const rates = rateScale(periods);
   const { drawn, list } = marksOn(report, periods, context.events, say);
-  const marks = capped.map((one) => ({
+  const marks = periods.map((one) => ({
     name: day(one.firstDay),
     tone: "day",
     title: ratePhrase(one, null, say).join(""),
     estimate: estimateOf(one),
   }));
-  const rows = periods.map((one, at) => [
+  const rows = periods.map((one) => [
     one.firstDay === one.lastDay ? one.firstDay : `${one.firstDay} – ${one.lastDay}`,
     ...rateCells(one, links.within(ofDays(one.firstDay, one.lastDay, read)), context),
-    marks[at].estimate ? percent(marks[at].estimate.value) : "–",
   ]);
   return card(
     title,
@@ -43,8 +35,8 @@ export function trendView(context) {
           say(weekly ? "weeklyPlot" : "trendPlot", { minimum, zone }),
           chart(grid(rates), drawn, overTime(marks, rates)),
         )
-      : muted(say("noTrend", { minimum })),
+      : muted(say(report.completeness.thumbs.unread ? "unreadTrend" : "noTrend", { minimum })),
     list,
-    foldedTable(title, ["date", ...RATE_COLUMNS, "capped"], rows, say),
+    foldedTable(title, ["date", ...RATE_COLUMNS], rows, say),
   );
 }

@@ -4,6 +4,7 @@
 /** @import { Say } from "./format.js" */
 import { card, muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
+import { thumbsOnlyField } from "./guardrails.js";
 import { queryOf } from "./links.js";
 import { field, option, typedIn } from "./query-form.js";
 
@@ -122,6 +123,7 @@ function fields(say) {
     folded("following", [
       ...inputs({ dimension: "", control: "", candidate: "", share: "" }),
       field("from", say("from"), h("input", { type: "date" })),
+      thumbsOnlyField(say),
     ]),
   ];
 }

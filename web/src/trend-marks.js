@@ -73,7 +73,7 @@ export function marksOn(report, periods, events, say) {
 }
 
 /** @param {Report} report @param {Events} events @param {Say} say @returns {Mark[]} */
-function marksOf({ releases = [], window }, { incidents, rollouts }, say) {
+function marksOf({ releases, window }, { incidents, rollouts }, say) {
   const dateOf = (/** @type {string} */ iso) => dateIn(iso, window.timezone);
   /** @type {(kind: string, date: string, text: string) => Mark} */
   const onOneDay = (kind, date, text) => ({ kind, first: date, last: date, text });

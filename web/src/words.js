@@ -4,7 +4,7 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { h } from "./dom.js";
-import { dateOf, day, dollarsAndCents, dollarsForOne, moment, points, sayWith } from "./format.js";
+import { dateOf, day, dollarsAndCents, dollarsForOne, moment, points } from "./format.js";
 
 const DIMENSIONS = {
   model: "Model",
@@ -45,6 +45,7 @@ export const WORDS = {
   only: "{name}: only {value}",
   split: "split at {moment}",
   side: "{name}: n={n}",
+  unreadSide: "{name}: thumbs could not be read",
   saves: "Saves {usd}",
   costsMore: "Costs {usd} more",
   sameCost: "Costs the same",
@@ -61,7 +62,8 @@ export const WORDS = {
   howToRead:
     "n is the number of thumbs. A point is one more down thumb in every 100. Figures in brackets after a difference are its likely range.",
   marginMeans: "The margin is how many more down thumbs in every 100 you would accept.",
-  guardMarginMeans: "The guardrail margin is the same for answers that fail or are slow.",
+  guardMarginMeans:
+    "The guardrail margin is the same for a guardrail, which counts every answer, rated or not.",
   timeZoneField: "Time zone",
 };
 
@@ -84,7 +86,7 @@ export const startsAtMidnight = ({ start }) => /T00:00:00[Z+-]/.test(start);
 
 /** "The last 7 days" start and end part-way through a day. @param {Api["Window"]} window @param {Say} say */
 export function windowPhrase(window, say) {
-  const { start, end, timezone: zone = "UTC" } = window;
+  const { start, end, timezone: zone } = window;
   if (!(startsAtMidnight(window) && end.includes("T23:59:59.999"))) {
     return say("exactSpan", { start: moment(start, zone), end: moment(end, zone) });
   }
@@ -99,13 +101,6 @@ export const filterPhrases = (filters, say) =>
       ? [say("only", { name: dimensionName(name, say), value: armName(name, `${arm}`, say) })]
       : [],
   );
-
-/**
- * The n of each side of a verdict. The server's sentence has them too, but only as text.
- * @param {[name: string, n: unknown][]} sides @param {Say} say
- */
-export const sideCounts = (sides, say) =>
-  sides.map(([name, n]) => h("span", {}, sayWith(say, "side", { name, n })));
 
 /** @param {number} down @param {Record<string, number>} reasons @param {string} rest Its label. */
 export function addingUpTo(down, reasons, rest) {
@@ -122,8 +117,7 @@ export const inPoints = ({ value, low, high }) => ({
 
 /** @param {Api["Saving"]} saving @param {Say} say */
 export function savingView(saving, say) {
-  // A saving from version 0.2 has no interval.
-  const { perAnswerUsd, low = perAnswerUsd, high = perAnswerUsd, perMonthUsd, basis } = saving;
+  const { perAnswerUsd, low, high, perMonthUsd, basis } = saving;
   if (low <= 0 && high >= 0) {
     return h(
       "p",

@@ -16,7 +16,7 @@ test("an admin goes from a drop to its down-rated answers, to one session, and b
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   await page.goto("/api/admin/feedback/console");
 
-  const drop = card(page, "Quality drop for app version 2.6.0");
+  const drop = card(page, "Answers got worse for app version 2.6.0");
   await card(page, "Findings").waitFor();
   assert.equal(await drop.evaluate((one) => getComputedStyle(one).borderLeftWidth), "4px");
   await link(drop, "See the down-rated answers").click();

@@ -18,7 +18,7 @@ import {
 } from "../support/browser.js";
 import { api, CONSOLE } from "../support/server.js";
 
-/** @type {[Required<Report>, Api["WatchResult"]]} */
+/** @type {[Report, Api["WatchResult"]]} */
 const [REPORT, WATCH] = await Promise.all([
   api("GET", "/admin/feedback/fleet"),
   api("GET", "/admin/feedback/watch"),
@@ -43,7 +43,7 @@ test("the drop comes first, then findings with their dollars", async (t) => {
   await card(page, "Findings").waitFor();
   const titles = await page.locator("h2").allTextContents();
   assert.deepEqual(titles.slice(0, 3), [
-    "Quality drop for app version 2.6.0",
+    "Answers got worse for app version 2.6.0",
     "Findings",
     "Look closer",
   ]);
@@ -54,8 +54,8 @@ test("the drop comes first, then findings with their dollars", async (t) => {
 test("each verdict is the server's own sentence, and each side's n leads to its thumbs", async (t) => {
   const page = await opened(t);
   await card(page, "Findings").waitFor();
-  const [drop] = WATCH.incidents ?? [];
-  const dropCard = card(page, /^Quality drop/);
+  const [drop] = WATCH.incidents;
+  const dropCard = card(page, /^Answers got worse/);
   assert.equal(await dropCard.locator("[part=sentence]").textContent(), drop.sentence);
   const shown = await card(page, "Findings").locator("[part=sentence]").allTextContents();
   assert.deepEqual(shown.sort(), REPORT.findings.map(({ sentence }) => sentence).sort());
@@ -80,12 +80,12 @@ test("each verdict is the server's own sentence, and each side's n leads to its 
 });
 
 test("no drop is told apart from too few thumbs to check", async (t) => {
-  const steady = await opened(t, "", { ...WATCH, drops: [], incidents: [] });
+  const steady = await opened(t, "", { ...WATCH, incidents: [] });
   assert.match(
     await card(steady, "Recent quality").getByText("No drop found").innerText(),
     /n=\d+/,
   );
-  const quiet = await opened(t, "", { ...WATCH, drops: [], incidents: [], series: 0 });
+  const quiet = await opened(t, "", { ...WATCH, incidents: [], series: 0 });
   await card(quiet, "Recent quality").getByText("Too few thumbs to check").waitFor();
 });
 

@@ -9,16 +9,19 @@ const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
 const QUERY = `dimension=variant&control=control&candidate=small&from=${from}`;
 /** @type {Api["Decision"]} */
 const KEPT = await api("GET", `/admin/feedback/decision?${QUERY}`);
+const UNMEASURED = { ofCandidate: null, ofControl: null, difference: null, sameHours: null };
 /** @type {Api["Guardrail"][]} */
 const BREACHED = [
   {
     measure: "failed",
+    label: "Failed",
     status: "breached",
     ofCandidate: { rate: 0.2845, n: 2100 },
     ofControl: { rate: 0, n: 1900 },
     difference: { value: 0.2845, low: 0.0145, high: 0.35 },
+    sameHours: true,
   },
-  { measure: "toolErrors", status: "notTracked" },
+  { measure: "toolErrors", label: "With a tool error", status: "notTracked", ...UNMEASURED },
 ];
 
 /** @param {TestContext} t @param {Partial<Api["Decision"]>} changes */
@@ -56,26 +59,10 @@ test("a saving whose interval spans zero is not claimed", async (t) => {
   assert.equal(await page.locator("[part=saving]").innerText(), "No clear saving");
 });
 
-test("a reply from version 0.2, with no guardrails and no interval, still shows", async (t) => {
-  const added = ["guardrails", "durations", "leftOut"];
-  const report = await api("GET", "/admin/feedback/fleet");
-  const page = await newPage(t);
-  for (const [route, reply] of Object.entries({ decision: KEPT, fleet: report })) {
-    const body = JSON.stringify(reply, (name, value) => {
-      if (name === "saving") return { ...value, low: undefined, high: undefined };
-      return added.includes(name) ? undefined : value;
-    });
-    await page.route(`**/${route}`, (request) => request.fulfill({ body }));
-  }
-  await show(page, "<feedback-decision></feedback-decision><feedback-report></feedback-report>");
-  await card(page, "Keep it").getByText("Saves $").first().waitFor();
-  assert.match(await card(page, "Findings").innerText(), /Saves \$/);
-});
-
 test("a finding with a breach opens its guardrails, and claims no saving", async (t) => {
   /** @type {Report} */
   const report = await api("GET", "/admin/feedback/fleet");
-  const cheaper = report.findings?.find(({ arm }) => arm === "small");
+  const cheaper = report.findings.find(({ arm }) => arm === "small");
   const findings = [{ ...cheaper, verdict: "worse", guardrails: BREACHED }];
   const page = await newPage(t);
   await page.route("**/fleet", (route) => route.fulfill({ json: { ...report, findings } }));

@@ -31,7 +31,7 @@ async function prepared(t, options = {}) {
 test("the demo's incidents are listed, and the old one has its recovery", async (t) => {
   const page = await prepared(t, { viewport: { width: 360, height: 740 } });
   await page.goto(`${CONSOLE}#/incidents`);
-  const old = card(page, "Quality drop where a tool had an error");
+  const old = card(page, "Answers got worse");
   assert.match(await old.innerText(), /recovered Incident 1.*cause is tool errors.*Recovered by/is);
   assert.equal(await page.getByRole("button", { name: "Close incident" }).count(), 1);
   await assertAccessible(page);
@@ -41,7 +41,7 @@ test("the demo's incidents are listed, and the old one has its recovery", async 
 test("closing asks first, and the overview then stops showing it", async (t) => {
   const page = await prepared(t);
   await page.goto(CONSOLE);
-  await link(card(page, /^Quality drop for/), "All incidents").click();
+  await link(card(page, /^Answers got worse for/), "All incidents").click();
   /** @type {string[]} */
   const posted = [];
   const closed = { state: "closed", endedAt: WATCH.checkedAt, endSentence: "An admin closed it." };
@@ -50,7 +50,7 @@ test("closing asks first, and the overview then stops showing it", async (t) => 
     posted.push(new URL(route.request().url()).pathname);
     const incidents = LIST.incidents.map((one) => ({ ...one, ...closed }));
     await page.route("**/incidents", (again) => again.fulfill({ json: { incidents } }));
-    const watch = { ...WATCH, drops: [], incidents };
+    const watch = { ...WATCH, incidents };
     await page.route("**/watch", (again) => again.fulfill({ json: watch }));
     await route.fulfill({ json: incidents[0] });
   });
@@ -68,7 +68,7 @@ test("the trend marks incidents, releases and rollouts, and says what it could n
   const page = await prepared(t);
   const marks = page.getByRole("list", { name: "What happened when" });
   await page.goto(CONSOLE);
-  await marks.getByText("Incident 1: Quality drop where a tool had an error").waitFor();
+  await marks.getByText("Incident 1: Answers got worse").waitFor();
   assert.match(await marks.innerText(), /Rollout cheaper-model was kept.*Release 2\.6\.0/s);
   assert.equal(await page.locator("rect.incident").count(), 2);
 

@@ -78,7 +78,7 @@ test("after a sign-out no figure stays, and signing in brings them back", async 
   assert.equal(await page.locator("[part=finding], .dropped").count(), 0);
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await card(page, "Findings").waitFor();
-  await card(page, /^Quality drop/).waitFor();
+  await card(page, /^Answers got worse/).waitFor();
 });
 
 test("a report says when it was read, and Refresh reads it again", async (t) => {

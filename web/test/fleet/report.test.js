@@ -61,10 +61,9 @@ const arm = (changes) => ({
   downRate: 0.31,
   low: 0.26,
   high: 0.36,
-  costDifferenceUsd: -0.021,
   ...changes,
 });
-const NO_RATE = { n: 5, downRate: null, low: null, high: null, verdict: "unclear" };
+const NO_RATE = { n: 5, downRate: null, low: null, high: null };
 
 /** @param {Api["Arm"][]} model */
 const ofModels = (...model) => ({ arms: { model }, references: { model: "full" } });
@@ -94,8 +93,8 @@ test("the raw comparison shows figures, and no verdict that could point the wron
   const { page } = await supplied(
     t,
     ofModels(
-      arm({ key: "full", verdict: "reference" }),
-      arm({ key: "b", verdict: "better", meanCostUsd: 1 }),
+      arm({ key: "full" }),
+      arm({ key: "b", difference: { value: -0.2, low: -0.3, high: -0.1 }, meanCostUsd: 1 }),
       arm({ key: "d", ...NO_RATE, difference: null, meanCostUsd: null }),
     ),
   );
@@ -106,15 +105,13 @@ test("the raw comparison shows figures, and no verdict that could point the wron
   );
   assert.equal(await card(page, "Model").locator(".chart circle").count(), 2);
   assert.doesNotMatch(await card(page, "Model").innerHTML(), /better/);
+  assert.match(await card(page, "Model").locator(".name.reference").innerText(), /^1\s+full/);
 });
 
-test("with nothing decided the unclear findings are open, and an older report has none", async (t) => {
-  const unclear = DEMO.findings?.filter(({ verdict }) => verdict === "unclear");
+test("with nothing decided the unclear findings are open", async (t) => {
+  const unclear = DEMO.findings.filter(({ verdict }) => verdict === "unclear");
   const { page } = await supplied(t, { findings: unclear });
   assert.ok(await page.locator("[part=sentence]").first().isVisible());
-  const older = await supplied(t, { findings: undefined, notes: undefined });
-  await card(older.page, "Model").waitFor();
-  assert.equal(await card(older.page, "Findings").count(), 0);
 });
 
 test("marks sit where their numbers say", async (t) => {
@@ -200,29 +197,14 @@ test("every arm shows its traffic, and what is unknown or only part says so", as
   assert.match(`${(await facts(card(page, "Every answer")))["All known spend"]}`, /^\$\d+\.\d\d$/);
 });
 
-test("traffic is shown even with no thumbs", async (t) => {
-  const { page } = await supplied(t, { totals: { up: 0, down: 0, thumbs: 0 } });
-  await card(page, "No thumbs in this window").waitFor();
-  await card(page, "Model").getByRole("rowheader", { name: "synthetic-tiny" }).waitFor();
-});
-
-test("a snapshot that cannot be used is named, and no traffic is shown", async (t) => {
-  /** @type {Report["snapshot"]} */
-  const snapshot = { status: "partial", detail: "The snapshot has only 3 of its 96 segments." };
-  const { page } = await supplied(t, { traffic: null, snapshot });
-  assert.equal(
-    await page.locator("[part=warning]").textContent(),
-    `Snapshot partial. ${snapshot.detail} Every figure here is of rated answers only.`,
-  );
-  assert.equal(await page.locator("[part=traffic], [part=figures]").count(), 0);
-});
-
-test("whatever was cut short is said plainly", async (t) => {
-  const cut = { completeAfter: "2026-12-01T14:30:00+00:00", sessionsOmitted: 3, thumbsOmitted: 9 };
-  const { page } = await supplied(t, { coverage: { ...DEMO.coverage, ...cut } });
-  const [time, join] = await page.locator("[part=warning]").allTextContents();
-  assert.match(time, /only thumbs after Dec 1, 2026.*14:30 UTC were read/);
-  assert.match(join, /3 sessions could not be read, so their 9 thumbs are in no comparison/);
+test("the host's second name for releases gets no card and no row", async (t) => {
+  assert.ok(DEMO.arms.version.length > 1);
+  const { page } = await supplied(t, {});
+  await card(page, "App version").waitFor();
+  assert.equal(await page.getByText("version", { exact: true }).count(), 0);
+  await page.locator("feedback-report").evaluate((one) => one.setAttribute("overview", ""));
+  await card(page, "Look closer").waitFor();
+  assert.equal(await page.getByText("version", { exact: true }).count(), 0);
 });
 
 test("the controls ask a new question, and keep their choices", async (t) => {
@@ -308,7 +290,7 @@ test("a user who is not an admin is told so", async (t) => {
 test("the heading gives times unless the window is whole days", async (t) => {
   /** @param {string} start @param {string} end */
   const heading = async (start, end) => {
-    const { page } = await supplied(t, { window: { start, end, days: 7 } });
+    const { page } = await supplied(t, { window: { ...DEMO.window, start, end, days: 7 } });
     return page.locator("[part=summary] span").innerText();
   };
   assert.match(
@@ -341,14 +323,13 @@ test("weeks stand in for thin days, and with no rate at all there is no empty gr
   const week = { ...DEMO.daily[10], firstDay: "2026-12-07", lastDay: "2026-12-13" };
   const { page } = await supplied(t, { weekly: [week] });
   await eventually(() => card(page, "Weekly down rate").locator("circle").count(), 1);
-  const noRate = { downRate: null, cappedDownRate: null };
-  const thin = await supplied(t, { weekly: [{ ...week, ...noRate }] });
+  const thin = await supplied(t, { weekly: [{ ...week, downRate: null }] });
   await thin.page.getByText("No week has the 20 thumbs that a rate needs.").waitFor();
   assert.equal(await card(thin.page, "Weekly down rate").locator("svg").count(), 0);
 });
 
 test("costs and their difference add up, and so do the parts of the bill", async (t) => {
-  const [first] = DEMO.findings ?? [];
+  const [first] = DEMO.findings;
   /** @type {Api["Saving"]} */
   const saving = {
     n: 412,
@@ -390,7 +371,7 @@ test("on a phone, 30 Bedrock ids each show with their figures and an unhidden ma
   const ids = JSON.parse(
     readFileSync(new URL("../support/bedrock-ids.json", import.meta.url), "utf8"),
   );
-  const [first] = DEMO.findings ?? [];
+  const [first] = DEMO.findings;
   const { page } = await supplied(t, {
     ...ofModels(...ids.map((key) => arm({ key }))),
     findings: ids

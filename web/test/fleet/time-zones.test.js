@@ -3,19 +3,12 @@
 /** @import { Api, Report } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, card, eventually, link, newPage, requestsOf, signIn } from "../support/browser.js";
-import { deploymentWith } from "../support/deployment.js";
+import { button, card, link, newPage } from "../support/browser.js";
 import { api, CONSOLE } from "../support/server.js";
 
 const BOISE = "America/Boise";
 const IN_BOISE = "timeZone=America%2FBoise";
 const A_WEEK_AGO = new Date(Date.now() - 7 * 86_400_000).toISOString().slice(0, 10);
-
-const useOwnZoneDimension = await deploymentWith({
-  FEEDBACK_DIMENSIONS: "time_zone=experiment.variant",
-  FEEDBACK_TIME_ZONE: BOISE,
-  SNAPSHOT_URL: "",
-});
 
 /** A browser in a third zone, which must make no difference. @param {TestContext} t */
 const inTokyo = (t) => newPage(t, { timezoneId: "Asia/Tokyo" });
@@ -45,7 +38,7 @@ test("a zone is kept in every link, and a day's count leads to just that day's t
   ]);
   /** @type {Report} */
   const report = await reply.json();
-  await card(page, /^Quality drop/)
+  await card(page, /^Answers got worse/)
     .getByText(BOISE)
     .waitFor();
   assert.match(await page.locator("[part=summary]").innerText(), /\d\d M[SD]T to .* M[SD]T/);
@@ -93,34 +86,4 @@ test("a zone that does not exist gets a plain sentence, and can be corrected", a
   await zoneField(page).fill("UTC");
   await button(page, "Apply").click();
   await page.getByText(/\d\d UTC to .* UTC$/).waitFor();
-});
-
-test("an own dimension named like the zone stays a filter, in the deployment's zone", async (t) => {
-  const page = await inTokyo(t);
-  await signIn(page, "admin");
-  await useOwnZoneDimension(page);
-  const requests = requestsOf(page);
-  await page.goto("/api/admin/feedback/console#/?days=3&timeZone=small");
-  await page.getByText(/M[SD]T · time_zone: only small/).waitFor();
-  await eventually(() => page.getByRole("status").count(), 0);
-  assert.equal(await zoneField(page).count(), 0);
-  assert.deepEqual(
-    (await addresses(page)).filter((one) => /Boise/.test(one)),
-    [],
-  );
-  assert.doesNotMatch(
-    `${await card(page, "Coverage").getByRole("link").first().getAttribute("href")}`,
-    /zone/i,
-  );
-
-  await page.locator("[part=summary] a").first().click();
-  await page
-    .locator("feedback-answers")
-    .getByText(/M[SD]T · time_zone: only small/)
-    .waitFor();
-  assert.equal(await zoneField(page).count(), 0);
-  assert.deepEqual(
-    requests.filter((one) => /Boise|watch\?/.test(one)),
-    [],
-  );
 });

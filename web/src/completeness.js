@@ -1,0 +1,41 @@
+// What a reply could not read, or read only a sample of. "Not read" is never shown as "none".
+
+/** @import { Api } from "./types.js" */
+/** @import { Say } from "./format.js" */
+/** @import { Links } from "./links.js" */
+import { muted, warning } from "./admin-element.js";
+import { h } from "./dom.js";
+import { percent, sayWith } from "./format.js";
+
+/**
+ * The server's sentences on what it could not read, each of which says what to do.
+ * @param {Api["Completeness"]} completeness
+ */
+export const unreadSentences = ({ thumbs, answers }) => [
+  ...new Set([thumbs.unread, answers.unread].flatMap((sentence) => sentence ?? [])),
+];
+
+/** @param {Api["Completeness"]} completeness */
+export const unreadWarnings = (completeness) => unreadSentences(completeness).map(warning);
+
+/**
+ * While some thumbs could not be read, a count of 0 does not mean that there were none.
+ * @param {number} thumbs @param {Api["Completeness"] | null} completeness
+ */
+export const isUnread = (thumbs, completeness) => !thumbs && Boolean(completeness?.thumbs.unread);
+
+/**
+ * The n of each side of a verdict. The server's sentence has them too, but only as text.
+ * @param {[name: string, n: number, links: Links][]} sides
+ * @param {Api["Completeness"] | null} completeness @param {Say} say
+ */
+export const sideCounts = (sides, completeness, say) =>
+  sides.map(([name, n, links]) => {
+    const label = isUnread(n, completeness) ? "unreadSide" : "side";
+    return h("span", {}, sayWith(say, label, { name, n: links.count(n) }));
+  });
+
+/** @param {Api["Completeness"] | null} completeness @param {Say} say */
+export const sampleNote = (completeness, say) =>
+  completeness?.sampledShare &&
+  muted(say("fromASample", { share: percent(completeness.sampledShare) }));
