@@ -39,7 +39,7 @@ export class FeedbackDrops extends AdminElement {
   static observedAttributes = ["api-base", "console-url", "time-zone"];
 
   constructor() {
-    super(CSS, LABELS, "drops");
+    super(CSS, LABELS, "guardrails");
   }
 
   /** @protected */
