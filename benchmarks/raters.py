@@ -1,42 +1,67 @@
 """Synthetic users, whose own thumbs are more alike than other people's."""
 
-import random
-from collections.abc import Callable, Iterator
-from itertools import count
-from math import ceil, log
-from typing import NamedTuple
+from collections.abc import Callable
+from math import sqrt
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
 CORRELATION = 0.2
 
-ThumbsPerUser = Callable[[random.Random], int]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+ThumbsPerUser = Callable[[Generator, int], Ints]
 
 
 def geometric(mean: float) -> ThumbsPerUser:
-    return lambda rng: ceil(log(1 - rng.random()) / log(1 - 1 / mean)) or 1
+    return lambda rng, users: rng.geometric(1 / mean, users)
 
 
-def heavy_tail(rng: random.Random) -> int:
-    """Pareto with shape 1.2, cut at 500: most users give one thumb, and a few give hundreds."""
-    return min(int(rng.paretovariate(1.2)), 500)
+def heavy_tail(rng: Generator, users: int) -> Ints:
+    """The tail is Pareto with shape 1.2, cut at 500: most give one thumb, and a few hundreds."""
+    return np.minimum(1 + rng.pareto(1.2, users), 500).astype(np.int64)
 
 
-def leaning(rng: random.Random, rate: float) -> float:
-    """One user's own down rate, where the users' mean is `rate`."""
+A_FEW_EACH = geometric(2)
+
+
+def leanings(rng: Generator, rates: Floats) -> Floats:
+    """Each user gets a down rate of their own, whose mean is their one of `rates`."""
     size = 1 / CORRELATION - 1
-    return rng.betavariate(rate * size, (1 - rate) * size)
+    return rng.beta(rates * size, (1 - rates) * size)
 
 
-class Rater(NamedTuple):
-    name: str
-    thumbs: int
+def raters_of(thumbs_by_user: Ints) -> Ints:
+    """The result has the user of each thumb, numbered from 0."""
+    return np.repeat(np.arange(len(thumbs_by_user)), thumbs_by_user)
 
 
-def raters_giving(
-    rng: random.Random, thumbs: int, thumbs_per_user: ThumbsPerUser, prefix: str
-) -> Iterator[Rater]:
-    """As many as it takes to give exactly that many thumbs."""
-    names = (f"{prefix}-{number}" for number in count())
-    while thumbs > 0:
-        given = min(thumbs_per_user(rng), thumbs)
-        thumbs -= given
-        yield Rater(next(names), given)
+def raters_giving(rng: Generator, thumbs: int, thumbs_per_user: ThumbsPerUser) -> Ints:
+    """There are as many users as it takes to give exactly that many thumbs."""
+    return raters_of(thumbs_per_user(rng, thumbs))[:thumbs]
+
+
+def downs_of(rng: Generator, raters: Ints, rates: Floats) -> Flags:
+    """`raters` has the user of each thumb, and `rates` the mean for each user."""
+    return rng.random(len(raters)) < leanings(rng, rates)[raters]
+
+
+class Regulars:
+    """These users come back, and some of them more often than others."""
+
+    def __init__(
+        self, rng: Generator, users: int, answers: int, correlation: float = CORRELATION
+    ) -> None:
+        self._rng, self._users, self._loyalty = rng, users, sqrt(correlation)
+        self.of_answer: Ints = rng.choice(raters_of(A_FEW_EACH(rng, users)), answers)
+
+    def draws(self) -> Floats:
+        """An event befalls each answer whose draw is under its rate.
+
+        At whatever rate, two of one user's answers then have that correlation.
+        """
+        own = self._rng.random(self._users)[self.of_answer]
+        is_own, fresh = self._rng.random((2, len(own)))
+        return np.where(is_own < self._loyalty, own, fresh)

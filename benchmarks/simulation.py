@@ -1,18 +1,22 @@
 """Do the raw comparison's intervals and verdicts hold? Seeded simulations of synthetic users."""
 
-import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from concurrent.futures import Executor
+from itertools import count
 from typing import NamedTuple
 
-from benchmarks.raters import ThumbsPerUser, geometric, heavy_tail, leaning
+import numpy as np
+
+from benchmarks.raters import Floats, ThumbsPerUser, geometric, heavy_tail, leanings
+from benchmarks.timed_pool import timed_pool
 from response_feedback.analysis.statistics.intervals import Verdict, verdict
-from response_feedback.thumbs.counters import Counts
 
 # The same sums as the engine's, which a test holds them to, and much quicker for so few thumbs.
 from tests.support.down_rate import DownRate, difference
 
 MARGIN = 0.05
+RUNS = 10_000
 
 SHAPES: dict[str, ThumbsPerUser] = {
     "geometric, mean 2": geometric(2),
@@ -20,10 +24,12 @@ SHAPES: dict[str, ThumbsPerUser] = {
     "heavy tail": heavy_tail,
 }
 
+ByUser = dict[Hashable, tuple[int, int]]  # Each user has their ups and their downs.
+
 
 class Simulation:
     def __init__(self, thumbs_per_user: ThumbsPerUser, runs: int, seed: int = 0) -> None:
-        self._rng = random.Random(seed)
+        self._rng = np.random.default_rng(seed)
         self._thumbs_per_user = thumbs_per_user
         self._runs = runs
 
@@ -38,13 +44,11 @@ class Simulation:
         """Four arms that are all 20% down. `shared` has the same users rate in each."""
 
         def alarms() -> bool:
-            leanings = [leaning(self._rng, 0.2) for _ in range(users)]
-            arms = [
-                {f"user-{n}": self._thumbs(own) for n, own in enumerate(leanings)}
-                if shared
-                else self._arm(users, 0.2, name)
-                for name in "abcd"
-            ]
+            if shared:
+                own_rates = leanings(self._rng, np.full(users, 0.2))
+                arms = [self._thumbs(own_rates) for _ in range(4)]
+            else:
+                arms = [self._arm(users, 0.2, first_user=users * place) for place in range(4)]
             reference, *others = sorted(map(DownRate, arms), key=lambda rate: -rate.n)
             return any(_verdict(arm, reference, 3) in ("worse", "better") for arm in others)
 
@@ -54,7 +58,7 @@ class Simulation:
         """Two arms of 250 users, 30% against 20% down."""
 
         def found() -> bool:
-            arm, reference = self._arm(250, 0.3, "a"), self._arm(250, 0.2, "b")
+            arm, reference = self._arm(250, 0.3), self._arm(250, 0.2, first_user=250)
             return _verdict(DownRate(arm), DownRate(reference)) == "worse"
 
         return self._share(found)
@@ -63,21 +67,23 @@ class Simulation:
         """One user adds 200 downs to an arm of 100 users who are as content as elsewhere."""
 
         def swayed() -> bool:
-            arm = self._arm(100, 0.2, "a") | {"annoyed": Counts(0, 200)}
-            return _verdict(DownRate(arm), DownRate(self._arm(400, 0.2, "b"))) == "worse"
+            arm, reference = self._arm(100, 0.2), self._arm(400, 0.2, first_user=100)
+            arm["annoyed"] = 0, 200
+            return _verdict(DownRate(arm), DownRate(reference)) == "worse"
 
         return self._share(swayed)
 
     def _share(self, trial: Callable[[], bool]) -> float:
         return sum(trial() for _ in range(self._runs)) / self._runs
 
-    def _arm(self, users: int, rate: float, name: str = "user") -> dict[str, Counts]:
-        return {f"{name}-{n}": self._thumbs(leaning(self._rng, rate)) for n in range(users)}
+    def _arm(self, users: int, rate: float, first_user: int = 0) -> ByUser:
+        return self._thumbs(leanings(self._rng, np.full(users, rate)), first_user)
 
-    def _thumbs(self, own_rate: float) -> Counts:
-        n = self._thumbs_per_user(self._rng)
-        down = sum(self._rng.random() < own_rate for _ in range(n))
-        return Counts(n - down, down)
+    def _thumbs(self, own_rates: Floats, first_user: int = 0) -> ByUser:
+        n = self._thumbs_per_user(self._rng, len(own_rates))
+        downs = self._rng.binomial(n, own_rates)
+        tallies = zip((n - downs).tolist(), downs.tolist(), strict=True)
+        return dict(zip(count(first_user), tallies))
 
 
 def _verdict(arm: DownRate, reference: DownRate, comparisons: int = 1) -> Verdict:
@@ -116,20 +122,27 @@ MEASURES = (
 )
 
 
-def main(runs: int = 10_000) -> int:
-    print(f"| Share of {runs:,} runs | {' | '.join(SHAPES)} |\n|---|{'---|' * len(SHAPES)}")
+def measured(row: int, shape: str, runs: int = RUNS) -> float:
+    return MEASURES[row].share(Simulation(SHAPES[shape], runs))
+
+
+def print_table(pool: Executor) -> bool:
+    """The result says whether every target was met."""
+    print(f"| Share of {RUNS:,} runs | {' | '.join(SHAPES)} |\n|---|{'---|' * len(SHAPES)}")
+    rows = [pool.map(measured, [row] * len(SHAPES), SHAPES) for row in range(len(MEASURES))]
     any_missed = False
-    for name, measure, at_least, at_most in MEASURES:
+    for (name, _, at_least, at_most), shares in zip(MEASURES, rows, strict=True):
         cells = []
-        for shape in SHAPES.values():
-            share = measure(Simulation(shape, runs))
+        for shape, share in zip(SHAPES.values(), shares, strict=True):
             # No level is promised for a heavy tail. The findings cap each user's weight for that.
             is_missed = shape is not heavy_tail and not at_least <= share <= at_most
             any_missed |= is_missed
             cells.append(f"{share:.1%}" + ", MISSED" * is_missed)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    return int(any_missed)
+    return not any_missed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with timed_pool() as workers:
+        are_met = print_table(workers)
+    sys.exit(not are_met)

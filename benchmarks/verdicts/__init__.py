@@ -2,6 +2,9 @@
 
 Each synthetic user's own down rate follows a beta distribution, with a correlation of 0.2 within a
 user. A heavy tail of thumbs per user is Pareto with shape 1.2, cut at 500. Weekends are 15 points
-harsher, and moving days vary by 2. The rollouts and the watch run the real hash, step and check
-with no table, and skip the hours in which plain counts show that nothing could change.
+harsher, and moving days vary by 2.
+
+The product's own functions make every judgement (judging.py), on sums that numpy makes in place of
+SQL (oracle/). Two screens pass over the steps and hours in which nothing is near a threshold. The
+tests in tests/benchmarks/ hold the oracle to the SQL, and the screens to runs that skip nothing.
 """

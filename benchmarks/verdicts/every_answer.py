@@ -30,10 +30,6 @@ def engine_with(answers: Iterable[Answer]) -> Iterator[Engine]:
         yield engine
 
 
-def add_to(engine: Engine, answers: Iterable[Answer]) -> None:
-    engine.rows(f"INSERT INTO {FRESH} {_rows(engine, answers)}")
-
-
 def loaded_at(now: datetime, engine: Engine, question: Asked, span: Span | None = None) -> Loaded:
     """The question's window as it stood at that moment."""
     span = span or (question.span(now) if isinstance(question, Scope) else span_before(now))

@@ -1,56 +1,28 @@
-"""One rollout, asked about every day. Each function is one run, and gives every answer."""
+"""One rollout of a cheap model, which is asked about every day. Each world is one run."""
 
-import random
-from collections import defaultdict
-from collections.abc import Hashable
-from itertools import accumulate
+import numpy as np
+from numpy.random import Generator
 
-from benchmarks.raters import geometric, heavy_tail, leaning, raters_giving
-from benchmarks.verdicts.oracle import ByUser, Raters, add_thumb, compare
-from response_feedback.analysis.decision.daily import choose
-from response_feedback.analysis.decision.models import Choice
-from response_feedback.settings import USUAL_MINIMUM_N
+from benchmarks.raters import downs_of, geometric, heavy_tail, raters_giving, raters_of
+from benchmarks.verdicts.answers import TICKS_A_DAY, Answers, Arms, thumbs_of
 
-MARGIN = 0.05
 MOSTLY_ONE_EACH = geometric(1.25)
 
-ByDay = dict[Hashable, ByUser]  # These days are busy enough for each to be a period of its own.
+
+def split_by_user(rng: Generator, candidate_rate: float, days: int) -> Answers:
+    """Each arm has 25 thumbs a day, mostly from different people. Control is 20% down."""
+    given = [np.bincount(raters_giving(rng, 25, MOSTLY_ONE_EACH)) for _ in range(2 * days)]
+    user = raters_of(np.concatenate(given))
+    day, is_candidate = np.divmod(raters_of(np.array([len(one) for one in given])), 2)
+    is_down = downs_of(rng, user, np.where(is_candidate, candidate_rate, 0.2))
+    arms = {"model": Arms.either("dear", "cheap", is_candidate[user] == 1)}
+    return Answers(day[user] * TICKS_A_DAY, user, thumbs_of(is_down), arms)
 
 
-def split_by_user(rng: random.Random, candidate_rate: float, days: int) -> list[Choice]:
-    """25 thumbs an arm a day, mostly from different people. Control is 20% down."""
-    candidate: ByDay = defaultdict(dict)
-    control: ByDay = defaultdict(dict)
-    choices = []
-    for day in range(days):
-        for name, arm, rate in (
-            ("candidate", candidate, candidate_rate),
-            ("control", control, 0.2),
-        ):
-            for user, thumbs in raters_giving(rng, 25, MOSTLY_ONE_EACH, f"{name}-{day}"):
-                own_rate = leaning(rng, rate)
-                for _ in range(thumbs):
-                    add_thumb(arm[day], user, is_down=rng.random() < own_rate)
-        choices.append(_decision(candidate, control, MARGIN))
-    return choices
-
-
-def tenth_of_turns_with_harsh_heavy_raters(rng: random.Random, days: int) -> list[Choice]:
-    """Equal arms and 500 thumbs a day, from 3,000 people. Heavy raters are 40% down, others 15%."""
-    keenness = [heavy_tail(rng) for _ in range(3000)]
-    users = [(str(n), leaning(rng, 0.4 if keen >= 10 else 0.15)) for n, keen in enumerate(keenness)]
-    candidate: ByDay = defaultdict(dict)
-    control: ByDay = defaultdict(dict)
-    choices, odds = [], list(accumulate(keenness))
-    for day in range(days):
-        for user, own_rate in rng.choices(users, cum_weights=odds, k=500):
-            arm = candidate if rng.random() < 0.1 else control
-            add_thumb(arm[day], user, is_down=rng.random() < own_rate)
-        # With a narrow margin "keep" seldom comes first, so a false roll-back has every chance.
-        choices.append(_decision(candidate, control, margin=0.01))
-    return choices
-
-
-def _decision(candidate: ByDay, control: ByDay, margin: float) -> Choice:
-    comparison = compare(Raters(candidate), Raters(control))
-    return choose(comparison, margin, USUAL_MINIMUM_N)[0]
+def tenth_of_turns_with_harsh_heavy_raters(rng: Generator, days: int) -> Answers:
+    """Equal arms get 500 thumbs a day from 3,000 people. Heavy raters are 40% down, others 15%."""
+    keenness = heavy_tail(rng, 3000)
+    user = rng.choice(raters_of(keenness), 500 * days)
+    is_down = downs_of(rng, user, np.where(keenness >= 10, 0.4, 0.15))
+    arms = {"model": Arms.either("dear", "cheap", rng.random(len(user)) < 0.1)}
+    return Answers(np.arange(len(user)) // 500 * TICKS_A_DAY, user, thumbs_of(is_down), arms)

@@ -1,44 +1,42 @@
 """Rollouts that run themselves: the real hash, the real step, and a simulated clock.
 
-A step takes the engine a third of a second, and a run has up to 5,760. So `Screen` passes over
-those that cannot change anything. Only the real step ever changes a run.
+A run has up to 11,520 steps, so `Screen` passes over those that cannot change anything. Only the
+real step ever changes a run.
 """
 
-import random
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
-from itertools import accumulate
-from math import inf, sqrt
+from datetime import timedelta
 from statistics import median
 from typing import NamedTuple
 
-from response_feedback.analysis.load.run_answers import RunAnswers
-from response_feedback.table.marked import MOST_ANSWERS
+import numpy as np
+from numpy.random import Generator
 
-from benchmarks.raters import CORRELATION, geometric
-from benchmarks.verdicts.every_answer import Answer, add_to, engine_with, loaded_at
-from benchmarks.verdicts.oracle import Raters, add_thumb, compare
-from benchmarks.verdicts.rollouts import ByDay
-from benchmarks.verdicts.untidy import MONDAY, User
-from response_feedback.analysis.calendar import DAY
-from response_feedback.analysis.decision.daily import choose
-from response_feedback.analysis.engine import Engine
+from benchmarks.raters import CORRELATION, Regulars
+from benchmarks.verdicts.answers import (
+    FAILED,
+    HOUR,
+    MONDAY,
+    Answers,
+    Arms,
+    is_weekend,
+    thumbs_of,
+    ticks,
+    ticks_after,
+)
+from benchmarks.verdicts.judging import check_of, pace_of
+from benchmarks.verdicts.step_screen import EVERY, Screen
+from response_feedback.analysis.calendar import DAY, INSTANT
+from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
 from response_feedback.analysis.question import MOST_DAYS
-from response_feedback.answers.marks import Mark
-from response_feedback.answers.turn_facts import Turn
-from response_feedback.jobs import STEP_ROLLOUTS
 from response_feedback.rollouts.assessment import A_WHOLE_WEEK
-from response_feedback.rollouts.check import RECENT_HOURS, check_of
-from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
+from response_feedback.rollouts.pace import LOOKS_BACK
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.step import stepped
-from response_feedback.rollouts.terms import AskedTerms, question_of, question_on
+from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import USUAL_MINIMUM_N, Settings
-from response_feedback.snapshot.columns import TABLE
+from response_feedback.state.assignment import gets_candidate
 
-EVERY, HOUR = STEP_ROLLOUTS.every, timedelta(hours=1)
 SETTINGS, NAME = Settings(), "cheaper-model"
 USUAL_FAILURES = 0.01
 
@@ -50,186 +48,131 @@ class World(NamedTuple):
     answers_a_day: int = 600
     rated: float = 0.5
     harm: float = 0
-    fails_after: timedelta = timedelta.max  # From then on, 30% of the candidate's answers fail.
+    fails_after: timedelta | None = None  # From then on, 30% of the candidate's answers fail.
+    candidate_fails: float = USUAL_FAILURES  # This is its rate until then.
     correlation: float = CORRELATION
+    lasts: timedelta | None = None  # The run is played to its end, unless this cuts it short.
+    has_a_past: bool = False  # The same people were there for the four weeks before the start.
 
 
 class Simulation:
-    def __init__(self, rng: random.Random, world: World, **terms: str) -> None:
+    """Every draw is made at the start. The arm that an answer is given sets what they lead to."""
+
+    def __init__(self, rng: Generator, world: World, **terms: str) -> None:
         self._rng, self._world = rng, world
-        self._people = [User(rng, number, world.correlation) for number in range(world.users)]
-        self._odds = list(accumulate(geometric(2)(rng) for _ in self._people))
-        self.now = MONDAY + EVERY * rng.randrange(A_WHOLE_WEEK // EVERY)
+        self.now = MONDAY + LOOKS_BACK + EVERY * int(rng.integers(A_WHOLE_WEEK // EVERY))
         fixed = AskedTerms.model_validate(terms).fixed(SETTINGS, self.now)
-        self.run = Run.started(NAME, fixed, rng.randbytes(8).hex(), "command", self.now, None)
-        self.steps_hidden = 0  # Steps that the screen passed over, and that did something.
+        self.run = Run.started(NAME, fixed, rng.bytes(8).hex(), "command", self.now, None)
+        # These are steps that the screen passed over, and that did something.
+        self.steps_hidden = 0
+
+        first = self.now - LOOKS_BACK * world.has_a_past
+        self._end = self.now + world.lasts if world.lasts else self.run.ends_by
+        steps = (self._end - first) // EVERY
+        in_step = (world.answers_a_day * (EVERY / DAY) + rng.random(steps)).astype(np.int64)
+        step = np.repeat(np.arange(steps), in_step)
+        self._at = ticks_after(first, np.sort(step + rng.random(len(step))) * (EVERY / DAY))
+        people = Regulars(rng, world.users, len(step), world.correlation)
+        self._user, self._to_fail, self._to_down = people.of_answer, people.draws(), people.draws()
+        self._would_rate = rng.random(len(step)) < world.rated
+        self._is_candidate, self._version = np.zeros(len(step), bool), np.zeros_like(step)
+        self._mark_from_now()
 
     @property
     def age(self) -> timedelta:
         return self.now - self.run.started_at
 
-    def planned_days(self) -> int:
-        """From four weeks of the same people before the start."""
-        start, terms = self.now - LOOKS_BACK, self.run.terms
-        past = [one for one, _ in self._answers(start, LOOKS_BACK, lambda _: None)]
-        question = question_on(terms, start, SETTINGS)
-        with engine_with(past) as engine:
-            loaded = loaded_at(self.now, engine, question)
-            pace = pace_of(question, loaded, self.now, USUAL_MINIMUM_N)
-        return plan_for(terms, pace, None, self.now, USUAL_MINIMUM_N).days or MOST_DAYS
+    def past(self) -> Answers:
+        return self._answers.between(MONDAY, self.run.started_at - INSTANT)
 
-    def play(self, for_at_most: timedelta = timedelta.max, doubted: float = 0) -> "Simulation":
+    def so_far(self) -> Answers:
+        return self._answers.between(self.run.started_at, self.now - INSTANT)
+
+    def planned_days(self) -> int:
+        pace = pace_of(self.past(), self.now)
+        return plan_for(self.run.terms, pace, None, self.now, USUAL_MINIMUM_N).days or MOST_DAYS
+
+    def play(self, doubted: float = 0) -> "Simulation":
         """`doubted` is the share of the screened steps that are taken all the same."""
-        screen, unloaded = Screen(), []
-        with engine_with([]) as engine:
-            while self.run.is_open and self.age < for_at_most:
-                for answer, mark in self._answers(self.now, EVERY, self.run.mark_for):
-                    unloaded.append(answer)
-                    screen.count(answer, mark)
-                self.now += EVERY
-                is_due = self.age > self._world.fails_after or screen.is_due(self.run, self.now)
-                if is_due or self._rng.random() < doubted:
-                    add_to(engine, unloaded)
-                    before, unloaded = self.run, []
-                    self.run = self._stepped(engine)
-                    self.steps_hidden += not is_due and self.run.version != before.version
+        screen, broken_after = self._screen(), self._world.fails_after
+        while self.run.is_open and self.now < self._end:
+            self.now += EVERY
+            is_broken = broken_after is not None and self.age > broken_after
+            is_due = is_broken or screen.is_due(self.run, self.now)
+            if is_due or (doubted and self._rng.random() < doubted):
+                before = self.run
+                self.run = stepped(before, check_of(before, self.so_far(), self.now), self.now)
+                if self.run.version != before.version:
+                    self.steps_hidden += not is_due
+                    if self.run.is_open:
+                        self._mark_from_now()
+                        screen = self._screen()
         return self
 
-    def _stepped(self, engine: Engine) -> Run:
-        run, now = self.run, self.now
-        question = question_of(run, SETTINGS, now)
-        engine.table("newest", f"FROM {TABLE} ORDER BY answered_at DESC LIMIT {MOST_ANSWERS}")
-        answers = RunAnswers(engine, "FROM newest", now, None, now)
-        loaded = loaded_at(now, engine, question, answers.summed(question, question.span(now)))
-        check = check_of(run, question, loaded, answers.summed, now, USUAL_MINIMUM_N)
-        return stepped(run, check, now)
+    def _screen(self) -> Screen:
+        return Screen(self.run, self._answers.between(self.run.started_at, self._end), self._end)
 
-    def _answers(
-        self, start: datetime, lasting: timedelta, mark_for: Callable[[str], Mark | None]
-    ) -> Iterator[tuple[Answer, Mark | None]]:
-        rng, world = self._rng, self._world
-        many = int(world.answers_a_day * (lasting / DAY) + rng.random())
-        for user in rng.choices(self._people, cum_weights=self._odds, k=many):
-            at, mark = start + lasting * rng.random(), mark_for(f"user-{user.number}")
-            is_candidate = bool(mark and mark.arm == "candidate")
-            is_broken = is_candidate and at - self.run.started_at >= world.fails_after
-            has_failed = user.meets("failed", 0.3 if is_broken else USUAL_FAILURES)
-            turn = Turn(at, 0.01 if is_candidate else 0.03, None, None, None, None, False, None)
-            turn = turn._replace(
-                outcome="error" if has_failed else "completed",
-                rollouts={NAME: mark.code} if mark else None,
-            )
-            rate = 0.2 + 0.15 * (at.weekday() >= 5) + world.harm * is_candidate
-            is_rated = not has_failed and rng.random() < world.rated
-            yield Answer(user.number, turn, user.meets("down", rate) if is_rated else None), mark
+    def _mark_from_now(self) -> None:
+        run, world = self.run, self._world
+        later = slice(self._at.searchsorted(ticks(self.now)), None)
+        marks = (run.mark_for(f"user-{number}") for number in range(world.users))
+        self._is_candidate[later] = np.fromiter(map(gets_candidate, marks), bool)[self._user[later]]
+        self._version[later] = run.version
 
-
-class _Stretch(NamedTuple):
-    answers: deque[tuple[datetime, tuple[bool, bool]]]
-    outcomes: Counter[tuple[bool, bool]]
+        is_candidate, version = self._is_candidate.copy(), self._version.copy()
+        breaks_at = self._end if world.fails_after is None else run.started_at + world.fails_after
+        is_broken = is_candidate & (self._at >= ticks(breaks_at))
+        usual = np.where(is_candidate, world.candidate_fails, USUAL_FAILURES)
+        has_failed = self._to_fail < np.where(is_broken, 0.3, usual)
+        is_down = self._to_down < 0.2 + 0.15 * is_weekend(self._at) + world.harm * is_candidate
+        self._answers = Answers(
+            self._at,
+            self._user,
+            thumbs_of(is_down, self._would_rate & ~has_failed),
+            {
+                MARKED_ARM.name: Arms.either("control", "candidate", is_candidate),
+                STAGE.name: Arms(tuple(map(str, range(run.version + 1))), version),
+            },
+            {FAILED: has_failed},
+            np.where(is_candidate, 0.01, 0.03),
+        )
 
 
-class Screen:
-    """Says whether a step could change anything, from the oracle and from plain counts."""
-
-    # A guardrail needs about 2.9 standard errors over the run, and over 4.2 in recent hours.
-    WHOLE_RUN, RECENT = 2.5, 3.6
-
-    def __init__(self) -> None:
-        self._thumbs: dict[bool, ByDay] = {arm: defaultdict(dict) for arm in (True, False)}
-        self._n = self._next_look_at_n = 0
-        self._outcomes: Counter[tuple[bool, bool]] = Counter()  # By arm and failure.
-        self._recent = {hours: _Stretch(deque(), Counter()) for hours in RECENT_HOURS}
-        self._highest = self.WHOLE_RUN
-        self._could_keep = False
-
-    def count(self, answer: Answer, mark: Mark | None) -> None:
-        assert mark
-        at, is_candidate = answer.turn.answered_at, mark.arm == "candidate"
-        key = is_candidate, answer.turn.outcome == "error"
-        self._outcomes[key] += 1
-        for answers, outcomes in self._recent.values():
-            answers.append((at, key))
-            outcomes[key] += 1
-        if answer.is_down is not None:
-            stratum = self._thumbs[is_candidate][mark.version, at.date()]
-            add_thumb(stratum, str(answer.user), is_down=answer.is_down)
-            self._n += 1
-
-    def is_due(self, run: Run, now: datetime) -> bool:
-        past_hold = run.ran_for(now, run.stage) - timedelta(hours=run.terms.hold_hours)
-        is_held = past_hold >= timedelta(0)
-        if run.told and past_hold % DAY >= EVERY:  # A wrong split is looked at again daily.
-            is_held = False
-        may_keep = is_held and run.is_at_last_stage and run.ran_for(now) >= A_WHOLE_WEEK
-        by_clock = now >= run.ends_by or (is_held and not run.is_at_last_stage)
-        return by_clock or self._may_breach(run, now) or self._thumbs_decide(run, may_keep)
-
-    def _may_breach(self, run: Run, now: datetime) -> bool:
-        for hours, (answers, outcomes) in self._recent.items():
-            while answers and answers[0][0] < now - hours * HOUR:
-                outcomes[answers.popleft()[1]] -= 1
-        margin = run.terms.guard_margin_points / 100
-        # A few unlucky users can keep this high for weeks, so it must also keep up with its peak.
-        whole_run = _excess(self._outcomes, margin)
-        is_high = whole_run > self._highest
-        self._highest = whole_run + 0.05 if is_high else max(self._highest - 0.002, self.WHOLE_RUN)
-        recent = (_excess(one.outcomes, margin) for one in self._recent.values())
-        return is_high or max(recent) > self.RECENT
-
-    def _thumbs_decide(self, run: Run, may_keep: bool) -> bool:
-        if self._n < self._next_look_at_n and may_keep <= self._could_keep:
-            return False
-        self._could_keep, margin = may_keep, run.terms.margin_points / 100
-        comparison = compare(Raters(self._thumbs[True]), Raters(self._thumbs[False]))
-        choice, gap = choose(comparison, margin, USUAL_MINIMUM_N)
-        errors_away = 0.0
-        if gap:
-            away = min(-gap.low, gap.high - margin if may_keep else inf)
-            errors_away = max(away, 0) / ((gap.high - gap.low) / 6)
-        # More thumbs by a part p move the estimate by about the root of p standard errors.
-        self._next_look_at_n = int(self._n * (1 + min((errors_away / 7) ** 2, 0.1))) + 1
-        return choice == "rollBack" or (may_keep and choice == "keep")
-
-
-def _excess(outcomes: Counter[tuple[bool, bool]], margin: float) -> float:
-    """Standard errors by which the candidate's failures pass control's and the margin."""
-    ours, theirs = (outcomes[arm, True] + outcomes[arm, False] for arm in (True, False))
-    if not (ours and theirs):
-        return 0
-    usual = max(outcomes[False, True], 1) / theirs
-    allowed = outcomes[False, True] / theirs + margin
-    variance = (usual + margin) / ours + usual / theirs
-    return (outcomes[True, True] / ours - allowed) / sqrt(variance)
-
-
-def failures_are_rolled_back(rng: random.Random, *, after: timedelta, hours: int) -> bool:
-    world = World(answers_a_day=400 * 24, rated=0, fails_after=after)
-    ended = Simulation(rng, world, stages="10%").play(after + hours * HOUR)
+def failures_are_rolled_back(rng: Generator, *, after: timedelta, hours: int) -> bool:
+    world = World(answers_a_day=400 * 24, rated=0, fails_after=after, lasts=after + hours * HOUR)
+    ended = Simulation(rng, world, stages="10%").play()
     return ended.run.state == "rolledBack" and ended.age > after
 
 
-def ending(rng: random.Random, harm: float, days: int = 60) -> str:
-    return Simulation(rng, World(harm=harm)).play(days * DAY).run.state
+def ending(rng: Generator, harm: float, days: int = 60) -> str:
+    return Simulation(rng, World(harm=harm, lasts=days * DAY)).play().run.state
 
 
-def equal_failures_are_rolled_back(rng: random.Random) -> bool:
-    """With no guardrail margin, and no thumbs to end it early."""
+def equal_failures_are_rolled_back(rng: Generator) -> bool:
+    """The run has no guardrail margin, and no thumbs to end it early."""
     return Simulation(rng, World(rated=0), guardMargin="0").play().run.state == "rolledBack"
 
 
-def planned_and_taken(rng: random.Random, users: int, correlation: float) -> tuple[float, float]:
-    simulation = Simulation(rng, World(users=users, correlation=correlation), maxDays="120")
+def planned_and_taken(rng: Generator, users: int, correlation: float) -> tuple[float, float]:
+    world = World(users=users, correlation=correlation, has_a_past=True)
+    simulation = Simulation(rng, world, maxDays="120")
     planned, is_kept = simulation.planned_days(), simulation.play().run.state == "kept"
     return planned, simulation.age / DAY if is_kept else MOST_DAYS
 
 
 def factor_apart(runs: list[tuple[float, float]]) -> float:
     planned, taken = map(median, zip(*runs, strict=True))
-    print(f"<!-- Median days: planned {planned:.0f}, taken {taken:.1f}. -->")
     return float(max(planned / taken, taken / planned))
 
 
-def screen_hides_a_change(rng: random.Random) -> bool:
-    world = World(harm=rng.choice([0, 0.1]))
-    return Simulation(rng, world).play(21 * DAY, doubted=0.1).steps_hidden > 0
+def median_days(runs: list[tuple[float, float]]) -> str:
+    planned, taken = (
+        "over a year" if days >= MOST_DAYS else f"{round(days, 1):g} days"
+        for days in map(median, zip(*runs, strict=True))
+    )
+    return f" ({planned} against {taken})"
+
+
+def screen_hides_a_change(rng: Generator) -> bool:
+    world = World(harm=0.1 * int(rng.integers(2)), lasts=21 * DAY)
+    return Simulation(rng, world).play(doubted=0.1).steps_hidden > 0

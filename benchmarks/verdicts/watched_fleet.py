@@ -1,59 +1,51 @@
-"""A synthetic fleet, and the real check on it every hour."""
+"""A synthetic fleet, and the watch's real rules on it every hour."""
 
-import random
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
-from itertools import accumulate, count, product
-from math import sqrt
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
-from benchmarks.raters import geometric, leaning, raters_giving
-from benchmarks.verdicts.every_answer import Answer, engine_with, thumbs_at
-from response_feedback.analysis.load.loader import FromSnapshot
-from response_feedback.analysis.statistics.movement import LEAST_BETWEEN_DAYS
-from response_feedback.answers.turn_facts import Turn
-from response_feedback.incidents.detector import Detector, span_before
-from response_feedback.incidents.horizons import HORIZONS, SLOW, Horizon
+import numpy as np
+from numpy.random import Generator
+
+from benchmarks.raters import A_FEW_EACH, Floats, Regulars, downs_of, raters_giving
+from benchmarks.verdicts.answers import (
+    FAILED,
+    HOUR,
+    MONDAY,
+    TICKS_A_DAY,
+    TICKS_AN_HOUR,
+    Answers,
+    Arms,
+    is_weekend,
+    thumbs_of,
+    ticks_after,
+)
+from benchmarks.verdicts.hour_screen import Screen
+from benchmarks.verdicts.judging import incidents_after
+from response_feedback.analysis.calendar import DAY
 from response_feedback.incidents.models import Tracked
-from response_feedback.incidents.question import WatchQuestion
-from response_feedback.incidents.series import OVERALL, TOOLS_FAILED, Series
-from response_feedback.settings import USUAL_MINIMUM_N, Settings
+from response_feedback.incidents.series import TOOLS_WORKED
 
-HOUR, DAY = timedelta(hours=1), timedelta(days=1)
-FIRST_MIDNIGHT = datetime(2026, 1, 5, tzinfo=UTC)
-A_FEW_EACH = geometric(2)
-QUESTION = WatchQuestion.deployed_with(
-    Settings.model_validate({"FEEDBACK_DIMENSIONS": "variant"})
-)()
-
-Arms = Mapping[str, str]
-# Each takes the days since the story began, which are negative in its history.
-ArmsOf = Callable[[random.Random, float], Arms]
-RateOf = Callable[[Arms, float], float]
+ArmsByName = Mapping[str, Arms]
+# These take the days since the story began, which are negative in its history.
+ArmsOf = Callable[[Generator, Floats], ArmsByName]
+RateOf = Callable[[ArmsByName, Floats], Floats | float]
 
 
-def ten_series(rng: random.Random, _days: float) -> Arms:
-    """Overall, three models, four agents and two releases."""
+def ten_series(rng: Generator, days: Floats) -> ArmsByName:
+    """They are all answers together, three models, four agents and two releases."""
     arms = {"model": "abc", "agent": "abcd", "appVersion": "ab"}
-    return {name: rng.choice(letters) for name, letters in arms.items()}
-
-
-class Rated(NamedTuple):
-    at: datetime
-    user: int
-    is_down: bool
-    arms: Arms
+    return {name: Arms.at_random(rng, len(days), *letters) for name, letters in arms.items()}
 
 
 class Fleet(NamedTuple):
     start: datetime
-    days: int
-    thumbs: list[Rated]
+    hours: int
+    answers: Answers
 
 
 def fleet_of(
-    rng: random.Random,
+    rng: Generator,
     days: int,
     a_day: int,
     rate_of: RateOf,
@@ -66,118 +58,45 @@ def fleet_of(
 
     An untidy fleet's weekends are 15 points harsher, and each day's rate moves by 2 points.
     """
-    start = FIRST_MIDNIGHT + 70 * DAY + rng.randrange(7 * 24) * HOUR
-    moves: dict[int, float] = defaultdict(lambda: rng.gauss(0, 0.02))
-    thumbs, users = [], count()
-    for _, given in raters_giving(rng, (history + days) * a_day, A_FEW_EACH, ""):
-        since = rng.uniform(-history, days)
-        at, arms, user = start + since * DAY, arms_of(rng, since), next(users)
-        rate = rate_of(arms, since) + is_untidy * (
-            0.15 * (at.weekday() > 4) + moves[at.toordinal()]
-        )
-        own_rate = leaning(rng, rate)
-        for _ in range(given):
-            thumbs.append(Rated(at + rng.random() * HOUR / 2, user, rng.random() < own_rate, arms))
-    return Fleet(start, days, thumbs)
+    start, user = _start(rng), raters_giving(rng, (history + days) * a_day, A_FEW_EACH)
+    since = np.sort(rng.uniform(-history, days, user[-1] + 1))
+    came_at, arms = ticks_after(start, since), arms_of(rng, since)
+    day = came_at // TICKS_A_DAY
+    untidiness = 0.15 * is_weekend(came_at) + rng.normal(0, 0.02, day[-1] + 1)[day]
+    is_down = downs_of(rng, user, rate_of(arms, since) + is_untidy * untidiness)
+    at = came_at[user] + rng.integers(TICKS_AN_HOUR // 2, size=len(user))
+    no_tool_errors = Arms((str(TOOLS_WORKED.arm),), np.zeros_like(day))
+    arms = {str(TOOLS_WORKED.dimension): no_tool_errors, **arms}
+    answers = Answers(at, user, thumbs_of(is_down), {k: v.taking(user) for k, v in arms.items()})
+    return Fleet(start, days * 24, answers.taking(at.argsort()))
+
+
+def failing_fleet(
+    rng: Generator, hours: int, an_hour: int, rate_of: Callable[[Floats], Floats | float]
+) -> Fleet:
+    """Nobody rates. Users come back, ask five times a day on average, and differ in their luck.
+
+    `rate_of` gives the share that fails, from the hours since the story began.
+    """
+    start, history = _start(rng), 31 * 24
+    since = np.sort(rng.uniform(-history, hours, (history + hours) * an_hour))
+    people = Regulars(rng, an_hour * 24 // 5, len(since))
+    user, harms = people.of_answer, {FAILED: people.draws() < rate_of(since)}
+    at = ticks_after(start, since / 24)
+    return Fleet(
+        start, hours, Answers(at, user, np.zeros_like(user), ten_series(rng, since), harms)
+    )
 
 
 def checks(fleet: Fleet, *, skips_calm_hours: bool = True) -> Iterator[list[Tracked]]:
-    """The incidents after each hour's check."""
-    screen, incidents = _Screen(fleet), list[Tracked]()
-    with engine_with(map(_as_answer, fleet.thumbs)) as engine:
-        for hour in range(1, fleet.days * 24 + 1):
-            now = fleet.start + hour * HOUR
-            if not (skips_calm_hours and screen.is_calm(now, incidents)):
-                loaded = thumbs_at(now, engine, QUESTION, span_before(now), FromSnapshot())
-                incidents = Detector(QUESTION, loaded, USUAL_MINIMUM_N).after(incidents).incidents
-            yield incidents
+    """The result has the incidents after each hour's check."""
+    screen, incidents = Screen(fleet.answers) if skips_calm_hours else None, list[Tracked]()
+    for hour in range(1, fleet.hours + 1):
+        now = fleet.start + hour * HOUR
+        if not (screen and screen.is_calm(now, incidents)):
+            incidents = incidents_after(incidents, fleet.answers, now)
+        yield incidents
 
 
-def _as_answer(thumb: Rated) -> Answer:
-    at, user, is_down, arms = thumb
-    turn = Turn(at, None, None, arms["model"], arms["agent"], arms["appVersion"], False, None)
-    has_errors = arms.get(TOOLS_FAILED.dimension or "") == TOOLS_FAILED.arm
-    facts = {"tool_errors": int(has_errors), "own_values": {"variant": arms.get("variant")}}
-    return Answer(user, turn._replace(**facts), is_down)  # type: ignore[arg-type]
-
-
-class _Screen:
-    """A check takes about 0.1 s, and a year has 8,760. This finds those that can change nothing.
-
-    It takes thumbs for independent, and days for as alike as they can be, which overstates a rise.
-    """
-
-    def __init__(self, fleet: Fleet) -> None:
-        hours = self._hour_of(fleet.start) + (fleet.days + 1) * 24
-        counted: dict[Series, list[list[int]]] = defaultdict(lambda: [[0] * hours, [0] * hours])
-        for at, _, is_down, arms in fleet.thumbs:
-            for series in (OVERALL, *(Series(*arm) for arm in arms.items())):
-                n, downs = counted[series]
-                n[self._hour_of(at)] += 1
-                downs[self._hour_of(at)] += is_down
-        self._calm_until: dict[tuple[Series, Horizon], int] = {}
-        self._before = {
-            series: [list(accumulate(one, initial=0)) for one in both]
-            for series, both in counted.items()
-        }
-
-    def is_calm(self, now: datetime, incidents: Sequence[Tracked]) -> bool:
-        hour = self._hour_of(now)
-        if still_open := [one for one in incidents if one.state == "open"]:
-            # A second incident is then looked for only twice a day.
-            return hour % 12 > 0 and not any(self._may_be_over(one, now) for one in still_open)
-        for series, horizon in product(self._before, HORIZONS):
-            if self._calm_until.get((series, horizon), 0) <= hour:
-                rise = self._rise(series, hour, horizon)
-                if rise > (3.5 if series == OVERALL else 4):
-                    return False
-                self._calm_until[series, horizon] = hour + 4 * (rise < 1)
-        return True
-
-    def _may_be_over(self, incident: Tracked, now: datetime) -> bool:
-        series, hour, start = (
-            incident.series.as_series(),
-            *map(self._hour_of, (now, incident.start)),
-        )
-        usual = sum(incident.baseline.rates) / 7 if incident.baseline else 0
-        for first in range(hour - 24, start, -24):
-            (n, downs), (then_n, then) = (
-                self._count(series, *ends) for ends in ((first, hour), (start, first))
-            )
-            if n and then_n and downs / n - usual < 0.5 * (then / then_n - usual):
-                return True
-        return False
-
-    def _rise(self, series: Series, hour: int, horizon: Horizon) -> float:
-        first, (newest, oldest) = hour - horizon.recent.older, (hour - one for one in horizon.usual)
-        is_new = self._count(series, oldest, hour - 11 * 24)[0] < USUAL_MINIMUM_N
-        usual_series = OVERALL if is_new and horizon is not SLOW else series
-        n = excess = usual_n = usual_downs = 0.0
-        # Whole weeks need no matching of weekdays.
-        for midnight in [None] if horizon is SLOW else range(first - first % 24, hour, 24):
-            if midnight is None:
-                recent, earlier = (first, hour), [(oldest, newest)]
-            else:
-                recent = max(midnight, first), min(midnight + 24, hour)
-                weeks = range(midnight - 168, oldest - 24, -168)
-                earlier = [(max(one, oldest), min(one + 24, newest)) for one in weeks]
-            its_n, its_downs = self._count(series, *recent)
-            then_n, then = map(
-                sum, zip(*(self._count(usual_series, *one) for one in earlier), strict=True)
-            )
-            if then_n:
-                n, excess = n + its_n, excess + its_downs - its_n * then / then_n
-                usual_n, usual_downs = usual_n + then_n, usual_downs + then
-        if not (n and 0 < usual_downs < usual_n):
-            return 0
-        usual = usual_downs / usual_n
-        spread = 1 / n + 1 / usual_n + LEAST_BETWEEN_DAYS / horizon.recent.days
-        return excess / n / sqrt(usual * (1 - usual) * spread)
-
-    def _count(self, series: Series, first: int, end: int) -> tuple[int, int]:
-        n, downs = self._before[series]
-        return n[end] - n[first], downs[end] - downs[first]
-
-    @staticmethod
-    def _hour_of(moment: datetime) -> int:
-        return (moment - FIRST_MIDNIGHT) // HOUR
+def _start(rng: Generator) -> datetime:
+    return MONDAY + 70 * DAY + int(rng.integers(7 * 24)) * HOUR

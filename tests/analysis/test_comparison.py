@@ -13,7 +13,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import integrate, stats
 
-from benchmarks.verdicts import oracle
+from benchmarks.verdicts.oracle import sums
 from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.sql import values
 from response_feedback.analysis.statistics.confidence_sequence import (
@@ -50,12 +50,29 @@ def compare(*arms):
     return found
 
 
+def add_thumb(by_user, user, *, is_down):
+    ups, downs = by_user.get(user, (0, 0))
+    by_user[user] = ups + (not is_down), downs + is_down
+
+
+def by_the_oracle(arm, reference):
+    numbers = {}
+    thumbs = [
+        (numbers.setdefault(user, len(numbers)), side is arm, stratum, is_down)
+        for side in (arm, reference)
+        for stratum, by_user in side.items()
+        for user, (ups, downs) in by_user.items()
+        for is_down in [False] * ups + [True] * downs
+    ]
+    return sums.compare(sums.Rows(*map(np.array, zip(*thumbs, strict=True)))) if thumbs else None
+
+
 def untidy_arm(rng):
     """Heavy raters, users in several arms and strata, and perhaps nobody who complains."""
     arm, rate, strata = {}, rng.choice([0, 0.2, 0.6, 1]), rng.sample(range(12), rng.randint(1, 9))
     for _ in range(rng.choice([1, 4, 60, 400])):
         user = f"user-{int(rng.paretovariate(0.4))}"
-        oracle.add_thumb(arm.setdefault(rng.choice(strata), {}), user, is_down=rng.random() < rate)
+        add_thumb(arm.setdefault(rng.choice(strata), {}), user, is_down=rng.random() < rate)
     return arm
 
 
@@ -68,7 +85,7 @@ def test_the_engines_comparisons_are_the_oracles(seed):
         asked = [pairs.Pair(f"arm = {a}", f"arm = {b}", ["stratum"]) for a, b in chosen]
         found = list(pairs.compare(engine, asked))
 
-    expected = [oracle.compare(oracle.Raters(arms[a]), oracle.Raters(arms[b])) for a, b in chosen]
+    expected = [by_the_oracle(arms[a], arms[b]) for a, b in chosen]
     assert_the_same(found, expected)
 
 
@@ -85,8 +102,8 @@ def test_each_days_comparison_is_the_oracles_on_the_thumbs_so_far():
         for _ in range(rng.choice([0, 2, 9])):
             arm, stratum, person = rng.randrange(2), rng.randrange(15), rng.randrange(12)
             thumbs.append((day, arm, stratum, person, rng.random() < 0.3))
-            oracle.add_thumb(arms[arm].setdefault(stratum, {}), person, is_down=thumbs[-1][-1])
-        expected.append(oracle.compare(*map(oracle.Raters, arms)))
+            add_thumb(arms[arm].setdefault(stratum, {}), person, is_down=thumbs[-1][-1])
+        expected.append(by_the_oracle(*arms))
     with new_engine() as engine:
         engine.table("thumbs", f"FROM {values(thumbs)} AS given(day, arm, stratum, person, hit)")
         found = list(
@@ -142,7 +159,7 @@ def test_it_is_a_weighted_regression_with_a_term_for_each_stratum_clustered_by_u
         for _ in range(thumbs):
             arm = usual_arm if rng.random() < 0.9 else 1 - usual_arm
             stratum, down = rng.randrange(3 + arm) % 3, int(rng.random() < own_rate)
-            oracle.add_thumb(arms[arm].setdefault(stratum, {}), str(user), is_down=bool(down))
+            add_thumb(arms[arm].setdefault(stratum, {}), str(user), is_down=bool(down))
             rows.append((down, min(5 / thumbs, 1), user, arm, *(stratum == s for s in range(3))))
     down, weight, user, *terms = np.array(rows, dtype=float).T
     fit = sm.WLS(down, np.array(terms).T, weights=weight).fit(

@@ -1,11 +1,11 @@
 """Harm that shows on every answer, rated or not."""
 
-import random
-
 import pytest
+from numpy.random import default_rng
 
 from benchmarks.verdicts import untidy
 from tests.support.answers import decision_on, failing, given, rated, share, verdicts_on
+from tests.support.simulated import decision_after
 
 WEEK = range(1, 8)
 
@@ -104,7 +104,8 @@ def test_failures_after_control_has_stopped_are_a_warning():
 
 
 def test_five_in_100_failing_against_one_is_found_within_a_week():
-    assert untidy.five_in_100_fail_against_one(random.Random(0))
+    answers = untidy.five_in_100_fail_against_one(default_rng(0))
+    assert decision_after(7, answers).decision == "rollBack"
 
 
 def test_a_breach_by_an_arm_that_replaced_another_says_that_time_may_be_the_cause():

@@ -1,14 +1,14 @@
 """Arms are compared within the same days, in the decision and in the findings alike."""
 
-import random
-
 import pytest
 from hypothesis import given as for_any
 from hypothesis import strategies as st
+from numpy.random import default_rng
 
 from benchmarks.verdicts import untidy
 from response_feedback.analysis.statistics.periods import Slot, period_starts
 from tests.support.answers import NOW, codes, decision_on, given, rated, report_on, verdicts_on
+from tests.support.simulated import decision_after
 
 EARLY, LATE = range(15, 29), range(1, 15)
 
@@ -37,7 +37,8 @@ def test_a_fleet_that_worsens_during_a_ramp_is_not_blamed_on_an_equal_arm():
 
 @pytest.mark.parametrize(("harm", "change", "wrong"), [(0.05, -0.2, "keep"), (0, 0.2, "rollBack")])
 def test_three_steps_and_harsh_weekends_do_not_mislead(harm, change, wrong):
-    choices = untidy.ramp(random.Random(0), untidy.THREE_STEPS, harm=harm, change=change)
+    answers = untidy.ramp(default_rng(0), untidy.THREE_STEPS, harm=harm, change=change)
+    choices = [one.decision for one in decision_after(42, answers).history]
     assert (len(choices), wrong in choices) == (42, False)
 
 

@@ -1,11 +1,11 @@
 """Dollars that can be quoted."""
 
-import random
-
 import pytest
+from numpy.random import default_rng
 
 from benchmarks.verdicts import untidy
 from tests.support.answers import codes, given, share, verdicts_on
+from tests.support.simulated import decision_after
 
 WEEK = range(1, 8)
 CONTROL = given("a", 100, days=WEEK, down=0.2)
@@ -97,7 +97,8 @@ def test_the_interval_is_by_user():
 
 
 def test_the_interval_covers_the_truth_with_lognormal_costs():
-    assert untidy.saving_is_covered(random.Random(0))
+    saving = decision_after(7, untidy.uneven_costs(default_rng(0))).saving
+    assert saving.low <= untidy.TRUE_SAVING_USD <= saving.high
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,26 @@
-"""An oracle for a plain rate: the engine's sums by user, made again in plain Python."""
+"""An oracle for a plain rate: the engine's sums by user, made again without the engine."""
 
-from collections.abc import Mapping
-from math import fsum
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from itertools import chain
 
+import numpy as np
+
+from benchmarks.verdicts.oracle.sums import influences, share
 from response_feedback.analysis.statistics.intervals import Interval, Share, raw_difference
 
 
 class DownRate(Share):
     """A share that is worked out from each user's ups and downs."""
 
-    def __init__(self, by_user: Mapping[str, tuple[int, int]]) -> None:
-        n = sum(map(sum, by_user.values()))
-        self.down = sum(downs for _, downs in by_user.values())
-        self.influences = {
-            user: (downs - self.down / n * (ups + downs)) / (n - ups - downs)
-            for user, (ups, downs) in by_user.items()
-            if len(by_user) > 1
-        }
-        squared_sizes = sum(sum(tally) ** 2 for tally in by_user.values())
-        squared_influences = fsum(influence**2 for influence in self.influences.values())
-        super().__init__(len(by_user), n, self.down, squared_sizes, squared_influences)
+    def __init__(self, by_user: Mapping[Hashable, tuple[int, int]]) -> None:
+        ups, downs = np.fromiter(chain(*by_user.values()), np.int64).reshape(-1, 2).T
+        self.names, self._tallies = by_user.keys(), (ups + downs, downs)
+        super().__init__(**vars(share(*self._tallies)))
+
+    @cached_property
+    def influences(self) -> dict[Hashable, float]:
+        return dict(zip(self.names, influences(*self._tallies).tolist(), strict=True))
 
 
 def difference(arm: DownRate, reference: DownRate, comparisons: int) -> Interval:
@@ -27,7 +28,5 @@ def difference(arm: DownRate, reference: DownRate, comparisons: int) -> Interval
 
 
 def _shared_influence(arm: DownRate, reference: DownRate) -> float:
-    return sum(
-        influence * reference.influences.get(user, 0.0)
-        for user, influence in arm.influences.items()
-    )
+    in_both = arm.names & reference.names
+    return sum(arm.influences[user] * reference.influences[user] for user in in_both)

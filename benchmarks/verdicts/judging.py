@@ -1,0 +1,188 @@
+"""Hand the oracle's sums to the product's own functions, which make every judgement.
+
+The tests in tests/benchmarks/ hold each result to the one that the product gives from its SQL.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.verdicts.answers import HOUR, MONDAY, TICKS_A_DAY, Answers, moment_of
+from benchmarks.verdicts.oracle import sums
+from benchmarks.verdicts.oracle.evidence import OracleEvidence
+from benchmarks.verdicts.oracle.two_arms import TwoArms, spending
+from response_feedback.analysis.calendar import DAY, INSTANT, Calendar
+from response_feedback.analysis.cautions import is_mostly_left_out
+from response_feedback.analysis.completeness import Completeness, Extent
+from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
+from response_feedback.analysis.decision.daily import daily_result
+from response_feedback.analysis.decision.models import Choice, DailyResult, Decision
+from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
+from response_feedback.analysis.guardrails import Guardrail, breaches, judged
+from response_feedback.analysis.measures import DOWN, measure_named
+from response_feedback.analysis.models import Saving
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.references import pairs_to_compare
+from response_feedback.analysis.savings import ArmCosts
+from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
+from response_feedback.analysis.statistics.intervals import ALPHA, Interval, verdict
+from response_feedback.incidents.detector import Tracker, span_before
+from response_feedback.incidents.models import Tracked
+from response_feedback.incidents.question import WatchQuestion
+from response_feedback.rollouts.check import (
+    ArmTraffic,
+    Check,
+    Recent,
+    StageTraffic,
+    recent_stretches,
+)
+from response_feedback.rollouts.pace import Pace
+from response_feedback.rollouts.run import Run
+from response_feedback.settings import USUAL_MINIMUM_N, Settings
+
+_DEFAULTS = Question.model_validate({})
+_WATCH = WatchQuestion.deployed_with(Settings.model_validate({"FEEDBACK_DIMENSIONS": "variant"}))()
+_WHOLE = Extent(since=None, until=None, unread=None)
+_ALL_WAS_READ = Completeness(thumbs=_WHOLE, answers=_WHOLE)
+
+
+class Found(NamedTuple):
+    dimension: Dimension
+    arm: str
+    reference: str
+    difference: Interval
+    verdict: str
+
+
+def findings(answers: Answers) -> list[Found]:
+    """Every answer must be rated. A pair of arms with too few thumbs for a verdict is left out."""
+    compared = []
+    for name, arms in answers.arms.items():
+        counts = zip(arms.names, np.bincount(arms.codes).tolist(), strict=False)
+        sizes = {arm: n for arm, n in counts if n}
+        costs = ArmCosts(spending(answers, name), {}, range(0), USUAL_MINIMUM_N)
+        for arm, reference in pairs_to_compare(name, sizes, costs, None, Calendar()):
+            rates = TwoArms(answers, name, arm, reference).by_thumbs()
+            if rates and rates.has_enough(USUAL_MINIMUM_N):
+                assert not is_mostly_left_out(rates.arm.n, sizes[arm]), "A report would not judge."
+                compared.append(((name, arm, reference), rates))
+    gaps = [(pair, fixed_horizon_interval(rates, len(compared))) for pair, rates in compared]
+    return [Found(*pair, gap, verdict(gap, _DEFAULTS.margin / 100)) for pair, gap in gaps]
+
+
+def daily_results(answers: Answers, margin_points: float) -> Iterator[DailyResult]:
+    """The cheap model is set against the dear one, on the thumbs up to the end of each day."""
+    thumbs = answers.rated()
+    for now in _ends_of_days(answers):
+        yield _by_thumbs(_models(thumbs.between(MONDAY, now)), now, margin_points)
+
+
+def daily_choices(answers: Answers, margin_points: float = _DEFAULTS.margin) -> Iterator[Choice]:
+    return (one.decision for one in daily_results(answers, margin_points))
+
+
+def daily_guardrails(answers: Answers) -> Iterator[list[Guardrail]]:
+    for now in _ends_of_days(answers):
+        yield _guardrails(_models(answers.between(MONDAY, now)), _DEFAULTS.guard_margin)
+
+
+def daily_breaches(answers: Answers) -> Iterator[list[Guardrail]]:
+    return map(breaches, daily_guardrails(answers))
+
+
+def saving(answers: Answers) -> Saving | None:
+    costs = ArmCosts(dict, spending(answers, "model")(), range(0), USUAL_MINIMUM_N)
+    return costs.saving("cheap", "dear")[0]
+
+
+def check_of(run: Run, answers: Answers, now: datetime) -> Check:
+    """`answers` are the run's so far. The decision has no dollars, as they never move a run."""
+    terms = run.terms
+    today = _by_thumbs(sides_of(answers.rated()), now, terms.margin_points)
+    decision = Decision.model_construct(
+        decision=today.decision,
+        difference=today.difference,
+        guardrails=_guardrails(sides_of(answers), terms.guard_margin_points),
+        candidate="candidate",
+        control="control",
+        margin_points=terms.margin_points,
+        completeness=_ALL_WAS_READ,
+        obstacle=None,
+        saving=None,
+        warnings=[],
+    )
+    recent = []
+    for hours, alpha in recent_stretches(run, now - run.started_at):
+        sides = sides_of(answers.between(now - hours * HOUR, now))
+        guardrails = _guardrails(sides, terms.guard_margin_points, alpha)
+        recent.append(Recent(hours=hours, guardrails=guardrails))
+    return Check(
+        at=now,
+        run=run.run,
+        version=run.version,
+        decision=decision,
+        recent=recent,
+        stage=stage_traffic(run, answers),
+        unread=None,
+    )
+
+
+def sides_of(answers: Answers) -> TwoArms:
+    return TwoArms(answers, MARKED_ARM.name, "candidate", "control")
+
+
+def stage_traffic(run: Run, answers: Answers) -> StageTraffic:
+    versions = answers.arms[STAGE.name]
+    in_stage = np.any([versions.holds(str(one)) for one in run.versions_of_stage], axis=0)
+    sides = sides_of(answers.where(in_stage))
+    candidate, control = (ArmTraffic(answers=n, users=users) for n, users in sides.sizes())
+    planned = run.terms.stages[run.stage - 1]
+    wrong = next(sample_ratio_mismatch(sides.split(), planned, "answers"), None)
+    return StageTraffic(
+        candidate=candidate, control=control, wrong_split=wrong.sentence if wrong else None
+    )
+
+
+def pace_of(answers: Answers, now: datetime) -> Pace:
+    thumbs = answers.rated()
+    user = thumbs.user
+    halves = sums.compare(sums.Rows(user, user % 2 == 0, np.zeros_like(user), thumbs.thumb < 0))
+    assert halves
+    return Pace(halves, (now - moment_of(thumbs.at[0])) / DAY)
+
+
+def incidents_after(known: Sequence[Tracked], answers: Answers, now: datetime) -> list[Tracked]:
+    return Tracker(_WATCH, evidence_at(answers, now), _ALL_WAS_READ, USUAL_MINIMUM_N).after(known)
+
+
+def evidence_at(answers: Answers, now: datetime) -> dict[str, OracleEvidence]:
+    span, dimensions = span_before(now), list(_WATCH.dimensions)
+    thumbs = answers.between(span.start, now).rated()
+    recent = answers.between(_WATCH.answers_from(span), now)
+    counted = {DOWN.name: (thumbs, thumbs.thumb < 0)}
+    counted |= {name: (recent, hit) for name, hit in recent.harms.items()}
+    return {
+        name: OracleEvidence.on(rows, hit, dimensions, now, name)
+        for name, (rows, hit) in counted.items()
+    }
+
+
+def _models(answers: Answers) -> TwoArms:
+    return TwoArms(answers, "model", "cheap", "dear")
+
+
+def _ends_of_days(answers: Answers) -> list[datetime]:
+    return [MONDAY + (day + 1) * DAY - INSTANT for day in range(answers.at[-1] // TICKS_A_DAY + 1)]
+
+
+def _by_thumbs(arms: TwoArms, now: datetime, margin_points: float) -> DailyResult:
+    return daily_result(now.date(), arms.by_thumbs(), arms.sizes(), margin_points, USUAL_MINIMUM_N)
+
+
+def _guardrails(arms: TwoArms, margin_points: float, alpha: float = ALPHA) -> list[Guardrail]:
+    return [
+        judged(measure_named(name), rates, margin_points, same_hours=same_hours, alpha=alpha)
+        for name, rates, same_hours in arms.by_guardrails()
+    ]
