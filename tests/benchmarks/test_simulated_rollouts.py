@@ -1,0 +1,95 @@
+"""A simulated rollout takes the steps that it would on the SQL, with none passed over."""
+
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+import pytest
+from numpy.random import default_rng
+
+from benchmarks.verdicts import judging, self_running
+from benchmarks.verdicts.answers import HOUR
+from benchmarks.verdicts.every_answer import engine_with, loaded_at
+from benchmarks.verdicts.self_running import SETTINGS, Simulation, World
+from response_feedback.analysis.calendar import DAY
+from response_feedback.rollouts.assessment import assess
+from response_feedback.rollouts.check import check_of
+from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
+from response_feedback.rollouts.terms import question_of, question_on
+from tests.support.simulated import about, plain, rows_of
+
+
+def judged(guardrails):
+    return [one for one in guardrails if one.status != "notTracked"]
+
+
+def what_a_step_reads(check):
+    decision = check.decision
+    recent = [(one.hours, judged(one.guardrails)) for one in check.recent]
+    return decision.difference, judged(decision.guardrails), recent, check.stage, check.unread
+
+
+@pytest.mark.parametrize(
+    ("world", "assessment"),
+    [
+        (World(lasts=4 * DAY), "hold"),
+        (World(lasts=9 * DAY, harm=-0.1), "noWorse"),
+        (World(lasts=9 * DAY, harm=0.3), "worse"),
+        (World(lasts=9 * DAY, answers_a_day=2400, fails_after=4 * DAY), "recentGuardrail"),
+    ],
+)
+def test_a_check_is_the_products(world, assessment):
+    simulation = Simulation(default_rng(0), world).play()
+    run, now, answers = simulation.run, simulation.now, simulation.so_far()
+    if not run.is_open:  # The check is then that of the step that ended it.
+        before = {"state": "running", "version": run.version - 1, "history": run.history[:-1]}
+        run = run.model_copy(update=before)
+    question = question_of(run, SETTINGS, now)
+    with engine_with(rows_of(answers)) as engine:
+        expected = check_of(run, question, loaded_at(now, engine, question), now, 20)
+
+    found = judging.check_of(run, answers, now)
+
+    assert what_a_step_reads(found) == what_a_step_reads(expected)
+    assert assess(run, found, now) == assess(run, expected, now) == assessment
+
+
+def test_the_pace_is_the_products():
+    simulation = Simulation(default_rng(0), World(has_a_past=True, lasts=HOUR))
+    now, thumbs = simulation.now, simulation.past().rated()
+    question = question_on(simulation.run.terms, now - LOOKS_BACK, SETTINGS)
+    with engine_with(rows_of(replace(thumbs, arms={}))) as engine:
+        loaded = loaded_at(now, engine, question)
+        expected = pace_of(question, loaded, now, 20)
+        person = dict(engine.rows("SELECT rater, person FROM raters"))
+
+    # The engine numbers the raters in an order of its own, and halves them by that number.
+    renumbered = replace(thumbs, user=np.array([person[user] for user in thumbs.user]))
+    assert plain(judging.pace_of(renumbered, now)) == about(expected)
+
+
+@pytest.mark.parametrize(
+    ("world", "terms", "reason"),
+    [
+        (World(harm=0.1), {}, "worse"),
+        (World(harm=-0.03), {}, "noWorse"),
+        (World(rated=0, candidate_fails=0.04), {"guardMargin": "0"}, "guardrail"),
+        (World(rated=0, candidate_fails=0.08, users=300), {}, "guardrail"),
+    ],
+)
+def test_the_screen_passes_over_no_step_that_would_change_the_run(world, terms, reason):
+    world = world._replace(lasts=12 * DAY)
+    screened, whole = (
+        Simulation(default_rng(0), world, **terms).play(doubted).run for doubted in (0, 1)
+    )
+    assert (screened, screened.history[-1].reason) == (whole, reason)
+
+
+def test_the_screen_passes_over_no_step_of_a_run_that_a_wrong_split_holds_up(monkeypatch):
+    def play(doubted):
+        every_other = cycle([True, False])
+        monkeypatch.setattr(self_running, "gets_candidate", lambda _: next(every_other))
+        return Simulation(default_rng(0), World(harm=0.1, lasts=12 * DAY)).play(doubted).run
+
+    screened, whole = map(play, (0, 1))
+    assert (screened, screened.told, screened.state) == (whole, ["1 wrongSplit"], "rolledBack")
