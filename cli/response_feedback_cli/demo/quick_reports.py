@@ -1,10 +1,13 @@
 """Answer each query of the time index straight from moto's store, all in one page.
 
 moto spends about 10 ms on each row that it returns, so a sample of answers would run out of time.
+It also looks at every row for each query, and one report makes twenty of them.
 """
 
 import io
 import json
+from collections import defaultdict
+from functools import cache
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -13,37 +16,48 @@ from werkzeug import Request, Response
 from response_feedback.table.keys import BY_TIME
 from response_feedback_cli.local.dynamodb import REGION
 
+_READS = ("Query", "Scan", "GetItem", "DescribeTable")
+Partitions = dict[str, list[dict[str, Any]]]
+
 
 def with_quick_reports(moto: WSGIApplication) -> WSGIApplication:
+    time_index = cache(_time_index)
+
     @Request.application
     def app(request: Request) -> WSGIApplication:
         call = json.loads(request.get_data() or "{}")
         if call.get("IndexName") == BY_TIME.name and ":high" in call["ExpressionAttributeValues"]:
-            return Response(
-                json.dumps({"Items": _newest_first(call)}, default=lambda v: v.to_json())
-            )
+            items = _answer(call, time_index(call["TableName"]))
+            return Response(json.dumps({"Items": items}, default=lambda value: value.to_json()))
+        if not request.headers.get("X-Amz-Target", "").endswith(_READS):
+            time_index.cache_clear()
         request.environ["wsgi.input"] = io.BytesIO(request.get_data())
         return moto
 
     return app
 
 
-def _newest_first(call: dict[str, Any]) -> list[dict[str, Any]]:
+def _time_index(table_name: str) -> Partitions:
     from moto.core.models import DEFAULT_ACCOUNT_ID  # Slow to import.
     from moto.dynamodb.models import dynamodb_backends
 
-    table = dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].get_table(call["TableName"])
+    partitions: Partitions = defaultdict(list)
+    for item in dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].get_table(table_name).all_items():
+        if BY_TIME.partition in item.attrs and BY_TIME.sort in item.attrs:
+            partitions[item.attrs[BY_TIME.partition].value].append(item.attrs)
+    return partitions
+
+
+def _answer(call: dict[str, Any], partitions: Partitions) -> list[dict[str, Any]]:
+    """The rows come newest first."""
     sought = {name: value["S"] for name, value in call["ExpressionAttributeValues"].items()}
     projected = {
         path.split(".")[0] for path in call["ProjectionExpression"].replace("#", "").split(",")
     }
     rows = [
-        item.attrs
-        for item in table.all_items()
-        if BY_TIME.partition in item.attrs
-        and BY_TIME.sort in item.attrs
-        and item.attrs[BY_TIME.partition].value == sought[":partition"]
-        and sought[":low"] <= item.attrs[BY_TIME.sort].value <= sought[":high"]
+        row
+        for row in partitions.get(sought[":partition"], ())
+        if sought[":low"] <= row[BY_TIME.sort].value <= sought[":high"]
     ]
     rows.sort(key=lambda row: row[BY_TIME.sort].value, reverse=True)
     return [{name: row[name] for name in projected if name in row} for row in rows]
