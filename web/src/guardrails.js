@@ -27,7 +27,7 @@ export const GUARDRAIL_LABELS = {
   guardMargin: "Guardrail margin (points)",
   slowAfterMs: "Slow after (ms)",
   thumbsOnly: "If answers cannot be read",
-  waitForAnswers: "Do not keep it",
+  waitForAnswers: "Wait for them",
   letThumbsDecide: "Let thumbs decide",
 };
 

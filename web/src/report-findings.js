@@ -80,7 +80,7 @@ function findingView(finding, context, leadsToDimension) {
           report.completeness,
           say,
         ),
-        ofArm.toAnswers({ value: -1 }, say("downAnswers")),
+        finding.ofArm.n && ofArm.toAnswers({ value: -1 }, say("downAnswers")),
         links.toView("rollout", asARollout(finding, context), say("dayByDay")),
         leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
       ),

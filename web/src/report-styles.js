@@ -28,8 +28,8 @@ span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-h
 .cost rect { fill: var(--muted) }
 
 [part=figures] small { display: block }
-[part=figures] { display: flex; flex-wrap: wrap; gap: 12px 24px; margin-block: 12px; font-size: 17px; font-weight: 600 }
-[part=figures] p { flex: 1 0 auto; min-width: 110px }
+[part=figures] { display: grid; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); gap: 12px 24px;
+  margin-block: 12px; font-size: 17px; font-weight: 600 }
 @container (width >= 900px) { .plots:has(figure + figure) { grid-template-columns: 2fr 1fr } }
 @container (width < 640px) {
   [part=summary] strong { display: block }

@@ -1,0 +1,200 @@
+// What could not be read is never shown as none, and a sample is called a sample.
+/** @import { TestContext } from "node:test" */
+/** @import { Api, Report } from "../../src/types.js" */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  assertAccessible,
+  assertFitsWidth,
+  button,
+  card,
+  facts,
+  link,
+  newPage,
+  show,
+  signIn,
+} from "../support/browser.js";
+import { deploymentWith } from "../support/deployment.js";
+import { api, CONSOLE } from "../support/server.js";
+
+/** @param {number} days */
+const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10);
+const TRIAL = `dimension=variant&control=control&candidate=small&from=${daysAgo(29)}`;
+// The demo's second rollout ran then, and nobody rated its answers.
+const UNRATED_DAYS = `from=${daysAgo(61)}&to=${daysAgo(59)}`;
+const SIGNED_IN_CONSOLE = "/api/admin/feedback/console";
+const A_CLAIM_OF_NONE = /\b0 thumbs|n=0\b|Nobody rated|No thumbs|No down thumbs|too few thumbs/i;
+
+const withNoSnapshot = await deploymentWith({ SNAPSHOT_URL: "" });
+/** @type {[Report, Report, Api["Decision"], Api["WatchResult"]]} */
+const [REPORT, UNRATED, DECISION, WATCH] = await Promise.all([
+  api("GET", "/admin/feedback/fleet"),
+  api("GET", `/admin/feedback/fleet?${UNRATED_DAYS}`),
+  api("GET", `/admin/feedback/decision?${TRIAL}`),
+  api("GET", "/admin/feedback/watch"),
+]);
+const CUT = "Thumbs before 2026-12-01 14:30 UTC could not be read in time. Ask for fewer days.";
+
+/** @template {{ completeness: Api["Completeness"] | null }} Reply @param {Reply} reply */
+const cutShort = (reply) => ({
+  ...reply,
+  completeness: { ...reply.completeness, thumbs: { since: null, until: null, unread: CUT } },
+});
+
+/** @param {TestContext} t @param {string} html @param {Record<string, object>} replies By route. */
+async function answered(t, html, replies) {
+  const page = await newPage(t);
+  for (const [route, json] of Object.entries(replies)) {
+    await page.route(`**/${route}`, (request) => request.fulfill({ json }));
+  }
+  await show(page, html);
+  return page;
+}
+
+test("answers that nobody rated show their spend and guardrails by model", async (t) => {
+  const page = await newPage(t, { viewport: { width: 360, height: 740 } });
+  await page.route("**/watch", (route) => route.fulfill({ json: WATCH }));
+  await page.goto(`${CONSOLE}#/?${UNRATED_DAYS}`);
+  /** @param {string} name */
+  const tiny = (name) =>
+    page.getByRole("group", { name }).getByRole("row", { name: "synthetic-tiny" }).innerText();
+  assert.match(await tiny("Every answer: Model"), /\$\d.* each/s);
+  assert.match(await tiny("Guardrails: Model"), /^synthetic-tiny\s+[2-4]\d\.\d%\s.*n=\d+/s);
+  const titles = await page.locator("feedback-report h2").allTextContents();
+  assert.ok(titles.indexOf("Model") < titles.indexOf("No thumbs in this window"), `${titles}`);
+  await assertFitsWidth(page);
+  await assertAccessible(page);
+});
+
+for (const view of ["", "overview", 'dimension="model"', 'dimension="agent"']) {
+  test(`a report that read no thumb does not say that there were none: ${view || "whole"}`, async (t) => {
+    const coverage = { ...UNRATED.coverage, completeAfter: UNRATED.window.end };
+    const fleet = { ...cutShort(UNRATED), coverage, findings: [] };
+    const page = await answered(t, `<feedback-report ${view}></feedback-report>`, { fleet });
+    await card(page, "Thumbs could not be read").waitFor();
+    assert.equal(await page.locator("[part=warning]").innerText(), CUT);
+    assert.doesNotMatch(await page.locator("[part=report]").innerText(), A_CLAIM_OF_NONE);
+    for (const rated of await page.locator("td[data-column=Rated]").allInnerTexts()) {
+      assert.equal(rated.trim(), "could not be read");
+    }
+  });
+}
+
+test("a report that read some thumbs gives its counts as the least, and no count of 0", async (t) => {
+  const totals = { up: 12, down: 0, thumbs: 12 };
+  const arms = { ...REPORT.arms, agent: [] };
+  const fleet = { ...cutShort(REPORT), totals, arms, findings: [] };
+  const page = await answered(t, "<feedback-report></feedback-report>", { fleet });
+  await page.getByText("At least 12 thumbs").waitFor();
+  const model = card(page, "Model");
+  const tiny = model.getByRole("listitem").filter({ hasText: "synthetic-tiny" });
+  assert.match(await tiny.innerText(), /thumbs could not be read/);
+  await model.getByText("Table").click();
+  const table = model.getByRole("group", { name: "Table: Model" });
+  await table.getByRole("row", { name: /^synthetic-tiny could not be read/ }).waitFor();
+  assert.equal((await facts(card(page, "Nothing to compare"))).Agent, "could not be read");
+  assert.doesNotMatch(await page.locator("[part=report]").innerText(), A_CLAIM_OF_NONE);
+});
+
+test("a decision and the watch that read no thumb do not count 0", async (t) => {
+  const none = { n: 0, users: 0, downRate: null };
+  const unread = { decision: "wait", sentence: CUT, history: [], saving: null };
+  const page = await answered(
+    t,
+    "<feedback-drops></feedback-drops><feedback-decision></feedback-decision>",
+    {
+      decision: { ...cutShort(DECISION), ...unread, ofCandidate: none, ofControl: none },
+      watch: { ...cutShort(WATCH), incidents: [], series: 0, recentThumbs: 0, earlierThumbs: 0 },
+    },
+  );
+  await card(page, "Wait").getByText("small: thumbs could not be read").waitFor();
+  await card(page, "Day by day").getByText("could not be read").waitFor();
+  await card(page, "Recent quality").getByText("Thumbs could not be read").waitFor();
+  assert.doesNotMatch(await page.locator("main").ariaSnapshot(), A_CLAIM_OF_NONE);
+});
+
+test("with no snapshot, a host's answers could not be read, and a keep needs thumbs only", async (t) => {
+  const page = await newPage(t);
+  await signIn(page, "admin");
+  await withNoSnapshot(page);
+  await page.goto(SIGNED_IN_CONSOLE);
+  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
+  await finding.getByText("Guardrails", { exact: true }).click();
+  await finding.getByRole("row", { name: /^Failed .*could not be read$/ }).waitFor();
+  assert.match(
+    await page.locator("feedback-report [part=warning]").innerText(),
+    /could not be read.*response-feedback snapshot.*of rated answers only/,
+  );
+  await page.locator("feedback-drops [part=warning]").getByText("could not be read").waitFor();
+
+  await link(finding, "Follow it day by day").click();
+  await card(page, "Wait").getByText("the guardrails are unknown").waitFor();
+  await page.getByLabel("If answers cannot be read").selectOption("Let thumbs decide");
+  await button(page.locator("feedback-decision"), "Apply").click();
+  await card(page, "Keep it").waitFor();
+  assert.match(page.url(), /thumbsOnly=true/);
+  await card(page, "Guardrails")
+    .getByRole("row", { name: /^Failed .*could not be read$/ })
+    .waitFor();
+});
+
+test("a rollout that follows a split can be left to the thumbs, and its terms say so", async (t) => {
+  const page = await newPage(t);
+  await page.goto(`${CONSOLE}#/rollouts`);
+  await page.getByText("Follow a split that something else makes").click();
+  const typed = { Name: "by-thumbs", Dimension: "model", Control: "old", Candidate: "new" };
+  for (const [label, value] of Object.entries(typed)) {
+    await page.getByLabel(label, { exact: true }).fill(value);
+  }
+  await page.getByLabel("If answers cannot be read").selectOption("Let thumbs decide");
+  await button(page, "Start").click();
+  await button(page.getByRole("dialog"), "Start").click();
+  await link(page, "by-thumbs").click();
+  await card(page, "Terms").waitFor();
+  assert.equal(
+    (await facts(card(page, "Terms")))["If answers cannot be read"],
+    "Let thumbs decide",
+  );
+});
+
+test("traffic that covers only a part of the window says which", async (t) => {
+  const since = REPORT.daily[10].date + "T06:00:00+00:00";
+  const answers = {
+    ...REPORT.completeness.answers,
+    since,
+    unread: "Older ones could not be read.",
+  };
+  const fleet = { ...REPORT, completeness: { ...REPORT.completeness, answers } };
+  const page = await answered(t, "<feedback-report overview></feedback-report>", { fleet });
+  assert.match(await card(page, "Every answer").innerText(), /but only from .*06:00 UTC to /);
+  assert.equal(await page.locator("[part=warning]").innerText(), answers.unread);
+});
+
+test("a snapshot that cannot be used is named once", async (t) => {
+  const snapshot = { status: "partial", detail: "The snapshot has only 3 of its 96 segments." };
+  for (const unread of [null, `Answers could not be read. ${snapshot.detail}`]) {
+    const answers = { ...REPORT.completeness.answers, unread };
+    const fleet = { ...REPORT, snapshot, completeness: { ...REPORT.completeness, answers } };
+    const page = await answered(t, "<feedback-report overview></feedback-report>", { fleet });
+    assert.equal(
+      await page.locator("[part=warning]").innerText(),
+      unread ?? `Snapshot partial. ${snapshot.detail}`,
+    );
+  }
+});
+
+for (const [element, route, reply] of /** @type {const} */ ([
+  ["feedback-report", "fleet", REPORT],
+  ["feedback-decision", "decision", DECISION],
+  ["feedback-drops", "watch", WATCH],
+])) {
+  test(`<${element}> says when its figures come from a sample, and only then`, async (t) => {
+    for (const sampledShare of [null, 0.125]) {
+      const json = { ...reply, completeness: { ...reply.completeness, sampledShare } };
+      const page = await answered(t, `<${element}></${element}>`, { [route]: json });
+      await page.locator("[part=sentence]").first().waitFor();
+      const note = page.getByText("a random sample of users, who have 13% of the answers");
+      assert.equal(await note.count(), sampledShare ? 1 : 0);
+    }
+  });
+}
