@@ -6,12 +6,12 @@ from math import inf
 
 from pydantic_core import to_json
 
+from response_feedback.answers.attempts import is_attempt
 from response_feedback.answers.turns import ONE_ANSWER
 from response_feedback.deadline import seconds_left
 from response_feedback.duck import Database
 from response_feedback.errors import TableUnavailable
 from response_feedback.snapshot.columns import (
-    ANSWER,
     NO_ROWS,
     ONE_ANSWER_PER,
     ONE_THUMB_PER,
@@ -20,13 +20,13 @@ from response_feedback.snapshot.columns import (
     same_in,
 )
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.manifest import SCAN_LAG, Manifest
+from response_feedback.snapshot.manifest import REFRESHED_EVERY, SCAN_LAG, Manifest
 from response_feedback.snapshot.parquet import parquet_of, parquet_of_query
 from response_feedback.snapshot.recent import RECENT_FILE, Progress, Recent, opened, progress_of
 from response_feedback.snapshot.rows import Row, thumb_row
 from response_feedback.snapshot.store import Store
 from response_feedback.snapshot.writes import INDEX_LAG, answer_rows, by_message, with_pseudonyms
-from response_feedback.table.answer_index import WrittenCall, newest_first, written_between
+from response_feedback.table.answer_index import WrittenCall, written_between
 from response_feedback.table.live_thumbs import LiveThumbs
 from response_feedback.table.table import Table
 
@@ -41,8 +41,8 @@ _MERGED = f"""
     swept AS (SELECT unnest($raters::bigint[]) AS rater, unnest($times::double[]) AS swept_at)
     FROM new
     UNION ALL BY NAME
-    FROM old ANTI JOIN new ON new.kind = '{ANSWER}' AND {same_in("old", "new", ONE_ANSWER_PER)}
-    WHERE old.kind = '{ANSWER}' AND epoch(old.answered_at) >= $answers_from
+    FROM old ANTI JOIN new ON new.kind <> '{THUMB}' AND {same_in("old", "new", ONE_ANSWER_PER)}
+    WHERE old.kind <> '{THUMB}' AND epoch(old.answered_at) >= $answers_from
     UNION ALL BY NAME
     FROM old ANTI JOIN new ON new.kind = '{THUMB}' AND {same_in("old", "new", ONE_THUMB_PER)}
     ANTI JOIN swept ON swept.rater = old.rater AND epoch(old.rated_at) < swept_at
@@ -87,15 +87,13 @@ class Feed:
     def _answers(self, progress: Progress, until: datetime) -> tuple[list[Row], list[WrittenCall]]:
         new = written_between(self._table, progress.answers_until - INDEX_LAG, until)
         settled: list[Row] = []
-        unsettled: list[list[WrittenCall]] = []
-        for message in by_message(
-            newest_first([with_pseudonyms(new, self._key), progress.unsettled])
-        ):
-            if until - message[0].written_at > ONE_ANSWER:
+        unsettled: list[WrittenCall] = []
+        for message in by_message(with_pseudonyms(new, self._key), progress.unsettled):
+            if until > max(map(_settles_at, message)):
                 settled += answer_rows(message)
             else:
-                unsettled.append(message)
-        return settled, list(newest_first(unsettled))
+                unsettled += message
+        return settled, unsettled
 
     def _thumbs(self, start: datetime, end: datetime) -> Iterator[Row]:
         live = LiveThumbs(self._table)
@@ -122,3 +120,9 @@ class Feed:
             answers_from=(self._swept_until - ONE_ANSWER).timestamp(),
             thumbs_from=(self._swept_until - SCAN_LAG).timestamp(),
         )
+
+
+def _settles_at(write: WrittenCall) -> datetime:
+    """A block that is still open will be written again, unless its process has died."""
+    is_open = is_attempt(write.call) and write.call.fact("outcome") is None
+    return write.written_at + (REFRESHED_EVERY if is_open else ONE_ANSWER)

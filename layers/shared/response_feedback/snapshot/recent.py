@@ -25,7 +25,7 @@ class Progress(BaseModel):
     answers_until: datetime
     thumbs_until: datetime
     own_paths: tuple[str, ...]
-    # The last hour's writes are kept as they came, because their answers can still gain a row.
+    # These are kept as they came, because their answers can still close or gain a row.
     unsettled: list[WrittenCall]
 
 

@@ -12,7 +12,14 @@ from response_feedback.answers.turns import ONE_ANSWER
 from response_feedback.deadline import deadline, seconds_left
 from response_feedback.errors import TableUnavailable
 from response_feedback.observability import degraded
-from response_feedback.snapshot.columns import ANSWER, NO_ROWS, ONE_ANSWER_PER, same_in
+from response_feedback.snapshot.columns import (
+    ANSWER,
+    NO_ROWS,
+    ONE_ANSWER_PER,
+    ONE_THUMB_PER,
+    THUMB,
+    same_in,
+)
 from response_feedback.snapshot.writes import INDEX_LAG, answer_rows, by_message, with_pseudonyms
 from response_feedback.table import keys
 from response_feedback.table.answer_index import WrittenCall, newest_first, written_between
@@ -44,8 +51,9 @@ class FreshAnswers:
     def merged(self, runs: Sequence[RunId], seconds_to_read: float) -> Relation:
         """Gives the relation its answers. The thumbs must be loaded first."""
         with deadline(seconds_to_read):
-            writes = self._until_cut_short(runs)
-            rows = (row for message in by_message(writes) for row in answer_rows(message))
+            unsettled = self._swept.progress.unsettled if self._swept else ()
+            messages = by_message(self._until_cut_short(runs), unsettled)
+            rows = (row for message in messages for row in answer_rows(message))
             read = rows_from(self._engine, "answers.jsonl", rows)
         self._engine.table("indexed", read)
         if self._swept:
@@ -60,10 +68,8 @@ class FreshAnswers:
     def _until_cut_short(self, runs: Sequence[RunId]) -> Iterator[WrittenCall]:
         # A helper's row can be written before its answer begins.
         start = of_runs = self._start - ONE_ANSWER
-        unsettled: list[WrittenCall] = []
         if swept := self._swept:
             start, of_runs = swept.progress.answers_until - INDEX_LAG, swept.fresh_from
-            unsettled = swept.progress.unsettled
         partitions = {name for run in runs for name in keys.partitions_of_run(*run)}
         end = reached = self._now + INDEX_LAG
         try:
@@ -73,7 +79,7 @@ class FreshAnswers:
                     written_between(self._table, of_runs, end, sorted(partitions)),
                 ]
             )
-            for write in newest_first([with_pseudonyms(new, self._relation.key), unsettled]):
+            for write in with_pseudonyms(new, self._relation.key):
                 reached = write.written_at
                 self._progress("answers read")
                 yield write
@@ -93,7 +99,7 @@ class FreshAnswers:
             FROM (
                 FROM indexed UNION ALL BY NAME FROM {RECENT_ROWS}
                 ANTI JOIN indexed ON {same_in(RECENT_ROWS, "indexed", ONE_ANSWER_PER)}
-            ) WHERE kind = '{ANSWER}' AND answered_at >= {literal(swept.fresh_from)}""",
+            ) WHERE kind <> '{THUMB}' AND answered_at >= {literal(swept.fresh_from)}""",
         )
         has_rows = bool(engine.rows("FROM indexed LIMIT 1"))
         engine.table("last_day", swept.last_day() if has_rows else NO_ROWS)
@@ -133,21 +139,25 @@ class FreshAnswers:
         self._engine.table(
             FRESH,
             f"""
+            WITH only_swept AS (
+                FROM last_day ANTI JOIN (FROM indexed WHERE kind = '{ANSWER}') AS newer
+                    ON last_day.kind = '{ANSWER}' AND {_same_message("last_day", "newer")}
+            )
             SELECT * REPLACE (coalesce(rework_incomplete, {RETRIED.value}) AS rework_incomplete)
             FROM (
                 SELECT indexed.* REPLACE (
                     {of_thumbs}, {of_sweep}, swept.rework_incomplete AS rework_incomplete
                 )
                 FROM indexed
-                LEFT JOIN {RATED} ON {same_in("indexed", "rated", ONE_ANSWER_PER)}
+                ANTI JOIN (FROM only_swept WHERE kind = '{ANSWER}') AS with_its_helpers
+                    ON {_same_message("indexed", "with_its_helpers")}
+                LEFT JOIN {RATED} ON {_same_attempt("indexed", "rated")}
                 LEFT JOIN (
                     SELECT DISTINCT ON ({", ".join(ONE_ANSWER_PER)}) *
                     FROM last_day WHERE kind = '{ANSWER}'
-                ) AS swept ON {same_in("indexed", "swept", ONE_ANSWER_PER)}
+                ) AS swept ON {_same_attempt("indexed", "swept")}
             )
-            UNION ALL BY NAME FROM last_day ANTI JOIN indexed
-                ON last_day.kind = '{ANSWER}'
-                AND {same_in("last_day", "indexed", ONE_ANSWER_PER)}""",
+            UNION ALL BY NAME FROM only_swept""",
         )
 
     def _last_missed(self, since: datetime) -> datetime | None:
@@ -157,9 +167,24 @@ class FreshAnswers:
             SELECT max(answered_at) FROM (
                 SELECT {columns} FROM {RATED}
                 UNION ALL SELECT {columns} FROM last_day WHERE kind = '{ANSWER}'
-            ) AS known ANTI JOIN indexed ON {same_in("known", "indexed", ONE_ANSWER_PER)}
+            ) AS known ANTI JOIN indexed ON {_same_message("known", "indexed")}
             WHERE {between("answered_at", since, self._now - INDEX_LAG)}""")
         return missed.replace(tzinfo=UTC) if missed else None
+
+
+def _same_message(first: str, second: str) -> str:
+    """An answer's time moves when a helper joins it, so a sweep may have seen another time."""
+    return same_in(first, second, ONE_THUMB_PER)
+
+
+def _same_attempt(first: str, second: str) -> str:
+    """Athena rounds times to the millisecond. An answer with no session id has no clicks."""
+    ids = same_in(first, second, [name for name in ONE_THUMB_PER if name != "session_id"])
+    return (
+        f"{ids} AND {first}.session_id = {second}.session_id "
+        f"AND {first}.answered_at > {second}.answered_at - INTERVAL 1 MILLISECOND "
+        f"AND {first}.answered_at < {second}.answered_at + INTERVAL 1 MILLISECOND"
+    )
 
 
 def _not_read(snapshot_problem: str | None, before: datetime | None = None) -> str:
