@@ -94,7 +94,9 @@ class TrafficSums:
         answers, cost_n, cost_usd = sums.costs.get(code, [0, 0, None])
         retries, rework_usd, incomplete = sums.retries.get(code, (0, None, False))
         sampled, users = sums.sampled.get(code, (1, 0))
-        tracks_retries = retries or RETRIED.name in sums.shares
+        # An answer whose thumb was not read would pass for one that nobody rated.
+        has_thumbs = not self._loaded.completeness.thumbs_cut_at
+        tracks_retries = has_thumbs and (retries or RETRIED.name in sums.shares)
         return Traffic(
             answers=answers,
             users=round(users * answers / sampled),
@@ -105,10 +107,10 @@ class TrafficSums:
                 MeasuredRate(measure=one.name, label=one.label, rate=rate(one))
                 for one in self._question.guardrails
             ],
-            rated_share=rate(RATED),
+            rated_share=rate(RATED) if has_thumbs else None,
             copy_rate=rate(COPIED),
             continue_rate=rate(CONTINUED),
-            retry_rate=rate(RETRIED),
+            retry_rate=rate(RETRIED) if has_thumbs else None,
             retries=retries,
             rework_usd=_known_sum(rework_usd, parts=retries) if tracks_retries else None,
             rework_incomplete=bool(incomplete),
