@@ -20,7 +20,7 @@ def old_thumbs(api, table, session):
 def test_without_apply_it_only_counts(command, table, old_thumbs):
     before = table.rows()
     plan = command("backfill", "--json").json()
-    of_answers = {"answerRows": 0, "answerRowsIndexed": 0, "recentRolloutRows": 0}
+    of_answers = {"answerRows": 0, "answerRowsIndexed": 0}
     assert plan == {"applied": False, "thumbs": 2, "indexed": 1, "stamped": 2} | of_answers
     assert table.rows() == before
 
@@ -120,11 +120,17 @@ def test_an_answer_that_changed_meanwhile_stays_as_it_is(command, table, wire, k
     assert (done["answerRowsIndexed"], table.rows()) == (0, [] if is_deleted else [newer])
 
 
-def test_it_warns_of_rows_that_a_running_rollout_may_still_need(command, table):
-    add_recorded(table, 1, key="ROLLOUT#trial#1#3", at=ago(hours=2))
-    add_recorded(table, 3, key="ROLLOUT#trial#1#3", at=ago(days=2))
-    add_recorded(table, 5, at=ago(hours=2))
-    assert "in a rollout and under a day old: 1." in command("backfill").out
+def test_an_answer_that_the_sweep_has_not_found_counts_as_soon_as_it_is_keyed(
+    command, table, snapshot
+):
+    snapshot.make()
+    add_recorded(table, key="ROLLOUT#trial#1#3", at=ago(minutes=30))
+    assert snapshot.report()["traffic"]["answers"] == 0
+
+    command("backfill", "--apply")
+
+    assert table.rows("C#")[0]["GSI1SK"] > ago(minutes=1).isoformat()
+    assert snapshot.report()["traffic"]["answers"] == 1
 
 
 def test_one_scan_of_many_pages_finds_both_kinds_and_outlasts_throttling(command, table, wire):

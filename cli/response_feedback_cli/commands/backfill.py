@@ -29,11 +29,6 @@ def run(arguments: Namespace) -> None:
         index, stamp = ("Indexed", "Stamped") if done.applied else ("To index", "To stamp")
         yield f"Thumbs: {done.thumbs:,}. {index}: {done.indexed:,}. {stamp}: {done.stamped:,}."
         yield f"The recorder's rows: {done.answer_rows:,}. {index}: {done.answer_rows_indexed:,}."
-        if done.recent_rollout_rows:
-            yield (
-                f"Of those, in a rollout and under a day old: {done.recent_rollout_rows:,}. "
-                "With a snapshot, a running rollout misses them until the sweep reaches them."
-            )
         if budget.why_lowered:
             yield budget.why_lowered
         if not done.applied and (done.indexed or done.stamped or done.answer_rows_indexed):

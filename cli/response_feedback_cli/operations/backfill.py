@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from response_feedback.model import Output
-from response_feedback.snapshot.manifest import REFRESHED_EVERY
 from response_feedback.stamping.service import Stamper
 from response_feedback.table.backfill import RecordedRow, give_time_key, thumbs_and_recorded_rows
 from response_feedback.table.pacing import Pacer, ReadBudget
@@ -20,7 +19,6 @@ class Backfilled(Output):
     stamped: int
     answer_rows: int  # Only the recorder's.
     answer_rows_indexed: int
-    recent_rollout_rows: int  # Those of them that a snapshot may not hold yet.
 
 
 class Backfill:
@@ -31,7 +29,7 @@ class Backfill:
         self._pacer = Pacer()
         self._stamps, self._stamper = Stamps(table), Stamper(table, self._pacer)
         self._thumbs = self._indexed = self._stamped = 0
-        self._answer_rows = self._answer_rows_indexed = self._recent_rollout_rows = 0
+        self._answer_rows = self._answer_rows_indexed = 0
 
     def run(self, budget: ReadBudget) -> Backfilled:
         for _, rows in groupby(thumbs_and_recorded_rows(self._table, budget), key=_session_of):
@@ -44,7 +42,6 @@ class Backfill:
             stamped=self._stamped,
             answer_rows=self._answer_rows,
             answer_rows_indexed=self._answer_rows_indexed,
-            recent_rollout_rows=self._recent_rollout_rows,
         )
 
     def _session(self, rows: Iterable[StampedThumb | RecordedRow]) -> None:
@@ -63,8 +60,6 @@ class Backfill:
             return
         if not self._apply or self._pacer.call(give_time_key, self._table, row):
             self._answer_rows_indexed += 1
-            if row.has_a_rollouts_key and self._table.now() - row.at < REFRESHED_EVERY:
-                self._recent_rollout_rows += 1
 
     def _index_and_stamp(self, rows: Sequence[StampedThumb]) -> None:
         unindexed = [row.thumb for row in rows if not row.indexed]

@@ -29,13 +29,9 @@ class RecordedRow(NamedTuple):
     time_partition: str | None
 
     @property
-    def has_a_rollouts_key(self) -> bool:
-        return (self.time_partition or "").startswith(_ROLLOUT_PARTITIONS)
-
-    @property
     def needs_time_key(self) -> bool:
         """Any other key is either today's or the app's own, and stays."""
-        return self.time_partition is None or self.has_a_rollouts_key
+        return self.time_partition is None or self.time_partition.startswith(_ROLLOUT_PARTITIONS)
 
 
 def thumbs_and_recorded_rows(
