@@ -3,11 +3,18 @@
 from collections.abc import Iterator
 
 from response_feedback.analysis.decision.models import ArmSignals, DailyResult, Decision
-from response_feedback.analysis.guardrails import Duration, Guardrail
+from response_feedback.analysis.guardrails import Duration, Guardrail, Status
 from response_feedback.analysis.wording import percent, printable
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 DAYS_SHOWN = 14
+_STATUSES: dict[Status, str] = {
+    "breached": "breached",
+    "holds": "holds",
+    "tooFew": "too few answers",
+    "notTracked": "not tracked",
+    "notRead": "could not be read",
+}
 
 
 def decision_lines(decision: Decision) -> Iterator[str]:
@@ -24,6 +31,9 @@ def decision_lines(decision: Decision) -> Iterator[str]:
     if durations := decision.durations:
         rows.append(("median, 95th percentile", *(_duration(one) for _, one in durations), "", ""))
     yield from aligned(rows)
+    # Supporting signs and past days rest on the thumbs, so unread ones would show as zeros.
+    if decision.completeness and decision.completeness.thumbs.unread:
+        return
     if signs := decision.signs:
         yield ""
         yield from aligned(
@@ -44,7 +54,7 @@ def decision_lines(decision: Decision) -> Iterator[str]:
 def _guardrail(one: Guardrail) -> tuple[str, ...]:
     sides = one.of_candidate, one.of_control
     rates = (f"{percent(side.rate)} (n={side.n:,})" if side else "" for side in sides)
-    return one.label, *rates, in_points(one.difference), one.status
+    return one.label, *rates, in_points(one.difference), _STATUSES[one.status]
 
 
 def _duration(duration: Duration | None) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from response_feedback.analysis.models import Traffic
 from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
 from response_feedback.analysis.wording import dollars, in_words, percent, printable
@@ -15,6 +16,7 @@ from response_feedback_cli.report_phrases import (
 )
 
 MOST_FINDINGS = 8
+MOST_MODELS = 5
 _VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
 
 
@@ -30,9 +32,10 @@ def summary(
         "\n".join(_incidents(incidents)),
         "\n".join(_findings(report)),
         " ".join(_totals(report)),
+        "\n".join(_models(report)),
         f"_{report.caveat} To check every day, use `decide`._",
     ]
-    return "\n\n".join(paragraphs) + "\n"
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _rate(rate: CappedRate | None) -> str:
@@ -71,7 +74,26 @@ def _totals(report: FleetReport) -> Iterator[str]:
             f"{traffic.answers:,} answers and {dollars(traffic.total_usd)} of known spend, "
             f"{answers_phrase(report)}."
         )
-    for one in traffic.guardrails if traffic else ():
+    if traffic:
+        yield from _guardrails(traffic)
+
+
+def _models(report: FleetReport) -> Iterator[str]:
+    """The busiest come first."""
+    used = [(arm.key, arm.traffic) for arm in report.arms["model"] if arm.traffic]
+    used = sorted((one for one in used if one[1].answers), key=lambda one: -one[1].answers)
+    for model, traffic in used[:MOST_MODELS]:
+        spend = "cost not tracked"
+        if traffic.cost_usd is not None:
+            spend = "at least " * (traffic.cost_n < traffic.answers) + dollars(traffic.cost_usd)
+        answers = f"{traffic.answers:,} answer{'s' * (traffic.answers != 1)}"
+        yield " ".join([f"- {as_code(model)}: {answers}, {spend}.", *_guardrails(traffic)])
+    if len(used) > MOST_MODELS:
+        yield f"- The full report has {len(used) - MOST_MODELS:,} more."
+
+
+def _guardrails(traffic: Traffic) -> Iterator[str]:
+    for one in traffic.guardrails:
         if one.rate:
             yield f"{one.label}: {percent(one.rate.value)} (n={one.rate.n:,})."
 

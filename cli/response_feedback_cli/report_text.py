@@ -15,8 +15,8 @@ from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
 _TRAFFIC_COLUMNS = (
-    *("answers", "cost", "mean"),
-    *("rateable n", "rated", "copied", "continued", "retried", "rework"),
+    *("answers", "cost", "mean", "copied", "continued"),
+    *("rateable n", "rated", "retried", "rework"),
 )
 
 
@@ -58,7 +58,7 @@ def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
     if traffic := report.traffic:
         by_arm = {printable(arm.key): arm.traffic for arm in arms if arm.traffic}
         heading = "every answer" if report.totals.thumbs else dimension
-        cells = ((arm, *_traffic_cells(one)) for arm, one in by_arm.items())
+        cells = ((arm, *_traffic_cells(one, report)) for arm, one in by_arm.items())
         yield from ("", *aligned([(heading, *_TRAFFIC_COLUMNS), *cells]))
         if any(one.rate for one in traffic.guardrails):
             cells = ((arm, *_guardrail_cells(one)) for arm, one in by_arm.items())
@@ -83,7 +83,7 @@ def _cells(arm: Arm, minimum_n: int, *, is_reference: bool) -> tuple[str, ...]:
 def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
     apart = traffic.apart
     yield f"Every answer {answers_phrase(report)}, from {traffic.users:,} users:"
-    yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic)])
+    yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic, report)])
     yield from aligned([_guardrail_columns(traffic), _guardrail_cells(traffic)])
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
@@ -97,15 +97,18 @@ def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
     yield f"All known spend: {_usd(traffic.total_usd)}.\n"
 
 
-def _traffic_cells(traffic: Traffic) -> tuple[str, ...]:
-    rates = traffic.rated_share, traffic.copy_rate, traffic.continue_rate, traffic.retry_rate
+def _traffic_cells(traffic: Traffic, report: FleetReport) -> tuple[str, ...]:
+    rated = traffic.rated_share
+    of_thumbs = (
+        *(f"{rated.n if rated else 0:,}", _share(rated), _share(traffic.retry_rate)),
+        _usd(traffic.rework_usd, at_least=traffic.rework_incomplete),
+    )
     return (
         f"{traffic.answers:,}",
         _usd(traffic.cost_usd, at_least=traffic.cost_n < traffic.answers),
         _usd(traffic.mean_cost_usd),
-        f"{traffic.rated_share.n if traffic.rated_share else 0:,}",
-        *map(_share, rates),
-        _usd(traffic.rework_usd, at_least=traffic.rework_incomplete),
+        *map(_share, (traffic.copy_rate, traffic.continue_rate)),
+        *("not read" if report.coverage.complete_after else cell for cell in of_thumbs),
     )
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.wording import dollars, listed, quoted
+from response_feedback.rollouts.check import StageTraffic
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.plan import Plan
 from response_feedback.rollouts.stepping import Step
@@ -99,12 +100,18 @@ def _findings(rollout: Rollout) -> list[str]:
         return []
     found = recent_breach_sentences(rollout.recent, decision.control)
     if rollout.outlook and (stage := rollout.stage_traffic):
-        ours, theirs = stage.candidate, stage.control
-        found.append(
-            f"In this stage the candidate gave {ours.answers:,} answers to {ours.users:,} users, "
-            f"and control {theirs.answers:,} to {theirs.users:,}. {stage.wrong_split or ''}".strip()
-        )
+        is_unread = decision.completeness and decision.completeness.answers.unread
+        found.append("This stage's answers could not be read." if is_unread else _traffic(stage))
     return [*found, decision.sentence]
+
+
+def _traffic(stage: StageTraffic) -> str:
+    candidate, control = stage.candidate, stage.control
+    return (
+        f"In this stage the candidate gave {candidate.answers:,} answers to "
+        f"{candidate.users:,} users, and control {control.answers:,} to {control.users:,}. "
+        f"{stage.wrong_split or ''}"
+    ).strip()
 
 
 def _state(rollout: Rollout) -> str:

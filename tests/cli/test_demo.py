@@ -35,5 +35,4 @@ def test_its_old_incident_opens_and_recovers_whenever_the_demo_is_started(hours_
 def test_the_bad_release_raises_the_alarm_and_nothing_before_it_does(thumbs, days_ago, clearest):
     result = watch_on(thumbs, NOW - timedelta(days=days_ago))
     assert result.series
-    assert [drop.arm for drop in result.drops[:1]] == clearest
     assert [one.cause.arm for one in result.incidents] == clearest

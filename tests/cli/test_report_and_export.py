@@ -20,7 +20,8 @@ def rated(table):
     table.add_thumb(5, 1, at=ago(hours=3), user="user-2", session="-s2")
 
 
-def test_the_json_report_is_the_routes_and_only_reads(command, api, rated, wire):
+def test_the_json_report_is_the_routes_and_only_reads(command, api, rated, wire, clock):
+    clock.move_to(ago(), tick=False)
     today = str(ago(days=0).date())
     report = command("report", "--json", "--to", today, "--turn-class", "Full").json()
     assert report == api.fleet(to=today, turnClass="full").json
@@ -107,7 +108,7 @@ def test_skipped_rows_and_unread_sessions_are_told_in_plain_words(command, table
     assert "Skipped rows that could not be decoded: 2." in result.err
     assert "AccessDenied" in result.err
     assert "{" not in result.err
-    assert "could not be read: 2. Their 3 thumbs" in result.out
+    assert "The costs of 3 thumbs could not be read" in result.out
 
 
 def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(table, command):
@@ -117,8 +118,9 @@ def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(tab
 
     text, markdown = command("report").out, command("report", "--markdown").out
 
-    assert text.index("is worse than") < text.index("raw comparison")
-    assert markdown.split("\n\n")[3].startswith(
+    assert text.index("is worse than") < text.index("raw figures")
+    findings = markdown.partition("No incident was recorded.\n\n")[2]
+    assert findings.startswith(
         "- **Worse.** Model `[a](https://evil.example) '<!here>'?# b` is worse than `dear`: 100.0%"
     )
     assert "55 thumbs: 30 up, 25 down." in markdown

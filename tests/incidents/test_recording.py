@@ -69,9 +69,9 @@ def test_a_quiet_check_says_how_much_it_could_check_and_writes_nothing(usual, ta
     assert command("watch").out.startswith("Too few thumbs")
     table.add_rated("new", up=20, appVersion="1.0")
     done = command("watch", "--record")
-    assert (done.code, done.out[:20], table.state.scan()["Items"]) == (
+    assert (done.code, done.out.split(":")[0], table.state.scan()["Items"]) == (
         0,
-        "No drop in 2 series:",
+        "The thumbs alone show no drop in 2 series",
         [],
     )
 

@@ -44,8 +44,7 @@ def configure(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="action")
 
     def add(name: str, about: str, act: Callable[[Namespace], int | None]) -> ArgumentParser:
-        # So that a dimension of the deployer's keeps its flag.
-        one = commands.add_parser(name, help=about, description=about, conflict_handler="resolve")
+        one = commands.add_parser(name, help=about, description=about)
         one.set_defaults(**{_ACT: act})
         if name not in ("plan", "check", "list"):
             one.add_argument(_NAME, metavar="NAME", help="as the app gives it to choose")

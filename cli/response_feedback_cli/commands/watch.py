@@ -109,9 +109,12 @@ def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
     complete, has_drop = result.completeness, any(one.raises_alarm for one in still_open)
     if complete.thumbs.unread:
         yield complete.thumbs.unread
-        yield f"Checked {result.series:,} series of what was read: {thumbs}."
+        if result.series:
+            yield f"Checked {result.series:,} series of what was read: {thumbs}."
     elif has_drop:
         yield f"Checked {result.series:,} series: {thumbs}."
+    elif result.series and complete.answers.unread:
+        yield f"The thumbs alone show no drop in {result.series:,} series: {thumbs}."
     elif result.series:
         yield f"No drop in {result.series:,} series: {thumbs}."
     else:
