@@ -5,7 +5,6 @@ So run these, on Trino, after changing a query that Athena gets.
 """
 
 import os
-from pathlib import PurePosixPath
 from unittest import mock
 
 import pytest
@@ -33,10 +32,9 @@ def swept(emulator, tmp_path_factory):
         started_in(tmp_path_factory.mktemp("trino")) as trino,
         standing_in(trino.answer, SNAPSHOT) as aws,
     ):
+        aws.fix_the_key()
         assert main(["snapshot", "--table=history", f"--to={SNAPSHOT}", "--read-units=9999"]) == 0
-        listed = aws.s3.list_objects_v2(Bucket="snapshots", Prefix=f"feedback/{TABLE}/")
-        for key in (one["Key"] for one in listed["Contents"]):
-            aws.s3.download_file("snapshots", key, str(files / PurePosixPath(key).name))
+        aws.download_segments(files)
         trino.declare(TABLE, COLUMNS, files)
         add_changes(table)
         yield "--table=history", f"--snapshot={SNAPSHOT}"

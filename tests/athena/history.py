@@ -3,11 +3,13 @@
 from datetime import timedelta, timezone
 from decimal import Decimal
 
+from response_feedback.recorder import ModelCall, Recorder
 from tests.support.rows import ago, judged
 
 DIMENSIONS = "variant=experiment.variant,build=build"
 QUOTED = 'it\'s "new",\nand \\ cheap'
 MODELS = ["us.acme.large-v1:0", "eu.acme.large-v1:0", "Straße", QUOTED]
+RECORDED = "from-the-recorder"
 AGENTS = ["research", "O'Brien, Ltd", "İstanbul", None, "NULL"]
 MIDNIGHT = ago(days=4).replace(hour=0, minute=0, second=0, microsecond=0)
 
@@ -16,6 +18,7 @@ def add_history(table):
     for number in range(60):
         _add_session(table, number)
     _add_untidy_rows(table)
+    _add_recorded(table)
 
 
 def add_changes(table):
@@ -53,6 +56,20 @@ def _add_session(table, number):
         table.add_thumb(3, -1 if number % 7 == 0 else 1, **clicked)
     if number % 4 == 1:
         table.add_signal(3, "copy" if number % 3 else "continue", **clicked)
+
+
+def _add_recorded(table):
+    """The time index has these too. Trino rounds the time of one down, and of the other up."""
+    for message, microsecond in enumerate((123_400, 123_600)):
+        Recorder(table.resource.name).record_answer(
+            user_id="user-1",
+            session_id="recorded",
+            message_id=message,
+            calls=[ModelCall(RECORDED, None, 0.25)],
+            answered_at=ago(minutes=30).replace(microsecond=microsecond),
+            outcome="completed",
+        )
+        table.add_thumb(message, session="recorded", at=ago(minutes=20))
 
 
 def _add_untidy_rows(table):

@@ -1,9 +1,9 @@
 """Each command gives the same answer on Trino as on DuckDB. Run with `make test-athena`."""
 
 import pytest
-from response_feedback.analysis.load.sample import load_sample
 
-from tests.athena.history import MIDNIGHT, MODELS, QUOTED
+from response_feedback.analysis.question import Asked
+from tests.athena.history import MIDNIGHT, MODELS, QUOTED, RECORDED
 from tests.support.rows import ago
 
 WINDOW = [f"--from={ago(days=12):%F}", f"--to={ago(days=-1):%F}"]
@@ -37,14 +37,16 @@ DECISIONS = {
 
 
 @pytest.fixture
-def on_both(swept, command):
-    def run(name, options):
+def on_both(swept, command, clock):
+    clock.move_to(ago(), tick=False)  # A reply says up to which moment it has read.
+
+    def run(name, options, window=WINDOW):
         answers = []
         for engine in ("athena", "duckdb"):
-            done = command(name, *swept, *WINDOW, *options, "--json", f"--engine={engine}")
+            done = command(name, *swept, *window, *options, "--json", f"--engine={engine}")
             assert done.out, done.err
             answers.append(done.json())
-            # Otherwise the command has fallen back to live thumbs, and proves nothing.
+            # Otherwise the command has fallen back to the table, and proves nothing.
             assert answers[-1]["snapshot"]["status"] == "ok", answers[-1]["snapshot"]["detail"]
         return answers
 
@@ -64,24 +66,31 @@ def test_a_decision_is_the_same(on_both, case):
     assert on_athena == on_duckdb
     assert on_athena["ofControl"]["n"]
     if case == "guardrails":
-        assert [bool(one["difference"]) for one in on_athena["guardrails"]] == [True] * 3
+        compared = {one["measure"] for one in on_athena["guardrails"] if one["difference"]}
+        assert compared >= {"failed", "toolErrors", "slow"}
         assert on_athena["durations"]["candidate"]["n"]
 
 
-def test_the_watch_reads_the_same_sample_of_answers(swept, command, monkeypatch):
-    samples = []
-
-    def noting(engine, *rest):
-        sample = load_sample(engine, *rest)
-        counted = "SELECT day, count(*), count_if(hit) FROM {} GROUP BY day ORDER BY day"
-        samples.append(
-            {name: engine.rows(counted.format(one)) for name, one in sample.rows.items()}
-        )
-        return sample
-
-    monkeypatch.setattr("response_feedback.analysis.load.loader.load_sample", noting)
-    for engine in ("athena", "duckdb"):
-        assert command("watch", *swept, f"--engine={engine}").out
-    on_athena, on_duckdb = samples
+def test_the_watch_is_the_same(on_both):
+    on_athena, on_duckdb = on_both("watch", [], window=[])
     assert on_athena == on_duckdb
-    assert on_athena.keys() == {"failed", "toolErrors"}
+    assert on_athena["completeness"]["answers"]["unread"] is None
+    assert any(one["recentAnswers"] for one in on_athena["guardrails"])
+
+
+def test_a_recorded_answer_that_is_also_in_a_segment_counts_once(on_both):
+    on_athena, on_duckdb = on_both("report", [f"--model={RECORDED}"])
+    assert on_athena == on_duckdb
+    traffic = on_athena["traffic"]
+    assert (traffic["answers"], traffic["ratedShare"]["value"]) == (2, 1)
+
+
+def test_a_sample_of_users_leaves_the_totals_exact(on_both, monkeypatch):
+    """The engines draw different users, so only the totals can be compared."""
+    monkeypatch.setattr(Asked, "sample_size", 30)
+    monkeypatch.setattr("response_feedback.analysis.load.answers.LEAST_USERS_SAMPLED", 1)
+    totals = []
+    for report in on_both("report", []):
+        assert report["completeness"]["sampledShare"] is not None
+        totals.append([report["traffic"][name] for name in ("answers", "totalUsd")])
+    assert totals[0] == totals[1]

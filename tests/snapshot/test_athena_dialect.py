@@ -3,24 +3,21 @@
 import os
 import re
 
+import duckdb
 import sqlglot
-from response_feedback.analysis.load.sample import load_sample
-from response_feedback.analysis.load.traffic import load_traffic
 from sqlglot import ErrorLevel, exp
 from sqlglot.optimizer.qualify import qualify
 
-from benchmarks.verdicts.every_answer import engine_with
-from response_feedback.analysis.question import Question
-from response_feedback.incidents.question import WatchQuestion
+from response_feedback.analysis.question import Asked
+from response_feedback.recorder import Recorder
 from response_feedback.snapshot.columns import COLUMNS, TABLE
-from tests.support.answers import NOW, asked, given
 from tests.support.athena import standing_in
 from tests.support.rows import ago
 
 SNAPSHOT = "s3://snapshots/feedback"
 # Each has run on Trino, with the meaning that it has in DuckDB. Run a new one there first.
 TRINO_FUNCTIONS = {
-    *(exp.Count, exp.Sum, exp.Min, exp.Max, exp.LogicalOr, exp.Grouping, exp.TimestampTrunc),
+    *(exp.Count, exp.Sum, exp.Min, exp.Max, exp.LogicalOr),
     *(exp.Coalesce, exp.Cast, exp.Case, exp.If, exp.And, exp.Or),
 }
 
@@ -30,41 +27,38 @@ def gist(sql):
     return re.sub(r"TIMESTAMP\(6\)", "TIMESTAMP", sql)
 
 
-def those_that_need_arms():
-    question = asked(Question, slowAfterMs="9000", timeZone="Asia/Kathmandu")
-    queries = {}
-    with engine_with(given("a", 1, outcome="error", tool_errors=1) + given("b", 1)) as engine:
-
-        def extract(name, query):
-            queries[name] = query
-            engine.view(name, query)
-
-        load_traffic(engine, extract, question, question.span(NOW), NOW, NOW)
-        load_sample(engine, extract, asked(WatchQuestion), question.span(NOW))
-    assert {"extracted_hours_of_work", "extracted_durations", "extracted_sample"} <= queries.keys()
-    return queries.values()
-
-
-def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(snapshot, command):
+def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
+    table, snapshot, command, tmp_path, monkeypatch
+):
     os.environ["FEEDBACK_DIMENSIONS"] = "variant=experiment.variant"
-    queries = []
+    monkeypatch.setattr(Asked, "sample_size", 5)
+    monkeypatch.setattr("response_feedback.analysis.load.answers.LEAST_USERS_SAMPLED", 1)
+    for variant in "ab":
+        facts = {"modelInfo": {"modelId": "m"}, "experiment": {"variant": variant}}
+        table.add_rated(variant, up=10, outcome="completed", **facts)
+    Recorder(table.resource.name).record_answer(user_id="u", session_id="s", message_id=1, calls=[])
+    queries = set()
 
-    def no_rows(query):
-        queries.append(query)
-        return [sqlglot.parse_one(query, dialect="athena").named_selects]
+    def on_duckdb(query):
+        queries.add(query)
+        found = duckdb.read_parquet(str(tmp_path / "*.parquet")).query(TABLE, query)
+        return [found.columns, *found.project("COLUMNS(*)::varchar").fetchall()]
 
     rollout = "--dimension=variant", "--control=a", "--candidate=b", f"--from={ago(days=9):%F}"
-    with standing_in(no_rows, SNAPSHOT):
+    with standing_in(on_duckdb, SNAPSHOT) as aws:
+        aws.fix_the_key()
         command("snapshot", "--to", SNAPSHOT)
+        aws.download_segments(tmp_path)
         for question in (
             ("report", "--model=m", "--variant=b", f"--split-at={ago(days=1):%F}"),
-            ("decide", *rollout, "--share=10%"),
+            ("decide", *rollout, "--share=10%", "--slow-after-ms=9000"),
+            ("watch", "--time-zone=Asia/Kathmandu"),
         ):
             done = command(*question, "--snapshot", SNAPSHOT, "--engine=athena", "--json")
-            assert done.json()["snapshot"]["status"] == "ok"
+            assert done.json()["completeness"]["answers"]["unread"] is None
 
-    assert queries
-    for query in [*queries, *those_that_need_arms()]:
+    assert any("NOT rater % 4" in query for query in queries)  # This reads the small arms.
+    for query in queries:
         tree = sqlglot.parse_one(query, dialect="athena")
         assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS
         # sqlglot takes a coalesce of one argument, and Trino does not.

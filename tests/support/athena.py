@@ -15,6 +15,7 @@ from botocore import xform_name
 from botocore.handlers import BUILTIN_HANDLERS
 from moto.moto_server.werkzeug_app import create_backend_app
 
+from response_feedback.snapshot.key import KEY_FILE
 from response_feedback_cli.local.server import serving
 
 DATABASE = "response_feedback"
@@ -37,12 +38,13 @@ class _Refusal(Exception):
 class StandIn:
     """`answer` takes a query, and gives a header and then rows of text, with None for NULL."""
 
-    def __init__(self, answer, table_location, s3):
+    def __init__(self, answer, snapshot_url, s3):
         self.answer = answer
         self.denied = set()  # Names of operations.
         self.stopped = []
         self.s3 = s3
-        self._table_location = table_location
+        self._table_location = f"{snapshot_url}/turns/"
+        self._bucket, _, self._prefix = snapshot_url.removeprefix("s3://").partition("/")
         self._executions = {}
         self._results = {}
 
@@ -55,6 +57,15 @@ class StandIn:
             code, message = refusal.args
             status, reply = 400, {"Error": {"Code": code, "Message": message}}
         return SimpleNamespace(status_code=status), reply
+
+    def fix_the_key(self):
+        """Every run then has the same pseudonyms, and so draws the same sample of users."""
+        self.s3.put_object(Bucket=self._bucket, Key=f"{self._prefix}/{KEY_FILE}", Body=b"k" * 32)
+
+    def download_segments(self, folder):
+        listed = self.s3.list_objects_v2(Bucket=self._bucket, Prefix=f"{self._prefix}/turns/")
+        for key in (one["Key"] for one in listed["Contents"]):
+            self.s3.download_file(self._bucket, key, str(folder / key.rpartition("/")[2]))
 
     def get_databases(self, asked):
         return {"DatabaseList": [{"Name": "another"}, {"Name": DATABASE}]}
@@ -139,7 +150,7 @@ def standing_in(answer, snapshot_url):
         buckets = snapshot_url.split("/")[2], "analysts"
         for bucket in buckets:
             s3.create_bucket(Bucket=bucket)
-        stand_in = StandIn(answer, f"{snapshot_url}/turns/", s3)
+        stand_in = StandIn(answer, snapshot_url, s3)
         hooks = [
             (f"{event}.{service}", hook)
             for service in ("athena", "glue")
