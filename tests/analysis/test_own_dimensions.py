@@ -172,7 +172,7 @@ def test_the_refused_names_are_the_real_parameters_flags_columns_and_keys_of_arm
         *(fact.name for fact in FACTS),
     }
     refused = {folded(name) for names in BUILT_IN_NAMES.values() for name in names}
-    assert refused == {*map(folded, real), "version", "thumbsonly"}
+    assert refused == set(map(folded, real))
 
 
 def test_the_name_that_a_refusal_suggests_works_on_thumbs_stamped_under_the_old_one(host, table):

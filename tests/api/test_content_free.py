@@ -37,6 +37,7 @@ OPEN_STRINGS = {
     ),  # A rollout's, checked as codes.
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
+    *("measure", "counts", "label", "headline"),  # Our own names and words for a measure.
 }
 
 
@@ -60,7 +61,8 @@ def test_no_projection_or_response_model_has_room_for_content():
     ]
     projected = {part for one in Projection for path in one.paths for part in path.split(".")}
 
-    assert not (projected | {name for name, _ in fields}) & CONTENT
+    assert not projected & CONTENT
+    assert {name for name, _ in fields} & CONTENT == {"label"}  # A reply's is a measure's own.
     assert "evaluation" not in {path for one in Projection for path in one.paths}
     assert {name for name, schema in fields if is_open_string(schema)} == OPEN_STRINGS
 

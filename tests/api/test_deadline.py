@@ -91,7 +91,7 @@ def test_a_connection_dropped_late_does_not_start_the_wait_again(api, host, over
 
 def report_by(seconds):
     table = Table.from_settings(Settings.from_environment(), FOR_PAGES)
-    fleet = Fleet(table, minimum_n=1, budget=Budget(seconds, seconds))
+    fleet = Fleet(table, minimum_n=1, budget=Budget(seconds, seconds, reading_answers=seconds))
     return fleet.report(Question.model_validate({})).coverage
 
 

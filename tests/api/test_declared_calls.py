@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 
 import pytest
+import time_machine
 
 from response_feedback.jobs import JOBS, ROUTES, START_ROLLOUT
 from tests.support.client import Client
@@ -67,8 +68,10 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
     run_scheduled("step_rollouts")
     note("step_rollouts")
     os.environ["SNAPSHOT_URL"] = str(tmp_path)
-    run_scheduled("sweep_table", lambda: 0 if "Scan" in wire.operations() else 780_000)
-    note("sweep_table")
+    for hours_ago in (3, 0):  # The second run joins a thumb that was given between them.
+        with time_machine.travel(ago(hours=hours_ago)):
+            run_scheduled("sweep_table", lambda: 0 if "Scan" in wire.operations() else 780_000)
+        note("sweep_table")
 
     declared = defaultdict(set)
     for job in JOBS:

@@ -1,6 +1,7 @@
 """Rows of the state table as format 1 wrote them, from synthetic runs. Never write them anew."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ ROWS = json.loads(Path(__file__).with_name("state_rows_1.json").read_text())
 
 @pytest.fixture(autouse=True)
 def _stored(table):
+    os.environ["FEEDBACK_DIMENSIONS"] = "variant"  # One of the runs followed it.
     for row in ROWS:
         table.state.put_item(Item=row | {"body": json.dumps(row["body"])})
 
@@ -19,13 +21,13 @@ def _stored(table):
 def test_they_open_whole(command):
     listed = command("rollout", "list", "--json").json()
     shown = {one["name"]: (one["state"], one["decision"]["decision"]) for one in listed["rollouts"]}
-    assert (shown, listed["warnings"]) == (
+    assert (shown, [one.split(".")[0] for one in listed["warnings"]]) == (
         {
             "cheaper-model": ("kept", "keep"),
             "cheapest-model": ("rolledBack", "rollBack"),
             "followed": ("kept", "keep"),
         },
-        [],
+        ["What was saved so far is not known"],  # The table has none of their answers.
     )
 
 

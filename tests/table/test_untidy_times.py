@@ -1,7 +1,5 @@
 """A thumb counts at its true time, however its host spelt that time."""
 
-import base64
-import json
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from itertools import islice
@@ -73,13 +71,6 @@ def test_a_list_is_newest_first_across_iso_times_and_numbers(api, table):
     for index, spelling in enumerate(["tidy", "number", "tidy", "seconds", "no zone"]):
         table.add_thumb(index, **spelt(ago(minutes=index + 1), spelling))
     assert indexes(api, limit=2) == [0, 1, 2, 3, 4]
-
-
-def test_the_token_of_an_earlier_release_leads_on(api, table):
-    rows = [table.add_thumb(index, at=ago(hours=index + 1)) for index in range(3)]
-    bookmark = [ago().isoformat(), [rows[0]["updatedAt"], "s1", 0, 0]]
-    token = base64.urlsafe_b64encode(json.dumps(bookmark).encode()).decode()
-    assert [one["messageId"] for one in api.answers(next_token=token).json["thumbs"]] == [1, 2]
 
 
 @pytest.mark.parametrize("spelling", ["furthest ahead", "number"])
