@@ -3,6 +3,7 @@
 import os
 
 import pytest
+import time_machine
 
 from tests.support.answers import NOW, decision_on, rated
 from tests.support.client import a_rollout
@@ -79,7 +80,7 @@ def test_nothing_is_decided_on_a_window_whose_start_was_not_read():
     found = decision_on(rollout(200, 0.2), complete_after=NOW)
     assert (found.decision, found.difference, found.history) == ("wait", None, [])
     assert [one.code for one in found.warnings] == ["cutShort"]
-    assert found.sentence.startswith("Wait. Too few of the days were read")
+    assert found.sentence.startswith("Wait. Thumbs before 2026-06-30 12:00 UTC could not be read")
 
 
 @pytest.mark.parametrize(
@@ -120,10 +121,12 @@ def test_the_command_exits_with_the_decision_and_agrees_with_the_route(
     table.add_rated("b", up=40 - downs, down=downs, modelInfo={"modelId": "b"}, at=ago(days=2))
     flags = [f"--{name}={value}" for name, value in (a_rollout() | {"margin": margin}).items()]
 
-    done = command("decide", *flags)
+    done = command("decide", "--thumbs-only", *flags)
 
     assert (done.code, done.out.startswith(word)) == (code, True)
-    assert command("decide", *flags, "--json").json() == api.decision(margin=margin).json
+    with time_machine.travel(ago(seconds=0), tick=False):
+        printed = command("decide", "--thumbs-only", *flags, "--json").json()
+        assert printed == api.decision(margin=margin, thumbsOnly="true").json
 
 
 def test_a_failure_exits_with_none_of_the_three_codes(command):

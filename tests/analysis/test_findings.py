@@ -197,7 +197,7 @@ def test_a_model_is_one_model_under_any_of_its_ids(typed):
 
     finding = only_finding(answers)
 
-    assert (finding.arm, finding.of_arm.n, len(report_on(answers).arms["model"])) == (ID, 40, 5)
+    assert (finding.arm, finding.of_arm.n, len(report_on(answers).arms["model"])) == (ID, 40, 2)
     assert report_on(answers, model=typed).totals.thumbs == 40
     assert only_finding(answers, baseline=typed).reference == ID
 

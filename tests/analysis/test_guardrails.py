@@ -22,7 +22,7 @@ def test_failures_that_nobody_rated_roll_back_an_arm_whose_thumbs_are_fine():
     )
     assert (decision.decision, finding.verdict) == ("rollBack", "worse")
     assert decision.guardrails == finding.guardrails
-    assert statuses(decision) == {"failed": "breached", "toolErrors": "notTracked"}
+    assert statuses(decision).items() >= {("failed", "breached"), ("toolErrors", "notTracked")}
     cause = 'breached a guardrail: 31.0% of its answers failed (n=2,100) against 0.0% for "a"'
     assert decision.sentence.startswith(f'Roll back "b". It {cause}')
     assert finding.sentence.startswith(f'Variant "b" {cause}')
@@ -132,12 +132,12 @@ def test_failures_under_the_id_that_was_asked_for_count_against_its_dated_form()
     assert (decision.decision, decision.candidate) == ("rollBack", "b-2026-01-31")
 
 
-def test_without_a_snapshot_a_keep_says_that_failures_were_not_checked():
+def test_a_keep_on_thumbs_alone_says_that_failures_were_not_checked():
     answers = rated(2000, 0.2, variant="a") + rated(2000, 0.2, variant="b")
     decision = decision_on(answers, slowAfterMs="9000")
-    assert statuses(decision) == dict.fromkeys(["failed", "toolErrors", "slow"], "notTracked")
+    assert set(statuses(decision).values()) == {"notRead"}
     assert (decision.decision, decision.durations) == ("keep", None)
-    assert "Failures were not checked." in decision.sentence
+    assert "Failures were not checked, as the answers could not be read." in decision.sentence
 
 
 def test_each_arm_has_its_median_and_95th_percentile():

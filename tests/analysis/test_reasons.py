@@ -13,7 +13,7 @@ BOTH = [
 @pytest.mark.parametrize(
     ("query", "code", "lead"),
     [
-        ({"candidate": "c"}, "unknownArm", 'No answer with the variant "c" was found.'),
+        ({"candidate": "c"}, "unknownArm", 'No rated answer with the variant "c" was found.'),
         ({"to": "2026-06-27"}, "closed", "The window closed on 2026-06-27"),
         ({"agent": "nobody"}, "filter", "A filter matches nothing."),
         ({"from": "2026-07-05", "to": "2026-07-09"}, "notBegun", "The window is in the future."),

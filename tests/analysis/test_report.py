@@ -8,6 +8,7 @@ from response_feedback.analysis.question import Question
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from tests.support.client import Client
+from tests.support.reports import arms
 from tests.support.rows import ago
 from tests.support.wire import ALWAYS, answer, denied
 
@@ -19,8 +20,8 @@ def api(host):
     return Client(FEEDBACK_ARM_MINIMUM_N="4")
 
 
-def arms(report, dimension):
-    return {arm["key"]: arm for arm in report["arms"][dimension]}
+def findings(report):
+    return {one["arm"]: one for one in report["findings"]}
 
 
 def on_day(hour, minute=0, second=0, microsecond=0):
@@ -65,15 +66,19 @@ def test_a_cheaper_arm_with_more_downs_is_worse_and_cheaper(api, table):
     table.add_rated("c", up=3, down=1, turn="retrieved")
     table.add_rated("d", down=3, turn="none")
 
-    full, digest, retrieved, none = api.fleet().json["arms"]["turnClass"]
+    report = api.fleet().json
 
-    assert (full["verdict"], full["difference"]) == ("reference", None)
-    assert (digest["verdict"], digest["costDifferenceUsd"]) == ("worse", -0.02)
+    full, digest, retrieved, none = report["arms"]["turnClass"]
+    found = findings(report)
+    assert (report["references"]["turnClass"], full["difference"]) == ("full", None)
+    assert {key: one["verdict"] for key, one in found.items()} == {
+        "digestOnly": "worse",
+        "retrieved": "unclear",
+    }
+    assert (found["digestOnly"]["saving"]["perAnswerUsd"], "verdict" in digest) == (0.02, False)
     assert digest["low"] < digest["downRate"] == 0.6 < digest["high"]
     assert 0 < digest["difference"]["low"] < digest["difference"]["value"] == 0.5333
-    assert (retrieved["verdict"], retrieved["meanCostUsd"]) == ("unclear", None)
-    assert retrieved["thumbsNeeded"] > 0
-    assert (none["verdict"], none["belowFloor"]) == ("unclear", True)
+    assert (retrieved["meanCostUsd"], none["belowFloor"]) == (None, True)
     assert [none[key] for key in ("downRate", "low", "high", "difference")] == [None] * 4
 
 
@@ -84,14 +89,15 @@ def test_baseline_names_the_reference(api, table, baseline):
     table.add_rated("a", up=20, turn="full")
     table.add_rated("b", up=2, down=10, turn="digestOnly", modelInfo={"modelId": "small:1"})
     report = api.fleet(baseline=baseline).json
-    assert [arm["verdict"] for arm in report["arms"]["turnClass"]] == ["better", "reference"]
+    assert report["references"]["turnClass"] == "digestOnly"
+    assert findings(report)["full"]["verdict"] == "better"
     assert api.fleet(baseline="nothing").status_code == 422
 
 
 def test_the_margin_decides_what_is_no_worse(api, table):
     table.add_rated("a", up=18, down=2, turn="full")
-    table.add_rated("b", up=17, down=2, turn="none")
-    verdicts = [arms(api.fleet(margin=m).json, "turnClass")["none"]["verdict"] for m in ("", "30%")]
+    table.add_rated("b", up=17, down=2, turn="digestOnly")
+    verdicts = [findings(api.fleet(margin=m).json)["digestOnly"]["verdict"] for m in ("", "40%")]
     assert verdicts == ["unclear", "noWorse"]
 
 
@@ -121,6 +127,7 @@ def test_each_dimension_sorts_answers_as_the_host_does(api, table):
         "agentSwitch": {"same agent": 4, "switched agent": 1},
         "agent": {"a": 1},
         "appVersion": {"2": 1},
+        "version": {"2": 1, "unstamped": 4},
         "model": {},
         "turnClass": {},
     }

@@ -101,6 +101,19 @@ def test_stragglers_on_the_old_release_do_not_hide_a_bad_new_one():
     assert codes(decision) == codes(finding) == ["beforeAfter"]
 
 
+@pytest.mark.parametrize(
+    ("dimension", "fact"), [("model", "model"), ("agent", "agent"), ("variant", "model")]
+)
+def test_one_late_thumb_on_a_replaced_arm_does_not_hide_a_bad_new_one(dimension, fact):
+    old = given("a", 30, days=range(4, 8), down=0.1, **{fact: "a"})
+    new = given("b", 180, down=0.6, cost_usd=0.01, **{fact: "b"})
+    late = given("a", 1, down=0, **{fact: "a"})
+    decision, finding = verdicts_on(old + late + new, dimension)
+    assert (decision.decision, finding.verdict) == ("rollBack", "worse")
+    assert (finding.of_arm.n, finding.of_reference.n) == (180, 121)
+    assert codes(decision) == codes(finding) == ["beforeAfter"]
+
+
 def test_spellings_of_an_own_code_are_one_arm_shown_in_the_commonest():
     answers = [
         *given("a", 1000, down=0.2),

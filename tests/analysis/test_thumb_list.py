@@ -72,9 +72,9 @@ def test_every_count_in_the_report_is_the_length_of_its_list(host, table):
 
     assert (size(), size(value="-1"), size(joined="false")) == (8, report["totals"]["down"], 1)
     assert {one: size(value="-1", reason=one) for one in report["reasons"]} == report["reasons"]
-    for dimension, arms in report["arms"].items():
-        assert size(dimension=dimension) == report["untracked"][dimension]
-        for arm in arms:
+    for dimension, untracked in report["untracked"].items():
+        assert size(dimension=dimension) == untracked
+        for arm in report["arms"][dimension]:
             sizes = [size(dimension=dimension, key=arm["key"], value=way) for way in ("up", "down")]
             assert sizes == [arm["up"], arm["down"]]
     assert (size(model="ACME.m-v1:0"), size(variant="x"), size(turnClass="full")) == (5, 3, 3)

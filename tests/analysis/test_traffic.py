@@ -53,9 +53,9 @@ def test_an_arm_with_no_thumbs_is_listed_and_is_never_the_reference(table, snaps
 
     report = snapshot.report()
 
-    assert [(a["key"], a["n"], a["downRate"], a["verdict"]) for a in report["arms"]["model"]] == [
-        ("big", 1, None, "unclear"),
-        ("small", 0, None, "unclear"),
+    assert [(a["key"], a["n"], a["downRate"]) for a in report["arms"]["model"]] == [
+        ("big", 1, None),
+        ("small", 0, None),
     ]
     assert (list(arms(report, "agent")), report["traffic"]["untracked"]["agent"]) == (
         ["only-unrated"],

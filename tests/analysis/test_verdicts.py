@@ -5,6 +5,7 @@ import os
 import pytest
 
 from response_feedback.analysis.engine import TookTooLong
+from response_feedback.analysis.load.totals import totals_of
 from response_feedback.recorder import ModelCall, Recorder
 from tests.support.client import Client, a_rollout
 from tests.support.reports import arms, thumb_figures
@@ -136,25 +137,27 @@ def test_recorded_failures_and_fallbacks_reach_the_command(table, snapshot, comm
 
     printed = " ".join(done.out.split())
     assert (done.code, printed.startswith('Roll back "b". It breached a guardrail')) == (3, True)
-    assert "failed 83.3% (n=30) 0.0% (n=30) +83.3" in printed
+    assert "Failed 83.3% (n=30) 0.0% (n=30) +83.3" in printed
     assert "median, 95th percentile 1,200 ms, 1,200 ms (n=30)" in printed
     assert "Some answers used several models: 0 of 30 against 15 of 30." in printed
 
 
-def test_with_no_time_for_the_hours_the_rest_of_the_snapshot_is_used(
+def test_with_no_time_to_sum_the_answers_the_thumbs_still_count_and_nothing_is_kept(
     rollout, snapshot, monkeypatch
 ):
-    def too_slow(*_):
-        raise TookTooLong
+    def too_slow(relation, *rest):
+        if relation.has_answers:
+            raise TookTooLong
+        return totals_of(relation, *rest)
 
     snapshot.make()
-    monkeypatch.setattr("response_feedback.analysis.load.traffic._load_hours", too_slow)
-    report, decided = snapshot.report(), decision(slowAfterMs="1")
-    assert (report["snapshot"]["status"], report["traffic"]["answers"]) == ("ok", 32)
-    assert report["notes"] == [one["sentence"] for one in decided["warnings"]]
-    assert report["notes"][0].startswith("Time ran out, so guardrails are not tracked")
-    assert {one["status"] for one in decided["guardrails"]} == {"notTracked"}
-    assert decided["saving"]["basis"] == "ratedAnswers"
+    thumbs = snapshot.report()["totals"]
+    monkeypatch.setattr("response_feedback.analysis.load.window.totals_of", too_slow)
+    report, decided = snapshot.report(), decision()
+    assert (report["totals"], report["traffic"]) == (thumbs, None)
+    assert "took too long" in report["completeness"]["answers"]["unread"]
+    assert {one["status"] for one in decided["guardrails"]} == {"notRead"}
+    assert (decided["decision"], decided["saving"]["basis"]) == ("wait", "ratedAnswers")
 
 
 def test_a_fallback_between_a_hosts_cost_rows_is_a_warning(table, snapshot):

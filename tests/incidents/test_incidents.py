@@ -18,7 +18,7 @@ def day_by_day(answers, *days, known=()):
 def test_it_recovers_on_one_day_of_fresh_thumbs_and_the_bad_ones_do_not_open_it_again():
     answers = changed(0.2, 0.5, n=150) + thumbs(days=range(-5, 1), n=150)
     checked = day_by_day(answers, 0, 1)
-    assert (states(checked), checked.drops) == (["recovered"], [])
+    assert states(checked) == ["recovered"]
     assert checked.incidents[0].end_sentence == (
         "Recovered by 2026-07-01 12:00 UTC: it is back at 20.0% down (n=150), "
         "against a baseline of 20.0% for those weekdays (n=4,200 in all)."
@@ -46,17 +46,18 @@ def test_a_few_good_thumbs_are_no_recovery():
     assert states(day_by_day(answers, 0, 1, 3)) == ["open"]
 
 
-def test_when_thumbs_stop_it_has_no_data_and_the_silence_raises_no_alarm():
+def test_when_thumbs_stop_for_three_days_it_has_no_data_and_the_silence_raises_no_alarm():
     answers = changed(0.2, 0.6)
-    stopped = day_by_day(answers, 0, 0.5)
+    assert states(day_by_day(answers, 0, 0.5)) == ["open", "open"]
+    stopped = day_by_day(answers, 0, 0.5, 3)
     assert [(one.kind, one.state, one.raises_alarm) for one in stopped.incidents] == [
         ("drop", "noData", False),
         ("silence", "open", False),
     ]
     assert "This is not a recovery." in stopped.incidents[0].end_sentence
-    assert day_by_day(answers, 1, 30, known=stopped.tracked).tracked == stopped.tracked
+    assert day_by_day(answers, 4, 30, known=stopped.tracked).tracked == stopped.tracked
 
-    still_bad = day_by_day(answers + thumbs(0.6, (-1, -2)), 3, known=stopped.tracked)
+    still_bad = day_by_day(answers + thumbs(0.6, (-4, -5)), 6, known=stopped.tracked)
     assert states(still_bad) == ["noData", "recovered", "open"]
 
 
@@ -79,7 +80,7 @@ def a_bad_release(*days):
 def test_a_withdrawn_arm_has_recovered_and_is_news_again_if_it_comes_back():
     answers = thumbs(days=range(-4, 32), app_version="1") + a_bad_release(1, 2, -2, -3)
     withdrawn = day_by_day(answers, 0, 1, 2)
-    assert (states(withdrawn), withdrawn.drops) == (["recovered"], [])
+    assert states(withdrawn) == ["recovered"]
     assert 'release "2" was withdrawn, and the fleet is normal again' in (
         withdrawn.incidents[0].end_sentence
     )
@@ -126,7 +127,7 @@ def test_a_closed_incident_is_the_new_normal_and_a_further_drop_is_news():
     answers = changed(0.2, 0.5, until=-9, n=100) + thumbs(0.85, (-10, -11, -12), n=100)
     closed = [watch_on(answers).tracked[0].ended("closed", NOW)]
     quiet = day_by_day(answers, 0.1, 2, 5, 10, known=closed)
-    assert (states(quiet), quiet.drops) == (["closed"], [])
+    assert states(quiet) == ["closed"]
     assert states(day_by_day(answers, 13, known=closed)) == ["closed", "open"]
 
 

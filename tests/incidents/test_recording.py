@@ -54,7 +54,7 @@ def test_the_command_and_the_route_change_nothing_until_it_is_given_record(
     drop, table, command, topic, api
 ):
     looked = command("watch", "--json")
-    assert (looked.code, looked.json()["drops"][0]["arm"]) == (3, "1.1")
+    assert looked.code == 3
     for reply in (looked.json(), api.watch().json):
         assert [(one["id"], one["cause"]) for one in reply["incidents"]] == [(None, BAD_RELEASE)]
     assert (table.state.scan()["Items"], topic.messages) == ([], [])

@@ -30,29 +30,24 @@ def test_a_new_release_is_set_against_the_fleets_earlier_weeks():
 
     checked = watch_on(answers)
 
-    drop, (incident,) = checked.drops[0], checked.incidents
-    assert drop.sentence.startswith(
-        'Answers got worse for the new release "1.1", since about 2026-06-28 14:00 UTC. The last '
-        "72 hours against the rest of the fleet's earlier weeks: 62.3% down (n=120) against 20.0%"
-    )
+    (incident,) = checked.incidents
     assert incident.sentence == (
         'Answers got worse for the new release "1.1", since about 2026-06-28 14:00 UTC: 61.9% down '
         "(n=120) against 20.0% (n=1,400) in the rest of the fleet's earlier weeks. With the rest "
         'held equal, it is the likeliest cause. The leading reason is "outdated", from 60 of the '
         "61 people who gave a down."
     )
-    for one in (drop, incident):
-        assert ("1.1", "worse") in [(f.arm, f.verdict) for f in report_for(one, answers).findings]
+    assert ("1.1", "worse") in [(f.arm, f.verdict) for f in report_for(incident, answers).findings]
 
 
 def test_a_drop_is_told_in_the_callers_zone_and_its_query_keeps_that_zone():
     answers = thumbs(app_version="1.0") + thumbs(0.6, days=(1, 2), app_version="1.1")
     checked = watch_on(answers, timeZone="asia/kolkata", ignored="as ever")
-    for one in (checked.drops[0], checked.incidents[0]):
-        assert "since about 2026-06-28 19:00 Asia/Kolkata" in one.sentence
-        shown = report_for(one, answers)
-        assert shown.window.timezone == "Asia/Kolkata"
-        assert shown.split_at == "2026-06-28T19:00:00+05:30"
+    (incident,) = checked.incidents
+    assert "since about 2026-06-28 19:00 Asia/Kolkata" in incident.sentence
+    shown = report_for(incident, answers)
+    assert shown.window.timezone == "Asia/Kolkata"
+    assert shown.split_at == "2026-06-28T19:00:00+05:30"
 
 
 def test_a_bad_arms_own_first_days_do_not_become_its_normal():
@@ -61,22 +56,22 @@ def test_a_bad_arms_own_first_days_do_not_become_its_normal():
 
 
 def test_an_arm_that_was_always_harder_is_no_drop_and_one_that_got_worse_is():
-    assert not watch_on(steady(0.1, agent="easy") + steady(0.6, agent="hard")).drops
+    assert not watch_on(steady(0.1, agent="easy") + steady(0.6, agent="hard")).incidents
     answers = changed(0.1, 0.4, agent="easy") + changed(0.6, 0.3, agent="hard")
-    (drop,) = watch_on(answers).drops
-    assert (drop.arm, drop.is_new, drop.leading_reason) == ("easy", False, None)
+    (drop,) = watch_on(answers).incidents
+    assert (drop.series.arm, drop.is_new, drop.leading_reason) == ("easy", False, None)
     (period, *_) = report_for(drop, answers).findings
     assert (period.arm, period.verdict) == ("after", "worse")
 
 
 def test_another_id_of_the_same_model_is_not_a_new_arm():
     usual = steady(0.05, model="easy") + thumbs(0.6, model="us.hard")
-    assert not watch_on(usual + thumbs(0.6, LATELY, model="global.hard")).drops
+    assert not watch_on(usual + thumbs(0.6, LATELY, model="global.hard")).incidents
 
 
 def test_with_no_earlier_thumbs_nothing_is_checked_and_a_few_days_are_enough():
     checked = watch_on(thumbs(0.9, LATELY))
-    assert (checked.dropped, checked.series, checked.incidents) == (False, 0, [])
+    assert (checked.series, checked.incidents) == (0, [])
     assert causes(watch_on(thumbs(days=(4, 5), n=100) + thumbs(0.6, LATELY))) == [None]
 
 
@@ -87,9 +82,9 @@ def test_a_harsh_weekend_is_no_drop_and_a_weekday_like_it_is(days_later):
             weekday = (NOW - timedelta(days=day - 0.1)).weekday()
             yield from thumbs(0.4 if weekday > 4 or is_bad(day) else 0.2, [day], n=150)
 
-    assert not watch_on(list(week(lambda day: False)), days_on(days_later)).drops
+    assert not watch_on(list(week(lambda day: False)), days_on(days_later)).incidents
     if days_later == -3:
-        assert watch_on(list(week(lambda day: day in (4, 5, 6))), days_on(-3)).drops
+        assert watch_on(list(week(lambda day: day in (4, 5, 6))), days_on(-3)).incidents
 
 
 def test_a_rise_that_the_fleets_days_often_make_is_no_drop():
@@ -98,7 +93,7 @@ def test_a_rise_that_the_fleets_days_often_make_is_no_drop():
         earlier = [thumbs(rng.gauss(0.3, spread), [day], n=300) for day in range(4, 40)]
         return [one for day in earlier for one in day] + thumbs(0.4, LATELY, n=300)
 
-    assert [watch_on(fleet(spread)).dropped for spread in (0, 0.08)] == [True, False]
+    assert [len(watch_on(fleet(spread)).incidents) for spread in (0, 0.08)] == [1, 0]
 
 
 def test_a_slow_decline_is_found_once_there_are_ten_weeks():
@@ -115,16 +110,16 @@ def test_one_users_flood_changes_nothing():
     nearly = changed(0.2, 0.32)
     for answers in (steady(), nearly):
         flooded = watch_on(answers + rated(200, 1, user="annoyed", days_ago=0.1))
-        assert (flooded.drops, flooded.incidents) == ([], [])
+        assert not flooded.incidents
 
 
-def test_one_users_downs_barely_move_the_capped_trend_and_the_raw_one_is_as_released():
+def test_one_users_downs_barely_move_the_trend():
     answers = rated(90, 0.2) + rated(60, 1, user="annoyed")
     report = report_on(answers, days="3")
     (day,) = (one for one in report.daily if one.n)
-    assert (day.n, day.down_rate, day.capped_down_rate) == (150, 0.52, round(23 / 95, 4))
-    assert day.capped_low < 0.2 < day.capped_high < 0.4
-    assert report.overall.capped_down_rate == day.capped_down_rate
+    assert (day.n, day.down, day.down_rate) == (150, 78, round(23 / 95, 4))
+    assert day.low < 0.2 < day.high < 0.4
+    assert report.overall.down_rate == day.down_rate
 
 
 def test_a_report_lists_the_releases_that_began_in_its_window():
@@ -149,7 +144,7 @@ def test_failures_need_no_thumb_and_end_when_answers_are_sound_again():
 
     opened = watch_on_every_answer(fleet(1, 2))
     (incident,) = opened.incidents
-    assert (causes(opened), opened.drops) == ([("model", "b", "failed")], [])
+    assert causes(opened) == [("model", "b", "failed")]
     assert incident.sentence.startswith('More answers failed for model "b", since about')
     assert "40.0% of answers (n=200) against 1.0%" in incident.sentence
     ended = watch_on_every_answer(fleet(1, 2), days_on(2), opened.tracked)

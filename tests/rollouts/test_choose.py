@@ -39,7 +39,7 @@ def recorded(recorder, table, *names):
     with recorder.answer(user_id="user-1", session_id="s1", message_id=3) as answer:
         values = [answer.choose(name, control=LARGE, candidate=SMALL) for name in names]
     (row,) = (one for one in table.rows() if one["SK"].startswith("C#"))
-    return values, row["modelInfo"]["recorded"].get("rollouts"), row.get("GSI1PK")
+    return values, row["modelInfo"]["recorded"].get("rollouts")
 
 
 def candidates(run):
@@ -76,17 +76,16 @@ def test_outside_a_trial_an_answer_is_in_neither_arm(
 ):
     rollout("start", "--stages", "90%")
     rollout(action)
-    assert recorded(recorder, table, NAME, "unknown") == ([value, LARGE], marks, None)
+    assert recorded(recorder, table, NAME, "unknown") == ([value, LARGE], marks)
 
 
 def test_an_answer_carries_the_arm_that_it_got_and_so_does_its_thumb(
     rollout, recorder, table, token_api
 ):
     rollout("start", "--stages", "50%")
-    (value, again), marks, partition = recorded(recorder, table, NAME, " Cheaper-Model ")
+    (value, again), marks = recorded(recorder, table, NAME, " Cheaper-Model ")
     assert value is again
     assert marks == {NAME: f"1.1.{'candidate' if value is SMALL else 'control'}"}
-    assert partition.startswith("ROLLOUT#cheaper-model#1#")
     token_api.put()
     assert token_api.answers().json["thumbs"][0]["rollouts"] == marks
 

@@ -1,10 +1,11 @@
 """Steps and people at random, overtaking each other at any call, while calls and sends fail."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from functools import cache
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, seed, settings
@@ -28,6 +29,7 @@ FAULTS = {
     "crash": (faults.crash, 1),
 }
 TERMS = {"stages": "40%,50%", "hold": "0", "maxDays": "300"}
+READS_NOTHING = SimpleNamespace(read=lambda *_: nullcontext())
 actors = st.sampled_from(["good", "good", "bad", "pause", "resume", "keep", "roll-back"])
 call_numbers = st.integers(0, 5)
 
@@ -54,7 +56,7 @@ def machine_for(table, store, wire, seen):
             self.sent.append(message.subject)
 
         def act(self, actor):
-            parts = Parts(store, None, DEPLOYMENT, self.send, lambda: self.now)
+            parts = Parts(store, READS_NOTHING, DEPLOYMENT, self.send, lambda: self.now)
             with suppress(FeedbackError, faults.Crash):
                 if actor in ("good", "bad"):
                     check, stepper = finding(0.5 * (actor == "bad")), Stepper(parts)

@@ -8,7 +8,6 @@ import pytest
 
 from response_feedback.errors import Unavailable
 from response_feedback.recorder import Recorder
-from response_feedback.table import marked
 from response_feedback_cli.demo.host_rows import thumb_row, write_rows
 from tests.support import wire as faults
 from tests.support.responses import anthropic
@@ -30,6 +29,14 @@ def status(rollout, name=NAME):
 def answers_seen(rollout, name=NAME):
     stage = status(rollout, name)["stageTraffic"]
     return stage["candidate"]["answers"] + stage["control"]["answers"]
+
+
+def rows_from_the_index(wire):
+    read = []
+    wire.on_landed = lambda call, page: read.extend(
+        page.get("Items", []) if "IndexName" in call.parameters else []
+    )
+    return read
 
 
 def test_a_failing_candidate_is_rolled_back_with_one_message_and_no_sweep(rollout, table, topic):
@@ -85,23 +92,53 @@ def test_answers_in_the_snapshot_and_in_the_index_count_once(
     traffic(7)
     command("snapshot", "--to", tmp_path)
     traffic(5)
-    wire.reset()
-    read = []
-    wire.on_landed = lambda call, page: read.extend(
-        page.get("Items", []) if "IndexName" in call.parameters else []
-    )
+    read = rows_from_the_index(wire)
     assert rollout("check", "--snapshot", tmp_path).code == 0
     assert (answers_seen(rollout), len(read)) == (22, 12)
 
 
-def test_a_step_reads_only_the_newest_answers_and_says_so(rollout, traffic, monkeypatch):
-    monkeypatch.setattr(marked, "MOST_ANSWERS", 40)
-    rollout("start", "--stages", "50%")
-    traffic(60, failing=True)
-    traffic(40)
-    rollout("check")
-    assert (status(rollout)["state"], answers_seen(rollout)) == ("running", 40)
-    assert "Only the newest" in rollout("status").out
+def test_a_scheduled_step_reads_from_the_table_only_what_is_new(
+    rollout, traffic, snapshot, clock, wire
+):
+    rollout("start")
+    snapshot.run_function()
+    for _ in range(3):
+        clock.shift(timedelta(hours=1))
+        traffic(10)
+    clock.shift(timedelta(minutes=15))
+    snapshot.run_function()
+    traffic(4)
+    read = rows_from_the_index(wire)
+    step()
+    assert (len(read), answers_seen(rollout)) == (4, 34)
+
+
+def test_a_quiet_rollout_that_fails_is_rolled_back_beside_two_busy_ones(rollout, traffic):
+    for name in ("quiet", "one", "two"):
+        rollout("start", "--stages", "50%", name=name)
+    traffic(65, failing=True, names=["quiet", "one"])
+    traffic(150, names=["one", "two"])
+    step()
+    assert (status(rollout, "quiet")["state"], answers_seen(rollout, "quiet")) == ("rolledBack", 65)
+
+
+def test_an_app_that_is_not_yet_upgraded_loses_no_answer_and_is_seen_at_once(
+    rollout, table, traffic, snapshot, clock
+):
+    def as_0_3_0_keys_them(rows):
+        for row in rows:
+            table.add(row | {"GSI1PK": f"ROLLOUT#{NAME}#1#5", "GSI1SK": row["timestamp"]})
+
+    rollout("start")
+    seen = []
+    for hours in (0, 3, 25):
+        clock.shift(timedelta(hours=hours))
+        snapshot.run_function()
+        as_0_3_0_keys_them(traffic(5))
+        traffic(2)
+        step()
+        seen.append(answers_seen(rollout))
+    assert seen == [7, 14, 21]
 
 
 def test_an_answer_in_two_rollouts_counts_in_both(rollout, traffic):
@@ -154,18 +191,21 @@ def test_a_command_with_no_topic_leaves_its_messages_to_the_step(rollout, topic)
     assert "Nobody would be told" not in rollout("start", name="another").out
 
 
-def test_a_read_that_fails_changes_nothing_and_spares_the_other_rollouts(rollout, traffic, wire):
-    for name in ("one", "two"):
-        rollout("start", "--stages", "50%", name=name)
-        traffic(70, failing=True, names=[name])
+def test_a_read_that_fails_advances_nothing_and_fails_the_step(rollout, traffic, wire, clock):
+    rollout("start", "--stages", "50%,75%", "--hold", "1h")
+    traffic(260)
+    clock.shift(timedelta(hours=2))
 
     def one_shard_fails(call):
-        return faults.denied(call) if "ROLLOUT#one#1#5" in str(call.parameters) else None
+        return faults.denied(call) if "ANSWERS#5" in str(call.parameters) else None
 
     wire.inject(one_shard_fails, "Query", times=faults.ALWAYS)
-    with pytest.raises(Unavailable, match="one: The table refused Query"):
+    with pytest.raises(Unavailable, match="could not be read. The table refused Query"):
         step()
-    assert [status(rollout, name)["state"] for name in ("one", "two")] == ["running", "rolledBack"]
+    assert (status(rollout)["share"], status(rollout)["outlook"]["code"]) == (0.5, "notRead")
+    wire.reset()
+    step()
+    assert status(rollout)["share"] == 0.75
 
 
 def test_followed_arms_get_the_decision_that_decide_gives_and_raise_the_alarm_for_an_hour(
@@ -234,12 +274,6 @@ def test_a_roll_back_by_hand_needs_only_the_state_table(rollout, table):
     assert "Give --state-table" in rollout("roll-back").err
     assert "The state table refused" in rollout("roll-back", "--state-table", "misspelt").err
     assert rollout("roll-back", "--state-table", state).code == 0
-
-
-def test_a_dimension_that_is_named_like_a_new_flag_breaks_no_command(rollout):
-    os.environ["FEEDBACK_DIMENSIONS"] = "stateTable topicArn name advise"
-    assert rollout("start", "--name", "x", "--advise", "y").code == 0
-    assert status(rollout)["terms"]["filters"] == {"name": "x", "advise": "y"}
 
 
 def test_doctor_sees_a_rollout_that_no_step_looks_at(rollout, command, clock):

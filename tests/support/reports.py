@@ -27,5 +27,6 @@ def thumb_figures(report):
         "traffic": None,
         "knownArms": None,
         "snapshot": None,
+        "completeness": None,
         "window": None,
     }

@@ -37,3 +37,6 @@ class Snapshot:
         reply = Client().fleet(**query)
         assert reply.status_code == 200, reply.text
         return reply.json
+
+    def decision(self, **query):
+        return Client().decision(**query).json

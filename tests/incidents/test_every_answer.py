@@ -1,0 +1,84 @@
+"""The hourly check sees every answer, and takes neither silence nor a slow table for an ending."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.support.answers import NOW, failing, given, rated, watch_on, watch_on_every_answer
+from tests.support.recorded import record_answers
+from tests.support.stamper import run_scheduled
+from tests.support.watched import EARLIER, changed, states
+
+HOUR = timedelta(hours=1)
+
+
+@pytest.mark.parametrize("has_snapshot", [True, False])
+def test_when_40_percent_begin_to_fail_the_next_check_opens_an_incident(
+    has_snapshot, request, table, topic, clock
+):
+    sweep = request.getfixturevalue("snapshot").run_function if has_snapshot else lambda: None
+    record_answers(table, 100, failing=0.01)
+    clock.shift(7 * HOUR)
+    sweep()
+    assert run_scheduled("watch_quality")["messages"] == 0
+
+    record_answers(table, 30, failing=0.4)
+    clock.shift(HOUR / 2)
+    sweep()
+    record_answers(table, 30, failing=0.4)
+    clock.shift(HOUR / 3)
+
+    assert run_scheduled("watch_quality")["messages"] == 1
+    assert topic.messages[0].startswith("More answers failed")
+    assert "40.0% of answers (n=60) against 1.0% (n=100)" in topic.messages[0]
+
+
+def weeks_then_an_hour(failed):
+    usual = given("a", 100, days=[1, 2, 3, *EARLIER], outcome=failing(0.01))
+    return usual + given("a", 100, days=[0.02], outcome=failing(failed))
+
+
+def test_an_hour_of_failures_is_enough_and_a_blip_is_not():
+    (incident,) = watch_on_every_answer(weeks_then_an_hour(0.4)).incidents
+    assert (incident.counts, incident.raises_alarm) == ("failed", True)
+    assert not watch_on_every_answer(weeks_then_an_hour(0.06)).incidents
+
+
+def test_one_user_whose_every_answer_fails_is_no_outage():
+    answers = weeks_then_an_hour(0.01) + given("a", 80, days=[0.02], user=-1, outcome="error")
+    assert not watch_on_every_answer(answers).incidents
+
+
+def test_a_check_says_which_guardrails_it_could_check():
+    def status(checked):
+        return {one.measure: one.status for one in checked.guardrails}
+
+    assert status(watch_on_every_answer(weeks_then_an_hour(0.01))).items() >= {
+        ("failed", "checked"),
+        ("toolErrors", "notTracked"),
+    }
+    assert set(status(watch_on(changed(0.2, 0.2))).values()) == {"notRead"}
+
+
+def test_three_silent_hours_leave_a_drop_open():
+    hours = [hour / 24 for hour in range(31 * 24)]
+    busy = [one for at in hours for one in rated(15, 0.6 if at < 2 else 0.2, days_ago=at)]
+    opened = watch_on(busy)
+    later = watch_on(busy, NOW + 3 * HOUR, opened.tracked)
+    assert [(one.kind, one.state) for one in later.incidents] == [
+        ("drop", "open"),
+        ("silence", "open"),
+    ]
+
+
+@pytest.mark.parametrize("good_thumbs", [0, 150])
+def test_a_read_that_is_cut_short_leaves_a_drop_open(good_thumbs):
+    opened, now = watch_on(changed(0.2, 0.6)), NOW + 25 * HOUR
+    read = rated(good_thumbs, 0.2, days_ago=-1)
+    later = watch_on(read, now, opened.tracked, complete_after=now - 2 * HOUR)
+    assert (states(opened), states(later), later.truncated) == (["open"], ["open"], True)
+
+
+def test_an_incident_about_failures_stays_open_while_answers_cannot_be_read():
+    opened = watch_on_every_answer(weeks_then_an_hour(0.4))
+    assert states(watch_on(changed(0.2, 0.2), NOW + 100 * HOUR, opened.tracked))[0] == "open"
