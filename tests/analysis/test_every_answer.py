@@ -55,10 +55,10 @@ def test_a_report_on_answers_that_nobody_rated_has_spend_and_guardrails_by_model
 
 def test_the_hosts_rows_are_kept_only_after_a_sweep_or_on_thumbs_alone(api, table, snapshot):
     for model in "ab":
-        table.add_rated(model, up=20, modelInfo={"modelId": model}, outcome="completed")
+        table.add_rated(model, up=38, down=2, modelInfo={"modelId": model}, outcome="completed")
 
     def decided(**query):
-        decision = snapshot.decision(margin="45", **query)
+        decision = snapshot.decision(margin="50", **query)
         return decision["decision"], failed(decision)["status"]
 
     assert [decided(), decided(thumbsOnly="true")] == [("wait", "notRead"), ("keep", "notRead")]
@@ -111,7 +111,9 @@ def test_what_a_slow_table_left_unread_is_never_called_nothing(table, seconds):
     for sentence in said:
         assert "could not be read" in sentence
     for sentence in [*said, *(one.sentence for one in decision.warnings)]:
-        assert not re.search(r"\b0 thumbs|no thumbs|Nobody rated|matches nothing", sentence)
+        assert not re.search(
+            r"\b0 thumbs|no thumbs(?! that could be read)|Nobody rated|matches nothing", sentence
+        )
     for reply in (decision, *reports):
         assert "could not be read" in reply.completeness.thumbs.unread
 

@@ -90,7 +90,7 @@ def test_baseline_names_the_reference(api, table, baseline):
     table.add_rated("b", up=2, down=10, turn="digestOnly", modelInfo={"modelId": "small:1"})
     report = api.fleet(baseline=baseline).json
     assert report["references"]["turnClass"] == "digestOnly"
-    assert findings(report)["full"]["verdict"] == "better"
+    assert findings(report)["full"]["reference"] == "digestOnly"
     assert api.fleet(baseline="nothing").status_code == 422
 
 

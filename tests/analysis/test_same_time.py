@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given as for_any
 from hypothesis import strategies as st
 from numpy.random import default_rng
+from pydantic.alias_generators import to_snake
 
 from benchmarks.verdicts import untidy
 from response_feedback.analysis.statistics.periods import Slot, period_starts
@@ -101,14 +102,16 @@ def test_stragglers_on_the_old_release_do_not_hide_a_bad_new_one():
     assert codes(decision) == codes(finding) == ["beforeAfter"]
 
 
-@pytest.mark.parametrize(
-    ("dimension", "fact"), [("model", "model"), ("agent", "agent"), ("variant", "model")]
-)
-def test_one_late_thumb_on_a_replaced_arm_does_not_hide_a_bad_new_one(dimension, fact):
-    old = given("a", 30, days=range(4, 8), down=0.1, **{fact: "a"})
-    new = given("b", 180, down=0.6, cost_usd=0.01, **{fact: "b"})
-    late = given("a", 1, down=0, **{fact: "a"})
-    decision, finding = verdicts_on(old + late + new, dimension)
+@pytest.mark.parametrize("dimension", ["model", "agent", "variant", "appVersion"])
+def test_one_late_thumb_on_a_replaced_arm_does_not_hide_a_bad_new_one(dimension):
+    def of(arm, n, down_rate, days_ago):
+        if dimension == "variant":
+            return rated(n, down_rate, days_ago=days_ago, variant=arm)
+        return rated(n, down_rate, days_ago=days_ago, **{to_snake(dimension): arm})
+
+    answers = of("a", 120, 0.1, 5) + of("a", 1, 0, 1) + of("b", 180, 0.6, 1)
+    decision = decision_on(answers, dimension=dimension)
+    (finding,) = report_on(answers, baseline="a").findings
     assert (decision.decision, finding.verdict) == ("rollBack", "worse")
     assert (finding.of_arm.n, finding.of_reference.n) == (180, 121)
     assert codes(decision) == codes(finding) == ["beforeAfter"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+import time_machine
 
 from response_feedback.errors import Unavailable
 from response_feedback.recorder import Recorder
@@ -59,7 +60,7 @@ def test_a_failing_candidate_is_rolled_back_with_one_message_and_no_sweep(rollou
     assert "u1" not in str(table.state.scan()["Items"])
 
 
-def test_a_kept_one_shows_what_it_has_saved_once_there_is_a_snapshot(
+def test_a_kept_one_shows_what_it_has_saved_with_or_without_a_snapshot(
     rollout, command, table, traffic, topic, clock, tmp_path
 ):
     rollout("start", "--stages", "50%", "--margin", "45")
@@ -72,11 +73,11 @@ def test_a_kept_one_shows_what_it_has_saved_once_there_is_a_snapshot(
     run_stamper()
     clock.shift(timedelta(days=7))
     step()
-    assert (rollout("status").code, status(rollout)["saved"]) == (0, None)
+    in_trial = status(rollout)["stageTraffic"]["candidate"]["answers"]
+    assert (rollout("status").code, status(rollout)["saved"]["answers"]) == (0, in_trial)
     assert "saves $0.0200 an answer" in topic.messages[0]
-    assert rollout("list", "--json").json()["savedUsd"] is None
 
-    given = status(rollout)["stageTraffic"]["candidate"]["answers"] + len(traffic(30))
+    given = in_trial + len(traffic(30))
     assert command("snapshot", "--to", tmp_path).code == 0
     listed = rollout("list", "--json", "--snapshot", tmp_path).json()
     assert listed["rollouts"][0]["saved"]["answers"] == given
@@ -200,7 +201,7 @@ def test_a_read_that_fails_advances_nothing_and_fails_the_step(rollout, traffic,
         return faults.denied(call) if "ANSWERS#5" in str(call.parameters) else None
 
     wire.inject(one_shard_fails, "Query", times=faults.ALWAYS)
-    with pytest.raises(Unavailable, match="could not be read. The table refused Query"):
+    with pytest.raises(Unavailable, match=r"could not be read\. The table refused Query"):
         step()
     assert (status(rollout)["share"], status(rollout)["outlook"]["code"]) == (0.5, "notRead")
     wire.reset()
@@ -215,11 +216,12 @@ def test_followed_arms_get_the_decision_that_decide_gives_and_raise_the_alarm_fo
     for user in range(60):
         model, outcome = ("small", "error") if user % 2 else ("large", "completed")
         table.add_cost(user=f"u{user}", modelInfo={"modelId": model}, outcome=outcome, cost=0.1)
-    assert "only from a snapshot" in rollout("start", *FOLLOWED, *since).out
+    assert "Only a snapshot can find" in rollout("start", *FOLLOWED, *since).out
     command("snapshot", "--to", tmp_path)
     os.environ["SNAPSHOT_URL"] = str(tmp_path)
-    rollout("check")
-    assert status(rollout)["decision"] == command("decide", "--json", *FOLLOWED, *since).json()
+    with time_machine.travel(ago(seconds=0), tick=False):
+        rollout("check")
+        assert status(rollout)["decision"] == command("decide", "--json", *FOLLOWED, *since).json()
     assert 'cannot act. Give everyone "large" yourself.' in topic.messages[0]
     assert rollout("check", "--json").json()["failedRollouts"] == [NAME]
     clock.shift(timedelta(minutes=61))

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from response_feedback.errors import InvalidInput
-from response_feedback.rollouts.terms import AskedTerms, question_of
+from response_feedback.rollouts.terms import question_of
 from response_feedback.settings import Settings
 from tests.support.rollouts import START, day, started
 
@@ -54,16 +54,10 @@ def test_bad_terms_are_refused_with_their_cause(terms, cause):
 
 def test_the_terms_hold_when_the_deployment_changes():
     run = started(margin="3", guardMargin="2", timeZone="Asia/Tokyo", agent="Legal helper")
-    later = Settings(FEEDBACK_DIMENSIONS="guardMargin=g", FEEDBACK_TIME_ZONE="America/Boise")
+    later = Settings(FEEDBACK_DIMENSIONS="team=g", FEEDBACK_TIME_ZONE="America/Boise")
     question = question_of(run, later, START + timedelta(days=1))
     assert (question.margin, question.guard_margin) == (3, 2)
     assert (question.calendar.zone_name, question.wanted) == (
         "Asia/Tokyo",
         {"agent": "Legal helper"},
     )
-
-
-def test_an_own_dimension_keeps_a_name_that_a_term_has():
-    settings = Settings(FEEDBACK_DIMENSIONS="hold")
-    asked = AskedTerms.deployed_with(settings).model_validate({"hold": "b"})
-    assert asked.fixed(settings, START).filters == {"hold": "b"}

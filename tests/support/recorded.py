@@ -16,7 +16,7 @@ def record_answers(table, n, *, model=SONNET, failing=0):
     for has_failed in map(share(failing), range(n)):
         user = f"asker-{next(_users)}"
         ids = {"user_id": user, "session_id": f"of-{user}", "message_id": 1}
-        with suppress(ConnectionError), recorder.answer(**ids, model=model) as answer:
+        with suppress(ConnectionError), recorder.answer(**ids, model_id=model) as answer:
             if has_failed:
                 raise ConnectionError
             answer.add(anthropic(model))

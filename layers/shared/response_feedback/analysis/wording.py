@@ -1,11 +1,11 @@
 """The phrases from which findings, decisions and drops make their sentences."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.measures import Measure
-from response_feedback.analysis.models import Compared, Difference, Saving, Shortage
+from response_feedback.analysis.models import Caution, Compared, Difference, Saving, Shortage
 
 Quote = Callable[[str], str]  # Marks an arm's name, which comes from the table.
 
@@ -30,15 +30,24 @@ def in_words(dimension: Dimension) -> str:
 
 
 def figures_phrase(
-    ours: Compared, theirs: Compared, gap: Difference | None, within: Sequence[Dimension] = ()
+    candidate: Compared,
+    control: Compared,
+    gap: Difference | None,
+    within: Sequence[Dimension],
+    warnings: Iterable[Caution],
 ) -> str:
     alike = f" for the same {_in_a_list(within)}" if within else ""
-    if gap is None or ours.down_rate is None or theirs.down_rate is None:
-        return f"{_thumbs(ours)} against {_thumbs(theirs)}"
+    if gap is None or candidate.down_rate is None or control.down_rate is None:
+        none = "no thumbs that could be read" if is_cut_short(warnings) else "no thumbs"
+        return " against ".join(_thumbs(side) if side.n else none for side in (candidate, control))
     return (
-        f"{percent(ours.down_rate)} down (n={ours.n:,}) against {percent(theirs.down_rate)} "
-        f"(n={theirs.n:,}){alike}, {difference_phrase(gap)}"
+        f"{percent(candidate.down_rate)} down (n={candidate.n:,}) against "
+        f"{percent(control.down_rate)} (n={control.n:,}){alike}, {difference_phrase(gap)}"
     )
+
+
+def is_cut_short(warnings: Iterable[Caution]) -> bool:
+    return any(one.code == "cutShort" for one in warnings)
 
 
 def level_phrase(measure: Measure, level: float, answers: str) -> str:
@@ -122,7 +131,7 @@ def rounded(figure: float, decimals: int) -> Decimal:
 
 def _thumbs(side: Compared) -> str:
     people = "1 person" if side.users == 1 else f"{side.users:,} people"
-    return f"{side.n:,} thumb{'s' * (side.n != 1)} from {people}" if side.n else "no thumbs"
+    return f"{side.n:,} thumb{'s' * (side.n != 1)} from {people}"
 
 
 def _in_a_list(dimensions: Sequence[Dimension]) -> str:

@@ -9,6 +9,7 @@ from response_feedback.analysis.measures import FAILED
 from response_feedback.analysis.wording import (
     dollars,
     figures_phrase,
+    is_cut_short,
     quoted,
     rolling_back_sentence,
     saving_sentence,
@@ -30,12 +31,16 @@ def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: boo
     parts = [_LEADS[decision.decision].format(candidate)]
     parts += breach_sentences(decision.guardrails, "It", control)
     figures = figures_phrase(
-        decision.of_candidate, decision.of_control, decision.difference, decision.within
+        decision.of_candidate,
+        decision.of_control,
+        decision.difference,
+        decision.within,
+        decision.warnings,
     )
     has_thumbs = decision.of_candidate.n or decision.of_control.n
     if decision.obstacle and decision.obstacle.code == "cutShort":
         parts.append(decision.obstacle.sentence)
-        parts += [f"Of those that were read: {figures}."] * bool(has_thumbs)
+        parts += [f"So far: {figures}."] * bool(has_thumbs)
     elif decision.obstacle:
         parts += [decision.obstacle.sentence, f"So far: {figures}."]
     elif by_thumbs == decision.decision:
@@ -86,7 +91,7 @@ def _of_waiting(decision: Decision) -> Iterator[str]:
 
 def dollar_sentences(decision: Decision, *, goes_back: bool) -> Iterator[str]:
     candidate, saving = quoted(decision.candidate), decision.saving
-    if not saving and any(one.code == "cutShort" for one in decision.warnings):
+    if not saving and is_cut_short(decision.warnings):
         yield "Too few costs could be read to give a saving."
     elif not saving:
         yield "Too few costs are known to give a saving."

@@ -41,7 +41,7 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     if parts := breach_sentences(finding.guardrails, subject, reference):
         lead = "By the thumbs"
     figures = figures_phrase(
-        finding.of_arm, finding.of_reference, finding.difference, finding.within
+        finding.of_arm, finding.of_reference, finding.difference, finding.within, finding.warnings
     )
     parts += [f"{lead}: {figures}.", *(warning.sentence for warning in finding.warnings)]
     is_unread = any(one.status == "notRead" for one in finding.guardrails)
