@@ -37,7 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
     collect_garbage_rarely()
     try:
-        arguments = build_parser().parse_args(argv)
+        typed = sys.argv[1:] if argv is None else argv
+        # Only the command that was asked for is imported, so that it starts sooner.
+        names = [name for name in typed[:1] if name in COMMANDS] or COMMANDS
+        arguments = build_parser(names).parse_args(typed)
         with _cleaning_up_on_sigterm():
             return arguments.run(arguments) or 0
     except KeyboardInterrupt:
@@ -63,10 +66,10 @@ def _cleaning_up_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, earlier)
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
     parser = _Parser(prog=PROGRAM, description="Content-free thumbs, joined to cost.")
     commands = parser.add_subparsers(required=True, metavar="command")
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f"response_feedback_cli.commands.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)

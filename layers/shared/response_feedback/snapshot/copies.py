@@ -18,6 +18,8 @@ from response_feedback.snapshot.manifest import Manifest
 
 COPIES_AT_ONCE = 8
 
+Fetch = Callable[[int], tuple[bytes, Checksum]]  # Gives a segment's verified file.
+
 
 class _Copy(NamedTuple):
     path: Path
@@ -31,9 +33,7 @@ class Copies:
         self._folder: Path | None = None
         self._copies: dict[int, _Copy] = {}
 
-    def link_into(
-        self, folder: Path, manifest: Manifest, fetch: Callable[[int], bytes]
-    ) -> list[Path]:
+    def link_into(self, folder: Path, manifest: Manifest, fetch: Fetch) -> list[Path]:
         """A hard link keeps its bytes, even if another request then replaces the copy."""
         if not self._lock.acquire(timeout=seconds_left(at_most=threading.TIMEOUT_MAX)):
             raise TimeoutError
@@ -62,7 +62,7 @@ class Copies:
                 del self._copies[segment]
                 copy.path.unlink(missing_ok=True)
 
-    def _fetch_missing(self, manifest: Manifest, fetch: Callable[[int], bytes]) -> None:
+    def _fetch_missing(self, manifest: Manifest, fetch: Fetch) -> None:
         folder = self._own_folder()
         missing = [segment for segment in range(manifest.segments) if segment not in self._copies]
 
@@ -70,9 +70,9 @@ class Copies:
             for segment in segments:
                 if not seconds_left():
                     raise TimeoutError
-                data, path = fetch(segment), folder / str(segment)
+                (data, checksum), path = fetch(segment), folder / str(segment)
                 path.write_bytes(data)
-                self._copies[segment] = _Copy(path, Checksum.of(data), manifest.swept_at[segment])
+                self._copies[segment] = _Copy(path, checksum, manifest.swept_at[segment])
 
         lanes = [
             in_background(copy_each, missing[first::COPIES_AT_ONCE])

@@ -24,9 +24,11 @@ def publish_segment(
     save_manifest(store, key, manifest)
 
 
-def is_published(key: Key, manifest: Manifest, segment: int, parquet: bytes) -> bool:
-    if manifest.names(segment, Checksum.of(parquet)):
-        return True
-    return segment not in manifest.checksums and unsigned.holds_its_checksum(
-        segment_file(segment), parquet, key
+def verified(key: Key, manifest: Manifest, segment: int, parquet: bytes) -> Checksum | None:
+    """Gives the file's checksum if it is the one that was published as that segment."""
+    checksum = Checksum.of(parquet)
+    is_published = manifest.names(segment, checksum) or (
+        segment not in manifest.checksums
+        and unsigned.holds_its_checksum(segment_file(segment), parquet, key)
     )
+    return checksum if is_published else None

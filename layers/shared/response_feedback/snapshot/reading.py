@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from response_feedback.deadline import seconds_left
 from response_feedback.errors import SnapshotDamaged, SnapshotPartial, SnapshotUnavailable
+from response_feedback.snapshot.checksum import Checksum
 from response_feedback.snapshot.columns import TABLE
 from response_feedback.snapshot.copies import Copies
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import Manifest, segment_file
 from response_feedback.snapshot.manifest_file import read_manifest
-from response_feedback.snapshot.publishing import is_published
+from response_feedback.snapshot.publishing import verified
 from response_feedback.snapshot.recent import RECENT_FILE, Progress, opened, progress_of
 from response_feedback.snapshot.store import Store
 from response_feedback.table.table import Table
@@ -79,12 +80,12 @@ class SnapshotFiles:
                 if not manifest.allows_size(segment, sizes.get(name)):
                     raise _not_as_written(segment)
 
-    def _fetch(self, snapshot: WholeSnapshot, segment: int) -> bytes:
+    def _fetch(self, snapshot: WholeSnapshot, segment: int) -> tuple[bytes, Checksum]:
         data = self._store.read(segment_file(segment)) or b""
-        if is_published(snapshot.key, snapshot.manifest, segment, data):
-            return data
-        if is_published(snapshot.key, self._read_again(snapshot, segment), segment, data):
-            return data
+        if checksum := verified(snapshot.key, snapshot.manifest, segment, data):
+            return data, checksum
+        if checksum := verified(snapshot.key, self._read_again(snapshot, segment), segment, data):
+            return data, checksum
         raise _not_as_written(segment)
 
     def _read_again(self, snapshot: WholeSnapshot, segment: int) -> Manifest:

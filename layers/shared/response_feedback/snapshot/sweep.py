@@ -19,7 +19,7 @@ from response_feedback.snapshot.manifest import (
     segment_file,
 )
 from response_feedback.snapshot.manifest_file import read_manifest, save_manifest
-from response_feedback.snapshot.publishing import is_published, publish_segment
+from response_feedback.snapshot.publishing import publish_segment, verified
 from response_feedback.snapshot.segment import Segment, clear_work
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
@@ -139,7 +139,7 @@ class Sweep:
         for segment in range(self._manifest.segments):
             if self._swept_at(segment) >= moment:
                 parquet = self._store.read(segment_file(segment)) or b""
-                if not is_published(self._key, self._manifest, segment, parquet):
+                if not verified(self._key, self._manifest, segment, parquet):
                     self._manifest.forget(segment)
 
     def _save(self) -> None:

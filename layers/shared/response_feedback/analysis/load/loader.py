@@ -13,6 +13,8 @@ from response_feedback.analysis.load.relation import (
     ANY_KEY,
     RATED,
     Relation,
+    add_later_clicks,
+    rated_rows,
     thumb_rows,
     with_raters,
 )
@@ -23,7 +25,7 @@ from response_feedback.analysis.models import SnapshotState
 from response_feedback.analysis.question import Asked
 from response_feedback.deadline import deadline
 from response_feedback.errors import SnapshotUnavailable
-from response_feedback.snapshot.columns import ONE_THUMB_PER, same_in
+from response_feedback.snapshot.columns import NO_ROWS
 from response_feedback.table.live_thumbs import LiveThumbs
 from response_feedback.table.table import Table
 
@@ -66,12 +68,13 @@ class Loader:
             with deadline(budget.joining):
                 state, swept = self._swept(engine, files, live, span, now, answers_from, started)
                 # The index gives whatever the snapshot did not, as far as the time allows.
-                if not (swept and swept.thumb_tables):
+                if index_gives_all := not (swept and swept.gave_thumbs):
                     live.read_back_to(span.start, span.end, started + budget.reading)
                 thumbs = live.joined(span.end, started + budget.joining)
+            if index_gives_all:
+                engine.table(RATED, rated_rows(f"({NO_ROWS})"))
             key = swept.key if swept else ANY_KEY
-            engine.table("live", thumb_rows(engine, with_raters(thumbs.answers, key)))
-            engine.table(RATED, _latest_clicks("live", *(swept.thumb_tables if swept else ())))
+            add_later_clicks(engine, thumb_rows(engine, with_raters(thumbs.answers, key)))
             relation = Relation(engine, now, key, thumbs._replace(answers=()), snapshot=state)
             if answers_from is None:
                 yield relation._replace(has_answers=False)
@@ -114,14 +117,3 @@ class Loader:
             return state, swept
         except FAILURES as error:
             return state_after(error), None
-
-
-def _latest_clicks(newest: str, *older: str) -> str:
-    """A thumb in a newer table replaces the same message's in an older one."""
-    query = f"FROM {newest}"
-    for place, table in enumerate(older):
-        query += f" UNION ALL FROM {table}" + "".join(
-            f" ANTI JOIN {newer} ON {same_in(table, newer, ONE_THUMB_PER)}"
-            for newer in (newest, *older[:place])
-        )
-    return query

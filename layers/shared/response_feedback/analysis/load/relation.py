@@ -18,7 +18,7 @@ from response_feedback.analysis.load.sources import Segments, one_user_in
 from response_feedback.analysis.measures import DOWN, SUCCEEDED
 from response_feedback.analysis.models import SnapshotState
 from response_feedback.analysis.sql import literal
-from response_feedback.snapshot.columns import NO_ROWS, ONE_THUMB_PER, TABLE, rows_in
+from response_feedback.snapshot.columns import NO_ROWS, ONE_THUMB_PER, TABLE, rows_in, same_in
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.rows import Row, thumb_row
 from response_feedback.table.live_thumbs import RatedAnswer, RatedAnswers
@@ -71,6 +71,13 @@ def rated_rows(table: str, where: str = "true") -> str:
         f"SELECT {', '.join(columns)}, cost_usd, list_priced, several_models, "
         f"{SUCCEEDED} AS succeeded FROM {table} WHERE {DOWN.rows} AND {where}"
     )
+
+
+def add_later_clicks(engine: Engine, query: str) -> None:
+    """Each of the query's thumbs replaces the one that `rated` has for the same message."""
+    engine.table("later", query)
+    engine.rows(f"DELETE FROM {RATED} USING later WHERE {same_in('rated', 'later', ONE_THUMB_PER)}")
+    engine.rows(f"INSERT INTO {RATED} FROM later")
 
 
 def with_raters(answers: Iterable[RatedAnswer], key: Key) -> Iterable[tuple[int, RatedAnswer]]:

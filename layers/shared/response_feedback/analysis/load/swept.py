@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import duckdb
 
 from response_feedback.analysis.engine import Engine, TookTooLong
-from response_feedback.analysis.load.relation import rated_rows
+from response_feedback.analysis.load.relation import RATED, add_later_clicks, rated_rows
 from response_feedback.analysis.load.sources import Segments, rows_of_files
 from response_feedback.analysis.models import SnapshotState, SnapshotStatus
 from response_feedback.analysis.sql import literal
@@ -38,7 +38,7 @@ class Swept:
         self._engine = engine
         self.key, self.as_of, self.progress = whole.key, whole.as_of, whole.progress
         self.segments = segments
-        self.thumb_tables: tuple[str, ...] = ()  # The newest comes first.
+        self.gave_thumbs = False
         rows = NO_ROWS
         if whole.recent:
             rows = rows_of_files([engine.db.file("recent.parquet", whole.recent)])
@@ -52,9 +52,9 @@ class Swept:
     def load_thumbs(self, start: datetime) -> None:
         before = f"rated_at < {literal(self.progress.thumbs_until)}"
         older = rated_rows(TABLE, f"rated_at >= {literal(start)} AND {before}")
-        self._engine.table("swept_thumbs", self.segments.result_of(older))
-        self._engine.table("recent_thumbs", rated_rows(RECENT_ROWS, before))
-        self.thumb_tables = "recent_thumbs", "swept_thumbs"
+        self._engine.table(RATED, self.segments.result_of(older))
+        add_later_clicks(self._engine, rated_rows(RECENT_ROWS, before))
+        self.gave_thumbs = True
 
     def last_day(self) -> str:
         """A query for the segments' rows that the time index can also have."""
