@@ -58,7 +58,7 @@ def get_decision(request: Request, inputs: AboutARollout) -> Decision:
 
 @api.route(GET_WATCH, AboutRecentThumbs, returns=WatchResult)
 def get_watch(request: Request, inputs: AboutRecentThumbs) -> WatchResult:
-    return watch.look(inputs.query)
+    return watch.preview(inputs.query)
 
 
 lambda_handler = api.resolve

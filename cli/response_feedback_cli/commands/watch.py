@@ -79,7 +79,7 @@ def run(arguments: Namespace) -> int:
         if arguments.record:
             result, _, problem = watch.record(question)
         else:
-            result = watch.look(question)
+            result = watch.preview(question)
     show(
         result, map(wrapped, _lines(result, settings.feedback_console_url)), as_json=arguments.json
     )

@@ -19,8 +19,8 @@ MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
 
 
 def left_out_of(comparison: TwoRates | None, thumbs: Sequence[int]) -> LeftOut:
-    ours, theirs = (side.n for side in comparison) if comparison else (0, 0)
-    return LeftOut(candidate=thumbs[0] - ours, control=thumbs[1] - theirs)
+    of_candidate, of_control = (side.n for side in comparison) if comparison else (0, 0)
+    return LeftOut(candidate=thumbs[0] - of_candidate, control=thumbs[1] - of_control)
 
 
 def is_mostly_left_out(compared: int, thumbs: int) -> bool:

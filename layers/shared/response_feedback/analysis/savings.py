@@ -60,12 +60,12 @@ Basis = Literal["allAnswers", "ratedAnswers"]
 
 class _Stratum(NamedTuple):
     kind: Hashable
-    ours: Spend
-    theirs: Spend
+    candidate: Spend
+    control: Spend
 
     @property
     def saved_usd(self) -> float:
-        return (self.theirs.mean_usd - self.ours.mean_usd) * self.ours.succeeded
+        return (self.control.mean_usd - self.candidate.mean_usd) * self.candidate.succeeded
 
 
 class ArmCosts(NamedTuple):
@@ -78,12 +78,12 @@ class ArmCosts(NamedTuple):
 
     def saving(self, arm: str, reference: str) -> tuple[Saving | None, Sequence[ArmSpend]]:
         """Also the spending of the two arms that it rests on, or that rules it out."""
-        for basis, ours, theirs in self._sources(arm, reference):
-            if are_unpriced([ours, theirs]):
-                return None, [ours, theirs]
-            has_users = min(ours.effective_users, theirs.effective_users) > 1
-            if has_users and (strata := self._strata(ours, theirs)):
-                return self._saving(basis, ours, theirs, strata), [ours, theirs]
+        for basis, candidate, control in self._sources(arm, reference):
+            if are_unpriced([candidate, control]):
+                return None, [candidate, control]
+            has_users = min(candidate.effective_users, control.effective_users) > 1
+            if has_users and (strata := self._strata(candidate, control)):
+                return self._saving(basis, candidate, control, strata), [candidate, control]
         return None, []
 
     def is_dearer(self, arm: str, than: str) -> bool:
@@ -91,12 +91,12 @@ class ArmCosts(NamedTuple):
 
         By rated answers alone, so that a reference does not change when the snapshot is down.
         """
-        ours, theirs = self.rated()[arm], self.rated()[than]
-        if strata := self._strata(ours, theirs):
+        candidate, control = self.rated()[arm], self.rated()[than]
+        if strata := self._strata(candidate, control):
             return exact_usd(fsum(one.saved_usd for one in strata)) < 0
-        if ours.known_usd is None or theirs.known_usd is None:
+        if candidate.known_usd is None or control.known_usd is None:
             return False
-        return ours.known_usd / ours.cost_n > theirs.known_usd / theirs.cost_n
+        return candidate.known_usd / candidate.cost_n > control.known_usd / control.cost_n
 
     def _sources(self, *arms: str) -> Iterator[tuple[Basis, ArmSpend, ArmSpend]]:
         sources: Mapping[Basis, Callable[[], Spending]] = {
@@ -104,22 +104,27 @@ class ArmCosts(NamedTuple):
             "ratedAnswers": self.rated,
         }
         for basis, spending in sources.items():
-            ours, theirs = map(spending().get, arms)
-            if ours and theirs and min(ours.answers, theirs.answers) >= self.minimum_n:
-                yield basis, ours, theirs
+            candidate, control = map(spending().get, arms)
+            if candidate and control and min(candidate.answers, control.answers) >= self.minimum_n:
+                yield basis, candidate, control
 
-    def _strata(self, ours: ArmSpend, theirs: ArmSpend) -> list[_Stratum]:
+    def _strata(self, candidate: ArmSpend, control: ArmSpend) -> list[_Stratum]:
         """Those in which both arms have a price. None, unless they hold enough costs."""
-        periods = _periods(ours, theirs)
-        mine, others = _by_period(ours, periods), _by_period(theirs, periods)
-        strata = [_Stratum(key[1], mine[key], others[key]) for key in mine.keys() & others.keys()]
+        periods = _periods(candidate, control)
+        of_candidate, of_control = _by_period(candidate, periods), _by_period(control, periods)
+        strata = [
+            _Stratum(key[1], of_candidate[key], of_control[key])
+            for key in of_candidate.keys() & of_control.keys()
+        ]
         return strata if min(_known_costs(strata)) >= self.minimum_n else []
 
     def _saving(
-        self, basis: Basis, ours: ArmSpend, theirs: ArmSpend, strata: Sequence[_Stratum]
+        self, basis: Basis, candidate: ArmSpend, control: ArmSpend, strata: Sequence[_Stratum]
     ) -> Saving:
-        each = fsum(one.saved_usd for one in strata) / sum(one.ours.succeeded for one in strata)
-        reach, (n, reference_n) = _reach(ours, theirs, strata), _known_costs(strata)
+        each = fsum(one.saved_usd for one in strata) / sum(
+            one.candidate.succeeded for one in strata
+        )
+        reach, (n, reference_n) = _reach(candidate, control, strata), _known_costs(strata)
         saving = Saving(
             per_answer_usd=_rounded(each, 6),
             low=_rounded(each - reach, 6),
@@ -130,10 +135,10 @@ class ArmCosts(NamedTuple):
             n=n,
             reference_n=reference_n,
         )
-        days = _days_of_pace(ours, self.whole_days) if basis == "allAnswers" else None
+        days = _days_of_pace(candidate, self.whole_days) if basis == "allAnswers" else None
         if not (days and saving.is_clear):
             return saving
-        now, more = (_a_month(one, days, strata) for one in (ours, theirs))
+        now, more = (_a_month(one, days, strata) for one in (candidate, control))
         # If the rest of the work points the other way, no one figure is what finishing is worth.
         if_all = now + more if exact_usd(now * more) >= 0 else None
         return saving.model_copy(
@@ -148,13 +153,15 @@ def are_unpriced(spends: Iterable[ArmSpend]) -> bool:
     return any(one.answers - one.cost_n > SLIGHT_SHARE * one.answers for one in spends)
 
 
-def _periods(ours: ArmSpend, theirs: ArmSpend) -> Mapping[int, int]:
+def _periods(candidate: ArmSpend, control: ArmSpend) -> Mapping[int, int]:
     """Empty for arms that did not run together, whose days are then all one period."""
     slots = []
-    for day in ours.by_day.keys() | theirs.by_day.keys():
-        mine, others = ours.succeeded_on([day]), theirs.succeeded_on([day])
-        if mine.total() or others.total():
-            slots.append(Slot(day, mine.total(), others.total(), len(mine | others)))
+    for day in candidate.by_day.keys() | control.by_day.keys():
+        of_candidate, of_control = candidate.succeeded_on([day]), control.succeeded_on([day])
+        if of_candidate.total() or of_control.total():
+            slots.append(
+                Slot(day, of_candidate.total(), of_control.total(), len(of_candidate | of_control))
+            )
     return period_starts(slots) if ran_together(slots) else {}
 
 
@@ -168,20 +175,25 @@ def _by_period(arm: ArmSpend, periods: Mapping[int, int]) -> dict[tuple[int, Has
 
 
 def _known_costs(strata: Sequence[_Stratum]) -> tuple[int, int]:
-    return sum(one.ours.cost_n for one in strata), sum(one.theirs.cost_n for one in strata)
+    return sum(one.candidate.cost_n for one in strata), sum(one.control.cost_n for one in strata)
 
 
-def _reach(ours: ArmSpend, theirs: ArmSpend, strata: Sequence[_Stratum]) -> float:
+def _reach(candidate: ArmSpend, control: ArmSpend, strata: Sequence[_Stratum]) -> float:
     """Each arm's variance by user, raised for what its strata leave out or weigh unevenly."""
-    succeeded = sum(one.ours.succeeded for one in strata)
-    weights, variance = [one.ours.succeeded / succeeded for one in strata], 0.0
-    sides = (ours, [one.ours for one in strata]), (theirs, [one.theirs for one in strata])
+    succeeded = sum(one.candidate.succeeded for one in strata)
+    weights, variance = [one.candidate.succeeded / succeeded for one in strata], 0.0
+    sides = (
+        (candidate, [one.candidate for one in strata]),
+        (control, [one.control for one in strata]),
+    )
     for arm, spends in sides:
         weighed = list(zip(weights, spends, strict=True))
         mean = fsum(weight * one.mean_usd for weight, one in weighed)
         unevenness = arm.cost_n * fsum(weight**2 / one.cost_n for weight, one in weighed)
         variance += mean**2 * arm.relative_variance * unevenness
-    return t_for_users(min(ours.effective_users, theirs.effective_users), ALPHA) * sqrt(variance)
+    return t_for_users(min(candidate.effective_users, control.effective_users), ALPHA) * sqrt(
+        variance
+    )
 
 
 def _days_of_pace(arm: ArmSpend, whole_days: range) -> range:
@@ -200,7 +212,7 @@ def _a_month(arm: ArmSpend, days: range, strata: Sequence[_Stratum]) -> float:
     compared: Counter[Hashable] = Counter()
     for one in strata:
         saved[one.kind].append(one.saved_usd)
-        compared[one.kind] += one.ours.succeeded
+        compared[one.kind] += one.candidate.succeeded
     recent = arm.succeeded_on(days)
     usd = fsum(fsum(saved[kind]) / n * recent[kind] for kind, n in compared.items())
     return usd * arm.stands_for * DAYS_IN_A_MONTH / len(days)

@@ -164,11 +164,11 @@ class Inquiry:
         overlap = gaps = 0.0
         for newest in range(0, end, SAME_HOURS):
             hours = slice(newest, min(newest + SAME_HOURS, end))
-            ours = Excess.total(own[hours])
-            rest = Excess.total(whole[hours]).less(ours)
-            if ours.size and rest.size > 1e-9:
-                weight = ours.size * rest.size / (ours.size + rest.size)
-                overlap, gaps = overlap + weight, gaps + weight * (ours.gap - rest.gap)
+            of_suspect = Excess.total(own[hours])
+            rest = Excess.total(whole[hours]).less(of_suspect)
+            if of_suspect.size and rest.size > 1e-9:
+                weight = of_suspect.size * rest.size / (of_suspect.size + rest.size)
+                overlap, gaps = overlap + weight, gaps + weight * (of_suspect.gap - rest.gap)
                 if overlap >= LEAST_OVERLAP:
                     age = hours.stop - 1
                     rates = (self.since(one, age).rate for one in (series, OVERALL))

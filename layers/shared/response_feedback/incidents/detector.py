@@ -202,7 +202,7 @@ def _is_the_same(new: Tracked, old: Tracked) -> bool:
     """One fault can show both in the thumbs and in a guardrail's measure."""
     if not (new.cause and old.cause) or new.counts == old.counts:
         return False
-    ours, theirs = (Series(one.dimension, one.arm) for one in (new.cause, old.cause))
-    same_arm = ours.arm and ours == theirs
+    new_cause, old_cause = (Series(one.dimension, one.arm) for one in (new.cause, old.cause))
+    same_arm = new_cause.arm and new_cause == old_cause
     same_measure = new.cause.measure and new.cause.measure == old.cause.measure
     return bool(same_arm or same_measure) and new.start < (old.ended_at or new.opened_at)

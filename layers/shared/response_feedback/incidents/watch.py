@@ -29,7 +29,7 @@ class Watch(NamedTuple):
     fleet: Fleet
     incidents: Incidents
 
-    def look(self, question: WatchQuestion) -> WatchResult:
+    def preview(self, question: WatchQuestion) -> WatchResult:
         """What a check would record now. It changes nothing."""
         stored, problem = self._read()
         if problem:

@@ -87,24 +87,24 @@ def raw_difference(
     arm: Share, reference: Share, shared_influence: float, comparisons: int
 ) -> Interval:
     """Its level is Bonferroni's. `shared_influence` sums the product of each user's two."""
-    ours, theirs = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
+    first, second = arm.interval(ALPHA / comparisons), reference.interval(ALPHA / comparisons)
     is_correlated = abs(shared_influence) > 1e-15
     return mover(
-        ours, theirs, shared_influence / (arm.spread * reference.spread) if is_correlated else 0
+        first, second, shared_influence / (arm.spread * reference.spread) if is_correlated else 0
     )
 
 
-def mover(ours: Interval, theirs: Interval, correlation: float = 0.0) -> Interval:
+def mover(first: Interval, second: Interval, correlation: float = 0.0) -> Interval:
     """The interval of a difference, by the method of variance estimates recovery."""
 
     def combined(first: float, second: float) -> float:
         return sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0.0))
 
-    value = ours.value - theirs.value
+    value = first.value - second.value
     return Interval(
         value,
-        value - combined(ours.value - ours.low, theirs.high - theirs.value),
-        value + combined(ours.high - ours.value, theirs.value - theirs.low),
+        value - combined(first.value - first.low, second.high - second.value),
+        value + combined(first.high - first.value, second.value - second.low),
     )
 
 

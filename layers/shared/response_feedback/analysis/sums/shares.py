@@ -81,10 +81,10 @@ def shared_influences(
         return {}
     totals = values((a, found[a].n, found[a].hits, b, found[b].n, found[b].hits) for a, b in wanted)
     rows = engine.rows(f"""
-        SELECT a, b, sum({influence("ours.n", "ours.hits", "a_n", "a_hits")}
-            * {influence("theirs.n", "theirs.hits", "b_n", "b_hits")})
+        SELECT a, b, sum({influence("of_a.n", "of_a.hits", "a_n", "a_hits")}
+            * {influence("of_b.n", "of_b.hits", "b_n", "b_hits")})
         FROM {totals} AS pairs(a, a_n, a_hits, b, b_n, b_hits)
-        JOIN {table} AS ours ON ours.key = a
-        JOIN {table} AS theirs ON theirs.key = b AND theirs.person = ours.person
+        JOIN {table} AS of_a ON of_a.key = a
+        JOIN {table} AS of_b ON of_b.key = b AND of_b.person = of_a.person
         GROUP BY a, b""")
     return wanted | {(a, b): both for a, b, both in rows}
