@@ -47,7 +47,7 @@ def on_both(swept, command, clock):
             assert done.out, done.err
             answers.append(done.json())
             # Otherwise the command has fallen back to the table, and proves nothing.
-            assert answers[-1]["snapshot"]["status"] == "ok", answers[-1]["snapshot"]["detail"]
+            assert answers[-1]["completeness"]["answers"]["unread"] is None
         return answers
 
     return run
@@ -74,7 +74,6 @@ def test_a_decision_is_the_same(on_both, case):
 def test_the_watch_is_the_same(on_both):
     on_athena, on_duckdb = on_both("watch", [], window=[])
     assert on_athena == on_duckdb
-    assert on_athena["completeness"]["answers"]["unread"] is None
     assert any(one["recentAnswers"] for one in on_athena["guardrails"])
 
 

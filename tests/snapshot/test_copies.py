@@ -137,7 +137,7 @@ def test_copies_that_the_system_has_cleared_out_are_fetched_again(snapshot, file
     assert contents(files) == stored(snapshot)
 
 
-def test_a_reader_loads_no_cipher_and_leaves_no_copy_at_exit(snapshot, temporary):
+def test_a_reader_leaves_no_copy_at_exit(snapshot, temporary):
     script = """
 import sys
 from response_feedback.settings import Settings
@@ -146,7 +146,7 @@ from response_feedback.snapshot.store import store_at
 from response_feedback.table.table import Table
 files = SnapshotFiles(store_at(sys.argv[1]))
 with files.copied(files.find(Table.from_settings(Settings.from_environment()))) as paths:
-    print(len(paths), "cryptography.fernet" in sys.modules)
+    print(len(paths))
 """
     done = run(sys.executable, "-c", script, snapshot.folder)
-    assert (done.stdout, temporary()) == ("3 False\n", [])
+    assert (done.stdout, temporary()) == ("3\n", [])

@@ -19,7 +19,8 @@ def test_judged_scores_are_swept_and_a_newer_click_replaces_its_own(table, snaps
     assert scores() == {"judged": 3, "byEvaluator": {"Correctness": {"n": 3, "mean": 0.75}}}
 
 
-def test_a_drop_is_found_without_reading_old_thumbs_from_the_index(table, snapshot, wire):
+def test_a_drop_is_found_without_reading_old_thumbs_from_the_index(table, snapshot, wire, clock):
+    clock.move_to(ago(), tick=False)
     table.add_rated("before", up=24, appVersion="1", at=ago(days=10))
     table.add_rated("after", down=24, appVersion="2")
     live = Client().watch().json
@@ -29,7 +30,7 @@ def test_a_drop_is_found_without_reading_old_thumbs_from_the_index(table, snapsh
 
     swept = Client().watch().json
 
-    assert swept["drops"] == live["drops"] != []
+    assert swept["incidents"] == live["incidents"] != []
     assert {item["SK"]["S"] for item in read} <= {"F#after#1"}
 
 

@@ -54,7 +54,7 @@ def test_there_is_a_row_for_each_turn_and_for_each_thumb_that_has_none(table, sn
         ("answer", 5, 0.4, 1, None, None, None, None),
         ("thumb", 99, None, None, None, None, 1, None),
     ]
-    assert (set(wire.operations()), table.rows()) == ({"DescribeTable", "Scan"}, before)
+    assert (set(wire.operations()), table.rows()) == ({"DescribeTable", "Scan", "Query"}, before)
 
 
 def test_every_file_has_the_format_version_and_the_documented_columns(snapshot):
@@ -137,7 +137,7 @@ def test_a_segment_is_continued_over_runs_and_replaced_only_when_whole(table, sn
         assert snapshot.rows() == whole
 
     assert (runs > 6, rows_read) == (True, len(table.rows()))
-    assert list((snapshot.folder / "work").iterdir()) == []
+    assert [path.name for path in (snapshot.folder / "work").iterdir()] == ["recent"]
 
 
 def test_finished_users_leave_memory_in_parts(table, snapshot, wire, monkeypatch):

@@ -1,4 +1,4 @@
-"""A snapshot that cannot be used is named, and the report falls back on live thumbs."""
+"""A snapshot that cannot be used is named, and the report falls back on the time index."""
 
 import json
 import os
@@ -162,14 +162,24 @@ def test_a_newer_snapshot_or_another_tables_is_neither_read_nor_replaced(
     assert (refused.code, cause in refused.err, snapshot.manifest()) == (1, True, before)
 
 
-def test_a_stale_one_gives_traffic_only_for_a_window_that_it_covers(rated, snapshot, command):
+def test_a_stale_one_gives_its_answers_and_says_that_later_ones_were_not_read(
+    rated, snapshot, command
+):
     with time_machine.travel(ago(hours=37)):
         snapshot.make()
 
-    assert "37 hours ago" in assert_falls_back(snapshot, "stale")["snapshot"]["detail"]
+    report = snapshot.report()
+    assert (report["snapshot"]["status"], report["totals"]["thumbs"]) == ("stale", 7)
+    assert "37 hours ago" in report["snapshot"]["detail"]
+    assert (report["traffic"]["answers"], report["traffic"]["asOf"]) == (
+        6,
+        report["snapshot"]["asOf"],
+    )
+    assert "could not be read" in report["completeness"]["answers"]["unread"]
     assert "Snapshot stale" in command("report").out
     earlier = snapshot.report(to=str(ago(days=3).date()))
     assert (earlier["snapshot"]["status"], earlier["traffic"]["answers"]) == ("stale", 6)
+    assert earlier["completeness"]["answers"]["unread"] is None
 
 
 def test_a_bucket_that_does_not_answer_leaves_the_live_thumbs(rated, snapshot):

@@ -169,6 +169,12 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, inbo
     assert ("1.1", "worse") in [(one["arm"], one["verdict"]) for one in shown["findings"]]
 
 
+def at_any_moment(reply):
+    """The window, and what was read of it, move with the clock."""
+    unread = [reply["completeness"][part]["unread"] for part in ("thumbs", "answers")]
+    return reply | {"window": None, "completeness": unread}
+
+
 def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all_answers, tmp_path):
     deployed = with_all_answers
     # The emulator speaks an older Athena protocol than our botocore, so lend it the emulator's.
@@ -207,13 +213,14 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all
     assert report["totals"]["down"] == live["totals"]["down"] - 1
     for engine in ("duckdb", "athena"):
         other = by_command("report", "--snapshot", location, "--engine", engine)
-        assert other | {"window": None} == report | {"window": None}
+        assert at_any_moment(other) == at_any_moment(report)
     rollout = {"dimension": "variant", "control": "0", "candidate": "1", "share": "50%"}
     rollout["from"] = f"{ago(days=9):%F}"
     decision = deployed.call("GET", "/admin/feedback/decision", "admin", fields=rollout).json()
     assert (decision["ofControl"]["n"], decision["signs"]["candidate"]["answers"]) == (3, 2)
     flags = [f"--{name}={value}" for name, value in rollout.items()]
-    assert by_command("decide", *flags, "--snapshot", location, "--engine=athena") == decision
+    on_athena = by_command("decide", *flags, "--snapshot", location, "--engine=athena")
+    assert at_any_moment(on_athena) == at_any_moment(decision)
 
     boto3.client("s3").create_bucket(Bucket="analysts")
     by_command("snapshot", "--to", "s3://analysts/feedback/", "--read-units=9999")

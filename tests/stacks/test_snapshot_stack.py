@@ -8,9 +8,12 @@ import pytest
 from tests.stacks.conftest import listed
 
 
-def test_only_the_sweep_can_scan_and_it_can_do_nothing_else_to_the_table(template):
+def test_only_the_sweep_can_scan_and_it_only_reads_the_table(template):
     calls = {name: template.table_calls(name) for name in template.functions()}
-    assert calls.pop("sweep_table") == {("Scan", None), ("DescribeTable", None)}
+    assert calls.pop("sweep_table") == {
+        *(("Scan", None), ("DescribeTable", None)),
+        *(("Query", "UserTimestampIndex"), ("Query", "SessionLookupIndex")),
+    }
     assert "Scan" not in str(calls)
 
 
