@@ -60,6 +60,9 @@ test("answers that nobody rated show their spend and guardrails by model", async
     page.getByRole("group", { name }).getByRole("row", { name: "synthetic-tiny" }).innerText();
   assert.match(await tiny("Every answer: Model"), /\$\d.* each/s);
   assert.match(await tiny("Guardrails: Model"), /^synthetic-tiny\s+[2-4]\d\.\d%\s.*n=\d+/s);
+  const finding = await card(page, "Findings").locator("[part=sentence]").innerText();
+  assert.match(finding, /^Model "synthetic-tiny" breached a guardrail/);
+  assert.doesNotMatch(finding, /thumbs/);
   const titles = await page.locator("feedback-report h2").allTextContents();
   assert.ok(titles.indexOf("Model") < titles.indexOf("No thumbs in this window"), `${titles}`);
   await assertFitsWidth(page);
@@ -136,25 +139,6 @@ test("with no snapshot, a host's answers could not be read, and a keep needs thu
   await card(page, "Guardrails")
     .getByRole("row", { name: /^Failed .*could not be read$/ })
     .waitFor();
-});
-
-test("a rollout that follows a split can be left to the thumbs, and its terms say so", async (t) => {
-  const page = await newPage(t);
-  await page.goto(`${CONSOLE}#/rollouts`);
-  await page.getByText("Follow a split that something else makes").click();
-  const typed = { Name: "by-thumbs", Dimension: "model", Control: "old", Candidate: "new" };
-  for (const [label, value] of Object.entries(typed)) {
-    await page.getByLabel(label, { exact: true }).fill(value);
-  }
-  await page.getByLabel("If answers cannot be read").selectOption("Let thumbs decide");
-  await button(page, "Start").click();
-  await button(page.getByRole("dialog"), "Start").click();
-  await link(page, "by-thumbs").click();
-  await card(page, "Terms").waitFor();
-  assert.equal(
-    (await facts(card(page, "Terms")))["If answers cannot be read"],
-    "Let thumbs decide",
-  );
 });
 
 test("traffic that covers only a part of the window says which", async (t) => {

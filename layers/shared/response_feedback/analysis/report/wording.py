@@ -43,7 +43,10 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     figures = figures_phrase(
         finding.of_arm, finding.of_reference, finding.difference, finding.within, finding.warnings
     )
-    parts += [f"{lead}: {figures}.", *(warning.sentence for warning in finding.warnings)]
+    # A breach needs no thumb, and "no thumbs" would be untrue of those that could not be read.
+    if finding.of_arm.n or finding.of_reference.n or not parts:
+        parts.append(f"{lead}: {figures}.")
+    parts += [warning.sentence for warning in finding.warnings]
     is_unread = any(one.status == "notRead" for one in finding.guardrails)
     if is_unread and finding.verdict in ("better", "noWorse"):
         parts.append("That is by thumbs alone, as not every answer could be read.")
