@@ -13,7 +13,7 @@ const LABELS = {
   notFound: "The site does not send this address to the feedback service.",
   noIncidents: "No incidents",
   noneRecorded: "The hourly watch has recorded none. It may also be switched off.",
-  numbered: "Incident {id} · {label}",
+  numbered: "Incident {id}",
   "state.open": "open",
   "state.recovered": "recovered",
   "state.closed": "closed",
@@ -56,12 +56,19 @@ export class FeedbackIncidents extends AdminElement {
   /** @param {Api["Incident"]} incident */
   #card(incident) {
     const { say } = this;
-    const { id, state, label } = incident;
+    const { id, state, kind, label } = incident;
     const badge = h("span", { part: "verdict", class: TONES[state] }, say(`state.${state}`));
     const button = h("button", { id: `close-${id}` }, say("closeIncident"));
     button.onclick = () => this.#close(incident);
     return incidentCard(incident, this.links.within(this.#zone), say, {
-      above: h("p", {}, badge, " ", say("numbered", { id: `${id}`, label })),
+      above: h(
+        "p",
+        {},
+        badge,
+        " ",
+        say("numbered", { id: `${id}` }),
+        kind !== "silence" && ` · ${label}`,
+      ),
       below: state === "open" && h("div", { class: "buttons" }, button),
     });
   }

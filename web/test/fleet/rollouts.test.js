@@ -8,6 +8,7 @@ import {
   button,
   card,
   eventually,
+  facts,
   hold,
   link,
   LOOKS,
@@ -71,6 +72,24 @@ test("the form shows the plan for what is typed last, and starts it once confirm
   await button(page, "Start").click();
   await button(page.getByRole("dialog"), "Start").click();
   await page.getByRole("row", { name: /^from-the-form .*running .*20%/ }).waitFor();
+});
+
+test("a rollout that follows a split can be left to the thumbs, and its terms say so", async (t) => {
+  const page = await opened(t);
+  await page.getByText("Follow a split that something else makes").click();
+  const typed = { Name: "left-to-thumbs", Dimension: "model", Control: "old", Candidate: "new" };
+  for (const [label, value] of Object.entries(typed)) {
+    await page.getByLabel(label, { exact: true }).fill(value);
+  }
+  await page.getByLabel("If answers cannot be read").selectOption("Let thumbs decide");
+  await button(page, "Start").click();
+  await button(page.getByRole("dialog"), "Start").click();
+  await link(page, "left-to-thumbs").click();
+  await card(page, "Terms").waitFor();
+  assert.equal(
+    (await facts(card(page, "Terms")))["If answers cannot be read"],
+    "Let thumbs decide",
+  );
 });
 
 test("a button changes nothing until confirmed, and a double click changes it once", async (t) => {
