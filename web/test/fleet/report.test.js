@@ -329,7 +329,8 @@ test("weeks stand in for thin days, and with no rate at all there is no empty gr
 });
 
 test("costs and their difference add up, and so do the parts of the bill", async (t) => {
-  const [first] = DEMO.findings;
+  const cheaper = DEMO.findings.find(({ arm }) => arm === "small");
+  assert.ok(cheaper);
   /** @type {Api["Saving"]} */
   const saving = {
     n: 412,
@@ -345,7 +346,7 @@ test("costs and their difference add up, and so do the parts of the bill", async
   const apart = { ...DEMO.traffic.apart, unpricedAnswersUsd: 0.014, sideCallsUsd: 0.014 };
   const { page } = await supplied(t, {
     ...ofModels(arm({ key: "full", meanCostUsd: 0.1449 }), arm({ key: "b", meanCostUsd: 0.1051 })),
-    findings: [{ ...first, saving }],
+    findings: [{ ...cheaper, saving }],
     traffic: { ...DEMO.traffic, costUsd: 10.004, totalUsd: 10.032, apart },
   });
   assert.match(await card(page, "Model").innerText(), /\$0\.1449 an answer.*\$0\.1051 an answer/s);
