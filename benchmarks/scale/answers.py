@@ -26,7 +26,7 @@ ARMS: dict[str, list[Any]] = {
     "calls_since_compaction": [None, 0, 2, 9],
 }
 DOWN_RATE = 0.2
-FAILED_RATE, STOPPED_RATE = 0.015, 0.02
+FAILED_RATE, STOPPED_RATE, EMPTY_RATE = 0.015, 0.02, 0.005
 TOOL_USE_RATE, TOOL_ERROR_RATE = 0.3, 0.02  # Both are shares of all answers.
 
 _SAME_THROUGH_A_SESSION = ("model", "agent", "app_version")
@@ -109,6 +109,7 @@ class Answers(NamedTuple):
             "tool_calls": f"CASE WHEN {tools} < {TOOL_USE_RATE} THEN 1 + {_draw('uses', 4)} END",
             "tool_errors": f"CASE WHEN {tools} < {TOOL_USE_RATE} "
             f"THEN {tools} < {TOOL_ERROR_RATE} END",
+            "empty_answer": f"{_chance('empty')} < {EMPTY_RATE}",
             "rollouts": "marks",
             "copied": f"{_draw('copied', 10)} = 0",
             "continued": f"{_draw('continued', 50)} = 0",

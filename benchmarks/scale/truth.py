@@ -8,7 +8,6 @@ from benchmarks.scale.answers import DOWN_RATE, FAILED_RATE, TOOL_ERROR_RATE, Si
 from benchmarks.scale.large_fleet import thumbs_since_the_sweep
 from benchmarks.scale.long_rollout import CountsByArm
 
-# The data is made to exercise these guardrails. One that is not counted would cost no time.
 _GUARDED_RATES = {"failed": FAILED_RATE, "toolErrors": TOOL_ERROR_RATE}
 _NOT_COUNTED = ("notTracked", "notRead")
 
@@ -71,8 +70,9 @@ def _of_comparison(decision: Any) -> Iterator[str]:
 
 
 def _uncounted(guardrails: Iterable[Any]) -> Iterator[str]:
+    """The data must have every guardrail's fact, because one that is not counted costs no time."""
     statuses = {guardrail["measure"]: guardrail["status"] for guardrail in guardrails}
-    for measure in _GUARDED_RATES:
+    for measure in _GUARDED_RATES | statuses:
         if measure not in statuses or statuses[measure] in _NOT_COUNTED:
             yield f"the guardrail {measure} is {statuses.get(measure, 'missing')}"
 
