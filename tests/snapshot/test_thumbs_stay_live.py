@@ -9,6 +9,7 @@ import time_machine
 
 from response_feedback.analysis import dimensions
 from response_feedback.analysis.dimensions import Grouping
+from response_feedback.analysis.load import relation
 from response_feedback.answers.facts import AsDimension
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.thumbs.thumb import REASONS
@@ -103,6 +104,7 @@ def test_a_new_dimension_of_a_stored_fact_works_on_an_old_snapshot(table, snapsh
     monkeypatch.setattr(
         dimensions, "_OF_FACTS", [*dimensions._OF_FACTS, Grouping(length, "output_tokens")]
     )
+    monkeypatch.setattr(relation, "GROUPED_FACTS", (*relation.GROUPED_FACTS, "output_tokens"))
 
     report = snapshot.report()
 
