@@ -36,7 +36,7 @@ RUN = Run.started(
     "new-prompt", _TERMS.fixed(Settings(), STARTED_AT), "salt", "command", STARTED_AT, last=None
 )
 # The recorder knows of no agent switches and no compaction.
-_RECORDED_ARMS = ARMS | {"agent_switched": [False], "calls_since_compaction": [None]}
+_RECORDED_ARMS = {**ARMS, "agent_switched": [False], "calls_since_compaction": [None]}
 _OF_A_THUMB = ("thumb", "reason", "rated_at", "retry_message_id", "rework_usd")
 _TRUTH_FILE = "truth.json"
 
