@@ -126,7 +126,7 @@ main(["export", "--json", "--build=b2"])
 main(["report", "--json"])
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONUNBUFFERED": "1"}
-    _, exported, report = run(sys.executable, "-c", script, env=environment).stdout.split("\n", 2)
+    *_, exported, report = run(sys.executable, "-c", script, env=environment).stdout.split("\n", 3)
 
     assert [row["turnFacts"]["build"] for row in table.rows("F#")] == ["b1", "b2"]
     assert json.loads(exported)["build"] == "b2"

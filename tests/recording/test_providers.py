@@ -230,7 +230,7 @@ def test_so_do_the_commands_even_if_only_an_unrated_answer_is_list_priced(block,
     rollout = "--dimension=model", f"--control={SONNET}", f"--candidate={HAIKU}"
     decide = "decide", *rollout, f"--from={ago(days=3):%F}"
     for line in (["report"], ["report", "--markdown"], decide):
-        assert "list prices" not in command(*line).out
+        assert "list prices" in command(*line).out
         assert "list prices" in command(*line, f"--snapshot={tmp_path}").out
 
 

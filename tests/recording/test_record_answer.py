@@ -53,14 +53,17 @@ def test_answers_in_quick_succession_stay_apart(api, record, turn_class):
     assert found == [(1, 0.25, None), (2, None, turn_class), (2, 0.5, None)]
 
 
-def test_a_repeat_changes_nothing_and_no_answer_erases_the_counters(api, table, record):
+def test_a_repeat_changes_only_its_time_key_and_no_answer_erases_the_counters(api, table, record):
+    def rows():
+        return [row | {"GSI1SK": None} for row in table.rows()]
+
     record(calls=[CALL, CALL])
     api.put(-1)
     record(message_id=5)
-    before = table.rows()
+    before = rows()
     record(calls=[CALL, CALL])
     record(message_id=5)
-    assert (table.rows(), table.counts()) == (before, (0, 1))
+    assert (rows(), table.counts()) == (before, (0, 1))
 
 
 def test_a_repeat_finishes_what_a_failure_left(table, record, wire):
