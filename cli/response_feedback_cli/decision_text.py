@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from response_feedback.analysis.decision.models import ArmSignals, DailyResult, Decision
 from response_feedback.analysis.guardrails import Duration, Guardrail, Status
 from response_feedback.analysis.wording import percent, printable
+from response_feedback_cli.report_phrases import sample_notes
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 DAYS_SHOWN = 14
@@ -21,6 +22,7 @@ def decision_lines(decision: Decision) -> Iterator[str]:
     yield wrapped(decision.sentence)
     if decision.price_note:
         yield wrapped(decision.price_note)
+    yield from map(wrapped, sample_notes(decision.completeness))
     for warning in decision.warnings:
         if warning.sentence not in decision.sentence:
             yield wrapped(warning.sentence, "Warning: ")

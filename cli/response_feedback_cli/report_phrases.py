@@ -1,9 +1,12 @@
-"""What the report's text and its Markdown both say of the window."""
+"""What the commands say of a window, and of how much of it was read."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.wording import percent
 
 
 def window_phrase(window: Window) -> str:
@@ -19,12 +22,16 @@ def reading_notes(report: FleetReport) -> list[str]:
     notes = [complete.thumbs.unread, complete.answers.unread]
     if snapshot and snapshot.detail and snapshot.detail not in (complete.answers.unread or ""):
         notes.append(f"Snapshot {snapshot.status}: {snapshot.detail}")
-    if share := complete.sampled_share:
-        notes.append(
-            f"Rates of all answers, savings and counts of users rest on a sample of {share:.0%} "
-            "of the answers. Totals and thumbs are exact."
-        )
+    notes += sample_notes(complete)
     return [note for note in (*notes, *report.notes, report.price_note) if note]
+
+
+def sample_notes(complete: Completeness | None) -> Iterator[str]:
+    if complete and (share := complete.sampled_share):
+        yield (
+            f"Rates of all answers, savings and counts of users rest on a sample of "
+            f"{percent(share)} of the answers. Totals and thumbs are exact."
+        )
 
 
 def answers_phrase(report: FleetReport) -> str:

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from response_feedback.analysis.question import Asked, Question
 from response_feedback.analysis.report.assemble import report_on
+from response_feedback_cli.decision_text import decision_lines
 from tests.support.answers import NOW, asked, failing, given, verdicts_on
 
 USERS, ANSWERS_EACH = 1200, 5
@@ -53,6 +54,7 @@ def test_a_small_arm_is_read_whole_even_if_none_of_its_users_is_in_the_sample():
     assert decision.completeness.sampled_share < 0.25
     assert dict(decision.guardrails[0].of_candidate) == {"rate": 0.75, "n": 120}
     assert (decision.decision, finding.verdict) == ("rollBack", "worse")
+    assert "rest on a sample of 24.8% of the answers" in "".join(decision_lines(decision))
 
 
 def test_a_few_busy_users_are_not_sampled():

@@ -24,6 +24,7 @@ from response_feedback_cli.commands.options import (
 )
 from response_feedback_cli.output import show
 from response_feedback_cli.progress import showing_progress
+from response_feedback_cli.report_phrases import sample_notes
 from response_feedback_cli.terminal import wrapped
 
 DROPPED = 3
@@ -123,6 +124,7 @@ def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
         yield f"{watched.label}: {_WATCHED[watched.status].format(n=watched.recent_answers)}."
     if complete.answers.unread:
         yield printable(complete.answers.unread)
+    yield from sample_notes(complete)
     if not result.incidents_tracked:
         yield "Earlier incidents are not tracked here: no state table was read."
     for one in [one for one in result.incidents if one.end_sentence][:MOST_ENDED_SHOWN]:
