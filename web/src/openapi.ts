@@ -1011,7 +1011,7 @@ export interface components {
             coverage: components["schemas"]["Coverage"];
             /**
              * Arms
-             * @description The raw figures. `version` is `appVersion` as the host's own page reads it.
+             * @description The raw figures, by dimension. `version` is `appVersion` as the host's own page reads it.
              */
             arms: {
                 [key: string]: components["schemas"]["Arm"][];

@@ -123,8 +123,9 @@ class FleetReport(Output):
     split_at: str | None
     totals: Totals
     coverage: Coverage
-    arms: dict[Dimension, list[Arm]] = Field(
-        description="The raw figures. `version` is `appVersion` as the host's own page reads it."
+    arms: dict[str, list[Arm]] = Field(
+        description="The raw figures, by dimension. "
+        "`version` is `appVersion` as the host's own page reads it."
     )
     references: dict[Dimension, str]
     untracked: dict[Dimension, int] = Field(
