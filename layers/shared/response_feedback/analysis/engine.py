@@ -12,6 +12,9 @@ from response_feedback.deadline import seconds_left
 from response_feedback.duck import Database, database
 from response_feedback.errors import Unavailable
 
+# Keys of up to so many bits are grouped by array position, which is far quicker than by hash.
+QUICK_KEY_BITS = 18
+
 
 class TookTooLong(Unavailable):
     detail = "There was no time to count so many thumbs. Ask for fewer days, or use the command."
@@ -20,8 +23,7 @@ class TookTooLong(Unavailable):
 class Engine:
     def __init__(self, db: Database) -> None:
         self.db = db
-        # Group by array position, and not by hash, for up to 2 ** 18 users.
-        db.connection.execute("SET perfect_ht_threshold = 18")
+        db.connection.execute(f"SET perfect_ht_threshold = {QUICK_KEY_BITS}")
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         """Times come back in UTC, without a zone."""

@@ -69,6 +69,8 @@ class Asked(Input):
     usual_zone: ClassVar[str] = "UTC"
     # A window with several times this many answers is measured on a sample of about this size.
     sample_size: ClassVar[int] = 500_000
+    # Whether it needs the window's whole bill, which doubles the time that the totals take.
+    sums_spend: ClassVar[bool] = False
 
     # First, because the fields that hold a time are read in it.
     time_zone: Annotated[str, AfterValidator(zone_name)] | None = Field(
@@ -234,6 +236,8 @@ class Scope(Asked):
 
 
 class Question(Scope):
+    sums_spend: ClassVar[bool] = True
+
     days: int | None = Field(
         default=None, ge=1, le=MOST_DAYS, description="The last so many days (default: 30)."
     )

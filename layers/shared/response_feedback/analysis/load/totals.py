@@ -19,24 +19,34 @@ OF_ANSWERS = f"part IN ({PRICED}, {UNPRICED}, {PARTIAL})"
 
 
 def totals_of(relation: Relation, question: Asked, window: Stretch, whole: Stretch | None) -> str:
-    """One scan gives every part. No question reaches before YEARS, or a day ahead of the clock."""
-    earliest = datetime(YEARS.start, 1, 1, tzinfo=UTC)
+    """One scan gives every part. Unless the question sums spend, every answer is unpriced."""
     is_whole = between("answered_at", *whole) if whole else "false"
-    is_dated = between("answered_at", earliest, relation.now + DAY)
-    part = f"""CASE
+    is_answer = f"kind = '{ANSWER}' AND {between('answered_at', *window)}"
+    if question.sums_spend:
+        where, part = "true", _part(is_whole, is_answer, relation.now)
+        spend = "sum(coalesce(calls, 1)) AS calls, count(known_cost_usd) AS cost_n, "
+        spend += "sum(known_cost_usd) AS cost_usd"
+    else:
+        where, part = is_answer, f"CASE WHEN {is_whole} THEN {UNPRICED} ELSE {PARTIAL} END"
+        spend = "CAST(NULL AS double) AS cost_usd"
+    sums = (
+        f"true AS joined, count(*) AS answers, {spend}, "
+        f"count(CASE WHEN {SUCCEEDED} THEN true END) AS succeeded"
+    )
+    grouped = relation.query(lambda rows: _summed(question, rows, f"{part} AS part", sums, where))
+    return f"FROM ({grouped}) WHERE part IS NOT NULL"
+
+
+def _part(is_whole: str, is_answer: str, now: datetime) -> str:
+    """No question reaches before YEARS, or a day ahead of the clock."""
+    is_dated = between("answered_at", datetime(YEARS.start, 1, 1, tzinfo=UTC), now + DAY)
+    return f"""CASE
         WHEN {is_whole} THEN CASE WHEN kind = '{ANSWER}'
             THEN CASE WHEN cost_usd IS NULL THEN {UNPRICED} ELSE {PRICED} END
             WHEN kind = '{SIDE_CALL}' THEN {SIDE_CALLS} END
-        WHEN kind = '{ANSWER}' AND {between("answered_at", *window)} THEN {PARTIAL}
+        WHEN {is_answer} THEN {PARTIAL}
         WHEN kind IN ('{ANSWER}', '{SIDE_CALL}') AND NOT coalesce({is_dated}, false) THEN {UNDATED}
         END"""
-    sums = (
-        "true AS joined, count(*) AS answers, sum(coalesce(calls, 1)) AS calls, "
-        "count(known_cost_usd) AS cost_n, sum(known_cost_usd) AS cost_usd, "
-        f"count(CASE WHEN {SUCCEEDED} THEN true END) AS succeeded"
-    )
-    grouped = relation.query(lambda rows: _summed(question, rows, f"{part} AS part", sums, "true"))
-    return f"FROM ({grouped}) WHERE part IS NOT NULL"
 
 
 def retries_of(relation: Relation, question: Asked, whole: Stretch | None) -> str:
@@ -44,7 +54,7 @@ def retries_of(relation: Relation, question: Asked, whole: Stretch | None) -> st
     is_whole = between("coalesce(answered_at, rated_at)", *whole) if whole else "false"
     key = "answered_at IS NOT NULL AS joined"
     sums = "count(*) AS n, sum(rework_usd) AS cost_usd, bool_or(rework_incomplete) AS incomplete"
-    where = f"{RETRIED.value} AND {is_whole}"
+    where = f"{RETRIED.value} AND {is_whole}" if question.sums_spend else "false"
     return relation.query(lambda rows: _summed(question, rows, key, sums, where))
 
 

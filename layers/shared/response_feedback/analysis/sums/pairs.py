@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from response_feedback.analysis.engine import Engine
+from response_feedback.analysis.engine import QUICK_KEY_BITS, Engine
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.regression import comparisons
@@ -97,5 +97,7 @@ def _counted(number: int, pair: Pair, day: str = "NULL", rows: str = "thumbs") -
 
 
 def _at_once(engine: Engine, table: str) -> int:
-    ((rows,),) = engine.rows(f"SELECT count(*) FROM {table}")
-    return min(MOST_THUMBS_AT_ONCE // (int(rows) + 1) + 1, MOST_PAIRS_AT_ONCE)
+    ((rows, people),) = engine.rows(f"SELECT count(*), coalesce(max(person), 0) + 1 FROM {table}")
+    # A query has a key for each pair and person.
+    with_quick_keys = (2**QUICK_KEY_BITS - 2) // int(people) or 1
+    return min(MOST_THUMBS_AT_ONCE // (int(rows) + 1) + 1, with_quick_keys, MOST_PAIRS_AT_ONCE)
