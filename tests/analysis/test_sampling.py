@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from response_feedback.analysis.question import Asked, Question
 from response_feedback.analysis.report.assemble import report_on
 from response_feedback_cli.decision_text import decision_lines
 from tests.support.answers import NOW, asked, failing, given, verdicts_on
+from tests.support.relation import engine_with, loaded_at
 
 USERS, ANSWERS_EACH = 1200, 5
 

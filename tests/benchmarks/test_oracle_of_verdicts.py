@@ -7,12 +7,12 @@ from numpy.random import default_rng
 
 from benchmarks.verdicts import findings, judging, rollouts, untidy
 from benchmarks.verdicts.answers import MONDAY
-from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.assemble import report_on
 from tests.support.answers import asked
+from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, decision_after, plain, rows_of
 
 

@@ -9,13 +9,13 @@ from numpy.random import default_rng
 
 from benchmarks.verdicts import judging, self_running
 from benchmarks.verdicts.answers import HOUR
-from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from benchmarks.verdicts.self_running import SETTINGS, Simulation, World
 from response_feedback.analysis.calendar import DAY
 from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.check import check_of
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.terms import question_of, question_on
+from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, plain, rows_of
 
 

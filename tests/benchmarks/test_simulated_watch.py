@@ -7,7 +7,6 @@ from numpy.random import default_rng
 
 from benchmarks.verdicts import watching
 from benchmarks.verdicts.answers import FAILED, HOUR
-from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from benchmarks.verdicts.judging import evidence_at, incidents_after
 from benchmarks.verdicts.watched_fleet import checks, fleet_of
 from response_feedback.analysis.calendar import DAY
@@ -21,6 +20,7 @@ from response_feedback.incidents.horizons import FOUR_WEEKS, QUICK
 from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.series import TOOLS_FAILED, Series
 from tests.support.answers import asked
+from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, plain, rows_of
 
 QUESTION = asked(WatchQuestion)

@@ -1,10 +1,10 @@
 import pytest
 
-from benchmarks.verdicts.every_answer import engine_with, loaded_at
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.terms import question_on
 from tests.support.answers import DEPLOYMENT, NOW, given
+from tests.support.relation import engine_with, loaded_at
 from tests.support.rollouts import started
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from types import SimpleNamespace
 
-from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
 from response_feedback.analysis.completeness import Gap
 from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.question import DecisionQuestion
@@ -21,6 +20,7 @@ from response_feedback.incidents.wording import shown
 from response_feedback.settings import Settings
 from response_feedback.table.live_thumbs import RatedAnswer, RatedAnswers
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+from tests.support.relation import Answer, engine_with, loaded_at
 
 NOW = datetime(2026, 6, 30, 12, tzinfo=UTC)
 DEPLOYMENT = Settings(FEEDBACK_DIMENSIONS="variant")

@@ -3,13 +3,13 @@
 from datetime import timedelta
 from itertools import count
 
-from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
 from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.rollouts.check import check_of
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.terms import AskedTerms, question_of
 from tests.support.answers import DEPLOYMENT, NOW, asked, share
+from tests.support.relation import Answer, engine_with, loaded_at
 
 NAME = "cheaper-model"
 START = NOW - timedelta(days=30)

@@ -4,7 +4,6 @@ import pytest
 from pydantic import BaseModel
 
 from benchmarks.verdicts.answers import FAILED, MONDAY, moment_of
-from benchmarks.verdicts.every_answer import Answer, engine_with, loaded_at
 from benchmarks.verdicts.self_running import NAME
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.decision.decide import decide
@@ -14,6 +13,7 @@ from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.incidents.series import TOOL_ERRORS, TOOLS_FAILED
 from tests.support.answers import asked
+from tests.support.relation import Answer, engine_with, loaded_at
 
 _CALLS = {"never": None, "same call": 0, "1-3 calls": 2, "4+ calls": 9}
 
