@@ -68,7 +68,7 @@ class Asked(Input):
     own: ClassVar[OwnDimensions] = {}
     usual_zone: ClassVar[str] = "UTC"
     # A window with several times this many answers is measured on a sample of about this size.
-    sample_size: ClassVar[int] = 500_000
+    sample_size: ClassVar[int] = 250_000
     # Whether it needs the window's whole bill, which doubles the time that the totals take.
     sums_spend: ClassVar[bool] = False
 
