@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from math import fsum, sqrt
+from operator import add
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.models import Saving
@@ -47,11 +48,10 @@ class ArmSpend(NamedTuple):
     def all_answers(self) -> int:
         return round(self.answers * self.stands_for)
 
-    def succeeded_on(self, days: Iterable[int]) -> Counter[Hashable]:
-        by_kind: Counter[Hashable] = Counter()
-        for day in days:
-            by_kind.update({kind: one.succeeded for kind, one in self.by_day.get(day, {}).items()})
-        return by_kind
+    def succeeded_on(self, day: int) -> dict[Hashable, int]:
+        """By kind of work, for those that have any."""
+        spends = self.by_day.get(day, {})
+        return {kind: one.succeeded for kind, one in spends.items() if one.succeeded}
 
 
 Spending = Mapping[str, ArmSpend]
@@ -121,9 +121,8 @@ class ArmCosts(NamedTuple):
     def _saving(
         self, basis: Basis, candidate: ArmSpend, control: ArmSpend, strata: Sequence[_Stratum]
     ) -> Saving:
-        each = fsum(one.saved_usd for one in strata) / sum(
-            one.candidate.succeeded for one in strata
-        )
+        succeeded = sum(one.candidate.succeeded for one in strata)
+        each = fsum(one.saved_usd for one in strata) / succeeded
         reach, (n, reference_n) = _reach(candidate, control, strata), _known_costs(strata)
         saving = Saving(
             per_answer_usd=_rounded(each, 6),
@@ -157,20 +156,19 @@ def _periods(candidate: ArmSpend, control: ArmSpend) -> Mapping[int, int]:
     """Empty for arms that did not run together, whose days are then all one period."""
     slots = []
     for day in candidate.by_day.keys() | control.by_day.keys():
-        of_candidate, of_control = candidate.succeeded_on([day]), control.succeeded_on([day])
-        if of_candidate.total() or of_control.total():
-            slots.append(
-                Slot(day, of_candidate.total(), of_control.total(), len(of_candidate | of_control))
-            )
+        sides = candidate.succeeded_on(day), control.succeeded_on(day)
+        if kinds := len(sides[0].keys() | sides[1].keys()):
+            slots.append(Slot(day, sum(sides[0].values()), sum(sides[1].values()), kinds))
     return period_starts(slots) if ran_together(slots) else {}
 
 
 def _by_period(arm: ArmSpend, periods: Mapping[int, int]) -> dict[tuple[int, Hashable], Spend]:
-    parts: dict[tuple[int, Hashable], list[Spend]] = defaultdict(list)
+    summed: dict[tuple[int, Hashable], Spend] = {}
     for day in sorted(arm.by_day):
+        period = periods.get(day, day) if periods else 0
         for kind, spend in arm.by_day[day].items():
-            parts[periods.get(day, day) if periods else 0, kind].append(spend)
-    summed = {key: Spend(*map(sum, zip(*some, strict=True))) for key, some in parts.items()}
+            earlier = summed.get((period, kind))
+            summed[period, kind] = Spend(*map(add, earlier, spend)) if earlier else spend
     return {key: spend for key, spend in summed.items() if spend.priced_successes}
 
 
@@ -191,14 +189,13 @@ def _reach(candidate: ArmSpend, control: ArmSpend, strata: Sequence[_Stratum]) -
         mean = fsum(weight * one.mean_usd for weight, one in weighed)
         unevenness = arm.cost_n * fsum(weight**2 / one.cost_n for weight, one in weighed)
         variance += mean**2 * arm.relative_variance * unevenness
-    return t_for_users(min(candidate.effective_users, control.effective_users), ALPHA) * sqrt(
-        variance
-    )
+    users = min(candidate.effective_users, control.effective_users)
+    return t_for_users(users, ALPHA) * sqrt(variance)
 
 
 def _days_of_pace(arm: ArmSpend, whole_days: range) -> range:
     """The last seven whole days, or those since the arm came into use."""
-    daily = {day: arm.succeeded_on([day]).total() for day in arm.by_day}
+    daily = {day: sum(arm.succeeded_on(day).values()) for day in arm.by_day}
     first = first_in_use(daily)
     # A first day that is quieter than the next was only part of one.
     if first + 1 in whole_days and daily[first] < AS_BUSY * daily.get(first + 1, 0):
@@ -213,7 +210,9 @@ def _a_month(arm: ArmSpend, days: range, strata: Sequence[_Stratum]) -> float:
     for one in strata:
         saved[one.kind].append(one.saved_usd)
         compared[one.kind] += one.candidate.succeeded
-    recent = arm.succeeded_on(days)
+    recent: Counter[Hashable] = Counter()
+    for day in days:
+        recent.update(arm.succeeded_on(day))
     usd = fsum(fsum(saved[kind]) / n * recent[kind] for kind, n in compared.items())
     return usd * arm.stands_for * DAYS_IN_A_MONTH / len(days)
 

@@ -16,9 +16,9 @@ def slots_of(
     engine: Engine, pair: Pair, slot: str = DAY, table: str = "thumbs", size: str = "1"
 ) -> list[Slot]:
     """`size` is how many answers a row of the table stands for."""
+    kinds = f"count(DISTINCT hash({', '.join(pair.within)}))" if pair.within else "1"
     rows = engine.rows(f"""
-        SELECT {slot}, sum(if({pair.arm}, {size}, 0)), sum(if({pair.reference}, {size}, 0)),
-            count(DISTINCT hash({", ".join(pair.within) or 0}))
+        SELECT {slot}, sum(if({pair.arm}, {size}, 0)), sum(if({pair.reference}, {size}, 0)), {kinds}
         FROM {table} WHERE {pair.where} AND ({pair.arm} OR {pair.reference})
         GROUP BY 1 ORDER BY 1""")
     return [Slot(*row) for row in rows]
