@@ -56,7 +56,8 @@ def _say_that_the_hosts_answers_were_not_read(reply):
         if verdict.get("verdict") == "noWorse":
             del verdict["sentence"]  # It now says that it rests on thumbs alone.
     if reply.get("decision") == "keep":
-        reply["decision"] = reply["history"][-1]["decision"] = "wait"
+        for day in (reply, *reply["history"]):
+            day["decision"] = day["decision"].replace("keep", "wait")
         reply["obstacle"], reply["warnings"] = {"code": "notRead"}, [{"code": "notRead"}]
         del reply["sentence"]
 

@@ -47,6 +47,12 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
     elif choice == "wait":
         days_needed, obstacle = forecast(question, loaded, arms, latest, now, minimum_n)
     today = today.model_copy(update={"decision": choice})
+    history = [one.result for one in earlier]
+    if _unread(question, loaded):  # What is unread now would have blocked an earlier keep too.
+        waits = {"decision": "wait"}
+        history = [
+            one.model_copy(update=waits) if one.decision == "keep" else one for one in history
+        ]
     lacks_thumbs = choice == by_thumbs == "wait" and not complete.thumbs_cut_at
     signals, is_kept = _signals(question, loaded, arms), choice == "keep"
     decision = Decision(
@@ -68,7 +74,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         left_out=compared.left_out,
         within=list(declaration(name).within),
         signs=signals,
-        history=[] if complete.thumbs_cut_at else [*(one.result for one in earlier), today],
+        history=[] if complete.thumbs_cut_at else [*history, today],
         margin_points=question.margin,
         guard_margin_points=question.guard_margin,
         slow_after_ms=question.slow_after_ms,

@@ -7,6 +7,7 @@ from response_feedback.analysis.completeness import Gap
 from response_feedback.analysis.load.relation import FRESH, OF_THE_THUMB, RATED, Relation, rows_from
 from response_feedback.analysis.load.swept import FAILURES, RECENT_ROWS, Swept, state_after
 from response_feedback.analysis.measures import RETRIED
+from response_feedback.analysis.models import SnapshotState
 from response_feedback.analysis.sql import between, literal
 from response_feedback.answers.turns import ONE_ANSWER
 from response_feedback.deadline import deadline, seconds_left
@@ -28,6 +29,7 @@ from response_feedback.table.table import Table
 RunId = tuple[str, int]  # A rollout's name, and the number of its run.
 
 _OUT_OF_TIME = "Ask for fewer days, use the command, or read from a snapshot."
+_SWEEP = "A deployment sweeps daily. By hand, run `response-feedback snapshot --to DIR`."
 _MAKE_A_SNAPSHOT = (
     "Make one with `response-feedback snapshot --to DIR`, and then give `--snapshot DIR`. "
     "A deployment makes its own unless allAnswers is false."
@@ -108,7 +110,7 @@ class FreshAnswers:
             is_stale = bool(self._relation.snapshot and self._relation.snapshot.status == "stale")
             cause = (
                 f"Answers after {as_of:%Y-%m-%d %H:%M} UTC could not be read, "
-                "because only a sweep can find them, and none has been finished since."
+                f"because only a sweep can find them, and none has been finished since. {_SWEEP}"
             )
             self._gaps.append(Gap(as_of, self._now, cause, not is_stale, spares_marked=True))
         return self._relation._replace(
@@ -122,12 +124,12 @@ class FreshAnswers:
         self._join_thumbs_and_signals()
         state, missed = self._relation.snapshot, self._last_missed(self._read_back_to)
         if self._swept and state:  # It failed after the index was read for only what came since.
-            self._gaps.append(Gap(self._start, self._now, _not_read(state.detail)))
+            self._gaps.append(Gap(self._start, self._now, _not_read(state)))
         after = f"answered_at > {literal(missed)}" if missed else "true"
         ((first,),) = self._engine.rows(f"SELECT min(answered_at) FROM indexed WHERE {after}")
         if missed or not (first or self._gaps):
             until = first.replace(tzinfo=UTC) if first else self._now
-            cause = _not_read(state.detail if state else None, before=first)
+            cause = _not_read(state, before=first)
             self._gaps.append(Gap(self._start, until, cause, spares_marked=True))
         return self._relation._replace(answer_gaps=tuple(self._gaps))
 
@@ -187,8 +189,9 @@ def _same_attempt(first: str, second: str) -> str:
     )
 
 
-def _not_read(snapshot_problem: str | None, before: datetime | None = None) -> str:
+def _not_read(snapshot: SnapshotState | None, before: datetime | None = None) -> str:
     which = f"Answers before {before:%Y-%m-%d %H:%M} UTC" if before else "Answers that nobody rated"
-    if snapshot_problem:
-        return f"{which} could not be read without the snapshot. {snapshot_problem}"
+    if snapshot and snapshot.detail:
+        mend = "" if snapshot.status == "unavailable" else f" {_SWEEP}"
+        return f"{which} could not be read without the snapshot. {snapshot.detail}{mend}"
     return f"{which} could not be read, because only a snapshot can find them. {_MAKE_A_SNAPSHOT}"
