@@ -71,7 +71,7 @@ def test_installed_from_a_wheel_the_demo_works_pages_included(repository, tmp_pa
     assert "3" not in thumbs.json()["feedback"]
     assert statuses == {200}
     assert "1 down of 1, $0.00204 an answer" in tried
-    verdicts = {a["key"]: a["verdict"] for arms in json.loads(fleet)["arms"].values() for a in arms}
+    verdicts = {one["arm"]: one["verdict"] for one in json.loads(fleet)["findings"]}
     planted = {"digestOnly": "worse", "synthetic-small": "noWorse", "2.5.0": "unclear"}
     assert verdicts.items() >= planted.items()
     traffic = json.loads(fleet)["traffic"]

@@ -225,7 +225,9 @@ def test_the_command_prints_traffic_and_says_what_is_unknown(table, snapshot, co
 
     lines = [" ".join(line.split()) for line in command("report").out.splitlines()]
 
-    assert f"big 2 at least $1.50 $1.50 2 0.0% {' '.join(['not tracked'] * 4)}" in lines
+    assert (
+        "big 2 at least $1.50 $1.50 not tracked not tracked 2 0.0% not tracked not tracked" in lines
+    )
     assert "All known spend: $1.75." in lines
 
 

@@ -66,7 +66,7 @@ def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issu
     refused, reported = try_it("member"), try_it("admin")
 
     assert "/admin/feedback/fleet?model=us.amazon.nova-lite-v1:0 answered 403" in refused.stderr
-    assert reported.stdout == "us.amazon.nova-lite-v1:0: 2 down of 2, $0.00204 an answer\n"
+    assert reported.stdout == "amazon.nova-lite-v1:0: 2 down of 2, $0.00204 an answer\n"
     assert outputs["SnapshotUrl"].startswith("s3://")
     call = {"model": SONNET, "usage": anthropic()["usage"]}
     posted = {"userId": "u", "sessionId": "s", "messageId": "msg_01", "calls": [call]}
