@@ -1503,6 +1503,7 @@ export interface components {
             rollouts?: {
                 [key: string]: string | null;
             } | null;
+            emptyAnswer?: boolean | null;
         } & {
             [key: string]: unknown;
         };

@@ -83,3 +83,12 @@ test("the time after which an answer is slow goes from the report to its rollout
   await button(decision, "Apply").click();
   assert.match(await decision.getByRole("alert").innerText(), /^Slow after \(ms\): .*such as 8s/);
 });
+
+test("the console shows that the demo's unrated model gives empty answers", async (t) => {
+  const page = await newPage(t);
+  await signIn(page, "admin");
+  await page.goto(CONSOLE);
+  const finding = page.locator("[part=finding]", { hasText: "synthetic-tiny" });
+  await finding.getByRole("row", { name: /^Empty \d.* breached$/ }).waitFor();
+  assert.match(await finding.innerText(), /of its answers were empty \(n=\d+\)/);
+});

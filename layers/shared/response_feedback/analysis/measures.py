@@ -56,6 +56,15 @@ GUARDRAILS = [
         label="With a tool error",
         words="had a tool error",
     ),
+    Measure(
+        "empty",
+        rows="empty_answer IS NOT NULL OR outcome = 'completed'",  # A host may leave out false.
+        recorded="empty_answer IS NOT NULL",
+        value="empty_answer",
+        label="Empty",
+        words="were empty",
+        may_be_only_hits=True,
+    ),
 ]
 
 

@@ -241,6 +241,7 @@ class Turn(NamedTuple):
         OwnValues | None,
         Fact(RECORDED, marks_of_row, latest_of_each, means="Marks, as in `name=1.2.candidate`"),
     ] = None
+    empty_answer: Annotated[bool | None, Fact("emptyAnswer", flag, latest)] = None
 
 
 FACTS = facts_declared_on(Turn)
