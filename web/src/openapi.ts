@@ -1504,6 +1504,9 @@ export interface components {
                 [key: string]: string | null;
             } | null;
             emptyAnswer?: boolean | null;
+            ending?: ("complete" | "truncated" | "refused" | "malformed" | "empty" | "noCall") | null;
+            failedCalls?: number | null;
+            firstTokenMs?: number | null;
         } & {
             [key: string]: unknown;
         };

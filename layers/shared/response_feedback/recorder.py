@@ -30,7 +30,8 @@ from response_feedback.recording.inputs import (
     Price,
 )
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.rows import AnswerRow, mark_deleted
+from response_feedback.recording.rows import AnswerRow
+from response_feedback.recording.session_row import SessionRows
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
 
@@ -148,4 +149,4 @@ class Recorder:
     def delete_session(self, *, user_id: Id, session_id: Id) -> None:
         """It then takes no more thumbs, and shows none. Its rows stay in the reports."""
         session = validated(OwnedSession, user_id=user_id, session_id=session_id)
-        writes.run(partial(mark_deleted, self._table, session))
+        writes.run(partial(SessionRows(self._table).mark_deleted, session))

@@ -41,7 +41,7 @@ class Measure(NamedTuple):
 FAILED = Measure(
     "failed",
     rows="outcome IS NOT NULL",
-    value="outcome = 'error'",
+    value="outcome IN ('error', 'interrupted')",
     label="Failed",
     words="failed",
     may_be_only_hits=True,
@@ -59,8 +59,8 @@ GUARDRAILS = [
     Measure(
         "empty",
         rows="empty_answer IS NOT NULL OR outcome = 'completed'",  # A host may leave out false.
-        recorded="empty_answer IS NOT NULL",
-        value="empty_answer",
+        recorded="(empty_answer IS NOT NULL OR ending IS NOT NULL)",
+        value="empty_answer OR ending = 'empty'",
         label="Empty",
         words="were empty",
         may_be_only_hits=True,

@@ -1,12 +1,15 @@
 """Sort the recorder's rows under one message id into attempts, each with its parts."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from response_feedback.answers.calls import Call
 
 # A helper that starts this soon after an attempt has ended is still working for it.
 STRAIGHT_AFTER = timedelta(seconds=10)
+# No Lambda function runs for longer.
+INTERRUPTED_AFTER = timedelta(minutes=15)
+_NOTHING_SPENT = {"input_tokens": 0, "output_tokens": 0, "ending": None}
 
 
 def is_part(call: Call) -> bool:
@@ -15,6 +18,17 @@ def is_part(call: Call) -> bool:
 
 def is_attempt(call: Call) -> bool:
     return bool(call.recorded and call.recorded.is_attempt)
+
+
+def is_open(call: Call) -> bool:
+    return is_attempt(call) and call.fact("outcome") is None
+
+
+def as_of(now: datetime, call: Call) -> Call:
+    """A process that dies writes nothing more, so its readers must tell that it was interrupted."""
+    if is_open(call) and now - call.at >= INTERRUPTED_AFTER:
+        return call._replace(other_facts={**call.other_facts, "outcome": "interrupted"})
+    return call
 
 
 def attempts_among(oldest_first: Sequence[Call]) -> list[list[Call]]:
@@ -34,7 +48,15 @@ def attempts_among(oldest_first: Sequence[Call]) -> list[list[Call]]:
         while number + 1 < len(attempts) and _has_moved_on(part, *attempts[number : number + 2]):
             number += 1
         attempts[number].insert(sum(map(is_part, attempts[number])), part)
-    return attempts
+    return [_with_delegation(calls) for calls in attempts]
+
+
+def _with_delegation(calls: list[Call]) -> list[Call]:
+    """A block that left its calls to its helpers has lost none, and itself cost nothing."""
+    *parts, block = calls
+    if block.fact("ending") == "noCall" and any(part.fact("calls") for part in parts):
+        block = block._replace(cost_usd=0, other_facts={**block.other_facts, **_NOTHING_SPENT})
+    return [*parts, block]
 
 
 def _has_moved_on(part: Call, earlier: list[Call], later: list[Call]) -> bool:

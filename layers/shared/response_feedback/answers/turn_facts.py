@@ -3,7 +3,7 @@
 The cost-row projection, stamps, export columns, dimensions and filters follow from these fields.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Annotated, Literal, NamedTuple, get_args
@@ -29,6 +29,7 @@ from response_feedback.answers.own_dimensions import OwnValues, latest_of_each
 TurnClass = Literal["full", "digestOnly", "retrieved", "none"]
 Outcome = Literal["completed", "paused", "error", "stopped", "interrupted"]
 UNFINISHED: tuple[Outcome, ...] = ("error", "stopped", "interrupted")
+Ending = Literal["complete", "truncated", "refused", "malformed", "empty", "noCall"]
 TURN_CLASSES: tuple[TurnClass, ...] = get_args(TurnClass)
 # What only the recorder says of a row. It is inside this map because any new top-level name could
 # be one that an app already uses for a code of its own.
@@ -77,8 +78,8 @@ def _calls(recorded: object) -> int | None:
     return whole(recorded.get("calls")) if isinstance(recorded, dict) else 1
 
 
-def _recorded_flag(name: str, recorded: object) -> bool | None:
-    return flag(recorded.get(name)) if isinstance(recorded, dict) else None
+def _recorded(name: str, read: Callable[[object], object]) -> Callable[[object], object]:
+    return lambda recorded: read(recorded.get(name)) if isinstance(recorded, dict) else None
 
 
 def _any_known(flags: Sequence[bool | None]) -> bool | None:
@@ -231,17 +232,44 @@ class Turn(NamedTuple):
         int | None, Fact("toolCalls", partial(_of_all_tools, "calls"), total_of_known)
     ] = None
     list_priced: Annotated[
-        bool | None, Fact(RECORDED, partial(_recorded_flag, "listPriced"), _any_known)
+        bool | None, Fact(RECORDED, _recorded("listPriced", flag), _any_known)
     ] = None
     # Also true where the turn's rows name different models.
     several_models: Annotated[
-        bool | None, Fact(RECORDED, partial(_recorded_flag, "severalModels"), _any_known)
+        bool | None, Fact(RECORDED, _recorded("severalModels", flag), _any_known)
     ] = None
     rollouts: Annotated[
         OwnValues | None,
         Fact(RECORDED, marks_of_row, latest_of_each, means="Marks, as in `name=1.2.candidate`"),
     ] = None
     empty_answer: Annotated[bool | None, Fact("emptyAnswer", flag, latest)] = None
+    ending: Annotated[
+        Ending | None,
+        Fact(
+            RECORDED,
+            _recorded("ending", one_of(get_args(Ending))),
+            latest,
+            means=f"Of the last call by the answer's model: {', '.join(get_args(Ending))}",
+        ),
+    ] = None
+    failed_calls: Annotated[
+        int | None,
+        Fact(
+            RECORDED,
+            _recorded("failedCalls", whole),
+            total_of_known,
+            means="Model calls that failed, whether or not a retry then answered",
+        ),
+    ] = None
+    first_token_ms: Annotated[
+        int | None,
+        Fact(
+            RECORDED,
+            _recorded("firstTokenMs", whole),
+            latest,
+            means="From the answer's start until its stream first had output",
+        ),
+    ] = None
 
 
 FACTS = facts_declared_on(Turn)

@@ -15,7 +15,7 @@ from typing import cast
 from response_feedback.answers.attempts import attempts_among, is_attempt, is_part
 from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.model_ids import are_several, main_writer
-from response_feedback.answers.turn_facts import FACTS, UNFINISHED, Turn
+from response_feedback.answers.turn_facts import FACTS, UNFINISHED, Ending, Turn
 from response_feedback.thumbs.thumb import MessageId, MessageRef, StoredThumb
 
 INDEX_STEP = 2  # A tool's result takes the index between two calls.
@@ -71,7 +71,10 @@ class JoinedCalls:
         turn = Turn._make([fact.combine(values) for fact, values in by_fact])
         if are_several(call.model for call in calls):
             turn = turn._replace(several_models=True)
-        return turn._replace(model=_main_model(calls)) if calls and calls[-1].whole_turn else turn
+        if not (calls and calls[-1].whole_turn):
+            return turn
+        model = _main_model(calls)
+        return turn._replace(model=model, ending=_ending(calls, model))
 
 
 class SessionTurns:
@@ -147,6 +150,16 @@ def _main_model(calls: Sequence[Call]) -> str | None:
         (call.model, call.recorded.wrote if call.recorded else call.fact("output_tokens"))
         for call in calls
     )[0]
+
+
+def _ending(calls: Sequence[Call], model: str | None) -> Ending | None:
+    """A helper's ending counts only if its model wrote the answer, and so a title's does not."""
+    closing = calls[-1]
+    has_no_call_to_speak_for_it = closing.fact("ending") and not closing.fact("calls")
+    if has_no_call_to_speak_for_it or closing.fact("outcome") in (None, *UNFINISHED):
+        return cast(Ending | None, closing.fact("ending"))
+    endings = [call.fact("ending") for call in calls if call.model == model and call.fact("calls")]
+    return endings[-1] if endings else None
 
 
 def _count_from_compaction(oldest_first: Iterable[Call]) -> Iterator[Call]:

@@ -1,17 +1,18 @@
-"""Write the session and cost rows of an app that has no writer of its own. All can be repeated."""
+"""Write the cost row of an app that has no writer of its own. Each write can be repeated."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from response_feedback.recording.cost_row import OF_THE_CALLS
-from response_feedback.recording.inputs import Message, OwnedSession
+from response_feedback.recording.inputs import Message
+from response_feedback.recording.session_row import SessionRows
+from response_feedback.recording.updates import assignments, in_session
 from response_feedback.table import keys, values
 from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
 from response_feedback.thumbs.thumb import RETENTION, is_preview
 
-_IS_LATEST = "attribute_not_exists(#lastMessageAt) OR #lastMessageAt <= :lastMessageAt"
 _IS_NEW = "attribute_not_exists(#PK)"
 
 
@@ -20,6 +21,7 @@ class AnswerRow:
 
     def __init__(self, table: Table, message: Message, block: str, at: datetime) -> None:
         self._table = table
+        self._sessions = SessionRows(table)
         self._message = message
         self._at = at.astimezone(UTC)
         sort_key = f"{keys.COST_PREFIX}{message.session_id}#{message.message_id}#{block}"
@@ -29,9 +31,7 @@ class AnswerRow:
 
     def make_session(self) -> None:
         if self._is_kept and not self._has_session:
-            changes = {"lastMessageAt": values.spelt(self._at)}
-            with suppress(ConditionFailed):
-                _update_session(self._table, self._message, changes, self._at, only_if=_IS_LATEST)
+            self._sessions.answered(self._message, self._at)
             self._has_session = True
 
     def announce(self, row: dict[str, Any]) -> None:
@@ -61,36 +61,4 @@ class AnswerRow:
             keys.BY_TIME.partition: keys.answer_partition(self._message.session_id),
             keys.BY_TIME.sort: values.spelt(self._table.now()),
         }
-        return _assignments(_in_session(self._message) | by_time | row, once)
-
-
-def mark_deleted(table: Table, session: OwnedSession) -> None:
-    _update_session(table, session, {"deleted": True}, table.now())
-
-
-def _update_session(
-    table: Table, session: OwnedSession, changes: dict[str, Any], at: datetime, only_if: str = ""
-) -> None:
-    """Never a put, which would erase the counters."""
-    always = _in_session(session) | {keys.BY_SESSION.sort: keys.SESSION_ROW} | changes
-    table.update(
-        keys.key(session.user_id, keys.current_session_row(session.session_id)),
-        *_assignments(always, once={"createdAt": values.spelt(at)}),
-        only_if=only_if,
-        may_repeat=True,
-    )
-
-
-def _in_session(session: OwnedSession) -> dict[str, Any]:
-    return {
-        keys.BY_SESSION.partition: keys.session_partition(session.session_id),
-        "sessionId": session.session_id,
-        "userId": session.user_id,
-    }
-
-
-def _assignments(always: dict[str, Any], once: dict[str, Any]) -> tuple[str, Item]:
-    parts = [f"#{name} = :{name}" for name in always]
-    parts += [f"#{name} = if_not_exists(#{name}, :{name})" for name in once]
-    operands = {f":{name}": values.encode(value) for name, value in (always | once).items()}
-    return f"SET {', '.join(parts)}", operands
+        return assignments(in_session(self._message) | by_time | row, once)

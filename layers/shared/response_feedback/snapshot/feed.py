@@ -6,7 +6,7 @@ from math import inf
 
 from pydantic_core import to_json
 
-from response_feedback.answers.attempts import is_attempt
+from response_feedback.answers.attempts import is_open
 from response_feedback.answers.turns import ONE_ANSWER
 from response_feedback.deadline import seconds_left
 from response_feedback.duck import Database
@@ -90,7 +90,7 @@ class Feed:
         unsettled: list[WrittenCall] = []
         for message in by_message(with_pseudonyms(new, self._key), progress.unsettled):
             if until > max(map(_settles_at, message)):
-                settled += answer_rows(message)
+                settled += answer_rows(message, until)
             else:
                 unsettled += message
         return settled, unsettled
@@ -124,5 +124,4 @@ class Feed:
 
 def _settles_at(write: WrittenCall) -> datetime:
     """A block that is still open will be written again, unless its process has died."""
-    is_open = is_attempt(write.call) and write.call.fact("outcome") is None
-    return write.written_at + (REFRESHED_EVERY if is_open else ONE_ANSWER)
+    return write.written_at + (REFRESHED_EVERY if is_open(write.call) else ONE_ANSWER)

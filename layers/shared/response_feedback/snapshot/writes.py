@@ -2,10 +2,10 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
-from response_feedback.answers.attempts import is_part
+from response_feedback.answers.attempts import as_of, is_part
 from response_feedback.answers.calls import SessionCalls
 from response_feedback.answers.turns import ONE_ANSWER, SessionTurns
 from response_feedback.snapshot.columns import SIDE_CALL
@@ -65,9 +65,9 @@ def _keep_if_latest(rows: _Rows, write: WrittenCall) -> None:
         rows[write.sort_key] = write
 
 
-def answer_rows(message: Sequence[WrittenCall]) -> Iterator[Row]:
+def answer_rows(message: Sequence[WrittenCall], now: datetime) -> Iterator[Row]:
     """The calls must have pseudonyms. The index has no signals, so those stay unknown."""
-    session_id, calls = message[0].session_id, [write.call for write in message]
+    session_id, calls = message[0].session_id, [as_of(now, write.call) for write in message]
     rateable = can_be_rated(session_id)
     for answer in SessionTurns(session_id, SessionCalls(calls)).answers:
         row = answer_row(answer) | {

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
+from response_feedback.answers.attempts import as_of
 from response_feedback.answers.calls import Call, SessionCalls, read_call
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.table import keys, values
@@ -37,6 +38,6 @@ def decode_calls(
         if at is None:
             undated.append(call)
             return None
-        return call
+        return as_of(now, call)
 
     return SessionCalls(list(decode_live(items, decode, now)), undated)

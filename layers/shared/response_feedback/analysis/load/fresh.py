@@ -55,7 +55,7 @@ class FreshAnswers:
         with deadline(seconds_to_read):
             unsettled = self._swept.progress.unsettled if self._swept else ()
             messages = by_message(self._until_cut_short(runs), unsettled)
-            rows = (row for message in messages for row in answer_rows(message))
+            rows = (row for message in messages for row in answer_rows(message, self._now))
             read = rows_from(self._engine, "answers.jsonl", rows)
         self._engine.table("indexed", read)
         if self._swept:
