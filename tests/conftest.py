@@ -16,6 +16,7 @@ import time_machine
 from botocore.handlers import BUILTIN_HANDLERS
 
 from response_feedback.observability import logger
+from response_feedback.recording import shutdown
 from response_feedback.settings import Settings
 from response_feedback.table.client import shared_client
 from response_feedback_cli.local.dynamodb import (
@@ -70,6 +71,14 @@ def _all_on_one_day(request):
 def _own_environment():
     with mock.patch.dict(os.environ):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_writes():
+    """A recorder tries a write until it lands, which could be in a later test."""
+    yield
+    for queue in list(shutdown.queues):
+        queue.forget()
 
 
 @pytest.fixture(scope="session")

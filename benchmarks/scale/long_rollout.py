@@ -17,6 +17,7 @@ from response_feedback.duck import database
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import Facts, Message
 from response_feedback.recording.rows import AnswerRow
+from response_feedback.recording.session_row import SessionRows
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import Settings
@@ -124,7 +125,7 @@ def _recorded(answer: Answer) -> Item:
     calls = [Spent(answer["model"], tokens, answer["cost_usd"])]
     row = cost_row(message, facts, calls, is_attempt=True, marks=[_mark_of(message.user_id)])
     table = _LastWrite(answer["answered_at"])
-    AnswerRow(table, message, "0", answer["answered_at"]).write(row)
+    AnswerRow(table, SessionRows(table), message, "0", answer["answered_at"]).write(row)
     return table.item
 
 

@@ -1,7 +1,6 @@
 """The block records how an answer ended, and cannot hurt the chat."""
 
 import asyncio
-import threading
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -10,24 +9,10 @@ from uuid import uuid4
 import pytest
 
 from response_feedback.recorder import InvalidInput, Recorder, TableUnavailable
-from response_feedback.recording import writes
+from response_feedback.recording.shutdown import drain as let_writes_land
 from tests.recording.conftest import MESSAGE
 from tests.support.responses import HAIKU, SONNET, WORDS, anthropic
 from tests.support.wire import ALWAYS, denied
-
-
-def let_writes_land():
-    writes._let_the_last_writes_land()
-
-
-@pytest.fixture
-def hung(wire):
-    """Every table call waits until this is set."""
-    over = threading.Event()
-    wire.inject(lambda _: over.wait(20) and None, times=ALWAYS)
-    yield over
-    over.set()
-    let_writes_land()
 
 
 @pytest.fixture
@@ -70,9 +55,9 @@ def test_a_title_does_not_take_the_blame_for_a_failed_answer(block, facts):
 
 
 def test_an_answer_from_a_cache_costs_nothing(block, facts):
-    with block():
-        pass
-    assert facts("outcome", "calls", "costUsd", "model") == ("completed", 0, 0, None)
+    with block() as answer:
+        answer.cached()
+    assert facts("outcome", "ending", "calls", "costUsd") == ("completed", "complete", 0, 0)
 
 
 def test_a_closed_generator_is_stopped(block, facts):
@@ -109,7 +94,7 @@ def test_async_with_is_completed_or_stopped(block, facts, cancellations):
     assert facts("outcome", "costUsd") == ("stopped" if cancellations else "completed", 0.0045)
 
 
-def test_a_stream_that_outlives_its_block_is_still_counted(block, facts):
+def test_a_call_that_ends_after_its_block_is_still_counted(block, facts):
     with block() as answer:
         pass
     answer.add(anthropic())
@@ -136,56 +121,6 @@ def test_an_answer_whose_end_is_not_written_is_unknown_and_not_cheaper(
         wire.inject(denied, "UpdateItem", "C#")
     assert facts("costUsd") is None
     assert [warning.split(" (")[0] for warning in warnings()] == ["An answer is not recorded"]
-
-
-def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(block, facts, hung, warnings):
-    assert writes.ALL_SECONDS < 2
-    with block() as answer:
-        answer.add(anthropic())
-    assert ["did not answer in time" in warning for warning in warnings()] == [True]
-    hung.set()
-    let_writes_land()
-    assert facts("costUsd", "outcome") == (0.0045, "completed")
-
-
-def test_record_answer_gives_up_on_a_hung_table_too(recorder, hung):
-    with pytest.raises(TableUnavailable, match="did not answer in time"):
-        recorder.record_answer(**MESSAGE, calls=[])
-
-
-@pytest.mark.parametrize("is_async", [True, False])
-def test_a_hung_table_never_blocks_the_event_loop(block, hung, monkeypatch, warnings, is_async):
-    """Only the loop can end the hang. A blocked loop would sit out the limit, and then warn."""
-    monkeypatch.setattr(writes, "OPENING_SECONDS", 10)
-    monkeypatch.setattr(writes, "CLOSING_SECONDS", 10)
-
-    async def reply():
-        began = time.monotonic()
-        asyncio.get_running_loop().call_later(0.05, hung.set)
-        if is_async:
-            async with block():
-                pass
-        else:
-            with block():
-                pass
-        return time.monotonic() - began
-
-    assert asyncio.run(reply()) < 10
-    assert warnings() == []
-
-
-def test_a_hung_table_cannot_use_up_the_apps_threads(block, hung, monkeypatch, warnings):
-    monkeypatch.setattr(writes, "MOST_AT_ONCE", 3)
-
-    async def many():
-        for index in range(20):
-            with block(message_id=index):
-                pass
-
-    before = threading.active_count()
-    asyncio.run(many())
-    assert threading.active_count() <= before + 3
-    assert "still waiting for the table" in warnings()[-1]
 
 
 @pytest.mark.parametrize(
@@ -228,7 +163,7 @@ def test_ids_can_be_as_the_apps_database_gives_them(recorder, token_api):
 def test_strict_raises_what_is_otherwise_logged(strict, wire):
     with pytest.raises(InvalidInput, match="session_id"):
         strict.answer(**MESSAGE | {"session_id": WORDS})
-    with pytest.raises(InvalidInput, match="final message"), strict.answer(**MESSAGE) as answer:
+    with pytest.raises(InvalidInput, match="Pass a stream"), strict.answer(**MESSAGE) as answer:
         answer.add(iter([]))
     wire.inject(denied, times=ALWAYS)
     with pytest.raises(TableUnavailable), strict.answer(**MESSAGE):

@@ -1705,6 +1705,21 @@ export interface components {
              */
             outcome: ("completed" | "paused" | "error" | "stopped" | "interrupted") | null;
             /**
+             * Ending
+             * @default null
+             */
+            ending: ("complete" | "truncated" | "refused" | "malformed" | "empty" | "noCall") | null;
+            /**
+             * Failedcalls
+             * @default null
+             */
+            failedCalls: number | null;
+            /**
+             * Firsttokenms
+             * @default null
+             */
+            firstTokenMs: number | null;
+            /**
              * Toolcalls
              * @default null
              */
@@ -1729,6 +1744,24 @@ export interface components {
              * @default []
              */
             marks: (string | null)[];
+            /**
+             * Attemptid
+             * @description Requests with the same one write the same answer.
+             * @default null
+             */
+            attemptId: string | null;
+            /**
+             * Open
+             * @description The answer has begun. Unless a request with its `attemptId` ends it within 15 minutes, it counts as interrupted.
+             * @default null
+             */
+            open: boolean | null;
+            /**
+             * Cached
+             * @description The answer needed no model call, and so cost nothing.
+             * @default null
+             */
+            cached: boolean | null;
         };
         /** PostedCall */
         PostedCall: {
@@ -1749,12 +1782,48 @@ export interface components {
             costUsd: number | null;
             /**
              * Usage
-             * @description The provider's own. Only the counts that we know are kept.
+             * @description The provider's own, or the Vercel AI SDK's. Only known counts are kept.
              * @default null
              */
             usage: {
                 [key: string]: unknown;
             } | null;
+            /**
+             * Finishreason
+             * @description The provider's own, such as `length`.
+             * @default null
+             */
+            finishReason: string | null;
+            /**
+             * Hasoutput
+             * @description Whether it gave any text or a tool call.
+             * @default null
+             */
+            hasOutput: boolean | null;
+            /**
+             * Refused
+             * @description Whether it gave a refusal in place of an answer.
+             * @default null
+             */
+            refused: boolean | null;
+            /**
+             * Failed
+             * @description Whether the call raised an error.
+             * @default null
+             */
+            failed: boolean | null;
+            /**
+             * Servicetier
+             * @description Such as `flex`, if the usage does not say.
+             * @default null
+             */
+            serviceTier: string | null;
+            /**
+             * Websearches
+             * @description The billed ones, if the usage does not say.
+             * @default null
+             */
+            webSearches: number | null;
         };
         /** Profile */
         Profile: {

@@ -5,7 +5,10 @@ from botocore.client import BaseClient
 from botocore.config import Config
 
 _IN_A_FUNCTION = Config(
-    connect_timeout=2, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 3}
+    connect_timeout=2,
+    read_timeout=10,
+    retries={"mode": "standard", "total_max_attempts": 3},
+    max_pool_connections=32,
 )
 
 

@@ -88,7 +88,11 @@ class TableUnavailable(Unavailable):
     pass
 
 
-class TableRejected(TableUnavailable):
+class TableRefused(TableUnavailable):
+    """Asking again would not help, as when the role lacks a permission."""
+
+
+class TableRejected(TableRefused):
     """The table is well, but this call does not suit the row as it is."""
 
 

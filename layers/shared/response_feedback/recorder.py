@@ -13,12 +13,12 @@ from uuid import UUID
 
 from botocore.client import BaseClient
 
-from response_feedback.answers.turn_facts import Outcome, TurnClass
+from response_feedback.answers.turn_facts import Ending, Outcome, TurnClass
 from response_feedback.api.inputs import validated
 from response_feedback.aws_clients import client_for
 from response_feedback.errors import InvalidInput, TableUnavailable
-from response_feedback.recording import writes
-from response_feedback.recording.block import Answer
+from response_feedback.recording import shutdown
+from response_feedback.recording.block import Answer, Shared
 from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import (
@@ -32,6 +32,7 @@ from response_feedback.recording.inputs import (
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.rows import AnswerRow
 from response_feedback.recording.session_row import SessionRows
+from response_feedback.recording.writes import Writer
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
 
@@ -56,15 +57,16 @@ class Recorder:
 
     def __init__(
         self,
-        table_name: str,
+        table_name: str | None = None,
         client: BaseClient | None = None,
         *,
         prices: Mapping[str, Price | Mapping[str, float | Decimal]] | None = None,
         strict: bool = False,
         state_table: str | None = None,
     ) -> None:
-        """`client` is a DynamoDB client, such as `boto3.client("dynamodb")`.
+        """`table_name` is FEEDBACK_TABLE unless given.
 
+        `client` is a DynamoDB client, such as `boto3.client("dynamodb")`.
         `prices` are your own, by model. `strict` is for tests: errors are raised, not logged.
         `state_table` holds the rollouts, and is FEEDBACK_STATE_TABLE unless given.
         """
@@ -72,10 +74,19 @@ class Recorder:
         from response_feedback.recording.prices import Prices
 
         state_table = state_table or os.environ.get(STATE_TABLE_VARIABLE, "")
-        self._table = Table(client or client_for("dynamodb"), table_name)
-        self._problems = Problems(strict=strict)
-        self._chooser = Chooser(self._table.beside(state_table.strip()), self._problems)
-        self._prices = Prices(validated(OwnPrices, prices=prices or {}).prices, self._problems)
+        if not (table_name := (table_name or os.environ.get("FEEDBACK_TABLE", "")).strip()):
+            raise InvalidInput("table_name: give it, or set FEEDBACK_TABLE")
+        table = Table(client or client_for("dynamodb"), table_name)
+        problems = Problems(strict=strict)
+        self._shared = Shared(
+            table,
+            SessionRows(table),
+            Prices(validated(OwnPrices, prices=prices or {}).prices, problems),
+            problems,
+            Chooser(table.beside(state_table.strip()), problems),
+            Writer(problems),
+        )
+        shutdown.drain_on_sigterm()
 
     def answer(
         self,
@@ -105,7 +116,7 @@ class Recorder:
             "outcome": outcome,
             "codes": codes,
         }
-        return Answer(self._table, self._prices, self._problems, self._chooser, ids, facts)
+        return Answer(self._shared, ids, facts)
 
     def record_answer(
         self,
@@ -120,6 +131,7 @@ class Recorder:
         app_version: str | None = None,
         turn_class: TurnClass | None = None,
         outcome: Outcome | None = None,
+        ending: Ending | None = None,
         codes: Codes | None = None,
     ) -> None:
         """An answer that you have priced yourself. A repeat replaces it.
@@ -135,18 +147,19 @@ class Recorder:
             app_version=app_version,
             turn_class=turn_class,
             outcome=outcome,
+            ending=ending,
             codes=codes or None,
         )
         spent = [
             Spent(call.model_id, call.tokens(), call.cost_usd)
             for call in validated(OwnPricedCalls, calls=calls).calls
         ]
-        row = AnswerRow(
-            self._table, message, _THE_ONLY_BLOCK, facts.answered_at or self._table.now()
-        )
-        writes.run(partial(row.write, cost_row(message, facts, spent, is_attempt=False)))
+        table, sessions = self._shared.table, self._shared.sessions
+        row = AnswerRow(table, sessions, message, _THE_ONLY_BLOCK, facts.answered_at or table.now())
+        write = partial(row.write, cost_row(message, facts, spent, is_attempt=False))
+        self._shared.writer.run(message, write)
 
     def delete_session(self, *, user_id: Id, session_id: Id) -> None:
         """It then takes no more thumbs, and shows none. Its rows stay in the reports."""
         session = validated(OwnedSession, user_id=user_id, session_id=session_id)
-        writes.run(partial(SessionRows(self._table).mark_deleted, session))
+        self._shared.writer.run(session, partial(self._shared.sessions.mark_deleted, session))

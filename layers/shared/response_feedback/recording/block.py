@@ -1,13 +1,13 @@
 """The `with` block around one answer. docs/reference/python.md says what it promises."""
 
-import asyncio
+import threading
 import time
 import uuid
-from collections.abc import Mapping
-from concurrent.futures import CancelledError, wait
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
+from contextlib import ExitStack
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, overload
 
 from response_feedback.answers.marks import MOST_MARKS, Mark, rollout_name
 from response_feedback.answers.turn_facts import Outcome
@@ -15,11 +15,17 @@ from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.recording import writes
 from response_feedback.recording.choosing import Chooser
-from response_feedback.recording.cost_row import Spent, cost_row
-from response_feedback.recording.inputs import AboutCall, Facts, Message
+from response_feedback.recording.cost_row import cost_row
+from response_feedback.recording.current import working_for
+from response_feedback.recording.inputs import Facts, Message
+from response_feedback.recording.ledger import Ledger
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.responses import model_and_usage
+from response_feedback.recording.replies import Reply
+from response_feedback.recording.responses import replies_in
 from response_feedback.recording.rows import AnswerRow
+from response_feedback.recording.session_row import SessionRows
+from response_feedback.recording.streams import Stream, cut_by, passed_on
+from response_feedback.recording.writes import Closing, Write, Writer
 from response_feedback.state.assignment import gets_candidate
 from response_feedback.table.table import Table
 
@@ -28,36 +34,43 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_NOT_RECORDED = "An answer is not recorded"
-_START_NOT_RECORDED = "An answer's start is not recorded"
+
+class Shared(NamedTuple):
+    """What all of a recorder's answers have in common."""
+
+    table: Table
+    sessions: SessionRows
+    prices: "Prices"
+    problems: Problems
+    chooser: Chooser
+    writer: Writer
 
 
 class Answer:
     """Made by `Recorder.answer`, for one `with` or `async with`."""
 
     def __init__(
-        self,
-        table: Table,
-        prices: "Prices",
-        problems: Problems,
-        chooser: Chooser,
-        ids: Mapping[str, object],
-        facts: Mapping[str, object],
+        self, shared: Shared, ids: Mapping[str, object], facts: Mapping[str, object]
     ) -> None:
-        self._table = table
-        self._prices = prices
-        self._problems = problems
-        self._chooser = chooser
-        self._chosen: dict[str, Mark | None] = {}
+        self._shared, self._problems, self._writer = shared, shared.problems, shared.writer
         self._message: Message | None = None
-        with problems.survived(_NOT_RECORDED):
+        with self._problems.or_lost():
             self._message = validated(Message, **ids)
-        self._facts = problems.usable(Facts, facts)
-        self._calls: list[Spent] = []
+        self._facts = self._problems.usable(Facts, facts)
+        at = self._facts.answered_at
+        self._ledger = Ledger(
+            shared.prices, self._problems, self._facts.model_id, lambda: at or shared.table.now()
+        )
+        self._chosen: dict[str, Mark | None] = {}
         self._tools_failed: list[bool] = []
+        self._streams: list[Stream] = []
         self._row: AnswerRow | None = None
+        self._context = ExitStack()
+        self._lock = threading.RLock()
         self._opened_at = 0.0
-        self._closing: writes.Write | None = None
+        self._left_at: float | None = None
+        self._raised: Outcome | None = None
+        self._has_failed = self._was_closed = False
 
     def choose(self, rollout: str, *, control: T, candidate: T) -> T:
         """The value of this user's arm. Asked again in the same block, it gives the same arm."""
@@ -67,8 +80,9 @@ class Answer:
                 if len(self._marks()) >= MOST_MARKS:
                     raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
                 user_id = self._message.user_id if self._message else None
-                self._chosen[name] = self._chooser.mark_for(name, user_id)
-                self._write_again_if_closed()
+                self._chosen[name] = self._shared.chooser.mark_for(name, user_id)
+                if self._chosen[name]:  # An answer whose process dies must still have its side.
+                    self._write()
             return candidate if gets_candidate(self._chosen[name]) else control
         return control
 
@@ -79,40 +93,71 @@ class Answer:
         model_id: str | None = None,
         cost_usd: float | Decimal | None = None,
     ) -> None:
-        """Count one model call, from its response or the end of its stream."""
-        spent = Spent()  # What is known so far, should the next step fail.
+        """Counts a model's response, a framework's result, or the exception of a failed call."""
+        replies = [Reply()]  # One that cannot be read still makes the answer's cost unknown.
         try:
-            given = {"provider": provider, "model_id": model_id, "cost_usd": cost_usd}
-            call = self._problems.usable(AboutCall, given)
-            spent = Spent(call.model_id or self._facts.model_id, cost_usd=call.cost_usd)
             with self._problems.survived("A call's response could not be read"):
-                model, usage = model_and_usage(response)
-                named = self._problems.usable(AboutCall, {"model_id": call.model_id or model})
-                spent = spent._replace(model=named.model_id or spent.model)
-                call = call.model_copy(update={"model_id": spent.model})
-                at = self._facts.answered_at or self._table.now()
-                spent = self._prices.spent_on(call, usage, at)
+                replies = replies_in(response)
         finally:
-            self._calls.append(spent)
+            for reply in replies:
+                about = {"provider": provider, "model_id": model_id, "cost_usd": cost_usd}
+                self._ledger.count("add", reply, about)
+                cost_usd = None if cost_usd is None else 0  # It was for the whole result.
         self._write_again_if_closed()
+
+    @overload
+    def stream(
+        self, chunks: AsyncIterable[T], provider: str | None = None, model_id: str | None = None
+    ) -> AsyncGenerator[T]: ...
+
+    @overload
+    def stream(
+        self, chunks: Iterable[T], provider: str | None = None, model_id: str | None = None
+    ) -> Generator[T]: ...
+
+    def stream(
+        self,
+        chunks: AsyncIterable[T] | Iterable[T],
+        provider: str | None = None,
+        model_id: str | None = None,
+    ) -> Any:
+        """Gives each chunk unchanged. The answer stays open until they end, fail or are dropped."""
+        about = {"provider": provider, "model_id": model_id}
+        stream = Stream(
+            self._ledger,
+            self._problems,
+            about,
+            partial(working_for, self),
+            self._write_again_if_closed,
+        )
+        self._streams.append(stream)
+        if self._left_at is not None:
+            self._write()
+        return passed_on(chunks, stream)
 
     def tool_called(self, failed: bool = False) -> None:
         """It takes no name, because a tool's name can be any text."""
         self._tools_failed.append(bool(failed))
         self._write_again_if_closed()
 
+    def failed(self) -> None:
+        """Says that the user got no answer, though no exception leaves the block."""
+        self._has_failed = True
+        self._write_again_if_closed()
+
+    def cached(self) -> None:
+        """Says that the answer needed no model call, and so truly cost nothing."""
+        self._ledger.is_cached = True
+        self._write_again_if_closed()
+
     def __enter__(self) -> Self:
         if (opening := self._open()) and not writes.is_in_event_loop():
-            wait([opening], writes.OPENING_SECONDS)
+            self._writer.wait(opening, writes.OPENING_SECONDS)
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        if not (closing := self._close(error)):
-            return
-        if writes.is_in_event_loop():
-            self._log_if_it_fails(closing)
-        else:
-            self._finish(closing, writes.CLOSING_SECONDS, error)
+        if closing := self._leave(error):
+            closing.wait(error)
 
     async def __aenter__(self) -> Self:
         try:
@@ -125,92 +170,95 @@ class Answer:
         return self
 
     async def __aexit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        if not (closing := self._close(error)):
-            return None
-        if not writes.is_in_event_loop():  # It runs under another library than asyncio.
-            return self._log_if_it_fails(closing)
-        try:
-            await writes.pause_for(closing, writes.CLOSING_SECONDS)
-        except asyncio.CancelledError:
-            self._log_if_it_fails(closing)
-            # Some servers cancel every await of a request that has ended. The first one goes on.
-            if not isinstance(error, asyncio.CancelledError):
-                raise
-        else:
-            self._finish(closing, 0, error)
+        if closing := self._leave(error):
+            await closing.wait_async(error)
 
-    async def _get_ready(self, opening: writes.Write | None) -> None:
+    async def _get_ready(self, opening: Write | None) -> None:
         """The rollouts are awaited here, so that `choose` does not block the event loop."""
         reading = None
         with self._problems.survived("The rollouts could not be read", may_raise=False):
-            reading = self._chooser.reading()
+            reading = self._shared.chooser.reading()
         if opening:
-            await writes.pause_for(opening, writes.OPENING_SECONDS)
+            await self._writer.wait_async(opening, writes.OPENING_SECONDS)
         if reading and (seconds := reading.seconds_to_wait):
             await writes.pause_for(reading.done, seconds)
 
     def _marks(self) -> list[Mark]:
         return [mark for mark in list(self._chosen.values()) if mark]
 
-    def _open(self) -> writes.Write | None:
+    def _open(self) -> Write | None:
         """Returns the session's write, without which a first thumb would be refused."""
         self._opened_at = time.monotonic()
+        self._context.enter_context(working_for(self))
         if self._message is None:
             return None
         # If this fails, the closing write makes up for it, or says that it could not.
-        with self._problems.survived(_START_NOT_RECORDED, may_raise=False):
-            at = self._facts.answered_at or self._table.now()
-            self._row = AnswerRow(self._table, self._message, uuid.uuid4().hex, at)
-            so_far = self._facts.model_copy(update={"outcome": None})
-            row = cost_row(self._message, so_far, None, is_attempt=True)
-            opening = writes.start(self._row.make_session)
-            writes.start(partial(self._row.announce, row))
+        with self._problems.survived("An answer's start is not recorded", may_raise=False):
+            table, sessions = self._shared.table, self._shared.sessions
+            at = self._facts.answered_at or table.now()
+            self._row = AnswerRow(table, sessions, self._message, uuid.uuid4().hex, at)
+            opening = self._writer.start(object(), self._row.make_session)
+            self._write()
             return opening
         return None
 
-    def _close(self, error: BaseException | None) -> writes.Write | None:
-        took_ms = round((time.monotonic() - self._opened_at) * 1000)
-        ending: dict[str, object] = {
-            "outcome": _outcome(error) or self._facts.outcome or "completed"
-        }
-        if self._facts.duration_ms is None:
-            ending["duration_ms"] = took_ms
-        self._facts = self._facts.model_copy(update=ending)
-        return self._write(may_raise=error is None)
+    def _leave(self, error: BaseException | None) -> Closing | None:
+        self._context.close()
+        self._left_at = time.monotonic()
+        if error and not self._came_after_the_answer(error):
+            self._raised = cut_by(error)
+        for stream in self._streams:
+            if not stream.is_over and (error or stream.has_ended):
+                stream.count_so_far("stopped")
+        return self._write_again_if_closed()
 
-    def _write(self, *, may_raise: bool) -> writes.Write | None:
+    def _came_after_the_answer(self, error: BaseException) -> bool:
+        """Whether the user left only when a stream had given them all of it."""
+        if not (self._streams and (last := self._streams[-1]).has_answered):
+            return False
+        return isinstance(error, GeneratorExit) or (last.was_cancelled and cut_by(error) != "error")
+
+    def _is_open(self) -> bool:
+        if self._left_at is None:
+            return True
+        streaming = (not (one.is_over or one.has_ended) for one in self._streams)
+        return self._raised is None and any(streaming)
+
+    def _write_again_if_closed(self) -> Closing | None:
+        """A call, such as a title's, can end after the answer has."""
+        return None if self._is_open() else self._write()
+
+    def _write(self) -> Closing | None:
         if self._message is None or self._row is None:
             return None
-        with self._problems.survived(_NOT_RECORDED, may_raise=may_raise):
-            tools = {"tool_calls": len(self._tools_failed), "tool_errors": sum(self._tools_failed)}
-            facts = self._facts.model_copy(update=tools if self._tools_failed else None)
-            calls, marks = self._calls.copy(), self._marks()
+        with self._lock, self._problems.or_lost(may_raise=False):
+            marks = self._marks()
+            if self._is_open():
+                so_far = self._facts.model_copy(update={"outcome": None})
+                row = cost_row(self._message, so_far, None, is_attempt=True, marks=marks)
+                write = self._row.write if self._was_closed else self._row.announce
+                self._writer.start(self._row, partial(write, row))
+                return None
+            facts, calls = self._ledger.summed(self._at_end(), is_part=bool(self._message.part))
             row = cost_row(self._message, facts, calls, is_attempt=True, marks=marks)
-            self._closing = writes.start(partial(self._row.write, row), after=self._closing)
-            return self._closing
+            self._was_closed = True
+            closing = self._writer.start(
+                self._row, partial(self._row.write, row), is_an_answer=True
+            )
+            return Closing(self._writer, self._problems, closing)
         return None
 
-    def _write_again_if_closed(self) -> None:
-        """A stream can outlive the block that began it."""
-        if self._closing and (write := self._write(may_raise=False)):
-            self._log_if_it_fails(write)
+    def _at_end(self) -> Facts:
+        def since_opening(moment: float) -> int:
+            return round((moment - self._opened_at) * 1000)
 
-    def _finish(self, write: writes.Write, seconds: float, error: BaseException | None) -> None:
-        # Even when strict, ours never takes the place of the app's own exception.
-        with self._problems.survived(_NOT_RECORDED, may_raise=error is None):
-            writes.finish(write, seconds)
-
-    def _log_if_it_fails(self, write: writes.Write) -> None:
-        def check(_: writes.Write) -> None:
-            with self._problems.survived(_NOT_RECORDED, may_raise=False):
-                write.result()
-
-        write.add_done_callback(check)
-
-
-def _outcome(error: BaseException | None) -> Outcome | None:
-    if error is None:
-        return None
-    # A cancellation, a closed generator and Ctrl+C are not Exceptions, except in a thread pool.
-    is_fault = isinstance(error, Exception) and not isinstance(error, CancelledError)
-    return "error" if is_fault else "stopped"
+        outcome = "error" if self._has_failed else self._raised or self._facts.outcome
+        update: dict[str, object] = {"outcome": outcome}
+        if self._facts.duration_ms is None:
+            moments = [self._left_at or 0, *(stream.active_at for stream in self._streams)]
+            update["duration_ms"] = since_opening(max(moments))
+        if firsts := [one.first_output_at for one in self._streams if one.first_output_at]:
+            update["first_token_ms"] = since_opening(min(firsts))
+        if tools := self._tools_failed.copy():
+            update |= {"tool_calls": len(tools), "tool_errors": sum(tools)}
+        return self._facts.model_copy(update=update)

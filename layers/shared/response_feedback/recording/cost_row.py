@@ -17,8 +17,8 @@ _TOKEN_SUMS = {
         ("cacheReadInputTokens", "cacheWriteInputTokens", "reasoningTokens"), total_of_known
     ),
 }
-# These follow from the calls, so a row that is written again must not keep the old ones.
-OF_THE_CALLS = ("cost", "tokenUsage")
+# These follow from how the answer ended, so a row that is written again must not keep old ones.
+OF_THE_END = ("cost", "tokenUsage", "outcome", "turnDurationMs")
 
 
 class Spent(NamedTuple):
@@ -28,6 +28,7 @@ class Spent(NamedTuple):
     tokens: Mapping[str, int] = MappingProxyType({})  # By their names in `tokenUsage`.
     cost_usd: float | None = None
     is_list_priced: bool = False
+    was_cut: bool = False  # It failed or was stopped.
 
     @property
     def wrote(self) -> int | None:
@@ -61,7 +62,7 @@ def cost_row(
             "outcome": facts.outcome,
             "turnDurationMs": facts.duration_ms,
         }
-    model, wrote = _writer(facts, calls or ())
+    model, wrote = answers_model(facts, calls or ())
     recorded: dict[str, Any] = {
         "attempt": is_attempt and not message.part,
         "part": message.part,
@@ -70,9 +71,13 @@ def cost_row(
     }
     if calls is not None:
         recorded["calls"] = len(calls)
+        recorded["ending"] = facts.ending
+        recorded["failedCalls"] = facts.failed_calls
+        recorded["firstTokenMs"] = None if message.part else facts.first_token_ms
         recorded["severalModels"] = are_several(call.model for call in calls) or None
     # A call that failed or was stopped gives no response, but may have been billed.
-    if calls or (calls is not None and facts.outcome not in UNFINISHED):
+    may_lack_a_call = facts.outcome in UNFINISHED or facts.ending == "noCall"
+    if calls or (calls is not None and not may_lack_a_call):
         costs = [call.cost_usd for call in calls]
         row["cost"] = total(costs)
         row["tokenUsage"] = _known(
@@ -85,8 +90,10 @@ def cost_row(
     return _known(row) or {}
 
 
-def _writer(facts: Facts, calls: Sequence[Spent]) -> tuple[str | None, int | None]:
-    model, wrote = main_writer((call.model, call.wrote) for call in calls)
+def answers_model(facts: Facts, calls: Sequence[Spent]) -> tuple[str | None, int | None]:
+    """Also gives how many tokens that model wrote in one call."""
+    whole = [call for call in calls if not call.was_cut] or calls
+    model, wrote = main_writer((call.model, call.wrote) for call in whole)
     meant = facts.model_id
     # A title that succeeded must not take the blame for the answer that did not.
     if meant and (model is None or facts.outcome in UNFINISHED):

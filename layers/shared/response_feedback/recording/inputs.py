@@ -25,7 +25,7 @@ from response_feedback.answers.calls import COST_ROW_PATHS
 from response_feedback.answers.dimension_setting import parse_dimensions
 from response_feedback.answers.facts import LARGEST_COUNT
 from response_feedback.answers.own_dimensions import code
-from response_feedback.answers.turn_facts import Outcome, TurnClass
+from response_feedback.answers.turn_facts import Ending, Outcome, TurnClass
 from response_feedback.model import NAME_PATTERN, Input
 from response_feedback.table.values import YEARS
 from response_feedback.thumbs.thumb import (
@@ -103,6 +103,9 @@ class Facts(FromApp):
     app_version: Name | None = None
     turn_class: TurnClass | None = None
     outcome: Outcome | None = None
+    ending: Ending | None = None
+    failed_calls: Count | None = None
+    first_token_ms: Amount | None = None
     tool_calls: Count | None = None
     tool_errors: Count | None = None
     codes: dict[str, Code] = {}

@@ -1,6 +1,7 @@
 """What becomes of our errors inside an app. Nothing here quotes a value or an exception's text."""
 
 import logging
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -16,18 +17,39 @@ MOST_WARNINGS = 1000
 
 class Problems:
     def __init__(self, *, strict: bool) -> None:
-        self._strict = strict
+        self.is_strict = strict
         self._warned: set[str] = set()
+        self._answers_lost = 0
+        self._counting = threading.RLock()
 
     @contextmanager
     def survived(self, consequence: str, *, may_raise: bool = True) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            if self._strict and may_raise:
+            if self.is_strict and may_raise:
                 raise
-            cause = error.detail if isinstance(error, FeedbackError) else type(error).__name__
-            logger.warning("%s (%s)", consequence, cause)
+            self.warn(consequence, error)
+
+    @contextmanager
+    def or_lost(self, *, may_raise: bool = True) -> Iterator[None]:
+        """This is `survived` for a step without which the answer cannot be recorded."""
+        try:
+            yield
+        except Exception as error:
+            if self.is_strict and may_raise:
+                raise
+            self.lost(1, error)
+
+    def lost(self, answers: int, error: Exception) -> None:
+        with self._counting:
+            self._answers_lost += answers
+            so_far = self._answers_lost
+        which = "An answer is" if answers == 1 else f"{answers} answers are"
+        logger.warning("%s not recorded (%s). Lost so far: %d.", which, _cause(error), so_far)
+
+    def warn(self, consequence: str, error: Exception) -> None:
+        logger.warning("%s (%s)", consequence, _cause(error))
 
     def usable(self, model: type[ModelT], given: Mapping[str, object]) -> ModelT:
         """Of a model whose fields are all optional. One bad value does not cost the others."""
@@ -43,3 +65,7 @@ class Problems:
         if sentence not in self._warned and len(self._warned) < MOST_WARNINGS:
             self._warned.add(sentence)
             logger.warning("%s", sentence)
+
+
+def _cause(error: Exception) -> str:
+    return error.detail if isinstance(error, FeedbackError) else type(error).__name__

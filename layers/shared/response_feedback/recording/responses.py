@@ -1,52 +1,31 @@
-"""Take the model's id and the usage object from a provider's response, and look at nothing else."""
-
-from collections.abc import Callable, Mapping
-from enum import Enum
-from typing import Any
-
-from pydantic import BaseModel
+"""Find the reader for whatever an app hands us."""
 
 from response_feedback.errors import InvalidInput
+from response_feedback.recording import frameworks, providers
+from response_feedback.recording.replies import Reply
 
-_MODEL_NAMES = ("model", "modelVersion", "model_version")
-USAGE_NAMES = ("usage", "usageMetadata", "usage_metadata")
-# Where a stream's last event holds them: in OpenAI's responses, and in Bedrock's.
-_ENVELOPES = ("response", "metadata")
-
-
-def model_and_usage(response: object) -> tuple[object, Mapping[str, Any]]:
-    """Of an SDK's object or its dict. The usage is empty if the response has none."""
-    for holder in (response, *(member(response, name) for name in _ENVELOPES)):
-        model, usage = member(holder, *_MODEL_NAMES), member(holder, *USAGE_NAMES)
-        if usage is not None:
-            if not isinstance(plain := as_plain(usage), dict):
-                raise InvalidInput("usage: must be the provider's usage object")
-            return model, plain
-        if model is not None:
-            return model, {}
-    if isinstance(response, Mapping) and response.keys() & USAGE_NAMES:
-        return None, {}
-    raise InvalidInput("response: has no model and no usage. Of a stream, add its final message")
+_OF_ONE_CALL = (
+    providers.openai_chat,
+    providers.anthropic,
+    providers.openai_responses,
+    providers.gemini,
+    providers.converse,
+    frameworks.langchain,
+)
+_OF_A_RUN = (frameworks.pydantic_ai, frameworks.openai_agents, frameworks.strands)
 
 
-def member(holder: object, *names: str) -> Any:
-    found = (
-        holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
-        for name in names
-    )
-    return next((value for value in found if value is not None), None)
+def reply_in_chunk(chunk: object) -> Reply | None:
+    return next(filter(None, (read(chunk) for read in _OF_ONE_CALL)), None)
 
 
-def as_plain(value: Any, rename: Callable[[str], str] = str) -> Any:
-    """As dicts and lists, without the None that an SDK gives for what was not sent."""
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, list):
-        return [as_plain(element, rename) for element in value]
-    if isinstance(value, Mapping | BaseModel):
-        parts = dict(value)
-    elif hasattr(value, "__dict__"):
-        parts = vars(value)
-    else:
-        return value
-    return {rename(key): as_plain(part, rename) for key, part in parts.items() if part is not None}
+def replies_in(response: object) -> list[Reply]:
+    """A framework's result can hold several calls."""
+    if isinstance(response, BaseException):
+        return [Reply(reason="error")]
+    for read in _OF_A_RUN:
+        if (replies := read(response)) is not None:
+            return replies
+    if reply := reply_in_chunk(response) or providers.usage_alone(response):
+        return [reply]
+    raise InvalidInput("response: has no model and no usage. Pass a stream to answer.stream")

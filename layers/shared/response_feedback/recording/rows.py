@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from response_feedback.recording.cost_row import OF_THE_CALLS
+from response_feedback.recording.cost_row import OF_THE_END
 from response_feedback.recording.inputs import Message
 from response_feedback.recording.session_row import SessionRows
 from response_feedback.recording.updates import assignments, in_session
@@ -13,15 +13,17 @@ from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
 from response_feedback.thumbs.thumb import RETENTION, is_preview
 
-_IS_NEW = "attribute_not_exists(#PK)"
+_HAS_NOT_ENDED = "attribute_not_exists(#modelInfo.#recorded.#calls)"
 
 
 class AnswerRow:
     """`block` tells it from the other rows of its message. Its first time stays."""
 
-    def __init__(self, table: Table, message: Message, block: str, at: datetime) -> None:
+    def __init__(
+        self, table: Table, sessions: SessionRows, message: Message, block: str, at: datetime
+    ) -> None:
         self._table = table
-        self._sessions = SessionRows(table)
+        self._sessions = sessions
         self._message = message
         self._at = at.astimezone(UTC)
         sort_key = f"{keys.COST_PREFIX}{message.session_id}#{message.message_id}#{block}"
@@ -35,16 +37,18 @@ class AnswerRow:
             self._has_session = True
 
     def announce(self, row: dict[str, Any]) -> None:
-        """So that an answer whose end is never written reads as unknown, and not as cheaper."""
+        """Writes an open answer, so that one whose end is never written still counts."""
         if self._is_kept:
             with suppress(ConditionFailed):  # Its end got there first.
-                self._table.update(self._key, *self._setting(row), only_if=_IS_NEW, may_repeat=True)
+                self._table.update(
+                    self._key, *self._setting(row), only_if=_HAS_NOT_ENDED, may_repeat=True
+                )
 
     def write(self, row: dict[str, Any]) -> None:
         if not self._is_kept:
             return
         expression, operands = self._setting(row)
-        if unknown := [f"#{name}" for name in OF_THE_CALLS if name not in row]:
+        if unknown := [f"#{name}" for name in OF_THE_END if name not in row]:
             expression += f" REMOVE {', '.join(unknown)}"
         old = self._table.replace(self._key, expression, operands)
         self._at = values.time_in(old, "timestamp") or self._at

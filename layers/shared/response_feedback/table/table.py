@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 from botocore.client import BaseClient
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from botocore.parsers import ResponseParserError
 
-from response_feedback.errors import TableRejected, TableThrottled, TableUnavailable
+from response_feedback.errors import TableRefused, TableRejected, TableThrottled, TableUnavailable
 from response_feedback.settings import TABLE_VARIABLE, Settings
 from response_feedback.table.client import (
     IN_A_REQUEST,
@@ -29,6 +29,12 @@ ROW_EXISTS = "attribute_exists(#PK)"
 _NAME_PLACEHOLDER = re.compile(r"#(\w+)")
 
 _MORE_THAN_A_PAGE_HOLDS = 100_000
+# A request that waited through a freeze is signed too long ago, and the app may hold the row.
+_PASSING_CODES = (
+    "InvalidSignatureException",
+    "ExpiredTokenException",
+    "TransactionConflictException",
+)
 _NONSENSE = "The table's answer could not be read."
 
 # Called when a write may have landed unseen, so that the row it replaced is unknown.
@@ -266,7 +272,7 @@ class Table:
         self, operation: str, attempts: Attempts | None = None, **parameters: Any
     ) -> dict[str, Any]:
         if not self.name:
-            raise TableUnavailable(f"No table: set {TABLE_VARIABLE}.")
+            raise TableRefused(f"No table: set {TABLE_VARIABLE}.")
         expressions = " ".join(v for k, v in parameters.items() if k.endswith("Expression"))
         if names := _NAME_PLACEHOLDER.findall(expressions):
             parameters["ExpressionAttributeNames"] = {f"#{name}": name for name in names}
@@ -276,7 +282,8 @@ class Table:
         except ClientError as error:
             raise _translated(error) from None
         except BotoCoreError as error:
-            raise TableUnavailable(f"The table is unreachable ({type(error).__name__}).") from None
+            kind = TableRefused if isinstance(error, NoCredentialsError) else TableUnavailable
+            raise kind(f"The table is unreachable ({type(error).__name__}).") from None
         except (ResponseParserError, ValueError, TypeError, AttributeError):
             raise TableUnavailable(_NONSENSE) from None
 
@@ -297,5 +304,7 @@ def _translated(error: ClientError) -> Exception:
         return ConditionFailed(response.get("Item"))
     if code in THROTTLING_CODES:
         return TableThrottled()
-    kind = TableRejected if code == "ValidationException" else TableUnavailable
+    is_our_fault = 400 <= response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) < 500
+    kind = TableRefused if is_our_fault and code not in _PASSING_CODES else TableUnavailable
+    kind = TableRejected if code == "ValidationException" else kind
     return kind(f"The table refused {error.operation_name} ({code}).")

@@ -1,0 +1,184 @@
+"""One answer's model calls, each counted once, and what they say about how the answer ended."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from response_feedback.answers.model_ids import UNCOUNTED_OUTPUT, are_several, main_writer
+from response_feedback.answers.turn_facts import Ending, Outcome
+from response_feedback.recording.cost_row import Spent, answers_model
+from response_feedback.recording.inputs import AboutCall, Facts
+from response_feedback.recording.problems import Problems
+from response_feedback.recording.replies import Reply
+
+if TYPE_CHECKING:
+    from response_feedback.recording.prices import Prices
+
+Source = Literal["add", "stream", "span"]
+Cut = Literal["error", "stopped"]
+
+
+class Entry(NamedTuple):
+    source: Source
+    reply: Reply
+    spent: Spent
+    cut: Cut | None = None
+    # A stream of the app's own text, or of a framework's events, can be cut but is no call.
+    is_call: bool = True
+
+    @property
+    def has_answered(self) -> bool:
+        return self.is_call and self.cut is None
+
+    @property
+    def may_be_billed(self) -> bool:
+        """A call that failed before it gave anything, as with a 429, is taken to be free."""
+        has_given = self.reply.has_output or self.spent.tokens or self.spent.cost_usd
+        return self.is_call and (self.cut != "error" or bool(has_given))
+
+    @property
+    def is_more_than_a_title(self) -> bool:
+        return self.spent.wrote is None or self.spent.wrote >= UNCOUNTED_OUTPUT
+
+
+class Ledger:
+    """Threads can share it. Its entries are in the order in which their calls ended."""
+
+    def __init__(
+        self, prices: "Prices", problems: Problems, meant: str | None, now: Callable[[], datetime]
+    ) -> None:
+        self._prices, self._problems, self._meant, self._now = prices, problems, meant, now
+        self._entries: dict[object, Entry] = {}
+        self.is_cached = False
+
+    def entries(self) -> list[Entry]:
+        return list(self._entries.copy().values())
+
+    def count(
+        self,
+        source: Source,
+        reply: Reply,
+        about: Mapping[str, object],
+        *,
+        cut: Cut | None = None,
+        key: object = None,
+    ) -> None:
+        """`about` is what the app said of the call. A later count with that `key` replaces it."""
+        cut = "error" if reply.has_failed else cut
+        spent = Spent()  # This is what is known so far, should the next step fail.
+        try:
+            said = {"model_id": reply.model, "provider": reply.provider}
+            said |= {name: value for name, value in about.items() if value is not None}
+            call = self._problems.usable(AboutCall, said)
+            call = call.model_copy(update={"model_id": call.model_id or self._meant})
+            spent = Spent(call.model_id, cost_usd=call.cost_usd)
+            if reply.usage or not cut:
+                with self._problems.survived("A call's response could not be read"):
+                    spent = self._prices.spent_on(call, reply, self._now())
+        finally:
+            self._put(key, Entry(source, reply, spent._replace(was_cut=bool(cut)), cut))
+
+    def note_cut(self, cut: Cut | None, key: object) -> None:
+        self._put(key, Entry("stream", Reply(), Spent(), cut, is_call=False))
+
+    def summed(self, facts: Facts, *, is_part: bool) -> tuple[Facts, list[Spent]]:
+        """Completes the facts of an answer that has ended. What the app said itself stands."""
+        entries = _each_once(self.entries())
+        spent = [entry.spent for entry in entries if entry.may_be_billed]
+        cut = self._cut_that_stands(entries)
+        outcome: Outcome = facts.outcome or (cut and cut.cut) or "completed"
+        model_id = facts.model_id or (cut.spent.model if cut else None)
+        facts = facts.model_copy(update={"outcome": outcome, "model_id": model_id})
+        ending: Ending | None = None
+        if self.is_cached:
+            ending = "complete"
+        elif not any(entry.is_call for entry in entries):
+            ending = "noCall" if outcome == "completed" and not is_part else None
+        elif not cut:
+            ending = _ending_by(answers_model(facts, spent)[0], entries)
+        failed = _failed_calls(entries) if facts.failed_calls is None else facts.failed_calls
+        update = {"ending": facts.ending or ending, "failed_calls": failed}
+        return facts.model_copy(update=update), spent
+
+    def _put(self, key: object, entry: Entry) -> None:
+        self._entries.pop(key, None)
+        self._entries[key or object()] = entry
+
+    def _cut_that_stands(self, entries: Sequence[Entry]) -> Entry | None:
+        for place, entry in reversed(list(enumerate(entries))):
+            if entry.cut and not self._was_beside_the_answer(entry, entries):
+                later = [one for one in entries[place:] if one.has_answered]
+                if entry.cut == "stopped":  # An app can still make a title after its user has left.
+                    later = [one for one in later if one.is_more_than_a_title]
+                if not later:
+                    return entry
+        return None
+
+    def _was_beside_the_answer(self, cut: Entry, entries: Sequence[Entry]) -> bool:
+        """Whether another model gave the answer, and only something like its title was cut."""
+        answered = [entry for entry in entries if entry.has_answered]
+        model, _ = main_writer((entry.spent.model, entry.spent.wrote) for entry in answered)
+        is_meant = self._meant and not are_several((model, self._meant))
+        has_an_answer = is_meant or any(entry.is_more_than_a_title for entry in answered)
+        return bool(has_an_answer) and are_several((model, cut.spent.model))
+
+
+def _ending_by(model: str | None, entries: Sequence[Entry]) -> Ending | None:
+    answered = [entry for entry in entries if entry.has_answered]
+    own = [entry for entry in answered if not are_several((entry.spent.model, model))]
+    return own[-1].reply.ending if own else None
+
+
+def _failed_calls(entries: Sequence[Entry]) -> int | None:
+    """Most SDKs retry unseen, so having seen no failure means none only where they would show."""
+    calls = [entry for entry in entries if entry.is_call]
+    retries = [entry.reply.retries for entry in calls if isinstance(entry.reply.retries, int)]
+    failed = sum(entry.cut == "error" for entry in calls)
+    if any(entry.source == "span" and entry.cut == "error" for entry in calls):
+        return max(failed, sum(retries))  # A framework's count is of those same spans.
+    would_show = retries or any(entry.source == "span" for entry in calls)
+    return failed + sum(retries) or (0 if would_show else None)
+
+
+def _each_once(entries: Sequence[Entry]) -> list[Entry]:
+    """A call can come by a span, by a stream and by `add`, but only once by each."""
+    calls: list[tuple[Entry, set[Source]]] = []
+    for entry in entries:
+        for place, (known, sources) in enumerate(calls):
+            if entry.source not in sources and _is_one_call(known, entry):
+                calls[place] = _fuller(known, entry), sources | {entry.source}
+                break
+        else:
+            calls.append((entry, {entry.source}))
+    return [entry for entry, _ in calls]
+
+
+def _is_one_call(first: Entry, second: Entry) -> bool:
+    if not (first.is_call and second.is_call) or (first.cut is None) != (second.cut is None):
+        return False
+    if first.reply.id and second.reply.id:
+        if first.reply.id != second.reply.id:
+            return False
+        if "span" in (first.source, second.source):
+            return True
+    if are_several((first.spent.model, second.spent.model)) and not first.spent.tokens:
+        return False
+    totals = [
+        (entry.spent.tokens["totalTokens"], entry.spent.tokens["outputTokens"])
+        for entry in (first, second)
+        if entry.spent.tokens
+    ]
+    if len(totals) == 2:
+        return totals[0] == totals[1]
+    return not totals or bool(first.reply.id and second.reply.id)
+
+
+def _fuller(first: Entry, second: Entry) -> Entry:
+    """A response shows more than its span does, such as a refusal or a service tier."""
+    best, other = sorted((second, first), key=lambda entry: entry.source == "span")
+    spent = best.spent
+    if spent.cost_usd is None and (other.spent.cost_usd is not None or not spent.tokens):
+        spent = other.spent
+    reply = best.reply._replace(reason=best.reply.reason or other.reply.reason)
+    source: Source = "span" if other.source == "span" else best.source
+    return best._replace(source=source, reply=reply, spent=spent)
