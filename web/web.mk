@@ -1,5 +1,6 @@
 WEB := web/node_modules/.installed
 ANGULAR := examples/angular/node_modules/.installed
+TYPESCRIPT := examples/typescript/node_modules/.installed
 WITH_DEMO := node web/scripts/with-demo.js $(BIN)/response-feedback
 BROWSER_TESTS := $(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec
 # Node runs the files in alphabetical order, so fleet/ comes before sessions/. That matters: each
@@ -23,10 +24,14 @@ test-web: $(VENV) chromium
 test-firefox: $(VENV) firefox
 	TEST_BROWSER=firefox $(BROWSER_TESTS) $(FIREFOX_TESTS)
 
-lint-web: $(WEB)
+# tests/recording/test_typescript.py runs the example.
+test-python: $(TYPESCRIPT)
+
+lint-web: $(WEB) $(TYPESCRIPT)
 	@$(PRINT_API_TYPES) | cmp -s - $(API_TYPES) || { echo "$(API_TYPES) is stale. Run: make api-types"; exit 1; }
 	@$(PRINT_BUNDLE) | cmp -s - $(BUNDLE) || { echo "$(BUNDLE) is stale. Run: make bundle"; exit 1; }
 	cd web && npx tsc --project . && npx prettier --check .
+	cd web && npm run --silent types && npx tsc --project ../examples/typescript
 
 bundle: $(WEB)
 	$(PRINT_BUNDLE) --outfile=$(BUNDLE)
@@ -53,6 +58,10 @@ chromium firefox: $(WEB)
 
 $(WEB): web/package-lock.json
 	cd web && npm ci --silent
+	touch $@
+
+$(TYPESCRIPT): examples/typescript/package-lock.json | $(WEB)
+	cd examples/typescript && npm ci --silent
 	touch $@
 
 $(ANGULAR): examples/angular/package-lock.json

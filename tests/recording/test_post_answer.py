@@ -1,18 +1,10 @@
 """An app in another language sends its answers as JSON."""
 
-import os
-
 import pytest
-from botocore.auth import SigV4Auth
-from botocore.awsrequest import AWSRequest
-from botocore.credentials import Credentials
-from flask import request
 
 from response_feedback.errors import InvalidInput
 from response_feedback_cli.local.gateway import gateway
-from response_feedback_cli.local.server import serving
 from tests.support.client import Client
-from tests.support.project import ROOT, run
 from tests.support.responses import SONNET, WORDS, anthropic, converse, gemini
 from tests.support.tokens import TokenClient
 from tests.support.wire import denied
@@ -96,31 +88,8 @@ def test_the_local_gateway_serves_it_only_when_asked_and_only_with_tokens(issuer
         gateway(allow_recording=True)
 
 
-def test_the_typescript_example_signs_its_request_and_is_priced(token_api, facts, tmp_path):
-    signatures = []
-
-    @token_api.app.before_request
-    def sign_as_iam_would():
-        if request.path == "/answers":
-            sent = request.headers["Authorization"]
-            names = sent.split("SignedHeaders=")[1].split(",")[0].split(";")
-            headers = {name: request.headers[name] for name in names}
-            again = AWSRequest("POST", request.url, headers, request.get_data())
-            again.context["timestamp"] = headers["x-amz-date"]
-            keys = (os.environ[f"AWS_{name}"] for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY"))
-            signer = SigV4Auth(Credentials(*keys), "execute-api", "eu-west-1")
-            to_sign = signer.string_to_sign(again, signer.canonical_request(again))
-            signatures.append((sent.split("Signature=")[1], signer.signature(to_sign, again)))
-
-    flags = ["--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"]
-    run(ROOT / "node_modules/.bin/tsc", *flags, "--outDir", tmp_path, "examples/typescript/main.ts")
-    environment = os.environ | {"NODE_PATH": str(ROOT / "node_modules"), "AWS_REGION": "eu-west-1"}
-    with serving(token_api.app) as url:
-        done, refused = (
-            run("node", tmp_path / "main.js", url, "user-1", "s1", message, env=environment)
-            for message in ("3", "not an id")
-        )
-
-    assert (done.stderr, facts("costUsd", "cacheReadTokens")) == ("", (0.009, 2000))
-    assert "may not be recorded: Error: 422" in refused.stderr
-    assert [sent == expected for sent, expected in signatures] == [True, True]
+def test_a_paid_tool_adds_its_fee_or_makes_the_cost_unknown(token_api):
+    call = {"model": "gpt-5", "usage": {"input_tokens": 10_000, "output_tokens": 1000}}
+    tools = {}, {"webSearches": 2}, {"storageSearches": 2}, {"generatedImages": 1}
+    costs = [token_api.post_answer(calls=[call | used]).json["costUsd"] for used in tools]
+    assert costs == [0.0225, 0.0425, 0.0275, None]

@@ -1824,6 +1824,24 @@ export interface components {
              * @default null
              */
             webSearches: number | null;
+            /**
+             * Storagesearches
+             * @description Uses of OpenAI's file search.
+             * @default null
+             */
+            storageSearches: number | null;
+            /**
+             * Codeexecutions
+             * @description Uses of OpenAI's code interpreter.
+             * @default null
+             */
+            codeExecutions: number | null;
+            /**
+             * Generatedimages
+             * @description Uses of OpenAI's image tool.
+             * @default null
+             */
+            generatedImages: number | null;
         };
         /** Profile */
         Profile: {

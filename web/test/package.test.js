@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
 import { newPage } from "./support/browser.js";
 
 const WEB = fileURLToPath(new URL("..", import.meta.url));
@@ -45,7 +46,10 @@ test("npm pack gives a package that installs, imports on a server and has types"
   const run = (cwd, command, ...args) =>
     execFileSync(command, args, { cwd, encoding: "utf8" }).trim();
   const tarball = run(WEB, "npm", "pack", "--silent", "--pack-destination", app);
-  writeFileSync(join(app, "package.json"), '{ "type": "module" }');
+  // The override stands in for the registry, and counts only if the package asks for it.
+  run(app, "tar", "-czf", "aws4fetch.tgz", "-C", join(WEB, "node_modules"), "aws4fetch");
+  const overrides = { aws4fetch: `file:${join(app, "aws4fetch.tgz")}` };
+  writeFileSync(join(app, "package.json"), JSON.stringify({ type: "module", overrides }));
   run(app, "npm", "install", "--offline", "--silent", `./${tarball}`);
 
   writeFileSync(
@@ -60,9 +64,26 @@ test("npm pack gives a package that installs, imports on a server and has types"
   );
 
   writeFileSync(
+    join(app, "record.js"),
+    `import { Recorder } from "response-feedback/server";
+     const recorder = new Recorder(undefined, { log() {} });
+     console.log(await recorder.answer({}, (answer) => answer.choose("a", { control: "A", candidate: "B" })));`,
+  );
+  assert.equal(run(app, process.execPath, "record.js"), "A");
+
+  writeFileSync(
     join(app, "app.ts"),
     `import type { ChangeDetail, Reason, Report, RetryDetail, Thumb } from "response-feedback";
      import "response-feedback/message-feedback";
+     import { type Answer, Recorder } from "response-feedback/server";
+     const ids = { userId: "u", sessionId: "s", messageId: 1 };
+     const choose = (answer: Answer) => answer.choose("a", { control: "A", candidate: "B" });
+     export const chosen: Promise<"A" | "B"> = new Recorder("").answer(ids, choose);
+     // @ts-expect-error
+     new Recorder("").answer({ ...ids, turnClass: "long" }, choose);
+     const response = { id: "msg_1", model: "m", usage: {} };
+     // @ts-expect-error
+     new Recorder("").answer(ids, (answer) => answer.add(response));
      const thumbs = document.createElement("message-feedback");
      thumbs.feedback = { value: -1, reason: "wrong" };
      thumbs.addEventListener("feedback-retry", ({ detail }) => (detail satisfies RetryDetail).link(2));
@@ -86,10 +107,26 @@ test("npm pack gives a package that installs, imports on a server and has types"
   );
 });
 
+test("no browser entry point imports the server or its dependency", () => {
+  const { exports } = JSON.parse(readFileSync(join(WEB, "package.json"), "utf8"));
+  const { "./server": _, ...forBrowsers } = exports;
+  const { metafile } = buildSync({
+    entryPoints: Object.values(forBrowsers).map((entry) => entry.default),
+    absWorkingDir: WEB,
+    bundle: true,
+    metafile: true,
+    write: false,
+    outdir: "unused",
+  });
+  const folders = Object.keys(metafile.inputs).map((path) => path.split("/")[0]);
+  assert.deepEqual([...new Set(folders)], ["src"]);
+});
+
 test("the lock files name no registry", () => {
   for (const lock of [
     "package-lock.json",
     "../examples/angular/package-lock.json",
+    "../examples/typescript/package-lock.json",
     "../tests/tools/package-lock.json",
   ]) {
     assert.doesNotMatch(readFileSync(join(WEB, lock), "utf8"), /"resolved": "http/);

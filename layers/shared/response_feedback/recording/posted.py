@@ -53,12 +53,16 @@ class PostedCall(AboutCall):
     failed: bool | None = _optional("Whether the call raised an error.")
     service_tier: Code | None = _optional("Such as `flex`, if the usage does not say.")
     web_searches: Count | None = _optional("The billed ones, if the usage does not say.")
+    storage_searches: Count | None = _optional("Uses of OpenAI's file search.")
+    code_executions: Count | None = _optional("Uses of OpenAI's code interpreter.")
+    generated_images: Count | None = _optional("Uses of OpenAI's image tool.")
 
     def reply(self) -> Reply:
+        fees = {"web_searches", "storage_searches", "code_executions", "generated_images"}
         return Reply(
             usage=as_plain(self.usage or {}),
             tiers=(self.service_tier,),
-            fees={"web_searches": self.web_searches or 0},
+            fees=self.model_dump(include=fees, exclude_none=True),
             reason="error" if self.failed else reason_in(self.finish_reason),
             has_text=self.has_output,
             overriding_ending="refused" if self.refused else None,

@@ -1,0 +1,56 @@
+// Record the answers of a JavaScript server. See docs/reference/server.md.
+import { Answer } from "./answer.js";
+import { Chooser } from "./chooser.js";
+import { Problems } from "./problems.js";
+import { SignedApi } from "./signed-api.js";
+import { Writer } from "./writer.js";
+
+export { Answer };
+
+/**
+ * @typedef {import("./answer.js").AboutAnswer} AboutAnswer
+ * @typedef {import("./calls.js").ModelCall} ModelCall
+ * @typedef {import("./signed-api.js").Credentials} Credentials
+ */
+
+/**
+ * @typedef {object} RecorderOptions
+ * @property {Credentials | (() => Promise<Credentials>)} [credentials] An AWS SDK provider fits.
+ *   The default is the environment's keys, which Lambda sets.
+ * @property {string} [region] The default is the one in the URL, or else AWS_REGION.
+ * @property {(line: string) => void} [log] The default is `console.warn`.
+ */
+
+/** Make one when the app starts. It throws no error of its own, but logs the cause. */
+export class Recorder {
+  #problems;
+  #chooser;
+  #writer;
+
+  /**
+   * @param {string | undefined} apiUrl The deployment's `ApiUrl`.
+   * @param {RecorderOptions} [options]
+   */
+  constructor(apiUrl, options) {
+    const api = new SignedApi(apiUrl, options?.credentials, options?.region);
+    this.#problems = new Problems(options?.log);
+    this.#chooser = new Chooser(api, this.#problems);
+    this.#writer = new Writer(api, this.#problems);
+  }
+
+  /**
+   * Records the answer that `block` gives. It returns or throws whatever the block does.
+   * @template T
+   * @param {AboutAnswer} about
+   * @param {(answer: Answer) => T | Promise<T>} block
+   * @returns {Promise<T>}
+   */
+  answer(about, block) {
+    return Answer.run(new Answer(about, this.#chooser, this.#writer, this.#problems), block);
+  }
+
+  /** Waits for the answers that have ended and are still being written. Call it at shutdown. */
+  flush() {
+    return this.#writer.flush();
+  }
+}
