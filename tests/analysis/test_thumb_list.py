@@ -108,16 +108,16 @@ def test_a_click_or_a_withdrawal_between_pages_repeats_and_hides_nothing(api, ta
     assert [thumb["messageId"] for thumb in rest] == [3, 4]
 
 
-def test_a_page_of_downs_reads_little_more_than_itself(api, table, wire):
+def test_a_page_reads_little_more_than_itself(api, table, wire):
     for index in range(30):
         table.add_thumb(index, -1, at=ago(hours=index + 1))
-        table.add_thumb(index + 30, 1, at=ago(hours=index + 1))
+        table.add_thumb(index + 30, 1, at=ago(hours=index + 1.5))
     read, token = [], {}
     wire.on_landed = lambda call, answer: read.extend(answer["Items"])
     for _ in range(3):
         read.clear()
-        token = {"next_token": api.answers(value="-1", limit=5, **token).json["nextToken"]}
-        assert 5 < len(read) <= 8
+        token = {"next_token": api.answers(limit=5, **token).json["nextToken"]}
+        assert 5 < len(read) <= 2 * 8  # Ups and downs are read apart.
 
 
 def slow_page(query):
@@ -201,7 +201,7 @@ def test_a_sample_repeats_with_its_seed_and_pages_like_any_list(api, table):
 )
 def test_no_user_dominates_a_sample(given, size, taken):
     messages = [MessageRef(f"u{user}", "s", at) for user, n in enumerate(given) for at in range(n)]
-    by_user = Counter(message.user_id for message in draw(messages, size, "0"))
+    by_user = Counter(message.user_id for message, _ in draw([(m, 0) for m in messages], size, "0"))
     assert sorted(by_user.values(), reverse=True) == taken
 
 

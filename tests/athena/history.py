@@ -3,8 +3,14 @@
 from datetime import timedelta, timezone
 from decimal import Decimal
 
+import time_machine
+
+from response_feedback.clicks.service import Clicks
 from response_feedback.recorder import ModelCall, Recorder
+from response_feedback.thumbs.thumb import MessageRef, ThumbChoice
+from tests.support.responses import anthropic
 from tests.support.rows import ago, judged
+from tests.support.snapshots import our_table
 
 DIMENSIONS = "variant=experiment.variant,build=build"
 QUOTED = 'it\'s "new",\nand \\ cheap'
@@ -19,6 +25,7 @@ def add_history(table):
         _add_session(table, number)
     _add_untidy_rows(table)
     _add_recorded(table)
+    _add_regenerated(table)
 
 
 def add_changes(table):
@@ -70,6 +77,17 @@ def _add_recorded(table):
             outcome="completed",
         )
         table.add_thumb(message, session="recorded", at=ago(minutes=20))
+
+
+def _add_regenerated(table):
+    """A down before a midnight, and an up on the next attempt after it."""
+    ids = {"user_id": "user-2", "session_id": "regenerated", "message_id": 1}
+    for minutes, model, value in ((-30, "Straße", -1), (30, QUOTED, 1)):
+        with time_machine.travel(MIDNIGHT + timedelta(minutes=minutes)):
+            with Recorder(table.resource.name).answer(**ids, duration_ms=900) as answer:
+                answer.add(anthropic(), model_id=model, cost_usd=0.25)
+            clicks = Clicks(our_table(), counters_on=True)
+            clicks.record(MessageRef(**ids), ThumbChoice(value=value))
 
 
 def _add_untidy_rows(table):

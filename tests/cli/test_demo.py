@@ -4,8 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from response_feedback.table.live_thumbs import RatedAnswer
-from response_feedback.table.stamps import decode_stamped
+from response_feedback.table.stamps import RatedAnswer, decode_stamped
 from response_feedback_cli.demo.fleet_data import BAD_RELEASE, fleet_rows
 from response_feedback_cli.demo.host_rows import as_item
 from response_feedback_cli.demo.incident import BROKE_DAYS_AGO, incident_rows

@@ -38,6 +38,8 @@ def test_a_thumb_is_stored_in_the_hosts_shape(api, table, session):
             "signal": "explicit",
             "updatedAt": at,
             "requestedAt": ANY,
+            "firstClicks": [{"value": -1, "reason": "wrong", "updatedAt": at, "more": []}],
+            **dict.fromkeys(["replacedValue", "replacedReason", "replacedAt"]),
             "ttl": int((datetime.fromisoformat(at) + timedelta(days=365)).timestamp()),
         }
     ]

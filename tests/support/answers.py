@@ -18,7 +18,8 @@ from response_feedback.incidents.detector import Detector, span_before
 from response_feedback.incidents.question import WatchQuestion
 from response_feedback.incidents.wording import shown
 from response_feedback.settings import Settings
-from response_feedback.table.live_thumbs import RatedAnswer, RatedAnswers
+from response_feedback.table.live_thumbs import RatedAnswers
+from response_feedback.table.stamps import RatedAnswer
 from response_feedback.thumbs.thumb import MessageRef, StoredThumb
 from tests.support.relation import Answer, engine_with, loaded_at
 

@@ -2377,7 +2377,7 @@ export interface components {
         ThumbPage: {
             /**
              * Thumbs
-             * @description Newest first, by the clock time in each row.
+             * @description Newest first, by the clock time in each row. An earlier attempt's thumb follows its message's last.
              */
             thumbs: components["schemas"]["ListedThumb"][];
             /**

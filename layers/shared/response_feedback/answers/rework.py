@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
 from response_feedback.answers.turns import ONE_ANSWER, JoinedCalls, SessionTurns, could_have_seen
-from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+from response_feedback.thumbs.thumb import StoredThumb, ThumbId
 
 
 class Rework(NamedTuple):
@@ -18,26 +18,26 @@ def rework(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> Rework:
     return Rework(round(sum(known), 6) if known else None, any(part.incomplete for part in parts))
 
 
-def rework_by_thumb(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> dict[MessageRef, Rework]:
+def rework_by_thumb(thumbs: Iterable[StoredThumb], turns: SessionTurns) -> dict[ThumbId, Rework]:
     """Each retried thumb's part. A turn counts once: a rejected replacement, for its own thumb."""
     retried = [one for one in thumbs if one.value == -1 and one.retry_message_id is not None]
-    owners = {seen: thumb.message for thumb in retried if (seen := turns.seen_by(thumb))}
+    owners = {seen: thumb.id for thumb in retried if (seen := turns.seen_by(thumb))}
     replacements: set[JoinedCalls] = set()
     lacks_a_turn = {}
     for thumb in retried:
         seen = turns.seen_by(thumb)
-        lacks_a_turn[thumb.message] = True
+        lacks_a_turn[thumb.id] = True
         for replacement in _replacements(thumb, seen, turns):
-            lacks_a_turn[thumb.message] = seen is None
+            lacks_a_turn[thumb.id] = seen is None
             if replacement in replacements:
                 break
             replacements.add(replacement)
-            owners.setdefault(replacement, thumb.message)
+            owners.setdefault(replacement, thumb.id)
 
-    spent: dict[MessageRef, list[JoinedCalls]] = {thumb.message: [] for thumb in retried}
-    for answer, message in owners.items():
-        spent[message].append(answer)
-    return {message: _priced(spent[message], lacks_a_turn[message]) for message in spent}
+    spent: dict[ThumbId, list[JoinedCalls]] = {thumb.id: [] for thumb in retried}
+    for answer, owner in owners.items():
+        spent[owner].append(answer)
+    return {owner: _priced(spent[owner], lacks_a_turn[owner]) for owner in spent}
 
 
 def _priced(answers: list[JoinedCalls], lacks_a_turn: bool) -> Rework:

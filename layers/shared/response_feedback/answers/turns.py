@@ -127,6 +127,20 @@ class SessionTurns:
         has_attempts = len(answers) > 1 and is_attempt(answers[-1].calls[-1])
         return has_attempts and self.seen_by(thumb) is not answers[-1]
 
+    def of_earlier_attempts(
+        self, last_clicks: Iterable[StoredThumb], earlier_clicks: Iterable[StoredThumb]
+    ) -> list[StoredThumb]:
+        """Of clicks that come newest first, the last on each attempt that has no other thumb.
+
+        The other clicks were changes of mind about one answer, and count for nothing.
+        """
+        rated, thumbs = {None, *map(self.seen_by, last_clicks)}, []
+        for click in filter(self.was_regenerated, earlier_clicks):
+            if (answer := self.seen_by(click)) not in rated:
+                rated.add(answer)
+                thumbs.append(click)
+        return thumbs
+
     def next_after(self, answer: JoinedCalls) -> JoinedCalls | None:
         """The same user's next answer in the session."""
         later = self.answers[self.answers.index(answer) + 1 :]

@@ -58,6 +58,7 @@ class Clicks:
         return thumb.public()
 
     def withdraw(self, message: MessageRef, requested_at: int | None = None) -> None:
+        """Earlier attempts' thumbs go too, because they are on the row that is deleted."""
         if is_preview(message.session_id):
             return
         session = self._sessions.owned(message.user_id, message.session_id)

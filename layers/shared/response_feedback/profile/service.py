@@ -119,6 +119,7 @@ class Profiles:
             [judged.row for judged in rows],
             undated_calls=undated,
             judgements=[judged.judgement for judged in rows if judged.judgement],
+            earlier_clicks=[click for judged in rows for click in judged.earlier_clicks],
         )
         call_count = sum(call.fact("calls") or 0 for call in calls)
         return _FromTable(sessions, call_count, feedback, coverage)

@@ -95,13 +95,15 @@ def session_feedback(
     *,
     undated_calls: Sequence[Call] = (),
     judgements: Sequence[Judgement] = (),
+    earlier_clicks: Sequence[StoredThumb] = (),
 ) -> tuple[SessionFeedback, DataCoverage]:
+    turns = SessionTurns(session_id, SessionCalls(calls, undated_calls))
     thumbs = [row for row in rows if isinstance(row, StoredThumb)]
+    thumbs += turns.of_earlier_attempts(thumbs, earlier_clicks)
     signals = Counter(row.kind for row in rows if isinstance(row, StoredSignal))
     counters = [session.counters.shown() for session in sessions if session.counters is not None]
     total = Counts.of(thumb.value for thumb in thumbs) if thumbs else _sum(counters)
 
-    turns = SessionTurns(session_id, SessionCalls(calls, undated_calls))
     joined: dict[TurnClass | Literal["untracked"], list[int]] = defaultdict(list)
     for thumb in thumbs:
         if turn := turns.rated_by(thumb):

@@ -70,7 +70,7 @@ COLUMNS = (
 )
 
 NO_ROWS = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in COLUMNS)} WHERE false"
-# The columns that tell whether two rows are versions of one thumb, or of one recorded answer.
+# The columns that tell whether two rows come from one thumb row, or from one recorded answer.
 ONE_THUMB_PER = ("rater", "session_id", "message_id", "message_text_id")
 ONE_ANSWER_PER = (*ONE_THUMB_PER, "answered_at")
 

@@ -36,17 +36,23 @@ THUMBS_SETTLE_IN = timedelta(hours=1)
 LONGEST_STEP = timedelta(hours=3)
 SECONDS_FOR_A_STEP = 30
 
+# A message's thumbs stay or go together, because they replace all that a segment has for it.
 _MERGED = f"""
     WITH new AS ({rows_in("$lines")}), old AS ({NO_ROWS} UNION ALL BY NAME FROM read_parquet($old)),
+    thumbs AS (
+        SELECT *, epoch(max(rated_at) OVER (PARTITION BY {", ".join(ONE_THUMB_PER)})) AS clicked_at
+        FROM old WHERE kind = '{THUMB}'
+    ),
     swept AS (SELECT unnest($raters::bigint[]) AS rater, unnest($times::double[]) AS swept_at)
     FROM new
     UNION ALL BY NAME
     FROM old ANTI JOIN new ON new.kind <> '{THUMB}' AND {same_in("old", "new", ONE_ANSWER_PER)}
     WHERE old.kind <> '{THUMB}' AND epoch(old.answered_at) >= $answers_from
     UNION ALL BY NAME
-    FROM old ANTI JOIN new ON new.kind = '{THUMB}' AND {same_in("old", "new", ONE_THUMB_PER)}
-    ANTI JOIN swept ON swept.rater = old.rater AND epoch(old.rated_at) < swept_at
-    WHERE old.kind = '{THUMB}' AND epoch(old.rated_at) >= $thumbs_from
+    SELECT * EXCLUDE (clicked_at) FROM thumbs
+    ANTI JOIN new ON new.kind = '{THUMB}' AND {same_in("thumbs", "new", ONE_THUMB_PER)}
+    ANTI JOIN swept ON swept.rater = thumbs.rater AND clicked_at < swept_at
+    WHERE clicked_at >= $thumbs_from
 """
 
 

@@ -52,15 +52,16 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
         if answer := turns.on_screen(signal.message, at):
             answers[answer]["copied" if signal.kind == "copy" else "continued"] = True
 
-    rework = rework_by_thumb([row.thumb for row in records.thumbs], turns)
-    by_id = sorted(records.thumbs, key=lambda row: in_id_order(row.thumb.message.message_id))
-    for row in reversed(by_id):
-        columns = _thumb_columns(row.thumb, rework.get(row.thumb.message))
-        answer = turns.seen_by(row.thumb)
+    rated = [one for row in records.thumbs for one in row.restamped(turns).rated()]
+    rework = rework_by_thumb([thumb for thumb, _ in rated], turns)
+    by_id = sorted(rated, key=lambda one: in_id_order(one.thumb.message.message_id))
+    for thumb, turn in reversed(by_id):
+        columns = _thumb_columns(thumb, rework.get(thumb.id))
+        answer = turns.seen_by(thumb)
         if answer and "thumb" not in answers[answer]:
             answers[answer] |= columns
         else:
-            yield thumb_row(row.thumb, row.joined(turns)) | columns
+            yield thumb_row(thumb, turn) | columns
 
     yield from answers.values()
     yield from (_side_call_row(call) for call in records.calls if call.message_id is None)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
-from response_feedback.answers.turn_facts import Turn
 from response_feedback.errors import TableThrottled, TableUnavailable
 from response_feedback.fair_order import in_fair_order
 from response_feedback.table.costs import Costs
@@ -58,13 +57,13 @@ class Stamper:
         turns = self._pacer.call(self._costs.session_turns, rows[0].thumb.message.session_id)
         due = 0
         for row in rows:
-            turn = row.joined(turns)
-            if self._is_due(row, turn, has_cost_rows=turns.seen_by(row.thumb) is not None):
+            fresh = row.restamped(turns)
+            if self._is_due(row, fresh, has_cost_rows=turns.seen_by(row.thumb) is not None):
                 if not keep_going():
                     break
                 due += 1
                 if apply:
-                    self._pacer.call(self._stamps.stamp, row.thumb, turn)
+                    self._pacer.call(self._stamps.stamp, fresh)
         return due
 
     def _batches(self, keep_going: Callable[[], bool]) -> list[list[StampedThumb]]:
@@ -79,13 +78,13 @@ class Stamper:
         new_first = sorted(batches, key=lambda batch: batch[0].stamped)
         return in_fair_order(new_first, lambda batch: batch[0].thumb.message.user_id)
 
-    def _is_due(self, row: StampedThumb, turn: Turn | None, *, has_cost_rows: bool) -> bool:
-        if row.stamped and turn == row.turn:
+    def _is_due(self, row: StampedThumb, fresh: StampedThumb, *, has_cost_rows: bool) -> bool:
+        if fresh == row:
             return False
-        if turn is None:
+        if fresh.turn is None:
             return self._now() - row.thumb.updated_at >= NO_COST_ROW_AFTER
         # Without cost rows, an outdated stamp stays as it is, rather than pass for a current one.
-        last_change = max(row.thumb.updated_at, turn.answered_at)
+        last_change = max(row.thumb.updated_at, fresh.turn.answered_at)
         return has_cost_rows and self._now() - last_change >= SETTLED_AFTER
 
 

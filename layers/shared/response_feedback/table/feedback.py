@@ -11,6 +11,7 @@ from response_feedback.table.feedback_codec import (
     decode_replaced,
     encode_signal,
     encode_thumb,
+    keeping_clicks,
 )
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
@@ -50,7 +51,12 @@ class FeedbackRows:
         While the counters are off, `countedAs` keeps what they hold for this row: its value
         when they last moved, or 0 if they never did. A row without it is counted as its value.
         """
-        assignments, operands = _assign(encode_thumb(thumb))
+        attributes = encode_thumb(thumb)
+        assignments, operands = _assign(attributes)
+        keeping, kept = keeping_clicks(attributes)
+        # Keeping comes first, because an emulator may let an assignment see those before it.
+        assignments = f"{keeping}, {assignments}"
+        operands |= kept
         conditions = [] if may_be_new else [ROW_EXISTS]
         if requested_at is not None:
             assignments += ", #requestedAt = :requestedAt"

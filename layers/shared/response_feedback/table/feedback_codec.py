@@ -28,6 +28,9 @@ _SORT_KEY = re.compile(
     f"F#({SESSION_ID_PATTERN})#({SESSION_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"
 )
 _ONLY_WE_WRITE = "requestedAt"
+MOST_CLICKS_KEPT = 50
+_OF_A_CLICK = ("value", "reason", "retryMessageId", "updatedAt")
+_COPIES = {"value": "replacedValue", "reason": "replacedReason", "updatedAt": "replacedAt"}
 _VALUES: dict[int | None, Value] = {1: 1, -1: -1}
 _REASONS: dict[str | None, Reason] = {reason: reason for reason in REASONS}
 _KINDS: dict[str | None, SignalKind] = {kind: kind for kind in SIGNAL_KINDS}
@@ -42,6 +45,25 @@ def encode_thumb(thumb: StoredThumb) -> dict[str, Attribute]:
         **{name: values.encode(value) for name, value in optional.items() if value is not None},
     }
     return _refuse_unless_it_reads_back(thumb, keys.feedback_key(thumb.message), attributes)
+
+
+def keeping_clicks(thumb: Item) -> tuple[str, Item]:
+    """The assignments, and their operands, by which a row remembers its earlier thumbs.
+
+    A put cannot tell which attempt it rates, so it adds itself to `firstClicks` for the join to
+    sort out. It also copies the thumb that it replaces, which that list lacks if it is full or if
+    another writer gave the thumb.
+    """
+    nothing: Attribute = {"L": []}
+    click = {name: thumb[name] for name in _OF_A_CLICK if name in thumb} | {"more": nothing}
+    # An update's only branch is if_not_exists. A full list gains its last click's empty `more`.
+    added = f"if_not_exists(#firstClicks[{MOST_CLICKS_KEPT - 1}].#more, :click)"
+    assignments = [
+        f"#firstClicks = list_append(if_not_exists(#firstClicks, :nothing), {added})",
+        *(f"#{copy} = if_not_exists(#{name}, :null)" for name, copy in _COPIES.items()),
+    ]
+    operands = {":click": {"L": [{"M": click}]}, ":nothing": nothing, ":null": {"NULL": True}}
+    return ", ".join(assignments), operands
 
 
 def encode_signal(signal: StoredSignal, now: datetime) -> dict[str, Attribute]:
@@ -77,12 +99,25 @@ def decode_feedback(item: Item) -> StoredThumb | StoredSignal | None:
     message, kind = key
     if kind:
         return StoredSignal(message, kind) if values.text(item, "signal") == "implicit" else None
-    value, updated_at = _thumb_value(item), values.time_in(item, "updatedAt")
-    if value is None or updated_at is None:
-        return None
-    # An unknown reason is dropped, not its thumb: losing downs would flatter the rate.
-    reason = _REASONS.get(values.text(item, "reason"))
-    return StoredThumb(message, value, reason, _retry_message_id(item), updated_at)
+    return _decode_thumb(message, item, _retry_message_id(item))
+
+
+def decode_earlier_clicks(item: Item, last: StoredThumb) -> list[StoredThumb]:
+    """The thumbs that the row held before its last, newest first, and each only once."""
+    replaced = {name: item[copy] for name, copy in _COPIES.items() if copy in item}
+    listed = (click.get("M", {}) for click in item.get("firstClicks", {}).get("L", ()))
+    by_time = {
+        click.updated_at: click
+        for one in (replaced, *listed)
+        if (click := _decode_thumb(last.message, one, _message_id(one, "retryMessageId")))
+    }
+    clicks: list[StoredThumb] = []
+    link = None
+    for click in (by_time[at] for at in sorted(by_time) if at < last.updated_at):
+        # As on the row, a click that names no retry keeps the link that was there.
+        link = link if click.retry_message_id is None else click.retry_message_id
+        clicks.append(click._replace(retry_message_id=link))
+    return clicks[::-1]
 
 
 def decode_replaced(item: Item) -> PreviousThumb:
@@ -100,6 +135,17 @@ def decode_held(item: Item) -> ThumbInTable | None:
     if value is None:
         return None
     return ThumbInTable(value, values.integer(item, "countedAs"), updated_at)
+
+
+def _decode_thumb(
+    message: MessageRef, item: Item, retry_message_id: MessageId | None
+) -> StoredThumb | None:
+    value, updated_at = _thumb_value(item), values.time_in(item, "updatedAt")
+    if value is None or updated_at is None:
+        return None
+    # An unknown reason is dropped, not its thumb: losing downs would flatter the rate.
+    reason = _REASONS.get(values.text(item, "reason"))
+    return StoredThumb(message, value, reason, retry_message_id, updated_at)
 
 
 def _thumb_value(item: Item) -> Value | None:

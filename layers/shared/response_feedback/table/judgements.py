@@ -1,10 +1,11 @@
 """A session's feedback rows, with the scores that the host's judge has put on its thumbs."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from response_feedback.table import keys, values
-from response_feedback.table.feedback_codec import decode_feedback
+from response_feedback.table.feedback_codec import decode_earlier_clicks, decode_feedback
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.table import Table
@@ -16,6 +17,7 @@ from response_feedback.thumbs.thumb import StoredSignal, StoredThumb
 class JudgedRow(NamedTuple):
     row: StoredThumb | StoredSignal
     judgement: Judgement | None
+    earlier_clicks: Sequence[StoredThumb] = ()
 
 
 def judged_rows(table: Table, session_id: str) -> list[JudgedRow]:
@@ -27,9 +29,9 @@ def judged_rows(table: Table, session_id: str) -> list[JudgedRow]:
 
 def _decode(item: Item) -> JudgedRow | None:
     row = decode_feedback(item)
-    if row is None:
-        return None
-    return JudgedRow(row, decode_judgement(item) if isinstance(row, StoredThumb) else None)
+    if isinstance(row, StoredThumb):
+        return JudgedRow(row, decode_judgement(item), decode_earlier_clicks(item, row))
+    return JudgedRow(row, None) if row else None
 
 
 def decode_judgement(item: Item) -> Judgement | None:

@@ -7,24 +7,18 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from response_feedback.answers.turn_facts import Turn
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
 from response_feedback.errors import TableUnavailable
 from response_feedback.fair_order import in_fair_order
 from response_feedback.observability import degraded
 from response_feedback.table.costs import Costs
-from response_feedback.table.stamps import StampedThumb, Stamps
+from response_feedback.table.stamps import RatedAnswer, StampedThumb, Stamps
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import MessageRef, StoredThumb
+from response_feedback.thumbs.thumb import MessageRef
 
 JOINS_AT_ONCE = 4  # Few, because the index is the host's.
 FAILURES_IN_A_ROW = 5  # For each of those. Then the table is in trouble, and is left alone.
-
-
-class RatedAnswer(NamedTuple):
-    thumb: StoredThumb
-    turn: Turn | None  # None: no cost row.
 
 
 class RatedAnswers(NamedTuple):
@@ -55,8 +49,15 @@ class LiveThumbs:
         self.rows: list[StampedThumb] = []
         self.complete_after: datetime | None = None  # Set once the time has run out.
 
-    def read_back_to(self, start: datetime, end: datetime, stop_at: float) -> None:
-        """From `end`, or from where an earlier call stopped."""
+    def read_back_to(
+        self, start: datetime, end: datetime, stop_at: float, ahead_to: datetime | None = None
+    ) -> None:
+        """From `end`, or from where an earlier call stopped.
+
+        The index has a row at its last click. With `ahead_to`, the read begins there, to find the
+        rows that have been clicked again since a click before `end`.
+        """
+        wanted_until, end = end, ahead_to or end
         end = min(end, self._read_from - timedelta.resolution) if self._read_from else end
         if self.complete_after or start > end:
             return
@@ -67,7 +68,7 @@ class LiveThumbs:
         try:
             for row in self._stamps.newest_first(start, end):
                 reached = row.thumb.updated_at
-                if row.thumb.message not in seen:
+                if row.thumb.message not in seen and _was_clicked_by(wanted_until, row):
                     self.rows.append(row)
                 if self._stopwatch() > stop_at:
                     break
@@ -84,13 +85,16 @@ class LiveThumbs:
 
     def joined(self, end: datetime, stop_at: float) -> RatedAnswers:
         """A thumb after `end` only takes an older one's place, and so is not worth a join."""
-        waiting = [row for row in self.rows if not row.stamped and row.thumb.updated_at <= end]
-        turns, omitted = self._join(waiting, stop_at)
+        waiting = [row for row in self.rows if not row.stamped and _was_clicked_by(end, row)]
+        joined, omitted = self._join(waiting, stop_at)
+        answers: list[RatedAnswer] = []
+        for row in self.rows:
+            known = row if row.stamped else joined.get(row.thumb.message)
+            answers += known.rated() if known else [RatedAnswer(row.thumb, None)]
+        if cut := self.complete_after:  # Before it, only earlier attempts' thumbs would show.
+            answers = [one for one in answers if one.thumb.updated_at > cut]
         return RatedAnswers(
-            [
-                RatedAnswer(row.thumb, row.turn if row.stamped else turns.get(row.thumb.message))
-                for row in self.rows
-            ],
+            answers,
             self.complete_after,
             sessions_omitted=len(omitted),
             thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
@@ -98,14 +102,14 @@ class LiveThumbs:
 
     def _join(
         self, waiting: list[StampedThumb], stop_at: float
-    ) -> tuple[dict[MessageRef, Turn | None], set[str]]:
+    ) -> tuple[dict[MessageRef, StampedThumb], set[str]]:
         by_session: dict[str, list[StampedThumb]] = defaultdict(list)
         for row in waiting:
             by_session[row.thumb.message.session_id].append(row)
         # In the order of a hash, so that which sessions are left out says nothing of their thumbs.
         shuffled = sorted(by_session, key=lambda name: hashlib.sha256(name.encode()).digest())
         queue = deque(in_fair_order(shuffled, lambda s: by_session[s][0].thumb.message.user_id))
-        turns: dict[MessageRef, Turn | None] = {}
+        joined: dict[MessageRef, StampedThumb] = {}
         omitted = set(by_session)
         failures: list[str] = []
 
@@ -124,7 +128,7 @@ class LiveThumbs:
                     continue
                 in_a_row = 0
                 for row in by_session[session_id]:
-                    turns[row.thumb.message] = row.joined(found)
+                    joined[row.thumb.message] = row.restamped(found)
                 omitted.remove(session_id)
                 self._progress("sessions joined")
 
@@ -135,4 +139,8 @@ class LiveThumbs:
             queue.clear()  # On Ctrl+C, the workers take no more.
         if omitted:
             degraded("cost rows in the fleet report", (failures or ["Its time ran out."])[0])
-        return turns, omitted
+        return joined, omitted
+
+
+def _was_clicked_by(moment: datetime, row: StampedThumb) -> bool:
+    return (row.earlier[-1].thumb if row.earlier else row.thumb).updated_at <= moment

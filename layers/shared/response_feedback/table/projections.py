@@ -8,6 +8,7 @@ _SESSION = (
     "PK SK GSI_PK status deleted thumbsUp thumbsDown createdAt lastMessageAt messageCount totalCost"
 )
 _FEEDBACK = "PK SK messageId signal value reason retryMessageId updatedAt ttl requestedAt"
+_EARLIER_CLICKS = "firstClicks replacedValue replacedReason replacedAt"
 _JUDGEMENT = "evaluatedAt evaluation.reason evaluation.scores evaluation.toolFailureCorroborated"
 
 
@@ -16,7 +17,7 @@ class Projection(Enum):
     COST = "PK GSI_SK ttl"  # And what the turn facts are read from.
     WRITTEN = f"{COST} SK GSI_PK GSI1SK"
     FEEDBACK = _FEEDBACK
-    JUDGED = f"{_FEEDBACK} {_JUDGEMENT}"
+    JUDGED = f"{_FEEDBACK} {_EARLIER_CLICKS} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
@@ -58,7 +59,10 @@ _CLICK = "GSI_PK GSI_SK sessionId userId messageId updatedAt ttl signal"
 class Change(Enum):
     """With the attributes in its condition. IAM can hold a function to these."""
 
-    THUMB = f"{_CLICK} GSI1PK GSI1SK value reason retryMessageId requestedAt countedAs"
+    THUMB = (
+        f"{_CLICK} {_EARLIER_CLICKS} GSI1PK GSI1SK value reason retryMessageId requestedAt "
+        "countedAs"
+    )
     SIGNAL = f"{_CLICK} kind count"
     WITHDRAWAL = "requestedAt"
     COUNTERS = "thumbsUp thumbsDown"

@@ -1,9 +1,10 @@
 """The `turnFacts` attribute: a turn's facts as a map, or null for "no cost row".
 
+If the row has earlier clicks, its key `earlier` has a stamp for each that rates an earlier attempt.
 A new version may add keys but never changes one, so that an earlier release can read it.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple, get_args
 
@@ -24,13 +25,18 @@ class Stamp(NamedTuple):
     is_current: bool  # Otherwise it is only a fallback, for when the cost rows are gone.
 
 
-def encode_turn(turn: Turn | None, rated_at: datetime | None = None) -> Attribute:
+def encode_turn(
+    turn: Turn | None,
+    rated_at: datetime | None = None,
+    earlier: Mapping[datetime, Turn | None] | None = None,
+) -> Attribute:
+    """`earlier` has the time of each earlier click, with the attempt for which it counts."""
     if turn is None:
         return {"NULL": True}
-    facts = {key: fact for (key, _), fact in zip(_READERS, turn, strict=True)}
-    facts |= {"ownValues": as_text(turn.own_values), "rollouts": as_text(turn.rollouts)}
-    facts |= {"version": VERSION, "ratedAt": rated_at}
-    return values.encode({key: fact for key, fact in facts.items() if fact is not None})
+    facts = _facts_of(turn, rated_at)
+    if earlier:
+        facts["earlier"] = {at.isoformat(): _facts_of(one) for at, one in earlier.items() if one}
+    return values.encode(facts)
 
 
 def decode_stamp(item: Item, rated_at: datetime, own_paths: Collection[str] = ()) -> Stamp:
@@ -49,6 +55,21 @@ def decode_stamp(item: Item, rated_at: datetime, own_paths: Collection[str] = ()
         turn = turn._replace(own_values={path: stamped.get(path) for path in own_paths} or None)
         is_current = is_current and all(path in stamped for path in own_paths)
     return Stamp(turn, is_current)
+
+
+def decode_earlier_stamp(item: Item, rated_at: datetime, own_paths: Collection[str]) -> Stamp:
+    """An earlier click that the stamp passes over counts for no attempt."""
+    facts = values.nested(item, "turnFacts")
+    if stamp := values.nested(facts, "earlier").get(rated_at.isoformat()):
+        return decode_stamp({"turnFacts": stamp}, rated_at, own_paths)
+    return Stamp(None, is_current="earlier" in facts or not facts)
+
+
+def _facts_of(turn: Turn, rated_at: datetime | None = None) -> dict[str, Any]:
+    facts = {key: fact for (key, _), fact in zip(_READERS, turn, strict=True)}
+    facts |= {"ownValues": as_text(turn.own_values), "rollouts": as_text(turn.rollouts)}
+    facts |= {"version": VERSION, "ratedAt": rated_at}
+    return {key: fact for key, fact in facts.items() if fact is not None}
 
 
 def _moment(facts: Item, key: str) -> datetime | None:

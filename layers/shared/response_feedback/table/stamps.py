@@ -7,16 +7,20 @@ from datetime import datetime
 from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import SessionTurns, could_have_seen
 from response_feedback.table import keys, time_keys, values
-from response_feedback.table.feedback_codec import decode_feedback, index_keys
+from response_feedback.table.feedback_codec import (
+    decode_earlier_clicks,
+    decode_feedback,
+    index_keys,
+)
 from response_feedback.table.judgements import decode_judgement
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
-from response_feedback.table.stamp_codec import decode_stamp, encode_turn
+from response_feedback.table.stamp_codec import decode_earlier_stamp, decode_stamp, encode_turn
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.time_keys import Spelling
 from response_feedback.table.values import Item
@@ -27,11 +31,37 @@ _NOT_IN_THE_INDEX = (
 )
 
 
+class RatedAnswer(NamedTuple):
+    thumb: StoredThumb
+    turn: Turn | None  # None: no cost row.
+
+
 class StampedThumb(NamedTuple):
     thumb: StoredThumb
     stamped: bool  # Its stamp is current, so it needs no join.
     turn: Turn | None  # From its stamp, current or not. None if that says "no cost row".
     indexed: bool
+    # The row's earlier clicks, newest first. One has a turn only if it is that attempt's thumb.
+    earlier: tuple[RatedAnswer, ...] = ()
+
+    @property
+    def clicks(self) -> list[StoredThumb]:
+        return [self.thumb, *(click for click, _ in self.earlier)]
+
+    def rated(self) -> list[RatedAnswer]:
+        """The thumbs that count, by the stamp: the last, and then one for each earlier attempt."""
+        return [RatedAnswer(self.thumb, self.turn), *(one for one in self.earlier if one.turn)]
+
+    def restamped(self, turns: SessionTurns) -> Self:
+        """The row as it would read with a new stamp."""
+        counted = turns.of_earlier_attempts([self.thumb], self.clicks[1:])
+        earlier = tuple(
+            RatedAnswer(click, answer.turn if click in counted else None)
+            if (answer := turns.seen_by(click))
+            else RatedAnswer(click, stamped)
+            for click, stamped in self.earlier
+        )
+        return self._replace(stamped=True, turn=self.joined(turns), earlier=earlier)
 
     def joined(self, turns: SessionTurns) -> Turn | None:
         """From the cost rows while they exist. After that, the stamp is all that is left."""
@@ -77,7 +107,6 @@ class Stamps:
         self,
         start: datetime,
         end: datetime,
-        with_values: Collection[int] = (1, -1),
         first_page: int | None = None,
         up_to: str | None = None,
     ) -> Iterator[Placed]:
@@ -103,20 +132,21 @@ class Stamps:
             return decode_live(items, self._decode_placed, self._table.now())
 
         seen = set()
-        streams = [read(value, spelling) for value in with_values for spelling in Spelling]
+        streams = [read(value, spelling) for value in (1, -1) for spelling in Spelling]
         for place, row in heapq.merge(*streams, key=itemgetter(0), reverse=True):
             # A thumb that flips during the read can show in both partitions.
             if row.thumb.message not in seen:
                 seen.add(row.thumb.message)
                 yield place, row
 
-    def stamp(self, thumb: StoredThumb, turn: Turn | None) -> None:
+    def stamp(self, row: StampedThumb) -> None:
+        earlier = {click.updated_at: turn for click, turn in row.earlier}
         # The condition keeps a thumb that was withdrawn meanwhile from coming back.
         with suppress(ConditionFailed):
             self._table.update(
-                keys.feedback_key(thumb.message),
+                keys.feedback_key(row.thumb.message),
                 "SET #turnFacts = :facts",
-                {":facts": encode_turn(turn, thumb.updated_at)},
+                {":facts": encode_turn(row.turn, row.thumb.updated_at, earlier)},
                 only_if=ROW_EXISTS,
                 may_repeat=True,
             )
@@ -149,10 +179,16 @@ def decode_stamped(item: Item, own_paths: Collection[str] = ()) -> StampedThumb 
     if judgement := decode_judgement(item):
         thumb = thumb._replace(scores=judgement.scores)
     stamp = decode_stamp(item, thumb.updated_at, own_paths)
+    is_current, earlier = stamp.is_current, []
+    for click in decode_earlier_clicks(item, thumb):
+        its_stamp = decode_earlier_stamp(item, click.updated_at, own_paths)
+        is_current = is_current and its_stamp.is_current
+        earlier.append(RatedAnswer(click, its_stamp.turn))
     return StampedThumb(
         thumb,
-        stamped=stamp.is_current,
+        stamped=is_current,
         turn=stamp.turn,
         indexed="GSI1SK" in item
         and values.text(item, "GSI1PK") == keys.thumb_partition(thumb.value),
+        earlier=tuple(earlier),
     )

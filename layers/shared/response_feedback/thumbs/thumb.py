@@ -103,6 +103,9 @@ class MessageRef(NamedTuple):
     message_id: MessageId
 
 
+ThumbId = tuple[MessageRef, datetime]  # A message has a thumb for each attempt that was rated.
+
+
 class StoredThumb(NamedTuple):
     message: MessageRef
     value: Value
@@ -111,6 +114,10 @@ class StoredThumb(NamedTuple):
     updated_at: datetime
     # The judge's, by evaluator. None if not judged, or if that was not read.
     scores: Mapping[str, float] | None = None
+
+    @property
+    def id(self) -> ThumbId:
+        return self.message, self.updated_at
 
     def public(self) -> Thumb:
         return Thumb(

@@ -11,7 +11,7 @@ from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Scope
 from response_feedback.answers.turn_facts import FACTS, Turn
 from response_feedback.model import Output, is_none, with_fields
-from response_feedback.table.live_thumbs import RatedAnswer
+from response_feedback.table.stamps import RatedAnswer
 from response_feedback.thumbs.thumb import MessageId, Reason, Value
 
 _SPLIT = Turn._fields.index("own_values")
@@ -55,7 +55,10 @@ class Sample(Output):
 
 
 class ThumbPage(Output):
-    thumbs: list[ListedThumb] = Field(description="Newest first, by the clock time in each row.")
+    thumbs: list[ListedThumb] = Field(
+        description="Newest first, by the clock time in each row. An earlier attempt's thumb "
+        "follows its message's last."
+    )
     next_token: str | None = Field(
         default=None, exclude_if=is_none, description="There is more, even if this page is short."
     )

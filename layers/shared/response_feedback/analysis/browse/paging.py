@@ -22,6 +22,7 @@ class Position(NamedTuple):
     session_id: str
     message_id: int  # -1 for an id that is text.
     tie: int  # Two users can hold one session id, and text ids are told apart only by this.
+    attempt: int = 0  # It counts down from 0, through the thumbs of the message's earlier attempts.
 
 
 class Bookmark(NamedTuple):

@@ -10,19 +10,19 @@ from response_feedback.analysis.load.arms import Arms
 from response_feedback.analysis.load.relation import of_thumbs
 from response_feedback.analysis.load.window import loaded_from
 from response_feedback.analysis.sql import all_of, among
-from response_feedback.table.live_thumbs import RatedAnswer
-from response_feedback.thumbs.thumb import MessageRef
+from response_feedback.table.stamps import RatedAnswer
+from response_feedback.thumbs.thumb import ThumbId
 
 
 def picked(
     engine: Engine, question: ThumbQuestion, span: Span, answers: Sequence[RatedAnswer]
-) -> set[MessageRef]:
+) -> set[ThumbId]:
     # Each is loaded under its place in the list, so that a row leads back to its thumb.
     arms = loaded_from(of_thumbs(engine, enumerate(answers), span.end), question, span).arms
     rows = engine.rows(
         f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {_condition(question, arms)}"
     )
-    return {answers[place].thumb.message for (place,) in rows}
+    return {answers[place].thumb.id for (place,) in rows}
 
 
 def _condition(question: ThumbQuestion, arms: Arms) -> str:

@@ -71,15 +71,11 @@ class ThumbQuestion(Question):
             raise InvalidInput(f"since: the window must be at most {MOST_DAYS} days")
         return self.calendar.span(self.since, end)
 
-    def values(self) -> tuple[Value, ...]:
-        if self.value:
-            return (self.value,)
-        return (-1,) if self.reason == "unspecified" else (1, -1)
-
     def wants_thumb(self, thumb: StoredThumb) -> bool:
+        value = self.value or (-1 if self.reason == "unspecified" else thumb.value)
         has_reason = self.reason in (None, thumb.reason or "unspecified")
         is_skipped = self.unjudged and thumb.scores is not None
-        return thumb.value in self.values() and has_reason and not is_skipped
+        return thumb.value == value and has_reason and not is_skipped
 
 
 class PageQuestion(ThumbQuestion):

@@ -21,9 +21,9 @@ from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
 from response_feedback.analysis.models import Window
 from response_feedback.errors import InvalidInput
 from response_feedback.table.costs import Costs
-from response_feedback.table.live_thumbs import RatedAnswer
-from response_feedback.table.stamps import Stamps
+from response_feedback.table.stamps import RatedAnswer, Stamps
 from response_feedback.table.table import Table
+from response_feedback.thumbs.thumb import StoredThumb
 
 USUAL_PAGE = 100
 SESSIONS_REMEMBERED = 512
@@ -99,7 +99,7 @@ class ThumbList:
                 size = min(2 * size, LARGEST_BATCH)
                 wanted = picked(engine, question, span, [one for _, one in batch if one])
                 for position, answer in batch:
-                    yield position, answer if answer and answer.thumb.message in wanted else None
+                    yield position, answer if answer and answer.thumb.id in wanted else None
 
     def _next_batch(self, joined: Iterator[_Examined], size: int) -> list[_Examined]:
         batch, stop_at = [], time.monotonic() + LONGEST_BATCH_SECONDS
@@ -113,16 +113,21 @@ class ThumbList:
         self, question: ThumbQuestion, span: Span, first_page: int | None, up_to: str | None
     ) -> Iterator[_Examined]:
         turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
-        rows = Stamps(self._table).in_index_order(
-            span.start, span.end, question.values(), first_page, up_to
-        )
+        # An earlier attempt's down can be on a row that is now an up, and is later than the span.
+        ahead_to = self._budget.ahead_of(span.end, self._table.now())
+        rows = Stamps(self._table).in_index_order(span.start, ahead_to, first_page, up_to)
+
+        def is_wanted(thumb: StoredThumb) -> bool:
+            return span.start <= thumb.updated_at <= span.end and question.wants_thumb(thumb)
+
         for position, row in positioned(rows):
             self._progress("thumbs read")
-            if not question.wants_thumb(row.thumb):
+            if not any(map(is_wanted, row.clicks)):
                 yield position, None
                 continue
-            turn = row.turn if row.stamped else row.joined(turns_of(row.thumb.message.session_id))
-            yield position, RatedAnswer(row.thumb, turn)
+            known = row if row.stamped else row.restamped(turns_of(row.thumb.message.session_id))
+            for back, answer in enumerate(known.rated()):
+                yield position._replace(attempt=-back), answer if is_wanted(answer.thumb) else None
 
     def _drawn(self, question: ThumbQuestion, span: Span) -> tuple[Iterator[_Examined], Sample]:
         stop_at, wanted = self._stopwatch() + self._budget.reading, {}
@@ -134,8 +139,8 @@ class ThumbList:
                     "Ask for fewer days, or use `response-feedback export --sample`"
                 )
             if answer:
-                wanted[answer.thumb.message] = position, answer
+                wanted[answer.thumb.message, position.attempt] = position, answer
         drawn = draw(list(wanted), question.sample or 0, question.seed or "0")
-        users = {message.user_id for message in drawn}
+        users = {message.user_id for message, _ in drawn}
         sample = Sample(size=len(drawn), drawn_from=len(wanted), users=len(users))
-        return (found for message, found in wanted.items() if message in drawn), sample
+        return (found for attempt, found in wanted.items() if attempt in drawn), sample

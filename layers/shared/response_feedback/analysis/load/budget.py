@@ -1,5 +1,6 @@
 """How long each step of a report may take."""
 
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 
@@ -13,6 +14,12 @@ class Budget(NamedTuple):
     comparing: float = float("inf")
     reading_answers: float = float("inf")
     summing: float = float("inf")
+    # An earlier attempt's thumb is in the index at its message's last click, so a window in the
+    # past is read beyond its end. A request stops at a week, because the index is the app's.
+    looking_ahead: timedelta = timedelta(days=7)
+
+    def ahead_of(self, end: datetime, now: datetime) -> datetime:
+        return end + max(timedelta(0), min(now - end, self.looking_ahead))
 
 
 # The snapshot gives up before reading does, so that the index can still stand in for it.
@@ -30,4 +37,4 @@ IN_A_REQUEST = Budget(
 ON_A_SCHEDULE = Budget(
     reading=60, joining=120, finding_snapshot=10, reading_snapshot=45, reading_answers=180
 )
-UNLIMITED = Budget(reading=float("inf"), joining=float("inf"))
+UNLIMITED = Budget(reading=float("inf"), joining=float("inf"), looking_ahead=timedelta.max)

@@ -69,7 +69,8 @@ class Loader:
                 state, swept = self._swept(engine, files, live, span, now, answers_from, started)
                 # The index gives whatever the snapshot did not, as far as the time allows.
                 if index_gives_all := not (swept and swept.gave_thumbs):
-                    live.read_back_to(span.start, span.end, started + budget.reading)
+                    ahead_to = budget.ahead_of(span.end, now)
+                    live.read_back_to(span.start, span.end, started + budget.reading, ahead_to)
                 thumbs = live.joined(span.end, started + budget.joining)
             if index_gives_all:
                 engine.table(RATED, rated_rows(f"({NO_ROWS})"))

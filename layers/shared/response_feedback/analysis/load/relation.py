@@ -21,7 +21,8 @@ from response_feedback.analysis.sql import literal
 from response_feedback.snapshot.columns import NO_ROWS, ONE_THUMB_PER, TABLE, rows_in, same_in
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.rows import Row, thumb_row
-from response_feedback.table.live_thumbs import RatedAnswer, RatedAnswers
+from response_feedback.table.live_thumbs import RatedAnswers
+from response_feedback.table.stamps import RatedAnswer
 
 RATED, FRESH = "main.rated", "main.fresh"
 # Without a snapshot, any key will do: pseudonyms never leave the engine.
@@ -74,7 +75,7 @@ def rated_rows(table: str, where: str = "true") -> str:
 
 
 def add_later_clicks(engine: Engine, query: str) -> None:
-    """Each of the query's thumbs replaces the one that `rated` has for the same message."""
+    """The query's thumbs replace all that `rated` has for their messages, on any attempt."""
     engine.table("later", query)
     engine.rows(f"DELETE FROM {RATED} USING later WHERE {same_in('rated', 'later', ONE_THUMB_PER)}")
     engine.rows(f"INSERT INTO {RATED} FROM later")
