@@ -3,16 +3,18 @@
 PYENV_ROOT ?= $(HOME)/.pyenv
 LAMBDA_PYTHON ?= $(firstword $(wildcard $(PYENV_ROOT)/versions/3.13.*/bin/python3.13) 3.13)
 PORT ?= 8000
+ONLY ?= langchain pydantic_ai strands openai_agents
 
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 VENV := .venv/.installed
 NODE := node_modules/.installed
 MINISTACK := .tools/ministack/.installed
+FRAMEWORKS := .tools/frameworks/.installed
 TRINO := .tools/trino/bin/trino-server
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo own-app test test-fast test-python test-athena bench bench-bill bench-load bench-scale bench-statistics lint format openapi reference setup venv lock
+.PHONY: demo own-app test test-fast test-python test-athena test-frameworks bench bench-bill bench-load bench-scale bench-statistics lint format openapi reference setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -25,7 +27,7 @@ include web/web.mk
 test: test-web test-python
 
 # Without cached bytecode, each program that a test starts would compile its libraries again.
-test test-fast test-python: export PYTHONDONTWRITEBYTECODE :=
+test test-fast test-python test-frameworks: export PYTHONDONTWRITEBYTECODE :=
 
 # Merely collecting tests/stacks would start the CDK.
 test-fast: $(VENV)
@@ -38,6 +40,12 @@ test-python: setup $(MINISTACK) $(TEST_TOOLS)
 # Not a part of `test`: it needs micromamba, and a large download.
 test-athena: $(VENV) $(TRINO)
 	$(BIN)/pytest tests/athena $(ARGS)
+
+# Not a part of `test` either. ARGS=--save-spans writes the spans that `test` replays.
+test-frameworks: $(FRAMEWORKS)
+	for name in $(ONLY); do \
+		PYTHONPATH=cli:layers/shared .tools/frameworks/bin/pytest tests/frameworks/real --framework=$$name $(ARGS) || exit; \
+	done
 
 lint: setup lint-web
 	$(BIN)/ruff check .
@@ -97,6 +105,7 @@ lock: $(UV)
 	grep $(patsubst %,-e '^%==',$(ENCRYPTION) $(ANALYSIS)) requirements/dev.txt > stacks/requirements/layer-duckdb.txt
 	grep $(patsubst %,-e '^%==',$(PRICES) $(ALSO_FOR_FASTAPI)) requirements/dev.txt > stacks/requirements/layer-prices.txt
 	$(COMPILE) $(ARGS) requirements/ministack.in -o requirements/ministack.txt
+	$(COMPILE) $(ARGS) pyproject.toml requirements/frameworks.in --extra local --extra otel -o requirements/frameworks.txt
 
 $(UV):
 	python3 -m venv .tools/uv
@@ -110,6 +119,11 @@ $(VENV): requirements/dev.txt pyproject.toml | $(UV)
 $(MINISTACK): requirements/ministack.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(LAMBDA_PYTHON) .tools/ministack
 	$(UV) pip install --quiet --python .tools/ministack -r requirements/ministack.txt
+	touch $@
+
+$(FRAMEWORKS): requirements/frameworks.txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(LAMBDA_PYTHON) .tools/frameworks
+	$(UV) pip install --quiet --python .tools/frameworks -r requirements/frameworks.txt
 	touch $@
 
 $(TRINO):

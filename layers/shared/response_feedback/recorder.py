@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from uuid import UUID
 
 from botocore.client import BaseClient
@@ -35,6 +35,9 @@ from response_feedback.recording.session_row import SessionRows
 from response_feedback.recording.writes import Writer
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
+
+if TYPE_CHECKING:
+    from opentelemetry.sdk.trace import SpanProcessor
 
 __all__ = ["Answer", "InvalidInput", "ModelCall", "Price", "Recorder", "TableUnavailable"]
 
@@ -85,8 +88,25 @@ class Recorder:
             problems,
             Chooser(table.beside(state_table.strip()), problems),
             Writer(problems),
+            on_open=[],
         )
+        self._span_processor: SpanProcessor | None = None
         shutdown.drain_on_sigterm()
+
+    def span_processor(self) -> "SpanProcessor":
+        """Add it to your tracer provider, and a block then needs no `add`.
+
+        It needs the extra `[otel]`. See docs/guides/frameworks.md.
+        """
+        try:
+            from response_feedback.recording.spans import AnswerSpans
+        except ModuleNotFoundError as error:
+            hint = "Install this package with its [otel] extra."
+            raise ModuleNotFoundError(f"{error.name} is missing. {hint}", name=error.name) from None
+        if self._span_processor is None:
+            self._span_processor = processor = AnswerSpans(self._shared, self._shared.problems)
+            self._shared.on_open.append(processor.on_answer)
+        return self._span_processor
 
     def answer(
         self,

@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack
 from decimal import Decimal
 from functools import partial
@@ -16,7 +16,7 @@ from response_feedback.errors import InvalidInput
 from response_feedback.recording import writes
 from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import cost_row
-from response_feedback.recording.current import working_for
+from response_feedback.recording.current import Running, in_block_of, working_for
 from response_feedback.recording.inputs import Facts, Message
 from response_feedback.recording.ledger import Ledger
 from response_feedback.recording.problems import Problems
@@ -25,6 +25,7 @@ from response_feedback.recording.responses import replies_in
 from response_feedback.recording.rows import AnswerRow
 from response_feedback.recording.session_row import SessionRows
 from response_feedback.recording.streams import Stream, cut_by, passed_on
+from response_feedback.recording.tools import Tools
 from response_feedback.recording.writes import Closing, Write, Writer
 from response_feedback.state.assignment import gets_candidate
 from response_feedback.table.table import Table
@@ -44,6 +45,7 @@ class Shared(NamedTuple):
     problems: Problems
     chooser: Chooser
     writer: Writer
+    on_open: list[Callable[[Running], None]]
 
 
 class Answer:
@@ -62,7 +64,10 @@ class Answer:
             shared.prices, self._problems, self._facts.model_id, lambda: at or shared.table.now()
         )
         self._chosen: dict[str, Mark | None] = {}
-        self._tools_failed: list[bool] = []
+        self._tools = Tools()
+        self._running = Running(
+            shared, self._ledger, self._tools, self._ended_at, self._write_again_if_closed
+        )
         self._streams: list[Stream] = []
         self._row: AnswerRow | None = None
         self._context = ExitStack()
@@ -127,7 +132,7 @@ class Answer:
             self._ledger,
             self._problems,
             about,
-            partial(working_for, self),
+            partial(working_for, self._running),
             self._write_again_if_closed,
         )
         self._streams.append(stream)
@@ -137,7 +142,7 @@ class Answer:
 
     def tool_called(self, failed: bool = False) -> None:
         """It takes no name, because a tool's name can be any text."""
-        self._tools_failed.append(bool(failed))
+        self._tools.by_app.append(bool(failed))
         self._write_again_if_closed()
 
     def failed(self) -> None:
@@ -189,7 +194,9 @@ class Answer:
     def _open(self) -> Write | None:
         """Returns the session's write, without which a first thumb would be refused."""
         self._opened_at = time.monotonic()
-        self._context.enter_context(working_for(self))
+        self._context.enter_context(in_block_of(self._running))
+        for tell in self._shared.on_open:
+            tell(self._running)
         if self._message is None:
             return None
         # If this fails, the closing write makes up for it, or says that it could not.
@@ -223,6 +230,13 @@ class Answer:
             return True
         streaming = (not (one.is_over or one.has_ended) for one in self._streams)
         return self._raised is None and any(streaming)
+
+    def _ended_at(self) -> float | None:
+        """A stream can make another call after its first has ended, so it must be over."""
+        streams = self._streams
+        if self._left_at is None or not (self._raised or all(one.is_over for one in streams)):
+            return None
+        return max([self._left_at, *(stream.active_at for stream in streams)])
 
     def _write_again_if_closed(self) -> Closing | None:
         """A call, such as a title's, can end after the answer has."""
@@ -259,6 +273,4 @@ class Answer:
             update["duration_ms"] = since_opening(max(moments))
         if firsts := [one.first_output_at for one in self._streams if one.first_output_at]:
             update["first_token_ms"] = since_opening(min(firsts))
-        if tools := self._tools_failed.copy():
-            update |= {"tool_calls": len(tools), "tool_errors": sum(tools)}
-        return self._facts.model_copy(update=update)
+        return self._facts.model_copy(update=update | self._tools.facts())

@@ -1,22 +1,175 @@
-"""Which answer the running code is working for."""
+"""Which answer the running code is working for.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+A context variable says so, except in a generator: that runs in the context of whoever pulls it,
+and Starlette pulls it in a new one each time. So a block in a generator is found by its frame.
+"""
+
+import asyncio
+import inspect
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from types import FrameType
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from response_feedback.recording.block import Answer
+from response_feedback.recording.ledger import Ledger
+from response_feedback.recording.tools import Tools
 
-current_answer = ContextVar["Answer | None"]("current_answer", default=None)
+LATE_SECONDS = 60
+_GENERATOR = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+
+
+@dataclass(frozen=True, eq=False)
+class Running:
+    """What those who watch an answer's code need of that answer."""
+
+    recorder: object
+    ledger: Ledger
+    tools: Tools
+    ended_at: Callable[[], float | None]  # It gives None while the answer is open.
+    on_change: Callable[[], object]
+
+
+@dataclass(eq=False)
+class Scope:
+    answer: Running
+    outer: "Scope | None"
+    generator: int | None  # The nearest one on the stack that holds a block, by its frame's id.
+    place: int
+
+
+class _Job(NamedTuple):
+    copied: Scope | None  # What a copy of the submitter's context holds.
+    meant: Scope
+
+
+class _State(threading.local):
+    job: _Job | None = None
+
+
+_scope = ContextVar[Scope | None]("response_feedback_scope", default=None)
+_in_generators: dict[int, list[Scope]] = {}
+_this_thread = _State()
+_last_opened_at = 0.0
 
 
 @contextmanager
-def working_for(answer: "Answer") -> Iterator[None]:
-    before = current_answer.get()
-    current_answer.set(answer)
+def working_for(answer: Running, holder: int | None = None) -> Iterator[None]:
+    scope = Scope(answer, _running_scope(), holder or _generator_on_stack(), _place())
+    if holder:
+        _in_generators[holder] = [*_in_generators.get(holder, ()), scope]
+    try:
+        with _setting(scope):
+            yield
+    finally:
+        if holder and (others := [one for one in _in_generators.pop(holder) if one is not scope]):
+            _in_generators[holder] = others
+        # A context that was never reset would otherwise link each answer to the one before.
+        while scope.outer and scope.outer.answer.ended_at() is not None:
+            scope.outer = scope.outer.outer
+
+
+@contextmanager
+def in_block_of(answer: Running) -> Iterator[None]:
+    global _last_opened_at
+    _last_opened_at = time.monotonic()
+    with working_for(answer, _generator_that_enters()):
+        yield
+
+
+def running_answer(recorder: object) -> Running | None:
+    """Gives that recorder's innermost answer, if it is open."""
+    scopes = _scopes_of(recorder)
+    return next((one.answer for one in scopes if one.answer.ended_at() is None), None)
+
+
+def answer_just_ended(recorder: object) -> Running | None:
+    """Gives the answer that started this thread or task, such as a title's, and did not wait.
+
+    It may instead be a worker that serves every answer, so it counts only until another opens.
+    A pool's job is always its submitter's.
+    """
+    scope = next(_scopes_of(recorder), None)
+    if not scope or (ended_at := scope.answer.ended_at()) is None or scope.place == _place():
+        return None
+    is_its_job = _this_thread.job and _this_thread.job.meant is scope
+    is_recent = time.monotonic() - ended_at < LATE_SECONDS
+    return scope.answer if is_recent and (is_its_job or _last_opened_at < ended_at) else None
+
+
+def handed_over(work: Callable[..., object], *, is_job: bool) -> Callable[..., object]:
+    """Makes `work` belong to the running answer, whichever thread runs it."""
+    if (scope := _running_scope()) is None:
+        return work
+    job = _Job(_scope.get(), scope) if is_job else None
+
+    def work_for_the_answer(*arguments: object, **options: object) -> object:
+        before, _this_thread.job = _this_thread.job, job
+        try:
+            with _setting(scope):
+                return work(*arguments, **options)
+        finally:
+            _this_thread.job = before
+
+    return work_for_the_answer
+
+
+@contextmanager
+def _setting(scope: Scope) -> Iterator[None]:
+    token = _scope.set(scope)
     try:
         yield
     finally:
-        # A token cannot be reset in another context, which is where a generator may be resumed.
-        current_answer.set(before)
+        with suppress(ValueError):  # A generator can end in another context than it began in.
+            _scope.reset(token)
+
+
+def _scopes_of(recorder: object) -> Iterator[Scope]:
+    scope = _running_scope()
+    while scope:
+        if scope.answer.recorder is recorder:
+            yield scope
+        scope = scope.outer
+
+
+def _running_scope() -> Scope | None:
+    scope, job = _scope.get(), _this_thread.job
+    if job and scope is job.copied:  # Frameworks run a job in a copy of the submitter's context.
+        scope = job.meant
+    generator = _generator_on_stack()
+    if generator and not (scope and scope.generator == generator):
+        return _in_generators.get(generator, [scope])[-1]
+    return scope
+
+
+def _generator_on_stack() -> int | None:
+    frame = inspect.currentframe() if _in_generators else None
+    while frame and id(frame) not in _in_generators:
+        frame = frame.f_back
+    return id(frame) if frame else None
+
+
+def _generator_that_enters() -> int | None:
+    """Looks past our own frames, and past the app's context managers around the block."""
+    frame = inspect.currentframe()
+    while frame and _only_enters(frame):
+        frame = frame.f_back
+    return id(frame) if frame and frame.f_code.co_flags & _GENERATOR else None
+
+
+def _only_enters(frame: FrameType) -> bool:
+    if frame.f_globals.get("__name__") == "contextlib":
+        return True
+    if frame.f_globals.get("__package__") == __package__:
+        return True
+    is_driven = frame.f_back and frame.f_back.f_globals.get("__name__") == "contextlib"
+    return bool(is_driven) or frame.f_code.co_name in ("__enter__", "__aenter__")
+
+
+def _place() -> int:
+    with suppress(RuntimeError):
+        return id(asyncio.current_task() or threading.current_thread())
+    return id(threading.current_thread())

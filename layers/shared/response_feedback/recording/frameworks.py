@@ -9,7 +9,7 @@ from response_feedback.recording.providers import openai_responses
 from response_feedback.recording.replies import Reply, is_text, usage_in
 
 _LANGCHAIN_REASONS = (
-    *("finish_reason", "stop_reason", "stopReason", "incomplete_details.reason", "status"),
+    *("incomplete_details.reason", "finish_reason", "stop_reason", "stopReason", "status"),
     "done_reason",
 )
 _LANGCHAINS_OWN_IDS = ("lc_", "run-")
@@ -110,6 +110,19 @@ def strands(result: object) -> list[Reply] | None:
         has_tool_call=any(member(one, "toolUse") for one in blocks),
     )
     return [*earlier, last]
+
+
+def shows_output(event: object) -> bool:
+    """Whether an agent's event gives text or a tool call. Its cost comes by spans, or by `add`."""
+    if isinstance(event, tuple):  # LangGraph gives each chunk with its metadata.
+        return any(reply.has_output for reply in map(langchain, event) if reply)
+    if member(event, "type") == "raw_response_event":  # OpenAI Agents
+        return (openai_responses(member(event, "data")) or Reply()).has_output
+    if member(event, "event_kind") == "part_start":  # Pydantic AI
+        return member(event, "part.part_kind") not in (None, "thinking")
+    return isinstance(event, Mapping) and (
+        "data" in event or "current_tool_use" in event
+    )  # Strands
 
 
 def _with_cached(usage: Mapping[str, Any]) -> dict[str, Any]:

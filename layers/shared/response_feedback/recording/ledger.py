@@ -1,11 +1,15 @@
 """One answer's model calls, each counted once, and what they say about how the answer ended."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from response_feedback.answers.model_ids import UNCOUNTED_OUTPUT, are_several, main_writer
 from response_feedback.answers.turn_facts import Ending, Outcome
+from response_feedback.api.inputs import validated
+from response_feedback.errors import InvalidInput
 from response_feedback.recording.cost_row import Spent, answers_model
 from response_feedback.recording.inputs import AboutCall, Facts
 from response_feedback.recording.problems import Problems
@@ -25,6 +29,8 @@ class Entry(NamedTuple):
     cut: Cut | None = None
     # A stream of the app's own text, or of a framework's events, can be cut but is no call.
     is_call: bool = True
+    began_ns: int | None = None  # Only a span says when its call began.
+    ended_ns: int = 0
 
     @property
     def has_answered(self) -> bool:
@@ -49,6 +55,8 @@ class Ledger:
     ) -> None:
         self._prices, self._problems, self._meant, self._now = prices, problems, meant, now
         self._entries: dict[object, Entry] = {}
+        self._why_calls_may_be_missing: str | None = None
+        self.warning_for_no_call: str | None = None
         self.is_cached = False
 
     def entries(self) -> list[Entry]:
@@ -62,6 +70,7 @@ class Ledger:
         *,
         cut: Cut | None = None,
         key: object = None,
+        period: tuple[int, int] | None = None,
     ) -> None:
         """`about` is what the app said of the call. A later count with that `key` replaces it."""
         cut = "error" if reply.has_failed else cut
@@ -76,7 +85,25 @@ class Ledger:
                 with self._problems.survived("A call's response could not be read"):
                     spent = self._prices.spent_on(call, reply, self._now())
         finally:
-            self._put(key, Entry(source, reply, spent._replace(was_cut=bool(cut)), cut))
+            entry = Entry(source, reply, spent._replace(was_cut=bool(cut)), cut)
+            self._put(key, entry, period)
+
+    def expect(self, model: object, key: object) -> None:
+        """A span's call has begun. Its cost is unknown until it is counted, which may be never."""
+        model_id = self._meant
+        with suppress(InvalidInput):
+            model_id = validated(AboutCall, model_id=model).model_id or model_id
+        self._put(key, Entry("span", Reply(), Spent(model_id)))
+
+    def forget_span(self, span: object) -> None:
+        """A span's calls have the keys (span, 0), (span, 1) and so on."""
+        place = 0
+        while self._entries.pop((span, place), None):
+            place += 1
+
+    def may_miss_calls(self, cause: str) -> None:
+        """Spans cannot be trusted to show every call. The cost is unknown unless the app adds."""
+        self._why_calls_may_be_missing = cause
 
     def note_cut(self, cut: Cut | None, key: object) -> None:
         self._put(key, Entry("stream", Reply(), Spent(), cut, is_call=False))
@@ -96,20 +123,35 @@ class Ledger:
             ending = "noCall" if outcome == "completed" and not is_part else None
         elif not cut:
             ending = _ending_by(answers_model(facts, spent)[0], entries)
+        if self._lacks_calls():
+            cause = self._why_calls_may_be_missing
+            self._problems.warn_once(f"An answer's cost is not tracked: {cause}.")
+            spent.append(Spent(facts.model_id, was_cut=True))
+            ending = None if ending == "noCall" else ending
+        if ending == "noCall" and self.warning_for_no_call:
+            self._problems.warn_once(self.warning_for_no_call)
         failed = _failed_calls(entries) if facts.failed_calls is None else facts.failed_calls
         update = {"ending": facts.ending or ending, "failed_calls": failed}
         return facts.model_copy(update=update), spent
 
-    def _put(self, key: object, entry: Entry) -> None:
+    def _lacks_calls(self) -> bool:
+        is_told = any(entry.is_call and entry.source != "span" for entry in self.entries())
+        return bool(self._why_calls_may_be_missing) and not (is_told or self.is_cached)
+
+    def _put(self, key: object, entry: Entry, period: tuple[int, int] | None = None) -> None:
+        began_ns, ended_ns = period or (None, time.time_ns())
         self._entries.pop(key, None)
-        self._entries[key or object()] = entry
+        self._entries[key or object()] = entry._replace(began_ns=began_ns, ended_ns=ended_ns)
 
     def _cut_that_stands(self, entries: Sequence[Entry]) -> Entry | None:
-        for place, entry in reversed(list(enumerate(entries))):
+        for place in reversed(range(len(entries))):
+            entry = entries[place]
             if entry.cut and not self._was_beside_the_answer(entry, entries):
                 later = [one for one in entries[place:] if one.has_answered]
                 if entry.cut == "stopped":  # An app can still make a title after its user has left.
                     later = [one for one in later if one.is_more_than_a_title]
+                if entry.source == "stream":  # The span of the call that it cut can end after it.
+                    later = [one for one in later if not _began_before(one, entry.ended_ns)]
                 if not later:
                     return entry
         return None
@@ -121,6 +163,10 @@ class Ledger:
         is_meant = self._meant and not are_several((model, self._meant))
         has_an_answer = is_meant or any(entry.is_more_than_a_title for entry in answered)
         return bool(has_an_answer) and are_several((model, cut.spent.model))
+
+
+def _began_before(entry: Entry, moment_ns: int) -> bool:
+    return entry.began_ns is not None and entry.began_ns < moment_ns
 
 
 def _ending_by(model: str | None, entries: Sequence[Entry]) -> Ending | None:
@@ -145,7 +191,8 @@ def _each_once(entries: Sequence[Entry]) -> list[Entry]:
     calls: list[tuple[Entry, set[Source]]] = []
     for entry in entries:
         for place, (known, sources) in enumerate(calls):
-            if entry.source not in sources and _is_one_call(known, entry):
+            is_new_source = entry.source not in sources
+            if _is_one_call(known, entry) if is_new_source else _are_twin_spans(known, entry):
                 calls[place] = _fuller(known, entry), sources | {entry.source}
                 break
         else:
@@ -153,7 +200,26 @@ def _each_once(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry, _ in calls]
 
 
+def _are_twin_spans(first: Entry, second: Entry) -> bool:
+    """Two libraries can each make a span of one call, and not nest them."""
+    overlap = _began_before(first, second.ended_ns) and _began_before(second, first.ended_ns)
+    return overlap and bool(first.reply.id) and first.reply.id == second.reply.id
+
+
+def _is_left_stream(span: Entry, stream: Entry) -> bool:
+    """When a stream is left, even after its ending, its span has no usage or has yet to end."""
+    is_unfinished = span.cut != "error" and not (span.reply.reason or span.spent.tokens)
+    return (
+        (span.source, stream.source) == ("span", "stream")
+        and is_unfinished
+        and stream.is_call
+        and not are_several((span.spent.model, stream.spent.model))
+    )
+
+
 def _is_one_call(first: Entry, second: Entry) -> bool:
+    if _is_left_stream(first, second) or _is_left_stream(second, first):
+        return True
     if not (first.is_call and second.is_call) or (first.cut is None) != (second.cut is None):
         return False
     if first.reply.id and second.reply.id:
@@ -179,6 +245,8 @@ def _fuller(first: Entry, second: Entry) -> Entry:
     spent = best.spent
     if spent.cost_usd is None and (other.spent.cost_usd is not None or not spent.tokens):
         spent = other.spent
+    elif not best.reply.model and spent.is_list_priced and other.spent.cost_usd is not None:
+        spent = other.spent  # A result that names no model was priced as the block's own.
     reply = best.reply._replace(reason=best.reply.reason or other.reply.reason)
     source: Source = "span" if other.source == "span" else best.source
     return best._replace(source=source, reply=reply, spent=spent)

@@ -133,21 +133,25 @@ def gemini(given: object) -> Reply | None:
     reason = reason_in(member(candidate, "finishReason", "finish_reason"))
     grounding = member(candidate, "groundingMetadata", "grounding_metadata")
     searches = len(listed(grounding, "webSearchQueries", "web_search_queries"))
-    if _BILLS_SEARCHES_AS_ONE.search(str(model)):
-        searches = min(searches, 1)
     # A last chunk has the shape of a whole reply. Only it has blank parts beside counted output.
     has_written = bool(member(usage, "candidatesTokenCount", "candidates_token_count"))
     return Reply(
         model=model,
         id=member(given, "responseId", "response_id"),
         usage=usage,
-        fees={"web_searches": searches} if searches else {},
+        fees=search_fees(model, searches),
         hides_calls=bool(member(given, "automatic_function_calling_history")),
         reason="blocklist" if is_blocked else reason,
         has_text=_has_text(parts) or any(member(part, *_GEMINI_MEDIA) for part in parts),
         has_tool_call=any(member(part, *_GEMINI_CALLS) for part in parts),
         is_chunk=has_written and any(member(part, "text") == "" for part in parts),
     )
+
+
+def search_fees(model: object, searches: int | None) -> dict[str, int]:
+    if not searches:
+        return {}
+    return {"web_searches": 1 if _BILLS_SEARCHES_AS_ONE.search(str(model)) else searches}
 
 
 def converse(given: object) -> Reply | None:

@@ -17,6 +17,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
+from response_feedback.recording.frameworks import shows_output
 from response_feedback.recording.ledger import Cut, Ledger
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.replies import Reply
@@ -86,7 +87,9 @@ class Stream:
             if reply:
                 self._take(reply)
             self._has_unknown_chunks |= not (reply or is_text)
-            if self.first_output_at is None and (reply.has_output if reply else is_text and chunk):
+            if self.first_output_at is None and (
+                reply.has_output if reply else chunk if is_text else shows_output(chunk)
+            ):
                 self.first_output_at = self.active_at
             self._is_unreadable = False
 
