@@ -86,7 +86,7 @@ def _add_regenerated(table):
         with time_machine.travel(MIDNIGHT + timedelta(minutes=minutes)):
             with Recorder(table.resource.name).answer(**ids, duration_ms=900) as answer:
                 answer.add(anthropic(), model_id=model, cost_usd=0.25)
-            clicks = Clicks(our_table(), counters_on=True)
+            clicks = Clicks(our_table().beside(table.resource.name), counters_on=True)
             clicks.record(MessageRef(**ids), ThumbChoice(value=value))
 
 
