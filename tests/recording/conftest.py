@@ -1,8 +1,12 @@
 from functools import partial
+from operator import attrgetter
 
 import pytest
 
 from response_feedback.recorder import Recorder
+from response_feedback.recording.shutdown import drain
+from response_feedback.table.costs import Costs
+from tests.support.snapshots import our_table
 
 MESSAGE = {"user_id": "user-1", "session_id": "s1", "message_id": 3}
 
@@ -38,3 +42,16 @@ def warnings(caplog):
         for record in caplog.records
         if record.name == "response_feedback.recorder"
     ]
+
+
+@pytest.fixture
+def recorded(table):
+    """Gives those facts of the only answer, as they are read. It is quicker than `facts`."""
+
+    def read(*names):
+        drain()
+        (answer,) = Costs(our_table()).session_turns(MESSAGE["session_id"]).answers
+        assert "PRIVATE" not in str(table.rows())
+        return attrgetter(*names)(answer.turn)
+
+    return read

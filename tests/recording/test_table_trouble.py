@@ -79,7 +79,7 @@ def test_200_answers_at_once_are_all_recorded_after_a_stall(block, hung, table):
 
     before = threading.active_count()
     asyncio.run(all_at_once())
-    assert threading.active_count() <= before + writes.MOST_THREADS + 1  # One reads the rollouts.
+    assert threading.active_count() <= before + writes.MOST_THREADS + 2  # They read, and patrol.
     hung.set()
     let_writes_land()
     assert (outcomes(table), len(table.rows("S#"))) == (["completed"] * 200, 200)

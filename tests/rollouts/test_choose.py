@@ -127,7 +127,7 @@ def test_a_hung_table_is_waited_for_once_and_its_late_answer_is_used(
     assert [chosen(recorder, name=name) for name in (NAME, "other", NAME)] == [LARGE] * 3
     assert 0 < sum(waits) < 0.3
     released.set()
-    recorder._chooser.reading().done.result()
+    recorder._shared.chooser.reading().done.result()
     assert chosen(recorder) is SMALL
 
 

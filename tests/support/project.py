@@ -41,3 +41,10 @@ def wait_for_port(process, port):
                 return
         time.sleep(0.2)
     raise AssertionError(f"{process.args} exited with {process.returncode}")
+
+
+def wait_until(is_so, seconds=20):
+    give_up_at = time.monotonic() + seconds
+    while not is_so():
+        assert time.monotonic() < give_up_at, "It did not happen in time."
+        time.sleep(0.1)

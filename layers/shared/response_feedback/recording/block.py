@@ -13,7 +13,7 @@ from response_feedback.answers.marks import MOST_MARKS, Mark, rollout_name
 from response_feedback.answers.turn_facts import Outcome
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
-from response_feedback.recording import writes
+from response_feedback.recording import patrol, writes
 from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import cost_row
 from response_feedback.recording.current import Running, in_block_of, working_for
@@ -66,7 +66,7 @@ class Answer:
         self._chosen: dict[str, Mark | None] = {}
         self._tools = Tools()
         self._running = Running(
-            shared, self._ledger, self._tools, self._ended_at, self._write_again_if_closed
+            shared, self._ledger, self._tools, self._ended_at, self._write_if_due
         )
         self._streams: list[Stream] = []
         self._row: AnswerRow | None = None
@@ -75,7 +75,7 @@ class Answer:
         self._opened_at = 0.0
         self._left_at: float | None = None
         self._raised: Outcome | None = None
-        self._has_failed = self._was_closed = False
+        self._has_failed = self._has_unwritten_mark = self._was_closed = self._is_closed = False
 
     def choose(self, rollout: str, *, control: T, candidate: T) -> T:
         """The value of this user's arm. Asked again in the same block, it gives the same arm."""
@@ -86,8 +86,9 @@ class Answer:
                     raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
                 user_id = self._message.user_id if self._message else None
                 self._chosen[name] = self._shared.chooser.mark_for(name, user_id)
-                if self._chosen[name]:  # An answer whose process dies must still have its side.
-                    self._write()
+                if self._chosen[name] and self._row:
+                    self._has_unwritten_mark = True
+                    patrol.soon(self._write_new_mark)
             return candidate if gets_candidate(self._chosen[name]) else control
         return control
 
@@ -108,7 +109,7 @@ class Answer:
                 about = {"provider": provider, "model_id": model_id, "cost_usd": cost_usd}
                 self._ledger.count("add", reply, about)
                 cost_usd = None if cost_usd is None else 0  # It was for the whole result.
-        self._write_again_if_closed()
+        self._write_if_due()
 
     @overload
     def stream(
@@ -133,27 +134,26 @@ class Answer:
             self._problems,
             about,
             partial(working_for, self._running),
-            self._write_again_if_closed,
+            self._write_if_due,
         )
         self._streams.append(stream)
-        if self._left_at is not None:
-            self._write()
+        self._write_if_due()
         return passed_on(chunks, stream)
 
     def tool_called(self, failed: bool = False) -> None:
         """It takes no name, because a tool's name can be any text."""
         self._tools.by_app.append(bool(failed))
-        self._write_again_if_closed()
+        self._write_if_due()
 
     def failed(self) -> None:
         """Says that the user got no answer, though no exception leaves the block."""
         self._has_failed = True
-        self._write_again_if_closed()
+        self._write_if_due()
 
     def cached(self) -> None:
         """Says that the answer needed no model call, and so truly cost nothing."""
         self._ledger.is_cached = True
-        self._write_again_if_closed()
+        self._write_if_due()
 
     def __enter__(self) -> Self:
         if (opening := self._open()) and not writes.is_in_event_loop():
@@ -201,6 +201,7 @@ class Answer:
             return None
         # If this fails, the closing write makes up for it, or says that it could not.
         with self._problems.survived("An answer's start is not recorded", may_raise=False):
+            patrol.start()
             table, sessions = self._shared.table, self._shared.sessions
             at = self._facts.answered_at or table.now()
             self._row = AnswerRow(table, sessions, self._message, uuid.uuid4().hex, at)
@@ -210,26 +211,31 @@ class Answer:
         return None
 
     def _leave(self, error: BaseException | None) -> Closing | None:
+        if patrol.took_over(lambda: self._leave(GeneratorExit())):
+            return None
         self._context.close()
-        self._left_at = time.monotonic()
+        # The garbage collector can close a generator hours after its stream was last read.
+        was_abandoned = isinstance(error, GeneratorExit) and any(s.is_idle for s in self._streams)
+        self._left_at = self._opened_at if was_abandoned else time.monotonic()
         if error and not self._came_after_the_answer(error):
             self._raised = cut_by(error)
         for stream in self._streams:
             if not stream.is_over and (error or stream.has_ended):
                 stream.count_so_far("stopped")
-        return self._write_again_if_closed()
+        return self._write_if_due()
 
     def _came_after_the_answer(self, error: BaseException) -> bool:
         """Whether the user left only when a stream had given them all of it."""
-        if not (self._streams and (last := self._streams[-1]).has_answered):
+        last = self._streams[-1] if self._streams else None
+        if last is None or not last.has_ended or last.asks_for_a_tool:
             return False
         return isinstance(error, GeneratorExit) or (last.was_cancelled and cut_by(error) != "error")
 
     def _is_open(self) -> bool:
-        if self._left_at is None:
-            return True
-        streaming = (not (one.is_over or one.has_ended) for one in self._streams)
-        return self._raised is None and any(streaming)
+        streams = [stream for stream in self._streams if not stream.is_over]
+        if self._left_at is None:  # A block in a generator is abandoned together with its stream.
+            return not streams or any(one.asks_for_a_tool or not one.is_idle for one in streams)
+        return not self._raised and not all(one.is_idle or one.has_ended for one in streams)
 
     def _ended_at(self) -> float | None:
         """A stream can make another call after its first has ended, so it must be over."""
@@ -238,24 +244,31 @@ class Answer:
             return None
         return max([self._left_at, *(stream.active_at for stream in streams)])
 
-    def _write_again_if_closed(self) -> Closing | None:
-        """A call, such as a title's, can end after the answer has."""
-        return None if self._is_open() else self._write()
+    def _write_if_due(self) -> Closing | None:
+        """An open answer's row need not change. A closed one can gain a call, or open again."""
+        return self._write() if self._is_closed or not self._is_open() else None
+
+    def _write_new_mark(self) -> None:
+        """An answer whose process dies must still have its side."""
+        if self._has_unwritten_mark:
+            self._write()
 
     def _write(self) -> Closing | None:
         if self._message is None or self._row is None:
             return None
         with self._lock, self._problems.or_lost(may_raise=False):
+            self._has_unwritten_mark = False
             marks = self._marks()
             if self._is_open():
                 so_far = self._facts.model_copy(update={"outcome": None})
                 row = cost_row(self._message, so_far, None, is_attempt=True, marks=marks)
                 write = self._row.write if self._was_closed else self._row.announce
+                self._is_closed = False
                 self._writer.start(self._row, partial(write, row))
                 return None
             facts, calls = self._ledger.summed(self._at_end(), is_part=bool(self._message.part))
             row = cost_row(self._message, facts, calls, is_attempt=True, marks=marks)
-            self._was_closed = True
+            self._was_closed = self._is_closed = True
             closing = self._writer.start(
                 self._row, partial(self._row.write, row), is_an_answer=True
             )
@@ -269,7 +282,10 @@ class Answer:
         outcome = "error" if self._has_failed else self._raised or self._facts.outcome
         update: dict[str, object] = {"outcome": outcome}
         if self._facts.duration_ms is None:
-            moments = [self._left_at or 0, *(stream.active_at for stream in self._streams)]
+            moments = [
+                self._left_at or self._opened_at,
+                *(stream.active_at for stream in self._streams),
+            ]
             update["duration_ms"] = since_opening(max(moments))
         if firsts := [one.first_output_at for one in self._streams if one.first_output_at]:
             update["first_token_ms"] = since_opening(min(firsts))

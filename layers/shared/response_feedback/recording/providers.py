@@ -36,18 +36,19 @@ def openai_responses(given: object) -> Reply | None:
     kind = member(given, "type")
     if isinstance(kind, str) and (kind.startswith("response.") or kind == "error"):
         return _responses_event(kind, given)
-    if not isinstance(items := member(given, "output"), list):
+    has_items = isinstance(member(given, "output"), list) and member(given, "usage", "status")
+    if not (has_items or member(given, "object") == "response"):
         return None
-    if member(given, "usage", "status", "object") is None:
-        return None
+    items = listed(given, "output")
     kinds = [str(member(item, "type")) for item in items]
     messages = (item for item in items if member(item, "type") == "message")
     parts = [part for message in messages for part in listed(message, "content")]
     status = member(given, "status")
+    has_text = _has_text(parts) or "image_generation_call" in kinds
     return _counted(given)._replace(
         fees=_hosted_tools(given, kinds),
         reason=reason_in(member(given, "incomplete_details.reason") or status),
-        has_text=_has_text(parts) or "image_generation_call" in kinds,
+        has_text=None if member(given, "output") is None else has_text,
         has_tool_call=any(map(_awaits_the_app, kinds)),
         overriding_ending="refused" if any(member(part, "refusal") for part in parts) else None,
     )

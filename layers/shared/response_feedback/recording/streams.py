@@ -1,5 +1,6 @@
 """Pass a stream's chunks on unchanged, and read its calls from them."""
 
+import threading
 import time
 import weakref
 from collections.abc import (
@@ -17,6 +18,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
+from response_feedback.recording import patrol
 from response_feedback.recording.frameworks import shows_output
 from response_feedback.recording.ledger import Cut, Ledger
 from response_feedback.recording.problems import Problems
@@ -25,6 +27,10 @@ from response_feedback.recording.responses import reply_in_chunk
 from response_feedback.recording.writes import Closing
 
 T = TypeVar("T")
+
+# When its client leaves, Starlette neither closes nor drops a plain generator. So a stream that
+# nobody has read for this long counts as stopped, until somebody reads it again.
+IDLE_SECONDS = 3
 
 _being_pulled = ContextVar["Stream | None"]("being_pulled", default=None)
 
@@ -52,9 +58,11 @@ class Stream:
         self._reply: Reply | None = None
         self._calls_ended = 0
         self._wraps_another = self._has_unknown_chunks = self._is_unreadable = False
-        self.is_over = self.was_cancelled = False
+        self._is_being_pulled = self.is_idle = self.is_over = self.was_cancelled = False
         self.first_output_at: float | None = None
         self.active_at = time.monotonic()
+        self._lock = threading.RLock()
+        patrol.add(self._stop_if_idle)
 
     @property
     def has_ended(self) -> bool:
@@ -62,11 +70,17 @@ class Stream:
         return bool(self._reply and self._reply.reason)
 
     @property
-    def has_answered(self) -> bool:
-        return self.has_ended and not (self._reply and self._reply.has_tool_call)
+    def asks_for_a_tool(self) -> bool:
+        return bool(self._reply and self._reply.has_tool_call)
 
     @contextmanager
     def pulling(self) -> Iterator[None]:
+        with self._lock:
+            self._is_being_pulled = True
+            if self.is_idle:
+                self.is_idle = False
+                patrol.add(self._stop_if_idle)
+                self._on_change()
         if outer := _being_pulled.get():
             outer._wraps_another = True
         _being_pulled.set(self)
@@ -75,31 +89,36 @@ class Stream:
                 yield
         finally:
             _being_pulled.set(outer)
-            self.active_at = time.monotonic()
+            self.active_at, self._is_being_pulled = time.monotonic(), False
 
     def read(self, chunk: object) -> None:
         if self._wraps_another or self._is_unreadable:
             return
-        self._is_unreadable = True
-        with self._problems.survived("A stream's chunk could not be read", may_raise=False):
+        try:
             is_text = isinstance(chunk, str | bytes)
             reply = None if is_text else reply_in_chunk(chunk)
             if reply:
                 self._take(reply)
-            self._has_unknown_chunks |= not (reply or is_text)
-            if self.first_output_at is None and (
-                reply.has_output if reply else chunk if is_text else shows_output(chunk)
-            ):
-                self.first_output_at = self.active_at
-            self._is_unreadable = False
+            has_output = reply.has_output if reply else chunk if is_text else shows_output(chunk)
+        except Exception as error:  # noqa: BLE001 - No chunk may break the app's stream.
+            self._is_unreadable = True
+            self._problems.warn("A stream's chunk could not be read", error)
+            return
+        self._has_unknown_chunks |= not (reply or is_text)
+        if self.first_output_at is None and has_output:
+            self.first_output_at = self.active_at
 
     def end(self, error: BaseException | None = None) -> Closing | None:
-        if self.is_over:
+        if patrol.took_over(lambda: self.end(GeneratorExit())):
             return None
-        self.is_over = True
-        cut = cut_by(error) if error else None
-        self.was_cancelled = cut == "stopped" and not isinstance(error, GeneratorExit)
-        self.count_so_far(cut)
+        with self._lock:
+            if self.is_over:
+                return None
+            self.is_over = True
+            patrol.remove(self._stop_if_idle)
+            cut = cut_by(error) if error else None
+            self.was_cancelled = cut == "stopped" and not isinstance(error, GeneratorExit)
+            self.count_so_far(cut)
         return self._on_change()
 
     def drop(self) -> None:
@@ -113,6 +132,15 @@ class Stream:
                 self._count(cut)
             else:
                 self._ledger.note_cut(cut, key=(self, self._calls_ended))
+
+    def _stop_if_idle(self) -> None:
+        with self._lock:
+            is_quiet = not (self._is_being_pulled or self.is_over)
+            if is_quiet and time.monotonic() - self.active_at >= IDLE_SECONDS:
+                self.is_idle = True
+                patrol.remove(self._stop_if_idle)
+                self.count_so_far("stopped")
+                self._on_change()
 
     def _take(self, chunk: Reply) -> None:
         if self._reply and self._reply.is_followed_by(chunk):
@@ -132,7 +160,7 @@ class Stream:
         """It is no call if it carried what a framework or the app made of calls that we saw."""
         entries = self._ledger.entries()
         has_others = any(entry.source == "span" for entry in entries) or any(
-            entry.is_call for entry in entries[self._entries_before :]
+            entry.is_call and entry.source != "stream" for entry in entries[self._entries_before :]
         )
         if has_others or self._wraps_another or self._ledger.is_cached:
             return False

@@ -44,7 +44,7 @@ class Writer:
         shutdown.queues.add(self)
 
     def forget(self) -> None:
-        # Its lock is reentrant, because the garbage collector can close a stream at any moment.
+        # Its lock is reentrant, because SIGTERM's handler can run while this thread holds it.
         self._changed = threading.Condition(threading.RLock())
         self._waiting: OrderedDict[object, _Job] = OrderedDict()
         self._running: dict[object, _Job] = {}
