@@ -75,6 +75,10 @@ PRICED = {
         0.0072,
     ),
     "a key that counts nothing": (anthropic(inference_geo="global", queue_time=0.2), 0.0045),
+    "Bedrock's repeated counts": (
+        converse(cacheReadInputTokens=1000, cacheReadInputTokenCount=1000),
+        0.000099,
+    ),
     "a release": (openai_chat("claude-sonnet-4-5@20250929"), 0.0045),
 }
 NOT_TRACKED = {
@@ -104,7 +108,7 @@ NOT_TRACKED = {
 
 @pytest.mark.parametrize(("response", "usd"), PRICED.values(), ids=PRICED)
 def test_a_call_costs_what_is_billed(block, recorded, warnings, response, usd):
-    with block() as answer:
+    with block(model_id=NOVA) as answer:
         answer.add(response)
     assert (recorded("cost_usd"), warnings()) == (usd, [])
 

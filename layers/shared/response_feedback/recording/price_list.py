@@ -24,7 +24,7 @@ _HAS_NO_PRICES_OF_ITS_OWN = "litellm"
 # Of "bedrock/converse/", LiteLLM leaves only the second part in its response.
 _SELLERS = dict.fromkeys(("converse", "invoke", "bedrock_converse"), "aws")
 # These name a release of one model, as in -20250929-v1:0 or -preview-05-06, and not a sibling.
-_RELEASE = re.compile(r"([-_.@]?(\d{2,}+|v\d++|latest|preview|exp|instruct)|:\d++k?)*")
+_RELEASE = re.compile(r"([-_.@]?(\d{2,}+|v\d++|latest|preview|exp|instruct)|:\d++k?|:thinking)*")
 
 
 class Listed(NamedTuple):

@@ -188,7 +188,8 @@ _PROVIDERS = (
     Shape(
         _converse,
         "inputTokens outputTokens",
-        "totalTokens cacheReadInputTokens cacheWriteInputTokens cacheDetails",
+        "totalTokens cacheReadInputTokens cacheWriteInputTokens cacheDetails "
+        "cacheReadInputTokenCount cacheWriteInputTokenCount",  # Bedrock repeats those two.
         "aws",
     ),
     Shape(
