@@ -15,7 +15,7 @@ from response_feedback.analysis.measures import GUARDRAILS
 from response_feedback.answers.facts import latest, total, total_of_known
 from response_feedback.answers.turn_facts import FACTS, RECORDED
 from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access
-from response_feedback.settings import TABLE_VARIABLE, Settings
+from response_feedback.settings import HOSTS_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.columns import COLUMNS, MEANINGS
 from response_feedback_cli.main import build_parser
 from response_feedback_cli.operations.export import ExportLine
@@ -77,6 +77,11 @@ def _settings() -> Iterator[str]:
         field = of_functions.pop(variable) if variable else of_stack[key]
         rows.append(_setting(field, key, variable))
     yield _table(("Key, variable", "Default", "Meaning"), rows)
+    del of_functions[HOSTS_TABLE_VARIABLE]
+    yield (
+        f"The host's variable `{HOSTS_TABLE_VARIABLE}` can stand in for `{TABLE_VARIABLE}`. "
+        "If the two name different tables, a command refuses to run without `--table`."
+    )
     yield "The stack sets these itself."
     yield "\n".join(f"- `{name}`: {field.description}" for name, field in of_functions.items())
 

@@ -12,6 +12,8 @@ from aws_cdk import aws_sns as sns
 from constructs import Construct
 from pydantic.alias_generators import to_camel
 
+from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE
+
 from .own_table import own_table
 from .service import Service
 from .settings import BadSetting, DeploySettings, read_settings
@@ -68,6 +70,19 @@ class ResponseFeedback(Service):
             self, max_length=60, separator="-", allowed_special_characters="-"
         )
         self.build(settings, table, name)
+
+    def connect(self, function: lambda_.Function) -> None:
+        """Give the app's function all that `Recorder()` needs: the grant and both variables."""
+        if not isinstance(function, lambda_.Function):
+            raise BadSetting(
+                f"connect takes a Lambda function that this CDK app defines, and not "
+                f"{type(function).__name__}. For a role, a container, an alias or an imported "
+                f"function, call grant_record, and set {TABLE_VARIABLE} and "
+                f"{STATE_TABLE_VARIABLE} yourself."
+            )
+        self.grant_record(function)
+        function.add_environment(TABLE_VARIABLE, self.table.table_name)
+        function.add_environment(STATE_TABLE_VARIABLE, self.state_table.table_name)
 
     def grant_record(self, grantee: iam.IGrantable) -> None:
         """Let the app's own role use `response_feedback.recorder`, and the signed routes."""

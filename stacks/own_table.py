@@ -6,6 +6,8 @@ from constructs import Construct
 
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME
 
+from .ownership_row import OwnershipRow
+
 
 def own_table(scope: Construct, *, is_lasting: bool) -> dynamodb.Table:
     table = keyed_table(scope, "Table", is_lasting=is_lasting, expires_by="ttl")
@@ -15,6 +17,7 @@ def own_table(scope: Construct, *, is_lasting: bool) -> dynamodb.Table:
             partition_key=_string(index.partition),
             sort_key=_string(index.sort),
         )
+    OwnershipRow(scope, table)
     return table
 
 

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from response_feedback.answers.own_dimensions import folded
-from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.settings import HOSTS_TABLE_VARIABLE, TABLE_VARIABLE
 
 from .settings import CONTEXT_KEYS, FUNCTION_SETTINGS, BadSetting
 
 # From here on, a key is taken for a slip and not for some other program's.
 ALIKE = 0.8
 _KEY_OF_VARIABLE = {name: key for key, name in FUNCTION_SETTINGS.items()} | {
-    TABLE_VARIABLE: "tableName"
+    TABLE_VARIABLE: "tableName",
+    HOSTS_TABLE_VARIABLE: "tableName",
 }
 
 

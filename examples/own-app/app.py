@@ -1,7 +1,7 @@
 """A CDK app of your own, with feedback in it and a table made for it."""
 
 from aws_cdk import App, CfnOutput, Stack
-from aws_cdk.aws_lambda import Architecture
+from aws_cdk.aws_lambda import Architecture, Code, Function, Runtime
 from response_feedback_cdk import ResponseFeedback
 
 app = App()
@@ -19,11 +19,18 @@ feedback = ResponseFeedback(
     # An emulator runs functions on this machine's own processor.
     architecture=Architecture.X86_64 if setting("architecture") == "x86_64" else None,
 )
-# Your chat's own function would get: feedback.grant_record(chat_function)
-# and both tables' names, the second as FEEDBACK_STATE_TABLE.
+# This stands in for your chat's own function.
+chat = Function(
+    stack,
+    "Chat",
+    runtime=Runtime.PYTHON_3_13,
+    handler="index.handler",
+    code=Code.from_inline("def handler(event, context): ..."),
+)
+feedback.connect(chat)  # It may now record, and has FEEDBACK_TABLE and FEEDBACK_STATE_TABLE.
 
 CfnOutput(stack, "ApiUrl", value=feedback.api.api_endpoint)
-CfnOutput(stack, "TableName", value=feedback.table.table_name)
+CfnOutput(stack, "TableName", value=feedback.table.table_name)  # The commands' FEEDBACK_TABLE.
 CfnOutput(stack, "StateTableName", value=feedback.state_table.table_name)
 if feedback.bucket:  # The commands read every answer from here, as SNAPSHOT_URL.
     CfnOutput(stack, "SnapshotUrl", value=feedback.bucket.s3_url_for_object())

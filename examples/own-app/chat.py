@@ -17,7 +17,7 @@ ISSUER, AUDIENCE = os.environ["JWT_ISSUER"], os.environ["JWT_AUDIENCE"]
 app = Flask(__name__, static_folder=None)
 client = anthropic.Anthropic(max_retries=0)
 keys = jwt.PyJWKClient(f"{ISSUER}/keys")
-recorder = Recorder(os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"])
+recorder = Recorder()  # It reads FEEDBACK_TABLE and FEEDBACK_STATE_TABLE.
 # By user and chat. The text stays here, in the app's own store.
 chats: dict[tuple[str, uuid.UUID], list[dict[str, Any]]] = defaultdict(list)
 

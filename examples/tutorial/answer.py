@@ -1,6 +1,5 @@
 """Record one answer, as a chat server would. Usage: answer.py MESSAGE_ID"""
 
-import os
 import sys
 from typing import Any
 
@@ -12,7 +11,7 @@ def ask(model: str) -> dict[str, Any]:
     return {"model": model, "usage": {"prompt_tokens": 2000, "completion_tokens": 500}}
 
 
-recorder = Recorder(os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"], strict=True)
+recorder = Recorder(strict=True)  # It finds the table in FEEDBACK_TABLE.
 
 with recorder.answer(user_id="user-1", session_id="tutorial", message_id=sys.argv[1]) as answer:
     model = answer.choose("small-model", control="gpt-4o", candidate="gpt-4o-mini")

@@ -20,7 +20,7 @@ def old_thumbs(api, table, session):
 def test_without_apply_it_only_counts(command, table, old_thumbs):
     before = table.rows()
     plan = command("backfill", "--json").json()
-    of_answers = {"answerRows": 0, "answerRowsIndexed": 0}
+    of_answers = {"answerRows": 0, "answerRowsIndexed": 0, "sessionRowsGivenExpiry": 0}
     assert plan == {"applied": False, "thumbs": 2, "indexed": 1, "stamped": 2} | of_answers
     assert table.rows() == before
 

@@ -24,6 +24,11 @@ def test_without_apply_it_only_counts(command, table, rated):
         "applied": False,
         "rows": 6,
         "rowsBySession": {"s1": 3, "s10": 3},
+        "feedbackRows": 6,
+        "costRows": 0,
+        "sessionRows": 0,
+        "costRowsLeft": 2,
+        "sessionRowsLeft": 2,
     }
     assert table.rows() == before
 

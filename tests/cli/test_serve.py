@@ -8,7 +8,8 @@ from subprocess import PIPE
 import pytest
 import urllib3
 
-from response_feedback.settings import TABLE_VARIABLE
+from response_feedback.recorder import Recorder
+from response_feedback_cli.local.dynamodb import variables_for
 from tests.support.project import announced_url, running
 from tests.support.wire import ALWAYS, denied
 
@@ -21,9 +22,11 @@ def first_line_of_serve():
 
 
 def test_it_makes_a_table_that_doctor_passes(command, table):
-    os.environ[TABLE_VARIABLE] = f"{table.resource.name}-new"
+    os.environ.update(variables_for(f"{table.resource.name}-new", table.state.name))
     assert first_line_of_serve().startswith("Made the table")
     assert command("doctor").code == 0
+    Recorder(strict=True).record_answer(user_id="u", session_id="s", message_id=1, calls=[])
+    assert command("erase", "--user=u", "--json").json()["sessionRows"] == 1
 
 
 @pytest.mark.parametrize(("flags", "status"), [([], 404), (["--allow-recording"], 200)])

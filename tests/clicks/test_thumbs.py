@@ -266,9 +266,7 @@ def test_a_table_outage_is_503(api, session, wire, fault):
     assert {reply.status_code for reply in replies} == {503}
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("", "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"), ("gone", "ResourceNotFound")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("", "FEEDBACK_TABLE"), ("gone", "ResourceNotFound")])
 def test_no_table_is_503_and_names_the_cause(host, name, cause):
     reply = Client(DYNAMODB_SESSIONS_METADATA_TABLE_NAME=name).put()
     assert reply.status_code == 503

@@ -229,18 +229,15 @@ def test_a_thumb_that_is_withdrawn_within_an_hour_never_enters_the_file(app):
     assert app.kinds_in_file() == ["answer"]
 
 
-def test_a_withdrawn_or_erased_thumb_leaves_in_the_run_that_sweeps_its_user(
-    app, table, snapshot, command
-):
+def test_a_withdrawn_thumb_leaves_in_the_run_that_sweeps_its_user(app, table, snapshot):
     users, thumbs = [f"u{number}" for number in range(9)], []
     for user in users:
         app.answer(user, user)
         thumbs.append(table.add_thumb(3, -1, user=user, session=user, at=ago()))
     app.settle()
     assert app.kinds_in_file().count("thumb") == len(users)
-    for thumb in thumbs[1:]:
+    for thumb in thumbs:
         table.remove(thumb)  # This is all that a withdrawal leaves to be seen.
-    assert command("erase", "--user", users[0], "--apply").code == 0
 
     left = []
     for _ in snapshot.manifest()["sweptAt"]:

@@ -10,6 +10,7 @@ from aws_cdk import App, CfnParameter, Environment, NestedStack, Stack
 from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_kms as kms
+from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_sns as sns
 from pydantic.alias_generators import to_camel
 
@@ -84,6 +85,23 @@ def with_no_table(tmp_path_factory):
     return synthesized(stack)
 
 
+def chat_function(stack):
+    code = lambda_.Code.from_inline("def handler(event, context): ...")
+    runtime = lambda_.Runtime.PYTHON_3_13
+    return lambda_.Function(stack, "Chat", runtime=runtime, handler="index.handler", code=code)
+
+
+@pytest.fixture(scope="module")
+def connected(tmp_path_factory):
+    """One function is in the construct's own stack, and one is in another."""
+    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
+    other = Stack(stack.node.root, "Other", env=ENV)
+    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience="a")
+    for one in (stack, other):
+        feedback.connect(chat_function(one))
+    return feedback, {"its own": synthesized(stack), "another": synthesized(other)}
+
+
 @pytest.fixture(scope="module")
 def beside_another_stack(tmp_path_factory):
     other = new_stack(tmp_path_factory.mktemp("cdk.out"))
@@ -94,9 +112,10 @@ def beside_another_stack(tmp_path_factory):
 
 
 def test_every_template_is_valid(
-    with_the_apps_own, two_in_one_stack, with_no_table, beside_another_stack
+    with_the_apps_own, two_in_one_stack, with_no_table, beside_another_stack, connected
 ):
     templates = [with_the_apps_own[1], two_in_one_stack, with_no_table, beside_another_stack]
+    templates.append(connected[1]["another"])
     assert "Token[" not in json.dumps([one.json for one in templates])
     cfn_lint = Path(sys.executable).with_name("cfn-lint")
     run(cfn_lint, "--non-zero-exit-code=error", "--", *(one.path for one in templates))
@@ -135,10 +154,8 @@ def test_two_share_a_stack_and_no_name(two_in_one_stack):
     assert [bool(re.fullmatch("[a-z0-9_]+", name)) for name in names] == [True, True]
     assert len(different("Logs::LogGroup", lambda one: one.get("LogGroupName"))) == 2
     service = "POWERTOOLS_SERVICE_NAME"
-    assert (
-        len(different("Lambda::Function", lambda one: one["Environment"]["Variables"][service]))
-        == 2
-    )
+    variables = (one.get("Environment") for one in template.of_type("Lambda::Function").values())
+    assert len({one["Variables"][service] for one in variables if one}) == 2
 
 
 def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no_table):
@@ -160,6 +177,40 @@ def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no
         ("execute-api:Invoke", "/*/POST/answers"),
         ("execute-api:Invoke", "/*/GET/rollouts/*"),
     ]
+
+
+@pytest.mark.parametrize("where", ["its own", "another"], ids="in {} stack".format)
+def test_connect_gives_a_function_the_grant_and_both_variables(connected, where):
+    def chats(kind):
+        found = connected[1][where].of_type(kind).items()
+        return next(one for name, one in found if name.startswith("Chat"))
+
+    variables = chats("Lambda::Function")["Environment"]["Variables"]
+    assert {name: re.search("F(State)?Table", str(one))[0] for name, one in variables.items()} == {
+        "FEEDBACK_TABLE": "FTable",
+        "FEEDBACK_STATE_TABLE": "FStateTable",
+    }
+    assert [one["Action"] for one in chats("IAM::Policy")["PolicyDocument"]["Statement"]] == [
+        *("dynamodb:UpdateItem", "dynamodb:Query", "execute-api:Invoke", "execute-api:Invoke")
+    ]
+
+
+def test_connect_says_what_to_do_with_anything_but_a_function(connected, stack):
+    role = iam.Role(stack, "Role", assumed_by=iam.AccountRootPrincipal())
+    imported = lambda_.Function.from_function_name(stack, "Imported", "chat")
+    for wrong in (role, imported, chat_function(stack).add_alias("live"), "chat", None):
+        with pytest.raises(BadSetting, match="call grant_record, and set FEEDBACK_TABLE and"):
+            connected[0].connect(wrong)
+
+
+def test_only_a_table_that_it_made_is_said_to_be_ours(with_no_table, with_the_apps_own, template):
+    def rows(one):
+        resources = one.json["Resources"].values()
+        return [row["Properties"] for row in resources if row["Type"] == "Custom::OwnershipRow"]
+
+    assert (rows(with_the_apps_own[1]), rows(template)) == ([], [])
+    (row,) = rows(with_no_table)
+    assert row["TableName"]["Ref"].startswith("FTable")
 
 
 def test_the_stack_takes_an_environment_and_tokens(beside_another_stack):

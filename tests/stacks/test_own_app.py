@@ -71,6 +71,11 @@ def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issu
     call = {"model": SONNET, "usage": anthropic()["usage"]}
     posted = {"userId": "u", "sessionId": "s", "messageId": "msg_01", "calls": [call]}
     assert signed_post(f"{cloud.address_of(api_id)}/answers", posted) == {"costUsd": 0.0045}
+    command = [own_app / ".venv/bin/response-feedback", "erase", "--user=u", "--json", "--apply"]
+    rows = boto3.resource("dynamodb").Table(outputs["TableName"])
+    assert "ttl" in rows.get_item(Key={"PK": "USER#u", "SK": "S#s"})["Item"]
+    erased = json.loads(run(*command, f"--table={rows.name}").stdout)
+    assert (erased["costRows"], erased["sessionRows"]) == (1, 1)
     assembly = cloud.assembly_of(own_app)
     compiled = {path.name.split(".", 1)[1] for path in assembly.glob("asset.*/python/**/*.pyc")}
     assert compiled == {"cpython-313.pyc"}

@@ -11,7 +11,7 @@ from app import build
 from response_feedback import jobs
 from response_feedback.jobs import CALLS_END_AFTER, GET_MESSAGES, JOBS, ROUTES, Route, Schedule
 from response_feedback.observability import Metric
-from response_feedback.settings import TABLE_VARIABLE, Settings
+from response_feedback.settings import HOSTS_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from stacks.settings import FUNCTION_SETTINGS, BadSetting, read_settings
 from tests.stacks.conftest import Template
@@ -122,7 +122,7 @@ def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
 
 
 def test_every_function_setting_has_a_context_key():
-    by_the_stack = TABLE_VARIABLE, "SNAPSHOT_URL"
+    by_the_stack = TABLE_VARIABLE, HOSTS_TABLE_VARIABLE, "SNAPSHOT_URL"
     by_the_stack += "FEEDBACK_STATE_TABLE", "FEEDBACK_TOPIC_ARN", "FEEDBACK_CONSOLE_URL"
     by_the_stack += ("FEEDBACK_MESSAGE_FORMAT",)
     assert {*by_the_stack, *FUNCTION_SETTINGS.values()} == set(

@@ -14,8 +14,12 @@ from unittest import mock
 
 import time_machine
 
-from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE
-from response_feedback_cli.local.dynamodb import REGION, create_state_table, create_table
+from response_feedback_cli.local.dynamodb import (
+    REGION,
+    create_state_table,
+    create_table,
+    variables_for,
+)
 from tests.support.project import ROOT
 from tests.support.rows import HostTable
 
@@ -41,8 +45,7 @@ def restored(name, folder, **environment):
     _put(table.resource.name, stored["rows"])
     _put(table.state.name, stored["stateRows"])
     environment |= {
-        TABLE_VARIABLE: table.resource.name,
-        STATE_TABLE_VARIABLE: table.state.name,
+        **variables_for(table.resource.name, table.state.name),
         "FEEDBACK_DIMENSIONS": "variant=experiment.variant",
         "SNAPSHOT_URL": str(folder / "snapshot") if (folder / "snapshot").exists() else "",
     }

@@ -29,9 +29,13 @@ def run(arguments: Namespace) -> None:
         index, stamp = ("Indexed", "Stamped") if done.applied else ("To index", "To stamp")
         yield f"Thumbs: {done.thumbs:,}. {index}: {done.indexed:,}. {stamp}: {done.stamped:,}."
         yield f"The recorder's rows: {done.answer_rows:,}. {index}: {done.answer_rows_indexed:,}."
+        if expiring := done.session_rows_given_expiry:
+            yield f"Session rows {'given' if done.applied else 'to give'} an expiry: {expiring:,}."
         if budget.why_lowered:
             yield budget.why_lowered
-        if not done.applied and (done.indexed or done.stamped or done.answer_rows_indexed):
+        if not done.applied and (
+            done.indexed or done.stamped or done.answer_rows_indexed or expiring
+        ):
             yield DRY_RUN
 
     show(done, lines(), as_json=arguments.json)

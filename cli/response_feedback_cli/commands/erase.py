@@ -1,4 +1,4 @@
-"""Remove one user's feedback rows and adjust the counters."""
+"""Remove one user's thumbs, signals and recorded answers, and adjust the counters."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -26,17 +26,31 @@ def run(arguments: Namespace) -> None:
     table, user = table_from(arguments), arguments.user
     with showing_progress() as progress:
         result = erase(table, user, arguments.session, apply=arguments.apply, progress=progress)
-    show(result, _lines(result), as_json=arguments.json)
+    show(result, _lines(result, arguments.table), as_json=arguments.json)
 
 
-def _lines(result: Erased) -> Iterator[str]:
-    if not result.rows:
-        yield "That user has no feedback rows here. User ids are case-sensitive."
-        return
+def _lines(result: Erased, table: str) -> Iterator[str]:
     yield from (f"{session_id}: {rows:,}" for session_id, rows in result.rows_by_session.items())
-    yield f"Feedback rows {'erased' if result.applied else 'to erase'}: {result.rows:,}."
-    if result.applied:
-        yield "A snapshot keeps them until its next sweep, within a day if that is scheduled."
-        yield "For a snapshot that you made yourself, run `snapshot` again."
+    has_rows_left = result.cost_rows_left or result.session_rows_left
+    if result.rows:
+        yield (
+            f"In {table}, rows {'erased' if result.applied else 'to erase'}: {result.rows:,}. "
+            f"Thumbs and signals: {result.feedback_rows:,}. "
+            f"The recorder's cost rows: {result.cost_rows:,}. "
+            f"Session rows: {result.session_rows:,}."
+        )
     else:
+        hint = "" if has_rows_left else " Ids are case-sensitive."
+        yield f"In {table}, there is nothing of that user's to erase.{hint}"
+    if result.cost_rows_left:
+        yield f"Cost rows left, because the recorder did not write them: {result.cost_rows_left:,}."
+    if result.session_rows_left:
+        yield (
+            f"Session rows left: {result.session_rows_left:,}. They may be the app's own, "
+            "because nothing in this table says that the construct made it."
+        )
+    if result.rows and result.applied:
+        yield "A snapshot keeps what was erased until its next sweep, in about a day if scheduled."
+        yield "For a snapshot that you made yourself, run `snapshot` again."
+    elif result.rows:
         yield DRY_RUN

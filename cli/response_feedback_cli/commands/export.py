@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
         "--user",
         type=user_id,
         metavar="ID",
-        help="all of one user's thumbs and signals, at any age",
+        help="all of one user's thumbs, signals and recorded answers, at any age",
     )
     parser.add_argument(
         "--format",
@@ -65,7 +65,7 @@ def run(arguments: Namespace) -> None:
         else:
             write_jsonl(lines, output)
     if user and not lines:
-        print("That user has no feedback rows here. User ids are case-sensitive.", file=sys.stderr)
+        print("We hold no rows on that user here. User ids are case-sensitive.", file=sys.stderr)
 
 
 def _window(question: ThumbQuestion, now: datetime) -> str:

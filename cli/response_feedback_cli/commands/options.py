@@ -4,6 +4,7 @@ import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
+from functools import partial
 from typing import Any, TypeVar
 
 import boto3
@@ -14,7 +15,12 @@ from response_feedback.analysis.question import Asked, Question, Scope
 from response_feedback.api.inputs import SessionPath
 from response_feedback.errors import FeedbackError, InvalidInput
 from response_feedback.messages.topic import Send, sender
-from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
+from response_feedback.settings import (
+    STATE_TABLE_VARIABLE,
+    TABLE_VARIABLE,
+    Settings,
+    table_in_environment,
+)
 from response_feedback.snapshot.store import Store, store_at
 from response_feedback.table.client import prepared
 from response_feedback.table.table import Table
@@ -22,6 +28,9 @@ from response_feedback.thumbs.thumb import SESSION_ID_RULE
 
 AskedT = TypeVar("AskedT", bound=Asked)
 
+NO_TABLE = f"give it, or set {TABLE_VARIABLE}"
+# argparse converts a default only if the flag is absent, so the flag outranks any variable.
+_FROM_ENVIRONMENT = "(from the environment)"
 _PATIENT = Config(
     connect_timeout=5, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 5}
 )
@@ -34,13 +43,11 @@ def add_port(parser: ArgumentParser) -> None:
 
 
 def add_table(parser: ArgumentParser, *, is_required: bool = True) -> None:
-    named = os.environ.get(TABLE_VARIABLE) or None
     parser.add_argument(
         "--table",
-        type=not_blank,
-        default=named,
-        required=is_required and named is None,
-        help=f"the host's table (default: ${TABLE_VARIABLE})",
+        type=partial(_table_name, is_required=is_required),
+        default=_FROM_ENVIRONMENT,
+        help=f"the app's table (default: ${TABLE_VARIABLE})",
     )
     for setting in ("--region", "--profile", "--endpoint-url"):
         parser.add_argument(setting, type=not_blank, help="as for the AWS CLI")
@@ -167,6 +174,18 @@ def not_blank(text: str) -> str:
 def user_id(text: str) -> str:
     """Also as it stands in a row's key."""
     return not_blank(text.strip().removeprefix("USER#"))
+
+
+def _table_name(text: str, *, is_required: bool) -> str | None:
+    if text != _FROM_ENVIRONMENT:
+        return not_blank(text)
+    try:
+        name = table_in_environment()
+    except InvalidInput as error:
+        raise ArgumentTypeError(error.detail) from None
+    if is_required and not name:
+        raise ArgumentTypeError(NO_TABLE)
+    return name
 
 
 def _session_id(text: str) -> str:

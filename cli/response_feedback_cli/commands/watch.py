@@ -13,6 +13,7 @@ from response_feedback.incidents.store import Store
 from response_feedback.incidents.watch import Watch
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
 from response_feedback_cli.commands.options import (
+    NO_TABLE,
     add_question,
     add_state_table,
     add_table,
@@ -65,7 +66,7 @@ def run(arguments: Namespace) -> int:
         return _send_a_test(arguments)
     is_closing = arguments.close is not None
     if not (arguments.table or is_closing):
-        arguments.refuse("the following arguments are required: --table")
+        arguments.refuse(f"argument --table: {NO_TABLE}")
     settings = settings_from(arguments, needs_state=arguments.record or is_closing)
     table, question = table_from(arguments), asked_in(arguments, WatchQuestion)
     send = sender_from(arguments, settings) if arguments.record or is_closing else None

@@ -59,7 +59,7 @@ def incident_rows(now: datetime, own_paths: Collection[str]) -> Iterator[Row]:
 
 def watch_until(today: datetime, settings: Settings, send: Send) -> None:
     """A check on each day of the incident, to save the demo's time, and one today."""
-    name, own = settings.dynamodb_sessions_metadata_table_name, settings.feedback_dimensions
+    name, own = settings.table_name, settings.feedback_dimensions
     table = Table(shared_client(FOR_PAGES), name, lambda: at, own.values())
     store = Store(table.beside(settings.feedback_state_table))
     for at in (*(today + (day - BROKE_DAYS_AGO) * DAY for day in (1, 2)), today):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.messages.formats import Message, as_plain_text
-from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, Settings
+from response_feedback.settings import Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
@@ -28,6 +28,7 @@ from response_feedback_cli.local.dynamodb import (
     emulated_dynamodb,
     how_to_reach,
     turn_on_ttl,
+    variables_for,
 )
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
@@ -60,8 +61,7 @@ def launch(port: int, table_name: str) -> None:
 
         for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
             del os.environ[name]
-        os.environ[STATE_TABLE_VARIABLE] = STATE_TABLE
-        os.environ[TABLE_VARIABLE] = table_name
+        os.environ.update(variables_for(table_name, STATE_TABLE))
         os.environ["SNAPSHOT_URL"] = snapshot
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))
         url = running.enter_context(serving(site(gateway(), host, conversations), port))

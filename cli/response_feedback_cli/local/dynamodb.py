@@ -10,7 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import boto3
 
-from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE
+from response_feedback.settings import HOSTS_TABLE_VARIABLE, STATE_TABLE_VARIABLE, TABLE_VARIABLE
 from response_feedback.table.keys import BASE, BY_SESSION, BY_TIME, Index
 from response_feedback_cli.local.server import serving
 
@@ -37,13 +37,22 @@ def use_only(endpoint_url: str) -> None:
     )
 
 
+def variables_for(table_name: str, state_table: str) -> dict[str, str]:
+    """The host's variable is among them, or a value left in it would contradict ours."""
+    return {
+        TABLE_VARIABLE: table_name,
+        STATE_TABLE_VARIABLE: state_table,
+        HOSTS_TABLE_VARIABLE: table_name,
+    }
+
+
 def how_to_reach(endpoint_url: str, table_name: str, state_table: str) -> str:
     """A line for another shell."""
+    tables = variables_for(table_name, state_table)
     return (
         f"export AWS_ENDPOINT_URL={endpoint_url} AWS_DEFAULT_REGION={REGION} "
         "AWS_ACCESS_KEY_ID=local AWS_SECRET_ACCESS_KEY=local "
-        f"{TABLE_VARIABLE}={shlex.quote(table_name)} "
-        f"{STATE_TABLE_VARIABLE}={shlex.quote(state_table)}"
+        + " ".join(f"{variable}={shlex.quote(name)}" for variable, name in tables.items())
     )
 
 

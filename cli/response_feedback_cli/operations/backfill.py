@@ -1,4 +1,4 @@
-"""Give older thumbs and recorded answers their keys in the time index, and stamp the thumbs."""
+"""Give older rows what today's have: a key in the time index, a stamp, or an expiry."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -7,6 +7,8 @@ from response_feedback.model import Output
 from response_feedback.stamping.service import Stamper
 from response_feedback.table.backfill import RecordedRow, give_time_key, thumbs_and_recorded_rows
 from response_feedback.table.pacing import Pacer, ReadBudget
+from response_feedback.table.session_expiry import LastUse
+from response_feedback.table.sessions import Sessions
 from response_feedback.table.stamps import StampedThumb, Stamps
 from response_feedback.table.table import Table
 from response_feedback_cli.progress import Progress
@@ -19,6 +21,7 @@ class Backfilled(Output):
     stamped: int
     answer_rows: int  # Only the recorder's.
     answer_rows_indexed: int
+    session_rows_given_expiry: int  # Only in a table that the construct made.
 
 
 class Backfill:
@@ -29,10 +32,11 @@ class Backfill:
         self._pacer = Pacer()
         self._stamps, self._stamper = Stamps(table), Stamper(table, self._pacer)
         self._thumbs = self._indexed = self._stamped = 0
-        self._answer_rows = self._answer_rows_indexed = 0
+        self._answer_rows = self._answer_rows_indexed = self._given_expiry = 0
 
     def run(self, budget: ReadBudget) -> Backfilled:
-        for _, rows in groupby(thumbs_and_recorded_rows(self._table, budget), key=_session_of):
+        found = thumbs_and_recorded_rows(self._table, budget, self._give_expiry)
+        for _, rows in groupby(found, key=_session_of):
             self._session(rows)
             self._progress("sessions checked")
         return Backfilled(
@@ -42,7 +46,13 @@ class Backfill:
             stamped=self._stamped,
             answer_rows=self._answer_rows,
             answer_rows_indexed=self._answer_rows_indexed,
+            session_rows_given_expiry=self._given_expiry,
         )
+
+    def _give_expiry(self, last_use: LastUse) -> None:
+        if self._apply:
+            self._pacer.call(Sessions(self._table).expire_with_a_row_of, *last_use)
+        self._given_expiry += 1
 
     def _session(self, rows: Iterable[StampedThumb | RecordedRow]) -> None:
         thumbs = []

@@ -13,9 +13,10 @@ from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.errors import TableUnavailable
 from response_feedback.table import keys, values
-from response_feedback.table.backfill import decode_recorded, is_recorded
+from response_feedback.table.backfill import decode_recorded
 from response_feedback.table.costs import Costs, decode_calls
 from response_feedback.table.projections import Projection
+from response_feedback.table.recorded_rows import is_recorded
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table

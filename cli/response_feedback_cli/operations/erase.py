@@ -1,10 +1,12 @@
-"""Remove one user's feedback rows, and take their thumbs off the counters."""
+"""Remove the rows that we hold on one user, and take their thumbs off the counters."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from response_feedback.errors import TableUnavailable
 from response_feedback.model import Output
+from response_feedback.table.one_person import HeldCost, HeldSession, other_rows_of
 from response_feedback.table.pacing import Pacer
 from response_feedback.table.repair import Repair
 from response_feedback.table.sessions import Sessions
@@ -18,6 +20,12 @@ class Erased(Output):
     applied: bool
     rows: int
     rows_by_session: dict[str, int]
+    feedback_rows: int
+    cost_rows: int
+    session_rows: int
+    # These are the host's or the app's own, or may be.
+    cost_rows_left: int
+    session_rows_left: int
 
 
 def erase(
@@ -38,7 +46,7 @@ def erase(
             except TableUnavailable:
                 note()  # The rows matter more than the counters, so go on.
 
-    def erase_all(found: dict[str, list[str]]) -> None:
+    def erase_feedback(found: dict[str, list[str]]) -> None:
         known = sessions.of_user(user_id)
         # In a thread, because Ctrl+C then waits for the row in hand and its counter update.
         with ThreadPoolExecutor(1) as worker:
@@ -50,15 +58,31 @@ def erase(
                     progress("rows erased")
 
     found = repair.rows_by_session(user_id, session_id)
+    others = other_rows_of(table, user_id, session_id)
+    rest: list[HeldCost | HeldSession] = [*others.costs, *others.sessions]
     try:
         if apply and found:
-            erase_all(found)
+            erase_feedback(found)
+        for held in rest if apply else ():
+            pacer.call(repair.discard, user_id, held.row)
+            progress("rows erased")
     except TableUnavailable as error:
         raise TableUnavailable(f"{error.detail} Run erase again. {_advice(miscounted)}") from None
+    miscounted -= {held.session_id for held in others.sessions}  # Their counters are gone too.
     if miscounted:
         raise TableUnavailable(f"The rows are erased. {_advice(miscounted)}")
-    sizes = {each_id: len(rows) for each_id, rows in found.items()}
-    return Erased(applied=apply, rows=sum(sizes.values()), rows_by_session=sizes)
+    feedback = Counter({each_id: len(rows) for each_id, rows in found.items()})
+    sizes = feedback + Counter(held.session_id for held in rest)
+    return Erased(
+        applied=apply,
+        rows=sizes.total(),
+        rows_by_session=sizes,
+        feedback_rows=feedback.total(),
+        cost_rows=len(others.costs),
+        session_rows=len(others.sessions),
+        cost_rows_left=others.apps_costs,
+        session_rows_left=others.apps_sessions,
+    )
 
 
 def _advice(miscounted: set[str]) -> str:

@@ -1,4 +1,4 @@
-"""All that we hold on one person, a line for each row, for an access request."""
+"""All that we hold on one person, a line for each row or earlier thumb, for an access request."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fields_of, last_columns
+from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fact_fields, fields_of
 from response_feedback.analysis.question import Scope
 from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs
-from response_feedback.table.live_thumbs import RatedAnswer
-from response_feedback.table.one_person import rows_held_on
+from response_feedback.table.one_person import other_rows_of, rows_held_on
+from response_feedback.table.stamps import RatedAnswer
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageId, Reason, SignalKind, Value
 from response_feedback_cli.progress import Progress
@@ -22,15 +22,15 @@ from response_feedback_cli.progress import Progress
 class PersonLine(Output):
     model_config = ConfigDict(extra="allow")  # For `last_columns`.
 
-    kind: Literal["thumb", SignalKind, "unreadable"]
-    rated_at: datetime | None
+    kind: Literal["thumb", "earlierThumb", SignalKind, "unreadable", "cost", "session"]
+    rated_at: datetime | None = None
     session_id: str | None
-    message_id: MessageId | None
+    message_id: MessageId | None = None
     value: Value | None = None
     reason: Reason | None = None
     retry_message_id: MessageId | None = None
-    count: int | None
-    requested_at: datetime | None
+    count: int | None = None
+    requested_at: datetime | None = None
     expires_at: datetime | None
     joined: bool | None = None
 
@@ -39,6 +39,7 @@ def person_lines(
     table: Table, user_id: str, scope: Scope, progress: Progress
 ) -> Iterator[PersonLine]:
     turns_of = lru_cache(maxsize=1)(Costs(table).session_turns)  # A session's rows come together.
+    no_facts = fact_fields(None, scope)
     for row in rows_held_on(table, user_id):
         progress("rows read")
         fields: dict[str, Any] = {
@@ -49,10 +50,32 @@ def person_lines(
             "count": row.clicks,
             "requested_at": row.requested_at,
             "expires_at": row.expires_at,
-            **dict.fromkeys(last_columns(scope.own)),
+            **no_facts,
         }
         if held := row.thumb:
             # The stamp comes first even if it is outdated, because it is what we hold.
             turn = held.turn or held.joined(turns_of(held.thumb.message.session_id))
             fields |= fields_of(RatedAnswer(held.thumb, turn), scope) | {"kind": "thumb"}
         yield PersonLine(**fields)
+        if held and held.earlier:
+            stamped = (
+                held if held.stamped else held.restamped(turns_of(held.thumb.message.session_id))
+            )
+            for earlier in stamped.earlier:
+                yield PersonLine(
+                    kind="earlierThumb", expires_at=row.expires_at, **fields_of(earlier, scope)
+                )
+    others = other_rows_of(table, user_id)
+    for cost in others.costs:
+        yield PersonLine(
+            kind="cost",
+            session_id=cost.session_id,
+            message_id=cost.message_id,
+            expires_at=cost.expires_at,
+            **fact_fields(cost.facts, scope),
+        )
+    for session in others.sessions:
+        fields = no_facts | {"answered_at": session.last_message_at}
+        yield PersonLine(
+            kind="session", session_id=session.session_id, expires_at=session.expires_at, **fields
+        )

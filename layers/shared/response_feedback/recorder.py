@@ -33,7 +33,7 @@ from response_feedback.recording.problems import Problems
 from response_feedback.recording.rows import AnswerRow
 from response_feedback.recording.session_row import SessionRows
 from response_feedback.recording.writes import Writer
-from response_feedback.settings import STATE_TABLE_VARIABLE
+from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, table_in_environment
 from response_feedback.table.table import Table
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ class Recorder:
         from response_feedback.recording.prices import Prices
 
         state_table = state_table or os.environ.get(STATE_TABLE_VARIABLE, "")
-        if not (table_name := (table_name or os.environ.get("FEEDBACK_TABLE", "")).strip()):
-            raise InvalidInput("table_name: give it, or set FEEDBACK_TABLE")
+        if not (table_name := (table_name or "").strip() or table_in_environment()):
+            raise InvalidInput(f"table_name: give it, or set {TABLE_VARIABLE}")
         table = Table(client or client_for("dynamodb"), table_name)
         problems = Problems(strict=strict)
         self._shared = Shared(

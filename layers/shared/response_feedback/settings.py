@@ -13,7 +13,10 @@ from pydantic import (
     model_validator,
 )
 
-TABLE_VARIABLE = "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"
+from response_feedback.errors import InvalidInput
+
+TABLE_VARIABLE = "FEEDBACK_TABLE"
+HOSTS_TABLE_VARIABLE = "DYNAMODB_SESSIONS_METADATA_TABLE_NAME"
 STATE_TABLE_VARIABLE = "FEEDBACK_STATE_TABLE"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 TOPIC_ARN_PATTERN = r"^arn:[a-z-]+:sns:.+$"
@@ -97,8 +100,9 @@ Origin = Annotated[BaseUrl, AfterValidator(_origin)]
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=str.upper, str_strip_whitespace=True)
 
+    feedback_table: str | None = Field(default=None, description="The app's table")
     dynamodb_sessions_metadata_table_name: str | None = Field(
-        default=None, description="The app's table"
+        default=None, description="The host's variable for it"
     )
     host_api_url: BaseUrl | None = Field(
         default=None, description="The host's base URL, to sign in with it"
@@ -177,8 +181,23 @@ class Settings(BaseModel):
             raise ValueError("set JWT_ISSUER and JWT_AUDIENCE together")
         return self
 
+    @property
+    def table_name(self) -> str | None:
+        """Neither variable outranks the other, because a guess could erase from the wrong table."""
+        name, hosts_name = self.feedback_table, self.dynamodb_sessions_metadata_table_name
+        if name and hosts_name and name != hosts_name:
+            raise InvalidInput(
+                f"{TABLE_VARIABLE} is {name}, but {HOSTS_TABLE_VARIABLE} is {hosts_name}. "
+                "Unset one of them, or name the table that you mean."
+            )
+        return name or hosts_name
+
     @classmethod
     def from_environment(cls, *only: str, **instead: str) -> Self:
         names = map(str.upper, only or cls.model_fields)
         found = {name: value for name in names if (value := os.environ.get(name, "").strip())}
         return cls.model_validate(found | instead)
+
+
+def table_in_environment() -> str | None:
+    return Settings.from_environment(TABLE_VARIABLE, HOSTS_TABLE_VARIABLE).table_name

@@ -5,6 +5,7 @@ from contextlib import suppress
 from response_feedback.errors import TableUnavailable
 from response_feedback.observability import Metric, count, logger
 from response_feedback.table.feedback import FeedbackRows, Overtaken
+from response_feedback.table.ownership import Ownership
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.table import Table
 from response_feedback.thumbs.counters import PreviousThumb, delta
@@ -27,6 +28,7 @@ class Clicks:
     def __init__(self, table: Table, *, counters_on: bool) -> None:
         self._now = table.now
         self._sessions = Sessions(table)
+        self._ownership = Ownership(table)
         self._rows = FeedbackRows(table)
         self._counters_on = counters_on
 
@@ -50,6 +52,7 @@ class Clicks:
         except Overtaken as overtaken:
             return (overtaken.by or thumb).public()
         self._move_counters(session, replaced, thumb.value)
+        self._keep_session_for(thumb, session)
         count(
             Metric.THUMBS, value="up" if thumb.value == 1 else "down", reason=thumb.reason or "none"
         )
@@ -74,6 +77,14 @@ class Clicks:
         if not is_preview(signal.message.session_id):
             self._sessions.owned(signal.message.user_id, signal.message.session_id)
             self._rows.add_signal(signal)
+
+    def _keep_session_for(self, thumb: StoredThumb, session: Session) -> None:
+        """With no session row, a thumb would still count, but could not be seen or withdrawn."""
+        try:
+            if session.expires_before_a_row_of(thumb.updated_at) and self._ownership.is_own_table():
+                self._sessions.expire_with_a_row_of(session, thumb.updated_at)
+        except TableUnavailable as error:
+            logger.warning("Expiry not moved", session_id=session.session_id, cause=error.detail)
 
     def _move_counters(self, session: Session, replaced: PreviousThumb, value: int) -> None:
         """The row is the truth and is already written, so nothing here fails the click."""

@@ -1,21 +1,24 @@
-"""Find every thumb and recorded answer in one Scan, and give an older answer its time key."""
+"""Find all that a backfill mends in one Scan, and give an older answer its time key."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
 from response_feedback.table import keys, values
+from response_feedback.table.ownership import is_own_table
 from response_feedback.table.pacing import ReadBudget
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
+from response_feedback.table.recorded_rows import is_recorded
+from response_feedback.table.session_expiry import LastUse, LastUses
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
 
 # Release 0.3.0 keyed an answer only if it was in a rollout.
 _ROLLOUT_PARTITIONS = ("ROLLOUT#", "ROLLOUTS#several")
-_PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX)
+_PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX, keys.SESSION_PREFIX)
 _WHOLE_TABLE = (0, 1)
 _SURELY_SWEPT_AFTER = timedelta(days=2)
 
@@ -35,19 +38,22 @@ class RecordedRow(NamedTuple):
 
 
 def thumbs_and_recorded_rows(
-    table: Table, budget: ReadBudget
+    table: Table, budget: ReadBudget, on_expiry_due: Callable[[LastUse], None]
 ) -> Iterator[StampedThumb | RecordedRow]:
     """Reads the whole table. Each user's rows arrive in key order."""
+    last_uses = LastUses() if is_own_table(table) else None
+
+    def wanted() -> Iterator[Item]:
+        for item in _scan(table, budget):
+            if last_uses and (last_use := last_uses.after(item)):
+                on_expiry_due(last_use)
+            elif _is_thumb(item) or is_recorded(item):
+                yield item
 
     def decode(item: Item) -> StampedThumb | RecordedRow | None:
         return decode_stamped(item, table.own_paths) if _is_thumb(item) else decode_recorded(item)
 
-    items = (item for item in _scan(table, budget) if _is_thumb(item) or is_recorded(item))
-    return decode_live(items, decode, table.now())
-
-
-def is_recorded(item: Item) -> bool:
-    return "M" in values.nested(item, "modelInfo").get("recorded", {})
+    return decode_live(wanted(), decode, table.now())
 
 
 def decode_recorded(item: Item) -> RecordedRow | None:

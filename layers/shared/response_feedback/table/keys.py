@@ -58,6 +58,11 @@ def current_session_row(session_id: str) -> str:
     return f"S#{session_id}"
 
 
+def recorded_prefix(session_id: str) -> str:
+    """The recorder keys a cost row by its session, and the host keys one by its time."""
+    return f"{COST_PREFIX}{session_id}#"
+
+
 def feedback_prefix(session_id: str | None) -> str:
     # The closing "#" keeps session "a" apart from session "ab".
     return FEEDBACK_PREFIX if session_id is None else f"{FEEDBACK_PREFIX}{session_id}#"
@@ -74,6 +79,14 @@ def key(user_id: str, sort_key: str) -> Item:
 def feedback_key(message: MessageRef, kind: SignalKind | None = None) -> Item:
     sort_key = feedback_prefix(message.session_id) + feedback_suffix(message, kind)
     return key(message.user_id, sort_key)
+
+
+def ownership_key(table_name: str) -> Item:
+    """The row is under the empty user id, which nobody has, and which a recorder's role reaches.
+
+    It names its table, so that it says nothing of another table into which the rows are copied.
+    """
+    return key("", f"OWN_TABLE#{table_name}#")
 
 
 def owner(item: Item) -> str:

@@ -1,15 +1,21 @@
-"""Every feedback row of one user, for an access request. Nothing is skipped."""
+"""Every row of one user, for an access request or an erasure. Nothing is skipped."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from response_feedback.answers.turn_facts import Turn
 from response_feedback.table import keys, values
+from response_feedback.table.costs import decode_calls
 from response_feedback.table.feedback_codec import decode_key
+from response_feedback.table.ownership import is_own_table
 from response_feedback.table.projections import Projection
+from response_feedback.table.recorded_rows import is_the_recorders
+from response_feedback.table.sessions import is_session_row
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import MessageRef, SignalKind
+from response_feedback.table.values import Item
+from response_feedback.thumbs.thumb import MessageId, MessageRef, SignalKind
 
 _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
@@ -26,6 +32,30 @@ class HeldRow(NamedTuple):
     expires_at: datetime | None
 
 
+class HeldCost(NamedTuple):
+    row: str
+    session_id: str
+    message_id: MessageId | None
+    facts: Turn  # Of this row alone, which can be one attempt or one helper's part.
+    expires_at: datetime | None
+
+
+class HeldSession(NamedTuple):
+    row: str
+    session_id: str
+    last_message_at: datetime | None
+    expires_at: datetime | None
+
+
+class OtherRows(NamedTuple):
+    """Those that are not feedback. Ours are listed, and the app's are only counted."""
+
+    costs: list[HeldCost]
+    sessions: list[HeldSession]
+    apps_costs: int
+    apps_sessions: int
+
+
 def rows_held_on(table: Table, user_id: str) -> Iterator[HeldRow]:
     """From the base table, which also has thumbs that lack index keys or are about to expire."""
     partition = keys.user_partition(user_id)
@@ -38,8 +68,46 @@ def rows_held_on(table: Table, user_id: str) -> Iterator[HeldRow]:
             clicks=values.integer(item, "count"),
             updated_at=values.time_in(item, "updatedAt"),
             requested_at=_since_1970(values.number(item, "requestedAt"), per_second=1000),
-            expires_at=_since_1970(values.number(item, "ttl"), per_second=1),
+            expires_at=_expiry(item),
         )
+
+
+def other_rows_of(table: Table, user_id: str, session_id: str | None = None) -> OtherRows:
+    def rows(prefix: str, projection: Projection) -> Iterator[Item]:
+        items = table.query(keys.BASE, keys.user_partition(user_id), prefix, projection)
+        return (item for item in items if session_id in (None, keys.session_id_of(item)))
+
+    costs, apps_costs = [], 0
+    for item in rows(keys.COST_PREFIX, Projection.WRITTEN):
+        if is_the_recorders(item):
+            costs.append(_held_cost(table, item))
+        else:
+            apps_costs += 1
+    session_items = filter(is_session_row, rows(keys.SESSION_PREFIX, Projection.SESSION))
+    sessions = list(map(_held_session, session_items))
+    if is_own_table(table):
+        return OtherRows(costs, sessions, apps_costs, apps_sessions=0)
+    return OtherRows(costs, [], apps_costs, apps_sessions=len(sessions))
+
+
+def _held_cost(table: Table, item: Item) -> HeldCost:
+    # Without its ttl, because a row that has expired is held until DynamoDB deletes it.
+    lasting = {name: value for name, value in item.items() if name != "ttl"}
+    dated, undated = decode_calls([lasting], table.now(), table.own_paths)
+    (call,) = *dated, *undated
+    facts = Turn._make(call.facts())
+    return HeldCost(
+        item["SK"]["S"], keys.session_id_of(item), call.message_id, facts, _expiry(item)
+    )
+
+
+def _held_session(item: Item) -> HeldSession:
+    last_message_at = values.time_in(item, "lastMessageAt")
+    return HeldSession(item["SK"]["S"], keys.session_id_of(item), last_message_at, _expiry(item))
+
+
+def _expiry(item: Item) -> datetime | None:
+    return _since_1970(values.number(item, "ttl"), per_second=1)
 
 
 def _since_1970(ticks: float | None, per_second: int) -> datetime | None:

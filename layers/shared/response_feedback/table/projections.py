@@ -5,7 +5,8 @@ from enum import Enum
 from functools import cached_property
 
 _SESSION = (
-    "PK SK GSI_PK status deleted thumbsUp thumbsDown createdAt lastMessageAt messageCount totalCost"
+    "PK SK GSI_PK status deleted thumbsUp thumbsDown createdAt lastMessageAt messageCount "
+    "totalCost ttl"
 )
 _FEEDBACK = "PK SK messageId signal value reason retryMessageId updatedAt ttl requestedAt"
 _EARLIER_CLICKS = "firstClicks replacedValue replacedReason replacedAt"
@@ -22,7 +23,7 @@ class Projection(Enum):
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
     SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"
-    BACKFILL = f"{STAMPED} GSI_PK GSI_SK modelInfo.recorded"
+    BACKFILL = f"{STAMPED} {SESSION} GSI_SK wholeTurn modelInfo.recorded"
     STATE = "SK format revision body"  # Of our own table.
 
     @property

@@ -83,6 +83,9 @@ class Repair:
         old = self._table.delete(keys.key(user_id, row), on_lost_reply=on_lost_reply)
         return decode_replaced(old)
 
+    def discard(self, user_id: str, row: str) -> None:
+        self._table.discard(keys.key(user_id, row))
+
     def _with_thumbs(self, session: Session | None) -> Ledger | None:
         if session is None:
             return None

@@ -1,6 +1,8 @@
-"""The host's session rows. We read them, and change nothing but the two counters."""
+"""Session rows. We change only the two counters, and in a table that we made, the expiry."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 from typing import get_args
 
 from response_feedback.errors import SessionNotFound
@@ -10,6 +12,7 @@ from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
 from response_feedback.thumbs.counters import Counts
 from response_feedback.thumbs.sessions import Session, Status
+from response_feedback.thumbs.thumb import RETENTION
 
 MOVES_FOLLOWED = 3
 _STATUSES: dict[str | None, Status] = {status: status for status in get_args(Status)}
@@ -91,6 +94,17 @@ class Sessions:
                 return True
         return False
 
+    def expire_with_a_row_of(self, session: Session, at: datetime) -> None:
+        """The caller must know that we made the table. An expiry is never brought forward."""
+        with suppress(ConditionFailed):
+            self._table.update(
+                keys.key(session.user_id, session.row),
+                "SET #ttl = :ttl",
+                {":ttl": values.encode(int((at + RETENTION).timestamp()))},
+                only_if=f"{ROW_EXISTS} AND (attribute_not_exists(#ttl) OR #ttl < :ttl)",
+                may_repeat=True,
+            )
+
     def _current(self, user_id: str, session_id: str) -> Session | None:
         return self._at(user_id, keys.current_session_row(session_id))
 
@@ -122,6 +136,7 @@ def decode_session(item: Item) -> Session:
         last_message_at=values.time_in(item, "lastMessageAt"),
         message_count=values.integer(item, "messageCount"),
         total_cost=values.number(item, "totalCost"),
+        expires_at=values.number(item, "ttl"),
     )
 
 

@@ -78,7 +78,7 @@ class Table:
 
     @classmethod
     def from_settings(cls, settings: Settings, config: Config = IN_A_REQUEST) -> Self:
-        name, own = settings.dynamodb_sessions_metadata_table_name, settings.feedback_dimensions
+        name, own = settings.table_name, settings.feedback_dimensions
         return cls(
             shared_client(config),
             name,
@@ -223,6 +223,10 @@ class Table:
     ) -> Item:
         """Delete a row and return it as it was. That is unprojected: for our own rows only."""
         return self._swap("delete_item", values, only_if, on_lost_reply, Key=key)
+
+    def discard(self, key: Item) -> None:
+        """Delete a row without reading it, because an app may have added text to it."""
+        self._call("delete_item", Attempts(may_repeat=True), Key=key)
 
     def _swap(
         self,

@@ -68,7 +68,6 @@ class ThumbPage(Output):
 
 def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
     thumb, turn = answer
-    own_values = (turn and turn.own_values) or {}
     return {
         "rated_at": thumb.updated_at,
         "session_id": thumb.message.session_id,
@@ -77,9 +76,16 @@ def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
         "reason": thumb.reason,
         "retry_message_id": thumb.retry_message_id,
         "joined": turn is not None,
-        **{name: getattr(turn, name, None) for name in _FACTS},
         "judged": thumb.scores is not None,
         "scores": dict(sorted(thumb.scores.items())) if thumb.scores else None,
+        **fact_fields(turn, question),
+    }
+
+
+def fact_fields(turn: Turn | None, question: Scope) -> dict[str, Any]:
+    own_values = (turn and turn.own_values) or {}
+    return {
+        **{name: getattr(turn, name, None) for name in _FACTS},
         **{name: own_values.get(path) for name, path in question.own.items()},
         **{name: getattr(turn, fact.name, None) for name, fact in _LATER_FACTS.items()},
     }
