@@ -9,6 +9,7 @@ from response_feedback.model import Output
 from response_feedback.observability import Metric, count, logger
 from response_feedback.snapshot.bookmark import Bookmark
 from response_feedback.snapshot.columns import FORMAT_VERSION, TABLE
+from response_feedback.snapshot.erasures import raters_in, without_erased
 from response_feedback.snapshot.feed import Feed
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import (
@@ -20,6 +21,7 @@ from response_feedback.snapshot.manifest import (
 )
 from response_feedback.snapshot.manifest_file import read_manifest, save_manifest
 from response_feedback.snapshot.publishing import publish_segment, verified
+from response_feedback.snapshot.recent import RECENT_FILE, opened
 from response_feedback.snapshot.segment import Segment, clear_work
 from response_feedback.snapshot.store import Store
 from response_feedback.table import keys
@@ -77,6 +79,8 @@ class Sweep:
         if not manifest.refreshing_since or now - manifest.refreshing_since > REFRESHED_EVERY:
             manifest.refreshing_since = now
             clear_work(self._store)
+            # It is made afresh, because a user who was erased while new is in no segment.
+            self._store.delete(RECENT_FILE)
             self._save()
         else:
             self._recheck_swept_since(manifest.refreshing_since)
@@ -164,16 +168,28 @@ class Sweep:
         while self._read_page(segment):
             if mark.after is None:
                 parquet = segment.finish(self._table.now())
+                self._forget_erased(db, mark, parquet)
                 publish_segment(
                     self._store, self._key, self._manifest, mark.segment, parquet, mark.started_at
                 )
                 clear_work(self._store)
-                self._raters |= dict.fromkeys(mark.finished, mark.started_at)
                 self._report_drift(mark.drifted)
                 self._segments += 1
                 self._progress(f"segments swept (of {self._manifest.segments})", 1)
                 return True
         return False
+
+    def _forget_erased(self, db: Database, mark: Bookmark, parquet: bytes) -> None:
+        """A user with no row left is not in the Scan, so the file that it replaces names them."""
+        store, key, manifest = self._store, self._key, self._manifest
+        if not (recent := opened(store.read(RECENT_FILE), key, manifest)):
+            return
+        raters, earlier = set(mark.finished), store.read(segment_file(mark.segment))
+        if earlier and verified(key, manifest, mark.segment, earlier):
+            raters |= raters_in(db, earlier)
+        self._raters |= dict.fromkeys(raters, mark.started_at)
+        kept = without_erased(db, recent, parquet, raters, mark.started_at)
+        store.write(RECENT_FILE, kept.sealed(key))
 
     def _next_segment(self, db: Database) -> Segment:
         store, key, manifest = self._store, self._key, self._manifest
