@@ -44,6 +44,15 @@ def test_a_chat_span_around_several_calls_is_their_total(recorder, tracer, table
     assert_stored(table, usd=2 * USD, calls=2)
 
 
+@pytest.mark.parametrize(("said", "usd"), [(None, 3 * USD), (0.5, USD + 0.5)])
+def test_a_runs_total_that_the_app_adds_is_its_spans(recorder, tracer, table, said, usd):
+    with recorder.answer(**ids()) as answer:
+        for _ in range(3):
+            call(tracer)
+        answer.add(anthropic(wrote=200, input_tokens=2000), cost_usd=said)
+    assert_stored(table, usd=usd, calls=3, ending="complete")
+
+
 def test_a_tools_own_call_is_not_the_call_around_it(recorder, tracer, table):
     with (
         recorder.answer(**ids()),

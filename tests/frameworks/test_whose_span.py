@@ -120,6 +120,38 @@ def test_a_worker_that_one_block_started_does_not_give_it_later_calls(recorder, 
     assert_stored(table, 2, usd=None)
 
 
+def test_nor_does_it_give_it_the_calls_of_an_answer_that_was_open_all_along(
+    recorder, tracer, table
+):
+    def work():
+        while jobs.get():
+            call(tracer)
+            jobs.task_done()
+
+    async def first():
+        with recorder.answer(**ids(1)):
+            worker = started(Thread(target=work))
+            await asyncio.sleep(0)
+            jobs.put(True)
+            jobs.join()
+        return worker
+
+    async def second(ended):
+        with recorder.answer(**ids(2)):
+            worker = await ended
+            jobs.put(True)
+            jobs.put(False)
+            worker.join()
+
+    async def both():
+        ended = asyncio.create_task(first())
+        await asyncio.create_task(second(ended))
+
+    jobs = queue.Queue()
+    asyncio.run(both())
+    assert_stored(table, 1, usd=USD)
+
+
 def test_an_agents_run_belongs_to_its_answer_to_the_end(recorder, tracer, table):
     with recorder.answer(**ids(1)):
         agent = tracer.start_span("agent", attributes=operation("invoke_agent"))

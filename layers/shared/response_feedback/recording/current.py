@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import FrameType
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ class Running:
     tools: Tools
     ended_at: Callable[[], float | None]  # It gives None while the answer is open.
     on_change: Callable[[], object]
+    served_by: set[int] = field(
+        default_factory=set
+    )  # The places that made spans while it was open.
 
 
 @dataclass(eq=False)
@@ -38,7 +41,7 @@ class Scope:
     answer: Running
     outer: "Scope | None"
     generator: int | None  # The nearest one on the stack that holds a block, by its frame's id.
-    place: int
+    place: int  # The task or thread that entered it, by its id.
 
 
 class _Job(NamedTuple):
@@ -53,6 +56,7 @@ class _State(threading.local):
 _scope = ContextVar[Scope | None]("response_feedback_scope", default=None)
 _in_generators: dict[int, list[Scope]] = {}
 _this_thread = _State()
+_open_blocks: set[int] = set()
 _last_opened_at = 0.0
 
 
@@ -76,28 +80,39 @@ def working_for(answer: Running, holder: int | None = None) -> Iterator[None]:
 def in_block_of(answer: Running) -> Iterator[None]:
     global _last_opened_at
     _last_opened_at = time.monotonic()
-    with working_for(answer, _generator_that_enters()):
-        yield
+    _open_blocks.add(id(answer))
+    try:
+        with working_for(answer, _generator_that_enters()):
+            yield
+    finally:
+        _open_blocks.discard(id(answer))
 
 
 def running_answer(recorder: object) -> Running | None:
-    """Gives that recorder's innermost answer, if it is open."""
-    scopes = _scopes_of(recorder)
-    return next((one.answer for one in scopes if one.answer.ended_at() is None), None)
+    """Gives that recorder's innermost answer that the running code still works for."""
+    scope = _running_scope()
+    while scope:
+        if scope.answer.recorder is recorder:
+            if (ended_at := scope.answer.ended_at()) is None:
+                scope.answer.served_by.add(_place())
+                return scope.answer
+            if _was_not_waited_for(scope, ended_at):
+                return scope.answer
+        scope = scope.outer
+    return None
 
 
-def answer_just_ended(recorder: object) -> Running | None:
-    """Gives the answer that started this thread or task, such as a title's, and did not wait.
+def _was_not_waited_for(scope: Scope, ended_at: float) -> bool:
+    """Whether this thread or task is the ended answer's own, as one that makes its title is.
 
-    It may instead be a worker that serves every answer, so it counts only until another opens.
-    A pool's job is always its submitter's.
+    It may instead be a worker that serves every answer, so any sign of another answer says no.
     """
-    scope = next(_scopes_of(recorder), None)
-    if not scope or (ended_at := scope.answer.ended_at()) is None or scope.place == _place():
-        return None
-    is_its_job = _this_thread.job and _this_thread.job.meant is scope
-    is_recent = time.monotonic() - ended_at < LATE_SECONDS
-    return scope.answer if is_recent and (is_its_job or _last_opened_at < ended_at) else None
+    if scope.place == _place() or time.monotonic() - ended_at > LATE_SECONDS:
+        return False
+    if _this_thread.job and _this_thread.job.meant is scope:
+        return True
+    may_have_moved_on = _open_blocks and _place() in scope.answer.served_by
+    return _last_opened_at < ended_at and not may_have_moved_on
 
 
 def handed_over(work: Callable[..., object], *, is_job: bool) -> Callable[..., object]:
@@ -125,14 +140,6 @@ def _setting(scope: Scope) -> Iterator[None]:
     finally:
         with suppress(ValueError):  # A generator can end in another context than it began in.
             _scope.reset(token)
-
-
-def _scopes_of(recorder: object) -> Iterator[Scope]:
-    scope = _running_scope()
-    while scope:
-        if scope.answer.recorder is recorder:
-            yield scope
-        scope = scope.outer
 
 
 def _running_scope() -> Scope | None:

@@ -47,6 +47,9 @@ class Entry(NamedTuple):
         return self.spent.wrote is None or self.spent.wrote >= UNCOUNTED_OUTPUT
 
 
+_Calls = list[tuple[Entry, set[Source]]]  # Each call comes with the sources that told of it.
+
+
 class Ledger:
     """Threads can share it. Its entries are in the order in which their calls ended."""
 
@@ -188,16 +191,53 @@ def _failed_calls(entries: Sequence[Entry]) -> int | None:
 
 def _each_once(entries: Sequence[Entry]) -> list[Entry]:
     """A call can come by a span, by a stream and by `add`, but only once by each."""
-    calls: list[tuple[Entry, set[Source]]] = []
+    calls: _Calls = []
     for entry in entries:
-        for place, (known, sources) in enumerate(calls):
-            is_new_source = entry.source not in sources
-            if _is_one_call(known, entry) if is_new_source else _are_twin_spans(known, entry):
-                calls[place] = _fuller(known, entry), sources | {entry.source}
-                break
+        if (place := _place_of_same_call(entry, calls)) is not None:
+            known, sources = calls[place]
+            calls[place] = _fuller(known, entry), sources | {entry.source}
+        elif totalled := _spans_totalled_by(entry, calls):
+            for place in totalled:
+                calls[place] = (
+                    _with_price_of(entry, calls[place][0], place == totalled[-1]),
+                    {"span", "add"},
+                )
         else:
             calls.append((entry, {entry.source}))
     return [entry for entry, _ in calls]
+
+
+def _place_of_same_call(entry: Entry, calls: _Calls) -> int | None:
+    for place, (known, sources) in enumerate(calls):
+        is_same = _are_twin_spans if entry.source in sources else _is_one_call
+        if is_same(known, entry):
+            return place
+    for place, (known, sources) in enumerate(calls):
+        is_left = _is_left_stream(known, entry) or _is_left_stream(entry, known)
+        if is_left and entry.source not in sources:
+            return place
+    return None
+
+
+def _spans_totalled_by(entry: Entry, calls: _Calls) -> list[int]:
+    """An app can add a run's summed usage, whose calls were the latest spans."""
+    if entry.source != "add" or not entry.spent.tokens:
+        return []
+    left, places = entry.spent.tokens["totalTokens"], list[int]()
+    for place in reversed(range(len(calls))):
+        known, sources = calls[place]
+        if left > 0 and sources == {"span"} and known.spent.tokens:
+            left -= known.spent.tokens["totalTokens"]
+            places.insert(0, place)
+    return places if left == 0 and len(places) > 1 else []
+
+
+def _with_price_of(total: Entry, call: Entry, is_last: bool) -> Entry:
+    """The list prices each call best, but a price that the app gave for the total stands."""
+    if total.spent.cost_usd is None or total.spent.is_list_priced:
+        return call
+    cost_usd = total.spent.cost_usd if is_last else 0
+    return call._replace(spent=call.spent._replace(cost_usd=cost_usd, is_list_priced=False))
 
 
 def _are_twin_spans(first: Entry, second: Entry) -> bool:
@@ -218,15 +258,15 @@ def _is_left_stream(span: Entry, stream: Entry) -> bool:
 
 
 def _is_one_call(first: Entry, second: Entry) -> bool:
-    if _is_left_stream(first, second) or _is_left_stream(second, first):
-        return True
-    if not (first.is_call and second.is_call) or (first.cut is None) != (second.cut is None):
+    if not (first.is_call and second.is_call):
         return False
     if first.reply.id and second.reply.id:
         if first.reply.id != second.reply.id:
             return False
         if "span" in (first.source, second.source):
             return True
+    if (first.cut is None) != (second.cut is None):
+        return False
     if are_several((first.spent.model, second.spent.model)) and not first.spent.tokens:
         return False
     totals = [

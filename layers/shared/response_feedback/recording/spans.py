@@ -12,7 +12,7 @@ from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.trace import get_current_span
 
 from response_feedback.recording import langchain_tools, span_attributes
-from response_feedback.recording.current import Running, answer_just_ended, running_answer
+from response_feedback.recording.current import Running, running_answer
 from response_feedback.recording.nested_spans import calls_within, with_resends
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.sampling import global_sampler, may_drop_spans
@@ -97,11 +97,9 @@ class AnswerSpans(SpanProcessor):
     def _start(self, span: Span, parent_context: Context | None) -> None:
         self._sampler = getattr(span, "_sampler", None)
         parent = span.parent and self._open.get((span.parent.trace_id, span.parent.span_id))
-        answer = (
-            answer_just_ended(self._recorder)
-            or running_answer(self._recorder)
-            or (parent.answer if parent and _is_in_genai_span(parent) else None)
-        )
+        answer = running_answer(self._recorder)
+        if not answer and parent and _is_in_genai_span(parent):
+            answer = parent.answer
         if not answer or span in self._of_span:
             return
         if parent and isinstance(around := get_current_span(parent_context), ReadableSpan):
@@ -154,7 +152,7 @@ class AnswerSpans(SpanProcessor):
                 langchain_tools.watch_results(self._on_langchain_result)
 
     def _on_langchain_result(self, has_failed: bool) -> None:
-        if answer := answer_just_ended(self._recorder) or running_answer(self._recorder):
+        if answer := running_answer(self._recorder):
             answer.tools.by_langchain.append(has_failed)
             answer.on_change()
 
