@@ -26,6 +26,7 @@ class Says(NamedTuple):
     status: int = 200
     has_usage: bool = True
     is_empty: bool = False
+    tier: str = "default"
 
 
 class Case(NamedTuple):

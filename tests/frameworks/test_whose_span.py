@@ -199,6 +199,18 @@ def test_a_block_in_a_generator_has_its_own_calls(recorder, tracer, table, pool,
         assert_stored(table, message, "title", usd=USD)
 
 
+def test_a_generators_block_can_end_inside_another_block(recorder, tracer, table):
+    def body():
+        with recorder.answer(**ids(1)):
+            yield
+
+    next(left := body())
+    with recorder.answer(**ids(2)):
+        left.close()
+        call(tracer)
+    assert_stored(table, 2, usd=USD)
+
+
 def test_a_part_takes_the_calls_inside_it(recorder, tracer, table):
     agent = operation("invoke_agent")
     with recorder.answer(**ids()), tracer.start_as_current_span("agent", attributes=agent):

@@ -114,7 +114,7 @@ def _responses(says, model, is_stream):
         **{"id": _id("resp_"), "object": "response", "created_at": 1, "model": model},
         **{"parallel_tool_calls": True, "tool_choice": "auto", "tools": []},
         **{"status": "in_progress", "output": []},
-        "service_tier": flask.request.json.get("service_tier", "default"),
+        "service_tier": says.tier,
     }
     whole = started | {"status": "completed", "output": [item]}
     if says.ending == "failed":

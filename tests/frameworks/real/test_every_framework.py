@@ -2,9 +2,10 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import pytest
+from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
 from starlette.concurrency import iterate_in_threadpool
 
 from response_feedback.recorder import Recorder
@@ -139,3 +140,15 @@ def test_a_block_in_a_generator_that_starlette_pulls_keeps_its_later_calls(app, 
     asyncio.run(requests())
     for message, provider in providers.items():
         assert_stored(app.table, message, usd=2 * USD[provider], calls=2)
+
+
+def test_openais_instrumentor_adds_the_service_tier(app, model):
+    is_off = not OpenAIInstrumentor().is_instrumented_by_opentelemetry
+    model.says(Says(tier="priority"))
+    with ExitStack() as later:
+        if is_off:
+            OpenAIInstrumentor().instrument()
+            later.callback(OpenAIInstrumentor().uninstrument)
+        with app.recorder.answer(**ids()):
+            app.driver.run(app.driver.agent_on("responses"))
+    assert_stored(app.table, usd=1.75 * GPT, calls=1, ending="complete")

@@ -52,14 +52,10 @@ def test_a_batch_runs_in_langchains_threads(app, model):
     assert_stored(app.table, usd=3 * GPT, calls=3)
 
 
-def test_openais_instrumentor_adds_the_service_tier(app, model):
-    from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
-
-    model.says(Says("truncated"))
-    OpenAIInstrumentor().instrument()
-    try:
-        with app.recorder.answer(**ids()):
-            model_of("responses").invoke("PRIVATE", service_tier="priority", max_tokens=OUTPUT)
-    finally:
-        OpenAIInstrumentor().uninstrument()
-    assert_stored(app.table, usd=1.75 * GPT, calls=1, ending="truncated")
+def test_an_incomplete_response_is_truncated_only_if_it_reached_the_limit(app, model):
+    model.says(Says("truncated"), Says("refused"))
+    for message, limit in ((1, OUTPUT), (2, 2 * OUTPUT)):
+        with app.recorder.answer(**ids(message)):
+            model_of("responses").invoke("PRIVATE", max_tokens=limit)
+    assert_stored(app.table, 1, usd=GPT, ending="truncated")
+    assert_stored(app.table, 2, usd=GPT, ending=None)

@@ -66,7 +66,7 @@ def working_for(answer: Running, holder: int | None = None) -> Iterator[None]:
     if holder:
         _in_generators[holder] = [*_in_generators.get(holder, ()), scope]
     try:
-        with _setting(scope):
+        with _setting(scope, is_in_generator=bool(holder)):
             yield
     finally:
         if holder and (others := [one for one in _in_generators.pop(holder) if one is not scope]):
@@ -133,13 +133,15 @@ def handed_over(work: Callable[..., object], *, is_job: bool) -> Callable[..., o
 
 
 @contextmanager
-def _setting(scope: Scope) -> Iterator[None]:
+def _setting(scope: Scope, *, is_in_generator: bool = False) -> Iterator[None]:
     token = _scope.set(scope)
     try:
         yield
     finally:
-        with suppress(ValueError):  # A generator can end in another context than it began in.
-            _scope.reset(token)
+        # A generator can end inside another answer's block, or in another context than it began in.
+        if not is_in_generator or _scope.get() is scope:
+            with suppress(ValueError):
+                _scope.reset(token)
 
 
 def _running_scope() -> Scope | None:
