@@ -101,6 +101,21 @@ def test_lists_filter_page_sample_and_export_each_thumb_by_itself(api, rated_twi
     assert [(line["value"], line["reason"], line["model"]) for line in lines] == BOTH
 
 
+def test_a_persons_export_gives_each_click_its_own_attempt_despite_an_older_stamp(
+    api, attempt, clock, command
+):
+    attempt("first")
+    api.put(-1)
+    clock.shift(timedelta(minutes=20))
+    assert run_stamper() == 1
+    attempt("second")
+    api.put(1)
+
+    lines = map(json.loads, command("export", "--user=user-1", "--format=jsonl").out.splitlines())
+    clicks = [(one["kind"], one["value"], one["model"]) for one in lines if one["value"]]
+    assert clicks == [("thumb", 1, "second"), ("earlierThumb", -1, "first")]
+
+
 def test_more_flips_than_a_row_keeps_lose_no_attempts_last_thumb(api, rated_twice, attempt, table):
     for value in (-1, 1) * (MOST_CLICKS_KEPT // 2):
         api.put(value)

@@ -53,18 +53,15 @@ def person_lines(
             **no_facts,
         }
         if held := row.thumb:
-            # The stamp comes first even if it is outdated, because it is what we hold.
-            turn = held.turn or held.joined(turns_of(held.thumb.message.session_id))
-            fields |= fields_of(RatedAnswer(held.thumb, turn), scope) | {"kind": "thumb"}
+            # An outdated stamp is still what we hold, unless it may be an earlier attempt's.
+            if not held.turn or (held.earlier and not held.stamped):
+                held = held.restamped(turns_of(held.thumb.message.session_id))
+            fields |= fields_of(RatedAnswer(held.thumb, held.turn), scope) | {"kind": "thumb"}
         yield PersonLine(**fields)
-        if held and held.earlier:
-            stamped = (
-                held if held.stamped else held.restamped(turns_of(held.thumb.message.session_id))
+        for earlier in held.earlier if held else ():
+            yield PersonLine(
+                kind="earlierThumb", expires_at=row.expires_at, **fields_of(earlier, scope)
             )
-            for earlier in stamped.earlier:
-                yield PersonLine(
-                    kind="earlierThumb", expires_at=row.expires_at, **fields_of(earlier, scope)
-                )
     others = other_rows_of(table, user_id)
     for cost in others.costs:
         yield PersonLine(
