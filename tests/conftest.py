@@ -16,7 +16,7 @@ import time_machine
 from botocore.handlers import BUILTIN_HANDLERS
 
 from response_feedback.observability import logger
-from response_feedback.recording import shutdown
+from response_feedback.recording.writing import shutdown
 from response_feedback.settings import Settings
 from response_feedback.table.client import shared_client
 from response_feedback_cli.local.dynamodb import (

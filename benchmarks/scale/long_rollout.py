@@ -16,8 +16,8 @@ from response_feedback.answers.stored_maps import as_text
 from response_feedback.duck import database
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import Facts, Message
-from response_feedback.recording.rows import AnswerRow
-from response_feedback.recording.session_row import SessionRows
+from response_feedback.recording.writing.answer_row import AnswerRow
+from response_feedback.recording.writing.session_row import SessionRows
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import Settings

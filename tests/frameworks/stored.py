@@ -2,8 +2,8 @@
 
 import pytest
 
-from response_feedback.recording import shutdown
-from response_feedback.recording.members import member
+from response_feedback.recording.reading.members import member
+from response_feedback.recording.writing import shutdown
 
 _PATHS = {
     "usd": "cost",

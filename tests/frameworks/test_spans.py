@@ -9,7 +9,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, AlwaysRecordSampler, TraceIdRatioBased
 
-from response_feedback.recording.span_attributes import ATTRIBUTES
+from response_feedback.recording.spans.attributes import ATTRIBUTES
 from tests.frameworks.stored import assert_stored, ids
 from tests.frameworks.synthetic import USD, call, chat, operation
 from tests.support.project import run

@@ -4,7 +4,7 @@ from operator import attrgetter
 import pytest
 
 from response_feedback.recorder import Recorder
-from response_feedback.recording.shutdown import drain
+from response_feedback.recording.writing.shutdown import drain
 from response_feedback.table.costs import Costs
 from tests.support.snapshots import our_table
 

@@ -9,7 +9,7 @@ from uuid import uuid4
 import pytest
 
 from response_feedback.recorder import InvalidInput, Recorder, TableUnavailable
-from response_feedback.recording.shutdown import drain as let_writes_land
+from response_feedback.recording.writing.shutdown import drain as let_writes_land
 from tests.recording.conftest import MESSAGE
 from tests.support.responses import HAIKU, SONNET, WORDS, anthropic
 from tests.support.wire import ALWAYS, denied

@@ -6,7 +6,7 @@ import pytest
 from genai_prices.data_snapshot import get_snapshot
 
 from response_feedback.recorder import Price, Recorder
-from response_feedback.recording.price_list import find_listed
+from response_feedback.recording.pricing.price_list import find_listed
 from tests.recording.conftest import MESSAGE
 from tests.support.responses import SONNET, WORDS, anthropic, converse, gemini, openai_chat
 from tests.support.responses import openai_response as gpt_5

@@ -97,6 +97,7 @@ def test_each_sdks_stream_gives_its_cost_and_ending(
         (chat_chunks(text=""), "empty"),
         (chat_chunks("length"), "truncated"),
         (chat_chunks("a_new_reason"), None),
+        (chat_chunks(None), None),
         (anthropic_events("refusal"), "refused"),
         (gemini_chunks("SAFETY"), "refused"),
         (converse_events("malformed_tool_use"), "malformed"),
@@ -244,6 +245,13 @@ def test_a_call_counts_once_if_it_is_also_added_or_passed_on_twice(block, record
         list(answer.stream(answer.stream(anthropic_events())))
         answer.add(anthropic())
     assert recorded("calls", "cost_usd", "ending") == (1, 0.0045, "complete")
+
+
+def test_a_stream_that_is_left_and_then_added_whole_is_one_complete_call(block, recorded):
+    with block() as answer:
+        next(answer.stream(anthropic_events()))
+        answer.add(anthropic(wrote=10) | {"stop_reason": "end_turn"})
+    assert recorded("outcome", "calls", "cost_usd") == ("completed", 1, 0.00315)
 
 
 def test_a_stream_of_text_is_no_call_and_its_final_message_is_one(block, recorded):

@@ -11,8 +11,8 @@ from subprocess import PIPE
 import pytest
 
 from response_feedback.recorder import InvalidInput, Recorder, TableUnavailable
-from response_feedback.recording import writes
-from response_feedback.recording.shutdown import drain as let_writes_land
+from response_feedback.recording.writing import writer
+from response_feedback.recording.writing.shutdown import drain as let_writes_land
 from tests.recording.conftest import MESSAGE
 from tests.support.project import running
 from tests.support.responses import anthropic
@@ -34,7 +34,7 @@ def outcomes(table):
 
 
 def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(block, facts, hung, warnings):
-    assert writes.OPENING_SECONDS + writes.CLOSING_SECONDS < 2
+    assert writer.OPENING_SECONDS + writer.CLOSING_SECONDS < 2
     with block() as answer:
         answer.add(anthropic())
     assert ["did not answer in time" in warning for warning in warnings()] == [True]
@@ -51,8 +51,8 @@ def test_record_answer_gives_up_on_a_hung_table_too(recorder, hung):
 @pytest.mark.parametrize("is_async", [True, False])
 def test_a_hung_table_never_blocks_the_event_loop(block, hung, monkeypatch, warnings, is_async):
     """Only the loop can end the hang. A blocked loop would sit out the limit, and then warn."""
-    monkeypatch.setattr(writes, "OPENING_SECONDS", 10)
-    monkeypatch.setattr(writes, "CLOSING_SECONDS", 10)
+    monkeypatch.setattr(writer, "OPENING_SECONDS", 10)
+    monkeypatch.setattr(writer, "CLOSING_SECONDS", 10)
 
     async def reply():
         began = time.monotonic()
@@ -79,7 +79,7 @@ def test_200_answers_at_once_are_all_recorded_after_a_stall(block, hung, table):
 
     before = threading.active_count()
     asyncio.run(all_at_once())
-    assert threading.active_count() <= before + writes.MOST_THREADS + 2  # They read, and patrol.
+    assert threading.active_count() <= before + writer.MOST_THREADS + 2  # They read, and patrol.
     hung.set()
     let_writes_land()
     assert (outcomes(table), len(table.rows("S#"))) == (["completed"] * 200, 200)
@@ -101,13 +101,13 @@ def test_a_write_is_tried_again_after_the_sdk_has_given_up(block, wire, table, f
 def test_after_a_few_answers_none_waits_for_a_hung_table_until_it_is_back(
     block, hung, table, monkeypatch
 ):
-    waits, wait = [], writes.wait
-    monkeypatch.setattr(writes, "wait", lambda *given: waits.append(1) or wait(given[0], 0.01))
+    waits, wait = [], writer.wait
+    monkeypatch.setattr(writer, "wait", lambda *given: waits.append(1) or wait(given[0], 0.01))
     for index in range(10):
         with block(message_id=index):
             pass
-    assert len(waits) == writes.MOST_WAITS_IN_VAIN
-    monkeypatch.setattr(writes, "wait", wait)
+    assert len(waits) == writer.MOST_WAITS_IN_VAIN
+    monkeypatch.setattr(writer, "wait", wait)
     hung.set()
     let_writes_land()
     with block(message_id=10):
@@ -116,8 +116,8 @@ def test_after_a_few_answers_none_waits_for_a_hung_table_until_it_is_back(
 
 
 def test_what_is_dropped_is_counted(block, hung, table, monkeypatch, warnings):
-    monkeypatch.setattr(writes, "MOST_WAITING", 4)
-    monkeypatch.setattr(writes, "MOST_THREADS", 1)
+    monkeypatch.setattr(writer, "MOST_WAITING", 4)
+    monkeypatch.setattr(writer, "MOST_THREADS", 1)
 
     async def many():
         for index in range(10):
@@ -142,7 +142,7 @@ def test_a_refused_write_is_counted_and_not_repeated(block, wire, warnings):
 
 
 def test_what_shutdown_cannot_wait_for_is_counted(block, hung, monkeypatch, warnings):
-    monkeypatch.setattr(writes, "SHUTDOWN_SECONDS", 0.05)
+    monkeypatch.setattr(writer, "SHUTDOWN_SECONDS", 0.05)
 
     async def two():
         for index in range(2):

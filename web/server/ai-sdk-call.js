@@ -11,13 +11,11 @@ const FEES = {
   "openai.code_interpreter": "codeExecutions",
   "openai.image_generation": "generatedImages",
 };
-const BILLS_SEARCHES_AS_ONE = /gemini-[12]\./;
 const FREE_ACTIONS = ["openPage", "findInPage"];
 
 export class AiSdkCall {
   hasOutput = false;
   #params;
-  #modelId;
   #update;
   /** @type {string | undefined} */
   #finishedBy;
@@ -26,11 +24,9 @@ export class AiSdkCall {
 
   /**
    * @param {any} params
-   * @param {string} modelId
    * @param {(more: ModelCall) => void} update
    */
-  constructor(params, modelId, update) {
-    this.#modelId = modelId;
+  constructor(params, update) {
     this.#params = params;
     this.#update = update;
   }
@@ -83,7 +79,7 @@ export class AiSdkCall {
       // Of OpenAI's chat API, the SDK gives only the tier that was asked for.
       serviceTier:
         (openai ?? azure)?.serviceTier ?? this.#params.providerOptions?.openai?.serviceTier,
-      webSearches: queries && BILLS_SEARCHES_AS_ONE.test(this.#modelId) ? 1 : queries,
+      webSearches: queries,
       ...this.#fees,
     });
   }

@@ -17,8 +17,7 @@ from response_feedback.answers.turn_facts import Ending, Outcome, TurnClass
 from response_feedback.api.inputs import validated
 from response_feedback.aws_clients import client_for
 from response_feedback.errors import InvalidInput, TableUnavailable
-from response_feedback.recording import shutdown
-from response_feedback.recording.block import Answer, Shared
+from response_feedback.recording.block import Answer
 from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import Spent, cost_row
 from response_feedback.recording.inputs import (
@@ -29,10 +28,12 @@ from response_feedback.recording.inputs import (
     OwnPrices,
     Price,
 )
+from response_feedback.recording.lifecycle import Shared
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.rows import AnswerRow
-from response_feedback.recording.session_row import SessionRows
-from response_feedback.recording.writes import Writer
+from response_feedback.recording.writing import shutdown
+from response_feedback.recording.writing.answer_row import AnswerRow
+from response_feedback.recording.writing.session_row import SessionRows
+from response_feedback.recording.writing.writer import Writer
 from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, table_in_environment
 from response_feedback.table.table import Table
 
@@ -74,7 +75,7 @@ class Recorder:
         `state_table` holds the rollouts, and is FEEDBACK_STATE_TABLE unless given.
         """
         # Imported here, so that neither importing this module nor an answer pays for the list.
-        from response_feedback.recording.prices import Prices
+        from response_feedback.recording.pricing.prices import Prices
 
         state_table = state_table or os.environ.get(STATE_TABLE_VARIABLE, "")
         if not (table_name := (table_name or "").strip() or table_in_environment()):
@@ -99,7 +100,7 @@ class Recorder:
         It needs the extra `[otel]`. See docs/guides/frameworks.md.
         """
         try:
-            from response_feedback.recording.spans import AnswerSpans
+            from response_feedback.recording.spans.processor import AnswerSpans
         except ModuleNotFoundError as error:
             hint = "Install this package with its [otel] extra."
             raise ModuleNotFoundError(f"{error.name} is missing. {hint}", name=error.name) from None

@@ -4,50 +4,21 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING
 
-from response_feedback.answers.model_ids import UNCOUNTED_OUTPUT, are_several, main_writer
+from response_feedback.answers.model_ids import are_several, main_writer
 from response_feedback.answers.turn_facts import Ending, Outcome
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.recording.cost_row import Spent, answers_model
+from response_feedback.recording.deduplication import each_once
+from response_feedback.recording.entries import Cut, Entry, Source
 from response_feedback.recording.inputs import AboutCall, Facts
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.replies import Reply
+from response_feedback.recording.reading.reply import Reply
 
 if TYPE_CHECKING:
-    from response_feedback.recording.prices import Prices
-
-Source = Literal["add", "stream", "span"]
-Cut = Literal["error", "stopped"]
-
-
-class Entry(NamedTuple):
-    source: Source
-    reply: Reply
-    spent: Spent
-    cut: Cut | None = None
-    # A stream of the app's own text, or of a framework's events, can be cut but is no call.
-    is_call: bool = True
-    began_ns: int | None = None  # Only a span says when its call began.
-    ended_ns: int = 0
-
-    @property
-    def has_answered(self) -> bool:
-        return self.is_call and self.cut is None
-
-    @property
-    def may_be_billed(self) -> bool:
-        """A call that failed before it gave anything, as with a 429, is taken to be free."""
-        has_given = self.reply.has_output or self.spent.tokens or self.spent.cost_usd
-        return self.is_call and (self.cut != "error" or bool(has_given))
-
-    @property
-    def is_more_than_a_title(self) -> bool:
-        return self.spent.wrote is None or self.spent.wrote >= UNCOUNTED_OUTPUT
-
-
-_Calls = list[tuple[Entry, set[Source]]]  # Each call comes with the sources that told of it.
+    from response_feedback.recording.pricing.prices import Prices
 
 
 class Ledger:
@@ -113,7 +84,7 @@ class Ledger:
 
     def summed(self, facts: Facts, *, is_part: bool) -> tuple[Facts, list[Spent]]:
         """Completes the facts of an answer that has ended. What the app said itself stands."""
-        entries = _each_once(self.entries())
+        entries = each_once(self.entries())
         spent = [entry.spent for entry in entries if entry.may_be_billed]
         cut = self._cut_that_stands(entries)
         outcome: Outcome = facts.outcome or (cut and cut.cut) or "completed"
@@ -154,7 +125,7 @@ class Ledger:
                 if entry.cut == "stopped":  # An app can still make a title after its user has left.
                     later = [one for one in later if one.is_more_than_a_title]
                 if entry.source == "stream":  # The span of the call that it cut can end after it.
-                    later = [one for one in later if not _began_before(one, entry.ended_ns)]
+                    later = [one for one in later if not one.began_before(entry.ended_ns)]
                 if not later:
                     return entry
         return None
@@ -166,10 +137,6 @@ class Ledger:
         is_meant = self._meant and not are_several((model, self._meant))
         has_an_answer = is_meant or any(entry.is_more_than_a_title for entry in answered)
         return bool(has_an_answer) and are_several((model, cut.spent.model))
-
-
-def _began_before(entry: Entry, moment_ns: int) -> bool:
-    return entry.began_ns is not None and entry.began_ns < moment_ns
 
 
 def _ending_by(model: str | None, entries: Sequence[Entry]) -> Ending | None:
@@ -187,106 +154,3 @@ def _failed_calls(entries: Sequence[Entry]) -> int | None:
         return max(failed, sum(retries))  # A framework's count is of those same spans.
     would_show = retries or any(entry.source == "span" for entry in calls)
     return failed + sum(retries) or (0 if would_show else None)
-
-
-def _each_once(entries: Sequence[Entry]) -> list[Entry]:
-    """A call can come by a span, by a stream and by `add`, but only once by each."""
-    calls: _Calls = []
-    for entry in entries:
-        if (place := _place_of_same_call(entry, calls)) is not None:
-            known, sources = calls[place]
-            calls[place] = _fuller(known, entry), sources | {entry.source}
-        elif totalled := _spans_totalled_by(entry, calls):
-            for place in totalled:
-                calls[place] = (
-                    _with_price_of(entry, calls[place][0], place == totalled[-1]),
-                    {"span", "add"},
-                )
-        else:
-            calls.append((entry, {entry.source}))
-    return [entry for entry, _ in calls]
-
-
-def _place_of_same_call(entry: Entry, calls: _Calls) -> int | None:
-    for place, (known, sources) in enumerate(calls):
-        is_same = _are_twin_spans if entry.source in sources else _is_one_call
-        if is_same(known, entry):
-            return place
-    for place, (known, sources) in enumerate(calls):
-        is_left = _is_left_stream(known, entry) or _is_left_stream(entry, known)
-        if is_left and entry.source not in sources:
-            return place
-    return None
-
-
-def _spans_totalled_by(entry: Entry, calls: _Calls) -> list[int]:
-    """An app can add a run's summed usage, whose calls were the latest spans."""
-    if entry.source != "add" or not entry.spent.tokens:
-        return []
-    left, places = entry.spent.tokens["totalTokens"], list[int]()
-    for place in reversed(range(len(calls))):
-        known, sources = calls[place]
-        if left > 0 and sources == {"span"} and known.spent.tokens:
-            left -= known.spent.tokens["totalTokens"]
-            places.insert(0, place)
-    return places if left == 0 and len(places) > 1 else []
-
-
-def _with_price_of(total: Entry, call: Entry, is_last: bool) -> Entry:
-    """The list prices each call best, but a price that the app gave for the total stands."""
-    if total.spent.cost_usd is None or total.spent.is_list_priced:
-        return call
-    cost_usd = total.spent.cost_usd if is_last else 0
-    return call._replace(spent=call.spent._replace(cost_usd=cost_usd, is_list_priced=False))
-
-
-def _are_twin_spans(first: Entry, second: Entry) -> bool:
-    """Two libraries can each make a span of one call, and not nest them."""
-    overlap = _began_before(first, second.ended_ns) and _began_before(second, first.ended_ns)
-    return overlap and bool(first.reply.id) and first.reply.id == second.reply.id
-
-
-def _is_left_stream(span: Entry, stream: Entry) -> bool:
-    """When a stream is left, even after its ending, its span has no usage or has yet to end."""
-    is_unfinished = span.cut != "error" and not (span.reply.reason or span.spent.tokens)
-    return (
-        (span.source, stream.source) == ("span", "stream")
-        and is_unfinished
-        and stream.is_call
-        and not are_several((span.spent.model, stream.spent.model))
-    )
-
-
-def _is_one_call(first: Entry, second: Entry) -> bool:
-    if not (first.is_call and second.is_call):
-        return False
-    if first.reply.id and second.reply.id:
-        if first.reply.id != second.reply.id:
-            return False
-        if "span" in (first.source, second.source):
-            return True
-    if (first.cut is None) != (second.cut is None):
-        return False
-    if are_several((first.spent.model, second.spent.model)) and not first.spent.tokens:
-        return False
-    totals = [
-        (entry.spent.tokens["totalTokens"], entry.spent.tokens["outputTokens"])
-        for entry in (first, second)
-        if entry.spent.tokens
-    ]
-    if len(totals) == 2:
-        return totals[0] == totals[1]
-    return not totals or bool(first.reply.id and second.reply.id)
-
-
-def _fuller(first: Entry, second: Entry) -> Entry:
-    """A response shows more than its span does, such as a refusal or a service tier."""
-    best, other = sorted((second, first), key=lambda entry: entry.source == "span")
-    spent = best.spent
-    if spent.cost_usd is None and (other.spent.cost_usd is not None or not spent.tokens):
-        spent = other.spent
-    elif not best.reply.model and spent.is_list_priced and other.spent.cost_usd is not None:
-        spent = other.spent  # A result that names no model was priced as the block's own.
-    reply = best.reply._replace(reason=best.reply.reason or other.reply.reason)
-    source: Source = "span" if other.source == "span" else best.source
-    return best._replace(source=source, reply=reply, spent=spent)

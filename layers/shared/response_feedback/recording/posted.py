@@ -11,7 +11,6 @@ from response_feedback.answers.marks import MOST_MARKS, mark_in
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Output
 from response_feedback.recording.cost_row import cost_row
-from response_feedback.recording.endings import reason_in
 from response_feedback.recording.inputs import (
     MOST_CALLS,
     AboutCall,
@@ -22,12 +21,13 @@ from response_feedback.recording.inputs import (
     Name,
 )
 from response_feedback.recording.ledger import Ledger
-from response_feedback.recording.members import as_plain
-from response_feedback.recording.prices import Prices
+from response_feedback.recording.pricing.prices import Prices
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.replies import Reply
-from response_feedback.recording.rows import AnswerRow
-from response_feedback.recording.session_row import SessionRows
+from response_feedback.recording.reading.endings import reason_in
+from response_feedback.recording.reading.members import as_plain
+from response_feedback.recording.reading.reply import Reply
+from response_feedback.recording.writing.answer_row import AnswerRow
+from response_feedback.recording.writing.session_row import SessionRows
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import SentMessageId
 

@@ -19,12 +19,13 @@ from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
 from response_feedback.recording import patrol
-from response_feedback.recording.frameworks import shows_output
-from response_feedback.recording.ledger import Cut, Ledger
+from response_feedback.recording.entries import Cut
+from response_feedback.recording.ledger import Ledger
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.replies import Reply
-from response_feedback.recording.responses import reply_in_chunk
-from response_feedback.recording.writes import Closing
+from response_feedback.recording.reading.frameworks import shows_output
+from response_feedback.recording.reading.reply import Reply
+from response_feedback.recording.reading.responses import reply_in_chunk
+from response_feedback.recording.writing.writer import Closing
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ class Stream:
         self._entries_before = len(ledger.entries())
         self._reply: Reply | None = None
         self._calls_ended = 0
+        self._has_last_counts = False
         self._wraps_another = self._has_unknown_chunks = self._is_unreadable = False
         self._is_being_pulled = self.is_idle = self.is_over = self.was_cancelled = False
         self.first_output_at: float | None = None
@@ -149,10 +151,12 @@ class Stream:
         if self._calls_ended:  # The calls that Gemini's SDK made by itself came through here too.
             chunk = chunk._replace(hides_calls=False)
         self._reply = (self._reply or Reply()).with_chunk(chunk)
+        # Some gateways give no reason. A chunk that has nothing but a usage is then the last.
+        self._has_last_counts = bool(chunk.usage) and chunk.has_text is None and not chunk.is_first
 
     def _count(self, cut: Cut | None) -> None:
         reply = self._reply or Reply()
-        if self._is_unreadable or not self.has_ended:
+        if self._is_unreadable or not (self.has_ended or self._has_last_counts):
             reply = reply._replace(usage={})  # Counts that come before the end are not the bill.
         self._ledger.count("stream", reply, self._about, cut=cut, key=(self, self._calls_ended))
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from response_feedback.answers.turn_facts import Ending
 from response_feedback.errors import InvalidInput
-from response_feedback.recording.endings import ENDING_OF, FAILURES
-from response_feedback.recording.members import as_plain
+from response_feedback.recording.reading.endings import ENDING_OF, FAILURES
+from response_feedback.recording.reading.members import as_plain
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 

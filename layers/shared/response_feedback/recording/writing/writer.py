@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from response_feedback.errors import TableRefused, TableUnavailable
-from response_feedback.recording import shutdown
 from response_feedback.recording.problems import Problems
+from response_feedback.recording.writing import shutdown
 
 # Together under 2 s, which is the most that a hung table can add to an answer.
 OPENING_SECONDS, CLOSING_SECONDS = 0.5, 1.3

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from response_feedback.recording.endings import reason_in
-from response_feedback.recording.members import listed, member
-from response_feedback.recording.providers import openai_responses
-from response_feedback.recording.replies import Reply, is_text, usage_in
+from response_feedback.recording.reading.endings import reason_in
+from response_feedback.recording.reading.members import listed, member
+from response_feedback.recording.reading.providers import openai_responses
+from response_feedback.recording.reading.reply import Reply, is_text, usage_in
 
 _LANGCHAIN_REASONS = (
     *("incomplete_details.reason", "finish_reason", "stop_reason", "stopReason", "status"),

@@ -9,10 +9,9 @@ from typing import Any, Literal, NamedTuple
 from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import StatusCode
 
-from response_feedback.recording.endings import reason_in
-from response_feedback.recording.ledger import Cut
-from response_feedback.recording.providers import search_fees
-from response_feedback.recording.replies import Reply
+from response_feedback.recording.entries import Cut
+from response_feedback.recording.reading.endings import reason_in
+from response_feedback.recording.reading.reply import Reply
 
 # OpenTelemetry's GenAI conventions are still changing. Of several names, the first found counts.
 ATTRIBUTES = {
@@ -111,7 +110,7 @@ def call_in(span: ReadableSpan) -> SpanCall:
         id=found["id"],
         usage={name: found[name] for name in _COUNTS if found[name] is not None},
         tiers=(found["tier"],) if found["tier"] else (),
-        fees=search_fees(found["model"], found["web_searches"]),
+        fees={"web_searches": found["web_searches"]} if found["web_searches"] else {},
         hides_calls=bool(found["compaction"]),
         reason=_reason(found),
         # A call that broke off after it had begun to answer may be billed.

@@ -1,5 +1,6 @@
 """What a call cost."""
 
+import re
 from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import UTC, datetime
@@ -10,13 +11,14 @@ from genai_prices.types import ModelPrice, TieredPrices
 from response_feedback.answers.model_ids import base_model, without_gateway
 from response_feedback.recording.cost_row import Spent
 from response_feedback.recording.inputs import AboutCall, Price
-from response_feedback.recording.price_list import Listed, find_listed
+from response_feedback.recording.pricing.price_list import Listed, find_listed
+from response_feedback.recording.pricing.usage import Counted, billed_usd, counted
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.replies import Reply
-from response_feedback.recording.usage import Counted, billed_usd, counted
+from response_feedback.recording.reading.reply import Reply
 
 _STANDARD_TIERS = {"", "standard", "default", "auto", "unspecified", "traffic_type_unspecified"}
 _FEES = ("web_searches", "storage_searches", "code_executions", "generated_images")
+_BILLS_SEARCHES_AS_ONE = re.compile(r"gemini-[12]\.")
 
 
 class _Unpriced(Exception):
@@ -68,7 +70,10 @@ class Prices:
             price = _with_fees(own, listed.model.get_prices(at)) if listed else own
         else:
             price = _list_price(listed, (*reply.tiers, *counts.tiers), at)
-        return _calculated(price, counts, reply.fees), own is None
+        fees = dict(reply.fees)
+        if fees.get("web_searches") and _BILLS_SEARCHES_AS_ONE.search(call.model_id):
+            fees["web_searches"] = 1
+        return _calculated(price, counts, fees), own is None
 
 
 def _list_price(listed: Listed | None, tiers: Iterable[object], at: datetime) -> ModelPrice:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from importlib import import_module
 
-from response_feedback.recording.members import member
+from response_feedback.recording.reading.members import member
 
 
 def watch_results(on_result: Callable[[bool], None]) -> None:

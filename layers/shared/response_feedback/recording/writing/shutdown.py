@@ -3,8 +3,8 @@
 import atexit
 import os
 import signal
-import threading
 from collections.abc import Callable
+from contextlib import suppress
 from types import FrameType
 from typing import Protocol
 from weakref import WeakSet
@@ -52,9 +52,9 @@ class _DrainFirst:
 
 def drain_on_sigterm() -> None:
     """The app's own handler still runs. A server may replace ours, so each answer checks again."""
-    if threading.current_thread() is threading.main_thread():
-        theirs = signal.getsignal(signal.SIGTERM)
-        if theirs == signal.SIG_DFL or (callable(theirs) and not isinstance(theirs, _DrainFirst)):
+    theirs = signal.getsignal(signal.SIGTERM)
+    if theirs == signal.SIG_DFL or (callable(theirs) and not isinstance(theirs, _DrainFirst)):
+        with suppress(ValueError):  # Only the main interpreter's main thread may set a handler.
             signal.signal(signal.SIGTERM, _DrainFirst(theirs if callable(theirs) else None))
 
 

@@ -15,7 +15,7 @@ from pydantic.alias_generators import to_camel
 
 from response_feedback.answers.facts import LARGEST_COUNT, amount
 from response_feedback.errors import InvalidInput
-from response_feedback.recording.members import as_plain, listed, member
+from response_feedback.recording.reading.members import as_plain, listed, member
 
 Given = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from response_feedback.recording.inputs import OwnedSession
-from response_feedback.recording.updates import assignments, in_session
+from response_feedback.recording.writing.updates import assignments, in_session
 from response_feedback.table import keys, values
 from response_feedback.table.ownership import Ownership
 from response_feedback.table.table import ConditionFailed, Table

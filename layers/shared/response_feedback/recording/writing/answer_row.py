@@ -6,8 +6,8 @@ from typing import Any
 
 from response_feedback.recording.cost_row import OF_THE_END
 from response_feedback.recording.inputs import Message
-from response_feedback.recording.session_row import SessionRows
-from response_feedback.recording.updates import assignments, in_session
+from response_feedback.recording.writing.session_row import SessionRows
+from response_feedback.recording.writing.updates import assignments, in_session
 from response_feedback.table import keys, values
 from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item

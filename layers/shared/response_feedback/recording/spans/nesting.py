@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from response_feedback.recording.endings import ENDING_OF
-from response_feedback.recording.replies import Reply
-from response_feedback.recording.span_attributes import SpanCall
+from response_feedback.recording.reading.endings import ENDING_OF
+from response_feedback.recording.reading.reply import Reply
+from response_feedback.recording.spans.attributes import SpanCall
 
 _MOST_RESENDS = 100
 

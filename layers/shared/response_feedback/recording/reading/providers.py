@@ -1,17 +1,15 @@
 """Read each provider's responses and chunks. A reader gives None for what is not its API's."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from response_feedback.recording.endings import reason_in
-from response_feedback.recording.members import listed, member
-from response_feedback.recording.replies import Reply, is_text, usage_in
+from response_feedback.recording.reading.endings import reason_in
+from response_feedback.recording.reading.members import listed, member
+from response_feedback.recording.reading.reply import Reply, is_text, usage_in
 
 _THE_RESPONSE_SO_FAR = ("response.created", "response.queued", "response.in_progress")
 _GEMINI_MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
 _GEMINI_CALLS = ("functionCall", "function_call", "executableCode", "executable_code")
-_BILLS_SEARCHES_AS_ONE = re.compile(r"gemini-[12]\.")
 _CONVERSE_EVENTS = ("messageStart", "contentBlockStart", "contentBlockDelta", "messageStop")
 
 
@@ -140,19 +138,13 @@ def gemini(given: object) -> Reply | None:
         model=model,
         id=member(given, "responseId", "response_id"),
         usage=usage,
-        fees=search_fees(model, searches),
+        fees={"web_searches": searches} if searches else {},
         hides_calls=bool(member(given, "automatic_function_calling_history")),
         reason="blocklist" if is_blocked else reason,
         has_text=_has_text(parts) or any(member(part, *_GEMINI_MEDIA) for part in parts),
         has_tool_call=any(member(part, *_GEMINI_CALLS) for part in parts),
         is_chunk=has_written and any(member(part, "text") == "" for part in parts),
     )
-
-
-def search_fees(model: object, searches: int | None) -> dict[str, int]:
-    if not searches:
-        return {}
-    return {"web_searches": 1 if _BILLS_SEARCHES_AS_ONE.search(str(model)) else searches}
 
 
 def converse(given: object) -> Reply | None:

@@ -1,8 +1,8 @@
 """Find the reader for whatever an app hands us."""
 
 from response_feedback.errors import InvalidInput
-from response_feedback.recording import frameworks, providers
-from response_feedback.recording.replies import Reply
+from response_feedback.recording.reading import frameworks, providers
+from response_feedback.recording.reading.reply import Reply
 
 _OF_ONE_CALL = (
     providers.openai_chat,

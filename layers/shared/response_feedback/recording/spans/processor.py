@@ -11,13 +11,13 @@ from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.trace import get_current_span
 
-from response_feedback.recording import langchain_tools, span_attributes
 from response_feedback.recording.current import Running, running_answer
-from response_feedback.recording.nested_spans import calls_within, with_resends
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.sampling import global_sampler, may_drop_spans
-from response_feedback.recording.span_attributes import Kind, SpanCall, kind_of
-from response_feedback.recording.threads import hand_answers_to_threads
+from response_feedback.recording.spans import attributes, langchain_tools
+from response_feedback.recording.spans.attributes import Kind, SpanCall, kind_of
+from response_feedback.recording.spans.nesting import calls_within, with_resends
+from response_feedback.recording.spans.sampling import global_sampler, may_drop_spans
+from response_feedback.recording.spans.threads import hand_answers_to_threads
 
 _UNREAD = "A span could not be read"
 _SAMPLED_OUT = "the tracer provider may drop its spans. Wrap the sampler in AlwaysRecordSampler"
@@ -106,11 +106,11 @@ class AnswerSpans(SpanProcessor):
             self._read_start(parent, around)  # It may have set its attributes since it began.
         node = self._of_span[span] = self._open[_key(span)] = _Node(answer, parent or None, None)
         self._read_start(node, span)
-        if span_attributes.is_langchains(span):
+        if attributes.is_langchains(span):
             self._watch_langchain()
 
     def _read_start(self, node: _Node, span: ReadableSpan) -> None:
-        node.model = span_attributes.asked_model(span) or (node.parent and node.parent.model)
+        node.model = attributes.asked_model(span) or (node.parent and node.parent.model)
         if node.kind is not None:
             return
         node.kind = kind_of(span)
@@ -125,10 +125,10 @@ class AnswerSpans(SpanProcessor):
     def _end(self, node: _Node, span: ReadableSpan) -> None:
         self._read_start(node, span)
         if node.kind in ("call", "attempt"):
-            node.call = span_attributes.call_in(span)
+            node.call = attributes.call_in(span)
             self._count(node, span)
         elif node.kind == "tool":
-            node.answer.tools.by_spans.append(span_attributes.has_tool_failed(span))
+            node.answer.tools.by_spans.append(attributes.has_tool_failed(span))
         elif node.kind == "agent" and not node.calls_below:
             # Its own usage is no substitute: Strands sums that over the agent's whole life.
             node.answer.ledger.may_miss_calls(_NO_MODEL_SPAN)

@@ -1,0 +1,1 @@
+"""Reduce providers' responses and frameworks' results to counts and codes."""

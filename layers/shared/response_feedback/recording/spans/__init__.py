@@ -1,0 +1,1 @@
+"""Count model and tool calls from OpenTelemetry's spans. Only this package imports that library."""

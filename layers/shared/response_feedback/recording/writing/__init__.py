@@ -1,0 +1,1 @@
+"""Write an answer's rows to the app's table."""
