@@ -70,14 +70,17 @@ def test_a_regeneration_leaves_the_earlier_attempt_its_cost_outcome_and_thumb(
 
 
 def test_a_click_after_a_regeneration_rates_the_new_answer_even_if_the_old_was_stamped(
-    spend, token_api, facts
+    spend, token_api
 ):
     spend(0.25, HAIKU, answered_at=ago(hours=3))
     with time_machine.travel(ago(hours=2)):
         token_api.put(-1)
     assert run_stamper() == 1
     spend(0.5)
-    assert facts("value", "model", "costUsd") == (1, SONNET, 0.5)
+    token_api.put()
+    thumbs = token_api.answers().json["thumbs"]
+    found = [(one["value"], one["model"], one["costUsd"]) for one in thumbs]
+    assert found == [(1, SONNET, 0.5), (-1, HAIKU, 0.25)]
     assert token_api.thumbs().json["feedback"]["3"]["value"] == 1
 
 

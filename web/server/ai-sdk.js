@@ -121,7 +121,7 @@ export class AiSdkReader {
     // Vercel's gateway has no price list. Its models' names begin with their provider.
     const provider = model.provider === "gateway" ? undefined : model.provider;
     const update = this.#tally.begin({ provider, model: model.modelId });
-    return new AiSdkCall(params, model.modelId, update);
+    return new AiSdkCall(params, update);
   }
 
   /**

@@ -35,7 +35,7 @@ def written_between(
 
     def decode(item: Item) -> WrittenCall | None:
         written_at = values.time_in(item, keys.BY_TIME.sort)
-        at = values.moment((values.text(item, "GSI_SK") or "").removeprefix(keys.COST_PREFIX))
+        at = keys.called_at(item)
         if not (written_at and at):
             return None
         call = read_call(keys.owner(item), at, values.plain(item), table.own_paths)

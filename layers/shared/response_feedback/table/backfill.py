@@ -57,8 +57,7 @@ def thumbs_and_recorded_rows(
 
 
 def decode_recorded(item: Item) -> RecordedRow | None:
-    written = values.text(item, keys.BY_SESSION.sort) or ""
-    at, session_id = values.moment(written.removeprefix(keys.COST_PREFIX)), keys.session_id_of(item)
+    at, session_id = keys.called_at(item), keys.session_id_of(item)
     if not (at and session_id):
         return None
     key = {name: item[name] for name in (keys.BASE.partition, keys.BASE.sort)}

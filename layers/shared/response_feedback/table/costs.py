@@ -33,7 +33,7 @@ def decode_calls(
     undated: list[Call] = []
 
     def decode(item: Item) -> Call | None:
-        at = values.moment(item["GSI_SK"]["S"].removeprefix(keys.COST_PREFIX).partition("#")[0])
+        at = keys.called_at(item)
         call = read_call(keys.owner(item), at or now, values.plain(item), own_paths)
         if at is None:
             undated.append(call)

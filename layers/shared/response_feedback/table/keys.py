@@ -2,9 +2,10 @@
 
 import sys
 import zlib
+from datetime import datetime
 from typing import NamedTuple
 
-from response_feedback.table.values import Item, text
+from response_feedback.table.values import Item, moment, text
 from response_feedback.thumbs.thumb import MessageRef, SignalKind
 
 
@@ -92,6 +93,11 @@ def ownership_key(table_name: str) -> Item:
 def owner(item: Item) -> str:
     # Interned, because a report groups by it many times over.
     return sys.intern(str(item["PK"]["S"]).removeprefix("USER#"))
+
+
+def called_at(cost_row: Item) -> datetime | None:
+    written = (text(cost_row, BY_SESSION.sort) or "").removeprefix(COST_PREFIX)
+    return moment(written.partition("#")[0])
 
 
 def session_id_of(item: Item) -> str:

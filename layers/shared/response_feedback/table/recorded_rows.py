@@ -25,9 +25,9 @@ def is_the_recorders(item: Item) -> bool:
 
 def _is_as_0_2_wrote(item: Item) -> bool:
     """That release left no sign of its own, so all that it always did must hold."""
-    written = (values.text(item, keys.BY_SESSION.sort) or "").removeprefix(keys.COST_PREFIX)
-    at, ttl = values.moment(written), values.number(item, "ttl")
+    at, ttl = keys.called_at(item), values.number(item, "ttl")
     if not (at and ttl and values.boolean(item, "wholeTurn")):
         return False
+    is_spelt_so = values.text(item, keys.BY_SESSION.sort) == keys.COST_PREFIX + values.spelt(at)
     # Its ttl is in whole seconds from the answer's first call, and each later call is 1 µs on.
-    return written == values.spelt(at) and 0 <= (at + RETENTION).timestamp() - ttl < 1.001
+    return is_spelt_so and 0 <= (at + RETENTION).timestamp() - ttl < 1.001
