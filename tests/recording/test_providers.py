@@ -17,6 +17,7 @@ from tests.support.responses import (
     HAIKU,
     SONNET,
     WORDS,
+    Explodes,
     anthropic,
     converse,
     gemini,
@@ -181,11 +182,6 @@ def test_a_call_with_no_price_makes_the_answer_unknown_and_warns_once(
     add(anthropic(), response, response)
     assert facts("costUsd", "calls") == (None, 3)
     assert [cause in warning for warning in warnings()] == [True]
-
-
-class Explodes:
-    def __getattr__(self, name):
-        raise RuntimeError(WORDS)
 
 
 @pytest.mark.parametrize(

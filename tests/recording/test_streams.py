@@ -20,7 +20,7 @@ from tests.support.chunks import (
     streaming_provider,
 )
 from tests.support.project import wait_until
-from tests.support.responses import HAIKU, SONNET, WORDS, anthropic
+from tests.support.responses import HAIKU, SONNET, WORDS, Explodes, anthropic
 
 NOVA = "us.amazon.nova-lite-v1:0"
 ASKED = {"model": "any", "messages": []}
@@ -262,9 +262,11 @@ def test_a_stream_of_text_is_no_call_and_its_final_message_is_one(block, recorde
     assert recorded("first_token_ms") is not None
 
 
-class Explodes:
-    def __getattr__(self, name):
-        raise RuntimeError(WORDS)
+def test_a_stream_of_text_alone_is_no_call_and_the_log_says_what_to_do(block, recorded, warnings):
+    with block() as answer:
+        list(answer.stream(WORDS.split()))
+    assert recorded("ending", "cost_usd") == ("noCall", None)
+    assert ["add its final message" in warning for warning in warnings()] == [True]
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,13 @@ def too_old(_):
 
 
 @pytest.mark.parametrize("fault", [throttled, unreachable, too_old])
-def test_a_write_is_tried_again_after_the_sdk_has_given_up(block, wire, table, fault):
+def test_a_write_is_tried_again_after_the_sdk_has_given_up(block, wire, table, warnings, fault):
     wire.inject(fault, "UpdateItem", "C#", times=4)
     with block() as answer:
         answer.add(anthropic())
     let_writes_land()
     assert outcomes(table) == ["completed"]
+    assert sum("tried again. The table " in warning for warning in warnings()) == 1
 
 
 def test_after_a_few_answers_none_waits_for_a_hung_table_until_it_is_back(
@@ -164,6 +165,17 @@ def test_on_lambda_a_plain_with_in_an_event_loop_waits_for_its_write(block, wire
         return outcomes(table)
 
     assert asyncio.run(handler()) == ["completed"]
+
+
+def test_on_lambda_a_failure_after_the_block_is_waited_for_and_timed(block, wire, table):
+    os.environ["AWS_LAMBDA_FUNCTION_NAME"] = "chat"
+    with block() as answer:
+        pass
+    wire.inject(lambda _: time.sleep(0.1), "UpdateItem", times=ALWAYS)
+    time.sleep(0.2)
+    answer.failed()
+    (row,) = table.rows("C#")
+    assert (row["outcome"], row["turnDurationMs"] >= 200) == ("error", True)
 
 
 SLOW_APP = """

@@ -4,6 +4,11 @@ SONNET, HAIKU = "claude-sonnet-4-5-20250929", "claude-haiku-4-5-20251001"
 WORDS = "PRIVATE words of an answer"
 
 
+class Explodes:
+    def __getattr__(self, name):
+        raise RuntimeError(WORDS)
+
+
 def anthropic(model=SONNET, *, wrote=100, **usage):
     """By default $0.0045: 1,000 tokens at $3 a million, and 100 at $15."""
     return {

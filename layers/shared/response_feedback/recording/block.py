@@ -1,5 +1,6 @@
 """The `with` block around one answer. docs/reference/python.md says what it promises."""
 
+import time
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
 from contextlib import ExitStack
 from decimal import Decimal
@@ -69,7 +70,7 @@ class Answer:
                 about = {"provider": provider, "model_id": model_id, "cost_usd": cost_usd}
                 self._life.ledger.count("add", reply, about)
                 cost_usd = None if cost_usd is None else 0  # It was for the whole result.
-        self._life.changed()
+        self._changed()
 
     @overload
     def stream(
@@ -97,23 +98,23 @@ class Answer:
             self._life.changed,
         )
         self._life.streams.append(stream)
-        self._life.changed()
+        self._changed()
         return passed_on(chunks, stream)
 
     def tool_called(self, failed: bool = False) -> None:
         """It takes no name, because a tool's name can be any text."""
         self._life.tools.by_app.append(bool(failed))
-        self._life.changed()
+        self._changed()
 
     def failed(self) -> None:
         """Says that the user got no answer, though no exception leaves the block."""
-        self._life.has_failed = True
-        self._life.changed()
+        self._life.failed_at = time.monotonic()
+        self._changed()
 
     def cached(self) -> None:
         """Says that the answer needed no model call, and so truly cost nothing."""
         self._life.ledger.is_cached = True
-        self._life.changed()
+        self._changed()
 
     def __enter__(self) -> Self:
         if (opening := self._open()) and not writer.is_in_event_loop():
@@ -147,6 +148,11 @@ class Answer:
             await self._shared.writer.wait_async(opening, writer.OPENING_SECONDS)
         if reading and (seconds := reading.seconds_to_wait):
             await writer.pause_for(reading.done, seconds)
+
+    def _changed(self) -> None:
+        """An app can say more after the block, as from the generator that it returned."""
+        if closing := self._life.changed():
+            closing.wait_if_it_could_be_lost()
 
     def _open(self) -> Write | None:
         self._context.enter_context(in_block_of(self._running))

@@ -31,9 +31,8 @@ class Running:
     tools: Tools
     ended_at: Callable[[], float | None]  # It gives None while the answer is open.
     on_change: Callable[[], object]
-    served_by: set[int] = field(
-        default_factory=set
-    )  # The places that made spans while it was open.
+    # These places made spans while it was open.
+    served_by: set[int] = field(default_factory=set)
 
 
 @dataclass(eq=False)

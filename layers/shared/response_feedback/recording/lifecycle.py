@@ -54,7 +54,7 @@ class Lifecycle:
         self.tools = Tools()
         self.streams: list[Stream] = []
         self.marks: list[Mark] = []
-        self.has_failed = False
+        self.failed_at: float | None = None
         self._row: AnswerRow | None = None
         self._opened_at = 0.0
         self._left_at: float | None = None
@@ -120,7 +120,8 @@ class Lifecycle:
         return not self._raised and not all(one.is_idle or one.has_ended for one in streams)
 
     def _last_active_at(self) -> float:
-        return max([self._left_at or self._opened_at, *(one.active_at for one in self.streams)])
+        moments = (self._left_at, self.failed_at, *(one.active_at for one in self.streams))
+        return max([self._opened_at, *filter(None, moments)])
 
     def _write_if_it_has_new_marks(self) -> None:
         if len(self.marks) > self._marks_written:
@@ -151,7 +152,7 @@ class Lifecycle:
         def since_opening(moment: float) -> int:
             return round((moment - self._opened_at) * 1000)
 
-        outcome = "error" if self.has_failed else self._raised or self._facts.outcome
+        outcome = "error" if self.failed_at else self._raised or self._facts.outcome
         update: dict[str, object] = {"outcome": outcome}
         if self._facts.duration_ms is None:
             update["duration_ms"] = since_opening(self._last_active_at())

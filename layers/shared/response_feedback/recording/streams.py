@@ -32,6 +32,10 @@ T = TypeVar("T")
 # When its client leaves, Starlette neither closes nor drops a plain generator. So a stream that
 # nobody has read for this long counts as stopped, until somebody reads it again.
 IDLE_SECONDS = 3
+_ONLY_TEXT = (
+    "An answer is recorded as noCall, because its stream had only text. If it did call a model, "
+    "pass that model's own chunks to answer.stream, or add its final message."
+)
 
 _being_pulled = ContextVar["Stream | None"]("being_pulled", default=None)
 
@@ -106,6 +110,8 @@ class Stream:
             self._is_unreadable = True
             self._problems.warn("A stream's chunk could not be read", error)
             return
+        if is_text:
+            self._ledger.warning_for_no_call = _ONLY_TEXT
         self._has_unknown_chunks |= not (reply or is_text)
         if self.first_output_at is None and has_output:
             self.first_output_at = self.active_at

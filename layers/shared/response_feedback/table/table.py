@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from botocore.client import BaseClient
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
 from botocore.parsers import ResponseParserError
 
 from response_feedback.errors import TableRefused, TableRejected, TableThrottled, TableUnavailable
@@ -35,6 +35,7 @@ _PASSING_CODES = (
     "ExpiredTokenException",
     "TransactionConflictException",
 )
+_NEVER_SENT = (NoCredentialsError, ParamValidationError)
 _NONSENSE = "The table's answer could not be read."
 
 # Called when a write may have landed unseen, so that the row it replaced is unknown.
@@ -286,7 +287,7 @@ class Table:
         except ClientError as error:
             raise _translated(error) from None
         except BotoCoreError as error:
-            kind = TableRefused if isinstance(error, NoCredentialsError) else TableUnavailable
+            kind = TableRefused if isinstance(error, _NEVER_SENT) else TableUnavailable
             raise kind(f"The table is unreachable ({type(error).__name__}).") from None
         except (ResponseParserError, ValueError, TypeError, AttributeError):
             raise TableUnavailable(_NONSENSE) from None

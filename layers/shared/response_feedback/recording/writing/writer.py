@@ -114,6 +114,7 @@ class Writer:
                     self._settle(job, error)
                     pause = FIRST_PAUSE_SECONDS
                     continue
+                self._problems.warn_once(f"Writes are being tried again. {error.detail}")
                 self._try_again(key, job)
                 # A write that lands ends the pause, so the queue empties as the table recovers.
                 changed.wait(random.uniform(pause / 2, pause))
