@@ -78,15 +78,17 @@ def _is_left_stream(span: Entry, stream: Entry) -> bool:
 def _is_one_call(first: Entry, second: Entry) -> bool:
     if not (first.is_call and second.is_call):
         return False
+    differ_in_model = are_several((first.spent.model, second.spent.model))
     if first.reply.id and second.reply.id:
         if first.reply.id != second.reply.id:
             return False
         # An app can leave a stream, and then add the final message that its SDK read to the end.
-        if "span" in (first.source, second.source) or "stopped" in (first.cut, second.cut):
+        was_read_on = "stopped" in (first.cut, second.cut) and not differ_in_model
+        if "span" in (first.source, second.source) or was_read_on:
             return True
     if (first.cut is None) != (second.cut is None):
         return False
-    if are_several((first.spent.model, second.spent.model)) and not first.spent.tokens:
+    if differ_in_model and not first.spent.tokens:
         return False
     totals = [
         (entry.spent.tokens["totalTokens"], entry.spent.tokens["outputTokens"])
