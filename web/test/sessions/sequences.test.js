@@ -28,13 +28,17 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     const pick = picker(seed);
     /** @type {{ end: (fate: string) => Promise<unknown>, isOrphan?: boolean }[]} */
     const held = [];
+    /** @type {string[]} */
+    let wanted = [];
     link.requests = (method) => {
       if (method === "GET") return;
       const landed = gate();
       return new Promise((pass, lose) =>
         held.push({
           end(fate) {
-            if (fate === "lost") return Promise.resolve(lose());
+            // The limit below also covers a page that closes after the withdrawal.
+            const isUnseen = method === "PUT" && this.isOrphan && !wanted.length;
+            if (fate === "lost" || isUnseen) return Promise.resolve(lose());
             pass(() => (landed.open(), fate === "unanswered" && cut()));
             return landed.opened;
           },
@@ -45,8 +49,6 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     const endOne = (some, fates) => held.splice(held.indexOf(pick(some)), 1)[0].end(pick(fates));
     const endAny = () => endOne(held, ["answered", "answered", "lost", "unanswered"]);
 
-    /** @type {string[]} */
-    let wanted = [];
     for (let step = 0; step < STEPS; step++) {
       const tab = pick(tabs);
       const action = pick([UP, DOWN, DOWN, "Wrong", "Other", "reload", "deliver", "deliver"]);
