@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from statistics import median
 
@@ -31,8 +32,8 @@ def main() -> int:
         time.sleep(1)  # For a first read that was slower than `choose` waits.
         world.forget_calls()
         seconds, candidates = [], 0
-        for answer in answers:
-            with answer:
+        with ExitStack() as blocks:  # Only an open answer has a row to write its side on.
+            for answer in [blocks.enter_context(one) for one in answers]:
                 began = time.perf_counter()
                 candidates += answer.choose("trial", control=0, candidate=1)
                 seconds.append(time.perf_counter() - began)

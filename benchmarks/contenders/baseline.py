@@ -41,7 +41,7 @@ class SignalBody(SignalChoice):
 
 app = FastAPI()
 app.add_middleware(GZipMiddleware, minimum_size=4096, compresslevel=1)
-table = BaselineTable(os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"])
+table = BaselineTable(os.environ["FEEDBACK_TABLE"])
 connections = urllib3.PoolManager(retries=False, timeout=5)
 recent_callers: dict[str, tuple[float, dict[str, str]]] = {}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import botocore.session
 
-TABLE = os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"]
+TABLE = os.environ["FEEDBACK_TABLE"]
 client: Any = botocore.session.get_session().create_client("dynamodb")
 
 

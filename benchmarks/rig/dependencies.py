@@ -87,7 +87,7 @@ def dynalite() -> Iterator[tuple["Table", str]]:
                 table.meta.client.get_waiter("table_exists").wait(
                     TableName=made.name, WaiterConfig={"Delay": 1}
                 )
-            os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = table.name
+            os.environ["FEEDBACK_TABLE"] = table.name
             os.environ["FEEDBACK_STATE_TABLE"] = STATE_TABLE
             yield table, url
         finally:
