@@ -86,6 +86,16 @@ def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(tab
     assert_same_as_live()
 
 
+def test_an_arm_has_the_same_name_with_and_without_the_snapshot(table, snapshot):
+    table.add_rated("a", up=2, modelInfo={"modelId": "Straße"}, at=ago(days=3))
+    table.add_rated("b", up=1, modelInfo={"modelId": "strasse"}, at=ago(days=3))
+    for session in "cdefg":
+        table.add_cost(session=session, modelInfo={"modelId": "strasse"}, at=ago(days=3))
+    snapshot.make()
+    for client in (Client(), Client(SNAPSHOT_URL="")):
+        assert [arm["key"] for arm in client.fleet().json["arms"]["model"]] == ["Straße"]
+
+
 def test_a_filter_folds_letter_case_in_the_same_way_for_thumbs_and_for_traffic(table, snapshot):
     table.add_rated("a", up=1, turnAgentId="Straße", at=ago(days=3))
     table.add_rated("c", up=1, turnAgentId="Straße ", at=ago(days=3))

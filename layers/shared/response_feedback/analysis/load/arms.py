@@ -27,17 +27,18 @@ class ArmColumn(NamedTuple):
 
 
 class Arms:
-    """A thing with several names is one arm, under its commonest spelling."""
+    """A thing with several names is one arm, under the spelling that has the most thumbs."""
 
     def __init__(self, engine: Engine, question: Asked, counts: str) -> None:
-        """`counts` is a query with the question's facts, and how many `answers` `succeeded`."""
+        """`counts` is a query with the question's facts, `answers`, `succeeded` and `thumbs`."""
         self._question = question
         self.columns: dict[Dimension, ArmColumn] = {}
         self._names: dict[Dimension, dict[str, str]] = {}
         self._lookups: dict[Dimension, list[tuple[Any, int]]] = {}
         codes = count()
         for name, grouping in question.dimensions.items():
-            query = f"SELECT {grouping.fact}, sum(answers), sum(succeeded) FROM ({counts})"
+            sums = "sum(answers), sum(succeeded), sum(thumbs)"
+            query = f"SELECT {grouping.fact}, {sums} FROM ({counts})"
             self._add(name, engine.rows(f"{query} GROUP BY 1 ORDER BY 1"), codes)
 
     def known(self) -> dict[Dimension, set[str]]:
@@ -89,12 +90,14 @@ class Arms:
     def _add(self, name: Dimension, counted: list[tuple[Any, ...]], codes: Iterator[int]) -> None:
         declared = self._question.dimensions[name].declared
         arms = {fact: arm for fact, *_ in counted if (arm := declared.merged_arm(fact))}
-        answers, successes = Counter[str](), Counter[str]()
-        for fact, n, succeeded in counted:
+        answers, successes, thumbs = Counter[str](), Counter[str](), Counter[str]()
+        for fact, n, succeeded, rated in counted:
             if arm := arms.get(fact):
                 answers[arm] += n
+                thumbs[arm] += rated
                 successes[declared.unspelt(arm)] += succeeded
-        by_use = sorted(answers, key=lambda arm: (answers[arm], arm))
+        # Unrated answers count only if nothing is rated, or a snapshot would rename the arm.
+        by_use = sorted(answers, key=lambda a: (thumbs[a], 0 if thumbs[a] else answers[a], a))
         names = {declared.unspelt(arm): arm for arm in by_use}
         if name == "model":
             names |= {asked: names[dated] for asked, dated in dated_forms(successes).items()}

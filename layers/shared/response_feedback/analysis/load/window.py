@@ -65,9 +65,9 @@ def _with_answers(relation: Relation, question: Asked, span: Span) -> Loaded:
     facts = ", ".join(fact_columns(question))
     engine.table(
         "counts",
-        f"SELECT {facts}, answers, succeeded FROM all_totals WHERE {OF_ANSWERS} UNION ALL "
-        f"SELECT {facts}, count(*), count_if(succeeded) FROM ({thumbs_in(question, span)}) "
-        "WHERE joined GROUP BY ALL",
+        f"SELECT {facts}, answers, succeeded, 0 AS thumbs FROM all_totals WHERE {OF_ANSWERS} "
+        f"UNION ALL SELECT {facts}, 0, count_if(succeeded), count(*) "
+        f"FROM ({thumbs_in(question, span)}) WHERE joined GROUP BY ALL",
     )
     arms = Arms(engine, question, "FROM counts")
     for name in ("totals", "retries"):
