@@ -115,7 +115,7 @@ class Simulation:
     def _mark_from_now(self) -> None:
         run, world = self.run, self._world
         later = slice(self._at.searchsorted(ticks(self.now)), None)
-        marks = (run.mark_for(f"user-{number}") for number in range(world.users))
+        marks = (run.mark_for(f"user-{number}", self.now) for number in range(world.users))
         self._is_candidate[later] = np.fromiter(map(gets_candidate, marks), bool)[self._user[later]]
         self._version[later] = run.version
 

@@ -166,7 +166,7 @@ def test_followed_arms_are_judged_from_their_first_day_and_it_says_that_it_canno
     run = started(**arms)
     answers = given("a", 1500, days=[35], down=0.2) + given("b", 1500, days=[35], down=0.2)
     run = step(run, answers, on=0)
-    assert (run.state, run.share, run.mark_for("anyone")) == ("kept", None, None)
+    assert (run.state, run.share, run.mark_for("anyone", day(0))) == ("kept", None, None)
     assert 'cannot act. Give everyone "B" yourself.' in said(run)
     assert "Failures were not checked." in said(run)
 

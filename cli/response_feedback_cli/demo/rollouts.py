@@ -134,7 +134,7 @@ class DemoRollouts:
                 self._now + script.between_steps * rng.random(),
             )
             session_id = f"trial-{rng.getrandbits(48):012x}"
-            mark = run.mark_for(user_id)
+            mark = run.mark_for(user_id, at)
             assert mark
             is_candidate = gets_candidate(mark)
             model, usd = (

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from response_feedback.answers.facts import amount, flag, label, whole
+from response_feedback.answers.marks import labels_of_row
 from response_feedback.answers.own_dimensions import code
 from response_feedback.answers.turn_facts import FACTS, RECORDED, TurnClass
 from response_feedback.thumbs.thumb import LARGEST_MESSAGE_ID, MessageId, message_id_in
@@ -26,6 +27,7 @@ class Recorded(NamedTuple):
     part: str | None  # A helper's block, which adds to an attempt.
     wrote: int | None  # The tokens that its model wrote in one call.
     known_cost_usd: float | None  # Of those calls that have a price.
+    labels: dict[str, str] | None = None  # Each of its marks' labels is under the rollout's name.
 
 
 class Call(NamedTuple):
@@ -118,6 +120,7 @@ def _recorded(about: object) -> Recorded | None:
         label(about.get("part")),
         whole(about.get("wrote")),
         amount(about.get("knownCost")),
+        labels_of_row(about.get("labels")),
     )
 
 

@@ -1,15 +1,19 @@
-"""The mark that a rollout leaves on an answer: its run, its version and the arm."""
+"""The mark that a rollout leaves on an answer: its run, its version, the arm and a label."""
 
 import re
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple, cast, get_args
 
 from response_feedback.answers.own_dimensions import OwnValues, code
 from response_feedback.errors import InvalidInput
+from response_feedback.model import NAME_PATTERN
 
-Arm = Literal["control", "candidate", "kept"]
+# With `untested`, the app offered a candidate that the run never tried, and so got control.
+Arm = Literal["control", "candidate", "kept", "untested"]
 
 MOST_MARKS = 20  # On one answer.
-_CODE = re.compile(r"([1-9]\d{0,8})\.([1-9]\d{0,8})\.(control|candidate|kept)", re.ASCII)
+# This is the label of a value that could be text. No real label can have brackets.
+NO_LABEL = "(none)"
+_CODE = re.compile(rf"([1-9]\d{{0,8}})\.([1-9]\d{{0,8}})\.({'|'.join(get_args(Arm))})", re.ASCII)
 
 
 class Mark(NamedTuple):
@@ -18,6 +22,8 @@ class Mark(NamedTuple):
     # As the app last saw it. That tells the share better than the time does, as apps cache it.
     version: int
     arm: Arm
+    # The label is control's on that side, and otherwise the candidate's. An app on 0.3.0 has none.
+    label: str | None = None
 
     @property
     def code(self) -> str:
@@ -47,6 +53,17 @@ def mark_in(text: str) -> Mark:
     if not (mark := read_mark(name, stored)):
         raise ValueError("must each be a mark as GET /rollouts/{name}/arm gave it")
     return mark
+
+
+def labels_of_row(stored: object) -> dict[str, str] | None:
+    """Each label is under its rollout's name."""
+    if not isinstance(stored, dict):
+        return None
+    return {name: one for name, one in stored.items() if code(name) and is_label(one)} or None
+
+
+def is_label(value: object) -> bool:
+    return value == NO_LABEL or bool(isinstance(value, str) and re.fullmatch(NAME_PATTERN, value))
 
 
 def marks_of_row(recorded: object) -> OwnValues | None:

@@ -15,13 +15,13 @@ def as_text(values: Mapping[str, str | float | None] | None) -> str | None:
 
 
 def own_values_in(text: str | None) -> OwnValues:
-    return {path: code(value) for path, value in _entries(text).items()}
+    return {path: code(value) for path, value in entries_in(text).items()}
 
 
 def scores_in(text: str) -> dict[str, float]:
-    return {evaluator: float(score) for evaluator, score in _entries(text).items()}
+    return {evaluator: float(score) for evaluator, score in entries_in(text).items()}
 
 
-def _entries(text: str | None) -> dict[str, str]:
+def entries_in(text: str | None) -> dict[str, str]:
     entries = (entry.partition("=") for entry in (text or "").split())
     return {key: value for key, _, value in entries}

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import zip_longest
 from operator import attrgetter
 from typing import cast
 
@@ -36,6 +37,8 @@ class JoinedCalls:
     calls: list[Call]  # In the order in which they ran, except that helpers' parts come first.
     indexes: Sequence[MessageId]
     may_lack_a_call: bool = False
+    # Whether a new attempt soon replaced it. Only the recorder's attempts can tell.
+    was_regenerated: bool | None = None
 
     @property
     def began_at(self) -> datetime:
@@ -49,6 +52,11 @@ class JoinedCalls:
     @property
     def known_costs(self) -> list[float]:
         return [usd for call in self.calls if (usd := call.known_cost_usd) is not None]
+
+    @property
+    def labels(self) -> dict[str, str] | None:
+        each = (call.recorded.labels for call in self.calls if call.recorded)
+        return {name: one for labels in each for name, one in (labels or {}).items()} or None
 
     def could_include(self, undated: Call) -> bool:
         """Whether a call would belong to this turn if it had the right time."""
@@ -194,7 +202,7 @@ def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
     unclaimed: dict[int, list[Call]] = {}
     for message_id, calls in by_id.items():
         if any(map(_IS_RECORDED, calls)):
-            yield from (JoinedCalls(one, [message_id]) for one in attempts_among(calls))
+            yield from _attempts(message_id, calls)
         elif isinstance(message_id, str):
             yield from (JoinedCalls(one, [message_id]) for one in _split_into_answers(calls))
         else:
@@ -208,6 +216,16 @@ def _join(oldest_first: Iterable[Call]) -> Iterator[JoinedCalls]:
             calls.sort(key=_IN_RUNNING_ORDER)
             first_index = cast(int, calls[0].message_id)
             yield JoinedCalls(calls, range(first_index, index + 1, INDEX_STEP))
+
+
+def _attempts(message_id: MessageId, calls: Sequence[Call]) -> list[JoinedCalls]:
+    """Readers of the time index hold an hour of it, so a later regeneration counts nowhere."""
+    attempts = [JoinedCalls(one, [message_id]) for one in attempts_among(calls)]
+    for attempt, following in zip_longest(attempts, attempts[1:]):
+        if is_attempt(attempt.calls[-1]):
+            is_soon = following and following.began_at - attempt.began_at <= ONE_ANSWER
+            attempt.was_regenerated = bool(is_soon and is_attempt(following.calls[-1]))
+    return attempts
 
 
 def _split_into_answers(at_one_index: Iterable[Call]) -> list[list[Call]]:

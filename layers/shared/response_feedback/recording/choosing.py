@@ -42,7 +42,7 @@ class Chooser:
 
     def __init__(self, state_table: Table, problems: Problems) -> None:
         self._records = Records(state_table, ROLLOUTS) if state_table.name else None
-        self._problems = problems
+        self._problems, self._now = problems, state_table.now
         self._seen = _Seen(-math.inf, {})
         self._reading: Reading | None = None
         self._lock = threading.Lock()
@@ -58,7 +58,7 @@ class Chooser:
             wait([reading.done], seconds)
         seen_at, rollouts = self._seen
         rollout = rollouts.get(name) if time.monotonic() - seen_at <= USABLE_SECONDS else None
-        return rollout.mark_for(user_id) if rollout else None
+        return rollout.mark_for(user_id, self._now()) if rollout else None
 
     def reading(self) -> Reading | None:
         """The latest read, which this begins if one is due."""

@@ -68,6 +68,7 @@ def cost_row(
         "part": message.part,
         "wrote": wrote,
         "rollouts": {mark.name: mark.code for mark in marks} or None,
+        "labels": {mark.name: mark.label for mark in marks if mark.label} or None,
     }
     if calls is not None:
         recorded["calls"] = len(calls)

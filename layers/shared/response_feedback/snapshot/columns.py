@@ -67,6 +67,8 @@ COLUMNS = (
     Column("scores", "string"),
     Column("message_text_id", "string"),
     Column("retry_message_text_id", "string"),
+    Column("regenerated", "boolean"),
+    Column("rollout_labels", "string"),
 )
 
 NO_ROWS = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in COLUMNS)} WHERE false"
@@ -87,6 +89,9 @@ MEANINGS = {
     "rework_usd": "What a retry cost",
     "scores": "The judge's, as in `Correctness=0.5`. Null if not judged.",
     "message_text_id": "In place of `message_id`, if that is text",
+    "regenerated": "Whether a new attempt under the same message id began within an hour. "
+    "It is null unless a block or `POST /answers` recorded the answer.",
+    "rollout_labels": "What each rollout gave, as in `name=gpt-4o-mini`",
     "model_merged": "Without a gateway's prefix, Bedrock's region or an ARN",
 }
 

@@ -76,6 +76,8 @@ def answer_row(answer: JoinedCalls) -> Row:
         _id_column("message", answer.indexes[-1]),
         kind=ANSWER,
         known_cost_usd=sum(known) if known else None,
+        regenerated=answer.was_regenerated,
+        rollout_labels=as_text(answer.labels),
     )
     return row
 
