@@ -95,7 +95,7 @@ def a_years_snapshot(folder: Path, run: Run, started_at: datetime, now: datetime
     """Its answers carry the run's marks from the run's start on."""
 
     def marks_of(user_id: str) -> str | None:
-        mark = run.mark_for(user_id)
+        mark = run.mark_for(user_id, started_at)
         return as_text({mark.name: mark.code}) if mark else None
 
     months, swept_at = RETENTION // MONTH, now - jobs.SWEEP_TABLE.every

@@ -1,6 +1,8 @@
 """Plan, start, list, show and change rollouts, for admins."""
 
-from pydantic import Field, Json
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, Json
 
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.analysis.load.sources import source_at
@@ -16,11 +18,11 @@ from response_feedback.jobs import (
 )
 from response_feedback.messages.topic import sender
 from response_feedback.model import Input, with_fields
+from response_feedback.rollouts.by_hand import ALSO_SPELT, Action
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.plan import Plan
 from response_feedback.rollouts.service import Rollouts
-from response_feedback.rollouts.step import Action
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion
 from response_feedback.settings import Settings
@@ -45,15 +47,27 @@ rollouts = Rollouts(parts, SECONDS_FOR_SAVINGS)
 
 
 class ActionPath(NamePath):
-    action: Action
+    action: Annotated[Action, BeforeValidator(lambda text: ALSO_SPELT.get(text, text))]
 
 
 class AsSeen(Input):
     version: int | None = Field(default=None, description="Refuse if it has changed since this.")
 
 
+class WhichRun(Input):
+    run: int | None = Field(default=None, ge=1, description="An earlier run's number.")
+
+
+class Forcing(Input):
+    force: bool = Field(default=False, description="Keep it even over its `objection`.")
+
+
 class OnRollout(Input):
     path: NamePath
+
+
+class OnRun(OnRollout):
+    query: WhichRun
 
 
 @with_fields({"query": PlanQuestion.deployed_with(settings)})
@@ -69,6 +83,7 @@ class ToStart(OnRollout):
 class ToChange(Input):
     path: ActionPath
     query: AsSeen
+    body: Annotated[Json[Forcing], BeforeValidator(lambda sent: sent or "{}")]
 
 
 @api.route(PLAN_ROLLOUT, ToPlan, returns=Plan)
@@ -86,14 +101,15 @@ def list_rollouts(request: Request, inputs: Input) -> RolloutList:
     return rollouts.all()
 
 
-@api.route(GET_ROLLOUT, OnRollout, returns=Rollout)
-def get_rollout(request: Request, inputs: OnRollout) -> Rollout:
-    return rollouts.status(inputs.path.name)
+@api.route(GET_ROLLOUT, OnRun, returns=Rollout)
+def get_rollout(request: Request, inputs: OnRun) -> Rollout:
+    return rollouts.status(inputs.path.name, inputs.query.run)
 
 
 @api.route(CHANGE_ROLLOUT, ToChange, returns=Rollout)
 def change_rollout(request: Request, inputs: ToChange) -> Rollout:
-    return rollouts.change(inputs.path.name, inputs.path.action, "console", inputs.query.version)
+    path, version = inputs.path, inputs.query.version
+    return rollouts.change(path.name, path.action, "console", version, force=inputs.body.force)
 
 
 lambda_handler = api.resolve

@@ -117,7 +117,10 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
         operation["description"] = "Only with token sign-in."
         operation["security"] = [{"iam": []}]
     if body := _part(endpoint, "body"):
-        operation["requestBody"] = {"required": True, "content": _content(body)}
+        operation["requestBody"] = {
+            "required": route is not CHANGE_ROLLOUT,
+            "content": _content(body),
+        }
     return operation
 
 

@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 from pydantic.fields import FieldInfo
 
 from response_feedback.analysis.browse.models import last_columns
-from response_feedback.analysis.measures import GUARDRAILS
+from response_feedback.analysis.measures import COST, DURATION, GUARDRAILS
 from response_feedback.answers.facts import latest, total, total_of_known
 from response_feedback.answers.turn_facts import FACTS, RECORDED
 from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access
@@ -168,7 +168,7 @@ def _facts() -> Iterator[str]:
         ("Name", "Label", "Value", "Of the answers where", "Worse if"),
         (
             (_code(one.name), one.label, _code(one.value), _code(one.rows), one.worse)
-            for one in GUARDRAILS
+            for one in (*GUARDRAILS, DURATION, COST)
         ),
     )
     yield "## The snapshot's columns"

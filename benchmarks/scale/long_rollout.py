@@ -141,7 +141,7 @@ def _counted(queries: list[str]) -> CountsByArm:
 
 
 def _mark_of(user_id: str) -> Mark:
-    mark = RUN.mark_for(user_id)
+    mark = RUN.mark_for(user_id, RUN.started_at)
     assert mark, "A running rollout marks every user."
     return mark
 

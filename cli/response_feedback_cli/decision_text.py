@@ -11,7 +11,11 @@ from response_feedback_cli.terminal import aligned, in_points, wrapped
 DAYS_SHOWN = 14
 _STATUSES: dict[Status, str] = {
     "breached": "breached",
+    "looksWorse": "looks worse",
+    "unclear": "not yet proved",
     "holds": "holds",
+    "oneSided": "only one side records it",
+    "off": "off",
     "tooFew": "too few answers",
     "notTracked": "not tracked",
     "notRead": "could not be read",

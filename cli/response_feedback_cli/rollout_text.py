@@ -10,9 +10,7 @@ from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollo
 from response_feedback.rollouts.plan import Plan
 from response_feedback.rollouts.stepping import Step
 from response_feedback.rollouts.wording import (
-    STATE_WORDS,
     hold_words,
-    recent_breach_sentences,
     share_words,
 )
 from response_feedback_cli.decision_text import decision_lines
@@ -98,7 +96,7 @@ def _findings(rollout: Rollout) -> list[str]:
     """The decision's own sentence comes last."""
     if not (decision := rollout.decision):
         return []
-    found = recent_breach_sentences(rollout.recent, decision.control)
+    found = [rollout.recent_breach] if rollout.recent_breach else []
     if rollout.outlook and (stage := rollout.stage_traffic):
         is_unread = decision.completeness and decision.completeness.answers.unread
         found.append("This stage's answers could not be read." if is_unread else _traffic(stage))
@@ -115,7 +113,7 @@ def _traffic(stage: StageTraffic) -> str:
 
 
 def _state(rollout: Rollout) -> str:
-    said, terms = f"{rollout.name} is {STATE_WORDS[rollout.state]}", rollout.terms
+    said, terms = f"{rollout.name} is {rollout.state_label}", rollout.terms
     if follows := terms.follows:
         arms = f"{quoted(follows.candidate)} against {quoted(follows.control)}"
         return f"{said}. It follows {follows.dimension}, {arms}, and tells but cannot act."

@@ -4,7 +4,8 @@ import pytest
 
 from response_feedback.errors import Conflict
 from response_feedback.rollouts.assessment import assess
-from response_feedback.rollouts.step import MOST_CHANGES, by_hand, stepped
+from response_feedback.rollouts.by_hand import MOST_CHANGES, by_hand
+from response_feedback.rollouts.step import stepped
 from tests.support.answers import given
 from tests.support.rollouts import as_planned, check_on, day, marked, started
 

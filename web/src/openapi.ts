@@ -459,10 +459,22 @@ export interface components {
             margin: number;
             /**
              * Guardmargin
-             * @description Percentage points by which a guardrail may be worse (default: 1).
+             * @description Points by which a guardrail must surely be worse to be breached (default: 1).
              * @default 1
              */
             guardMargin: number;
+            /**
+             * Maxduration
+             * @description How many times control's duration is too slow, or off (default: 1.5x).
+             * @default 1.5
+             */
+            maxDuration: string;
+            /**
+             * Maxcost
+             * @description How many times control's cost is too dear, or off (default: 1.2x).
+             * @default 1.2
+             */
+            maxCost: string;
             /**
              * Slowafterms
              * @description Adds the guardrail slow: answers that took longer than this.
@@ -511,6 +523,18 @@ export interface components {
              * @default 60
              */
             maxDays: number;
+            /**
+             * Holdout
+             * @description The share that stays on control for 14 days after a keep (default: 10%).
+             * @default null
+             */
+            holdout: string | null;
+            /**
+             * Force
+             * @description Start it even if its last run is kept.
+             * @default false
+             */
+            force: boolean;
             /**
              * Advise
              * @description Only tell, and change nothing.
@@ -585,10 +609,10 @@ export interface components {
         Caution: {
             /**
              * Code
-             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
+             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
              * @enum {string}
              */
-            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "unpriced" | "mixedModels";
+            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "noArm" | "unpriced" | "mixedModels";
             /** Sentence */
             sentence: string;
         };
@@ -608,7 +632,7 @@ export interface components {
              * Reason
              * @enum {string}
              */
-            reason: "started" | "byHand" | "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp";
+            reason: "started" | "byHand" | "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp";
             /**
              * State
              * @enum {string}
@@ -776,6 +800,14 @@ export interface components {
             control: string;
             /** Candidate */
             candidate: string;
+            /**
+             * Names
+             * @description For a rollout's two sides, what each was given, if that is known.
+             * @default {}
+             */
+            names: {
+                [key: string]: string;
+            };
             /** @description Candidate minus control. Its interval holds however often it is looked at. */
             difference: components["schemas"]["Difference"] | null;
             /**
@@ -790,7 +822,7 @@ export interface components {
              * @description With wait: roughly how many more, if the rates hold. Null if over a year.
              */
             daysNeeded: number | null;
-            /** @description With wait: set if waiting cannot help. */
+            /** @description With wait: set if more thumbs cannot help. */
             obstacle: components["schemas"]["Obstacle"] | null;
             short: components["schemas"]["Shortage"] | null;
             /** Guardrails */
@@ -861,6 +893,42 @@ export interface components {
         Durations: {
             candidate: components["schemas"]["Duration"] | null;
             control: components["schemas"]["Duration"] | null;
+        };
+        /** EarlierRun */
+        EarlierRun: {
+            /** Run */
+            run: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /**
+             * Statelabel
+             * @description The state in words. A followed one only should be kept, or should be rolled back.
+             */
+            stateLabel: string;
+            /**
+             * Reason
+             * @enum {string}
+             */
+            reason: "started" | "byHand" | "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp";
+            /**
+             * Title
+             * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
+             */
+            title: string | null;
+            /**
+             * Startedat
+             * Format: date-time
+             */
+            startedAt: string;
+            /**
+             * Endedat
+             * Format: date-time
+             */
+            endedAt: string;
+            saved: components["schemas"]["Saved"] | null;
         };
         /** Error */
         Error: {
@@ -1163,6 +1231,41 @@ export interface components {
             /** Plannedshare */
             plannedShare: number | null;
         };
+        /** Forcing */
+        Forcing: {
+            /**
+             * Force
+             * @description Keep it even over its `objection`.
+             * @default false
+             */
+            force: boolean;
+        };
+        /**
+         * Given
+         * @description What one side was given. The commonest comes first.
+         */
+        Given: {
+            /**
+             * Labels
+             * @description "(none)" stands for values that have none.
+             */
+            labels: string[];
+            /**
+             * Models
+             * @description Those that wrote its answers.
+             */
+            models: string[];
+        };
+        /** GuardedMean */
+        GuardedMean: {
+            /**
+             * Mean
+             * @description Of answers that succeeded, in the ratio's unit.
+             */
+            mean: number;
+            /** N */
+            n: number;
+        };
         /** GuardedRate */
         GuardedRate: {
             /**
@@ -1182,10 +1285,10 @@ export interface components {
             measure: string;
             /**
              * Status
-             * @description notTracked: the app does not record it. notRead: some answers could not be read, and the rest show no breach.
+             * @description breached: it is surely worse by over the guardrail margin, or surely over a ratio's limit. holds: it is surely within the margin, or a ratio looks within its limit. looksWorse: its estimate is beyond those. unclear: only its range is. tooFew: a side has under 100 answers or 20 users. oneSided: only one side records it. off: a ratio with no limit. notTracked: the app does not record it. notRead: some answers could not be read, and the rest show no breach.
              * @enum {string}
              */
-            status: "breached" | "holds" | "tooFew" | "notTracked" | "notRead";
+            status: "breached" | "looksWorse" | "unclear" | "holds" | "tooFew" | "oneSided" | "off" | "notTracked" | "notRead";
             /** @default null */
             ofCandidate: components["schemas"]["GuardedRate"] | null;
             /** @default null */
@@ -1196,6 +1299,11 @@ export interface components {
              */
             difference: components["schemas"]["Difference"] | null;
             /**
+             * @description Duration and cost have this in place of the three above.
+             * @default null
+             */
+            ratio: components["schemas"]["Ratio"] | null;
+            /**
              * Samehours
              * @description False if the arms shared too few hours, so time may be a cause.
              * @default null
@@ -1203,6 +1311,27 @@ export interface components {
             sameHours: boolean | null;
             /** Label */
             readonly label: string;
+        };
+        /**
+         * HoldoutFigures
+         * @description Its figures are of the days since the keep.
+         */
+        HoldoutFigures: {
+            /**
+             * Share
+             * @description The share of users who stay on control after the keep.
+             */
+            share: number;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+            /** Checkedat */
+            checkedAt: string | null;
+            decision: components["schemas"]["Decision"] | null;
+            /** Recent */
+            recent: components["schemas"]["Recent"][];
         };
         /** Implicit */
         Implicit: {
@@ -1605,15 +1734,15 @@ export interface components {
         };
         /**
          * Obstacle
-         * @description Why more days would not bring a decision.
+         * @description What stands in the way of a decision, other than a lack of thumbs.
          */
         Obstacle: {
             /**
              * Code
-             * @description cutShort: some thumbs could not be read. notRead: the thumbs say keep, but the other answers could not be read. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
+             * @description cutShort: some thumbs could not be read. notRead: the thumbs say keep, but the other answers could not be read. unproven: the thumbs say keep, but a guardrail does not yet hold. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
              * @enum {string}
              */
-            code: "cutShort" | "notRead" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
+            code: "cutShort" | "notRead" | "unproven" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
             /** Sentence */
             sentence: string;
         };
@@ -1856,6 +1985,30 @@ export interface components {
             dataCoverage: components["schemas"]["DataCoverage"];
         };
         /**
+         * Ratio
+         * @description The candidate's mean over control's. Its interval holds however often it is looked at.
+         */
+        Ratio: {
+            /** Value */
+            value: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Limit
+             * @description Null if the guardrail is off.
+             */
+            limit: number | null;
+            /**
+             * Unit
+             * @enum {string}
+             */
+            unit: "ms" | "usd";
+            ofCandidate: components["schemas"]["GuardedMean"];
+            ofControl: components["schemas"]["GuardedMean"];
+        };
+        /**
          * Recent
          * @description The guardrails on the last so many hours alone.
          */
@@ -1891,8 +2044,13 @@ export interface components {
             /** Run */
             run: number;
             /**
+             * Iscurrent
+             * @description False once the name has been started again.
+             */
+            isCurrent: boolean;
+            /**
              * Version
-             * @description Rises with every change of state or share.
+             * @description Rises with every change of state or stage.
              */
             version: number;
             /**
@@ -1900,6 +2058,18 @@ export interface components {
              * @enum {string}
              */
             state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /**
+             * Statelabel
+             * @description The state in words. A followed one only should be kept, or should be rolled back.
+             */
+            stateLabel: string;
+            /**
+             * Title
+             * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
+             */
+            title: string | null;
+            /** @description Null until the candidate has had an answer. */
+            tested: components["schemas"]["Tested"] | null;
             /**
              * Share
              * @description The candidate's, now. Null with `terms.follows`.
@@ -1921,26 +2091,53 @@ export interface components {
              * Format: date-time
              */
             endsBy: string;
+            /**
+             * Leaseuntil
+             * @description After this, everyone gets control until a step can judge it again.
+             */
+            leaseUntil: string | null;
             /** @description What it waits for, or advises. */
             outlook: components["schemas"]["RolloutAssessment"] | null;
             /**
+             * Warnings
+             * @description What is amiss with the app that calls choose.
+             */
+            warnings: string[];
+            /**
              * Checkedat
-             * @description The latest step, whose figures these are.
+             * @description The trial's last step, which found these.
              */
             checkedAt: string | null;
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
+            /**
+             * Recentbreach
+             * @description Of the last hours, in the trial or the holdout.
+             */
+            recentBreach: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
+            /** @description Set once a step has kept it with one. */
+            holdout: components["schemas"]["HoldoutFigures"] | null;
             /** @description If it is kept, and its answers can be read. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
             /**
+             * Earlierruns
+             * @description The name's last ten, the latest first.
+             */
+            earlierRuns: components["schemas"]["EarlierRun"][];
+            /**
              * Actions
              * @description What a person can do with it now.
              */
             actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
+            /**
+             * Objection
+             * @description If this is set, keeping it needs `force`.
+             */
+            objection: string | null;
             /** Unsentmessages */
             unsentMessages: number;
         };
@@ -1950,7 +2147,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "guardrail" | "recentGuardrail" | "worse" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "unread" | "hold" | "noAnswers" | "wrongSplit" | "tooFewAnswers" | "firstWeek" | "notRead" | "snapshot" | "thumbs";
+            code: "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "lapsed" | "unread" | "untested" | "hold" | "noAnswers" | "silent" | "wrongSplit" | "tooFewAnswers" | "looksWorse" | "firstWeek" | "notRead" | "snapshot" | "thumbs" | "unproven" | "holdout";
             /** Sentence */
             sentence: string;
         };
@@ -1963,12 +2160,12 @@ export interface components {
             rollouts: components["schemas"]["Rollout"][];
             /**
              * Savedusd
-             * @description The sum of `saved`. Null if none has one.
+             * @description The sum of `saved`, with that of every earlier run. Null if none has one.
              */
             savedUsd: number | null;
             /**
              * Savedn
-             * @description How many rollouts are in that sum.
+             * @description How many runs are in that sum.
              */
             savedN: number;
             /** Warnings */
@@ -2249,8 +2446,13 @@ export interface components {
             /** Run */
             run: number;
             /**
+             * Iscurrent
+             * @description False once the name has been started again.
+             */
+            isCurrent: boolean;
+            /**
              * Version
-             * @description Rises with every change of state or share.
+             * @description Rises with every change of state or stage.
              */
             version: number;
             /**
@@ -2258,6 +2460,18 @@ export interface components {
              * @enum {string}
              */
             state: "running" | "paused" | "kept" | "rolledBack" | "undecided";
+            /**
+             * Statelabel
+             * @description The state in words. A followed one only should be kept, or should be rolled back.
+             */
+            stateLabel: string;
+            /**
+             * Title
+             * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
+             */
+            title: string | null;
+            /** @description Null until the candidate has had an answer. */
+            tested: components["schemas"]["Tested"] | null;
             /**
              * Share
              * @description The candidate's, now. Null with `terms.follows`.
@@ -2279,26 +2493,53 @@ export interface components {
              * Format: date-time
              */
             endsBy: string;
+            /**
+             * Leaseuntil
+             * @description After this, everyone gets control until a step can judge it again.
+             */
+            leaseUntil: string | null;
             /** @description What it waits for, or advises. */
             outlook: components["schemas"]["RolloutAssessment"] | null;
             /**
+             * Warnings
+             * @description What is amiss with the app that calls choose.
+             */
+            warnings: string[];
+            /**
              * Checkedat
-             * @description The latest step, whose figures these are.
+             * @description The trial's last step, which found these.
              */
             checkedAt: string | null;
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
+            /**
+             * Recentbreach
+             * @description Of the last hours, in the trial or the holdout.
+             */
+            recentBreach: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
+            /** @description Set once a step has kept it with one. */
+            holdout: components["schemas"]["HoldoutFigures"] | null;
             /** @description If it is kept, and its answers can be read. It is the trial's saving for one answer, times the last year's answers that carry the mark. Null if the trial showed no clear saving. */
             saved: components["schemas"]["Saved"] | null;
             /** History */
             history: components["schemas"]["Change"][];
             /**
+             * Earlierruns
+             * @description The name's last ten, the latest first.
+             */
+            earlierRuns: components["schemas"]["EarlierRun"][];
+            /**
              * Actions
              * @description What a person can do with it now.
              */
             actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
+            /**
+             * Objection
+             * @description If this is set, keeping it needs `force`.
+             */
+            objection: string | null;
             /** Unsentmessages */
             unsentMessages: number;
             plan: components["schemas"]["Plan"];
@@ -2311,6 +2552,24 @@ export interface components {
             guardMarginPoints: number;
             /** Slowafterms */
             slowAfterMs: number | null;
+            /**
+             * Maxduration
+             * @description Times control's. Null is off.
+             * @default null
+             */
+            maxDuration: number | null;
+            /**
+             * Maxcost
+             * @description Times control's. Null is off.
+             * @default null
+             */
+            maxCost: number | null;
+            /**
+             * Holdout
+             * @description The share that stays on control after a step's keep.
+             * @default 0.1
+             */
+            holdout: number;
             /** Filters */
             filters: {
                 [key: string]: string;
@@ -2334,6 +2593,19 @@ export interface components {
              */
             thumbsOnly: boolean;
             follows: components["schemas"]["Followed"] | null;
+        };
+        /**
+         * Tested
+         * @description The two sides in the first day of the candidate's answers.
+         */
+        Tested: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            candidate: components["schemas"]["Given"];
+            control: components["schemas"]["Given"];
         };
         /** Thumb */
         Thumb: {
@@ -3078,6 +3350,8 @@ export interface operations {
                 splitAt?: string;
                 margin?: number;
                 guardMargin?: number;
+                maxDuration?: string;
+                maxCost?: string;
                 slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
@@ -3157,6 +3431,8 @@ export interface operations {
                 splitAt?: string;
                 margin?: number;
                 guardMargin?: number;
+                maxDuration?: string;
+                maxCost?: string;
                 slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
@@ -3458,6 +3734,8 @@ export interface operations {
                 splitAt?: string;
                 margin?: number;
                 guardMargin?: number;
+                maxDuration?: string;
+                maxCost?: string;
                 slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
@@ -3681,6 +3959,8 @@ export interface operations {
                 from?: string;
                 margin?: number;
                 guardMargin?: number;
+                maxDuration?: string;
+                maxCost?: string;
                 slowAfterMs?: number;
                 model?: string;
                 turnClass?: "full" | "digestOnly" | "retrieved" | "none";
@@ -3689,6 +3969,7 @@ export interface operations {
                 stages?: string;
                 hold?: string;
                 maxDays?: number;
+                holdout?: string;
                 advise?: boolean;
                 thumbsOnly?: boolean;
                 dimension?: string;
@@ -3761,7 +4042,9 @@ export interface operations {
     };
     get_rollout: {
         parameters: {
-            query?: never;
+            query?: {
+                run?: number;
+            };
             header?: never;
             path: {
                 name: string;
@@ -3992,7 +4275,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Forcing"];
+            };
+        };
         responses: {
             /** @description Done. */
             200: {

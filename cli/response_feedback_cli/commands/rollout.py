@@ -7,9 +7,9 @@ from functools import partial
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.errors import FeedbackError
+from response_feedback.rollouts.by_hand import Action
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.service import Rollouts
-from response_feedback.rollouts.step import Action
 from response_feedback.rollouts.stepping import Stepper
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion

@@ -23,7 +23,7 @@ def check_state(state_table: Table) -> Iterator[Finding]:
     try:
         found = store.everything()
         runs = [stored.run for stored in found.runs]
-        checks, has_topic = store.checks_on(runs), found.step_has_topic
+        checked, has_topic = store.all_checked(runs), found.step_has_topic
     except FeedbackError as error:
         yield problem("state table", error.detail, "Give the stack's output StateTableName.")
         return
@@ -33,10 +33,10 @@ def check_state(state_table: Table) -> Iterator[Finding]:
     yield from _check_incidents(state_table)
     if not has_topic:
         yield note("rollouts", "no step with a topic has run", "Deploy with alarmTopicArn.")
-    for run, check in zip(runs, checks, strict=True):
+    for run, check in ((one.run, one.latest_check) for one in checked):
         changed_at = run.history[-1].at
         seen_at = max(changed_at, check.at) if check else changed_at
-        if run.state == "running" and now - seen_at > OVERDUE:
+        if run.is_judged(now) and now - seen_at > OVERDUE:
             yield problem(run.name, "no step has looked at it for over an hour", _SEE_THE_STEP)
         elif run.unsent and run.state != "running" and now - changed_at > OVERDUE:
             yield problem(run.name, "a message about it has not been sent", _SEE_THE_STEP)

@@ -70,6 +70,21 @@ def read_duration(text: str) -> timedelta:
     raise ValueError("must be days, hours or minutes, such as 2d, 12h or 30m")
 
 
+def read_days(text: object) -> object:
+    """Takes the unit off "30d" or "30 days", and leaves the number to be checked."""
+    return re.sub(r"(?i)(?<=\d)\s*d(ays?)?$", "", text) if isinstance(text, str) else text
+
+
+def read_ratio(text: str) -> float | None:
+    """None is off."""
+    if text.lower() == "off":
+        return None
+    number = re.fullmatch(r"(\d+(?:[.,]\d{1,2})?)\s*[x\N{MULTIPLICATION SIGN}]?", text.lower())
+    if number and 1 <= (times := _number(number[1])) <= 1000:
+        return times
+    raise ValueError("must be 1 to 1000 times control's, such as 1.5x, or off")
+
+
 def read_share(text: str) -> float:
     """A bare 1 is refused, because it could mean all the traffic or a hundredth."""
     with suppress(ValueError):

@@ -4,13 +4,15 @@ Their sentences give the arm's figure and then the reference's, and name neither
 """
 
 from collections.abc import Iterator, Sequence
+from math import sqrt
 
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import Guardrail
-from response_feedback.analysis.measures import measure_named
+from response_feedback.analysis.measures import Measure, measure_named
 from response_feedback.analysis.models import Caution, LeftOut
 from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpriced
-from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.statistics.guardrails import PlainMean
+from response_feedback.analysis.statistics.intervals import ALPHA, t_for_users
 from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.wording import dollars, level_phrase, percent
 
@@ -40,12 +42,13 @@ def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -
         )
 
 
-def of_guardrail(one: Guardrail, overall: Share, margin_points: float) -> Iterator[Caution]:
+def of_guardrail(one: Guardrail, overall: PlainMean, margin: float) -> Iterator[Caution]:
     """Harm where the other arm was absent breaches nothing, but must not pass in silence."""
     compared, measure = one.of_candidate, measure_named(one.measure)
     if compared and one.status != "breached":
         is_much = overall.n - compared.n > MUCH_LEFT_OUT * overall.n
-        if is_much and overall.interval().low - measure.level(compared.rate) > margin_points / 100:
+        least = overall.value - t_for_users(overall.effective_users, ALPHA) * sqrt(overall.variance)
+        if is_much and least - measure.level(compared.rate) > margin:
             level = level_phrase(measure, measure.level(overall.value), "all its answers")
             yield Caution(
                 code="leftOut",
@@ -53,6 +56,18 @@ def of_guardrail(one: Guardrail, overall: Share, margin_points: float) -> Iterat
                 f"{percent(compared.rate)} of the {compared.n:,} that had a counterpart, "
                 "on which the guardrail rests.",
             )
+
+
+def of_harm_in_no_arm(
+    measure: Measure, lost: float, answers: int, margin: float
+) -> Iterator[Caution]:
+    """`lost` bad answers are in no arm, and could all be those of the one that has `answers`."""
+    if lost > margin * (answers + lost):
+        yield Caution(
+            code="noArm",
+            sentence=f"{lost:,.0f} answers that {measure.words} are on no side, beside its own "
+            f"{answers:,}, and could be its doing. Record the side before the call is made.",
+        )
 
 
 def of_costs(dimension: Dimension, spends: Sequence[ArmSpend]) -> Iterator[Caution]:

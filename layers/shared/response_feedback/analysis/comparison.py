@@ -46,6 +46,7 @@ class Comparison(NamedTuple):
     is_mostly_left_out: bool
     shortage: Shortage  # What it would lack, were it to give no verdict.
     guardrails: list[Guardrail]
+    harm_left_out: list[Caution]  # The guardrails could not count it. It is also in `warnings`.
     durations: Durations | None
     saving: Saving | None
     warnings: list[Caution]
@@ -89,6 +90,7 @@ class Comparer:
         of_candidate, of_control = as_compared(rates, sizes, self._minimum_n)
         guardrails, left_out = self.guardrails.of(*arms), left_out_of(rates, thumbs)
         saving, spends = self.costs.saving(*arms)
+        harm_left_out = list(self.guardrails.warnings(strata.candidate, guardrails))
         unread = self._loaded.completeness.thumbs.unread
         return Comparison(
             difference=interval(rates) if rates and rates.has_enough(self._minimum_n) else None,
@@ -98,12 +100,13 @@ class Comparer:
             is_mostly_left_out=is_mostly_left_out(of_candidate.n, thumbs[0]),
             shortage=shortage(rates, dict(zip(arms, thumbs, strict=True)), self._minimum_n),
             guardrails=guardrails,
+            harm_left_out=harm_left_out,
             durations=self.guardrails.durations(*arms),
             saving=saving,
             warnings=[
                 *([Caution(code="cutShort", sentence=unread)] if unread else []),
                 *of_thumbs(left_out, thumbs, before_after=not strata.by_work_and_time),
-                *self.guardrails.warnings(strata.candidate, guardrails),
+                *harm_left_out,
                 *of_costs(self.dimension, spends),
             ],
         )

@@ -4,21 +4,28 @@ from typing import Literal, NamedTuple
 
 from response_feedback.analysis.statistics.intervals import Interval
 
+Unit = Literal["ms", "usd"]
+
 
 class Measure(NamedTuple):
     """Its SQL is on the snapshot's columns, and Athena must be able to run it."""
 
     name: str
     rows: str  # The condition for the answers that it counts.
-    value: str  # A condition gives a share of those. With `is_mean`, it is a number from 0 to 1.
+    value: str  # A condition gives a share of those. With `is_mean`, it is a number.
     label: str  # This heads its row or column.
     words: str  # These complete "3% of its answers …", or name the mean.
     worse: Literal["higher", "lower"] = "higher"
-    is_mean: bool = False
+    is_mean: bool = False  # Its values are from 0 to 1, unless it has a `unit`.
     # The condition that shows that the app records the fact, if `rows` takes in more than those.
     recorded: str | None = None
     # Some apps write the fact only when it happens. If no row has it otherwise, all rows count.
     may_be_only_hits: bool = False
+    least_ratio: float = 0  # A breach must also look this many times control's.
+    # With a unit, the candidate's mean is judged as a ratio to control's.
+    unit: Unit | None = None
+    most_ratio: float | None = None  # With none, that ratio is only shown.
+    least_rise: float = 0  # A smaller rise, in that unit, is no harm at any ratio.
 
     @property
     def harm(self) -> str:
@@ -46,8 +53,42 @@ FAILED = Measure(
     words="failed",
     may_be_only_hits=True,
 )
+# People also stop and regenerate for harmless reasons.
+_CLEARLY_MORE = 1.25
 GUARDRAILS = [
     FAILED,
+    Measure(
+        "stopped",
+        rows=FAILED.rows,
+        recorded=f"NOT ({FAILED.value})",
+        value="outcome = 'stopped'",
+        label="Stopped",
+        words="were stopped",
+        may_be_only_hits=True,
+        least_ratio=_CLEARLY_MORE,
+    ),
+    Measure(
+        "incomplete",
+        # A host may leave out `emptyAnswer` when it is false. For an attempt by the recorder, which
+        # always has `regenerated`, a missing ending is unknown.
+        rows="ending IS NOT NULL OR empty_answer IS NOT NULL "
+        "OR (outcome = 'completed' AND regenerated IS NULL)",
+        recorded="(ending IS NOT NULL OR empty_answer IS NOT NULL)",
+        value="ending <> 'complete' OR empty_answer",
+        label="Incomplete",
+        words="were cut off, refused, empty or missing",
+        may_be_only_hits=True,
+    ),
+    Measure(
+        "regenerated",
+        rows="regenerated IS NOT NULL",
+        recorded="regenerated",  # An app that regenerates under a new message id shows none.
+        value="regenerated",
+        label="Regenerated",
+        words="were regenerated",
+        may_be_only_hits=True,
+        least_ratio=_CLEARLY_MORE,
+    ),
     Measure(
         "toolErrors",
         rows="true",  # An answer that used no tool has no count of errors.
@@ -57,15 +98,38 @@ GUARDRAILS = [
         words="had a tool error",
     ),
     Measure(
-        "empty",
-        rows="empty_answer IS NOT NULL OR outcome = 'completed'",  # A host may leave out false.
-        recorded="(empty_answer IS NOT NULL OR ending IS NOT NULL)",
-        value="empty_answer OR ending = 'empty'",
-        label="Empty",
-        words="were empty",
+        "failedCalls",
+        rows="failed_calls IS NOT NULL OR outcome IS NOT NULL",
+        recorded="failed_calls IS NOT NULL",
+        value="failed_calls > 0",
+        label="With a failed call",
+        words="had a model call that failed",
         may_be_only_hits=True,
     ),
 ]
+
+# An answer that was cut short is quick and cheap, which must not count in its side's favour.
+_WAS_GIVEN = "coalesce(outcome, 'completed') IN ('completed', 'paused') "
+_WAS_GIVEN += "AND ending IS DISTINCT FROM 'noCall'"
+DURATION = Measure(
+    "duration",
+    rows=f"duration_ms IS NOT NULL AND {_WAS_GIVEN}",
+    value="duration_ms",
+    label="Duration",
+    words="took",
+    is_mean=True,
+    unit="ms",
+    least_rise=1000,
+)
+COST = Measure(
+    "cost",
+    rows=f"cost_usd IS NOT NULL AND {_WAS_GIVEN}",
+    value="cost_usd",
+    label="Cost",
+    words="cost",
+    is_mean=True,
+    unit="usd",
+)
 
 
 def slower_than(milliseconds: int) -> Measure:
@@ -93,5 +157,5 @@ SIGNALS = (RATED, COPIED, CONTINUED, RETRIED)
 
 def measure_named(name: str) -> Measure:
     """A stored check or incident can name a guardrail that this release does not declare."""
-    known = {one.name: one for one in (DOWN, *GUARDRAILS, slower_than(0))}
+    known = {one.name: one for one in (DOWN, *GUARDRAILS, DURATION, COST, slower_than(0))}
     return known.get(name) or Measure(name, "false", "false", name, f"counted as {name}")

@@ -123,6 +123,7 @@ class Caution(Output):
         "snapshot",
         "beforeAfter",
         "leftOut",
+        "noArm",
         "unpriced",
         "mixedModels",
     ] = Field(
@@ -131,7 +132,8 @@ class Caution(Output):
         "clearly more often. cutShort: some thumbs could not be read. notRead: some answers "
         "could not. snapshot: it could not be used. beforeAfter: "
         "the arms were compared across time. leftOut: over a tenth of the arm had no "
-        "counterpart. unpriced, mixedModels: over a twentieth of an arm's answers "
+        "counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. "
+        "unpriced, mixedModels: over a twentieth of an arm's answers "
         "have no cost, or used several models."
     )
     sentence: str

@@ -18,9 +18,11 @@ from pydantic.json_schema import SkipJsonSchema
 
 from response_feedback.analysis.as_typed import (
     read_day_or_moment,
+    read_days,
     read_guard_points,
     read_milliseconds,
     read_points,
+    read_ratio,
 )
 from response_feedback.analysis.calendar import DAY, Calendar, Span
 from response_feedback.analysis.dimensions import (
@@ -31,7 +33,7 @@ from response_feedback.analysis.dimensions import (
     declaration,
     groupings,
 )
-from response_feedback.analysis.measures import GUARDRAILS, Measure, slower_than
+from response_feedback.analysis.measures import COST, DURATION, GUARDRAILS, Measure, slower_than
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, with_fields
@@ -60,6 +62,8 @@ DayOrMoment = Annotated[
     date | datetime, PlainValidator(_day_or_moment), WithJsonSchema({"type": "string"})
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
+Days = Annotated[int, Field(ge=1, le=MOST_DAYS), BeforeValidator(read_days)]
+RatioOrOff = Annotated[float | None, PlainValidator(read_ratio), WithJsonSchema({"type": "string"})]
 
 
 class Asked(Input):
@@ -123,6 +127,11 @@ class Asked(Input):
         """The name and run of the rollout whose marks give the arms."""
         return None
 
+    @property
+    def also_reads(self) -> dict[str, str]:
+        """Further columns that it needs of each answer, by the names that it gives them."""
+        return {}
+
     def answers_from(self, span: Span) -> datetime:
         """The first moment whose answers it needs."""
         return span.start
@@ -175,7 +184,14 @@ class Scope(Asked):
         default=5, description="Percentage points within which an arm is no worse (default: 5)."
     )
     guard_margin: Annotated[float, Field(ge=0, le=50), BeforeValidator(read_guard_points)] = Field(
-        default=1, description="Percentage points by which a guardrail may be worse (default: 1)."
+        default=1,
+        description="Points by which a guardrail must surely be worse to be breached (default: 1).",
+    )
+    max_duration: RatioOrOff = Field(
+        default=None, description="How many times control's duration is too slow, such as 1.5x."
+    )
+    max_cost: RatioOrOff = Field(
+        default=None, description="How many times control's cost is too dear, such as 1.2x."
     )
     slow_after_ms: Annotated[int, Field(ge=1), BeforeValidator(read_milliseconds)] | None = Field(
         default=None, description="Adds the guardrail slow: answers that took longer than this."
@@ -221,7 +237,12 @@ class Scope(Asked):
 
     @property
     def guardrails(self) -> list[Measure]:
-        return [*GUARDRAILS, slower_than(self.slow_after_ms)] if self.slow_after_ms else GUARDRAILS
+        return [
+            *GUARDRAILS,
+            *([slower_than(self.slow_after_ms)] if self.slow_after_ms else []),
+            DURATION._replace(most_ratio=self.max_duration),
+            COST._replace(most_ratio=self.max_cost),
+        ]
 
     def filters(self) -> dict[str, str | None]:
         """By the name of its field, or of its own dimension."""
@@ -238,9 +259,7 @@ class Scope(Asked):
 class Question(Scope):
     sums_spend: ClassVar[bool] = True
 
-    days: int | None = Field(
-        default=None, ge=1, le=MOST_DAYS, description="The last so many days (default: 30)."
-    )
+    days: Days | None = Field(default=None, description="The last so many days (default: 30).")
     baseline: str | None = Field(
         default=None,
         max_length=2000,

@@ -81,11 +81,11 @@ def saving_sentence(saving: Saving, subject: str, if_cheaper: str = "saves") -> 
     if saving.low == saving.high == 0:
         return f"{subject} costs the same for {each}."
     if not saving.is_clear:
-        less, more = _for_one_answer(saving.high), _for_one_answer(saving.low)
+        less, more = for_one_answer(saving.high), for_one_answer(saving.low)
         return f"{subject} is not clearly cheaper: {each} costs from {less} less to {more} more."
     monthly = f", or {dollars(saving.per_month_usd)} a month" if saving.per_month_usd else ""
     verb = if_cheaper if saving.per_answer_usd > 0 else "costs an extra"
-    return f"{subject} {verb} {_for_one_answer(saving.per_answer_usd)} {each}{monthly}."
+    return f"{subject} {verb} {for_one_answer(saving.per_answer_usd)} {each}{monthly}."
 
 
 def rolling_back_sentence(saving: Saving, arm: str) -> str:
@@ -111,7 +111,7 @@ def dollars(usd: float) -> str:
     return f"${rounded(abs(usd), 0 if abs(usd) >= 100 else 2):,}"
 
 
-def _for_one_answer(usd: float) -> str:
+def for_one_answer(usd: float) -> str:
     """An answer can cost a fraction of a cent."""
     return f"${rounded(abs(usd), 6 if abs(usd) < 0.001 else 4):,}"
 

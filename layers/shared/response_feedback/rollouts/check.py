@@ -1,4 +1,4 @@
-"""What a step finds out: the decision, the recent guardrails, and the stage's traffic."""
+"""What a step finds out: the decision, the recent guardrails, the traffic and its labels."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -6,18 +6,21 @@ from datetime import datetime, timedelta
 from pydantic import Field
 
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
-from response_feedback.analysis.decision.decide import decide
+from response_feedback.analysis.decision.decide import arms_of, decide
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
-from response_feedback.analysis.guardrails import Guardrail
+from response_feedback.analysis.guardrails import Guardrail, breaches
 from response_feedback.analysis.load.totals import OF_ANSWERS
 from response_feedback.analysis.load.window import Loaded, window_on
 from response_feedback.analysis.statistics.intervals import ALPHA
 from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.traffic import split_of
 from response_feedback.model import Output
+from response_feedback.rollouts.activity import Activity, activity_of
+from response_feedback.rollouts.marked_answers import MarkedAnswers
 from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.tested import Latest, Tested
 
 # Two good weeks would hide a new failure. At a small share, even a good day does so for hours.
 RECENT_HOURS = (24, 6)
@@ -49,6 +52,20 @@ class Check(Output):
     recent: list[Recent]
     stage: StageTraffic | None
     unread: str | None  # Why the step must not act on the thumbs.
+    activity: Activity | None = None  # None if 0.3.0 stored the check.
+    # The last three are only for a split that we make.
+    tested: Tested | None = None
+    labels_in_stage: list[str] = Field(default_factory=list)  # The candidate's.
+    latest: Latest | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unread or self.answers_unread)
+
+    @property
+    def recent_breach(self) -> Recent | None:
+        """The longest stretch that has a breach."""
+        return next((one for one in self.recent if breaches(one.guardrails)), None)
 
     @property
     def answers_unread(self) -> str | None:
@@ -59,15 +76,29 @@ class Check(Output):
 def check_of(
     run: Run, question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int
 ) -> Check:
+    marked = MarkedAnswers(run, loaded) if question.marked else None
+    if tested := run.tested or (marked.tested() if marked else None):
+        question = question.model_copy(update={"arm_names": tested.names})
     decision = decide(question, loaded, now, minimum_n)
+    in_trial = marked if run.state == "running" else None
+    in_stage = _in_stage(run, loaded) if in_trial else "true"
+    candidate, control = map(
+        loaded.arms.columns[question.dimension].holds, arms_of(question, loaded)
+    )
     return Check(
         at=now,
         run=run.run,
         version=run.version,
         decision=decision,
         recent=list(_recent(run, question, loaded, decision, now)),
-        stage=_of_stage(run, loaded) if question.marked else None,
+        stage=_of_stage(run, loaded, in_stage) if in_trial else None,
         unread=_unread(question, loaded),
+        activity=activity_of(
+            loaded, (candidate, control), in_stage, (run.judged_from, run.stage_began_at)
+        ),
+        tested=tested,
+        labels_in_stage=in_trial.labels(in_stage) if in_trial and run.labels else [],
+        latest=marked.latest(now) if marked else None,
     )
 
 
@@ -91,9 +122,13 @@ def _recent(
         yield Recent(hours=hours, guardrails=guardrails)
 
 
-def _of_stage(run: Run, loaded: Loaded) -> StageTraffic:
-    side, version = (loaded.arms.columns[one.name] for one in (MARKED_ARM, STAGE))
-    in_stage = " OR ".join(version.holds(str(number)) for number in run.versions_of_stage)
+def _in_stage(run: Run, loaded: Loaded) -> str:
+    version = loaded.arms.columns[STAGE.name]
+    return f"({' OR '.join(version.holds(str(number)) for number in run.versions_of_stage)})"
+
+
+def _of_stage(run: Run, loaded: Loaded, in_stage: str) -> StageTraffic:
+    side = loaded.arms.columns[MARKED_ARM.name]
     # The sides are sampled alike in these rows, so they split as all the answers do.
     rows = f"(FROM {loaded.answers.of(STAGE.name)} WHERE {in_stage})"
     sides = side.holds("candidate"), side.holds("control")
@@ -101,7 +136,7 @@ def _of_stage(run: Run, loaded: Loaded) -> StageTraffic:
         ArmTraffic(answers=answers or 0, users=round(users * (answers or 0) / max(sampled, 1)))
         for holds in sides
         for answers, sampled, users in loaded.engine.rows(
-            f"SELECT (SELECT sum(answers) FROM totals WHERE {OF_ANSWERS} AND ({in_stage}) "
+            f"SELECT (SELECT sum(answers) FROM totals WHERE {OF_ANSWERS} AND {in_stage} "
             f"AND {holds}), count(*), count(DISTINCT person) FROM {rows} WHERE {holds}"
         )
     )

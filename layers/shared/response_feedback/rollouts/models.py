@@ -1,20 +1,34 @@
 """A rollout as the routes and the commands show it."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Self
 
 from pydantic import Field
 
 from response_feedback.analysis.decision.models import Decision
+from response_feedback.analysis.load.fresh import RunId
 from response_feedback.model import Output
 from response_feedback.rollouts.assessment import Assessment, assess
-from response_feedback.rollouts.check import Check, Recent, StageTraffic
+from response_feedback.rollouts.by_hand import Action, actions_on, objection_to_keeping
+from response_feedback.rollouts.check import Recent, StageTraffic
 from response_feedback.rollouts.plan import Plan
-from response_feedback.rollouts.run import Change, Run, Terms
+from response_feedback.rollouts.run import Change, Reason, Terms
 from response_feedback.rollouts.saved import Saved
-from response_feedback.rollouts.step import Action, actions_on
-from response_feedback.rollouts.wording import assessment_sentence
-from response_feedback.state.assignment import State
+from response_feedback.rollouts.store import Checked
+from response_feedback.rollouts.tested import Tested
+from response_feedback.rollouts.wording import (
+    assessment_sentence,
+    recent_breach_sentences,
+    state_words,
+    tested_phrase,
+    warnings_about_the_app,
+)
+from response_feedback.state.assignment import Holdout, State
+
+RUNS_SHOWN = 10
+_STATE_LABEL = "The state in words. A followed one only should be kept, or should be rolled back."
+_TITLE = "What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names."
 
 
 class RolloutAssessment(Output):
@@ -22,53 +36,138 @@ class RolloutAssessment(Output):
     sentence: str
 
 
+class HoldoutFigures(Holdout):
+    """Its figures are of the days since the keep."""
+
+    checked_at: datetime | None
+    decision: Decision | None
+    recent: list[Recent]
+
+
+class EarlierRun(Output):
+    run: int
+    state: State
+    state_label: str = Field(description=_STATE_LABEL)
+    reason: Reason
+    title: str | None = Field(description=_TITLE)
+    started_at: datetime
+    ended_at: datetime
+    saved: Saved | None
+
+    @classmethod
+    def of(cls, checked: Checked, saved: Mapping[RunId, Saved]) -> Self:
+        run = checked.run
+        return cls(
+            run=run.run,
+            state=run.state,
+            state_label=state_words(run),
+            reason=run.history[-1].reason,
+            title=tested_phrase(_tested(checked)),
+            started_at=run.started_at,
+            ended_at=run.history[-1].at,
+            saved=saved.get((run.name, run.run)),
+        )
+
+
 class Rollout(Output):
     name: str
     run: int
-    version: int = Field(description="Rises with every change of state or share.")
+    is_current: bool = Field(description="False once the name has been started again.")
+    version: int = Field(description="Rises with every change of state or stage.")
     state: State
+    state_label: str = Field(description=_STATE_LABEL)
+    title: str | None = Field(description=_TITLE)
+    tested: Tested | None = Field(description="Null until the candidate has had an answer.")
     share: float | None = Field(description="The candidate's, now. Null with `terms.follows`.")
     stage: int = Field(description="From 1.")
     terms: Terms
     started_at: datetime
     ends_by: datetime
+    lease_until: datetime | None = Field(
+        description="After this, everyone gets control until a step can judge it again."
+    )
     outlook: RolloutAssessment | None = Field(description="What it waits for, or advises.")
-    checked_at: datetime | None = Field(description="The latest step, whose figures these are.")
+    warnings: list[str] = Field(description="What is amiss with the app that calls choose.")
+    checked_at: datetime | None = Field(description="The trial's last step, which found these.")
     decision: Decision | None
     recent: list[Recent]
+    recent_breach: str | None = Field(description="Of the last hours, in the trial or the holdout.")
     stage_traffic: StageTraffic | None
+    holdout: HoldoutFigures | None = Field(description="Set once a step has kept it with one.")
     saved: Saved | None = Field(
         description="If it is kept, and its answers can be read. It is the trial's saving for one "
         "answer, times the last year's answers that carry the mark. Null if the trial "
         "showed no clear saving."
     )
     history: list[Change]
+    earlier_runs: list[EarlierRun] = Field(description="The name's last ten, the latest first.")
     actions: list[Action] = Field(description="What a person can do with it now.")
+    objection: str | None = Field(description="If this is set, keeping it needs `force`.")
     unsent_messages: int
 
     @classmethod
-    def of(cls, run: Run, check: Check | None, now: datetime, saved: Saved | None = None) -> Self:
-        outlook = None
-        if run.is_open:
-            code = assess(run, check, check.at if check and run.state == "running" else now)
-            outlook = RolloutAssessment(code=code, sentence=assessment_sentence(run, code))
+    def of(
+        cls,
+        checked: Checked,
+        now: datetime,
+        saved: Mapping[RunId, Saved] | None = None,
+        earlier: Sequence[Checked] = (),
+    ) -> Self:
+        run, check, latest, saved = checked.run, checked.check, checked.latest_check, saved or {}
+        is_current = checked.next_from is None
+        of_name = [one for one in earlier if one.run.name == run.name][:RUNS_SHOWN]
         return cls(
             **{name: getattr(run, name) for name in _AS_STORED},
-            outlook=outlook,
+            is_current=is_current,
+            state_label=state_words(run),
+            title=tested_phrase(_tested(checked)),
+            tested=_tested(checked),
+            share=run.share_at(now) if is_current else run.share and 0,
+            outlook=_outlook(checked, now) if is_current else None,
+            warnings=list(warnings_about_the_app(run)),
             checked_at=check.at if check else None,
             decision=check.decision if check else None,
             recent=check.recent if check else [],
+            recent_breach=(" ".join(recent_breach_sentences(latest)) or None) if latest else None,
             stage_traffic=check.stage if check and check.version in run.versions_of_stage else None,
-            saved=saved,
-            actions=actions_on(run),
+            holdout=_holdout(checked),
+            saved=saved.get((run.name, run.run)),
+            earlier_runs=[EarlierRun.of(one, saved) for one in of_name],
+            actions=actions_on(run, now) if is_current else [],
+            objection=objection_to_keeping(run, latest),
             unsent_messages=len(run.unsent),
         )
 
 
 _AS_STORED = (
-    *("name", "run", "version", "state", "share", "stage"),
-    *("terms", "started_at", "ends_by", "history"),
+    *("name", "run", "version", "state", "stage"),
+    *("terms", "started_at", "ends_by", "lease_until", "history"),
 )
+
+
+def _tested(checked: Checked) -> Tested | None:
+    return checked.run.tested or (checked.check.tested if checked.check else None)
+
+
+def _outlook(checked: Checked, now: datetime) -> RolloutAssessment | None:
+    run, check = checked.run, checked.latest_check
+    if not (run.is_open or run.holdout_at(now)):
+        return None
+    as_of = check.at if check and run.state == "running" else now
+    code = "lapsed" if run.has_lapsed(now) else assess(run, check, as_of)
+    return RolloutAssessment(code=code, sentence=assessment_sentence(run, code, check))
+
+
+def _holdout(checked: Checked) -> HoldoutFigures | None:
+    if not (holdout := checked.run.holdout):
+        return None
+    check = checked.holdout_check
+    return HoldoutFigures(
+        **dict(holdout),
+        checked_at=check.at if check else None,
+        decision=check.decision if check else None,
+        recent=check.recent if check else [],
+    )
 
 
 class StartedRollout(Rollout):
@@ -77,6 +176,8 @@ class StartedRollout(Rollout):
 
 class RolloutList(Output):
     rollouts: list[Rollout] = Field(description="Open ones first, and then the latest to change.")
-    saved_usd: float | None = Field(description="The sum of `saved`. Null if none has one.")
-    saved_n: int = Field(description="How many rollouts are in that sum.")
+    saved_usd: float | None = Field(
+        description="The sum of `saved`, with that of every earlier run. Null if none has one."
+    )
+    saved_n: int = Field(description="How many runs are in that sum.")
     warnings: list[str]

@@ -11,7 +11,6 @@ from response_feedback.analysis.load.relation import Relation
 from response_feedback.messages.topic import Send
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.store import Store
-from response_feedback.rollouts.terms import window_start
 from response_feedback.settings import Settings
 
 
@@ -22,8 +21,10 @@ class Parts(NamedTuple):
     send: Send | None  # With none, messages wait for a step that has one.
     now: Callable[[], datetime]
 
-    def read(self, runs: Sequence[Run], now: datetime) -> AbstractContextManager[Relation]:
-        """Reads all that the questions of those runs need."""
-        start = min(window_start(run, now) for run in runs)
+    def read(
+        self, runs: Sequence[Run], start: datetime, now: datetime
+    ) -> AbstractContextManager[Relation]:
+        """Guardrails need no thumbs, so it gives the answers even if those cannot be read."""
         marked = [(run.name, run.run) for run in runs if not run.terms.follows]
-        return self.loader.read(Calendar().span(start, now + DAY), now, start, marked)
+        span = Calendar().span(start, now + DAY)
+        return self.loader.read(span, now, start, marked, thumbs_may_fail=True)

@@ -1,6 +1,8 @@
 """One run of a rollout as the state table holds it, and the changes that it can undergo."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 from pydantic import Field
@@ -9,10 +11,16 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.messages.formats import Message
 from response_feedback.messages.outbox import Unsent, with_message
 from response_feedback.model import Output
-from response_feedback.state.assignment import Assignment, State
+from response_feedback.rollouts.tested import Tested
+from response_feedback.state.assignment import Assignment, Holdout, State
+
+LEASE = timedelta(hours=2)
+USUAL_HOLDOUT, HOLDOUT_LASTS = 0.1, 14 * DAY
 
 Through = Literal["step", "console", "command"]
-StepReason = Literal["guardrail", "recentGuardrail", "worse", "stagePassed", "noWorse", "timeUp"]
+StepReason = Literal[
+    "guardrail", "recentGuardrail", "worse", "swapped", "stagePassed", "noWorse", "timeUp"
+]
 Reason = Literal["started", "byHand", StepReason]
 
 
@@ -30,6 +38,12 @@ class Terms(Output):
     margin_points: float
     guard_margin_points: float
     slow_after_ms: int | None
+    # A run that 0.3.0 started has neither limit.
+    max_duration: float | None = Field(default=None, description="Times control's. Null is off.")
+    max_cost: float | None = Field(default=None, description="Times control's. Null is off.")
+    holdout: float = Field(
+        default=USUAL_HOLDOUT, description="The share that stays on control after a step's keep."
+    )
     filters: dict[str, str]
     time_zone: str
     stages: list[float] = Field(description="The candidate's shares. Empty with `follows`.")
@@ -57,6 +71,10 @@ class Run(Assignment):
     told: list[str]  # The keys of what was said with no change, so that it is said once.
     unsent: list[Unsent]
     sending_since: datetime | None
+    tested: Tested | None = None  # It is fixed once the candidate has had a day of answers.
+    untested: list[str] = Field(default_factory=list)  # The app has offered these labels since.
+    swapped_to: str | None = None  # This model took the place of an unlabelled candidate.
+    has_old_app: bool = False
 
     @classmethod
     def started(
@@ -82,6 +100,9 @@ class Run(Assignment):
     def is_open(self) -> bool:
         return self.state in ("running", "paused")
 
+    def is_judged(self, now: datetime) -> bool:
+        return self.state == "running" or bool(self.holdout_at(now))
+
     @property
     def is_at_last_stage(self) -> bool:
         return self.stage >= len(self.terms.stages)
@@ -102,23 +123,66 @@ class Run(Assignment):
     def versions_of_stage(self) -> list[int]:
         return [one.version for one in self.history if one.stage == self.stage]
 
-    def ran_for(self, now: datetime, from_stage: int = 1) -> timedelta:
-        """Pauses do not count."""
+    @property
+    def stage_began_at(self) -> datetime:
+        return next(one.at for one in self.history if one.stage == self.stage)
+
+    @property
+    def unpaused_since(self) -> datetime:
+        resumed = (new.at for old, new in pairwise(self.history) if old.state == "paused")
+        return max(resumed, default=self.started_at)
+
+    def ran_for(
+        self, now: datetime, from_stage: int = 1, days: Sequence[datetime] | None = None
+    ) -> timedelta:
+        """Pauses do not count. With `days`, only the 24 hours from each of those moments do."""
         ends = [*(one.at for one in self.history[1:]), now]
-        spells = (
-            end - one.at
+        spells = [(self.judged_from, self.started_at)] + [
+            (one.at, end)
             for one, end in zip(self.history, ends, strict=True)
             if one.state == "running" and one.stage >= from_stage
-        )
-        return sum(spells, self.started_at - self.judged_from)
+        ]
+        if days is not None:
+            spells = [(max(a, day), min(b, day + DAY)) for a, b in spells for day in days]
+        return sum((end - start for start, end in spells if start < end), timedelta(0))
 
     def changed(self, state: State, reason: Reason, through: Through, now: datetime) -> Self:
-        share = None
-        if self.terms.stages:
-            share = {"running": self.terms.stages[self.stage - 1], "kept": 1.0}.get(state, 0.0)
+        terms, share = self.terms, None
+        if terms.stages:
+            share = {"running": terms.stages[self.stage - 1], "kept": 1.0}.get(state, 0.0)
         now_is: dict[str, Any] = {"state": state, "share": share, "version": self.version + 1}
         change = Change(at=now, through=through, reason=reason, stage=self.stage, **now_is)
-        return self.model_copy(update={**now_is, "history": [*self.history, change]})
+        now_is |= {"history": [*self.history, change], "lease_until": None}
+        if state == "kept":
+            has_holdout = reason == "noWorse" and terms.stages and terms.holdout
+            holdout = Holdout(share=terms.holdout, until=now + HOLDOUT_LASTS)
+            now_is["holdout"] = holdout if has_holdout else None
+        return self.model_copy(update=now_is).renewed(now)
+
+    def renewed(self, now: datetime) -> Self:
+        if not (self.state == "running" and self.terms.stages):
+            return self
+        return self.model_copy(update={"lease_until": now + LEASE})
+
+    def with_tested(self, tested: Tested | None) -> Self:
+        """What was tested is fixed once, and never after a keep."""
+        if self.tested or not tested or self.state == "kept":
+            return self
+        return self.model_copy(update={"tested": tested, "labels": tested.allowed_labels})
+
+    def not_after(self, now: datetime, first_answer_at: datetime | None) -> Self:
+        """A command whose clock was fast has left times in the future, which this brings back."""
+        if all(one.at <= now for one in self.history):
+            return self
+        history = [one.model_copy(update={"at": min(one.at, now)}) for one in self.history]
+        if self.started_at > now and first_answer_at and self.terms.stages:
+            history[0] = history[0].model_copy(update={"at": min(first_answer_at, now)})
+        terms = self.terms
+        if follows := terms.follows:
+            follows = follows.model_copy(update={"since": min(follows.since, now)})
+            terms = terms.model_copy(update={"follows": follows})
+        lease = self.lease_until and min(self.lease_until, now + LEASE)
+        return self.model_copy(update={"history": history, "terms": terms, "lease_until": lease})
 
     def advanced(self, reason: Reason, through: Through, now: datetime) -> Self:
         further = self.model_copy(update={"stage": self.stage + 1})

@@ -1,15 +1,23 @@
 """What a kept rollout has saved so far: its saving for one answer, times the answers since."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from pydantic import Field
 
 from response_feedback.analysis.decision.decide import arms_of
 from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.load.fresh import RunId
 from response_feedback.analysis.load.totals import PRICED, UNPRICED
-from response_feedback.analysis.load.window import Loaded
+from response_feedback.analysis.load.window import Loaded, window_on
 from response_feedback.analysis.models import Saving
+from response_feedback.deadline import deadline
+from response_feedback.errors import FeedbackError
 from response_feedback.model import Output
+from response_feedback.observability import degraded
+from response_feedback.rollouts.parts import Parts
+from response_feedback.rollouts.store import Checked
+from response_feedback.rollouts.terms import question_on, window_start
 
 
 class Saved(Output):
@@ -22,7 +30,41 @@ class Saved(Output):
     as_of: datetime
 
 
-def saved_by(question: DecisionQuestion, saving: Saving, loaded: Loaded) -> Saved | None:
+def savings_of(
+    runs: Sequence[Checked], parts: Parts, seconds: float
+) -> tuple[dict[RunId, Saved], list[str]]:
+    """The result also has a warning if some could not be read. The rest still show."""
+    kept = [
+        (one.run, saving, one.next_from)
+        for one in runs
+        if one.run.state == "kept" and one.check and (saving := one.check.decision.saving)
+        if saving.is_clear
+    ]
+    saved: dict[RunId, Saved] = {}
+    if not kept:
+        return saved, []
+    now, unknown = parts.now(), []
+    start = min(window_start(run, now) for run, *_ in kept)
+    try:
+        with deadline(seconds), parts.read([run for run, *_ in kept], start, now) as relation:
+            for run, saving, next_from in kept:
+                run_id = run.name, run.run
+                question = question_on(run.terms, window_start(run, now), parts.settings, run_id)
+                span = question.span(now)
+                if next_from and run.terms.follows:  # No mark tells its answers from the next's.
+                    span = question.calendar.span(span.start, max(next_from, span.start))
+                with window_on(relation, question, span) as loaded:
+                    if unread := loaded.completeness.answers.unread:
+                        unknown.append(unread)
+                    elif found := _saved_by(question, saving, loaded):
+                        saved[run_id] = found
+    except FeedbackError as error:
+        degraded("what kept rollouts have saved", error.detail)
+        unknown.append(error.detail)
+    return saved, [f"What was saved so far is not known. {cause}" for cause in unknown[:1]]
+
+
+def _saved_by(question: DecisionQuestion, saving: Saving, loaded: Loaded) -> Saved | None:
     """Returns None if the window has none of the candidate's answers."""
     candidate, _ = arms_of(question, loaded)
     its_arms = [candidate, "kept"] if question.marked else [candidate]

@@ -1,26 +1,25 @@
 """What people do with rollouts: plan, start, look, and change one by hand."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from response_feedback.analysis.decision.cautions import of_question
 from response_feedback.analysis.decision.decide import arms_of
-from response_feedback.analysis.load.window import window_on
+from response_feedback.analysis.wording import listed
 from response_feedback.answers.marks import rollout_name
-from response_feedback.deadline import deadline
-from response_feedback.errors import Conflict, FeedbackError
-from response_feedback.observability import degraded, logger
-from response_feedback.rollouts.check import Check
-from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
+from response_feedback.errors import Conflict, FeedbackError, RolloutNotFound
+from response_feedback.observability import logger
+from response_feedback.rollouts.by_hand import HOW_TO_FORCE, Action, by_hand
+from response_feedback.rollouts.models import RUNS_SHOWN, Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.plan import Plan, PlanWarning, plan_for
 from response_feedback.rollouts.run import Run, Terms, Through
-from response_feedback.rollouts.saved import Saved, saved_by
-from response_feedback.rollouts.step import Action, by_hand
+from response_feedback.rollouts.saved import savings_of
+from response_feedback.rollouts.store import Checked
 from response_feedback.rollouts.telling import tell
-from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_of, question_on
-from response_feedback.rollouts.wording import STATE_WORDS
+from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_on
+from response_feedback.rollouts.wording import standing, state_words
 from response_feedback.state.records import CHANGED_MEANWHILE
 
 _NOBODY_TOLD = PlanWarning(
@@ -54,37 +53,45 @@ class Rollouts:
         return self._plan(terms, asked.days)
 
     def start(self, typed_name: str, asked: AskedTerms, through: Through) -> StartedRollout:
+        store = self._parts.store
         name, terms = rollout_name(typed_name), asked.fixed(self._parts.settings, self._parts.now())
-        last = self._parts.store.find(name)
-        if last and last.run.is_open:
-            state = STATE_WORDS[last.run.state]
-            raise Conflict(f"{name} is already {state}, and its terms are fixed. End it first.")
+        if last := store.find(name):
+            _refuse_to_replace(last.run, force=asked.force)
         plan = self._plan(terms)
         if last and last.run.state == "kept" and last.run.terms.stages:
             plan = plan.model_copy(update={"warnings": [*plan.warnings, _WAS_KEPT]})
+        now = self._parts.now()
 
         def after(ended: Run | None) -> Run:
-            return Run.started(name, terms, secrets.token_hex(8), through, self._parts.now(), ended)
+            return Run.started(name, terms, secrets.token_hex(8), through, now, ended)
 
-        stored = (
-            self._parts.store.update(last, after)
-            if last
-            else self._parts.store.put(after(None), None)
-        )
-        return StartedRollout(**dict(Rollout.of(stored.run, None, self._parts.now())), plan=plan)
+        if last:
+            store.put_earlier(last.run, terms.follows.since if terms.follows else now, now)
+        run = (store.update(last, after) if last else store.put(after(None), None)).run
+        earlier, _ = store.earlier_than([run])
+        shown = Rollout.of(Checked(run=run, check=None), now, earlier=earlier)
+        return StartedRollout(**dict(shown), plan=plan)
 
     def change(
-        self, typed_name: str, action: Action, through: Through, seen_version: int | None = None
+        self,
+        typed_name: str,
+        action: Action,
+        through: Through,
+        seen_version: int | None = None,
+        *,
+        force: bool = False,
     ) -> Rollout:
         """It reads only the state table, so that nothing slow or broken delays a roll-back."""
-        stored, now = self._parts.store.get(rollout_name(typed_name)), self._parts.now()
+        store = self._parts.store
+        stored, now = store.get(rollout_name(typed_name)), self._parts.now()
         if seen_version not in (None, stored.run.version):
             raise Conflict(CHANGED_MEANWHILE)
-        check = self._parts.store.check_on(stored.run)
-        stored = self._parts.store.update(
-            stored, lambda run: by_hand(run, action, check, through, now)
+        checked = store.checked(stored.run)
+        stored = store.update(
+            stored,
+            lambda run: by_hand(run, action, checked.latest_check, through, now, force=force),
         )
-        shown = Rollout.of(stored.run, check, now)
+        shown = Rollout.of(checked.model_copy(update={"run": stored.run}), now)
         try:
             sent = tell(self._parts, stored)
         except FeedbackError as error:
@@ -92,25 +99,35 @@ class Rollouts:
             return shown
         return shown.model_copy(update={"unsent_messages": shown.unsent_messages - sent})
 
-    def status(self, typed_name: str) -> Rollout:
-        run = self._parts.store.get(rollout_name(typed_name)).run
-        check = self._parts.store.check_on(run)
-        return Rollout.of(
-            run, check, self._parts.now(), self._savings([(run, check)], []).get(run.name)
+    def status(self, typed_name: str, number: int | None = None) -> Rollout:
+        """`number` is that of an earlier run."""
+        store = self._parts.store
+        run = store.get(rollout_name(typed_name)).run
+        earlier, _ = store.earlier_than([run])
+        runs = {one.run.run: one for one in (store.checked(run), *earlier)}
+        if not (shown := runs.get(number or run.run)):
+            known = listed([str(one) for one in sorted(runs)[-RUNS_SHOWN:]])
+            raise RolloutNotFound(f"{run.name} has no run {number}. Its last runs are: {known}.")
+        saved, _ = savings_of(
+            [shown, *earlier[:RUNS_SHOWN]], self._parts, self._seconds_for_savings
         )
+        return Rollout.of(shown, self._parts.now(), saved, earlier)
 
     def all(self, *, with_savings: bool = True) -> RolloutList:
-        found = self._parts.store.everything()
+        store = self._parts.store
+        found = store.everything()
         runs = [stored.run for stored in found.runs]
         runs.sort(key=lambda run: (run.is_open, run.history[-1].at), reverse=True)
-        checked = list(zip(runs, self._parts.store.checks_on(runs), strict=True))
-        warnings = list(found.unreadable)
-        saved, now = self._savings(checked if with_savings else [], warnings), self._parts.now()
+        checked, (earlier, unreadable) = store.all_checked(runs), store.earlier_than(runs)
+        saved, unknown = savings_of(
+            [*checked, *earlier] if with_savings else [], self._parts, self._seconds_for_savings
+        )
+        now = self._parts.now()
         return RolloutList(
-            rollouts=[Rollout.of(run, check, now, saved.get(run.name)) for run, check in checked],
+            rollouts=[Rollout.of(one, now, saved, earlier) for one in checked],
             saved_usd=round(sum(one.usd for one in saved.values()), 2) if saved else None,
             saved_n=len(saved),
-            warnings=warnings,
+            warnings=[*found.unreadable, *unreadable, *unknown],
         )
 
     def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
@@ -139,34 +156,14 @@ class Rollouts:
         if settings.host_api_url and not terms.follows:
             yield _BESIDE_HOST
 
-    def _savings(
-        self, checked: Sequence[tuple[Run, Check | None]], warnings: list[str]
-    ) -> dict[str, Saved]:
-        """They are by name. What cannot be read goes into `warnings`, and the rest still shows."""
-        kept = [
-            (run, saving)
-            for run, check in checked
-            if run.state == "kept" and check and (saving := check.decision.saving)
-            if saving.is_clear
-        ]
-        saved: dict[str, Saved] = {}
-        if not kept:
-            return saved
-        now, unknown = self._parts.now(), []
-        try:
-            with (
-                deadline(self._seconds_for_savings),
-                self._parts.read([run for run, _ in kept], now) as relation,
-            ):
-                for run, saving in kept:
-                    question = question_of(run, self._parts.settings, now)
-                    with window_on(relation, question, question.span(now)) as loaded:
-                        if unread := loaded.completeness.answers.unread:
-                            unknown.append(unread)
-                        elif found := saved_by(question, saving, loaded):
-                            saved[run.name] = found
-        except FeedbackError as error:
-            degraded("what kept rollouts have saved", error.detail)
-            unknown.append(error.detail)
-        warnings += [f"What was saved so far is not known. {cause}" for cause in unknown[:1]]
-        return saved
+
+def _refuse_to_replace(last: Run, *, force: bool) -> None:
+    if last.is_open:
+        state = state_words(last)
+        raise Conflict(f"{last.name} is already {state}, and its terms are fixed. End it first.")
+    if last.state == "kept" and not force:
+        loss = "replace that verdict" if last.terms.follows else "put most users back on control"
+        raise Conflict(
+            f"{last.name} {standing(last)}, and a new run would {loss}. "
+            f"To start it anyway, {HOW_TO_FORCE}"
+        )

@@ -1,34 +1,30 @@
-"""From a run and what was found, or what a person asks, to the next run and its message."""
+"""From a run and what a step found, to the next run and its messages."""
 
 from datetime import datetime
-from typing import Literal, cast
+from typing import cast
 
-from response_feedback.errors import Conflict
+from response_feedback.analysis.calendar import DAY
 from response_feedback.rollouts.assessment import ENDS_AS, assess
 from response_feedback.rollouts.check import Check
-from response_feedback.rollouts.run import Run, StepReason, Through
-from response_feedback.rollouts.wording import (
-    STATE_WORDS,
+from response_feedback.rollouts.messages import (
     message_of_change,
+    message_of_one_side,
+    message_of_untested,
     message_without_change,
 )
-from response_feedback.state.assignment import State
+from response_feedback.rollouts.run import Run, StepReason
+from response_feedback.rollouts.tested import MOST_LABELS, Latest
 
-Action = Literal["pause", "resume", "advance", "keep", "roll-back"]
-
-MOST_CHANGES = 200  # The history is stored in the run's row.
-_NEEDS_A_PERSON = ("wrongSplit", "noAnswers", "snapshot")
-_LEADS_TO: dict[Action, State] = {
-    "pause": "paused",
-    "resume": "running",
-    "keep": "kept",
-    "roll-back": "rolledBack",
-}
+_NEEDS_A_PERSON = ("wrongSplit", "noAnswers", "silent", "snapshot", "lapsed")
 
 
 def stepped(run: Run, check: Check | None, now: datetime) -> Run:
-    if not run.is_open:
+    """With no check, as when the read failed, a run can still lapse or run out of time."""
+    if not (run.is_open or run.holdout_at(now)):
         return run
+    run = run.not_after(now, check.activity.first_at if check and check.activity else None)
+    if check and check.version == run.version:
+        run = _informed(run, check, now)
     assessment = assess(run, check, now)
     is_verdict = assessment in ENDS_AS or assessment == "stagePassed"
     if assessment in _NEEDS_A_PERSON or (is_verdict and run.terms.advise):
@@ -38,40 +34,43 @@ def stepped(run: Run, check: Check | None, now: datetime) -> Run:
         return run.advanced("stagePassed", "step", now)
     if not is_verdict:
         return run
-    return _told(run.changed(ENDS_AS[assessment], cast(StepReason, assessment), "step", now), check)
+    if assessment == "noWorse" and check:
+        # A value that was dropped before the last stage has not earned the keep.
+        still_used = [label for label in run.labels if label in check.labels_in_stage]
+        run = run.model_copy(update={"labels": still_used or run.labels})
+    return _ended(run, cast(StepReason, assessment), check, now)
 
 
-def actions_on(run: Run) -> list[Action]:
-    """Those that would change it."""
-    is_running = run.state == "running"
-    allowed: dict[Action, bool] = {
-        "pause": is_running,
-        "resume": run.state == "paused" and len(run.history) < MOST_CHANGES,
-        "advance": is_running and not run.is_at_last_stage,
-        "keep": run.state != "kept" and len(run.history) <= MOST_CHANGES,
-        "roll-back": run.state != "rolledBack",
-    }
-    return [action for action, is_allowed in allowed.items() if is_allowed]
-
-
-def by_hand(run: Run, action: Action, check: Check | None, through: Through, now: datetime) -> Run:
-    if _LEADS_TO.get(action) == run.state:
+def looked_at_after_keep(run: Run, latest: Latest | None, now: datetime) -> Run:
+    """Once its holdout is over, a kept run is checked only for a swap."""
+    if not latest:
         return run
-    if action not in actions_on(run):
-        raise Conflict(f"{run.name} {_why_not(run, action)}")
-    if action == "advance":
-        return run.advanced("byHand", through, now)
-    return _told(run.changed(_LEADS_TO[action], "byHand", through, now), check)
+    run = _knowing_the_app(run, latest)
+    return _ended(run, "swapped", None, now) if run.swapped_to else run
 
 
-def _why_not(run: Run, action: Action) -> str:
-    if len(run.history) >= MOST_CHANGES:
-        return f"has been changed {MOST_CHANGES} times. Roll it back, and start it again."
-    if action == "advance" and run.state == "running":
-        return "has no further stage. To give everyone the candidate, keep it."
-    then = "Resume it first." if run.is_open else "Start it again for a new run."
-    return f"is {STATE_WORDS[run.state]}. {then}"
+def _informed(run: Run, check: Check, now: datetime) -> Run:
+    if check.is_whole:
+        run = run.renewed(now)
+    if check.tested and now - check.tested.since >= DAY and not check.answers_unread:
+        run = run.with_tested(check.tested)
+    if check.latest:
+        run = _knowing_the_app(run, check.latest)
+    is_one_sided = any(one.status == "oneSided" for one in check.decision.guardrails)
+    if is_one_sided and run.state == "running" and run.ran_for(now) >= DAY:
+        run = run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
+    return run
 
 
-def _told(run: Run, check: Check | None) -> Run:
+def _knowing_the_app(run: Run, latest: Latest) -> Run:
+    for label in latest.untested:
+        if label not in run.untested and len(run.untested) < MOST_LABELS:
+            run = run.model_copy(update={"untested": [*run.untested, label]})
+            run = run.telling(message_of_untested(run, label), about=f"untested {label}")
+    swapped_to = run.tested.swapped_to(latest) if run.tested else None
+    return run.model_copy(update={"has_old_app": latest.has_old_app, "swapped_to": swapped_to})
+
+
+def _ended(run: Run, reason: StepReason, check: Check | None, now: datetime) -> Run:
+    run = run.changed(ENDS_AS[reason], reason, "step", now)
     return run.telling(message_of_change(run, check), about=run.state)

@@ -9,28 +9,39 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from response_feedback.analysis.as_typed import read_duration, read_share
+from response_feedback.analysis.as_typed import read_days, read_duration, read_share
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.question import DecisionQuestion, MarkedQuestion
 from response_feedback.analysis.models import Filters
-from response_feedback.analysis.question import MOST_DAYS, DayOrMoment, Scope
+from response_feedback.analysis.question import MOST_DAYS, DayOrMoment, RatioOrOff, Scope
 from response_feedback.answers.agent_names import agent_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.model import NAME_PATTERN
-from response_feedback.rollouts.run import Followed, Run, Terms
+from response_feedback.rollouts.run import USUAL_HOLDOUT, Followed, Run, Terms
 from response_feedback.settings import Settings
 
 USUAL_STAGES, USUAL_HOLD, USUAL_MAX_DAYS = (0.1, 0.25, 0.5), 2 * DAY, 60
+USUAL_MAX_DURATION, USUAL_MAX_COST = 1.5, 1.2
 LARGEST_STAGE, MOST_STAGES, LONGEST_STAGES = 0.9, 10, 200
 LONGEST_RUN = (MOST_DAYS - 2) * DAY  # Its first and last days can be parts of days.
 _TEXT = WithJsonSchema({"type": "string"})
+_RunDays = Annotated[int, Field(ge=1, le=LONGEST_RUN.days), BeforeValidator(read_days)]
+# In much of the world, this comma is a decimal point.
+_ONE_SHARE_OR_TWO = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(\d+)%")
 
 
 def read_stages(text: str) -> tuple[float, ...]:
     if len(text) > LONGEST_STAGES:
         raise ValueError(f"must be at most {LONGEST_STAGES} characters")
-    typed = re.findall(r"[^\s,;]+", re.sub(r"\s+%", "%", text))
+    text = re.sub(r"\s+%", "%", text)
+    if unclear := _ONE_SHARE_OR_TWO.search(text):
+        first, second = unclear.groups()
+        raise ValueError(
+            f"{unclear[0]} is ambiguous. Write {first}.{second}% for one share, "
+            f"or {first}%,{second}% for two"
+        )
+    typed = re.findall(r"[^\s,;]+", text)
     if typed and re.fullmatch(r"100(\.0+)?%?", typed[-1]):
         typed.pop()
     rule = f"must be up to {MOST_STAGES} rising shares of at most 90%, such as 10%,25%,50%"
@@ -44,6 +55,15 @@ def read_stages(text: str) -> tuple[float, ...]:
     return stages
 
 
+def read_holdout(text: str) -> float:
+    if re.fullmatch(r"0+([.,]0+)?\s*%?|off", text.lower()):
+        return 0
+    try:
+        return round(read_share(text), 6)
+    except ValueError:
+        raise ValueError("must be 0, or a share such as 10%") from None
+
+
 class AskedTerms(Scope):
     to: SkipJsonSchema[None] = Field(default=None, exclude=True)
     split_at: SkipJsonSchema[None] = Field(default=None, exclude=True)
@@ -54,12 +74,23 @@ class AskedTerms(Scope):
     hold: Annotated[timedelta, PlainValidator(read_duration), _TEXT] | None = Field(
         default=None, description="The least time at each stage, such as 12h (default: 2d)."
     )
-    max_days: int = Field(
+    max_days: _RunDays = Field(
         default=USUAL_MAX_DAYS,
-        ge=1,
-        le=LONGEST_RUN.days,
         description="After this, it ends undecided, on control (default: 60).",
     )
+    max_duration: RatioOrOff = Field(
+        default=USUAL_MAX_DURATION,
+        description="How many times control's duration is too slow, or off (default: 1.5x).",
+    )
+    max_cost: RatioOrOff = Field(
+        default=USUAL_MAX_COST,
+        description="How many times control's cost is too dear, or off (default: 1.2x).",
+    )
+    holdout: Annotated[float, PlainValidator(read_holdout), _TEXT] | None = Field(
+        default=None,
+        description="The share that stays on control for 14 days after a keep (default: 10%).",
+    )
+    force: bool = Field(default=False, description="Start it even if its last run is kept.")
     advise: bool = Field(default=False, description="Only tell, and change nothing.")
     thumbs_only: bool = Field(
         default=False, description="Let thumbs keep it even if the other answers cannot be read."
@@ -86,7 +117,7 @@ class AskedTerms(Scope):
         if not isinstance(sent, Mapping):
             raise ValueError("must be an object")
         return {
-            name: ",".join(map(str, one)) if isinstance(one, list) else str(one)
+            name: ", ".join(map(str, one)) if isinstance(one, list) else str(one)
             for name, one in sent.items()
             if one is not None
         }
@@ -98,6 +129,10 @@ class AskedTerms(Scope):
             raise ValueError("give dimension, control and candidate together")
         if self.dimension and (self.stages or self.hold is not None):
             raise ValueError("stages and hold are for a split that we make, so not with dimension")
+        if self.dimension and self.holdout:
+            raise ValueError("holdout is for a split that we make, so not with dimension")
+        if round((self.holdout or 0) + (self.stages or USUAL_STAGES)[-1], 6) > 1:
+            raise ValueError("holdout must be no more than control's share at the last stage")
         if not self.dimension and (self.from_ or self.share):
             raise ValueError(
                 "from and share go with dimension. Give stages for a split that we make"
@@ -112,6 +147,9 @@ class AskedTerms(Scope):
             margin_points=self.margin,
             guard_margin_points=self.guard_margin,
             slow_after_ms=self.slow_after_ms,
+            max_duration=self.max_duration,
+            max_cost=self.max_cost,
+            holdout=USUAL_HOLDOUT * (not self.dimension) if self.holdout is None else self.holdout,
             filters=filters,
             time_zone=self.calendar.zone_name,
             stages=[] if self.dimension else list(self.stages or USUAL_STAGES),
@@ -144,10 +182,9 @@ class AskedTerms(Scope):
 
 
 class PlanQuestion(AskedTerms):
-    days: int | None = Field(
+    force: SkipJsonSchema[bool] = Field(default=False, exclude=True)
+    days: _RunDays | None = Field(
         default=None,
-        ge=1,
-        le=LONGEST_RUN.days,
         description="Say which share or margin would fit so many days (default: maxDays).",
     )
 
@@ -168,6 +205,8 @@ def question_on(
         "margin": terms.margin_points,
         "guard_margin": terms.guard_margin_points,
         "slow_after_ms": terms.slow_after_ms,
+        "max_duration": terms.max_duration,
+        "max_cost": terms.max_cost,
         "time_zone": terms.time_zone,
         "thumbs_only": terms.thumbs_only,
     }
@@ -181,9 +220,17 @@ def question_on(
 
 
 def window_start(run: Run, now: datetime) -> datetime:
+    """The window from then on has all of the run's answers."""
+    if run.judged_from > now:  # A fast clock started it. Its marks show which answers are its own.
+        return now - DAY if run.terms.stages else now
     # One that is kept, or that only advises, can outlive the longest window.
     return max(run.judged_from, now - LONGEST_RUN)
 
 
+def judging_start(run: Run, now: datetime) -> datetime:
+    """A holdout is judged alone, because the good trial before it would hide new harm."""
+    return min(run.history[-1].at, now) if run.holdout_at(now) else window_start(run, now)
+
+
 def question_of(run: Run, settings: Settings, now: datetime) -> DecisionQuestion:
-    return question_on(run.terms, window_start(run, now), settings, (run.name, run.run))
+    return question_on(run.terms, judging_start(run, now), settings, (run.name, run.run))

@@ -1,63 +1,69 @@
-"""A run's messages, and what it is waiting for, in words."""
+"""A run's state, what it is waiting for, and what is amiss with its app, in words."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from response_feedback.analysis.decision.wording import dollar_sentences, grounds
-from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, breach_sentences
-from response_feedback.analysis.wording import printable, quoted
-from response_feedback.messages.formats import Message
+from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
+from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, rates_that_look_worse
+from response_feedback.analysis.wording import listed
+from response_feedback.answers.marks import NO_LABEL
 from response_feedback.rollouts.assessment import ENDS_AS, Assessment
-from response_feedback.rollouts.check import Check, Recent
-from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.check import Check
+from response_feedback.rollouts.run import LEASE, Run
+from response_feedback.rollouts.tested import Tested
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.state.assignment import State
 
-STATE_WORDS: dict[State, str] = {
+_STATE_WORDS: dict[State, str] = {
     "running": "running",
     "paused": "paused",
     "kept": "kept",
     "rolledBack": "rolled back",
     "undecided": "undecided",
 }
-_HAPPENED: dict[State, str] = {
-    "running": "was resumed",
-    "paused": "was paused",
-    "kept": "was kept",
-    "rolledBack": "was rolled back",
-    "undecided": "ended undecided",
-}
 # For arms that we do not assign, and for a run that only advises.
-_SHOULD: dict[State, str] = {"kept": "should be kept", "rolledBack": "should be rolled back"}
-_ROLLING_BACK = [assessment for assessment, state in ENDS_AS.items() if state == "rolledBack"]
-_HEADLINES: dict[Assessment, str] = {
-    **dict.fromkeys(_ROLLING_BACK, _SHOULD["rolledBack"]),
-    "noWorse": _SHOULD["kept"],
-    "stagePassed": "is ready for its next stage",
-    "timeUp": "has run out of time",
-    "wrongSplit": "is held by a wrong split",
-    "noAnswers": "has had no answers",
-    "snapshot": "cannot be kept until its answers can be read",
-}
+SHOULD: dict[State, str] = {"kept": "should be kept", "rolledBack": "should be rolled back"}
+ROLLING_BACK = [assessment for assessment, state in ENDS_AS.items() if state == "rolledBack"]
 _ASSESSMENTS: dict[Assessment, str] = {
-    **dict.fromkeys(_ROLLING_BACK, "It should be rolled back."),
+    **dict.fromkeys(ROLLING_BACK, "It should be rolled back."),
     "noWorse": "It should be kept.",
     "stagePassed": "It is ready for its next stage.",
     "timeUp": "Its {days} days are up.",
     "notChecked": "No step has looked at it since it last changed.",
     "paused": "It is paused, and no step looks at it.",
-    "unread": "The last step could not read everything, so it did nothing.",
-    "hold": "It stays at this stage until it has run there for {hold}.",
+    "lapsed": "No step has been able to judge it since {last_step}, so everyone gets control until "
+    "one can. Read the log of the function step_rollouts, or run `rollout check`.",
+    "unread": "The last step could not read everything, so only a breach could change it.",
+    "untested": "It is held, because the app now offers a candidate that this run never tested.",
+    "hold": "It stays at this stage until both sides have had answers there for {hold}.",
     "noAnswers": "No answer in this stage carries its mark. Check that the app calls choose with "
     f"this name, that it has {STATE_TABLE_VARIABLE} and may read that table, and any filters.",
+    "silent": "It is held, because a side has had no answer since {last_answer}. "
+    "Only days on which both sides have answers count.",
     "wrongSplit": "It is held until its traffic splits as planned.",
     "tooFewAnswers": f"Each side needs {LEAST_ANSWERS} answers from {LEAST_USERS} users "
     "in this stage.",
-    "firstWeek": "The thumbs say keep. It is kept once it has run for seven days.",
+    "looksWorse": "It is held until it is clear whether a guardrail is breached.",
+    "firstWeek": "The thumbs say keep. It is kept once both sides have had seven days of answers.",
     "notRead": "It stays at this stage, because not all of its answers could be read.",
     "snapshot": "The thumbs say keep, but not all of its answers could be read. "
     "Its guardrails wait for a usable snapshot.",
     "thumbs": "It waits for the thumbs to decide.",
+    "unproven": "The thumbs say keep. It is kept once every guardrail holds.",
+    "holdout": "The rest stay on control until {holdout_end}, and harm can still roll it back.",
 }
+
+
+def state_words(run: Run) -> str:
+    words = _STATE_WORDS[run.state]
+    return SHOULD.get(run.state, words) if run.terms.follows else words
+
+
+def standing(run: Run) -> str:
+    """This completes a sentence whose subject is the run."""
+    words = state_words(run)
+    return words if words in SHOULD.values() else f"is {words}"
 
 
 def share_words(share: float) -> str:
@@ -69,90 +75,82 @@ def hold_words(hours: float) -> str:
     return f"{amount:.3g} {unit}{'s' * (amount != 1)}"
 
 
-def assessment_sentence(run: Run, assessment: Assessment) -> str:
+def time_words(at: datetime, zone: str) -> str:
+    return f"{Calendar(zone).local(at):%Y-%m-%d %H:%M %Z}"
+
+
+def tested_phrase(tested: Tested | None) -> str | None:
+    if not (names := tested.names if tested else {}):
+        return None
+    return f"{names.get('candidate', 'candidate')} against {names.get('control', 'control')}"
+
+
+def assessment_sentence(run: Run, assessment: Assessment, check: Check | None) -> str:
     if assessment == "noAnswers" and run.terms.follows:
         return "A side or a filter matches no answer. Check their spelling, and the dimension."
-    return _ASSESSMENTS[assessment].format(
-        days=run.terms.max_days, hold=hold_words(run.terms.hold_hours)
+    times = {
+        "last_step": run.lease_until and run.lease_until - LEASE,
+        "last_answer": check.activity.last_at if check and check.activity else None,
+        "holdout_end": run.holdout.until if run.holdout else None,
+    }
+    sentence = _ASSESSMENTS[assessment].format(
+        days=run.terms.max_days,
+        hold=hold_words(run.terms.hold_hours),
+        **{name: time_words(at, run.terms.time_zone) for name, at in times.items() if at},
     )
+    doubts = _doubts_in(check) if check and assessment == "looksWorse" else []
+    return " ".join([sentence, *doubts])
 
 
-def recent_breach_sentences(recent: list[Recent], control: str) -> list[str]:
-    """Of the longest stretch that has a breach."""
-    each = (
-        breach_sentences(one.guardrails, f"In the last {one.hours} hours it", quoted(control))
-        for one in recent
-    )
-    return next(filter(None, each), [])
-
-
-def message_of_change(run: Run, check: Check | None) -> Message:
-    """`run` is as the change left it."""
-    change, happened = run.history[-1], _HAPPENED[run.state]
-    headline = _SHOULD.get(run.state, happened) if run.terms.follows else happened
-    opening = [f"{run.name} {headline}.", _effect(run)]
-    if change.reason == "byHand":
-        opening.insert(1, f"A person did this, through the {change.through}.")
-    if change.reason == "timeUp":
-        opening.insert(1, assessment_sentence(run, "timeUp"))
-    closing = []
-    if change.reason == "worse" and check and _may_be_within_margin(check):
-        closing = [
-            f"The harm may still be within the margin of {run.terms.margin_points:g} points. "
-            f"To keep it after all: response-feedback rollout keep {run.name}"
-        ]
-    figures = _figures(check, change.reason, goes_back=run.state == "rolledBack")
-    return _message(f"{run.name} {headline}", opening, *figures, closing)
-
-
-def message_without_change(run: Run, check: Check | None, assessment: Assessment) -> Message:
-    headline = f"{run.name} {_HEADLINES[assessment]}"
-    if assessment == "noAnswers":
-        return _message(headline, [f"{headline}.", assessment_sentence(run, assessment)])
-    if assessment == "snapshot" and check:
-        return _message(headline, [f"{headline}.", grounds(check.decision)])
-    opening = [f"{headline}.", "It only advises, so nothing has changed."]
-    if assessment == "wrongSplit" and check:
-        warned = (one.sentence for one in check.decision.warnings if one.code == "split")
-        opening[1] = (check.stage and check.stage.wrong_split) or next(warned)
-    closing = []
-    if assessment == "worse" and check and _may_be_within_margin(check):
-        closing = ["The harm may still be within the margin."]
-    figures = _figures(check, assessment, goes_back=assessment in _ROLLING_BACK)
-    return _message(headline, opening, *figures, closing)
-
-
-def _effect(run: Run) -> str:
-    if follows := run.terms.follows:
-        arm = {"kept": follows.candidate, "rolledBack": follows.control}.get(run.state)
-        todo = f" Give everyone {quoted(arm)} yourself." if arm else ""
-        return f"Something else splits its users, so this service cannot act.{todo}"
-    if run.state == "running":
-        return f"{share_words(run.share or 0)} of users get the candidate again."
-    return f"Everyone now gets {'the candidate' if run.state == 'kept' else 'control'}."
-
-
-def _figures(check: Check | None, cause: str, *, goes_back: bool) -> Iterator[list[str]]:
-    """The evidence, and then the dollars."""
-    if check is None:
-        yield ["No step has looked at it yet, so it has no figures and no dollars."]
-        return
+def breaches_in(check: Check) -> list[str]:
+    """These are of the whole window if that has a breach, or else of its last hours."""
     decision = check.decision
-    if cause == "recentGuardrail":
-        yield recent_breach_sentences(check.recent, decision.control)
-    else:
-        is_old = cause in ("byHand", "timeUp")
-        yield [f"As of {check.at:%Y-%m-%d %H:%M} UTC:" * is_old, grounds(decision)]
-    yield [*dollar_sentences(decision, goes_back=goes_back), decision.price_note or ""]
-    doubts = ("leftOut", "unpriced", "mixedModels", "ratedShare")
-    yield [f"Warning: {one.sentence}" for one in decision.warnings if one.code in doubts]
+    whole = breach_sentences(decision.guardrails, "It", decision.named(decision.control))
+    return whole or recent_breach_sentences(check)
 
 
-def _may_be_within_margin(check: Check) -> bool:
-    gap = check.decision.difference
-    return gap is not None and gap.low * 100 <= check.decision.margin_points
+def recent_breach_sentences(check: Check) -> list[str]:
+    if not (recent := check.recent_breach):
+        return []
+    subject = f"In the last {recent.hours} hours it"
+    return breach_sentences(
+        recent.guardrails, subject, check.decision.named(check.decision.control)
+    )
 
 
-def _message(subject: str, *paragraphs: list[str]) -> Message:
-    joined = (printable(" ".join(filter(None, sentences))) for sentences in paragraphs)
-    return Message(subject=subject, body="\n\n".join(filter(None, joined)))
+def untested_sentence(run: Run, label: str) -> str:
+    offered, *tried = (
+        "a value with no label" if one == NO_LABEL else one for one in (label, *run.labels)
+    )
+    return (
+        f"The app has offered {offered} as the candidate, but this run tested {listed(tried)}. "
+        "Such answers get control, and are on neither side."
+    )
+
+
+def swap_sentence(run: Run) -> str:
+    tried = listed(run.tested.candidate.models) if run.tested else "another model"
+    return f"Most of the candidate's users now get {run.swapped_to}, but this run tested {tried}."
+
+
+def warnings_about_the_app(run: Run) -> Iterator[str]:
+    yield from (untested_sentence(run, label) for label in run.untested)
+    if run.swapped_to:
+        yield swap_sentence(run)
+    if run.has_old_app:
+        yield (
+            "Some of its answers come from an app that is still on 0.3.0. That app gives the "
+            "candidate even while no step can judge it, keeps no holdout, checks no label, and "
+            "does not record how answers ended. Upgrade it."
+        )
+
+
+def _doubts_in(check: Check) -> list[str]:
+    control = check.decision.named(check.decision.control)
+    if whole := rates_that_look_worse(check.decision.guardrails):
+        return list(doubt_sentences(whole, control))
+    for recent in check.recent:
+        if looks_worse := rates_that_look_worse(recent.guardrails):
+            opening = f"These figures are of the last {recent.hours} hours."
+            return [opening, *doubt_sentences(looks_worse, control)]
+    return []

@@ -45,9 +45,10 @@ class Records:
         self._table = table
         self._kind = kind
 
-    def all(self) -> list[Record]:
+    def all(self, beginning: str = "") -> list[Record]:
         with self._naming_the_table():
-            items = self._table.query(keys.BASE, self._kind, _NAME_PREFIX, Projection.STATE)
+            prefix = _NAME_PREFIX + beginning
+            items = self._table.query(keys.BASE, self._kind, prefix, Projection.STATE)
             return list(map(_record, items))
 
     def get(self, name: str) -> Record | None:

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,8 +28,19 @@ def newest_first(streams: Iterable[Iterable[WrittenCall]]) -> Iterator[WrittenCa
     return heapq.merge(*streams, key=attrgetter("written_at"), reverse=True)
 
 
+def latest_calls(table: Table, start: datetime, end: datetime, most: int) -> list[Call]:
+    """The newest come first. It reads about twice as many rows, however busy the app is."""
+    first_page = 2 * most // len(keys.ANSWER_PARTITIONS)
+    writes = written_between(table, start, end, first_page=first_page)
+    return [write.call for write in islice(writes, most)]
+
+
 def written_between(
-    table: Table, start: datetime, end: datetime, partitions: Iterable[str] = keys.ANSWER_PARTITIONS
+    table: Table,
+    start: datetime,
+    end: datetime,
+    partitions: Iterable[str] = keys.ANSWER_PARTITIONS,
+    first_page: int = FIRST_PAGE,
 ) -> Iterator[WrittenCall]:
     """The rows come newest first, so that a reader who stops early has the latest."""
     bounds, now = (values.spelt(start), values.spelt(end)), table.now()
@@ -42,7 +54,7 @@ def written_between(
         return WrittenCall(written_at, item["SK"]["S"], keys.session_id_of(item), call)
 
     shards = (
-        table.query_backwards(keys.BY_TIME, partition, bounds, Projection.WRITTEN, FIRST_PAGE)
+        table.query_backwards(keys.BY_TIME, partition, bounds, Projection.WRITTEN, first_page)
         for partition in (partitions if start <= end else ())
     )
     return newest_first(decode_live(items, decode, now) for items in shards)

@@ -29,6 +29,7 @@ ANSWER_PARTITIONS = tuple(f"ANSWERS#{shard}" for shard in range(8))
 
 # The state table's partitions.
 ROLLOUTS, CHECKS, INCIDENTS = "ROLLOUTS", "CHECKS", "INCIDENTS"
+EARLIER_RUNS = "EARLIER_RUNS"  # Apps read all of ROLLOUTS, so only a name's last run is there.
 STEP_RECORD = "(step)"  # Among the rollouts, under a name that none can have.
 
 

@@ -26,6 +26,7 @@ class RatedAnswers(NamedTuple):
     complete_after: datetime | None = None  # If the time ran out: nothing before this was read.
     sessions_omitted: int = 0  # Whose cost rows could not be read.
     thumbs_omitted: int = 0
+    failure: str | None = None  # It says why reading stopped, unless the time ran out.
 
     @property
     def is_cut_short(self) -> bool:
@@ -40,7 +41,12 @@ class LiveThumbs:
         table: Table,
         progress: Callable[[str], None] = lambda _step: None,
         stopwatch: Callable[[], float] = time.monotonic,
+        *,
+        may_fail: bool = False,
     ) -> None:
+        """With `may_fail`, a failed read is cut short, and does not raise."""
+        self._may_fail = may_fail
+        self.failure: str | None = None
         self._stamps = Stamps(table)
         self._costs = Costs(table)
         self._progress = progress
@@ -75,13 +81,15 @@ class LiveThumbs:
                 self._progress("thumbs read")
             else:
                 return
-        except TableUnavailable:
+        except TableUnavailable as error:
             if seconds_left() or not self.rows:
-                raise
+                if not self._may_fail:
+                    raise
+                self.failure = error.detail
         # Ups come first within one instant, so a part of an instant would favour them.
         self.complete_after = cut = (reached or end).astimezone(UTC)
         self.rows = [kept for kept in self.rows if kept.thumb.updated_at > cut]
-        degraded("older thumbs in the fleet report", "Its time ran out.")
+        degraded("older thumbs in the fleet report", self.failure or "Its time ran out.")
 
     def joined(self, end: datetime, stop_at: float) -> RatedAnswers:
         """A thumb after `end` only takes an older one's place, and so is not worth a join."""
@@ -98,6 +106,7 @@ class LiveThumbs:
             self.complete_after,
             sessions_omitted=len(omitted),
             thumbs_omitted=sum(row.thumb.message.session_id in omitted for row in waiting),
+            failure=self.failure,
         )
 
     def _join(

@@ -9,7 +9,7 @@ from response_feedback.analysis.models import Caution
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.totals import filter_notes
 from response_feedback.analysis.sums.traffic import split_of
-from response_feedback.analysis.wording import known_arms_sentence, percent, quoted
+from response_feedback.analysis.wording import known_arms_sentence, percent
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
 # With enough traffic any slip is sure. One below this part of the smaller figure does no harm.
@@ -55,7 +55,8 @@ def of_question(
     for arm in arms:
         if arm not in known:
             listed = known_arms_sentence(question.dimension, known)
-            yield Caution(code="unknownArm", sentence=f"{quoted(arm)} has no thumbs. {listed}")
+            sentence = f"{question.named(arm)} has no thumbs. {listed}"
+            yield Caution(code="unknownArm", sentence=sentence)
 
 
 def sample_ratio_mismatch(share: Share | None, planned: float, of: str) -> Iterator[Caution]:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from response_feedback.analysis.comparison import Comparer
+from response_feedback.analysis.comparison import Comparer, Comparison
 from response_feedback.analysis.decision.cautions import cautions
 from response_feedback.analysis.decision.daily import interim_analyses
 from response_feedback.analysis.decision.models import (
@@ -15,6 +15,7 @@ from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.decision.waiting import forecast
 from response_feedback.analysis.decision.wording import decision_sentence
 from response_feedback.analysis.dimensions import declaration
+from response_feedback.analysis.guardrail_wording import doubt_sentences
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Filters, Window
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
@@ -40,15 +41,16 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         today = today.model_copy(update={"decision": "wait", "difference": None})
     by_thumbs = choice = today.decision
     days_needed = obstacle = None
+    against_keeping = _unread(question, loaded) or _unproven(compared, question.named(control))
     if compared.is_breached:
         choice = "rollBack"
-    elif choice == "keep" and (obstacle := _unread(question, loaded)):
-        choice = "wait"
+    elif choice == "keep" and against_keeping:
+        choice, obstacle = "wait", against_keeping
     elif choice == "wait":
         days_needed, obstacle = forecast(question, loaded, arms, latest, now, minimum_n)
     today = today.model_copy(update={"decision": choice})
     history = [one.result for one in earlier]
-    if _unread(question, loaded):  # What is unread now would have blocked an earlier keep too.
+    if against_keeping:  # It would have blocked an earlier keep too.
         waits = {"decision": "wait"}
         history = [
             one.model_copy(update=waits) if one.decision == "keep" else one for one in history
@@ -60,6 +62,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         dimension=name,
         control=control,
         candidate=candidate,
+        names=question.arm_names,
         difference=today.difference,
         slightly_worse=bool(is_kept and today.difference and today.difference.low > 0),
         saving=compared.saving,
@@ -107,6 +110,13 @@ def _unread(question: DecisionQuestion, loaded: Loaded) -> Obstacle | None:
         sentence = f"The thumbs say keep, but the guardrails are unknown. {answers.unread}"
         return Obstacle(code="notRead", sentence=f"{sentence} {_THUMBS_ONLY}")
     return None
+
+
+def _unproven(compared: Comparison, control: str) -> Obstacle | None:
+    doubts = [*doubt_sentences(compared.guardrails, control)]
+    doubts += [one.sentence for one in compared.harm_left_out]
+    sentence = " ".join(["The thumbs say keep, but the guardrails do not yet prove it.", *doubts])
+    return Obstacle(code="unproven", sentence=sentence) if doubts else None
 
 
 def _signals(

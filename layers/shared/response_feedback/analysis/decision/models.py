@@ -20,6 +20,7 @@ from response_feedback.analysis.models import (
     TrafficRate,
     Window,
 )
+from response_feedback.analysis.wording import quoted
 from response_feedback.model import Output
 
 Choice = Literal["keep", "rollBack", "wait"]
@@ -50,16 +51,24 @@ class ImplicitSignals(Output):
 
 
 class Obstacle(Output):
-    """Why more days would not bring a decision."""
+    """What stands in the way of a decision, other than a lack of thumbs."""
 
     code: Literal[
-        "cutShort", "notRead", "notBegun", "filter", "unknownArm", "closed", "stopped", "leftOut"
+        "cutShort",
+        "notRead",
+        "unproven",
+        "notBegun",
+        "filter",
+        "unknownArm",
+        "closed",
+        "stopped",
+        "leftOut",
     ] = Field(
         description="cutShort: some thumbs could not be read. notRead: the thumbs say keep, but "
-        "the other answers could not be read. notBegun, closed: the window is in "
-        "the future, or over. filter, unknownArm: it matches no answer. stopped: an "
-        "arm gets no more answers. leftOut: over half of the candidate's thumbs have "
-        "no counterpart."
+        "the other answers could not be read. unproven: the thumbs say keep, but a guardrail does "
+        "not yet hold. notBegun, closed: the window is in the future, or over. filter, "
+        "unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over "
+        "half of the candidate's thumbs have no counterpart."
     )
     sentence: str
 
@@ -70,6 +79,9 @@ class Decision(Output):
     dimension: Dimension
     control: str
     candidate: str
+    names: dict[str, str] = Field(
+        default={}, description="For a rollout's two sides, what each was given, if that is known."
+    )
     difference: Difference | None = Field(
         description="Candidate minus control. Its interval holds however often it is looked at."
     )
@@ -78,7 +90,7 @@ class Decision(Output):
     days_needed: int | None = Field(
         description="With wait: roughly how many more, if the rates hold. Null if over a year."
     )
-    obstacle: Obstacle | None = Field(description="With wait: set if waiting cannot help.")
+    obstacle: Obstacle | None = Field(description="With wait: set if more thumbs cannot help.")
     short: Shortage | None
     guardrails: list[Guardrail]
     durations: Durations | None = Field(description="Null if no answers were read.")
@@ -101,3 +113,7 @@ class Decision(Output):
     filters: Filters
     snapshot: SnapshotState | None
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")
+
+    def named(self, arm: str) -> str:
+        """An arm as a sentence has it."""
+        return quoted(self.names.get(arm, arm))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from response_feedback.analysis.as_typed import read_share
 from response_feedback.analysis.dimensions import (
@@ -17,6 +18,7 @@ from response_feedback.analysis.dimensions import (
     groupings_of_run,
 )
 from response_feedback.analysis.question import LONGEST_ARM, DayOrMoment, Scope
+from response_feedback.analysis.wording import quoted
 from response_feedback.answers.own_dimensions import folded
 
 
@@ -35,6 +37,11 @@ class DecisionQuestion(Scope):
     thumbs_only: bool = Field(
         default=False, description="Let thumbs keep it even if the other answers cannot be read."
     )
+    arm_names: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
+
+    def named(self, arm: str) -> str:
+        """An arm as a sentence has it."""
+        return quoted(self.arm_names.get(arm, arm))
 
     @model_validator(mode="after")
     def _two_arms(self) -> Self:
@@ -81,6 +88,10 @@ class MarkedQuestion(DecisionQuestion):
     control: str = "control"
     candidate: str = "candidate"
     name_and_run: tuple[str, int] | None = Field(default=None, exclude=True)
+
+    @property
+    def also_reads(self) -> dict[str, str]:
+        return {"labels": "rollout_labels", "model_id": "model"}
 
     @property
     def marked(self) -> tuple[str, int] | None:

@@ -51,8 +51,9 @@ def forecast(
     compared, thumbs = today.rates.arm.n if today.rates else 0, today.sizes[0].n
     if not blocking and today.result.difference and is_mostly_left_out(compared, thumbs):
         sentence = (
-            f"{thumbs - compared:,} of the {thumbs:,} thumbs of {quoted(arms[0])} "
-            f"have no counterpart in {quoted(arms[1])}, so it cannot be called safe."
+            f"{thumbs - compared:,} of the {thumbs:,} thumbs of {question.named(arms[0])} "
+            f"have no counterpart in {question.named(arms[1])}, "
+            "so it cannot be called safe."
         )
         return None, Obstacle(code="leftOut", sentence=sentence)
     days = None
@@ -62,10 +63,8 @@ def forecast(
         return days, None
     arm = (blocking or stopped)[0]
     last_day = question.calendar.day_of(uses[arm].last_at)
-    sentence = (
-        f"{quoted(arm)} has had no known answer since {last_day}, so more days will not help."
-    )
-    return None, Obstacle(code="stopped", sentence=sentence)
+    sentence = f"{question.named(arm)} has had no known answer since {last_day}"
+    return None, Obstacle(code="stopped", sentence=f"{sentence}, so more days will not help.")
 
 
 def _in_the_question(

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from response_feedback.analysis.cautions import BEFORE_AFTER
 from response_feedback.analysis.decision.models import Choice, Decision
-from response_feedback.analysis.guardrails import breach_sentences
-from response_feedback.analysis.measures import FAILED
+from response_feedback.analysis.guardrail_wording import breach_sentences, unchecked_sentences
 from response_feedback.analysis.wording import (
     dollars,
     figures_phrase,
     is_cut_short,
-    quoted,
     rolling_back_sentence,
     saving_sentence,
     shortage_sentence,
@@ -18,16 +16,11 @@ from response_feedback.analysis.wording import (
 )
 
 _LEADS = {"keep": "Keep {}.", "rollBack": "Roll back {}.", "wait": "Wait."}
-_FAILURES = {
-    "notTracked": "Failures were not checked.",
-    "notRead": "Failures were not checked, as the answers could not be read.",
-    "tooFew": "Failures were not checked, as there are too few answers.",
-}
 
 
 def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: bool) -> str:
     """`looks_worse`: a report, which takes only one look, could call the candidate worse."""
-    candidate, control = quoted(decision.candidate), quoted(decision.control)
+    candidate, control = decision.named(decision.candidate), decision.named(decision.control)
     parts = [_LEADS[decision.decision].format(candidate)]
     parts += breach_sentences(decision.guardrails, "It", control)
     figures = figures_phrase(
@@ -51,23 +44,25 @@ def decision_sentence(decision: Decision, by_thumbs: Choice, *, looks_worse: boo
         parts.append(BEFORE_AFTER)
     parts += _of_waiting(decision)
     if decision.decision == "keep":
-        failed = next(one for one in decision.guardrails if one.measure == FAILED.name)
-        parts += filter(None, [_FAILURES.get(failed.status)])
+        parts += unchecked_sentences(decision.guardrails)
     dollars_said = dollar_sentences(decision, goes_back=decision.decision == "rollBack")
     return " ".join([*parts, *dollars_said])
 
 
 def grounds(decision: Decision) -> str:
     """Its sentence, without the verdict that opens it or the dollars that end it."""
-    lead = _LEADS[decision.decision].format(quoted(decision.candidate))
+    lead = _LEADS[decision.decision].format(decision.named(decision.candidate))
     dollars_said = dollar_sentences(decision, goes_back=decision.decision == "rollBack")
     return decision.sentence.removeprefix(lead).removesuffix(" ".join(dollars_said)).strip()
 
 
 def _of_thumbs(decision: Decision, *, looks_worse: bool) -> str:
-    control, margin = quoted(decision.control), f"the margin of {decision.margin_points:g} points"
+    control, margin = (
+        decision.named(decision.control),
+        f"the margin of {decision.margin_points:g} points",
+    )
     if decision.decision == "wait":
-        return f"It is too early to tell {quoted(decision.candidate)} from {control}"
+        return f"It is too early to tell {decision.named(decision.candidate)} from {control}"
     if decision.decision == "rollBack":
         is_past = decision.difference and decision.difference.low * 100 > decision.margin_points
         return f"It is worse than {control}, {'' if is_past else 'perhaps '}by more than {margin}"
@@ -82,7 +77,7 @@ def _of_thumbs(decision: Decision, *, looks_worse: bool) -> str:
 def _of_waiting(decision: Decision) -> Iterator[str]:
     if decision.obstacle or not decision.short:
         return
-    yield shortage_sentence(decision.short, decision.within, quoted)
+    yield shortage_sentence(decision.short, decision.within, decision.named)
     if days := decision.days_needed:
         yield f"At this pace, that takes about {days:,} more day{'s' * (days != 1)}."
     elif decision.difference:
@@ -90,7 +85,7 @@ def _of_waiting(decision: Decision) -> Iterator[str]:
 
 
 def dollar_sentences(decision: Decision, *, goes_back: bool) -> Iterator[str]:
-    candidate, saving = quoted(decision.candidate), decision.saving
+    candidate, saving = decision.named(decision.candidate), decision.saving
     if not saving and is_cut_short(decision.warnings):
         yield "Too few costs could be read to give a saving."
     elif not saving:

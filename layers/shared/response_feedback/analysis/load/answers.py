@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Span
-from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
 from response_feedback.analysis.load.arms import Arms, fact_columns
 from response_feedback.analysis.load.days import day_number, hour_number
 from response_feedback.analysis.load.relation import Relation
@@ -30,6 +30,7 @@ class Counted(NamedTuple):
     measure: Measure
     harm: str  # It is null for an answer that does not count.
     is_recorded: str
+    is_only_hits: bool = False  # An arm with no record of it then had none.
 
 
 class Answers:
@@ -75,6 +76,14 @@ class Answers:
             )
         ]
 
+    def lost_by(self, dimension: Dimension) -> list[tuple[Measure, float]]:
+        """Each measure whose bad answers lose their arm, with how many are in no arm."""
+        return [
+            (one.measure, self._unnamed("answers")[one.measure.name, dimension][1])
+            for one in self._guardrails
+            if self.costs_its_arm(one, dimension)
+        ]
+
     @cached_property
     def signals(self) -> list[Counted]:
         """An app that sends none of a signal has no rate for it, and not a rate of 0."""
@@ -90,7 +99,8 @@ class Answers:
 
     def costs_its_arm(self, one: Counted, dimension: Dimension, rows: str = "answers") -> bool:
         """Whether a bad answer seems to lose its arm, so that the arms would look flawless."""
-        if one.measure.is_mean:
+        # A mark is written when the side is chosen, so what fails without one fails before that.
+        if one.measure.is_mean or dimension in (MARKED_ARM.name, STAGE.name):
             return False
         harm, unnamed_harm, unnamed = self._unnamed(rows)[one.measure.name, dimension]
         # Every answer has a model. Other arms are rightly missing from answers outside a trial.
@@ -99,7 +109,8 @@ class Answers:
 
     def _unnamed(self, rows: str) -> dict[tuple[str, Dimension], Sequence[float]]:
         if rows not in self._counted_unnamed:
-            pairs = [(one, name) for one in self._guardrails for name in self._arms.columns]
+            rates = [one for one in self._guardrails if not one.measure.is_mean]
+            pairs = [(one, name) for one in rates for name in self._arms.columns]
             sums = (
                 f"[coalesce(sum({one.harm}), 0), coalesce(sum({one.harm}) {unnamed}, 0), "
                 f"count(*) {unnamed}]"
@@ -121,13 +132,14 @@ class Answers:
         for measure in self._question.guardrails:
             harm = self._column_of(measure)
             is_recorded = f"{harm}_recorded" if measure.recorded else f"{harm} IS NOT NULL"
-            ((is_known, least),) = self._engine.rows(
-                f"SELECT bool_or({is_recorded}), min({harm}) FROM answers"
+            ((least, least_recorded),) = self._engine.rows(
+                f"SELECT min({harm}), min({harm}) FILTER ({is_recorded}) FROM answers"
             )
             if measure.may_be_only_hits and least == 1:
                 harm = f"coalesce({harm}, 0)"
-            if is_known:
-                tracked.append(Counted(measure, harm, is_recorded))
+            if least_recorded is not None:
+                is_only_hits = measure.may_be_only_hits and least_recorded == 1
+                tracked.append(Counted(measure, harm, is_recorded, is_only_hits))
         return tracked
 
     def _column_of(self, measure: Measure) -> str:
@@ -160,7 +172,7 @@ class Answers:
             self._engine.rows(f"INSERT INTO all_answers {rest}")
 
     def _rows(self, step: int, of_the_rest: str | None = None) -> str:
-        calendar, measured = self._question.calendar, {}
+        calendar, measured = self._question.calendar, dict(self._question.also_reads)
         for measure in self._measures:
             measured[self._column_of(measure)] = measure.harm
             if measure.recorded:

@@ -39,7 +39,7 @@ class Loader:
         progress: Callable[[str], None] = lambda _step: None,
         stopwatch: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._table = table
+        self.table = table
         self._snapshot = snapshot
         self._budget = budget
         self._progress = progress
@@ -55,11 +55,17 @@ class Loader:
 
     @contextmanager
     def read(
-        self, span: Span, now: datetime, answers_from: datetime | None, runs: Sequence[RunId] = ()
+        self,
+        span: Span,
+        now: datetime,
+        answers_from: datetime | None,
+        runs: Sequence[RunId] = (),
+        *,
+        thumbs_may_fail: bool = False,
     ) -> Iterator[Relation]:
         """Reads the span's thumbs, and all answers from that moment, or none without one."""
         started, budget = self._stopwatch(), self._budget
-        live = LiveThumbs(self._table, self._progress, self._stopwatch)
+        live = LiveThumbs(self.table, self._progress, self._stopwatch, may_fail=thumbs_may_fail)
 
         def left_until(seconds: float) -> float:
             return started + seconds - self._stopwatch()
@@ -81,7 +87,7 @@ class Loader:
                 yield relation._replace(has_answers=False)
                 return
             relation = relation._replace(seconds_left=lambda: left_until(budget.summing))
-            fresh = FreshAnswers(self._table, relation, swept, answers_from, self._progress)
+            fresh = FreshAnswers(self.table, relation, swept, answers_from, self._progress)
             yield fresh.merged(runs, left_until(budget.reading_answers))
 
     def _swept(
@@ -98,7 +104,7 @@ class Loader:
             return None, None
         try:
             with deadline(self._budget.finding_snapshot):
-                whole = source.files.find(self._table)
+                whole = source.files.find(self.table)
             state = state_of(whole.as_of, now)
             progress = whole.progress
             # A stale one's thumbs may have been withdrawn since, but answers do not change.
@@ -109,11 +115,11 @@ class Loader:
                 # A click after the window's end still takes its thumb out of the window.
                 stop_at = started + self._budget.reading
                 live.read_back_to(progress.thumbs_until, max(now, span.end), stop_at)
-            if live.complete_after:
+            if live.complete_after and not live.failure:
                 raise SnapshotUnavailable("Recent thumbs left no time to read the snapshot.")
             with deadline(started + self._budget.reading_snapshot - self._stopwatch()):
                 swept = Swept(engine, whole, files.enter_context(source.opened(whole, engine)))
-                if has_thumbs:
+                if has_thumbs and not live.failure:
                     swept.load_thumbs(span.start)
             return state, swept
         except FAILURES as error:

@@ -97,6 +97,8 @@ def _extent_of_thumbs(relation: Relation, question: Asked, span: Span) -> Extent
             f"Thumbs before {cut:%Y-%m-%d %H:%M} UTC could not be read in time. "
             "Ask for fewer days, or use the command, which has no time limit."
         )
+        if live.failure:
+            cause = f"Thumbs could not be read. {live.failure}"
         gaps.append(Gap(min(span.start, cut), cut, cause))
     extent = Extent.around(gaps, span.start, min(span.end, relation.now), question.calendar)
     if live.thumbs_omitted:

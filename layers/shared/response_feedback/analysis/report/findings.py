@@ -8,7 +8,7 @@ from typing import NamedTuple
 from response_feedback.analysis.comparison import Comparer, Strata
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.guardrails import breaches
+from response_feedback.analysis.guardrails import breaches, rates_that_look_worse
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.question import Scope
@@ -122,6 +122,8 @@ def _finding(
     elif compared.is_mostly_left_out and decided != "worse":
         decided = "unclear"
     short, needed = compared.shortage if decided == "unclear" else None, None
+    if decided in ("better", "noWorse") and rates_that_look_worse(compared.guardrails):
+        decided = "unclear"
     if rates and short and short.of == "thumbs":
         n = (compared.of_candidate if short.arm == strata.candidate else compared.of_control).n
         needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n

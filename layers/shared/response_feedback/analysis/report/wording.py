@@ -5,7 +5,8 @@ from datetime import datetime
 
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.guardrails import breach_sentences, breaches
+from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
+from response_feedback.analysis.guardrails import breaches, rates_that_look_worse
 from response_feedback.analysis.report.models import Finding
 from response_feedback.analysis.wording import (
     Quote,
@@ -46,6 +47,7 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     # A breach needs no thumb, and "no thumbs" would be untrue of those that could not be read.
     if finding.of_arm.n or finding.of_reference.n or not parts:
         parts.append(f"{lead}: {figures}.")
+    parts += doubt_sentences(rates_that_look_worse(finding.guardrails), reference)
     parts += [warning.sentence for warning in finding.warnings]
     is_unread = any(one.status == "notRead" for one in finding.guardrails)
     if is_unread and finding.verdict in ("better", "noWorse"):

@@ -18,8 +18,13 @@ def standard_errors(n: float, tightest_at: float = TIGHTEST_AT, alpha: float = A
     return sqrt((n + spread) / n * log((n + spread) / (spread * alpha**2)))
 
 
-def confidence_sequence(comparison: TwoRates, alpha: float = ALPHA) -> Interval:
+def alpha_of_one_look(comparison: TwoRates, alpha: float) -> float:
+    """The error rate at which an ordinary interval reaches as far as the sequence does now."""
     # As many thumbs as two equal arms would need to be as precise.
     n = 4 / sum(1 / side.effective_n for side in comparison)
     # With next to no thumbs, the tail would be too thin for a float.
-    return comparison.interval(alpha=max(erfc(standard_errors(n, alpha=alpha) / sqrt(2)), 1e-12))
+    return max(erfc(standard_errors(n, alpha=alpha) / sqrt(2)), 1e-12)
+
+
+def confidence_sequence(comparison: TwoRates, alpha: float = ALPHA) -> Interval:
+    return comparison.interval(alpha_of_one_look(comparison, alpha))

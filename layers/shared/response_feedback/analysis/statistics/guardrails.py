@@ -1,22 +1,91 @@
 """The comparison of two arms on every answer. See docs/statistics.md."""
 
-from response_feedback.analysis.statistics.intervals import Share
-from response_feedback.analysis.statistics.two_rates import TwoRates, clustered
+from math import exp, sqrt
+from typing import NamedTuple
+
+from response_feedback.analysis.statistics.confidence_sequence import alpha_of_one_look
+from response_feedback.analysis.statistics.intervals import Interval, t_for_users
+from response_feedback.analysis.statistics.two_rates import (
+    MOST_THUMBS_FROM_ONE_USER,
+    Side,
+    TwoRates,
+    design_effect_of,
+)
+
+# No user weighs more than the one at this quantile of activity. A fixed cap would either let a
+# monitoring account outweigh a first stage's few users, or waste most of a long run's answers.
+CAP_QUANTILE = 0.9
+LEAST_CAP = MOST_THUMBS_FROM_ONE_USER
+
+# Few bad answers show little of how alike one user's are, so a side is taken to have at least this
+# correlation. The assumption is halved once it has had so many of them.
+ASSUMED_CORRELATION, HALVED_AFTER = 0.05, 10
+
+LARGEST_RATIO = 10_000  # This also stands for a control that is free.
 
 
-def by_user(independent: TwoRates, arm: Share, reference: Share) -> TwoRates:
+class PlainMean(NamedTuple):
+    """One arm's rate or mean over all its answers, with each user's weight capped."""
+
+    value: float
+    n: int
+    users: int
+    variance: float  # The jackknife's, by user.
+    independent_n: float  # How many unweighted answers would be as precise, were all independent.
+    effective_users: float
+
+
+class Sides(NamedTuple):
+    """One measure of two arms: within their shared strata, and over all their answers."""
+
+    independent: TwoRates  # It takes every answer for a user of its own.
+    plain: tuple[PlainMean, PlainMean]
+
+    @property
+    def with_users(self) -> TwoRates:
+        return TwoRates(
+            *(
+                side._replace(users=plain.users, effective_users=plain.effective_users)
+                for side, plain in zip(self.independent, self.plain, strict=True)
+            )
+        )
+
+
+def by_user(sides: Sides) -> TwoRates:
     """Widen a comparison of single answers by the design effect of the arms' plain rates."""
-    shares = arm, reference
-    binomial = sum(share.value * (1 - share.value) / share.n for share in shares)
-    design_effect = sum(share.squared_influences for share in shares) / binomial if binomial else 1
-    sides = TwoRates(
+    binomial = sum(one.value * (1 - one.value) / one.independent_n for one in sides.plain)
+    seen = sum(one.variance for one in sides.plain) / binomial if binomial > 1e-15 else 1
+    rates = sides.with_users
+    design_effect = design_effect_of(rates, seen * rates.binomial_variance)
+    return TwoRates(
         *(
-            side._replace(users=share.users, effective_users=share.effective_users)
-            for side, share in zip(independent, shares, strict=True)
+            side._replace(effective_n=side.effective_n / max(design_effect, _assumed(side)))
+            for side in rates
         )
     )
-    widened = clustered(sides, design_effect * sides.binomial_variance)
-    return beside_a_flawless_reference(widened, sides)
+
+
+def _assumed(side: Side) -> float:
+    """The least design effect that a side is taken to have."""
+    rarer = side.n * min(side.rate, 1 - side.rate)
+    correlation = ASSUMED_CORRELATION * HALVED_AFTER / (HALVED_AFTER + rarer)
+    return 1 + (side.effective_n / side.effective_users - 1) * correlation
+
+
+def ratio_of_means(sides: Sides, alpha: float) -> Interval:
+    """A confidence sequence for the arm's mean over the reference's, made on the log scale."""
+    arm, reference = rates = sides.with_users
+    variance = sum(
+        plain.variance / plain.value**2 * plain.independent_n / side.effective_n
+        for side, plain in zip(rates, sides.plain, strict=True)
+        if plain.value
+    )
+    users = min(side.effective_users for side in rates)
+    reach = t_for_users(users, alpha_of_one_look(rates, alpha)) * sqrt(variance)
+    divisor = max(reference.rate, arm.rate / LARGEST_RATIO)
+    ratio = arm.rate / divisor if divisor else 1
+    shrink = max(exp(-reach), 1 / LARGEST_RATIO)
+    return Interval(ratio, ratio * shrink, min(ratio / shrink, LARGEST_RATIO))
 
 
 def beside_a_flawless_reference(widened: TwoRates, independent: TwoRates) -> TwoRates:

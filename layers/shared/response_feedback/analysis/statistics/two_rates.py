@@ -65,14 +65,16 @@ def minimum_users(minimum_n: int) -> int:
     return max(min(MINIMUM_USERS, minimum_n), 2)
 
 
-def clustered(independent: TwoRates, variance: float) -> TwoRates:
-    """Shrink each effective n by the design effect, and never let it grow.
-
-    `independent` takes every thumb for a separate opinion. `variance` is the difference's, by user.
-    """
+def design_effect_of(independent: TwoRates, variance: float) -> float:
+    """`independent` takes each row for a separate opinion. `variance` is by user."""
     users = max(min(side.effective_users for side in independent), 2)
     binomial = independent.binomial_variance
-    design_effect = max(variance * users / (users - 1) / binomial, 1) if binomial else 1
+    return max(variance * users / (users - 1) / binomial, 1) if binomial else 1
+
+
+def clustered(independent: TwoRates, variance: float) -> TwoRates:
+    """Shrink each effective n by the design effect of the difference's variance."""
+    design_effect = design_effect_of(independent, variance)
 
     def shrunk(side: Side) -> Side:
         size = side.effective_n / design_effect

@@ -1,23 +1,34 @@
 """Count the guardrails of two arms of one dimension, on every answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from response_feedback.analysis.cautions import of_guardrail
+from response_feedback.analysis.cautions import of_guardrail, of_harm_in_no_arm
 from response_feedback.analysis.dimensions import Dimension, declaration
-from response_feedback.analysis.guardrails import Duration, Durations, Guardrail, Status, judged
+from response_feedback.analysis.guardrails import (
+    Duration,
+    Durations,
+    Guardrail,
+    Margins,
+    Status,
+    judged,
+)
 from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.statistics.guardrails import by_user
-from response_feedback.analysis.statistics.intervals import ALPHA, Share
+from response_feedback.analysis.statistics.guardrails import Sides
+from response_feedback.analysis.statistics.intervals import ALPHA
 from response_feedback.analysis.statistics.periods import ran_together
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.regression import as_independent
-from response_feedback.analysis.sums.shares import shares_of_measures
 from response_feedback.analysis.sums.timing import DAY, HOUR, in_periods, slots_of
+from response_feedback.analysis.sums.weights import OfArm, plain_means, weights_query
 
+# A side lacks a fact if the other's pace would have given it so many records, and it has under
+# this part of those. A fact that is rare on both sides is then no obstacle.
+EXPECTED_RECORDS, FAR_FEWER = 20, 0.1
 # Durations that agree in their first three digits are counted together.
 _DURATION_STEP = (
     "CASE WHEN duration_ms < 1000 THEN 1 WHEN duration_ms < 10000 THEN 10 "
@@ -29,6 +40,8 @@ class Guardrails:
     def __init__(self, question: Scope, loaded: Loaded, dimension: Dimension) -> None:
         self._question, self._loaded, self._engine = question, loaded, loaded.engine
         self._column, self._rows = loaded.arms.columns[dimension], loaded.answers.of(dimension)
+        self._dimension = dimension
+        self._margins = Margins.in_points(question.guard_margin, question.margin)
         self._tracked = loaded.answers.guardrails_by(dimension)
         self._within = [
             loaded.arms.columns[name].name
@@ -38,9 +51,9 @@ class Guardrails:
 
     def of(self, candidate: str, control: str, alpha: float = ALPHA) -> list[Guardrail]:
         found = {one.measure: one for one in self._judged(candidate, control, alpha)}
-        tracked, guardrails = {one.measure for one in self._tracked}, []
+        tracked, guardrails = {one.measure.name for one in self._tracked}, []
         for measure in self._question.guardrails:
-            status: Status = "tooFew" if measure in tracked else "notTracked"
+            status: Status = "tooFew" if measure.name in tracked else "notTracked"
             guardrail = found.get(measure.name) or Guardrail(measure=measure.name, status=status)
             # Part of the answers can show harm, but cannot show that there is none.
             if self._loaded.completeness.answers.unread and guardrail.status != "breached":
@@ -49,10 +62,15 @@ class Guardrails:
         return guardrails
 
     def warnings(self, candidate: str, guardrails: list[Guardrail]) -> Iterator[Caution]:
+        code, margins = self._column.codes.get(candidate, -1), self._margins
+        if not (of_arm := self._plain.get(code)):
+            return
+        means = {one.measure.name: its.mean for one, its in zip(self._tracked, of_arm, strict=True)}
         for guardrail in guardrails:
-            if guardrail.of_candidate:
-                overall = self._shares[guardrail.measure][self._column.codes[candidate]]
-                yield from of_guardrail(guardrail, overall, self._question.guard_margin)
+            if overall := means.get(guardrail.measure):
+                yield from of_guardrail(guardrail, overall, margins.breach)
+        for measure, lost in self._loaded.answers.lost_by(self._dimension):
+            yield from of_harm_in_no_arm(measure, lost, of_arm[0].answers, margins.proof)
 
     def durations(self, *arms: str) -> Durations | None:
         if not self._durations:
@@ -61,28 +79,41 @@ class Guardrails:
         return Durations(candidate=candidate, control=control)
 
     def _judged(self, candidate: str, control: str, alpha: float) -> Iterator[Guardrail]:
-        """Gives those for which the two arms have answers in the same strata."""
+        """Gives none unless both arms have answers."""
         codes = [self._column.codes.get(arm, -1) for arm in (candidate, control)]
-        if not (self._tracked and set(codes) <= self._recording.keys()):
+        if not set(codes) <= self._plain.keys():
             return
         holds = self._column.holds
         pair, slot = self._timed(Pair(holds(candidate), holds(control), self._within))
         estimates = as_independent(self._engine, self._by_stratum(pair), len(self._tracked))
         for place, (one, independent) in enumerate(zip(self._tracked, estimates, strict=True)):
-            of_candidate, of_control = map(self._shares[one.measure.name].get, codes)
-            # An arm that never has the fact may have run before the app began to record it.
-            records = [self._recording[code][place] for code in codes]
-            is_known = not one.measure.recorded or (any if slot == HOUR else all)(records)
-            if not (of_candidate and of_control and is_known):
-                yield Guardrail(measure=one.measure.name, status="notTracked")
-            elif independent:
-                yield judged(
-                    one.measure,
-                    by_user(independent, of_candidate, of_control),
-                    self._question.guard_margin,
-                    same_hours=slot == HOUR,
-                    alpha=alpha,
-                )
+            arms = [self._plain[code][place] for code in codes]
+            yield self._guardrail(one, arms, independent, alpha, same_hours=slot == HOUR)
+
+    def _guardrail(
+        self,
+        one: Counted,
+        arms: Sequence[OfArm],
+        independent: TwoRates | None,
+        alpha: float,
+        *,
+        same_hours: bool,
+    ) -> Guardrail:
+        measure, (candidate, control) = one.measure, (arm.mean for arm in arms)
+        # An arm that never has the fact may have run before the app began to record it.
+        is_known = not measure.recorded or (any if same_hours else all)(a.recorded for a in arms)
+        if candidate and control and is_known and independent:
+            sides = Sides(independent, (candidate, control))
+            guardrail = judged(measure, sides, self._margins, same_hours=same_hours, alpha=alpha)
+        else:
+            status: Status = "tooFew" if candidate and control and is_known else "notTracked"
+            guardrail = Guardrail(measure=measure.name, status=status)
+        is_off = measure.unit and not measure.most_ratio
+        if is_off or guardrail.status == "breached" or (one.is_only_hits and same_hours):
+            return guardrail
+        if _lacks_the_fact(*arms) or _lacks_the_fact(*reversed(arms)):
+            return guardrail.model_copy(update={"status": "oneSided"})
+        return guardrail
 
     def _timed(self, pair: Pair) -> tuple[Pair, str | None]:
         """The arms are compared within the finest slots that they share."""
@@ -94,10 +125,10 @@ class Guardrails:
 
     def _by_stratum(self, pair: Pair) -> str:
         sums = ", ".join(
-            f"sum({name}_{place} * {is_in}::int)::double AS {side}_{name}_{place}"
+            f"sum({name}_{place}) FILTER ({is_in}) AS {side}_{name}_{place}"
             for place in range(len(self._tracked))
-            for side, is_in in (("arm", f"({pair.arm})"), ("other", f"({pair.reference})"))
-            for name in ("n", "hits")
+            for side, is_in in (("arm", pair.arm), ("other", pair.reference))
+            for name in ("n", "size", "squares", "hits")
         )
         return (
             f"SELECT {sums} FROM {self._hours} WHERE {pair.arm} OR {pair.reference} "
@@ -107,31 +138,33 @@ class Guardrails:
     @cached_property
     def _hours(self) -> str:
         """A table with a row for each arm, hour and kind of work."""
-        table, keys = f"hours_{self._column.name}", [self._column.name, HOUR, DAY, *self._within]
+        arm = self._column.name
+        table, keys = f"hours_{arm}", [arm, HOUR, DAY, *self._within]
         sums = ", ".join(
-            f"count({one.harm})::int AS n_{place}, sum({one.harm})::double AS hits_{place}"
+            f"count({one.harm})::int AS n_{place}, sum({weight}) AS size_{place}, "
+            f"sum({weight} * {weight}) AS squares_{place}, "
+            f"sum(weight_{place} * {one.harm}) AS hits_{place}"
             for place, one in enumerate(self._tracked)
+            for weight in [f"if({one.harm} IS NULL, 0, weight_{place})"]
         )
         self._engine.table(
             table,
-            f"SELECT {', '.join(keys)}, count(*)::int AS answers, {sums} FROM {self._rows} "
-            f"WHERE {self._column.name} IS NOT NULL GROUP BY ALL",
+            f"SELECT {', '.join(keys)}, count(*)::int AS answers, {sums} "
+            f"FROM {self._rows} AS given "
+            f"JOIN {self._weights} AS users ON code = {arm} AND users.person = given.person "
+            "GROUP BY ALL",
         )
         return table
 
     @cached_property
-    def _shares(self) -> dict[str, dict[int, Share]]:
-        return shares_of_measures(self._engine, self._rows, self._column.name, self._tracked)
+    def _weights(self) -> str:
+        table = f"weights_{self._column.name}"
+        self._engine.table(table, weights_query(self._rows, self._column.name, self._tracked))
+        return table
 
     @cached_property
-    def _recording(self) -> dict[int | None, list[bool]]:
-        """For each arm that has answers, whether any of them shows each measure's fact."""
-        name = self._column.name
-        rows = self._engine.rows(
-            f"SELECT {name}, {', '.join(map(_any_recorded, self._tracked))} "
-            f"FROM {self._rows} WHERE {name} IS NOT NULL GROUP BY 1"
-        )
-        return {code: flags for code, *flags in rows}
+    def _plain(self) -> dict[int, list[OfArm]]:
+        return plain_means(self._engine, self._weights, len(self._tracked)) if self._tracked else {}
 
     @cached_property
     def _durations(self) -> dict[int | None, Duration]:
@@ -151,5 +184,6 @@ class Guardrails:
 _NO_DURATIONS = Durations(candidate=None, control=None)
 
 
-def _any_recorded(one: Counted) -> str:
-    return f"coalesce(bool_or({one.is_recorded}), false)"
+def _lacks_the_fact(arm: OfArm, other: OfArm) -> bool:
+    expected = arm.answers * other.recorded / other.answers
+    return expected >= EXPECTED_RECORDS and arm.recorded < FAR_FEWER * expected

@@ -21,13 +21,14 @@ _POOLED = """
 def as_independent(engine: Engine, counted: str, measures: int) -> list[TwoRates | None]:
     """Each measure's rates, with every row taken for a user of its own.
 
-    `counted` has a row for each stratum. For the first measure it has `arm_n_0`, `arm_hits_0`,
-    `other_n_0` and `other_hits_0`, and so on.
+    `counted` has a row for each stratum. For the first measure it has `arm_n_0`, `other_n_0`, and
+    likewise the sums of the weights (`size`), of their `squares`, and of the weighted `hits`.
     """
     sides = " UNION ALL ".join(
-        f"SELECT {place} AS place, {side == 'arm'} AS is_arm, {side}_n_{place} AS size, "
-        f"size AS squares, {side}_hits_{place} AS weighed_hits, "
-        f"arm_n_{place} * other_n_{place} / (arm_n_{place} + other_n_{place}) AS overlap "
+        f"SELECT {place} AS place, {side == 'arm'} AS is_arm, {side}_n_{place} AS n, "
+        f"{side}_size_{place} AS size, {side}_squares_{place} AS squares, "
+        f"{side}_hits_{place} AS weighed_hits, "
+        f"1 / (1 / arm_size_{place} + 1 / other_size_{place}) AS overlap "
         f"FROM counted WHERE arm_n_{place} > 0 AND other_n_{place} > 0"
         for place in range(measures)
         for side in ("arm", "other")
@@ -35,7 +36,7 @@ def as_independent(engine: Engine, counted: str, measures: int) -> list[TwoRates
     found = {
         (place, is_arm): Side(round(rate, 12), n, n, effective_n, n)
         for place, is_arm, n, _, rate, effective_n in engine.rows(
-            f"WITH counted AS MATERIALIZED ({counted}) SELECT place, is_arm, sum(size)::bigint, "
+            f"WITH counted AS MATERIALIZED ({counted}) SELECT place, is_arm, sum(n)::bigint, "
             f"{_POOLED} FROM ({sides}) GROUP BY place, is_arm"
         )
     }

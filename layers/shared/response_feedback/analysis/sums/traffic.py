@@ -73,7 +73,8 @@ class TrafficSums:
 
         answers, priced = self._loaded.answers, f"FILTER (part = {PRICED})"
         rows = f"(FROM {answers.of(*dimensions)} WHERE is_whole)"
-        tracked = [*answers.signals, *answers.guardrails_by(*dimensions)]
+        rates = (one for one in answers.guardrails_by(*dimensions) if not one.measure.unit)
+        tracked = [*answers.signals, *rates]
         return _Sums(
             by_key(
                 f"sum(answers), coalesce(sum(answers) {priced}, 0), sum(cost_usd) {priced} "
@@ -106,6 +107,7 @@ class TrafficSums:
             guardrails=[
                 MeasuredRate(measure=one.name, label=one.label, rate=rate(one))
                 for one in self._question.guardrails
+                if not one.unit
             ],
             rated_share=rate(RATED) if has_thumbs else None,
             copy_rate=rate(COPIED),

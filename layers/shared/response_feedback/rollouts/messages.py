@@ -1,0 +1,146 @@
+"""The messages that tell people of a run's changes, and of what holds it up."""
+
+from collections.abc import Iterator
+
+from response_feedback.analysis.decision.wording import dollar_sentences, grounds
+from response_feedback.analysis.guardrail_wording import one_sided_sentences
+from response_feedback.analysis.wording import printable, quoted
+from response_feedback.messages.formats import Message
+from response_feedback.rollouts.assessment import Assessment
+from response_feedback.rollouts.check import Check
+from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.wording import (
+    ROLLING_BACK,
+    SHOULD,
+    assessment_sentence,
+    recent_breach_sentences,
+    share_words,
+    swap_sentence,
+    tested_phrase,
+    untested_sentence,
+)
+from response_feedback.state.assignment import State
+
+_HAPPENED: dict[State, str] = {
+    "running": "was resumed",
+    "paused": "was paused",
+    "kept": "was kept",
+    "rolledBack": "was rolled back",
+    "undecided": "ended undecided",
+}
+_HEADLINES: dict[Assessment, str] = {
+    **dict.fromkeys(ROLLING_BACK, SHOULD["rolledBack"]),
+    "noWorse": SHOULD["kept"],
+    "stagePassed": "is ready for its next stage",
+    "timeUp": "has run out of time",
+    "wrongSplit": "is held by a wrong split",
+    "noAnswers": "has had no answers",
+    "silent": "has stopped getting answers",
+    "lapsed": "cannot be judged",
+    "snapshot": "cannot be kept until its answers can be read",
+}
+
+
+def message_of_change(run: Run, check: Check | None) -> Message:
+    """`run` is as the change left it."""
+    change, happened = run.history[-1], _HAPPENED[run.state]
+    headline = SHOULD.get(run.state, happened) if run.terms.follows else happened
+    subject = f"{run.name} {headline}"
+    opening = [f"{subject}.", _effect(run), _tested(run, check)]
+    if change.reason == "swapped":
+        return _message(subject, opening, [swap_sentence(run), _how_to_test(run)])
+    if change.reason == "byHand":
+        opening.insert(1, f"A person did this, through the {change.through}.")
+    elif change.reason == "timeUp":
+        opening.insert(1, assessment_sentence(run, "timeUp", check))
+    elif run.state == "rolledBack" and run.holdout:
+        opening.append("It had been kept, and these figures are of the days since.")
+    closing = []
+    if change.reason == "worse" and check and _may_be_within_margin(check):
+        closing = [
+            f"The harm may still be within the margin of {run.terms.margin_points:g} points. "
+            f"To keep it after all: response-feedback rollout keep {run.name}"
+        ]
+    figures = _figures(check, change.reason, goes_back=run.state == "rolledBack")
+    return _message(subject, opening, *figures, closing)
+
+
+def message_without_change(run: Run, check: Check | None, assessment: Assessment) -> Message:
+    headline = f"{run.name} {_HEADLINES[assessment]}"
+    if assessment in ("noAnswers", "silent", "lapsed"):
+        return _message(headline, [f"{headline}.", assessment_sentence(run, assessment, check)])
+    if assessment == "snapshot" and check:
+        return _message(headline, [f"{headline}.", grounds(check.decision)])
+    opening = [f"{headline}.", "It only advises, so nothing has changed.", _tested(run, check)]
+    if assessment == "swapped":
+        return _message(headline, opening, [swap_sentence(run)])
+    if assessment == "wrongSplit" and check:
+        warned = (one.sentence for one in check.decision.warnings if one.code == "split")
+        opening[1] = (check.stage and check.stage.wrong_split) or next(warned)
+    closing = []
+    if assessment == "worse" and check and _may_be_within_margin(check):
+        closing = ["The harm may still be within the margin."]
+    figures = _figures(check, assessment, goes_back=assessment in ROLLING_BACK)
+    return _message(headline, opening, *figures, closing)
+
+
+def message_of_untested(run: Run, label: str) -> Message:
+    headline = f"{run.name} was offered a candidate that it never tested"
+    return _message(headline, [f"{headline}.", untested_sentence(run, label), _how_to_test(run)])
+
+
+def message_of_one_side(run: Run, check: Check) -> Message:
+    headline = f"{run.name} cannot be kept while only one side records a guardrail"
+    return _message(headline, [f"{headline}.", *one_sided_sentences(check.decision.guardrails)])
+
+
+def _how_to_test(run: Run) -> str:
+    first = "" if run.state == "rolledBack" else "roll this run back, and "
+    return f"To test the new one, {first}start {run.name} again."
+
+
+def _tested(run: Run, check: Check | None) -> str:
+    phrase = tested_phrase(run.tested or (check.tested if check else None))
+    return f"It tested {phrase}." if phrase else ""
+
+
+def _effect(run: Run) -> str:
+    if follows := run.terms.follows:
+        arm = {"kept": follows.candidate, "rolledBack": follows.control}.get(run.state)
+        todo = f" Give everyone {quoted(arm)} yourself." if arm else ""
+        return f"Something else splits its users, so this service cannot act.{todo}"
+    if run.state == "running":
+        return f"{share_words(run.share or 0)} of users get the candidate again."
+    if holdout := run.holdout_at(run.history[-1].at):
+        return (
+            f"{share_words(1 - holdout.share)} of users now get the candidate. "
+            f"{assessment_sentence(run, 'holdout', None)} After that, everyone gets it."
+        )
+    return f"Everyone now gets {'the candidate' if run.state == 'kept' else 'control'}."
+
+
+def _figures(check: Check | None, cause: str, *, goes_back: bool) -> Iterator[list[str]]:
+    """The evidence, and then the dollars."""
+    if check is None:
+        when = "could be read at its end" if cause == "timeUp" else "has been read yet"
+        yield [f"Nothing {when}, so it has no figures and no dollars."]
+        return
+    decision = check.decision
+    if cause == "recentGuardrail":
+        yield recent_breach_sentences(check)
+    else:
+        is_old = cause in ("byHand", "timeUp")
+        yield [f"As of {check.at:%Y-%m-%d %H:%M} UTC:" * is_old, grounds(decision)]
+    yield [*dollar_sentences(decision, goes_back=goes_back), decision.price_note or ""]
+    doubts = ("leftOut", "unpriced", "mixedModels", "ratedShare")
+    yield [f"Warning: {one.sentence}" for one in decision.warnings if one.code in doubts]
+
+
+def _may_be_within_margin(check: Check) -> bool:
+    gap = check.decision.difference
+    return gap is not None and gap.low * 100 <= check.decision.margin_points
+
+
+def _message(subject: str, *paragraphs: list[str]) -> Message:
+    joined = (printable(" ".join(filter(None, sentences))) for sentences in paragraphs)
+    return Message(subject=subject, body="\n\n".join(filter(None, joined)))
