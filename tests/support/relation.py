@@ -21,6 +21,7 @@ class Answer(NamedTuple):
     user: int
     turn: Turn
     is_down: bool | None = None  # None if it was not rated.
+    columns: Row | None = None  # These are the snapshot's columns that are not facts of a turn.
 
 
 @contextmanager
@@ -47,4 +48,4 @@ def _row(number: int, answer: Answer) -> Row:
     row["known_cost_usd"] = answer.turn.cost_usd
     if answer.is_down is not None:
         row |= {"thumb": -1 if answer.is_down else 1, "rated_at": row["answered_at"]}
-    return row
+    return row | (answer.columns or {})
