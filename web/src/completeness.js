@@ -5,7 +5,7 @@
 /** @import { Links } from "./links.js" */
 import { muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
-import { percent, sayWith } from "./format.js";
+import { count, percent, sayWith } from "./format.js";
 
 /**
  * The server's sentences on what it could not read, each of which says what to do.
@@ -25,14 +25,23 @@ export const unreadWarnings = (completeness) => unreadSentences(completeness).ma
 export const isUnread = (thumbs, completeness) => !thumbs && Boolean(completeness?.thumbs.unread);
 
 /**
+ * A list cannot tell which thumbs had a counterpart, so the link is on the number of all of them.
+ * @param {Api["Compared"]} side @param {Links} links @param {Say} say
+ */
+export const comparedCount = ({ n, outOf }, links, say) =>
+  outOf
+    ? h("span", {}, sayWith(say, "outOf", { n: count(n), all: links.count(outOf) }))
+    : links.count(n);
+
+/**
  * The n of each side of a verdict. The server's sentence has them too, but only as text.
- * @param {[name: string, n: number, links: Links][]} sides
+ * @param {[name: string, side: Api["Compared"], links: Links][]} sides
  * @param {Api["Completeness"] | null} completeness @param {Say} say
  */
 export const sideCounts = (sides, completeness, say) =>
-  sides.map(([name, n, links]) => {
-    const label = isUnread(n, completeness) ? "unreadSide" : "side";
-    return h("span", {}, sayWith(say, label, { name, n: links.count(n) }));
+  sides.map(([name, side, links]) => {
+    const label = isUnread(side.n, completeness) ? "unreadSide" : "side";
+    return h("span", {}, sayWith(say, label, { name, n: comparedCount(side, links, say) }));
   });
 
 /** @param {Api["Completeness"] | null} completeness @param {Say} say */

@@ -5,7 +5,7 @@
 /** @import { Links } from "./links.js" */
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
-import { sampleNote, sideCounts } from "./completeness.js";
+import { comparedCount, sampleNote, sideCounts } from "./completeness.js";
 import { fill, h, svg } from "./dom.js";
 import { dateOf, day } from "./format.js";
 import { GUARDRAIL_LABELS, guardrailTable } from "./guardrails.js";
@@ -64,8 +64,8 @@ export function verdictView(decision, links, say, title = say(decision.decision)
   );
   const counts = sideCounts(
     [
-      [armName(dimension, candidate, say), decision.ofCandidate.n, ofCandidate],
-      [armName(dimension, control, say), decision.ofControl.n, ofControl],
+      [armName(dimension, candidate, say), decision.ofCandidate, ofCandidate],
+      [armName(dimension, control, say), decision.ofControl, ofControl],
     ],
     completeness,
     say,
@@ -126,8 +126,8 @@ export function historyView(decision, links, say, note) {
       look.date,
       say(look.decision),
       looks[at].title,
-      soFar.count(look.ofCandidate.n, ofMergedArm(dimension, candidate)),
-      soFar.count(look.ofControl.n, ofMergedArm(dimension, control)),
+      comparedCount(look.ofCandidate, soFar.within(ofMergedArm(dimension, candidate)), say),
+      comparedCount(look.ofControl, soFar.within(ofMergedArm(dimension, control)), say),
     ];
   });
   const columns = ["date", "decision", "difference", "candidateN", "controlN"];

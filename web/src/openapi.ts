@@ -672,6 +672,12 @@ export interface components {
              * @description As adjusted. Null if either arm has too few.
              */
             downRate: number | null;
+            /**
+             * Outof
+             * @description All of the arm's thumbs, if some had no counterpart.
+             * @default null
+             */
+            outOf: number | null;
         };
         /** Completeness */
         Completeness: {

@@ -74,8 +74,8 @@ function findingView(finding, context, leadsToDimension) {
       actions(
         sideCounts(
           [
-            [arm, finding.ofArm.n, ofArm],
-            [reference, finding.ofReference.n, ofReference],
+            [arm, finding.ofArm, ofArm],
+            [reference, finding.ofReference, ofReference],
           ],
           report.completeness,
           say,

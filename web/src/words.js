@@ -45,6 +45,7 @@ export const WORDS = {
   only: "{name}: only {value}",
   split: "split at {moment}",
   side: "{name}: n={n}",
+  outOf: "{n} compared, of {all}",
   unreadSide: "{name}: thumbs could not be read",
   saves: "Saves {usd}",
   costsMore: "Costs {usd} more",

@@ -71,10 +71,13 @@ test("each verdict is the server's own sentence, and each side's n leads to its 
       ]),
     ),
     [
-      [digest.ofArm.n.toLocaleString("en-US"), "digestOnly"],
-      [digest.ofReference.n.toLocaleString("en-US"), "full"],
+      [(digest.ofArm.outOf ?? digest.ofArm.n).toLocaleString("en-US"), "digestOnly"],
+      [(digest.ofReference.outOf ?? digest.ofReference.n).toLocaleString("en-US"), "full"],
     ],
   );
+  const text = await finding(page, "Digest only").locator("[part=links]").innerText();
+  for (const { n } of [digest.ofArm, digest.ofReference])
+    assert.ok(text.includes(`n=${n.toLocaleString("en-US")}`), text);
   await link(dropCard, "See the down-rated answers").click();
   await page.getByText("App version: only 2.6.0").waitFor();
 });

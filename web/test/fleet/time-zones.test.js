@@ -79,6 +79,20 @@ test("a rollout's days are the zone's, and so are the list and session behind th
   await page.getByText(/last active .* M[SD]T/).waitFor();
 });
 
+test("a count also leads to just that many thumbs when one of them had no counterpart", async (t) => {
+  // The bad release is two days old, so control's earlier thumbs have no counterpart.
+  const page = await newPage(t);
+  const sides = "dimension=appVersion&control=2.4.0&candidate=2.6.0";
+  await page.goto(`${CONSOLE}#/rollout?${sides}&from=${A_WEEK_AGO}`);
+  await card(page, "Day by day").getByText("Table").click();
+  const cell = card(page, "Day by day").locator("tbody tr").first().getByRole("cell").last();
+  const [compared, all] = (await cell.innerText()).split(" compared, of ").map(Number);
+  assert.ok(compared < all, `${compared} of ${all}`);
+  await page.getByText(`2.4.0: n=${compared} compared, of ${all}`).waitFor();
+  await link(cell, `${all}`).click();
+  assert.equal((await thumbsListed(page)).length, all);
+});
+
 test("a zone that does not exist gets a plain sentence, and can be corrected", async (t) => {
   const page = await newPage(t);
   await page.goto(`${CONSOLE}#/answers?days=1&timeZone=Mars`);

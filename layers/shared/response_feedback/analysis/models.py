@@ -74,11 +74,17 @@ class Compared(Output):
     n: int
     users: int
     down_rate: float | None = Field(description="As adjusted. Null if either arm has too few.")
+    out_of: int | None = Field(
+        default=None, description="All of the arm's thumbs, if some had no counterpart."
+    )
 
     @classmethod
-    def of(cls, side: Side, *, has_enough: bool = True) -> Self:
+    def of(cls, side: Side, thumbs: int, *, has_enough: bool) -> Self:
         return cls(
-            n=side.n, users=side.users, down_rate=round(side.rate, 4) if has_enough else None
+            n=side.n,
+            users=side.users,
+            down_rate=round(side.rate, 4) if has_enough else None,
+            out_of=thumbs if thumbs > side.n else None,
         )
 
 

@@ -38,6 +38,7 @@ def as_compared(
     """Arms that could not be compared show their own sizes, and no rate."""
     if comparison:
         return [
-            Compared.of(side, has_enough=comparison.has_enough(minimum_n)) for side in comparison
+            Compared.of(side, arm.n, has_enough=comparison.has_enough(minimum_n))
+            for side, arm in zip(comparison, arms, strict=True)
         ]
     return [Compared(n=arm.n, users=arm.users, down_rate=None) for arm in arms]
