@@ -25,7 +25,8 @@ os.environ["POWERTOOLS_METRICS_DISABLED"] = "true"
 table = boto3.resource("dynamodb").Table(os.environ[TABLE_VARIABLE])
 demo = DemoRollouts(table, os.environ[STATE_TABLE_VARIABLE], Settings.from_environment())
 try:
-    demo.fast_forward(sys.argv[1])
+    # A run keeps only the values that it tested, so these are the two that answer.py offers.
+    demo.fast_forward(sys.argv[1], control="gpt-4o", candidate="gpt-4o-mini")
 except FeedbackError as error:
     sys.exit(error.detail)
 print("Twelve days have passed.")

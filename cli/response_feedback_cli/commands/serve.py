@@ -1,4 +1,4 @@
-"""Run the real handlers behind a local gateway, against what the environment names."""
+"""Run the real handlers and the rollouts' steps locally, against what the environment names."""
 
 import threading
 from argparse import ArgumentParser, Namespace
@@ -26,6 +26,7 @@ def run(arguments: Namespace) -> None:
     from response_feedback_cli.local.empty_table import empty_table
     from response_feedback_cli.local.gateway import gateway
     from response_feedback_cli.local.server import serving
+    from response_feedback_cli.local.steps import Steps
 
     with ExitStack() as running:
         about_table = ""
@@ -33,5 +34,6 @@ def run(arguments: Namespace) -> None:
             about_table = running.enter_context(empty_table())
         app = gateway(allow_recording=arguments.allow_recording)
         url = running.enter_context(serving(app, arguments.port))
+        running.enter_context(Steps().on_a_timer())
         print(f"{about_table}Serving at {url}/ until Ctrl+C.", flush=True)
         threading.Event().wait()

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
 
 from response_feedback.host import SESSION_COOKIE
-from response_feedback.messages.formats import Message, as_plain_text
+from response_feedback.messages.formats import Message
 from response_feedback.settings import Settings
 from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
@@ -32,6 +32,7 @@ from response_feedback_cli.local.dynamodb import (
 )
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
+from response_feedback_cli.local.steps import Steps, as_told
 
 EMULATOR_SECONDS = 25
 STATE_TABLE = "demo-feedback-state"
@@ -66,26 +67,18 @@ def launch(port: int, table_name: str) -> None:
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))
         url = running.enter_context(serving(site(gateway(), host, conversations), port))
         told: list[Message] = []
-        rollouts.step(told.append, url + CONSOLE)
-        watch_until(
-            today, Settings.from_environment(FEEDBACK_CONSOLE_URL=url + CONSOLE), told.append
-        )
+        os.environ["FEEDBACK_CONSOLE_URL"] = url + CONSOLE
+        steps = Steps()
+        steps.take(told.append)
+        running.enter_context(steps.on_a_timer())
+        watch_until(today, Settings.from_environment(), told.append)
         print(
             _welcome(url, table_url, table_name, snapshot),
-            *map(_as_told, told),
+            *map(as_told, told),
             sep="\n",
             flush=True,
         )
         threading.Event().wait()
-
-
-def _as_told(message: Message) -> str:
-    """As a comment, so that all of the output can be pasted into a shell."""
-    lines = [
-        f"The topic was told: {message.subject}",
-        *filter(None, as_plain_text(message).splitlines()),
-    ]
-    return "".join(f"# {line}\n" for line in lines)
 
 
 def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:

@@ -1,10 +1,11 @@
-"""Two synthetic rollouts, run two months ago by the real hash and the real step.
+"""Two synthetic rollouts, run two and three months ago by the real hash and the real step.
 
 One candidate is cheaper and rated the same. The other fails a third of its answers. They are that
 old so that they leave the last four weeks' report as it was planted.
 """
 
 import random
+import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,15 +17,15 @@ from response_feedback.analysis.load.loader import Loader
 from response_feedback.answers.marks import Mark
 from response_feedback.errors import Conflict
 from response_feedback.jobs import STEP_ROLLOUTS
-from response_feedback.messages.topic import Send
 from response_feedback.recording.cost_row import Spent
 from response_feedback.recording.cost_row import cost_row as recorded_row
 from response_feedback.recording.inputs import Facts, Message
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.stepping import Stepper
-from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.store import Everything, Store
 from response_feedback.rollouts.terms import AskedTerms
+from response_feedback.rollouts.wording import standing
 from response_feedback.settings import Settings
 from response_feedback.state.assignment import gets_candidate
 from response_feedback.table import keys, values
@@ -36,7 +37,7 @@ from response_feedback_cli.demo.host_rows import Row, cost_row, session_row, thu
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table as EmulatedTable
 
-CONTROL, CONTROL_USD = "synthetic-large", 0.24
+CONTROL_USD, DURATION_MS = 0.24, 4000
 USERS, DOWN_RATE = 1500, 0.08
 ROUNDS_TO_DECIDE = 3
 
@@ -51,6 +52,7 @@ class Script(NamedTuple):
     began_days_ago: int
     between_steps: timedelta  # Longer than the schedule's where that saves the demo's time.
     answers_between_steps: int
+    control: str = "synthetic-large"
 
 
 SCRIPTS = (
@@ -61,7 +63,7 @@ SCRIPTS = (
         candidate_usd=0.06,
         failing=0,
         rated=0.5,
-        began_days_ago=80,
+        began_days_ago=94,
         between_steps=4 * DAY,
         answers_between_steps=440,
     ),
@@ -96,53 +98,73 @@ class DemoRollouts:
             run = Run.started(script.name, terms, script.name, "command", self._now, None)
             self._store.put(run, None)
             while run.is_open:
-                latest = list(self._traffic(rng, script, run))
-                write_rows(self._emulated, latest)
-                rows += latest
-                self._now += script.between_steps
-                self.step()
-                run = self._store.get(script.name).run
+                rows += self._until_next_step(rng, script, run)
+                run = self._step(run.name)
+            if run.holdout:
+                to_last_step = run.holdout.until - STEP_ROLLOUTS.every - self._now
+                in_holdout = script._replace(between_steps=to_last_step, rated=script.rated / 4)
+                rows += self._until_next_step(rng, in_holdout, run)
+                self._step(run.name)
         return rows
 
-    def fast_forward(self, name: str) -> None:
+    def fast_forward(self, name: str, *, control: str, candidate: str) -> None:
         """Move a run's start into the past and play the days since, all but their last step."""
         stored, script = self._store.get(name), SCRIPTS[0]
         if stored.run.state != "running" or stored.run.terms.follows or stored.run.stage > 1:
             raise Conflict(f"{name} is not at its first stage. Roll it back, and start it again.")
+        script = script._replace(control=control, candidate=candidate)
         self._now -= ROUNDS_TO_DECIDE * script.between_steps
         # The salt is fixed, so that everyone who follows the tutorial gets the same users.
         run = Run.started(name, stored.run.terms, script.name, "command", self._now, stored.run)
-        self._store.put(run, stored)
+        run = self._store.put(run.model_copy(update={"run": stored.run.run}), stored).run
         rng = random.Random(script.name)
         for played in range(ROUNDS_TO_DECIDE):
             if played > 0 and not run.is_at_last_stage:
-                self.step()
-                run = self._store.get(name).run
-            write_rows(self._emulated, list(self._traffic(rng, script, run)))
-            self._now += script.between_steps
+                run = self._step(name)
+            if run.state != "running":
+                raise Conflict(f"{name} {standing(run)}, so no more days were played.")
+            self._until_next_step(rng, script, run)
+        self._store.update(self._store.get(name), lambda run: run.renewed(self._now))
 
-    def step(self, send: Send | None = None, console_url: str | None = None) -> None:
-        settings = self._settings.model_copy(update={"feedback_console_url": console_url})
-        parts = Parts(self._store, Loader(self._table), settings, send, self._table.now)
-        if problems := Stepper(parts).take(self._store.everything()).problems:
+    def _step(self, name: str) -> Run:
+        """The clock is in the past, so this step must not judge any other rollout."""
+        parts = Parts(self._store, Loader(self._table), self._settings, None, self._table.now)
+        alone = Everything([self._store.get(name)], unreadable=[], step=None)
+        if problems := Stepper(parts).take(alone).problems:
             raise RuntimeError(problems)
+        return self._store.get(name).run
+
+    def _until_next_step(self, rng: random.Random, script: Script, run: Run) -> list[Row]:
+        rows = list(self._traffic(rng, script, run))
+        write_rows(self._emulated, rows)
+        self._now += script.between_steps
+        return rows
 
     def _traffic(self, rng: random.Random, script: Script, run: Run) -> Iterator[Row]:
+        # Two runs can have the same stream of numbers, and must not write over each other's rows.
+        of_run = zlib.crc32(f"{run.name} {run.run}".encode())
         for _ in range(script.answers_between_steps):
-            user_id, at = (
-                f"trial-{rng.randrange(USERS)}",
-                self._now + script.between_steps * rng.random(),
-            )
-            session_id = f"trial-{rng.getrandbits(48):012x}"
-            mark = run.mark_for(user_id, at)
+            user_id = f"trial-{rng.randrange(USERS)}"
+            at = self._now + script.between_steps * rng.random()
+            session_id = f"trial-{of_run:08x}-{rng.getrandbits(48):012x}"
+            # The steps that are skipped to save time would each have renewed the lease.
+            mark = run.renewed(at).mark_for(user_id, at, (script.control, script.candidate))
             assert mark
             is_candidate = gets_candidate(mark)
-            model, usd = (
-                (script.candidate, script.candidate_usd) if is_candidate else (CONTROL, CONTROL_USD)
-            )
+            model = script.candidate if is_candidate else script.control
+            usd = script.candidate_usd if is_candidate else CONTROL_USD
             has_failed = rng.random() < (script.failing if is_candidate else 0)
-            cost = None if has_failed else round(usd * rng.uniform(0.7, 1.3), 6)
-            answer = marked_row(user_id, session_id, at, model, cost, [mark])
+            length = rng.uniform(0.7, 1.3)
+            answer = marked_row(
+                user_id,
+                session_id,
+                at,
+                model,
+                None if has_failed else round(usd * length, 6),
+                [mark],
+                duration_ms=round(DURATION_MS * length),
+                ending=None if has_failed else "complete",
+            )
             yield answer
             if not has_failed and rng.random() < script.rated:
                 value = -1 if rng.random() < DOWN_RATE else 1
@@ -155,12 +177,18 @@ class DemoRollouts:
 
 
 def marked_row(
-    user_id: str, session_id: str, at: datetime, model: str, usd: float | None, marks: list[Mark]
+    user_id: str,
+    session_id: str,
+    at: datetime,
+    model: str,
+    usd: float | None,
+    marks: list[Mark],
+    **facts: Any,
 ) -> Row:
     """With what the recorder would write. An answer with no cost has failed."""
     recorded = recorded_row(
         Message(user_id=user_id, session_id=session_id, message_id=1),
-        Facts(model_id=model, outcome="error" if usd is None else "completed"),
+        Facts(model_id=model, outcome="error" if usd is None else "completed", **facts),
         [] if usd is None else [Spent(model, cost_usd=usd)],
         is_attempt=True,
         marks=marks,
