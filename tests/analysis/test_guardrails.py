@@ -51,7 +51,7 @@ def test_an_arm_with_no_thumb_at_all_can_be_rolled_back():
 )
 def test_each_guardrail_is_breached_only_past_the_margin(measure, fine, bad):
     answers = given("a", 500, down=0.2, **fine) + given("b", 500, down=0.2, **bad)
-    for margin, expected in (("1", "breached"), ("25", "holds")):
+    for margin, expected in (("1", "breached"), ("25", "looksWorse")):
         decision, finding = verdicts_on(answers, slowAfterMs="8s", guardMargin=margin)
         assert statuses(decision)[measure] == statuses(finding)[measure] == expected
         assert (decision.decision == "rollBack") == (expected == "breached")
@@ -60,8 +60,9 @@ def test_each_guardrail_is_breached_only_past_the_margin(measure, fine, bad):
 
 
 def test_an_answer_that_the_user_stopped_did_not_fail():
-    answers = given("a", 200, outcome="completed") + given("b", 200, outcome="stopped")
-    assert statuses(verdicts_on(answers)[0])["failed"] == "holds"
+    answers = given("a", 400, outcome="completed") + given("b", 400, outcome="stopped")
+    found = statuses(verdicts_on(answers)[0])
+    assert (found["failed"], found["stopped"]) == ("holds", "breached")
 
 
 @pytest.mark.parametrize(
@@ -70,12 +71,12 @@ def test_an_answer_that_the_user_stopped_did_not_fail():
 def test_it_holds_from_100_answers_by_20_users(answers, users, status):
     each = (given("b", answers // users, user=-1 - n, outcome="completed") for n in range(users))
     everyone = given("a", 200, outcome="completed") + [one for some in each for one in some]
-    assert statuses(verdicts_on(everyone)[0])["failed"] == status
+    assert statuses(verdicts_on(everyone, margin="25")[0])["failed"] == status
 
 
 def test_one_user_who_retries_a_failure_for_ever_breaches_nothing():
-    answers = [one for arm in "ab" for one in given(arm, 500, outcome=failing(0.01))]
-    decision, _ = verdicts_on(answers + given("b", 300, user=-1, outcome="error"))
+    answers = [one for arm in "ab" for one in given(arm, 1000, outcome=failing(0.01))]
+    decision, _ = verdicts_on(answers + given("b", 600, user=-1, outcome="error"))
     assert statuses(decision)["failed"] == "holds"
 
 
@@ -88,15 +89,14 @@ def test_an_outage_just_after_a_step_is_not_blamed_on_the_candidate():
         + given("b", 500, days=afternoon, outcome=failing(0.6))
     )
     failed = decision.guardrails[0]
-    assert (failed.status, failed.difference.value, failed.same_hours) == ("holds", 0, True)
+    assert (failed.status, failed.difference.value, failed.same_hours) == ("unclear", 0, True)
 
 
-def test_failures_after_control_has_stopped_are_a_warning():
-    together = [
-        one for arm in "ab" for one in given(arm, 100, days=range(3, 9), outcome="completed")
-    ]
+def test_failures_after_control_has_stopped_are_a_warning_and_block_a_keep():
+    fine = {"days": range(3, 9), "outcome": "completed", "down": 0}
+    together = [one for arm in "ab" for one in given(arm, 100, **fine)]
     decision, _ = verdicts_on(together + given("b", 200, outcome=failing(0.4)))
-    assert statuses(decision)["failed"] == "holds"
+    assert (statuses(decision)["failed"], decision.obstacle.code) == ("holds", "unproven")
     said = (
         "10.0% of all its answers failed (n=800), but only 0.0% of the 600 that had a counterpart"
     )
@@ -114,12 +114,13 @@ def test_a_breach_by_an_arm_that_replaced_another_says_that_time_may_be_the_caus
     assert (decision.decision, "time may be the cause" in decision.sentence) == ("rollBack", True)
 
 
-def test_failures_that_name_no_model_are_not_tracked_by_model():
+def test_failures_that_name_no_model_are_not_tracked_by_model_and_block_its_keep():
     answers = [one for arm in "ab" for one in given(arm, 2000, down=0.2, outcome="completed")]
     answers += given("b", 400, outcome="error", model=None)
     by_model, by_flag = (verdicts_on(answers, name)[0] for name in ("model", "variant"))
     assert (statuses(by_model)["failed"], statuses(by_flag)["failed"]) == ("notTracked", "breached")
-    assert "Failures were not checked." in by_model.sentence
+    assert by_model.decision == "wait"
+    assert "400 answers that failed are on no side, beside its own 2,000" in by_model.sentence
 
 
 def test_failures_under_the_id_that_was_asked_for_count_against_its_dated_form():
@@ -162,6 +163,8 @@ def test_a_duration_is_read_as_people_type_it(typed):
         ("slowAfterMs", "0", "greater than or equal to 1"),
         ("guardMargin", "0.01", "write 1, not 0.01"),
         ("guardMargin", "nan", "write 1, not 0.01"),
+        *(("maxCost", one, "such as 1.5x, or off") for one in ("0.02", "$2", "20%", "1,500")),
+        ("maxDuration", "8s", "such as 1.5x, or off"),
     ],
 )
 def test_a_doubtful_setting_is_refused_with_its_cause(api, name, typed, cause):

@@ -50,7 +50,7 @@ def traffic(table, store):
     def add(n, *, failing=False, names=(NAME,)):
         runs, rows = [store.get(name).run for name in names], []
         for user in (f"user-{next(numbers)}" for _ in range(n)):
-            marks = [run.mark_for(user, ago(seconds=0)) for run in runs]
+            marks = [run.renewed(ago(days=0)).mark_for(user, ago(days=0)) for run in runs]
             usd = 0.03 if marks[0].arm == "control" else None if failing else 0.01
             rows.append(marked_row(user, f"of-{user}", ago(seconds=0), "a-model", usd, marks))
         write_rows(table.resource, rows)

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.client import Client
 from tests.support.host import PERMISSIONS
+from tests.support.stamper import run_scheduled
 from tests.support.tokens import TokenClient
 
 BASE = "/admin/feedback/rollouts"
@@ -64,6 +65,39 @@ def test_a_page_that_has_not_seen_a_roll_back_cannot_undo_it(api):
     now = change(api, "roll-back").json["version"]
     assert change(api, f"keep?version={seen}").status_code == 409
     assert change(api, f"keep?version={now}").json["state"] == "kept"
+
+
+def test_a_kept_name_starts_again_only_by_force_and_its_run_can_still_be_shown(api):
+    start(api, margin=3)
+    change(api, "keep")
+    refused = start(api)
+    assert (refused.status_code, "put most users back" in refused.json["detail"]) == (409, True)
+    assert [one["run"] for one in start(api, force=True).json["earlierRuns"]] == [1]
+    first = api.call("GET", f"{BASE}/trial?run=1", user="admin").json
+    assert (first["state"], first["terms"]["marginPoints"]) == ("kept", 3)
+    assert (first["isCurrent"], first["actions"], first["share"]) == (False, [], 0)
+    missing = api.call("GET", f"{BASE}/trial?run=3", user="admin")
+    assert (missing.status_code, "Its last runs are: 1 and 2" in missing.text) == (404, True)
+
+
+def test_the_last_ten_runs_are_listed_and_none_is_erased(api):
+    for _ in range(12):
+        start(api)
+        assert change(api, "rollback").json["state"] == "rolledBack"
+    (listed,) = api.call("GET", BASE, user="admin").json["rollouts"]
+    assert [one["run"] for one in listed["earlierRuns"]] == list(range(11, 1, -1))
+    assert api.call("GET", f"{BASE}/trial?run=1", user="admin").json["run"] == 1
+
+
+def test_a_keep_over_a_breach_needs_force_in_the_body(api, traffic):
+    start(api, stages="50%")
+    traffic(70, failing=True, names=["trial"])
+    run_scheduled("step_rollouts")
+    objection = api.call("GET", f"{BASE}/trial", user="admin").json["objection"]
+    for body in (None, {"force": False}):
+        refused = change(api, "keep", json=body)
+        assert (refused.status_code, objection in refused.json["detail"]) == (409, True)
+    assert change(api, "keep", json={"force": True}).json["share"] == 1
 
 
 def test_a_change_stands_when_its_message_cannot_be_sent(host, topic):

@@ -3,41 +3,34 @@
 import pytest
 
 from response_feedback.errors import Conflict
-from response_feedback.rollouts.assessment import assess
-from response_feedback.rollouts.by_hand import MOST_CHANGES, by_hand
+from response_feedback.rollouts.by_hand import MOST_CHANGES
 from response_feedback.rollouts.step import stepped
-from tests.support.answers import given
-from tests.support.rollouts import as_planned, check_on, day, marked, started
-
-
-def step(run, answers, on):
-    return stepped(run, check_on(run, answers, on=on), day(on))
-
-
-def outlook(run, answers, on):
-    return assess(run, check_on(run, answers, on=on), day(on))
-
-
-def acted(run, action, on):
-    return by_hand(run, action, None, "command", day(on))
-
-
-def said(run):
-    (message,) = run.unsent
-    return message.body
+from tests.support.answers import given, share
+from tests.support.rollouts import (
+    acted,
+    as_planned,
+    check_on,
+    daily,
+    day,
+    marked,
+    outlook,
+    said,
+    started,
+    step,
+)
 
 
 def test_a_stage_advances_after_its_hold_and_tells_nobody():
     run = started()
-    answers = as_planned(run, 1000, on=1)
-    assert step(run, answers, on=1.99) == run
+    answers = daily(run, 500, days=range(2))
+    assert step(run, answers, on=1.99).history == run.history
     after = step(run, answers, on=2)
     assert (after.share, after.history[-1].reason, after.unsent) == (0.25, "stagePassed", [])
-    assert outlook(after, answers, on=4.5) == "noAnswers"  # The last stage's do not count.
+    assert outlook(after, answers, on=4.4) == "noAnswers"  # The last stage's do not count.
 
 
 def test_each_arm_needs_100_answers_from_20_users():
-    run = started(stages="50%,60%")
+    run = started(stages="50%,60%", hold="1h")
     control = marked(run, "control", 100, on=1)
     assert outlook(run, control + marked(run, "candidate", 99, on=1), on=3) == "tooFewAnswers"
     for users, expected in ((19, "tooFewAnswers"), (20, "stagePassed")):
@@ -47,8 +40,8 @@ def test_each_arm_needs_100_answers_from_20_users():
 
 def test_a_pause_counts_towards_neither_the_hold_nor_the_week():
     run = started(stages="50%")
-    answers = as_planned(run, 4000, on=0.5, down=0.2)
     resumed = acted(acted(run, "pause", on=1), "resume", on=9)
+    answers = daily(run, 600, days=[0], down=0.2) + daily(resumed, 600, days=range(9, 15), down=0.2)
     assert [outlook(resumed, answers, on) for on in (9.9, 14.9, 15)] == [
         "hold",
         "firstWeek",
@@ -62,9 +55,9 @@ def test_it_is_kept_only_at_the_last_stage_and_the_message_has_the_dollars():
     assert check_on(run, answers, on=8).decision.decision == "keep"
     run = step(run, answers, on=8)
     assert (run.state, run.share) == ("running", 0.5)
-    run = step(run, answers + as_planned(run, 500, on=9, down=0.2), on=10)
-    assert (run.state, run.share) == ("kept", 1)
-    assert said(run).startswith("cheaper-model was kept. Everyone now gets the candidate.")
+    run = step(run, answers + daily(run, 500, days=[8, 9], down=0.2), on=10)
+    assert (run.state, run.share_at(day(10))) == ("kept", 0.9)
+    assert said(run).startswith("cheaper-model was kept. 90% of users now get the candidate.")
     assert '"candidate" saves $0.0200 an answer, or $' in said(run)
 
 
@@ -97,7 +90,7 @@ def test_an_outage_in_the_hour_of_a_step_is_blamed_on_neither_arm():
         answers += marked(after, arm, n, on=1.01, down=0.6, failing=0.5)
     check = check_on(after, answers, on=1.02)
     assert check.decision.difference.value == check.decision.guardrails[0].difference.value == 0
-    assert stepped(after, check, day(1.02)) == after
+    assert stepped(after, check, day(1.02)).history == after.history
 
 
 def test_an_earlier_runs_answers_and_a_kept_ones_are_in_neither_arm():
@@ -112,7 +105,7 @@ def test_an_earlier_runs_answers_and_a_kept_ones_are_in_neither_arm():
 def test_a_wrong_split_holds_it_and_is_told_once(candidates):
     run = started()
     answers = marked(run, "candidate", candidates, on=1) + marked(run, "control", 1000, on=1)
-    run = step(step(run, answers, on=3), answers, on=4)
+    run = step(step(run, answers, on=3), answers, on=3.5)
     assert (run.state, run.share) == ("running", 0.1)
     assert "where 10.0% of the traffic was planned" in said(run)
 
@@ -135,7 +128,7 @@ def test_it_ends_undecided_on_control(is_paused):
 
 def test_with_advise_it_only_tells_and_tells_once():
     run = started(stages="50%,60%", advise="true")
-    good, bad = as_planned(run, 400, on=1), as_planned(run, 400, on=3, failing=0.9)
+    good, bad = daily(run, 400, days=range(2)), as_planned(run, 400, on=3, failing=0.9)
     for answers, on in ((good, 2), (good, 2.5), (good + bad, 3), (good + bad, 70)):
         run = step(run, answers, on)
     assert (run.state, run.share, len(run.history)) == ("running", 0.5, 1)
@@ -146,17 +139,16 @@ def test_with_advise_it_only_tells_and_tells_once():
 
 
 def test_thumbs_that_were_not_all_read_decide_nothing_but_a_breach_still_does():
-    run = started(stages="50%", maxDays="7")
+    run = started(stages="50%")
     for harm, failing, state in ((0, 0, "running"), (0.3, 0, "running"), (0, 0.3, "rolledBack")):
-        check = check_on(
-            run, as_planned(run, 4000, on=1, down=0.2, harm=harm, failing=failing), on=8
-        )
+        answers = daily(run, 500, days=range(8), down=0.2, harm=harm, failing=failing)
+        check = check_on(run, answers, on=8)
         assert stepped(run, check.model_copy(update={"unread": "So."}), day(8)).state == state
 
 
 def test_a_check_from_before_a_change_decides_nothing():
     run = started(stages="50%")
-    check = check_on(run, as_planned(run, 4000, on=1, down=0.2), on=8)
+    check = check_on(run, daily(run, 500, days=range(8), down=0.2), on=8)
     resumed = acted(acted(run, "pause", on=8), "resume", on=8)
     assert stepped(run, check, day(8)).state == "kept"
     assert stepped(resumed, check, day(8)) == resumed
@@ -165,9 +157,10 @@ def test_a_check_from_before_a_change_decides_nothing():
 def test_followed_arms_are_judged_from_their_first_day_and_it_says_that_it_cannot_act():
     arms = {"dimension": "variant", "control": "a", "candidate": "B", "from": f"{day(-9):%F}"}
     run = started(**arms)
-    answers = given("a", 1500, days=[35], down=0.2) + given("b", 1500, days=[35], down=0.2)
+    answers = [one for arm in "aB" for one in given(arm, 200, days=range(31, 39), down=0.2)]
     run = step(run, answers, on=0)
     assert (run.state, run.share, run.mark_for("anyone", day(0))) == ("kept", None, None)
+    assert run.holdout is None
     assert 'cannot act. Give everyone "B" yourself.' in said(run)
     assert "Failures were not checked." in said(run)
 
@@ -186,3 +179,93 @@ def test_thumbs_from_before_a_pause_are_not_set_against_those_after_it():
     answers = marked(before, "control", 200, on=1, down=0.1)
     answers += marked(after, "candidate", 200, on=1.03, down=0.6)
     assert check_on(after, answers, on=1.04).decision.difference is None
+
+
+@pytest.mark.parametrize("terms", [{}, {"stages": "50%", "hold": "0"}])
+def test_ten_minutes_of_traffic_and_eight_quiet_days_are_held_and_told(terms):
+    run = started(**terms)
+    answers = as_planned(run, 6000, on=0.005, down=0.2)
+    for on in (2.5, 8, 8.5):
+        run = step(run, answers, on)
+    assert (run.state, len(run.history)) == ("running", 1)
+    assert "has stopped getting answers. It is held, because a side has had no answer" in said(run)
+
+
+def test_quiet_weekends_count_towards_nothing_and_tell_nobody():
+    run = started(stages="50%")
+    answers = daily(run, 600, days=[0, 1, 2, 3, 4, 7, 8], down=0.2)
+    assert [outlook(run, answers, on) for on in (7.4, 8.9, 9)] == ["firstWeek"] * 2 + ["noWorse"]
+
+
+def test_a_day_on_which_only_control_had_answers_does_not_count():
+    run = started(stages="50%,60%")
+    answers = daily(run, 2000, days=[0]) + marked(run, "control", 20, on=1.5)
+    assert outlook(run, answers, on=2.4) == "hold"
+
+
+def test_a_guardrail_that_looks_worse_than_the_margin_holds_the_stage():
+    run = started()
+    control = [one for on in (0.5, 1.5) for one in marked(run, "control", 450, on=on, failing=0.1)]
+    for rate, expected in ((0.14, "stagePassed"), (0.16, "looksWorse")):
+        ours = [
+            one for on in (0.5, 1.5) for one in marked(run, "candidate", 50, on=on, failing=rate)
+        ]
+        assert outlook(run, control + ours, on=2) == expected
+
+
+def test_harm_that_has_just_begun_delays_the_keep():
+    run = started(stages="50%")
+    answers = daily(run, 600, days=range(7), down=0.2)
+    assert outlook(run, answers + as_planned(run, 200, on=6.9), on=7) == "noWorse"
+    assert outlook(run, answers + as_planned(run, 200, on=6.9, failing=0.1), on=7) == "looksWorse"
+
+
+def test_a_cost_that_looks_too_high_delays_the_keep_but_not_a_stage():
+    def answers_of(run):
+        spread = [
+            marked(run, "candidate", 100, on=on + 0.5, down=0, cost_usd=0.0) for on in range(7)
+        ]
+        dear = [
+            one._replace(turn=one.turn._replace(cost_usd=share(0.05, 0.8, 0.0)(place)))
+            for some in spread
+            for place, one in enumerate(some)
+        ]
+        return dear + [
+            a for on in range(7) for a in marked(run, "control", 100, on=on + 0.5, down=0)
+        ]
+
+    runs = started(stages="50%,60%"), started(stages="50%"), started(stages="50%", maxCost="off")
+    assert [outlook(run, answers_of(run), on=7) for run in runs] == [
+        "stagePassed",
+        "unproven",
+        "noWorse",
+    ]
+
+
+def test_a_candidate_with_no_price_is_not_kept_and_that_is_told_early():
+    run = started(stages="50%")
+    answers = daily(run, 600, days=range(7), down=0.2, candidate={"cost_usd": None})
+    run = step(step(run, answers, on=1), answers, on=7)
+    assert run.state == "running"
+    assert "Only one side's answers record: cost." in said(run)
+
+
+def test_failures_before_choose_do_not_switch_the_guardrail_off():
+    run = started(stages="50%")
+    early = given(None, 900, days=[29.5], outcome="error")
+    assert outlook(run, early + daily(run, 600, days=[0], failing=0.3), on=1) == "guardrail"
+
+
+def test_a_keep_over_a_breach_needs_force_even_if_the_figures_were_lost():
+    run = started(stages="50%")
+    check = check_on(run, daily(run, 400, days=[0], failing=0.3), on=1)
+    ended = stepped(run, check, day(1))
+    for before, known, cause in (
+        (run, check, "30.0% of its answers failed"),
+        (ended, check, "30.0% of its answers failed"),
+        (ended, None, "It breached a guardrail"),
+    ):
+        with pytest.raises(Conflict, match=f"{cause}.*--force"):
+            acted(before, "keep", on=2, check=known)
+        forced = acted(before, "keep", on=2, check=known, force=True)
+        assert (forced.state, forced.holdout) == ("kept", None)

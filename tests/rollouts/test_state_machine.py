@@ -1,7 +1,7 @@
 """Steps and people at random, overtaking each other at any call, while calls and sends fail."""
 
 from collections import Counter
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from itertools import pairwise
@@ -19,7 +19,7 @@ from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.stepping import Stepper
 from tests.support import wire as faults
 from tests.support.answers import DEPLOYMENT
-from tests.support.rollouts import NAME, as_planned, check_on, day, started
+from tests.support.rollouts import NAME, check_on, daily, day, started
 
 FAULTS = {
     "throttled": (faults.throttled, 3),
@@ -29,7 +29,7 @@ FAULTS = {
     "crash": (faults.crash, 1),
 }
 TERMS = {"stages": "40%,50%", "hold": "0", "maxDays": "300"}
-READS_NOTHING = SimpleNamespace(read=lambda *_: nullcontext())
+READS_NOTHING = SimpleNamespace(table=None)
 actors = st.sampled_from(["good", "good", "bad", "pause", "resume", "keep", "roll-back"])
 call_numbers = st.integers(0, 5)
 
@@ -37,7 +37,7 @@ call_numbers = st.integers(0, 5)
 @cache
 def finding(failing):
     run = started(**TERMS)
-    return check_on(run, as_planned(run, 4000, on=1, down=0.2, failing=failing), on=8)
+    return check_on(run, daily(run, 500, days=range(8), down=0.2, failing=failing), on=8)
 
 
 def machine_for(table, store, wire, seen):
@@ -85,7 +85,7 @@ def machine_for(table, store, wire, seen):
             assert after.history[: len(before.history)] == before.history
             assert after.version - before.version == len(after.history) - len(before.history) <= 1
             if after.version > before.version and after.history[-1].through == "step":
-                assert before.state == "running"
+                assert before.is_judged(self.now)
                 seen[after.state] += 1
             self.stored = after
 

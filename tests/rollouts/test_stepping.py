@@ -64,23 +64,32 @@ def test_a_kept_one_shows_what_it_has_saved_with_or_without_a_snapshot(
     rollout, command, table, traffic, topic, clock, tmp_path
 ):
     rollout("start", "--stages", "50%", "--margin", "45")
-    rows = traffic(280)
-    write_rows(
-        table.resource,
-        (thumb_row(r["userId"], r["sessionId"], 1, 1, ago(days=0)) for r in rows[:90]),
-    )
-    clock.shift(timedelta(minutes=30))
-    run_stamper()
-    clock.shift(timedelta(days=7))
+    for _ in range(7):
+        rows = traffic(36)
+        write_rows(
+            table.resource,
+            (thumb_row(r["userId"], r["sessionId"], 1, 1, ago(days=0)) for r in rows[:13]),
+        )
+        clock.shift(timedelta(minutes=30))
+        run_stamper()
+        clock.shift(timedelta(hours=23.5))
     step()
     in_trial = status(rollout)["stageTraffic"]["candidate"]["answers"]
     assert (rollout("status").code, status(rollout)["saved"]["answers"]) == (0, in_trial)
     assert "saves $0.0200 an answer" in topic.messages[0]
 
-    given = in_trial + len(traffic(30))
+    marks = [row["modelInfo"]["recorded"]["rollouts"][NAME] for row in traffic(30)]
+    given = in_trial + sum(mark.endswith("candidate") for mark in marks)
+    step()
+    assert (status(rollout)["decision"]["decision"], status(rollout)["share"]) == ("keep", 0.9)
+    assert (
+        status(rollout)["holdout"]["decision"]["signs"]["candidate"]["answers"] == given - in_trial
+    )
+
+    rollout("start", "--force")
     assert command("snapshot", "--to", tmp_path).code == 0
     listed = rollout("list", "--json", "--snapshot", tmp_path).json()
-    assert listed["rollouts"][0]["saved"]["answers"] == given
+    assert listed["rollouts"][0]["earlierRuns"][0]["saved"]["answers"] == given
     assert listed["savedUsd"] == pytest.approx(0.02 * given)
 
 
@@ -221,7 +230,10 @@ def test_followed_arms_get_the_decision_that_decide_gives_and_raise_the_alarm_fo
     os.environ["SNAPSHOT_URL"] = str(tmp_path)
     with time_machine.travel(ago(seconds=0), tick=False):
         rollout("check")
-        assert status(rollout)["decision"] == command("decide", "--json", *FOLLOWED, *since).json()
+        limits = "--max-duration", "1.5x", "--max-cost", "1.2x"
+        decided = command("decide", "--json", *FOLLOWED, *since, *limits).json()
+        assert status(rollout)["decision"] == decided
+    assert status(rollout)["stateLabel"] == "should be rolled back"
     assert 'cannot act. Give everyone "large" yourself.' in topic.messages[0]
     assert rollout("check", "--json").json()["failedRollouts"] == [NAME]
     clock.shift(timedelta(minutes=61))
@@ -265,7 +277,8 @@ def test_a_running_name_cannot_be_started_again_and_an_ended_one_can(rollout):
     refused = rollout("start", name="CHEAPER-model")
     assert (refused.code, "already running" in refused.err) == (1, True)
     rollout("keep")
-    assert "Most now get control again" in rollout("start").out
+    assert "--force" in rollout("start").err
+    assert "Most now get control again" in rollout("start", "--force").out
     assert (status(rollout)["run"], status(rollout)["terms"]["marginPoints"]) == (2, 5)
 
 

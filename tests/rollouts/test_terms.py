@@ -13,7 +13,15 @@ FOLLOWED = {"dimension": "model", "control": "a", "candidate": "b"}
 
 @pytest.mark.parametrize(
     "typed",
-    ["10%,25%,50%", "10, 25, 50", "0.1;0.25;0.5", " 10 % 25 % 50 %, 100% ", [0.1, 0.25, 0.5]],
+    [
+        "10%,25%,50%",
+        "10,25,50%",
+        [10, 25, "50%"],
+        "10, 25, 50",
+        "0.1;0.25;0.5",
+        " 10 % 25 % 50 %, 100% ",
+        [0.1, 0.25, 0.5],
+    ],
 )
 def test_stages_as_people_type_them(typed):
     assert started(stages=typed).terms == started().terms
@@ -33,6 +41,10 @@ def test_a_hold_as_people_type_it(typed, hours):
         ({"stages": "1,5,10"}, "Write each with its %"),
         ({"stages": "100%,10%"}, "rising shares"),
         ({"stages": "10%," * 100_000}, "at most 200 characters"),
+        *(({"stages": one}, "ambiguous. Write 2.5%") for one in ("2,5%", "1%,2,5 %,10%")),
+        ({"holdout": "some"}, "must be 0, or a share"),
+        ({"holdout": "60%"}, "no more than control's share"),
+        (FOLLOWED | {"holdout": "10%"}, "a split that we make"),
         ({"hold": "a while"}, "such as 2d"),
         ({"maxDays": "0"}, "maxDays"),
         ({"stage": "10%"}, "takes only"),
@@ -50,6 +62,21 @@ def test_a_hold_as_people_type_it(typed, hours):
 def test_bad_terms_are_refused_with_their_cause(terms, cause):
     with pytest.raises((ValidationError, InvalidInput), match=cause):
         started(**terms)
+
+
+@pytest.mark.parametrize("typed", ["30", "30d", "30 Days", 30])
+def test_days_as_people_type_them(typed):
+    assert started(maxDays=typed).terms.max_days == 30
+
+
+def test_the_usual_limits_can_be_changed_or_turned_off():
+    def limits(**typed):
+        terms = started(**typed).terms
+        return terms.max_duration, terms.max_cost, terms.holdout
+
+    assert limits() == (1.5, 1.2, 0.1)
+    assert limits(maxDuration="2x", maxCost=3, holdout="5 %") == (2, 3, 0.05)
+    assert limits(maxDuration="off", maxCost="Off", holdout=0) == (None, None, 0)
 
 
 def test_the_terms_hold_when_the_deployment_changes():

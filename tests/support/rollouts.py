@@ -5,8 +5,11 @@ from itertools import count
 
 from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import Turn
+from response_feedback.rollouts.assessment import assess
+from response_feedback.rollouts.by_hand import by_hand
 from response_feedback.rollouts.check import check_of
 from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.step import stepped
 from response_feedback.rollouts.terms import AskedTerms, question_of
 from tests.support.answers import DEPLOYMENT, NOW, asked, share
 from tests.support.relation import Answer, engine_with, loaded_at
@@ -25,28 +28,37 @@ def started(**terms):
     return Run.started(NAME, fixed, "salt", "command", START, None)
 
 
-def marked(run, arm, n, *, on, down=None, failing=0, user=None):
+def marked(run, arm, n, *, on, down=None, failing=0, user=None, label=None, **facts):
     """Each has its own user, unless one is named. The rates are evenly spaced."""
     marks = {NAME: Mark(NAME, run.run, run.version, arm).code}
     usd = 0.03 if arm == "control" else 0.01
     turn = Turn(day(on), usd, None, None, None, None, False, None, rollouts=marks)
+    turn = turn._replace(**facts)
     return [
         Answer(
             next(_users) if user is None else user,
             turn._replace(outcome=share(failing, "error", "completed")(place)),
             None if down is None else share(down)(place),
+            label and {"rollout_labels": f"{NAME}={label}"},
         )
         for place in range(n)
     ]
 
 
-def as_planned(run, n, *, on, down=None, harm=0, failing=0):
-    ours = round(n * run.share)
+def as_planned(run, n, *, on, down=None, harm=0, failing=0, candidate=None, control=None):
+    """The last two have the label and the facts of each side's answers."""
+    holdout = run.holdout_at(day(on))
+    ours = round(n * (1 - holdout.share if holdout else run.share))
     worse = None if down is None else down + harm
     return [
-        *marked(run, "candidate", ours, on=on, down=worse, failing=failing),
-        *marked(run, "control", n - ours, on=on, down=down),
+        *marked(run, "candidate", ours, on=on, down=worse, failing=failing, **candidate or {}),
+        *marked(run, "control", n - ours, on=on, down=down, **control or {}),
     ]
+
+
+def daily(run, n, *, days, **more):
+    """So many come at noon on each of those days."""
+    return [one for on in days for one in as_planned(run, n, on=on + 0.5, **more)]
 
 
 def check_on(run, answers, *, on):
@@ -54,3 +66,20 @@ def check_on(run, answers, *, on):
     question = question_of(run, DEPLOYMENT, now)
     with engine_with(answers) as engine:
         return check_of(run, question, loaded_at(now, engine, question), now, 20)
+
+
+def step(run, answers, on):
+    return stepped(run, check_on(run, answers, on=on), day(on))
+
+
+def outlook(run, answers, on):
+    return assess(run.renewed(day(on)), check_on(run, answers, on=on), day(on))
+
+
+def acted(run, action, on, check=None, **options):
+    return by_hand(run, action, check, "command", day(on), **options)
+
+
+def said(run):
+    (message,) = run.unsent
+    return message.body

@@ -10,7 +10,7 @@ SHARED = {
     "synth": "templates",
 }
 # From tests/support/. Each runs a whole analysis, on hundreds or thousands of thumbs.
-WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on", "check_on"}
+WHOLE_ANALYSES = {"report_on", "decision_on", "watch_on", "check_on", "verdicts_on", "outlook"}
 
 
 def sort_and_mark(items):

@@ -50,7 +50,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         days_needed, obstacle = forecast(question, loaded, arms, latest, now, minimum_n)
     today = today.model_copy(update={"decision": choice})
     history = [one.result for one in earlier]
-    if against_keeping:  # It would have blocked an earlier keep too.
+    if against_keeping or compared.is_breached:  # An earlier keep would have been wrong too.
         waits = {"decision": "wait"}
         history = [
             one.model_copy(update=waits) if one.decision == "keep" else one for one in history

@@ -1,4 +1,4 @@
-"""The guardrail `empty`, from the host's `emptyAnswer`, is wherever the other guardrails are."""
+"""The guardrail `incomplete`, from the host's `emptyAnswer`, is wherever the other guardrails are."""
 
 from datetime import timedelta
 
@@ -10,7 +10,7 @@ from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
 FLAGS = [f"--{name}={value}" for name, value in a_rollout().items()]
-BREACH = "50.0% of its answers were empty (n=40) against 0.0%"
+BREACH = "50.0% of its answers were cut off, refused, empty or missing (n=40) against 0.0%"
 
 
 def add_answers(table, model, n, empty, at):
@@ -33,7 +33,11 @@ def test_it_is_in_findings_decisions_and_rollouts(table, snapshot, command):
 
     decided = command("decide", *FLAGS)
     printed = " ".join(decided.out.split())
-    assert (decided.code, BREACH in printed, "Empty 50.0% (n=40)" in printed) == (3, True, True)
+    assert (decided.code, BREACH in printed, "Incomplete 50.0% (n=40)" in printed) == (
+        3,
+        True,
+        True,
+    )
 
     command("rollout", "start", "trial", *FLAGS)
     run_scheduled("step_rollouts")
@@ -50,7 +54,7 @@ def test_it_is_in_the_watch(table, snapshot, topic, clock):
     run_scheduled("watch_quality")
 
     (message,) = topic.messages
-    assert message.startswith("More answers were empty")
+    assert message.startswith("More answers were cut off, refused, empty or missing")
 
 
 @pytest.mark.parametrize(
@@ -59,11 +63,22 @@ def test_it_is_in_the_watch(table, snapshot, topic, clock):
 def test_the_rate_is_the_same_whether_or_not_the_host_writes_false(otherwise, outcome):
     answers = given("a", 300, empty_answer=share(0, True, otherwise), outcome=outcome)
     answers += given("b", 200, empty_answer=share(0.3, True, otherwise), outcome=outcome)
-    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "empty")
+    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "incomplete")
     assert (empty.status, empty.of_candidate.rate, empty.of_control.n) == ("breached", 0.3, 300)
 
 
 def test_it_is_not_tracked_for_an_app_that_never_writes_it():
     answers = [one for arm in "ab" for one in given(arm, 200, outcome="completed")]
-    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "empty")
+    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "incomplete")
     assert empty.status == "notTracked"
+
+
+def test_an_ending_that_the_recorder_could_not_read_is_not_taken_for_complete():
+    attempts = [
+        one._replace(columns={"regenerated": False})
+        for arm in "ab"
+        for ending in ("complete", "truncated", None, None)
+        for one in given(arm, 100, outcome="completed", ending=ending)
+    ]
+    (found,) = (one for one in verdicts_on(attempts)[0].guardrails if one.measure == "incomplete")
+    assert dict(found.of_candidate) == {"rate": 0.5, "n": 200}

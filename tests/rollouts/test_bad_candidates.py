@@ -1,0 +1,89 @@
+"""With the usual terms, the real recorder and the real step, a bad candidate is rolled back.
+
+The harms are large, so that few answers show them. `make bench-statistics` has the slight ones.
+"""
+
+import contextvars
+from datetime import timedelta
+from functools import partial
+
+import pytest
+
+from response_feedback.recording.writing.shutdown import drain
+from tests.rollouts.app import LARGE, SMALL, App
+from tests.support.rollouts import NAME
+from tests.support.stamper import run_scheduled
+
+QUICK = partial(App.answers, duration_ms=4000, usd=0.01)
+
+
+def step():
+    return run_scheduled("step_rollouts")
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (App.hangs, "100.0% of its answers were stopped"),
+        (App.is_killed, "100.0% of its answers failed"),
+        (App.says_sorry, "100.0% of its answers were cut off, refused, empty or missing"),
+        (partial(App.answers, finish_reason="length"), "100.0% of its answers were cut off"),
+        (App.falls_back, "100.0% of its answers had a model call that failed"),
+        (App.is_regenerated, "50.0% of its answers were regenerated"),
+        (partial(QUICK, duration_ms=12_000), "took 12.0 s (n=24) against 4.0 s (n=60)"),
+        (partial(QUICK, usd=0.03), "To allow that, give `--max-cost 3.3x`"),
+    ],
+    ids=["hangs", "killed", "sorry", "truncated", "fallback", "regenerated", "slow", "dear"],
+)
+def test_it_is_rolled_back_and_the_message_has_the_cause(
+    rollout, table, store, topic, clock, harm, cause
+):
+    rollout("start")
+    app = App(table, store)
+    app.serves("control", 60, QUICK)
+    contextvars.copy_context().run(app.serves, "candidate", 24, harm)
+    clock.shift(timedelta(minutes=16))
+
+    step()
+
+    (message,) = topic.messages
+    assert message.startswith(f"{NAME} was rolled back. Everyone now gets control.")
+    assert (cause in message, f"It tested {SMALL} against {LARGE}." in message) == (True, True)
+    assert "saves" not in message
+
+
+def test_a_swap_after_the_keep_gets_no_users_and_is_told_once(rollout, table, store, topic, clock):
+    rollout("start")
+    App(table, store).serves("candidate", 1)
+    step()
+    rollout("keep")
+    clock.shift(timedelta(days=40))
+
+    assert App(table, store).answers("anyone") == SMALL
+    assert App(table, store, candidate="gpt-4.1-nano").answers("anyone", 2) == LARGE
+    drain()
+    step()
+    step()
+
+    _, told = topic.messages
+    assert f"has offered gpt-4.1-nano as the candidate, but this run tested {SMALL}" in told
+    assert "roll this run back, and start cheaper-model again" in told
+
+
+def test_an_unlabelled_swap_after_the_keep_rolls_it_back(rollout, table, store, topic, clock):
+    def serve(model, n):
+        app = App(table, store, candidate=model)
+        for number in range(n):
+            app.answers(f"{model}-{number}")
+        drain()
+
+    rollout("start", "--stages", "50%")
+    serve("our-small", 12)
+    step()
+    rollout("keep")
+    clock.shift(timedelta(days=40))
+    serve("our-small", 12)
+    assert step()["changed"] == 0
+    serve("our-tiny", 14)
+    assert step()["changed"] == 1
+    assert "now get our-tiny, but this run tested our-small" in topic.messages[-1]
