@@ -50,6 +50,16 @@ def test_todays_step_sees_every_answer_of_the_run(api, frozen, source):
     assert list(differences(today["decision"], figures)) == []
 
 
+def test_it_goes_on_with_no_limit_on_cost_or_duration_and_gains_a_lease(api):
+    assert status(api)["leaseUntil"] is None
+    run_scheduled("step_rollouts")
+    today = status(api)
+    guardrails = {one["measure"]: one["status"] for one in today["decision"]["guardrails"]}
+    assert (today["terms"]["maxDuration"], guardrails["cost"]) == (None, "off")
+    assert (today["version"], today["leaseUntil"] > today["checkedAt"]) == (1, True)
+    assert "still on 0.3.0" in today["warnings"][0]
+
+
 def test_todays_recorder_keeps_each_user_on_their_side(table):
     recorder, rows = Recorder(table.resource.name, strict=True), table.rows("C#")
     assert len(rows) == 70

@@ -86,7 +86,7 @@ def test_a_step_that_crashes_still_ends_it_on_time(rollout, clock, monkeypatch):
     rollout("start", "--max-days", "1")
     monkeypatch.setattr("response_feedback.rollouts.stepping.check_of", lambda *_: 1 / 0)
     clock.shift(timedelta(days=1))
-    with pytest.raises(Unavailable, match="ZeroDivisionError"):
+    with pytest.raises(Unavailable, match="An unexpected error"):
         step()
     assert status(rollout)["state"] == "undecided"
 

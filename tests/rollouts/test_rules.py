@@ -200,7 +200,7 @@ def test_quiet_weekends_count_towards_nothing_and_tell_nobody():
 def test_a_day_on_which_only_control_had_answers_does_not_count():
     run = started(stages="50%,60%")
     answers = daily(run, 2000, days=[0]) + marked(run, "control", 20, on=1.5)
-    assert outlook(run, answers, on=2.4) == "hold"
+    assert outlook(run, answers, on=2.4) == "quietDays"
 
 
 def test_a_guardrail_that_looks_worse_than_the_margin_holds_the_stage():

@@ -204,7 +204,7 @@ def test_a_command_with_no_topic_leaves_its_messages_to_the_step(rollout, topic)
 def test_a_read_that_fails_advances_nothing_and_fails_the_step(rollout, traffic, wire, clock):
     rollout("start", "--stages", "50%,75%", "--hold", "1h")
     traffic(260)
-    clock.shift(timedelta(hours=2))
+    clock.shift(timedelta(minutes=90))
 
     def one_shard_fails(call):
         return faults.denied(call) if "ANSWERS#5" in str(call.parameters) else None

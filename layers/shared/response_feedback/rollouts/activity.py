@@ -9,11 +9,11 @@ from response_feedback.model import Output
 
 
 class Activity(Output):
-    first_at: datetime | None  # Of either side's answers.
-    last_at: datetime | None  # Of the side that has been quiet for longer. None if it has none.
+    first_at: datetime | None = None  # This is of either side's answers.
+    last_at: datetime | None = None  # This is of the quieter side, and None if that has none.
     # These begin each 24 hours in which both sides had answers, from the run's or stage's start.
-    days: list[datetime]
-    days_in_stage: list[datetime]
+    days: list[datetime] | None = None
+    days_in_stage: list[datetime] | None = None
 
 
 def activity_of(

@@ -10,7 +10,6 @@ from response_feedback.analysis.guardrails import (
     breaches,
     rates_that_look_worse,
 )
-from response_feedback.rollouts.activity import Activity
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run, StepReason
 from response_feedback.state.assignment import State
@@ -25,6 +24,7 @@ Wait = Literal[
     "unread",
     "untested",
     "hold",
+    "quietDays",
     "noAnswers",
     "silent",
     "wrongSplit",
@@ -80,7 +80,7 @@ def _progress(run: Run, check: Check | None, now: datetime) -> Assessment:
         return "paused"
     if run.has_lapsed(now):
         return "lapsed"
-    if not (check and check.activity):
+    if check is None:
         return "notChecked"
     if check.unread:
         return "unread"
@@ -88,18 +88,17 @@ def _progress(run: Run, check: Check | None, now: datetime) -> Assessment:
         return "untested"
     if check.stage and check.answers_unread:
         return "notRead"  # Whatever it waits for may be among those.
-    if _is_silent(run, check.activity, now) and not check.answers_unread:
+    if _is_silent(run, check, now):
         return "silent"
-    waits_for = _in_stage(run, check, check.activity, now)
-    return waits_for or _after_stage(run, check, check.activity, now)
+    return _in_stage(run, check, now) or _after_stage(run, check, now)
 
 
-def _is_silent(run: Run, activity: Activity, now: datetime) -> bool:
-    last_at = activity.last_at
+def _is_silent(run: Run, check: Check, now: datetime) -> bool:
+    last_at = None if check.answers_unread else check.activity.last_at
     return bool(last_at and now - max(last_at, run.unpaused_since) >= SILENT_AFTER)
 
 
-def _in_stage(run: Run, check: Check, activity: Activity, now: datetime) -> Wait | None:
+def _in_stage(run: Run, check: Check, now: datetime) -> Wait | None:
     if (traffic := check.stage) is None:
         return None
     hold, arms = timedelta(hours=run.terms.hold_hours), (traffic.candidate, traffic.control)
@@ -111,10 +110,10 @@ def _in_stage(run: Run, check: Check, activity: Activity, now: datetime) -> Wait
         return "noAnswers"
     if not all(arm.answers >= LEAST_ANSWERS and arm.users >= LEAST_USERS for arm in arms):
         return "tooFewAnswers"
-    return "hold" if run.ran_for(now, run.stage, activity.days_in_stage) < hold else None
+    return "quietDays" if run.ran_for(now, run.stage, check.activity.days_in_stage) < hold else None
 
 
-def _after_stage(run: Run, check: Check, activity: Activity, now: datetime) -> Assessment:
+def _after_stage(run: Run, check: Check, now: datetime) -> Assessment:
     decision = check.decision
     if rates_that_look_worse(decision.guardrails):
         return "looksWorse"
@@ -129,7 +128,7 @@ def _after_stage(run: Run, check: Check, activity: Activity, now: datetime) -> A
         return "unproven"
     if decision.decision != "keep" and obstacle != "notRead":
         return "thumbs"
-    if run.ran_for(now, days=activity.days) < A_WHOLE_WEEK:
+    if run.ran_for(now, days=check.activity.days) < A_WHOLE_WEEK:
         return "firstWeek"
     if obstacle == "notRead":
         return "snapshot"

@@ -52,7 +52,7 @@ class Check(Output):
     recent: list[Recent]
     stage: StageTraffic | None
     unread: str | None  # Why the step must not act on the thumbs.
-    activity: Activity | None = None  # None if 0.3.0 stored the check.
+    activity: Activity = Field(default_factory=Activity)  # 0.3.0 stored none.
     # The last three are only for a split that we make.
     tested: Tested | None = None
     labels_in_stage: list[str] = Field(default_factory=list)  # The candidate's.

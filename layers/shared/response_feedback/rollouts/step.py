@@ -22,7 +22,7 @@ def stepped(run: Run, check: Check | None, now: datetime) -> Run:
     """With no check, as when the read failed, a run can still lapse or run out of time."""
     if not (run.is_open or run.holdout_at(now)):
         return run
-    run = run.not_after(now, check.activity.first_at if check and check.activity else None)
+    run = run.not_after(now, check.activity.first_at if check else None)
     if check and check.version == run.version:
         run = _informed(run, check, now)
     assessment = assess(run, check, now)
@@ -33,7 +33,7 @@ def stepped(run: Run, check: Check | None, now: datetime) -> Run:
     if assessment == "stagePassed":
         return run.advanced("stagePassed", "step", now)
     if not is_verdict:
-        return run
+        return _waiting(run, check, now)
     if assessment == "noWorse" and check:
         # A value that was dropped before the last stage has not earned the keep.
         still_used = [label for label in run.labels if label in check.labels_in_stage]
@@ -56,9 +56,14 @@ def _informed(run: Run, check: Check, now: datetime) -> Run:
         run = run.with_tested(check.tested)
     if check.latest:
         run = _knowing_the_app(run, check.latest)
-    is_one_sided = any(one.status == "oneSided" for one in check.decision.guardrails)
-    if is_one_sided and run.state == "running" and run.ran_for(now) >= DAY:
-        run = run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
+    return run
+
+
+def _waiting(run: Run, check: Check | None, now: datetime) -> Run:
+    """A team should learn early what would block the keep, and not when the time is up."""
+    is_due = run.state == "running" and run.ran_for(now) >= DAY
+    if check and is_due and any(one.status == "oneSided" for one in check.decision.guardrails):
+        return run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
     return run
 
 

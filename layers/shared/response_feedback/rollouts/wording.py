@@ -36,7 +36,8 @@ _ASSESSMENTS: dict[Assessment, str] = {
     "one can. Read the log of the function step_rollouts, or run `rollout check`.",
     "unread": "The last step could not read everything, so only a breach could change it.",
     "untested": "It is held, because the app now offers a candidate that this run never tested.",
-    "hold": "It stays at this stage until both sides have had answers there for {hold}.",
+    "hold": "It stays at this stage until it has run there for {hold}.",
+    "quietDays": "It stays at this stage until both sides have had answers there for {hold}.",
     "noAnswers": "No answer in this stage carries its mark. Check that the app calls choose with "
     f"this name, that it has {STATE_TABLE_VARIABLE} and may read that table, and any filters.",
     "silent": "It is held, because a side has had no answer since {last_answer}. "
@@ -90,7 +91,7 @@ def assessment_sentence(run: Run, assessment: Assessment, check: Check | None) -
         return "A side or a filter matches no answer. Check their spelling, and the dimension."
     times = {
         "last_step": run.lease_until and run.lease_until - LEASE,
-        "last_answer": check.activity.last_at if check and check.activity else None,
+        "last_answer": check.activity.last_at if check else None,
         "holdout_end": run.holdout.until if run.holdout else None,
     }
     sentence = _ASSESSMENTS[assessment].format(
