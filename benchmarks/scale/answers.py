@@ -27,6 +27,7 @@ ARMS: dict[str, list[Any]] = {
 }
 DOWN_RATE = 0.2
 FAILED_RATE, STOPPED_RATE, EMPTY_RATE = 0.015, 0.02, 0.005
+REGENERATED_RATE, FAILED_CALL_RATE = 0.08, 0.02
 TOOL_USE_RATE, TOOL_ERROR_RATE = 0.3, 0.02  # Both are shares of all answers.
 
 _SAME_THROUGH_A_SESSION = ("model", "agent", "app_version")
@@ -110,6 +111,8 @@ class Answers(NamedTuple):
             "tool_errors": f"CASE WHEN {tools} < {TOOL_USE_RATE} "
             f"THEN {tools} < {TOOL_ERROR_RATE} END",
             "empty_answer": f"{_chance('empty')} < {EMPTY_RATE}",
+            "regenerated": f"{_chance('regenerated')} < {REGENERATED_RATE}",
+            "failed_calls": f"{_chance('failed call')} < {FAILED_CALL_RATE}",
             "rollouts": "marks",
             "copied": f"{_draw('copied', 10)} = 0",
             "continued": f"{_draw('continued', 50)} = 0",

@@ -1,4 +1,4 @@
-"""The guardrail `incomplete`, from the host's `emptyAnswer`, is wherever the other guardrails are."""
+"""The guardrail `incomplete`, from the host's `emptyAnswer`, is wherever the others are."""
 
 from datetime import timedelta
 
