@@ -156,7 +156,7 @@ class Monitoring(Construct):
             ),
         )
         if WATCH_QUALITY.function in self._functions:
-            dashboard.add_widgets(graph("Open incidents", self._drops))
+            dashboard.add_widgets(graph("Incidents that raise the alarm", self._drops))
         if STEP_ROLLOUTS.function in self._functions:
             dashboard.add_widgets(graph("Followed rollouts that failed", self._failed_rollouts))
         if SWEEP_TABLE.function in self._functions:

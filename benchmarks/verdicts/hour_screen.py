@@ -11,8 +11,9 @@ import numpy as np
 
 from benchmarks.raters import Flags, Floats, Ints
 from benchmarks.verdicts.answers import TICKS_AN_HOUR, Answers, ticks
+from response_feedback.analysis.measures import DOWN
 from response_feedback.analysis.statistics.movement import LEAST_BETWEEN_DAYS
-from response_feedback.incidents.drops import GUARD_MARGIN, SHORT_MARGIN
+from response_feedback.incidents.drops import margin_of
 from response_feedback.incidents.horizons import (
     HORIZONS,
     NEW_FOR_HOURS,
@@ -29,23 +30,26 @@ from response_feedback.settings import USUAL_MINIMUM_N
 
 # These are in standard errors. With its wider variance, the watch needs about 3.9 and 4.4.
 LEAST_RISE_OVERALL, LEAST_RISE_OF_AN_ARM = 3.5, 4
-# A guardrail must also pass a margin. Half is asked for here, as the watch's weights move a rate.
-_OF_THUMBS = dict.fromkeys(HORIZONS, 0.0)
-_OF_GUARDRAILS = {
-    **dict.fromkeys(SHORT_HORIZONS, SHORT_MARGIN / 2),
-    **dict.fromkeys(HORIZONS, GUARD_MARGIN / 2),
-}
+# A guardrail must also pass a margin. Only a part is asked for, as the watch's weights move a rate.
+PART_OF_A_MARGIN = 0.5
 
 
 class Screen:
     def __init__(self, answers: Answers) -> None:
-        each = [(_Counts(answers, hits), _OF_GUARDRAILS) for hits in answers.harms.values()]
+        each = [
+            (_Counts(answers, hits), name, (*SHORT_HORIZONS, *HORIZONS))
+            for name, hits in answers.harms.items()
+        ]
         flagged = []
         if rated := answers.rated():
             thumbs = _Counts(rated, rated.thumb < 0)
-            each.append((thumbs, _OF_THUMBS))
+            each.append((thumbs, DOWN.name, HORIZONS))
             flagged.append(thumbs.is_silent())
-        flagged += [counts.has_risen(*one) for counts, margins in each for one in margins.items()]
+        flagged += [
+            counts.has_risen(horizon, PART_OF_A_MARGIN * margin_of(name, horizon))
+            for counts, name, horizons in each
+            for horizon in horizons
+        ]
         self._flagged = {hour for flags in flagged for hour in np.flatnonzero(flags).tolist()}
 
     def is_calm(self, now: datetime, incidents: Sequence[Tracked]) -> bool:

@@ -28,9 +28,10 @@ from response_feedback.analysis.report.references import pairs_to_compare
 from response_feedback.analysis.savings import ArmCosts
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.statistics.intervals import ALPHA, Interval, verdict
-from response_feedback.incidents.detector import Tracker, span_before
+from response_feedback.incidents.detector import span_before
 from response_feedback.incidents.models import Tracked
 from response_feedback.incidents.question import WatchQuestion
+from response_feedback.incidents.tracker import Tracker
 from response_feedback.rollouts.check import (
     ArmTraffic,
     Check,

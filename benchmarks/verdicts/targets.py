@@ -350,6 +350,13 @@ CASES = {
         )
         for an_hour in (60, 400)
     },
+    "healthy, all": Case(
+        "Watch on every answer, 60 an hour, every guardrail steady: false incidents a year",
+        watching.false_incidents_of_any_guardrail,
+        runs=4,
+        at_most=1,
+        is_share=False,
+    ),
     **_outage_cases(60),
     **_outage_cases(400),
     "failures, screen": Case(

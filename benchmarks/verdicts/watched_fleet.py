@@ -1,6 +1,7 @@
 """A synthetic fleet, and the watch's real rules on it every hour."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -86,6 +87,14 @@ def failing_fleet(
     return Fleet(
         start, hours, Answers(at, user, np.zeros_like(user), ten_series(rng, since), harms)
     )
+
+
+def steady_fleet(rng: Generator, hours: int, an_hour: int, rates: Mapping[str, float]) -> Fleet:
+    """Nobody rates. Each of those measures keeps its rate, and has its own unlucky users."""
+    fleet = failing_fleet(rng, hours, an_hour, lambda _: 0)
+    people = Regulars(rng, an_hour * 24 // 5, len(fleet.answers))
+    harms = {name: people.draws() < rate for name, rate in rates.items()}
+    return fleet._replace(answers=replace(fleet.answers, user=people.of_answer, harms=harms))
 
 
 def checks(fleet: Fleet, *, skips_calm_hours: bool = True) -> Iterator[list[Tracked]]:

@@ -17,6 +17,7 @@ from benchmarks.verdicts.watched_fleet import (
     checks,
     failing_fleet,
     fleet_of,
+    steady_fleet,
     ten_series,
 )
 from response_feedback.analysis.calendar import DAY
@@ -27,6 +28,16 @@ Naming = Literal["missed", "named", "innocent", "nothing"]
 Ending = Literal["missed", "tooSoon", "inTime", "late"]
 
 USUAL, USUAL_FAILURES = 0.2, 0.01
+USUAL_RATES = {
+    FAILED: USUAL_FAILURES,
+    "stopped": 0.05,
+    "incomplete": 0.02,
+    "regenerated": 0.08,
+    "toolErrors": 0.03,
+    "failedCalls": 0.02,
+    "unclosed": 0.002,
+    "duration": 0.05,  # This is the share that is slow.
+}
 SUSPECTS = (
     Series("model", "x"),
     Series("agent", "x"),
@@ -119,6 +130,10 @@ def screen_hides_a_change(rng: Generator) -> bool:
 
 def false_incidents_of_failures(rng: Generator, an_hour: int) -> int:
     return len(_at_the_end(failing_fleet(rng, 365 * 24, an_hour, lambda _: USUAL_FAILURES)))
+
+
+def false_incidents_of_any_guardrail(rng: Generator) -> int:
+    return len(_at_the_end(steady_fleet(rng, 365 * 24, 60, USUAL_RATES)))
 
 
 class Outage(NamedTuple):

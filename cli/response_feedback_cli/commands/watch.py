@@ -1,4 +1,4 @@
-"""Check whether answers got worse, and exit 3 if so. It changes nothing unless told to."""
+"""Check if answers got worse, and exit 3 on an alarm. It changes nothing unless told to."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -104,11 +104,12 @@ def _send_a_test(arguments: Namespace) -> int:
 def _lines(result: WatchResult, console_url: str | None) -> Iterator[str]:
     still_open = [one for one in result.incidents if one.state == "open"]
     for one in still_open:
-        yield from (f"{_name(one)}: {one.sentence}", link_to(one.query, console_url), "")
+        name = _name(one) + " (raises no alarm)" * (not one.raises_alarm)
+        yield from (f"{name}: {one.sentence}", link_to(one.query, console_url), "")
     thumbs = (
         f"{result.recent_thumbs:,} recent thumbs against {result.earlier_thumbs:,} earlier ones"
     )
-    complete, has_drop = result.completeness, any(one.raises_alarm for one in still_open)
+    complete, has_drop = result.completeness, any(one.kind != "silence" for one in still_open)
     if complete.thumbs.unread:
         yield complete.thumbs.unread
         if result.series:

@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
-from response_feedback.analysis.statistics.guardrails import beside_a_flawless_reference
+from response_feedback.analysis.measures import DOWN, DURATION
+from response_feedback.analysis.statistics.guardrails import least_design_effect
 from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.incidents.evidence import Evidence, during
-from response_feedback.incidents.horizons import SLOW, HorizonTest, horizon_tests
+from response_feedback.incidents.horizons import SLOW, Horizon, HorizonTest, horizon_tests
+from response_feedback.incidents.measures import counted_as
 from response_feedback.incidents.series import Series
+from response_feedback.incidents.slowness import SLOWEST_SHARE
 
 # The full comparison is slow, and never finds a drop of under 3 standard errors.
 LEAST_RISE, MOST_COMPARED = 2.5, 30
@@ -46,20 +49,30 @@ def screen(evidence: Evidence, minimum_n: int) -> Screening:
     return Screening({test.series for test in tests}, list(clearest.values()))
 
 
+def margin_of(counts: str, horizon: Horizon) -> float:
+    """A rate must surely have risen by more than this."""
+    if counts == DURATION.name:
+        return SLOWEST_SHARE
+    if counts == DOWN.name:
+        return 0
+    return SHORT_MARGIN if horizon.is_short else GUARD_MARGIN
+
+
 def _sure_rise(evidence: Evidence, test: HorizonTest, rates: TwoRates) -> Interval | None:
-    margin = 0.0
-    if not evidence.is_of_thumbs:
-        as_independent = TwoRates(*(side._replace(effective_n=side.n) for side in rates))
-        rates, margin = beside_a_flawless_reference(rates, as_independent), GUARD_MARGIN
-    if test.horizon.is_short:
-        margin = SHORT_MARGIN
-    else:
+    if rates.arm.rate < counted_as(evidence.counts).least_ratio * rates.reference.rate:
+        return None
+    if not evidence.is_of_thumbs and rates.reference.rate == 0:
+        # Thumbs that all agree count once for each user, but weeks with no failure are usual.
+        usual = rates.reference._replace(effective_n=rates.reference.n)
+        effective_n = usual.n / least_design_effect(usual)
+        rates = rates._replace(reference=usual._replace(effective_n=effective_n))
+    if not test.horizon.is_short:
         noise = evidence.noise
         if not test.by_weekday:
             noise = noise._replace(between_days=max(noise.between_days, BETWEEN_ANY_DAYS))
         rates = noise.added_to(rates, test.horizon.recent.days, test.usual_days)
     gap = rates.interval(test.alpha)
-    return gap if gap.low > margin else None
+    return gap if gap.low > margin_of(evidence.counts, test.horizon) else None
 
 
 def clearest_first(one: Fallen) -> tuple[bool, float]:

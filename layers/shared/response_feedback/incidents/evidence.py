@@ -3,20 +3,20 @@
 Here a *hit* is a down thumb, or an answer that a guardrail's measure counts.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from response_feedback.analysis.calendar import Calendar
-from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.dimensions import RELEASE, Dimension
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.arms import ArmColumn, Arms
 from response_feedback.analysis.load.days import local_day
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.measures import DOWN
+from response_feedback.analysis.measures import DOWN, DURATION
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.movement import Noise, noise_in
@@ -32,6 +32,7 @@ from response_feedback.incidents.horizons import (
     Tallies,
     Tally,
 )
+from response_feedback.incidents.measures import NEED_A_NEWER_RECORDER
 from response_feedback.incidents.models import LeadingReason
 from response_feedback.incidents.series import OVERALL, TOOL_ERRORS, Series
 
@@ -68,11 +69,12 @@ class Evidence:
     arms: Arms
     now: datetime
     counts: str
+    slow_after_ms: Mapping[str, float] = field(default_factory=dict, kw_only=True)
 
     @classmethod
     def of(cls, engine: Engine, given: str, arms: Arms, now: datetime, counts: str) -> Self:
         """`given` has `person`, `rated_at`, `day`, `hit`, `reason` and the arms' columns."""
-        columns = ", ".join(column.name for column in arms.columns.values())
+        columns = ", ".join([*arms.column_names(), *["duration_ms"] * (counts == DURATION.name)])
         engine.table(
             f"watched_{counts}",
             f"""
@@ -92,13 +94,11 @@ class Evidence:
 
     @classmethod
     def of_answers(cls, loaded: Loaded, one: Counted, calendar: Calendar, now: datetime) -> Self:
-        # Before an app recorded the fact, its rate was unknown, and not 0.
         rows = f"""(
             SELECT * REPLACE (dense_rank() OVER (ORDER BY person)::int AS person),
                 answered_at AS rated_at, NULL AS reason, {one.harm} AS hit,
                 {local_day("answered_at", calendar, loaded.span)} AS day
-            FROM answers WHERE hit IS NOT NULL
-                AND answered_at >= (SELECT min(answered_at) FROM answers WHERE {one.is_recorded})
+            FROM ({_while_recorded(one, loaded.arms)}) WHERE hit IS NOT NULL
         )"""
         return cls.of(loaded.engine, rows, loaded.arms, now, one.measure.name)
 
@@ -190,6 +190,13 @@ class Evidence:
         )
         return Compared(n=n, users=users, down_rate=round(hits / size, 4) if n else None)
 
+    def mean_ms(self, condition: str) -> int:
+        """Only the evidence about duration has this."""
+        ((mean,),) = self.engine.rows(
+            f"SELECT fsum(weight * duration_ms) / fsum(weight) FROM {self.rows} WHERE {condition}"
+        )
+        return round(float(mean))
+
     def leading_reason(self, condition: str) -> LeadingReason | None:
         """By people, so that one user cannot choose it."""
         downs = f"FROM {self.rows} WHERE hit::boolean AND {condition}"
@@ -214,6 +221,31 @@ class Evidence:
             for name, column in self._columns.items()
             for arm, code in column.codes.items()
         }
+
+
+def _while_recorded(one: Counted, arms: Arms) -> str:
+    """Before an app recorded a fact, its rate was unknown, and not 0.
+
+    It stays unknown for a release that was running then, unless that one comes to record it too.
+    """
+    release, agent, model = (arms.columns[name].name for name in (RELEASE, "agent", "model"))
+    answers = f"""
+        WITH first AS (SELECT min(answered_at) AS since FROM answers WHERE {one.is_recorded}),
+        unaware AS (
+            SELECT {release} FROM answers GROUP BY 1
+            HAVING min(answered_at) < (FROM first) AND bool_or({one.is_recorded}) IS NOT true
+        )
+        FROM answers ANTI JOIN unaware ON answers.{release} IS NOT DISTINCT FROM unaware.{release}
+        WHERE answered_at >= (FROM first)"""
+    if one.measure.name not in NEED_A_NEWER_RECORDER:
+        return answers
+    # Both recorders can run under one release's name. Where the newer one's sound answers can be
+    # told from the older one's, those are left out.
+    can_tell = f"bool_or(by_a_newer_recorder AND {one.harm} = 0)"
+    return (
+        f"{answers} QUALIFY {one.is_recorded} OR by_a_newer_recorder "
+        f"OR NOT {can_tell} OVER (PARTITION BY {release}, {agent}, {model})"
+    )
 
 
 def during(period: Period) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from response_feedback.analysis.statistics.movement import within_bounds
 from response_feedback.analysis.statistics.two_rates import minimum_users
 from response_feedback.incidents.series import (
+    KEPT_ROLLOUTS,
     OVERALL,
     TOOLS_FAILED,
     TOOLS_WORKED,
@@ -89,13 +90,15 @@ class Tallies(NamedTuple):
     def is_young(self, series: Series) -> bool:
         """A bad arm would soon pass for normal if it were set against its own first days."""
         newer_than = min(NEW_FOR_HOURS, self.ages[OVERALL] - QUICK.recent.older)
-        return self.ages[series] < newer_than
+        return self.ages[series] < newer_than and series.dimension != KEPT_ROLLOUTS.name
 
     def is_new(self, series: Series, minimum_n: int) -> bool:
         is_scarce = self.of(series, FOUR_WEEKS).n < minimum_n
         if series == TOOLS_FAILED:
             # These are always worse than the rest, which is no news if they were not tracked.
             return is_scarce and self.of(TOOLS_WORKED, FOUR_WEEKS).n >= minimum_n
+        if series.dimension == KEPT_ROLLOUTS.name:
+            return False  # It may cover only the harder work, so only its own past can judge it.
         return series != OVERALL and (is_scarce or self.is_young(series))
 
 

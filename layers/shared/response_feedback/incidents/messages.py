@@ -24,6 +24,8 @@ def message_about(fields: IncidentFields, question: Asked, console_url: str | No
         paragraphs.append(f"This is incident {fields.id}. You will be told when it ends.")
     else:
         paragraphs.append(_NOT_KEPT)
+    if fields.state == "open" and not fields.raises_alarm:
+        paragraphs[-1] += " It does not raise the alarm QualityDropped."
     return _message(subject, paragraphs, link_to(incident.query, console_url))
 
 

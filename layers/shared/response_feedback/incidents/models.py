@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.statistics.movement import Noise
+from response_feedback.incidents.measures import may_raise_alarm
 from response_feedback.incidents.series import TOOLS_FAILED, Series
 from response_feedback.model import Output
 from response_feedback.thumbs.thumb import Reason
@@ -39,6 +40,19 @@ class Slice(Output):
         return TOOLS_FAILED if self.measure else Series(self.dimension, self.arm)
 
 
+class KeptRollout(Output):
+    name: str
+    share: float = Field(description="Of the incident's answers, those that it gave.")
+    others_too: bool = Field(description="Whether the answers that it did not give got worse too.")
+
+
+class Took(Output):
+    """The mean duration of the answers in `recent`, and of those in `usual`."""
+
+    recent_ms: int
+    usual_ms: int
+
+
 class IncidentFields(Output):
     id: int | None = Field(default=None, description="Null until it has been recorded.")
     state: State = "open"
@@ -56,6 +70,11 @@ class IncidentFields(Output):
     recent: Compared | None = Field(default=None, description="From its start until it opened.")
     usual: Compared | None = Field(default=None, description="Its baseline, frozen as it opened.")
     usual_thumbs: int | None = Field(default=None, description="In a silence: for those hours.")
+    took: Took | None = Field(default=None, description="In an incident about duration.")
+    also_in: list[str] = Field(default=[], description="Other measures that show the same fault.")
+    kept_rollouts: list[KeptRollout] = Field(
+        default=[], description="Those whose answers got worse. That does not prove a cause."
+    )
     leading_reason: LeadingReason | None = None
     was_withdrawn: bool = Field(default=False, description="So `fresh` is of the whole fleet.")
     fresh: Compared | None = Field(default=None, description="What showed that it had recovered.")
@@ -63,7 +82,7 @@ class IncidentFields(Output):
 
     @property
     def raises_alarm(self) -> bool:
-        return self.state == "open" and self.kind != "silence"
+        return self.state == "open" and self.kind != "silence" and may_raise_alarm(self.counts)
 
 
 class Baseline(Output):
@@ -76,6 +95,7 @@ class Baseline(Output):
     gone_below: float  # The part of that share under which the series counts as withdrawn.
     noise: Noise
     left_out: list[Slice]  # The series of other incidents.
+    slow_after_ms: dict[str, float] = Field(default={})  # By agent, if it is about duration.
 
 
 class Tracked(IncidentFields):
@@ -93,6 +113,12 @@ class Incident(IncidentFields):
     sentence: str
     end_sentence: str | None
     query: str = Field(description="The report that shows it.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def raises_alarm(self) -> bool:
+        """Whether it now raises QualityDropped, and makes the command exit 3."""
+        return super().raises_alarm
 
 
 class Watched(Output):

@@ -20,7 +20,8 @@ from response_feedback.incidents.horizons import (
     Period,
     Tallies,
 )
-from response_feedback.incidents.models import Baseline, Kind, Slice, Tracked
+from response_feedback.incidents.kept_rollouts import kept_rollouts_in
+from response_feedback.incidents.models import Baseline, Kind, Slice, Took, Tracked
 from response_feedback.incidents.partitions import Partition, leaving_out, without_the_past
 from response_feedback.incidents.series import (
     OVERALL,
@@ -100,12 +101,19 @@ def incident_from(
     age = explanation.suspect.age if kind == "drop" else horizon.recent.older - 1
     start = start_of_hour(evidence.moment(age + 1), calendar)
     since = f"rated_at >= {literal(start)}"
-    recent = evidence.figures(f"{own} AND {since}")
+    lately = f"{own} AND {since}"
+    recent = evidence.figures(lately)
     share = recent.n / evidence.figures(since).n
     baseline = _frozen(evidence, series, horizon.usual, share, partition.left_out, is_new=is_new)
     hours = [one for one in evidence.hours(series) if one.is_own and one.age <= age]
     usual_rate = sum(one.size * baseline.rates[one.weekday] for one in hours)
-    usual = evidence.figures(f"{'NOT ' * is_new}{own} AND {during(horizon.usual)}")
+    before = f"{'NOT ' * is_new}{own} AND {during(horizon.usual)}"
+    usual, took = evidence.figures(before), None
+    if evidence.slow_after_ms:
+        took = Took(recent_ms=evidence.mean_ms(lately), usual_ms=evidence.mean_ms(before))
+    # Answers with tool errors are always rated badly, so the question is whose they are.
+    worse = evidence if series in (OVERALL, TOOLS_FAILED) else evidence.where(own)
+    rollouts = kept_rollouts_in(worse, Period(0, age + 1), horizon.usual, inquiry.expected)
     cause = None if kind == "mix" else _cause(series, explanation, evidence)
     grew = inquiry.expected.grew_most() if kind == "mix" else OVERALL
     return Tracked(
@@ -125,7 +133,9 @@ def incident_from(
             users=usual.users,
             down_rate=round(usual_rate / sum(one.size for one in hours), 4),
         ),
-        leading_reason=evidence.leading_reason(f"{own} AND {since}"),
+        took=took,
+        kept_rollouts=[] if kind == "mix" else list(rollouts),
+        leading_reason=evidence.leading_reason(lately),
         baseline=baseline,
     )
 
@@ -193,4 +203,5 @@ def _frozen(
         gone_below=gone_below,
         noise=evidence.noise,
         left_out=left_out,
+        slow_after_ms=dict(evidence.slow_after_ms),
     )

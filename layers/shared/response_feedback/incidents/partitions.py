@@ -28,8 +28,8 @@ def bearing_on(evidence: Evidence, incidents: Sequence[Tracked]) -> list[Tracked
             LOOKS_BACK if lasts else KEPT_APART_FOR
         )
 
-    of_these = (one for one in incidents if one.counts == evidence.counts and one.kind != "silence")
-    return list(filter(still_bears, of_these))
+    of_these = (one for one in incidents if evidence.counts in (one.counts, *one.also_in))
+    return [one for one in of_these if one.kind != "silence" and still_bears(one)]
 
 
 def without_the_past(evidence: Evidence, incidents: Sequence[Tracked]) -> Evidence:

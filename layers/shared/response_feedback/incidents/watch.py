@@ -97,8 +97,12 @@ def _due_with_no_state(
     """Nothing remembers what was told, so this works out what the last checks would have found."""
     if not new or new[0].opened_at.hour % REMINDS_EVERY_HOURS == 0:
         return new
-    earlier = (check_as_of(ago).after(known).incidents for ago in range(1, REMINDS_EVERY_HOURS))
-    return [] if any(len(found) > len(known) for found in earlier) else new
+    for ago in range(1, REMINDS_EVERY_HOURS):
+        if found := check_as_of(ago).after(known).incidents[len(known) :]:
+            was_raised = any(one.raises_alarm for one in found)
+            if not (new := [one for one in new if one.raises_alarm and not was_raised]):
+                break
+    return new
 
 
 def _with(

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from response_feedback.analysis.calendar import Calendar
-from response_feedback.analysis.measures import measure_named
+from response_feedback.analysis.measures import DURATION
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.wording import (
@@ -15,10 +15,18 @@ from response_feedback.analysis.wording import (
     percent,
     printable,
     quoted,
+    rounded,
 )
 from response_feedback.incidents.horizons import QUICK, SLOW
-from response_feedback.incidents.models import Incident, IncidentFields, LeadingReason, Slice
-from response_feedback.incidents.series import Series
+from response_feedback.incidents.measures import UNCLOSED, counted_as
+from response_feedback.incidents.models import (
+    Incident,
+    IncidentFields,
+    KeptRollout,
+    LeadingReason,
+    Slice,
+)
+from response_feedback.incidents.series import KEPT_ROLLOUTS, Series
 from response_feedback.jobs import GET_FLEET
 
 _THE_REST = "the rest of the fleet's earlier weeks"
@@ -59,13 +67,14 @@ def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Inc
         question,
         fields.opened_at - timedelta(hours=usual.older),
         None if fields.kind == "silence" else fields.start,
-        None if fields.is_new else only,
+        # A report has no filter for a kept rollout.
+        None if fields.is_new or only.dimension == KEPT_ROLLOUTS.name else only,
         fields.ended_at,
     )
     return Incident(
         **{name: getattr(fields, name) for name in IncidentFields.model_fields},
         headline=headline(fields),
-        label=measure_named(fields.counts).label,
+        label=counted_as(fields.counts).label,
         sentence=printable(" ".join(_opening(fields, calendar.zone_name, quote))),
         end_sentence=_ending(fields, calendar.zone_name, quote),
         query=query,
@@ -76,8 +85,10 @@ def headline(fields: IncidentFields) -> str:
     """It holds no arm's name, so that it is fit for a mail's subject."""
     if fields.kind == "silence":
         return "Thumbs have stopped"
+    if fields.counts == DURATION.name:
+        return "Answers got slower"
     if fields.counts != "down":
-        measure = measure_named(fields.counts)
+        measure = counted_as(fields.counts)
         if measure.is_mean:
             return f"The mean {measure.words} got worse"
         return f"{'More' if measure.worse == 'higher' else 'Fewer'} answers {measure.words}"
@@ -96,10 +107,37 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     if fields.kind == "decline":
         since, before = "in the last two weeks", "four weeks that ended six weeks ago"
     recent, usual = _figure(fields, fields.recent), _figure(fields, fields.usual, is_second=True)
-    yield f"{headline(fields)} {where}, {since}: {recent} against {usual} in {before}."
+    figures = f"{recent} against {usual} in {before}"
+    if took := fields.took:
+        means = f"{_seconds(took.recent_ms)} on average, against {_seconds(took.usual_ms)}"
+        figures = f"they took {means} in {before}. {recent} were unusually slow, against {usual}"
+    yield f"{headline(fields)} {where}, {since}: {figures}."
+    if fields.counts == UNCLOSED.name:
+        yield "Either their process died, or only their last write was lost and users got them."
     yield from _about_the_cause(fields, quote)
     if fields.counts == "down":
         yield _reason_sentence(fields.leading_reason)
+    if fields.also_in:
+        yield f"Also, more answers {listed([counted_as(one).words for one in fields.also_in])}."
+    for rollout in fields.kept_rollouts:
+        yield _rollout_sentences(rollout, quote)
+
+
+def _rollout_sentences(rollout: KeptRollout, quote: Quote) -> str:
+    name = f"The kept rollout {quote(rollout.name)}"
+    known = f"{name} gave all of these answers."
+    if rollout.share < 1:
+        others = ", as did the others" * rollout.others_too
+        share = percent(rollout.share)
+        known = f"{name} gave {share} of these answers, and those got worse{others}."
+    return (
+        f"{known} That does not prove that it is the cause. "
+        f"To roll it back, run `response-feedback rollout roll-back {rollout.name}`."
+    )
+
+
+def _seconds(milliseconds: int) -> str:
+    return f"{rounded(milliseconds / 1000, 1):,} s"
 
 
 def _about_the_cause(fields: IncidentFields, quote: Quote) -> Iterator[str]:
@@ -137,9 +175,9 @@ def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
         return f"No data: by {at} too little was arriving to judge it. This is not a recovery."
     if not fields.usual or fields.usual_for_fresh is None:
         return f"Recovered by {at}: thumbs are arriving again (n={fields.fresh.n:,})."
-    fresh = _figure(fields, fields.fresh)
+    fresh = _figure(fields, fields.fresh) + " that were slow" * bool(fields.took)
     if not fields.was_withdrawn:
-        level = percent(measure_named(fields.counts).level(fields.usual_for_fresh))
+        level = percent(counted_as(fields.counts).level(fields.usual_for_fresh))
         usual = f"{level} for those weekdays (n={fields.usual.n:,} in all)"
         return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
     gone = f"{_name(fields.series, quote)} was withdrawn"
@@ -148,7 +186,7 @@ def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
 
 
 def _figure(fields: IncidentFields, side: Compared, *, is_second: bool = False) -> str:
-    measure = measure_named(fields.counts)
+    measure = counted_as(fields.counts)
     rate = "not tracked" if side.down_rate is None else percent(measure.level(side.down_rate))
     of = (
         ""

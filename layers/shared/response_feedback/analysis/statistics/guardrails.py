@@ -59,13 +59,15 @@ def by_user(sides: Sides) -> TwoRates:
     design_effect = design_effect_of(rates, seen * rates.binomial_variance)
     return TwoRates(
         *(
-            side._replace(effective_n=side.effective_n / max(design_effect, _assumed(side)))
+            side._replace(
+                effective_n=side.effective_n / max(design_effect, least_design_effect(side))
+            )
             for side in rates
         )
     )
 
 
-def _assumed(side: Side) -> float:
+def least_design_effect(side: Side) -> float:
     """The least design effect that a side is taken to have."""
     rarer = side.n * min(side.rate, 1 - side.rate)
     correlation = ASSUMED_CORRELATION * HALVED_AFTER / (HALVED_AFTER + rarer)
@@ -86,12 +88,3 @@ def ratio_of_means(sides: Sides, alpha: float) -> Interval:
     ratio = arm.rate / divisor if divisor else 1
     shrink = max(exp(-reach), 1 / LARGEST_RATIO)
     return Interval(ratio, ratio * shrink, min(ratio / shrink, LARGEST_RATIO))
-
-
-def beside_a_flawless_reference(widened: TwoRates, independent: TwoRates) -> TwoRates:
-    """A reference that never fails is usual. The arm shows how alike one user's failures are."""
-    arm, reference = independent
-    if reference.rate > 0 or arm.rate in (0, 1):
-        return widened
-    effective_n = reference.effective_n * widened.arm.effective_n / arm.effective_n
-    return widened._replace(reference=reference._replace(effective_n=effective_n))
