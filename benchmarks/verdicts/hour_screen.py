@@ -1,7 +1,7 @@
-"""Find the hours in which the watch's check would open no incident, from plain counts.
+"""Find the hours in which the watch's check would open no incident about a measure, from plain counts.
 
 The screen takes answers for independent, and days for as alike as they can be, so it overstates
-a rise. It passes over no hour while an earlier incident bears on the check.
+a rise. It passes over no measure while an earlier incident bears on that one.
 """
 
 from collections.abc import Sequence
@@ -36,31 +36,35 @@ PART_OF_A_MARGIN = 0.5
 
 class Screen:
     def __init__(self, answers: Answers) -> None:
-        each = [
-            (_Counts(answers, hits), name, (*SHORT_HORIZONS, *HORIZONS))
+        self._flagged = {
+            name: _Counts(answers, hits).risen_hours(name, (*SHORT_HORIZONS, *HORIZONS))
             for name, hits in answers.harms.items()
-        ]
-        flagged = []
+        }
         if rated := answers.rated():
             thumbs = _Counts(rated, rated.thumb < 0)
-            each.append((thumbs, DOWN.name, HORIZONS))
-            flagged.append(thumbs.is_silent())
-        flagged += [
-            counts.has_risen(horizon, PART_OF_A_MARGIN * margin_of(name, horizon))
-            for counts, name, horizons in each
-            for horizon in horizons
-        ]
-        self._flagged = {hour for flags in flagged for hour in np.flatnonzero(flags).tolist()}
+            self._flagged[DOWN.name] = (
+                thumbs.risen_hours(DOWN.name, HORIZONS) | thumbs.silent_hours()
+            )
 
-    def is_calm(self, now: datetime, incidents: Sequence[Tracked]) -> bool:
-        is_flagged = ticks(now) // TICKS_AN_HOUR in self._flagged
-        return not (is_flagged or any(_still_bears(one, now) for one in incidents))
+    def to_check(self, now: datetime, incidents: Sequence[Tracked]) -> set[str]:
+        """The names of the measures that a check could find something in."""
+        hour = ticks(now) // TICKS_AN_HOUR
+        return {name for name, hours in self._flagged.items() if hour in hours} | {
+            name
+            for one in incidents
+            if _still_bears(one, now)
+            for name in (one.counts, *one.also_in)
+        }
 
 
 def _still_bears(incident: Tracked, now: datetime) -> bool:
     """The watch then sets some answers apart, so plain counts no longer say what it would find."""
     lasts = LOOKS_BACK if incident.series.as_series() == OVERALL else KEPT_APART_FOR
     return now - (incident.ended_at or now) < lasts
+
+
+def _hours_of(flags: Flags) -> set[int]:
+    return set(np.flatnonzero(flags).tolist())
 
 
 class _Counts:
@@ -75,10 +79,14 @@ class _Counts:
         is_that_weekday = (self._hours - 1) // 24 % 7 == np.arange(7)[:, None]
         self._before = (np.stack(counted, axis=1)[:, :, None] * is_that_weekday).cumsum(axis=-1)
 
-    def is_silent(self) -> Flags:
-        return np.asarray(self._during(Period(0, LEAST_HOURS))[0, 0].sum(axis=0) == 0)
+    def silent_hours(self) -> set[int]:
+        return _hours_of(self._during(Period(0, LEAST_HOURS))[0, 0].sum(axis=0) == 0)
 
-    def has_risen(self, horizon: Horizon, margin: float) -> Flags:
+    def risen_hours(self, name: str, horizons: Sequence[Horizon]) -> set[int]:
+        each = (self._has_risen(one, PART_OF_A_MARGIN * margin_of(name, one)) for one in horizons)
+        return set().union(*map(_hours_of, each))
+
+    def _has_risen(self, horizon: Horizon, margin: float) -> Flags:
         """The result has a flag for each hour."""
         (n, hits), usual = self._during(horizon.recent), self._during(horizon.usual)
         if horizon is not SLOW:

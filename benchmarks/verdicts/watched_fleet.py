@@ -102,8 +102,11 @@ def checks(fleet: Fleet, *, skips_calm_hours: bool = True) -> Iterator[list[Trac
     screen, incidents = Screen(fleet.answers) if skips_calm_hours else None, list[Tracked]()
     for hour in range(1, fleet.hours + 1):
         now = fleet.start + hour * HOUR
-        if not (screen and screen.is_calm(now, incidents)):
+        if not screen:
             incidents = incidents_after(incidents, fleet.answers, now)
+        elif names := screen.to_check(now, incidents):
+            harms = {name: hits for name, hits in fleet.answers.harms.items() if name in names}
+            incidents = incidents_after(incidents, replace(fleet.answers, harms=harms), now)
         yield incidents
 
 

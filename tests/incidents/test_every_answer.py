@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from response_feedback.recorder import Recorder
 from tests.support.answers import NOW, failing, given, rated, watch_on, watch_on_every_answer
 from tests.support.recorded import record_answers
+from tests.support.responses import anthropic
 from tests.support.stamper import run_scheduled
 from tests.support.watched import EARLIER, changed, states
 
@@ -82,3 +84,24 @@ def test_a_read_that_is_cut_short_leaves_a_drop_open(good_thumbs):
 def test_an_incident_about_failures_stays_open_while_answers_cannot_be_read():
     opened = watch_on_every_answer(weeks_then_an_hour(0.4))
     assert states(watch_on(changed(0.2, 0.2), NOW + 100 * HOUR, opened.tracked))[0] == "open"
+
+
+def test_a_slowdown_is_told_and_neither_raises_the_alarm_nor_fails_a_script(
+    table, topic, clock, command
+):
+    def answer(n, milliseconds):
+        recorder = Recorder(table.resource.name, strict=True)
+        for user in (f"waits-{milliseconds}-{number}" for number in range(n)):
+            ids = {"user_id": user, "session_id": f"of-{user}", "message_id": 1}
+            with recorder.answer(**ids, duration_ms=milliseconds) as block:
+                block.add(anthropic())
+
+    answer(60, 2000)
+    clock.shift(7 * HOUR)
+    answer(25, 60_000)
+
+    assert run_scheduled("watch_quality").items() >= {("drops", 0), ("messages", 1)}
+    assert "they took 60.0 s on average, against 2.0 s" in topic.messages[0]
+    assert "It does not raise the alarm" in topic.messages[0]
+    looked = command("watch", "--json")
+    assert (looked.code, [one["raisesAlarm"] for one in looked.json()["incidents"]]) == (0, [False])

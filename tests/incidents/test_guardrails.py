@@ -26,7 +26,7 @@ def answers(days, n=100, model="a", regenerated=None, **facts):
 
 def taking(seconds, spread=0.6):
     rng = Random(seconds)
-    return lambda _: round(1000 * seconds * exp(rng.gauss(0, spread)))
+    return lambda _: round(1000 * seconds * exp(rng.gauss(-(spread**2) / 2, spread)))
 
 
 def unclosed(rate):
@@ -42,9 +42,10 @@ def test_a_slowdown_names_its_cause_in_seconds_and_raises_no_alarm(usual, slow):
     fleet = answers(EARLIER + LATELY, duration_ms=taking(usual))
     checked = watch_on_every_answer(fleet + answers(LATELY, model="b", duration_ms=slow * 1000))
     assert told(checked) == [("duration", False)]
-    sentence = checked.incidents[0].sentence
+    sentence, took = checked.incidents[0].sentence, checked.incidents[0].took
+    assert took.usual_ms == pytest.approx(1000 * usual, rel=0.1)
     assert sentence.startswith('Answers got slower for the new model "b", since about')
-    assert f"they took {slow}.0 s on average, against {usual}." in sentence
+    assert f"they took {slow}.0 s on average, against {took.usual_ms / 1000:.1f} s" in sentence
 
 
 @pytest.mark.parametrize("spread", [0, 0.6])
@@ -67,7 +68,7 @@ def test_more_of_a_slow_agent_or_a_new_one_is_no_slowdown():
 
 def test_a_lasting_slowdown_never_becomes_normal_and_one_that_is_mended_ends():
     fleet = answers(EARLIER, duration_ms=taking(4))
-    fleet += answers(range(-39, 4, 2), duration_ms=taking(12))
+    fleet += answers((3, 2, 1, *range(-39, 0, 3)), duration_ms=taking(12))
     opened = watch_on_every_answer(fleet)
     later = watch_on_every_answer(fleet, days_on(40), opened.tracked)
     assert [one.state for one in later.incidents] == ["open"]
@@ -141,6 +142,14 @@ def test_one_outage_is_one_incident_however_long_it_lasts(has_a_sound_model):
 
     closed = [opened.tracked[0].ended("closed", NOW + timedelta(hours=1))]
     assert not told(watch_on_every_answer(fleet, days_on(5), closed))
+
+
+def test_what_outlasts_an_outage_becomes_an_incident_of_its_own():
+    fleet = weeks_of(EARLIER) + outage_on([1]) + outage_on([0, -1], failed=0)
+    checked = watch_on_every_answer(fleet)
+    for days in (1, 2):
+        checked = watch_on_every_answer(fleet, days_on(days), checked.tracked)
+    assert (checked.incidents[0].state, told(checked)) == ("recovered", [("down", True)])
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,11 @@ const LABELS = {
   "state.recovered": "recovered",
   "state.closed": "closed",
   "state.noData": "no data",
+  noAlarm: "raises no alarm",
   closeIncident: "Close incident",
   askToClose: "Close incident {id}?",
   effectOfClosing: "Its alarm clears at the next check, and the watch takes this level for normal.",
+  effectWithNoAlarm: "The watch takes this level for normal.",
   effectOnSilence: "You are not told of this silence again.",
 };
 
@@ -68,17 +70,19 @@ export class FeedbackIncidents extends AdminElement {
         " ",
         say("numbered", { id: `${id}` }),
         kind !== "silence" && ` · ${label}`,
+        state === "open" && !incident.raisesAlarm && ` · ${say("noAlarm")}`,
       ),
       below: state === "open" && h("div", { class: "buttons" }, button),
     });
   }
 
   /** @param {Api["Incident"]} incident */
-  async #close({ id, kind }) {
+  async #close({ id, kind, raisesAlarm }) {
     const { say } = this;
+    const effect = raisesAlarm ? "effectOfClosing" : "effectWithNoAlarm";
     const words = {
       question: say("askToClose", { id: `${id}` }),
-      effect: say(kind === "silence" ? "effectOnSilence" : "effectOfClosing"),
+      effect: say(kind === "silence" ? "effectOnSilence" : effect),
       verb: say("closeIncident"),
     };
     const { wasTried } = await confirmed(this.shadowRoot, say, words, () =>

@@ -10,6 +10,8 @@ import { dimensionName } from "./words.js";
 
 export const INCIDENTS_ROUTE = "/admin/feedback/incidents";
 
+const KEPT_ROLLOUT = "kept rollout"; // The list of answers has no filter for it.
+
 export const INCIDENT_LABELS = {
   incidentInArm: "{headline} for {name} {arm}",
   beforeAndAfter: "Compare before and after",
@@ -32,7 +34,7 @@ export const incidentTitle = ({ headline, series: { dimension, arm } }, say) =>
 export function incidentCard(incident, links, say, { above, below, link }) {
   const { dimension, arm } = incident.series;
   const downs = {
-    ...(dimension && arm && ofMergedArm(dimension, arm)),
+    ...(dimension && dimension !== KEPT_ROLLOUT && arm && ofMergedArm(dimension, arm)),
     since: incident.start,
     until: incident.endedAt,
     value: -1,

@@ -64,6 +64,16 @@ test("closing asks first, and the overview then stops showing it", async (t) => 
   await card(page, "Recent quality").getByText("2.6.0. An admin closed it.").waitFor();
 });
 
+test("one that raises no alarm says so, and closing it promises none to clear", async (t) => {
+  const page = await prepared(t);
+  const incidents = LIST.incidents.map((one) => ({ ...one, raisesAlarm: false }));
+  await page.route("**/incidents", (route) => route.fulfill({ json: { incidents } }));
+  await page.goto(`${CONSOLE}#/incidents`);
+  await page.getByText(/Incident 2.*raises no alarm/).waitFor();
+  await button(page, "Close incident").click();
+  assert.doesNotMatch(await page.getByRole("dialog").innerText(), /alarm/);
+});
+
 test("the trend marks incidents, releases and rollouts, and says what it could not read", async (t) => {
   const page = await prepared(t);
   const marks = page.getByRole("list", { name: "What happened when" });

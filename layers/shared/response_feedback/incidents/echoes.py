@@ -7,11 +7,14 @@ from response_feedback.incidents.models import Tracked
 from response_feedback.incidents.series import Series
 
 TOGETHER_WITHIN = timedelta(days=1)
+START_IS_EARLY_BY = timedelta(hours=2)  # It is rounded down to an hour of age, and then of the day.
 
 
 def has_the_same_cause(new: Tracked, old: Tracked) -> bool:
     if not (new.cause and old.cause and _can_speak_for(old, new)):
         return False
+    if rank_of(new.counts) < rank_of(old.counts) and new.start - old.start > TOGETHER_WITHIN:
+        return False  # An arm that has long been rated down has now begun to fail, for example.
     new_cause, old_cause = (Series(one.dimension, one.arm) for one in (new.cause, old.cause))
     same_arm = new_cause.arm and new_cause == old_cause
     same_measure = new.cause.measure and new.cause.measure == old.cause.measure
@@ -26,5 +29,7 @@ def began_with_a_graver_one(new: Tracked, old: Tracked) -> bool:
 
 def _can_speak_for(old: Tracked, new: Tracked) -> bool:
     hides_the_alarm = may_raise_alarm(new.counts) and not may_raise_alarm(old.counts)
-    overlaps = new.start < (old.ended_at or new.opened_at)
+    # What outlasts an incident's recovery is a fault of its own.
+    start = new.start + START_IS_EARLY_BY * (old.state == "recovered")
+    overlaps = start < (old.ended_at or new.opened_at)
     return new.counts != old.counts and overlaps and not hides_the_alarm
