@@ -1,4 +1,4 @@
-"""Find the hours in which the watch's check would open no incident about a measure, from plain counts.
+"""Find the hours in which the watch would find nothing in a measure, from plain counts.
 
 The screen takes answers for independent, and days for as alike as they can be, so it overstates
 a rise. It passes over no measure while an earlier incident bears on that one.

@@ -37,7 +37,7 @@ OPEN_STRINGS = {
     ),  # A rollout's, checked as codes.
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
-    *("measure", "counts", "label", "headline"),  # Our own names and words for a measure.
+    *("measure", "counts", "alsoIn", "label", "headline"),  # Our own names and words for a measure.
 }
 
 

@@ -1448,6 +1448,23 @@ export interface components {
              * @default null
              */
             usualThumbs: number | null;
+            /**
+             * @description In an incident about duration.
+             * @default null
+             */
+            took: components["schemas"]["Took"] | null;
+            /**
+             * Alsoin
+             * @description Other measures that show the same fault.
+             * @default []
+             */
+            alsoIn: string[];
+            /**
+             * Keptrollouts
+             * @description Those whose answers got worse. That does not prove a cause.
+             * @default []
+             */
+            keptRollouts: components["schemas"]["KeptRollout"][];
             /** @default null */
             leadingReason: components["schemas"]["LeadingReason"] | null;
             /**
@@ -1483,6 +1500,11 @@ export interface components {
              * @description The report that shows it.
              */
             query: string;
+            /**
+             * Raisesalarm
+             * @description Whether it now raises QualityDropped, and makes the command exit 3.
+             */
+            readonly raisesAlarm: boolean;
         };
         /** IncidentList */
         IncidentList: {
@@ -1502,6 +1524,21 @@ export interface components {
             byEvaluator: {
                 [key: string]: components["schemas"]["EvaluatorScore"];
             };
+        };
+        /** KeptRollout */
+        KeptRollout: {
+            /** Name */
+            name: string;
+            /**
+             * Share
+             * @description Of the incident's answers, those that it gave.
+             */
+            share: number;
+            /**
+             * Otherstoo
+             * @description Whether the answers that it did not give got worse too.
+             */
+            othersToo: boolean;
         };
         /** LeadingReason */
         LeadingReason: {
@@ -2667,6 +2704,16 @@ export interface components {
             window: components["schemas"]["Window"];
             /** @default null */
             sample: components["schemas"]["Sample"] | null;
+        };
+        /**
+         * Took
+         * @description The mean duration of the answers in `recent`, and of those in `usual`.
+         */
+        Took: {
+            /** Recentms */
+            recentMs: number;
+            /** Usualms */
+            usualMs: number;
         };
         /** Totals */
         Totals: {
