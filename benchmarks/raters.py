@@ -48,20 +48,30 @@ def downs_of(rng: Generator, raters: Ints, rates: Floats) -> Flags:
     return rng.random(len(raters)) < leanings(rng, rates)[raters]
 
 
+def lognormal_users(rng: Generator, users: int, answers: int) -> Ints:
+    """The result has the user of each answer. Their activity is lognormal, with a sigma of 1."""
+    activity = rng.lognormal(0, 1, users)
+    return rng.permutation(raters_of(rng.multinomial(answers, activity / activity.sum())))
+
+
+def draws_of(rng: Generator, of_answer: Ints, users: int, correlation: float) -> Floats:
+    """An event befalls each answer whose draw is under its rate.
+
+    At whatever rate, two of one user's answers then have that correlation.
+    """
+    if not correlation:
+        return rng.random(len(of_answer))
+    own = rng.random(users)[of_answer]
+    is_own, fresh = rng.random((2, len(own)))
+    return np.where(is_own < sqrt(correlation), own, fresh)
+
+
 class Regulars:
     """These users come back, and some of them more often than others."""
 
-    def __init__(
-        self, rng: Generator, users: int, answers: int, correlation: float = CORRELATION
-    ) -> None:
-        self._rng, self._users, self._loyalty = rng, users, sqrt(correlation)
+    def __init__(self, rng: Generator, users: int, answers: int) -> None:
+        self._rng, self._users = rng, users
         self.of_answer: Ints = rng.choice(raters_of(A_FEW_EACH(rng, users)), answers)
 
     def draws(self) -> Floats:
-        """An event befalls each answer whose draw is under its rate.
-
-        At whatever rate, two of one user's answers then have that correlation.
-        """
-        own = self._rng.random(self._users)[self.of_answer]
-        is_own, fresh = self._rng.random((2, len(own)))
-        return np.where(is_own < self._loyalty, own, fresh)
+        return draws_of(self._rng, self.of_answer, self._users, CORRELATION)

@@ -18,6 +18,8 @@ HOUR = timedelta(hours=1)
 # The columns count time in ticks, which are microseconds since `MONDAY`. All days are UTC's.
 TICKS_AN_HOUR, TICKS_A_DAY = HOUR // INSTANT, DAY // INSTANT
 FAILED = measures.FAILED.name
+STOPPED, INCOMPLETE, REGENERATED = "stopped", "incomplete", "regenerated"
+TOOL_ERRORS, FAILED_CALLS = "toolErrors", "failedCalls"
 
 
 def ticks(moment: datetime) -> int:
@@ -72,6 +74,7 @@ class Answers:
     arms: Mapping[Dimension, Arms]
     harms: Mapping[str, Flags] = field(default_factory=dict)  # The keys are guardrails' names.
     cost_usd: Floats | None = None
+    duration_ms: Floats | None = None  # These are whole numbers.
 
     def __len__(self) -> int:
         return len(self.at)
@@ -84,6 +87,7 @@ class Answers:
             {name: arms.taking(rows) for name, arms in self.arms.items()},
             {name: hits[rows] for name, hits in self.harms.items()},
             None if self.cost_usd is None else self.cost_usd[rows],
+            None if self.duration_ms is None else self.duration_ms[rows],
         )
 
     def where(self, is_kept: Flags) -> "Answers":

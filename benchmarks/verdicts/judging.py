@@ -5,24 +5,29 @@ The tests in tests/benchmarks/ hold each result to the one that the product give
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.raters import Flags
+from response_feedback.analysis.decision.decide import guarded_choice, unproven
+from response_feedback.analysis.sums.guardrails import guardrail_of
+from response_feedback.rollouts.terms import judging_start, question_on
 from benchmarks.verdicts.answers import HOUR, MONDAY, TICKS_A_DAY, Answers, moment_of
 from benchmarks.verdicts.oracle import sums
 from benchmarks.verdicts.oracle.evidence import OracleEvidence
 from benchmarks.verdicts.oracle.two_arms import TwoArms, spending
 from response_feedback.analysis.calendar import DAY, INSTANT, Calendar
-from response_feedback.analysis.cautions import is_mostly_left_out
+from response_feedback.analysis.cautions import is_mostly_left_out, of_guardrail
 from response_feedback.analysis.completeness import Completeness, Extent
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.daily import daily_result
 from response_feedback.analysis.decision.models import Choice, DailyResult, Decision
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
-from response_feedback.analysis.guardrails import Guardrail, breaches, judged
-from response_feedback.analysis.measures import DOWN, measure_named
-from response_feedback.analysis.models import Saving
+from response_feedback.analysis.guardrails import Guardrail, Margins, breaches
+from response_feedback.analysis.measures import DOWN, Measure, measure_named
+from response_feedback.analysis.models import Caution, Saving
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.references import pairs_to_compare
 from response_feedback.analysis.savings import ArmCosts
@@ -40,9 +45,10 @@ from response_feedback.rollouts.check import (
     recent_stretches,
 )
 from response_feedback.rollouts.pace import Pace
-from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.run import Run, Terms
 from response_feedback.settings import USUAL_MINIMUM_N, Settings
 
+SETTINGS = Settings()
 _DEFAULTS = Question.model_validate({})
 _WATCH = WatchQuestion.deployed_with(Settings.model_validate({"FEEDBACK_DIMENSIONS": "variant"}))()
 _WHOLE = Extent(since=None, until=None, unread=None)
@@ -55,6 +61,11 @@ class Found(NamedTuple):
     reference: str
     difference: Interval
     verdict: str
+
+
+class Judged(NamedTuple):
+    guardrails: list[Guardrail]
+    harm_left_out: list[Caution]
 
 
 def findings(answers: Answers) -> list[Found]:
@@ -85,8 +96,10 @@ def daily_choices(answers: Answers, margin_points: float = _DEFAULTS.margin) -> 
 
 
 def daily_guardrails(answers: Answers) -> Iterator[list[Guardrail]]:
+    margins = Margins.in_points(_DEFAULTS.guard_margin, _DEFAULTS.margin)
     for now in _ends_of_days(answers):
-        yield _guardrails(_models(answers.between(MONDAY, now)), _DEFAULTS.guard_margin)
+        arms = _models(answers.between(MONDAY, now))
+        yield judged(arms, list(map(measure_named, answers.harms)), margins).guardrails
 
 
 def daily_breaches(answers: Answers) -> Iterator[list[Guardrail]]:
@@ -99,35 +112,70 @@ def saving(answers: Answers) -> Saving | None:
 
 
 def check_of(run: Run, answers: Answers, now: datetime) -> Check:
-    """`answers` are the run's so far. The decision has no dollars, as they never move a run."""
-    terms = run.terms
+    """`answers` are those that the run is judged on.
+
+    The check has no dollars and no labels, because those never move a simulated run.
+    """
+    terms, sides, (measures, margins) = run.terms, sides_of(answers), guarding(run)
     today = _by_thumbs(sides_of(answers.rated()), now, terms.margin_points)
+    guardrails, harm_left_out = judged(sides, measures, margins)
+    against_keeping = unproven(guardrails, harm_left_out, "control")
+    choice, obstacle = guarded_choice(today.decision, guardrails, against_keeping)
     decision = Decision.model_construct(
-        decision=today.decision,
+        decision=choice,
         difference=today.difference,
-        guardrails=_guardrails(sides_of(answers), terms.guard_margin_points),
+        guardrails=guardrails,
         candidate="candidate",
         control="control",
         margin_points=terms.margin_points,
         completeness=_ALL_WAS_READ,
-        obstacle=None,
+        obstacle=obstacle,
         saving=None,
-        warnings=[],
+        warnings=harm_left_out,
     )
     recent = []
-    for hours, alpha in recent_stretches(run, now - run.started_at):
-        sides = sides_of(answers.between(now - hours * HOUR, now))
-        guardrails = _guardrails(sides, terms.guard_margin_points, alpha)
-        recent.append(Recent(hours=hours, guardrails=guardrails))
+    for hours, alpha in recent_stretches(run, now - judging_start(run, now)):
+        lately = judged(sides_of(answers.between(now - hours * HOUR, now)), measures, margins, alpha)
+        recent.append(Recent(hours=hours, guardrails=lately.guardrails))
+    is_in_trial = run.state == "running"
+    in_stage = _in_stage(run, answers) if is_in_trial else np.ones(len(answers), bool)
     return Check(
         at=now,
         run=run.run,
         version=run.version,
         decision=decision,
         recent=recent,
-        stage=stage_traffic(run, answers),
+        stage=stage_traffic(run, answers) if is_in_trial else None,
         unread=None,
+        activity=sides.activity(in_stage, (run.judged_from, run.stage_began_at)),
     )
+
+
+def guarding(run: Run) -> tuple[list[Measure], Margins]:
+    return _guarding(run.terms.model_dump_json(by_alias=False))
+
+
+@cache  # It takes longer to make the question than to make a check.
+def _guarding(terms: str) -> tuple[list[Measure], Margins]:
+    question = question_on(Terms.model_validate_json(terms), MONDAY, SETTINGS)
+    return question.guardrails, Margins.in_points(question.guard_margin, question.margin)
+
+
+def judged(
+    arms: TwoArms, measures: Sequence[Measure], margins: Margins, alpha: float = ALPHA
+) -> Judged:
+    """A guardrail that the answers do not track is left out, and so are all if an arm has none."""
+    found = Judged([], [])
+    if not (summed := arms.by_guardrails()):
+        return found
+    for counted, of_arms, independent in filter(None, map(summed.of, measures)):
+        guardrail = guardrail_of(
+            counted, of_arms, independent, margins, alpha, same_hours=summed.same_hours
+        )
+        found.guardrails.append(guardrail)
+        if overall := of_arms[0].mean:
+            found.harm_left_out.extend(of_guardrail(guardrail, overall, margins.breach))
+    return found
 
 
 def sides_of(answers: Answers) -> TwoArms:
@@ -135,9 +183,7 @@ def sides_of(answers: Answers) -> TwoArms:
 
 
 def stage_traffic(run: Run, answers: Answers) -> StageTraffic:
-    versions = answers.arms[STAGE.name]
-    in_stage = np.any([versions.holds(str(one)) for one in run.versions_of_stage], axis=0)
-    sides = sides_of(answers.where(in_stage))
+    sides = sides_of(answers.where(_in_stage(run, answers)))
     candidate, control = (ArmTraffic(answers=n, users=users) for n, users in sides.sizes())
     planned = run.terms.stages[run.stage - 1]
     wrong = next(sample_ratio_mismatch(sides.split(), planned, "answers"), None)
@@ -182,8 +228,7 @@ def _by_thumbs(arms: TwoArms, now: datetime, margin_points: float) -> DailyResul
     return daily_result(now.date(), arms.by_thumbs(), arms.sizes(), margin_points, USUAL_MINIMUM_N)
 
 
-def _guardrails(arms: TwoArms, margin_points: float, alpha: float = ALPHA) -> list[Guardrail]:
-    return [
-        judged(measure_named(name), rates, margin_points, same_hours=same_hours, alpha=alpha)
-        for name, rates, same_hours in arms.by_guardrails()
-    ]
+def _in_stage(run: Run, answers: Answers) -> Flags:
+    versions = answers.arms[STAGE.name]
+    found: Flags = np.any([versions.holds(str(one)) for one in run.versions_of_stage], axis=0)
+    return found

@@ -4,78 +4,48 @@ A run has up to 11,520 steps, so `Screen` passes over those that cannot change a
 real step ever changes a run.
 """
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import count
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.raters import CORRELATION, Regulars
-from benchmarks.verdicts.answers import (
-    FAILED,
-    HOUR,
-    MONDAY,
-    Answers,
-    Arms,
-    is_weekend,
-    thumbs_of,
-    ticks,
-    ticks_after,
-)
-from benchmarks.verdicts.judging import check_of, pace_of
-from benchmarks.verdicts.step_screen import EVERY, Screen
+from benchmarks.verdicts.answers import HOUR, MONDAY, Answers
+from benchmarks.verdicts.judging import SETTINGS, check_of, pace_of
+from benchmarks.verdicts.step_screen import Screen
+from benchmarks.verdicts.traffic import EVERY, Traffic, World
 from response_feedback.analysis.calendar import DAY, INSTANT
-from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.rollouts.assessment import A_WHOLE_WEEK
 from response_feedback.rollouts.pace import LOOKS_BACK
 from response_feedback.rollouts.plan import plan_for
-from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.run import HOLDOUT_LASTS, Run
 from response_feedback.rollouts.step import stepped
-from response_feedback.rollouts.terms import AskedTerms
-from response_feedback.settings import USUAL_MINIMUM_N, Settings
+from response_feedback.rollouts.terms import AskedTerms, judging_start
+from response_feedback.settings import USUAL_MINIMUM_N
 from response_feedback.state.assignment import gets_candidate
 
-SETTINGS, NAME = Settings(), "cheaper-model"
-USUAL_FAILURES = 0.01
-
-
-class World(NamedTuple):
-    """By default: equal arms, 300 thumbs a day, 20% down, and weekends 15 points harsher."""
-
-    users: int = 3000
-    answers_a_day: int = 600
-    rated: float = 0.5
-    harm: float = 0
-    fails_after: timedelta | None = None  # From then on, 30% of the candidate's answers fail.
-    candidate_fails: float = USUAL_FAILURES  # This is its rate until then.
-    correlation: float = CORRELATION
-    lasts: timedelta | None = None  # The run is played to its end, unless this cuts it short.
-    has_a_past: bool = False  # The same people were there for the four weeks before the start.
+NAME = "cheaper-model"
 
 
 class Simulation:
-    """Every draw is made at the start. The arm that an answer is given sets what they lead to."""
-
     def __init__(self, rng: Generator, world: World, **terms: str) -> None:
         self._rng, self._world = rng, world
         self.now = MONDAY + LOOKS_BACK + EVERY * int(rng.integers(A_WHOLE_WEEK // EVERY))
         fixed = AskedTerms.model_validate(terms).fixed(SETTINGS, self.now)
         self.run = Run.started(NAME, fixed, rng.bytes(8).hex(), "command", self.now, None)
+        if world.starts_kept:
+            self.run = self.run.changed("kept", "noWorse", "step", self.now)
         # These are steps that the screen passed over, and that did something.
         self.steps_hidden = 0
 
-        first = self.now - LOOKS_BACK * world.has_a_past
-        self._end = self.now + world.lasts if world.lasts else self.run.ends_by
-        steps = (self._end - first) // EVERY
-        in_step = (world.answers_a_day * (EVERY / DAY) + rng.random(steps)).astype(np.int64)
-        step = np.repeat(np.arange(steps), in_step)
-        self._at = ticks_after(first, np.sort(step + rng.random(len(step))) * (EVERY / DAY))
-        people = Regulars(rng, world.users, len(step), world.correlation)
-        self._user, self._to_fail, self._to_down = people.of_answer, people.draws(), people.draws()
-        self._would_rate = rng.random(len(step)) < world.rated
-        self._is_candidate, self._version = np.zeros(len(step), bool), np.zeros_like(step)
+        longest = fixed.max_days * DAY + HOLDOUT_LASTS * world.plays_holdout
+        self._end = self.now + (world.lasts or longest)
+        self._user_ids = [f"user-{number}" for number in range(world.users)]
+        if world.app and world.app.account:
+            self._user_ids.append(self._an_id_on(world.app.account.side))
+        self._traffic = Traffic(rng, world, self.now, self._end)
         self._mark_from_now()
 
     @property
@@ -85,8 +55,8 @@ class Simulation:
     def past(self) -> Answers:
         return self._answers.between(MONDAY, self.run.started_at - INSTANT)
 
-    def so_far(self) -> Answers:
-        return self._answers.between(self.run.started_at, self.now - INSTANT)
+    def since(self, start: datetime) -> Answers:
+        return self._answers.between(start, self.now - INSTANT)
 
     def planned_days(self) -> int:
         pace = pace_of(self.past(), self.now)
@@ -95,47 +65,45 @@ class Simulation:
     def play(self, doubted: float = 0) -> "Simulation":
         """`doubted` is the share of the screened steps that are taken all the same."""
         screen, broken_after = self._screen(), self._world.fails_after
-        while self.run.is_open and self.now < self._end:
+        while self._goes_on():
             self.now += EVERY
             is_broken = broken_after is not None and self.age > broken_after
             is_due = is_broken or screen.is_due(self.run, self.now)
             if is_due or (doubted and self._rng.random() < doubted):
-                before = self.run
-                self.run = stepped(before, check_of(before, self.so_far(), self.now), self.now)
+                # A step that was passed over would still have renewed the lease.
+                before = self.run.renewed(self.now - EVERY)
+                check = check_of(before, self.since(judging_start(before, self.now)), self.now)
+                self.run = stepped(before, check, self.now)
                 if self.run.version != before.version:
                     self.steps_hidden += not is_due
-                    if self.run.is_open:
+                    if self._goes_on():
                         self._mark_from_now()
                         screen = self._screen()
+        self.run = self.run.renewed(self.now)
         return self
 
+    def _goes_on(self) -> bool:
+        if self.now >= self._end:
+            return False
+        is_held_out = self._world.plays_holdout and self.run.holdout_at(self.now + EVERY)
+        return self.run.is_open or bool(is_held_out)
+
     def _screen(self) -> Screen:
-        return Screen(self.run, self._answers.between(self.run.started_at, self._end), self._end)
+        start, holdout = judging_start(self.run, self.now), self.run.holdout
+        end = min(self._end, holdout.until if holdout else self.run.ends_by)
+        return Screen(self.run, self._answers.between(start, end - INSTANT), start, end)
+
+    def _an_id_on(self, side: str) -> str:
+        """The real hash gives it that side at every stage, and in the holdout."""
+        share = self.run.terms.stages[0] if side == "candidate" else 1 - self.run.terms.holdout
+        run = self.run.model_copy(update={"state": "running", "share": share})
+        ids = (f"account-{number}" for number in count())
+        return next(one for one in ids if (at := run.mark_for(one, self.now)) and at.arm == side)
 
     def _mark_from_now(self) -> None:
-        run, world = self.run, self._world
-        later = slice(self._at.searchsorted(ticks(self.now)), None)
-        marks = (run.mark_for(f"user-{number}", self.now) for number in range(world.users))
-        self._is_candidate[later] = np.fromiter(map(gets_candidate, marks), bool)[self._user[later]]
-        self._version[later] = run.version
-
-        is_candidate, version = self._is_candidate.copy(), self._version.copy()
-        breaks_at = self._end if world.fails_after is None else run.started_at + world.fails_after
-        is_broken = is_candidate & (self._at >= ticks(breaks_at))
-        usual = np.where(is_candidate, world.candidate_fails, USUAL_FAILURES)
-        has_failed = self._to_fail < np.where(is_broken, 0.3, usual)
-        is_down = self._to_down < 0.2 + 0.15 * is_weekend(self._at) + world.harm * is_candidate
-        self._answers = Answers(
-            self._at,
-            self._user,
-            thumbs_of(is_down, self._would_rate & ~has_failed),
-            {
-                MARKED_ARM.name: Arms.either("control", "candidate", is_candidate),
-                STAGE.name: Arms(tuple(map(str, range(run.version + 1))), version),
-            },
-            {FAILED: has_failed},
-            np.where(is_candidate, 0.01, 0.03),
-        )
+        marks = (self.run.mark_for(one, self.now) for one in self._user_ids)
+        has_candidate = np.fromiter(map(gets_candidate, marks), bool)
+        self._answers = self._traffic.marked_from(self.now, has_candidate, self.run.version)
 
 
 def failures_are_rolled_back(rng: Generator, *, after: timedelta, hours: int) -> bool:

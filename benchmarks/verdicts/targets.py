@@ -1,34 +1,25 @@
 """What the verdicts must achieve. Name some cases to run only those."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from datetime import timedelta
 from functools import partial
 from math import inf
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.random import Generator, default_rng
 
 from benchmarks.timed_pool import timed_pool
 from benchmarks.verdicts import findings, rollouts, self_running, untidy, watching
+from benchmarks.verdicts.case import Case
+from benchmarks.verdicts.guardrail_targets import GUARDRAIL_CASES
 from benchmarks.verdicts.judging import daily_choices
 from benchmarks.verdicts.watching import share_of
 
 _ONE_SUSPECT = partial(watching.naming, is_everywhere=False)
 _EQUAL_ARMS = partial(self_running.ending, harm=0)
-
-
-class Case(NamedTuple):
-    name: str
-    trial: Callable[[Generator], Any]
-    runs: int
-    at_least: float = 0
-    at_most: float = inf
-    is_share: bool = True
-    summed_up: Callable[[list[Any]], float] = fmean
-    detail: Callable[[list[Any]], str] = lambda _: ""
 
 
 def _on_the_mix(rng: Generator) -> str:
@@ -267,6 +258,7 @@ CASES = {
         runs=10,
         at_most=0,
     ),
+    **GUARDRAIL_CASES,
     **{
         f"{'untidy' if is_untidy else 'steady'}, {a_day}": Case(
             f"Watch, ten steady series{with_what}, {a_day} thumbs a day: false incidents a year",

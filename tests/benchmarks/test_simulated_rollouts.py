@@ -8,15 +8,30 @@ import pytest
 from numpy.random import default_rng
 
 from benchmarks.verdicts import judging, self_running
-from benchmarks.verdicts.answers import HOUR
-from benchmarks.verdicts.self_running import SETTINGS, Simulation, World
+from benchmarks.verdicts.answers import FAILED, HOUR, REGENERATED
+from benchmarks.verdicts.judging import SETTINGS
+from benchmarks.verdicts.self_running import Simulation
+from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, World
 from response_feedback.analysis.calendar import DAY
 from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.check import check_of
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
-from response_feedback.rollouts.terms import question_of, question_on
+from response_feedback.rollouts.terms import judging_start, question_of, question_on
 from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, plain, rows_of
+
+
+SMALL = World(users=400, answers_a_day=600, correlation=0, lasts=8 * DAY, app=App())
+WORSE_IN_ALL = App(
+    {name: rate + 0.03 for name, rate in USUAL_RATES.items()},
+    seconds=(6.5, 4),
+    times_the_cost=1.3,
+    account=Account("control"),
+    retried=0.8,
+)
+BROKEN_IN_HOLDOUT = SMALL._replace(
+    answers_a_day=1500, fails_after=6 * DAY, then_fails=0.5, starts_kept=True, plays_holdout=True
+)
 
 
 def judged(guardrails):
@@ -25,8 +40,31 @@ def judged(guardrails):
 
 def what_a_step_reads(check):
     decision = check.decision
-    recent = [(one.hours, judged(one.guardrails)) for one in check.recent]
-    return decision.difference, judged(decision.guardrails), recent, check.stage, check.unread
+    return {
+        "difference": decision.difference,
+        "decision": decision.decision,
+        "obstacle": decision.obstacle and decision.obstacle.code,
+        "guardrails": judged(decision.guardrails),
+        "recent": [(one.hours, judged(one.guardrails)) for one in check.recent],
+        **check.model_dump(include={"stage", "unread", "activity"}),
+    }
+
+
+def checked_both_ways(world):
+    """The check is the run's last, on the oracle and on the SQL, which is also given the trial."""
+    simulation = Simulation(default_rng(0), world).play()
+    run, now = simulation.run, simulation.now
+    if (last := run.history[-1]).at == now and last.state != "running":  # That step ended it.
+        state = run.history[-2].state
+        before = {"state": state, "version": run.version - 1, "history": run.history[:-1]}
+        run = run.model_copy(update=before).renewed(now)
+    question = question_of(run, SETTINGS, now)
+    with engine_with(rows_of(simulation.since(run.started_at))) as engine:
+        expected = check_of(run, question, loaded_at(now, engine, question), now, 20)
+    found = judging.check_of(run, simulation.since(judging_start(run, now)), now)
+    assert what_a_step_reads(found) == what_a_step_reads(expected)
+    assert assess(run, found, now) == assess(run, expected, now)
+    return found, assess(run, found, now)
 
 
 @pytest.mark.parametrize(
@@ -39,19 +77,25 @@ def what_a_step_reads(check):
     ],
 )
 def test_a_check_is_the_products(world, assessment):
-    simulation = Simulation(default_rng(0), world).play()
-    run, now, answers = simulation.run, simulation.now, simulation.so_far()
-    if not run.is_open:  # The check is then that of the step that ended it.
-        before = {"state": "running", "version": run.version - 1, "history": run.history[:-1]}
-        run = run.model_copy(update=before)
-    question = question_of(run, SETTINGS, now)
-    with engine_with(rows_of(answers)) as engine:
-        expected = check_of(run, question, loaded_at(now, engine, question), now, 20)
+    assert checked_both_ways(world)[1] == assessment
 
-    found = judging.check_of(run, answers, now)
 
-    assert what_a_step_reads(found) == what_a_step_reads(expected)
-    assert assess(run, found, now) == assess(run, expected, now) == assessment
+@pytest.mark.parametrize(
+    ("world", "assessment"),
+    [
+        (SMALL._replace(app=WORSE_IN_ALL, correlation=0.2, lasts=3 * DAY), "looksWorse"),
+        (SMALL._replace(app=App(account=Account("candidate", always_fails=True))), "thumbs"),
+        (SMALL._replace(app=App({FAILED: 0.3}, account=Account("candidate"))), "guardrail"),
+        (SMALL._replace(app=App(times_the_cost=3)), "guardrail"),
+        (SMALL._replace(harm=-0.15, correlation=0.2), "unproven"),
+        (SMALL._replace(harm=-0.15, lasts=11 * DAY, plays_holdout=True), "holdout"),
+        (BROKEN_IN_HOLDOUT._replace(users=3000), "recentGuardrail"),
+    ],
+)
+def test_every_guardrail_of_a_check_is_the_products(world, assessment):
+    check, assessed = checked_both_ways(world)
+    tracked = [one.measure for one in judged(check.decision.guardrails)]
+    assert (tracked, assessed) == ([*USUAL_RATES, "duration", "cost"], assessment)
 
 
 def test_the_pace_is_the_products():
@@ -75,6 +119,10 @@ def test_the_pace_is_the_products():
         (World(harm=-0.03), {}, "noWorse"),
         (World(rated=0, candidate_fails=0.04), {"guardMargin": "0"}, "guardrail"),
         (World(rated=0, candidate_fails=0.08, users=300), {}, "guardrail"),
+        (SMALL._replace(app=App({REGENERATED: 0.2}, account=Account("control"))), {}, "guardrail"),
+        (SMALL._replace(app=App(times_the_cost=3)), {}, "guardrail"),
+        (SMALL._replace(harm=-0.15, correlation=0.05), {}, "noWorse"),
+        (BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.06), {}, "guardrail"),
     ],
 )
 def test_the_screen_passes_over_no_step_that_would_change_the_run(world, terms, reason):

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import BaseModel
 
-from benchmarks.verdicts.answers import FAILED, MONDAY, moment_of
+from benchmarks.verdicts.answers import FAILED, FAILED_CALLS, INCOMPLETE, MONDAY, REGENERATED, STOPPED, moment_of
 from benchmarks.verdicts.self_running import NAME
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.decision.decide import decide
@@ -20,20 +20,22 @@ _CALLS = {"never": None, "same call": 0, "1-3 calls": 2, "4+ calls": 9}
 
 def rows_of(answers):
     arms = {name: [one.names[code] for code in one.codes] for name, one in answers.arms.items()}
-    return [
-        Answer(
-            int(answers.user[row]),
-            _turn(answers, row, {name: each[row] for name, each in arms.items()}),
-            bool(thumb < 0) if thumb else None,
-        )
-        for row, thumb in enumerate(answers.thumb)
-    ]
+    rows = []
+    for row, thumb in enumerate(answers.thumb):
+        harms = {name: bool(hits[row]) for name, hits in answers.harms.items()}
+        turn = _turn(answers, row, {name: each[row] for name, each in arms.items()}, harms)
+        is_down, columns = bool(thumb < 0) if thumb else None, {REGENERATED: harms.get(REGENERATED)}
+        rows.append(Answer(int(answers.user[row]), turn, is_down, columns))
+    return rows
 
 
-def _turn(answers, row, arms):
-    harms = {name: bool(hits[row]) for name, hits in answers.harms.items()}
+def _turn(answers, row, arms, harms):
     if TOOL_ERRORS.name in arms:
         harms["toolErrors"] = arms[TOOL_ERRORS.name] == TOOLS_FAILED.arm
+    outcome = {True: "error", False: "completed"}.get(harms.get(FAILED))
+    outcome = "stopped" if harms.get(STOPPED) else outcome
+    ending = {True: "truncated", False: "complete"}.get(harms.get(INCOMPLETE))
+    duration_ms = {True: 20_000, False: 2000}.get(harms.get("slow"))
     side = arms.get(MARKED_ARM.name)
     return Turn(
         answered_at=moment_of(answers.at[row]),
@@ -44,9 +46,11 @@ def _turn(answers, row, arms):
         app_version=arms.get("appVersion"),
         agent_switched=arms.get("agentSwitch") == "switched agent",
         calls_since_compaction=_CALLS[arms.get("callsSinceCompaction", "never")],
-        duration_ms={True: 20_000, False: 2000}.get(harms.get("slow")),
+        duration_ms=duration_ms if answers.duration_ms is None else int(answers.duration_ms[row]),
         tool_errors={True: 1, False: 0}.get(harms.get("toolErrors")),
-        outcome={True: "error", False: "completed"}.get(harms.get(FAILED)),
+        outcome=outcome,
+        ending=ending if outcome == "completed" else None,
+        failed_calls=1 if harms.get(FAILED_CALLS) else None,
         own_values={"variant": arms.get("variant")},
         rollouts=side and {NAME: Mark(NAME, 1, int(arms[STAGE.name]), side).code},
     )

@@ -36,11 +36,11 @@ class Rows(NamedTuple):
         return Rows(self.user[rows], self.is_arm[rows], self.stratum[rows], self.hit[rows])
 
 
-def influences(n: Ints, hits: Ints | Floats) -> Floats:
+def influences(n: Ints | Floats, hits: Ints | Floats) -> Floats:
     """A user's influence is how far the rate moves when they are left out."""
     all_n = n.sum()
-    moves: Floats = (hits - hits.sum() / all_n * n) / np.maximum(all_n - n, 1)
-    return moves * (n < all_n)
+    moves: Floats = (hits - hits.sum() / all_n * n) / np.where(n < all_n, all_n - n, np.inf)
+    return moves
 
 
 def share(n: Ints, hits: Ints | Floats) -> Share:
@@ -76,14 +76,12 @@ def slots(rows: Rows, slot: Ints) -> list[Slot]:
     )
 
 
-def as_independent(rows: Rows) -> TwoRates | None:
-    """This is the comparison with every row taken for a user of its own."""
-    size = by_side(rows.stratum, rows.is_arm)
-    hits = by_side(rows.stratum[rows.hit], rows.is_arm[rows.hit], size.shape[1])
-    if not (is_shared := size.all(axis=0)).any():
+def as_independent(n: Cells, size: Cells, hits: Cells, squares: Cells) -> TwoRates | None:
+    """This is the comparison with every row taken for a user of its own. Only `n` is unweighted."""
+    if not (is_shared := n.all(axis=0)).any():
         return None
-    size, hits = size[:, is_shared], hits[:, is_shared]
-    pooled = zip(_pooled(size, hits, size), size.sum(axis=1).tolist(), strict=True)
+    n, size, hits, squares = (one[:, is_shared] for one in (n, size, hits, squares))
+    pooled = zip(_pooled(size, hits, squares), map(int, n.sum(axis=1)), strict=True)
     reference, arm = (Side(rate, n, n, effective_n, n) for (rate, effective_n), n in pooled)
     return TwoRates(arm, reference)
 

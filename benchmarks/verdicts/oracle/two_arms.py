@@ -1,19 +1,22 @@
 """The sums of two arms, within the strata that the product's rules for kinds and periods give."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from datetime import datetime
 from functools import cache
 
 import numpy as np
 
-from benchmarks.raters import Ints
-from benchmarks.verdicts.answers import TICKS_A_DAY, TICKS_AN_HOUR, Answers
+from benchmarks.raters import Flags, Ints
+from benchmarks.verdicts.answers import TICKS_A_DAY, TICKS_AN_HOUR, Answers, moment_of, ticks
 from benchmarks.verdicts.oracle import sums
+from benchmarks.verdicts.oracle.guardrails import GuardrailSums
+from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.dimensions import Dimension, declaration
 from response_feedback.analysis.savings import Spending
-from response_feedback.analysis.statistics.guardrails import by_user
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.statistics.periods import period_starts, ran_together
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
+from response_feedback.rollouts.activity import Activity
 
 
 class TwoArms:
@@ -34,16 +37,31 @@ class TwoArms:
         """Every answer must be rated."""
         return sums.compare(self._in_periods(TICKS_A_DAY) or self._rows)
 
-    def by_guardrails(self) -> Iterator[tuple[str, TwoRates, bool]]:
-        """Each comes with its name, and with whether the arms were compared within hours."""
+    def by_guardrails(self) -> GuardrailSums | None:
+        """The result is None unless both arms have answers."""
+        if self._is_arm.all() or not self._is_arm.any():
+            return None
         hourly = self._in_periods(TICKS_AN_HOUR)
         rows = hourly or self._in_periods(TICKS_A_DAY) or self._rows
-        given = sums.by_side(rows.user, rows.is_arm)
-        for name, hit in self._answers.harms.items():
-            if independent := sums.as_independent(rows._replace(hit=hit)):
-                hits = sums.by_side(rows.user[hit], rows.is_arm[hit], given.shape[1])
-                reference, arm = map(sums.share, given, hits)
-                yield name, by_user(independent, arm, reference), bool(hourly)
+        return GuardrailSums(self._answers, rows, same_hours=bool(hourly))
+
+    def activity(self, in_stage: Flags, began: tuple[datetime, datetime]) -> Activity:
+        """Every answer must be in one of the arms. `began` has the run and its stage."""
+        at, is_arm = self._answers.at, self._is_arm
+
+        def days(origin: datetime, rows: Flags | slice) -> list[datetime]:
+            day = (at[rows] - ticks(origin)) // TICKS_A_DAY
+            first = int(day.min(initial=0))
+            has_both = sums.by_side(day - first, is_arm[rows]).all(axis=0)
+            return [origin + (first + one) * DAY for one in np.flatnonzero(has_both).tolist()]
+
+        lasts = [moment_of(side[-1]) for side in (at[is_arm], at[~is_arm]) if len(side)]
+        return Activity(
+            first_at=moment_of(at[0]) if lasts else None,
+            last_at=min(lasts) if len(lasts) == 2 else None,
+            days=days(began[0], slice(None)),
+            days_in_stage=days(began[1], in_stage),
+        )
 
     def _in_periods(self, slot_ticks: int) -> sums.Rows | None:
         """The result is None if the arms did not run together in slots of that length."""

@@ -1,12 +1,14 @@
 """Keep it, roll it back, or wait: one comparison, read so that it can be asked every day."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from response_feedback.analysis.comparison import Comparer, Comparison
+from response_feedback.analysis.comparison import Comparer
 from response_feedback.analysis.decision.cautions import cautions
 from response_feedback.analysis.decision.daily import interim_analyses
 from response_feedback.analysis.decision.models import (
     ArmSignals,
+    Choice,
     Decision,
     ImplicitSignals,
     Obstacle,
@@ -16,8 +18,9 @@ from response_feedback.analysis.decision.waiting import forecast
 from response_feedback.analysis.decision.wording import decision_sentence
 from response_feedback.analysis.dimensions import declaration
 from response_feedback.analysis.guardrail_wording import doubt_sentences
+from response_feedback.analysis.guardrails import Guardrail, breaches
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.models import Filters, Window
+from response_feedback.analysis.models import Caution, Filters, Window
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.sums.totals import price_note
@@ -39,14 +42,12 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
     if complete.thumbs_cut_at:
         # Without the first days, the window would slide, and daily looks would no longer be safe.
         today = today.model_copy(update={"decision": "wait", "difference": None})
-    by_thumbs = choice = today.decision
-    days_needed = obstacle = None
-    against_keeping = _unread(question, loaded) or _unproven(compared, question.named(control))
-    if compared.is_breached:
-        choice = "rollBack"
-    elif choice == "keep" and against_keeping:
-        choice, obstacle = "wait", against_keeping
-    elif choice == "wait":
+    by_thumbs, days_needed = today.decision, None
+    against_keeping = _unread(question, loaded) or unproven(
+        compared.guardrails, compared.harm_left_out, question.named(control)
+    )
+    choice, obstacle = guarded_choice(by_thumbs, compared.guardrails, against_keeping)
+    if choice == by_thumbs == "wait":
         days_needed, obstacle = forecast(question, loaded, arms, latest, now, minimum_n)
     today = today.model_copy(update={"decision": choice})
     history = [one.result for one in earlier]
@@ -112,9 +113,21 @@ def _unread(question: DecisionQuestion, loaded: Loaded) -> Obstacle | None:
     return None
 
 
-def _unproven(compared: Comparison, control: str) -> Obstacle | None:
-    doubts = [*doubt_sentences(compared.guardrails, control)]
-    doubts += [one.sentence for one in compared.harm_left_out]
+def guarded_choice(
+    by_thumbs: Choice, guardrails: Sequence[Guardrail], against_keeping: Obstacle | None
+) -> tuple[Choice, Obstacle | None]:
+    """The result also has the obstacle, if that turned a keep into a wait."""
+    if breaches(guardrails):
+        return "rollBack", None
+    if by_thumbs == "keep" and against_keeping:
+        return "wait", against_keeping
+    return by_thumbs, None
+
+
+def unproven(
+    guardrails: Sequence[Guardrail], harm_left_out: Sequence[Caution], control: str
+) -> Obstacle | None:
+    doubts = [*doubt_sentences(guardrails, control), *(one.sentence for one in harm_left_out)]
     sentence = " ".join(["The thumbs say keep, but the guardrails do not yet prove it.", *doubts])
     return Obstacle(code="unproven", sentence=sentence) if doubts else None
 

@@ -88,32 +88,7 @@ class Guardrails:
         estimates = as_independent(self._engine, self._by_stratum(pair), len(self._tracked))
         for place, (one, independent) in enumerate(zip(self._tracked, estimates, strict=True)):
             arms = [self._plain[code][place] for code in codes]
-            yield self._guardrail(one, arms, independent, alpha, same_hours=slot == HOUR)
-
-    def _guardrail(
-        self,
-        one: Counted,
-        arms: Sequence[OfArm],
-        independent: TwoRates | None,
-        alpha: float,
-        *,
-        same_hours: bool,
-    ) -> Guardrail:
-        measure, (candidate, control) = one.measure, (arm.mean for arm in arms)
-        # An arm that never has the fact may have run before the app began to record it.
-        is_known = not measure.recorded or (any if same_hours else all)(a.recorded for a in arms)
-        if candidate and control and is_known and independent:
-            sides = Sides(independent, (candidate, control))
-            guardrail = judged(measure, sides, self._margins, same_hours=same_hours, alpha=alpha)
-        else:
-            status: Status = "tooFew" if candidate and control and is_known else "notTracked"
-            guardrail = Guardrail(measure=measure.name, status=status)
-        is_off = measure.unit and not measure.most_ratio
-        if is_off or guardrail.status == "breached" or (one.is_only_hits and same_hours):
-            return guardrail
-        if _lacks_the_fact(*arms) or _lacks_the_fact(*reversed(arms)):
-            return guardrail.model_copy(update={"status": "oneSided"})
-        return guardrail
+            yield guardrail_of(one, arms, independent, self._margins, alpha, same_hours=slot == HOUR)
 
     def _timed(self, pair: Pair) -> tuple[Pair, str | None]:
         """The arms are compared within the finest slots that they share."""
@@ -182,6 +157,33 @@ class Guardrails:
 
 
 _NO_DURATIONS = Durations(candidate=None, control=None)
+
+
+def guardrail_of(
+    one: Counted,
+    arms: Sequence[OfArm],
+    independent: TwoRates | None,
+    margins: Margins,
+    alpha: float,
+    *,
+    same_hours: bool,
+) -> Guardrail:
+    """`arms` are the candidate and control. `independent` is None if they share no stratum."""
+    measure, (candidate, control) = one.measure, (arm.mean for arm in arms)
+    # An arm that never has the fact may have run before the app began to record it.
+    is_known = not measure.recorded or (any if same_hours else all)(a.recorded for a in arms)
+    if candidate and control and is_known and independent:
+        sides = Sides(independent, (candidate, control))
+        guardrail = judged(measure, sides, margins, same_hours=same_hours, alpha=alpha)
+    else:
+        status: Status = "tooFew" if candidate and control and is_known else "notTracked"
+        guardrail = Guardrail(measure=measure.name, status=status)
+    is_off = measure.unit and not measure.most_ratio
+    if is_off or guardrail.status == "breached" or (one.is_only_hits and same_hours):
+        return guardrail
+    if _lacks_the_fact(*arms) or _lacks_the_fact(*reversed(arms)):
+        return guardrail.model_copy(update={"status": "oneSided"})
+    return guardrail
 
 
 def _lacks_the_fact(arm: OfArm, other: OfArm) -> bool:
