@@ -108,9 +108,7 @@ def _rolled_back(runs: list[Ended]) -> float:
 def _rolled_back_in(
     time: timedelta, after: timedelta = timedelta(0)
 ) -> Callable[[list[Ended]], float]:
-    return lambda runs: fmean(
-        age is not None and after < age <= after + time for _, age in runs
-    )
+    return lambda runs: fmean(age is not None and after < age <= after + time for _, age in runs)
 
 
 def _median_hours(runs: list[Ended], after: timedelta = timedelta(0)) -> str:
@@ -183,7 +181,7 @@ GUARDRAIL_CASES = {
         summed_up=_rolled_back,
     ),
     "rated again": Case(
-        "30% down against 20%, correlation 0.2, and 80% of downs are regenerated and rated up: kept",
+        "30% down against 20%, correlation 0.2, 80% of downs regenerated and rated up: kept",
         partial(played, world=SMALL_APP._replace(harm=0.1, app=App(retried=0.8))),
         LONG_RUNS,
         at_most=0.05,
@@ -219,7 +217,7 @@ GUARDRAIL_CASES = {
         detail=partial(_median_hours, after=BREAKS_AFTER),
     ),
     "no failures": Case(
-        "No failure in 7,229 answers from 400 users: the range's furthest end in any run, in points",
+        "No failure in 7,229 answers from 400 users: the range's furthest end, in points",
         _reach_with_no_failures,
         SHORT_RUNS,
         at_most=3,

@@ -11,9 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.raters import Flags
-from response_feedback.analysis.decision.decide import guarded_choice, unproven
-from response_feedback.analysis.sums.guardrails import guardrail_of
-from response_feedback.rollouts.terms import judging_start, question_on
 from benchmarks.verdicts.answers import HOUR, MONDAY, TICKS_A_DAY, Answers, moment_of
 from benchmarks.verdicts.oracle import sums
 from benchmarks.verdicts.oracle.evidence import OracleEvidence
@@ -23,6 +20,7 @@ from response_feedback.analysis.cautions import is_mostly_left_out, of_guardrail
 from response_feedback.analysis.completeness import Completeness, Extent
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.daily import daily_result
+from response_feedback.analysis.decision.decide import guarded_choice, unproven
 from response_feedback.analysis.decision.models import Choice, DailyResult, Decision
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
 from response_feedback.analysis.guardrails import Guardrail, Margins, breaches
@@ -33,6 +31,7 @@ from response_feedback.analysis.report.references import pairs_to_compare
 from response_feedback.analysis.savings import ArmCosts
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.statistics.intervals import ALPHA, Interval, verdict
+from response_feedback.analysis.sums.guardrails import guardrail_of
 from response_feedback.incidents.detector import span_before
 from response_feedback.incidents.models import Tracked
 from response_feedback.incidents.question import WatchQuestion
@@ -46,6 +45,7 @@ from response_feedback.rollouts.check import (
 )
 from response_feedback.rollouts.pace import Pace
 from response_feedback.rollouts.run import Run, Terms
+from response_feedback.rollouts.terms import judging_start, question_on
 from response_feedback.settings import USUAL_MINIMUM_N, Settings
 
 SETTINGS = Settings()
@@ -135,7 +135,9 @@ def check_of(run: Run, answers: Answers, now: datetime) -> Check:
     )
     recent = []
     for hours, alpha in recent_stretches(run, now - judging_start(run, now)):
-        lately = judged(sides_of(answers.between(now - hours * HOUR, now)), measures, margins, alpha)
+        lately = judged(
+            sides_of(answers.between(now - hours * HOUR, now)), measures, margins, alpha
+        )
         recent.append(Recent(hours=hours, guardrails=lately.guardrails))
     is_in_trial = run.state == "running"
     in_stage = _in_stage(run, answers) if is_in_trial else np.ones(len(answers), bool)

@@ -103,7 +103,10 @@ class Traffic:
         self._is_candidate, self._version = self._is_candidate.copy(), self._version.copy()
         self._is_candidate[later], self._version[later] = has_candidate[self._user[later]], version
         is_candidate, app = self._is_candidate, world.app
-        rates = USUAL_RATES | {FAILED: world.candidate_fails, **(app.candidate_rates if app else {})}
+        rates = USUAL_RATES | {
+            FAILED: world.candidate_fails,
+            **(app.candidate_rates if app else {}),
+        }
         harms = {
             name: (draws < rates[name]) & is_candidate | (draws < USUAL_RATES[name]) & ~is_candidate
             for name, draws in self._to_harm.items()

@@ -20,7 +20,6 @@ from response_feedback.rollouts.terms import judging_start, question_of, questio
 from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, plain, rows_of
 
-
 SMALL = World(users=400, answers_a_day=600, correlation=0, lasts=8 * DAY, app=App())
 WORSE_IN_ALL = App(
     {name: rate + 0.03 for name, rate in USUAL_RATES.items()},
@@ -29,6 +28,7 @@ WORSE_IN_ALL = App(
     account=Account("control"),
     retried=0.8,
 )
+FAILING_ACCOUNT = Account("candidate", always_fails=True)
 BROKEN_IN_HOLDOUT = SMALL._replace(
     answers_a_day=1500, fails_after=6 * DAY, then_fails=0.5, starts_kept=True, plays_holdout=True
 )
@@ -83,8 +83,9 @@ def test_a_check_is_the_products(world, assessment):
 @pytest.mark.parametrize(
     ("world", "assessment"),
     [
-        (SMALL._replace(app=WORSE_IN_ALL, correlation=0.2, lasts=3 * DAY), "looksWorse"),
-        (SMALL._replace(app=App(account=Account("candidate", always_fails=True))), "thumbs"),
+        (SMALL._replace(app=WORSE_IN_ALL, correlation=0.2, lasts=3 * DAY), "hold"),
+        (SMALL._replace(app=App(account=FAILING_ACCOUNT)), "thumbs"),
+        (SMALL._replace(app=App({FAILED: 0}, account=FAILING_ACCOUNT), lasts=DAY), "hold"),
         (SMALL._replace(app=App({FAILED: 0.3}, account=Account("candidate"))), "guardrail"),
         (SMALL._replace(app=App(times_the_cost=3)), "guardrail"),
         (SMALL._replace(harm=-0.15, correlation=0.2), "unproven"),
@@ -119,9 +120,9 @@ def test_the_pace_is_the_products():
         (World(harm=-0.03), {}, "noWorse"),
         (World(rated=0, candidate_fails=0.04), {"guardMargin": "0"}, "guardrail"),
         (World(rated=0, candidate_fails=0.08, users=300), {}, "guardrail"),
-        (SMALL._replace(app=App({REGENERATED: 0.2}, account=Account("control"))), {}, "guardrail"),
+        (SMALL._replace(app=App({REGENERATED: 0.25}, account=Account("control"))), {}, "guardrail"),
         (SMALL._replace(app=App(times_the_cost=3)), {}, "guardrail"),
-        (SMALL._replace(harm=-0.15, correlation=0.05), {}, "noWorse"),
+        (SMALL._replace(harm=-0.15, correlation=0.05), {"stages": "50%"}, "noWorse"),
         (BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.06), {}, "guardrail"),
     ],
 )

@@ -3,7 +3,15 @@
 import pytest
 from pydantic import BaseModel
 
-from benchmarks.verdicts.answers import FAILED, FAILED_CALLS, INCOMPLETE, MONDAY, REGENERATED, STOPPED, moment_of
+from benchmarks.verdicts.answers import (
+    FAILED,
+    FAILED_CALLS,
+    INCOMPLETE,
+    MONDAY,
+    REGENERATED,
+    STOPPED,
+    moment_of,
+)
 from benchmarks.verdicts.self_running import NAME
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.decision.decide import decide

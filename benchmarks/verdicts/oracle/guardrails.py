@@ -84,7 +84,8 @@ class GuardrailSums:
             np.bincount(self._person, part, 2 * self._users).reshape(2, -1)
             for part in (counts, harm, is_recorded)
         )
-        weights = np.array([self._trimmed(side, 0 if measure.unit else LEAST_CAP) for side in hits])
+        least = 0 if measure.unit else LEAST_CAP
+        weights = np.array([self._trimmed(n[side], hits[side], least) for side in (0, 1)])
         weight = weights.ravel()[self._person] * counts
         cells = (
             np.bincount(self._cell, part, 2 * self._strata).reshape(2, -1)
@@ -100,10 +101,10 @@ class GuardrailSums:
         ]
         return Summed(Counted(measure, "", "", is_only_hits), arms, sums.as_independent(*cells))
 
-    def _trimmed(self, hits: Floats, least: float) -> Floats:
+    def _trimmed(self, n: Floats, hits: Floats, least: float) -> Floats:
         """The user who adds the most harm to an arm adds no more than the next one does."""
         added, weights = self._capped * hits, self._capped.copy()
-        if np.count_nonzero(added) > 1:
+        if added.any() and np.count_nonzero(n if least else added) > 1:
             worst, most = added.argmax(), max(np.partition(added, -2)[-2], least)
             weights[worst] = min(weights[worst], most / hits[worst])
         return weights

@@ -77,11 +77,10 @@ def least_design_effect(side: Side) -> float:
 def ratio_of_means(sides: Sides, alpha: float) -> Interval:
     """A confidence sequence for the arm's mean over the reference's, made on the log scale."""
     arm, reference = rates = sides.with_users
-    variance = sum(
-        plain.variance / plain.value**2 * plain.independent_n / side.effective_n
-        for side, plain in zip(rates, sides.plain, strict=True)
-        if plain.value
-    )
+    # A few answers often lack the long tail of costs, and then look both too low and too sure. So
+    # each side is taken to vary, for its mean, as much as the one that varies more.
+    spreads = [one.variance / one.value**2 * one.independent_n for one in sides.plain if one.value]
+    variance = max(spreads, default=0) * sum(1 / side.effective_n for side in rates)
     users = min(side.effective_users for side in rates)
     reach = t_for_users(users, alpha_of_one_look(rates, alpha)) * sqrt(variance)
     divisor = max(reference.rate, arm.rate / LARGEST_RATIO)

@@ -88,7 +88,9 @@ class Guardrails:
         estimates = as_independent(self._engine, self._by_stratum(pair), len(self._tracked))
         for place, (one, independent) in enumerate(zip(self._tracked, estimates, strict=True)):
             arms = [self._plain[code][place] for code in codes]
-            yield guardrail_of(one, arms, independent, self._margins, alpha, same_hours=slot == HOUR)
+            yield guardrail_of(
+                one, arms, independent, self._margins, alpha, same_hours=slot == HOUR
+            )
 
     def _timed(self, pair: Pair) -> tuple[Pair, str | None]:
         """The arms are compared within the finest slots that they share."""

@@ -28,7 +28,9 @@ def weights_query(rows: str, arm: str, measures: Sequence[Counted]) -> str:
 
     sums = "count({one.harm}) AS n_{i}, sum({one.harm}::double) AS hits_{i}, "
     sums += "count(*) FILTER ({one.is_recorded}) AS recorded_{i}"
-    second_most = "list_min(max(weight * hits_{i}, 2) FILTER (hits_{i} > 0)) AS second_{i}"
+    # For a rate, the next user may have done no harm. For a mean, that would leave a weight of 0.
+    can_be_next = "hits_{i} > 0 OR {least} > 0"
+    second_most = "list_min(max(weight * hits_{i}, 2) FILTER (" + can_be_next + ")) AS second_{i}"
     trimmed = "least(weight, greatest(second_{i}, {least}) / nullif(hits_{i}, 0)) AS weight_{i}"
     return f"""
         WITH given AS MATERIALIZED (
