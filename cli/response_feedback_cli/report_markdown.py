@@ -8,6 +8,7 @@ from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
 from response_feedback.analysis.wording import dollars, in_words, percent, printable
 from response_feedback.incidents.models import Incident
+from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
 from response_feedback_cli.report_phrases import (
     answers_phrase,
     reading_notes,
@@ -60,6 +61,8 @@ def _findings(report: FleetReport) -> Iterator[str]:
     for finding in report.findings[:MOST_FINDINGS]:
         sentence = finding_sentence(finding, report.margin_points, as_code)
         yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"
+        if said := " ".join(guardrail_sentences(finding.guardrails)):
+            yield f"  - Guardrails. {said}"
     if len(report.findings) > MOST_FINDINGS:
         yield f"- The full report has {len(report.findings) - MOST_FINDINGS:,} more."
 
@@ -76,6 +79,7 @@ def _totals(report: FleetReport) -> Iterator[str]:
         )
     if traffic:
         yield from _guardrails(traffic)
+        yield from untracked_sentences(traffic)
 
 
 def _models(report: FleetReport) -> Iterator[str]:

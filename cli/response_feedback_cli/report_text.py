@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from response_feedback.analysis.models import FleetTraffic, Traffic, TrafficRate
 from response_feedback.analysis.report.models import Arm, FleetReport
 from response_feedback.analysis.wording import percent, printable, rounded
+from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
 from response_feedback_cli.report_phrases import (
     answers_phrase,
     reading_notes,
@@ -26,7 +27,7 @@ def print_report(report: FleetReport) -> None:
     for note in map(printable, reading_notes(report)):
         print(wrapped(note))
     if report.findings:
-        print("\nFindings", *(wrapped(one.sentence, "- ") for one in report.findings), "", sep="\n")
+        print("\nFindings", *_finding_lines(report), "", sep="\n")
     if traffic := report.traffic:
         print(*_traffic_lines(traffic, report), sep="\n")
     if totals.thumbs:
@@ -42,6 +43,13 @@ def print_report(report: FleetReport) -> None:
     if report.reasons:
         print("\nReasons: " + ", ".join(f"{code} {n:,}" for code, n in report.reasons.items()))
     print(f"\n{report.caveat}")
+
+
+def _finding_lines(report: FleetReport) -> Iterator[str]:
+    for finding in report.findings:
+        yield wrapped(finding.sentence, "- ")
+        if said := " ".join(guardrail_sentences(finding.guardrails)):
+            yield wrapped(f"Guardrails. {said}", "  ")
 
 
 def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
@@ -60,9 +68,7 @@ def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
         heading = "every answer" if report.totals.thumbs else dimension
         cells = ((arm, *_traffic_cells(one, report)) for arm, one in by_arm.items())
         yield from ("", *aligned([(heading, *_TRAFFIC_COLUMNS), *cells]))
-        if any(one.rate for one in traffic.guardrails):
-            cells = ((arm, *_guardrail_cells(one)) for arm, one in by_arm.items())
-            yield from ("", *aligned([("guardrails", *_guardrail_columns(traffic)), *cells]))
+        yield from _guardrail_lines(by_arm, traffic)
         if untracked := traffic.untracked[dimension]:
             yield f"Not tracked for {untracked:,} more."
 
@@ -83,8 +89,11 @@ def _cells(arm: Arm, minimum_n: int, *, is_reference: bool) -> tuple[str, ...]:
 def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
     apart = traffic.apart
     yield f"Every answer {answers_phrase(report)}, from {traffic.users:,} users:"
-    yield from aligned([_TRAFFIC_COLUMNS, _traffic_cells(traffic, report)])
-    yield from aligned([_guardrail_columns(traffic), _guardrail_cells(traffic)])
+    yield from aligned(
+        [("every answer", *_TRAFFIC_COLUMNS), ("all", *_traffic_cells(traffic, report))]
+    )
+    yield from _guardrail_lines({"all": traffic}, traffic)
+    yield from map(wrapped, untracked_sentences(traffic))
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
         yield f"Answers with a call of unknown cost: {apart.unpriced_answers:,}. Cost: {cost}."
@@ -112,13 +121,15 @@ def _traffic_cells(traffic: Traffic, report: FleetReport) -> tuple[str, ...]:
     )
 
 
-def _guardrail_columns(traffic: Traffic) -> tuple[str, ...]:
-    return tuple(one.label.lower() for one in traffic.guardrails)
-
-
-def _guardrail_cells(traffic: Traffic) -> tuple[str, ...]:
-    rates = (one.rate for one in traffic.guardrails)
-    return tuple(f"{_share(rate)} (n={rate.n:,})" if rate else _share(rate) for rate in rates)
+def _guardrail_lines(by_arm: dict[str, Traffic], fleet: Traffic) -> Iterator[str]:
+    """A guardrail that the whole fleet does not track gets no column."""
+    if not (labels := [one.label for one in fleet.guardrails if one.rate]):
+        return
+    rows = [("guardrails", *map(str.lower, labels))]
+    for arm, traffic in by_arm.items():
+        rates = (one.rate for one in traffic.guardrails if one.label in labels)
+        rows.append((arm, *(_share(one) + (f" (n={one.n:,})" if one else "") for one in rates)))
+    yield from ("", *aligned(rows))
 
 
 def _share(rate: TrafficRate | None) -> str:

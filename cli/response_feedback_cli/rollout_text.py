@@ -1,19 +1,30 @@
 """Rollouts in a terminal."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 
-from response_feedback.analysis.calendar import Calendar
-from response_feedback.analysis.wording import dollars, listed, quoted
-from response_feedback.rollouts.check import StageTraffic
-from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
+from response_feedback.analysis.decision.models import Decision
+from response_feedback.analysis.guardrails import breaches
+from response_feedback.rollouts.check import Recent, StageTraffic
+from response_feedback.rollouts.models import EarlierRun, Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.plan import Plan
+from response_feedback.rollouts.run import Change
 from response_feedback.rollouts.stepping import Step
-from response_feedback.rollouts.wording import (
-    hold_words,
-    share_words,
+from response_feedback.rollouts.wording import share_words, thumbs_sentence, words_for
+from response_feedback_cli.decision_text import arm_names, decision_lines, evidence_lines
+from response_feedback_cli.guardrail_text import guardrail_table
+from response_feedback_cli.rollout_phrases import (
+    REASONS,
+    app_warnings,
+    has_lapsed,
+    headline,
+    outlook_sentences,
+    saved_phrase,
+    share_phrase,
+    side_names,
+    state_sentence,
+    terms_sentence,
+    time_of,
 )
-from response_feedback_cli.decision_text import decision_lines
 from response_feedback_cli.terminal import aligned, wrapped
 
 
@@ -23,132 +34,173 @@ def plan_lines(plan: Plan) -> Iterator[str]:
 
 
 def started_lines(started: StartedRollout) -> Iterator[str]:
-    yield wrapped(_state(started))
-    yield wrapped(_terms(started))
+    yield wrapped(state_sentence(started))
+    yield wrapped(terms_sentence(started))
+    if started.earlier_runs:
+        last = f"rollout status {started.name} --run {started.earlier_runs[0].run}"
+        yield wrapped(f"This is run {started.run}. `{last}` shows the one before.")
     yield from plan_lines(started.plan)
 
 
 def changed_lines(rollout: Rollout) -> Iterator[str]:
-    follows = rollout.terms.follows
-    yield wrapped(_state(rollout) + ("" if follows else " Apps follow within 30 seconds."))
+    when = "" if rollout.terms.follows else " Apps follow within 30 seconds."
+    yield wrapped(state_sentence(rollout) + when)
+    yield from _warnings(rollout)
     yield from _unsent(rollout)
 
 
 def step_lines(step: Step, rollouts: Sequence[Rollout]) -> Iterator[str]:
-    about = [one for one in rollouts if one.name in {*step.checked, *step.changed, *step.sent}]
+    named = {*step.checked, *step.changed, *step.sent}
+    about = [one for one in rollouts if one.name in named or has_lapsed(one) or app_warnings(one)]
     if not (about or step.problems):
         yield "No rollout is running."
     for one in about:
-        is_moving_on = one.name in step.changed and one.outlook
-        outlook = f" {one.outlook.sentence}" if one.outlook and not is_moving_on else ""
-        yield wrapped(_state(one) + outlook)
-        if one.name in step.checked:
+        has_advanced = one.name in step.changed and one.state == "running"
+        yield wrapped(state_sentence(one) if has_advanced else headline(one))
+        if one.name in step.checked and not one.overruled_by:
             yield from (wrapped(sentence, "  ") for sentence in _findings(one))
+        yield from _warnings(one)
         yield from _unsent(one)
 
 
 def status_lines(rollout: Rollout) -> Iterator[str]:
-    yield wrapped(_state(rollout) + (f" {rollout.outlook.sentence}" if rollout.outlook else ""))
-    yield wrapped(_terms(rollout))
+    yield wrapped(headline(rollout))
+    yield from _warnings(rollout)
+    yield wrapped(terms_sentence(rollout))
     if saved := rollout.saved:
         yield wrapped(
-            f"So far it has {_saved(saved.usd)} on {saved.answers:,} answers, "
-            f"up to {_time(rollout, saved.as_of)}. That is an estimate."
+            f"So far it has {saved_phrase(saved.usd)} on {saved.answers:,} answers, "
+            f"up to {time_of(rollout, saved.as_of)}. That is an estimate."
         )
     yield from _unsent(rollout)
-    if rollout.decision and rollout.checked_at:
-        yield ""
-        yield f"At the step of {_time(rollout, rollout.checked_at)}:"
-        yield from map(wrapped, _findings(rollout)[:-1])
-        yield from decision_lines(rollout.decision)
+    yield from _holdout_lines(rollout)
+    yield from _trial_lines(rollout)
     yield ""
-    yield from aligned(
-        [
-            ("changed at", "to", "share", "through", "reason"),
-            *(
-                (_time(rollout, one.at), one.state, _share(one.share), one.through, one.reason)
-                for one in rollout.history
-            ),
-        ]
+    changes = (
+        (
+            time_of(rollout, one.at),
+            words_for(one.state, rollout.terms),
+            _share_after(rollout, one),
+            one.through,
+            REASONS[one.reason],
+        )
+        for one in rollout.history
     )
+    yield from aligned([("changed at", "to", "share", "through", "reason"), *changes])
+    if rollout.earlier_runs:
+        yield ""
+        heading = "earlier run", "tested", "state", "since", "reason", "so far"
+        yield from aligned([heading, *(_earlier(rollout, one) for one in rollout.earlier_runs)])
+        yield "--run N shows one of them."
 
 
 def list_lines(found: RolloutList) -> Iterator[str]:
     rows = [
         (
             one.name,
-            one.state,
-            _share(one.share),
-            _time(one, one.history[-1].at),
-            _saved(one.saved.usd) if one.saved else "not tracked" * (one.state == "kept"),
+            one.state_label + ", lapsed" * has_lapsed(one),
+            share_phrase(one.share),
+            time_of(one, one.history[-1].at),
+            _so_far(one),
+            one.title or "",
         )
         for one in found.rollouts
     ]
-    heading = "rollout", "state", "share", "since", "so far"
+    heading = "rollout", "state", "share", "since", "so far", "tested"
     yield from aligned([heading, *rows]) if rows else ["There are no rollouts."]
     if found.saved_usd is not None:
-        kept = f"{found.saved_n} kept rollout{'s' * (found.saved_n != 1)}"
-        yield f"In all, {kept} {_saved(found.saved_usd)}. That is an estimate."
+        kept = f"{found.saved_n} kept run{'s' * (found.saved_n != 1)}"
+        yield wrapped(
+            f"In all, {kept} {saved_phrase(found.saved_usd)}. "
+            "That is an estimate, and includes each name's earlier runs."
+        )
+    for one in found.rollouts:
+        if has_lapsed(one) or one.overruled_by or (one.outlook and one.holdout):
+            yield wrapped(f"{one.name}: {' '.join(outlook_sentences(one))}")
+        yield from (wrapped(f"{one.name}: {said}", "Warning: ") for said in app_warnings(one))
     yield from (wrapped(sentence, "Warning: ") for sentence in found.warnings)
 
 
 def _findings(rollout: Rollout) -> list[str]:
-    """The decision's own sentence comes last."""
-    if not (decision := rollout.decision):
-        return []
-    found = [rollout.recent_breach] if rollout.recent_breach else []
-    if rollout.outlook and (stage := rollout.stage_traffic):
+    """These are of the step that has just been taken."""
+    if rollout.holdout and rollout.holdout.sentence:
+        return [f"These figures are of its holdout. {rollout.holdout.sentence}"]
+    return [*_stage(rollout), rollout.decision.sentence] if rollout.decision else []
+
+
+def _holdout_lines(rollout: Rollout) -> Iterator[str]:
+    if not (holdout := rollout.holdout):
+        return
+    yield ""
+    opening = f"Its holdout of {share_words(holdout.share)}"
+    if not (holdout.decision and holdout.checked_at and holdout.sentence):
+        yield f"{opening} has no figures."
+        return
+    yield wrapped(
+        f"{opening}, from the keep to the step of {time_of(rollout, holdout.checked_at)}:"
+    )
+    yield wrapped(holdout.sentence)
+    yield from evidence_lines(holdout.decision)
+    yield from _recent_lines(holdout.recent, holdout.decision)
+
+
+def _trial_lines(rollout: Rollout) -> Iterator[str]:
+    if not ((decision := rollout.decision) and rollout.checked_at):
+        return
+    yield ""
+    yield f"Its trial, at the step of {time_of(rollout, rollout.checked_at)}:"
+    yield from map(wrapped, _stage(rollout))
+    if rollout.overruled_by:
+        yield wrapped(thumbs_sentence(decision))
+        yield from evidence_lines(decision)
+    else:
+        yield from decision_lines(decision)
+    yield from _recent_lines(rollout.recent, decision)
+
+
+def _recent_lines(recent: Sequence[Recent], decision: Decision) -> Iterator[str]:
+    for stretch in recent:
+        if breached := breaches(stretch.guardrails):
+            yield from ("", f"Breached in the last {stretch.hours} hours before that step:")
+            yield from guardrail_table(breached, arm_names(decision))
+
+
+def _stage(rollout: Rollout) -> Iterator[str]:
+    stage, decision = rollout.stage_traffic, rollout.decision
+    if stage and decision and rollout.outlook and rollout.state != "kept":
         is_unread = decision.completeness and decision.completeness.answers.unread
-        found.append("This stage's answers could not be read." if is_unread else _traffic(stage))
-    return [*found, decision.sentence]
+        yield "This stage's answers could not be read." if is_unread else _traffic(rollout, stage)
 
 
-def _traffic(stage: StageTraffic) -> str:
+def _traffic(rollout: Rollout, stage: StageTraffic) -> str:
+    candidate_name, control_name = side_names(rollout)
     candidate, control = stage.candidate, stage.control
     return (
-        f"In this stage the candidate gave {candidate.answers:,} answers to "
-        f"{candidate.users:,} users, and control {control.answers:,} to {control.users:,}. "
+        f"In this stage {candidate_name} gave {candidate.answers:,} answers to "
+        f"{candidate.users:,} users, and {control_name} {control.answers:,} to {control.users:,}. "
         f"{stage.wrong_split or ''}"
     ).strip()
 
 
-def _state(rollout: Rollout) -> str:
-    said, terms = f"{rollout.name} is {rollout.state_label}", rollout.terms
-    if follows := terms.follows:
-        arms = f"{quoted(follows.candidate)} against {quoted(follows.control)}"
-        return f"{said}. It follows {follows.dimension}, {arms}, and tells but cannot act."
-    if rollout.state == "running":
-        return f"{said} at {_share(rollout.share)}, stage {rollout.stage} of {len(terms.stages)}."
-    return f"{said}, so everyone gets {'the candidate' if rollout.share else 'control'}."
+def _share_after(rollout: Rollout, change: Change) -> str:
+    if change.reason == "noWorse" and rollout.holdout:
+        return f"{share_words(1 - rollout.holdout.share)} at first"
+    return share_phrase(change.share)
 
 
-def _terms(rollout: Rollout) -> str:
-    terms = rollout.terms
-    parts = [
-        f"a margin of {terms.margin_points:g} points",
-        f"a guardrail margin of {terms.guard_margin_points:g}",
-        *([f"slow after {terms.slow_after_ms:,} ms"] if terms.slow_after_ms else []),
-        *(f"only {name} {quoted(arm)}" for name, arm in terms.filters.items()),
-    ]
-    if terms.stages:
-        stages = listed([share_words(share) for share in terms.stages])
-        parts.append(f"at least {hold_words(terms.hold_hours)} at {stages}")
-    parts.append(f"an end by {_time(rollout, rollout.ends_by)}")
-    return f"Its terms: {'; '.join(parts)}." + " It only advises." * terms.advise
+def _earlier(rollout: Rollout, one: EarlierRun) -> tuple[str, ...]:
+    ended = one.state_label, time_of(rollout, one.ended_at), REASONS[one.reason]
+    return str(one.run), one.title or "", *ended, _so_far(one)
+
+
+def _so_far(one: Rollout | EarlierRun) -> str:
+    return saved_phrase(one.saved.usd) if one.saved else "not tracked" * (one.state == "kept")
+
+
+def _warnings(rollout: Rollout) -> Iterator[str]:
+    return (wrapped(sentence, "Warning: ") for sentence in app_warnings(rollout))
 
 
 def _unsent(rollout: Rollout) -> Iterator[str]:
     if n := rollout.unsent_messages:
         yield f"{n} message{'s wait' if n > 1 else ' waits'} for the next scheduled step."
-
-
-def _saved(usd: float) -> str:
-    return f"{'saved' if usd >= 0 else 'cost an extra'} {dollars(usd)}"
-
-
-def _share(share: float | None) -> str:
-    return "not ours" if share is None else share_words(share)
-
-
-def _time(rollout: Rollout, at: datetime) -> str:
-    return f"{Calendar(rollout.terms.time_zone).local(at):%Y-%m-%d %H:%M %Z}"

@@ -4,21 +4,36 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from math import inf
 
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.wording import points, printable
 
-_GAP = "   "
+_GAP, _INDENT = "   ", "  "
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """In a terminal that is too narrow, each arm's name gets a line of its own."""
+    """In a terminal that is too narrow, each row's name gets a line of its own.
+
+    Columns that still do not fit go on in another table.
+    """
     name_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    needed = name_width + sum(len(_GAP) + width for width in widths)
-    stacked = sys.stdout.isatty() and needed > shutil.get_terminal_size().columns
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else inf
+    ends = list(accumulate(len(_GAP) + width for width in widths))
+    fitting = max(sum(end - len(_GAP) + len(_INDENT) <= room for end in ends), 1)
+    if fitting < len(widths):
+        yield from aligned([row[: fitting + 1] for row in rows])
+        yield ""
+        yield from aligned(
+            [(row[0], *row[fitting + 1 :]) for row in rows if any(row[fitting + 1 :])]
+        )
+        return
+    stacked = name_width + max(ends, default=0) > room
     for name, *cells in rows:
-        figures = _GAP.join(map(str.ljust, cells, widths)).rstrip()
-        yield f"{name}\n  {figures}" if stacked else name.ljust(name_width) + _GAP + figures
+        figures = _GAP.join(map(str.ljust, cells, widths))
+        line = f"{name}\n{_INDENT}{figures}" if stacked else name.ljust(name_width) + _GAP + figures
+        yield line.rstrip()
 
 
 def wrapped(paragraph: str, bullet: str = "") -> str:

@@ -58,3 +58,11 @@ def test_it_makes_the_state_table_too(command, table):
     assert command("rollout", "list").code == 1
     first_line_of_serve()
     assert command("rollout", "list").out == "There are no rollouts.\n"
+
+
+def test_it_judges_a_rollout_as_soon_as_it_starts(command, table):
+    command("rollout", "start", "trial")
+    with running(PROGRAM, "serve", "--port=0", stdout=PIPE) as serve:
+        announced_url(serve)
+        statuses = (command("rollout", "status", "trial", "--json").json() for _ in range(300))
+        assert any(one["checkedAt"] for one in statuses)

@@ -2,6 +2,7 @@
 
 /** @import { Failure } from "./failures.js" */
 /** @import { Say } from "./format.js" */
+import { warning } from "./admin-element.js";
 import { h } from "./dom.js";
 
 export const CONFIRMATION_LABELS = {
@@ -26,15 +27,20 @@ button[aria-disabled] { opacity: .6; cursor: progress }`;
 /**
  * @template Result
  * @param {ShadowRoot | null} root @param {Say} say
- * @param {{ question: string, effect: string, verb: string }} words
+ * @param {{ question: string, effect: string, verb: string, objection?: string | null }} words
  * @param {() => Promise<Result>} act
  * @returns {Promise<{ wasTried: boolean, result?: Result }>} Once it has closed.
  */
-export function confirmed(root, say, { question, effect, verb }, act) {
+export function confirmed(root, say, { question, effect, verb, objection }, act) {
   const problem = h("p", { role: "alert" });
   const cancel = h("button", { autofocus: "" }, say("cancel"));
   const go = h("button", { class: "primary" }, verb);
-  const body = [h("h2", {}, question), h("p", {}, effect), problem];
+  const body = [
+    h("h2", {}, question),
+    objection && warning(objection),
+    h("p", {}, effect),
+    problem,
+  ];
   const dialog = /** @type {HTMLDialogElement} */ (
     h("dialog", { "aria-label": question }, body, h("div", { class: "buttons" }, cancel, go))
   );

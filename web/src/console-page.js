@@ -118,9 +118,11 @@ export class FeedbackConsole extends ApiElement {
       case "rollout":
         return { title: "Keep it, or roll it back?", shown: [[this.#decision, { query }]] };
       case "rollouts":
-        return asked.name
-          ? { title: `Rollout: ${asked.name}`, shown: [[this.#rollout, { name: asked.name }]] }
-          : { title: "Rollouts", shown: [[this.#rollouts, {}]] };
+        if (!asked.name) return { title: "Rollouts", shown: [[this.#rollouts, {}]] };
+        return {
+          title: `Rollout: ${asked.name}${asked.run ? `, run ${asked.run}` : ""}`,
+          shown: [[this.#rollout, { name: asked.name, run: asked.run || null }]],
+        };
       case "incidents":
         return { title: "Incidents", shown: [[this.#incidents, { "time-zone": timeZone }]] };
       case "session":
@@ -156,7 +158,7 @@ export class FeedbackConsole extends ApiElement {
     // A session's zone is only for show: it is there whether or not anyone asked for it.
     const { timeZone } = path === "session" ? report : parametersOf(location.hash);
     if (timeZone) report.timeZone = timeZone;
-    const { baseline, margin, guardMargin, slowAfterMs, ...scope } = report;
+    const { baseline, margin, guardMargin, maxDuration, maxCost, slowAfterMs, ...scope } = report;
     const [overview, answers] = ["", "answers"].map((view) => (path === view ? "page" : null));
     const downs = addressOf("answers", queryOf({ ...scope, value: -1 }));
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });

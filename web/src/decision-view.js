@@ -50,10 +50,16 @@ export const DECISION_CSS = `${PLOT_CSS}${TABLE_CSS}
 .interval { stroke-width: 4; opacity: .55 }
 circle { stroke: var(--tone) }`;
 
-/** Those that its sentence does not already hold. @param {Api["Decision"]} decision */
-export const warningsView = (decision) =>
+/** The candidate's, and control's. @param {Api["Decision"]} decision @param {Say} say */
+const armNames = ({ dimension, candidate, control, names }, say) =>
+  [candidate, control].map((key) =>
+    Object.hasOwn(names, key) ? names[key] : armName(dimension, key, say),
+  );
+
+/** Those that have not been said. @param {Api["Decision"]} decision @param {string} said */
+export const warningsView = (decision, said = decision.sentence) =>
   decision.warnings
-    .filter(({ sentence }) => !decision.sentence.includes(sentence))
+    .filter(({ sentence }) => !said.includes(sentence))
     .map(({ sentence }) => warning(sentence));
 
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} title */
@@ -62,10 +68,11 @@ export function verdictView(decision, links, say, title = say(decision.decision)
   const [ofCandidate, ofControl] = [candidate, control].map((key) =>
     links.within(ofMergedArm(dimension, key)),
   );
+  const names = armNames(decision, say);
   const counts = sideCounts(
     [
-      [armName(dimension, candidate, say), decision.ofCandidate, ofCandidate],
-      [armName(dimension, control, say), decision.ofControl, ofControl],
+      [names[0], decision.ofCandidate, ofCandidate],
+      [names[1], decision.ofControl, ofControl],
     ],
     completeness,
     say,
@@ -87,8 +94,7 @@ export function verdictView(decision, links, say, title = say(decision.decision)
 
 /** @param {Api["Decision"]} decision @param {Say} say @param {string} title */
 export function guardrailsView(decision, say, title = say("guardrails")) {
-  const { dimension, candidate, control, guardMarginPoints: margin } = decision;
-  const arms = [candidate, control].map((key) => armName(dimension, key, say));
+  const [arms, margin] = [armNames(decision, say), decision.guardMarginPoints];
   const table = scrollingTable(title, ...guardrailTable(decision, arms, say), say);
   return card(title, fill(table, { part: "guardrails" }), muted(say("guardrailsMean", { margin })));
 }

@@ -17,7 +17,7 @@ import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
 const PAGE = 25;
 const HAS_OFFSET = /:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 const NOT_FILTERS = `days from to since until value reason unjudged sample seed limit next_token
-  dimension key joined splitAt baseline margin guardMargin slowAfterMs timeZone`
+  dimension key joined splitAt baseline margin guardMargin maxDuration maxCost slowAfterMs timeZone`
   .split(/\s+/)
   .map(folded);
 

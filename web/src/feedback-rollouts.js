@@ -13,9 +13,10 @@ import { FORM_LABELS, RolloutForm } from "./rollout-form.js";
 import {
   ROLLOUT_LABELS,
   ROLLOUTS_ROUTE,
+  appWarnings,
+  currentBadge,
   savedWords,
   shareWords,
-  stateBadge,
 } from "./rollout-words.js";
 import { scrollingTable } from "./tables.js";
 
@@ -25,13 +26,16 @@ const LABELS = {
   ...FORM_LABELS,
   all: "All rollouts",
   none: "None has been started yet.",
-  since: "Since",
   byHand: "Compare two sides day by day, with no rollout",
-  soFar: "So far",
   notKnown: "not known",
-  total: "In all, the kept ones {saved} (n={n}). That is an estimate.",
+  total:
+    "In all, the kept runs {saved} (n={n}). That is an estimate, and includes each name's earlier runs.",
   startQuestion: "Start {name}?",
   startEffect: "Within 30 seconds, the first stage's share of users get the candidate.",
+  startAnyway: "Start anyway",
+  isKept: "{name} is kept, and a new run would put most users back on control.",
+  isKeptFollowed: "{name} should be kept, and a new run would replace that verdict.",
+  aboutOne: "{name}: {sentence}",
   followEffect: "It judges the two and tells you. It changes nothing for users.",
 };
 
@@ -68,9 +72,16 @@ export class FeedbackRollouts extends AdminElement {
   #start = async (name, terms, doubt) => {
     const { say } = this;
     const effect = `${say(terms.dimension ? "followEffect" : "startEffect")} ${doubt}`;
-    const words = { question: say("startQuestion", { name }), effect, verb: say("start") };
+    const last = this.request?.answer?.rollouts.find((one) => one.name === name.toLowerCase());
+    const objection =
+      last?.state === "kept"
+        ? say(last.terms.follows ? "isKeptFollowed" : "isKept", { name: last.name })
+        : null;
+    const verb = say(objection ? "startAnyway" : "start");
+    const words = { question: say("startQuestion", { name }), objection, effect, verb };
+    const body = objection ? { ...terms, force: true } : terms;
     const { wasTried, result } = await confirmed(this.shadowRoot, say, words, () =>
-      this.client(ROLLOUTS_ROUTE)("POST", `/${encodeURIComponent(name)}`, terms),
+      this.client(ROLLOUTS_ROUTE)("POST", `/${encodeURIComponent(name)}`, body),
     );
     if (result) this.#form?.reset();
     if (wasTried) this.refresh();
@@ -81,16 +92,27 @@ export class FeedbackRollouts extends AdminElement {
 function listView({ rollouts, savedUsd, savedN, warnings }, links, say) {
   // A warning says what could not be read, and that may be what a kept rollout has saved.
   const unknown = say(warnings.length ? "notKnown" : "notTracked");
-  const rows = rollouts.map(({ name, state, share, saved, history, terms }) => [
-    links.toView("rollouts", { name }, name) ?? name,
-    stateBadge(state, say),
-    shareWords(share, say),
-    moment(history[history.length - 1].at, terms.timeZone),
-    saved ? savedWords(saved.usd, say) : state === "kept" ? unknown : "–",
-  ]);
-  const columns = ["name", "stateColumn", "shareColumn", "since", "soFar"];
+  const rows = rollouts.map((rollout) => {
+    const { name, title, state, share, saved, history, terms } = rollout;
+    return [
+      links.toView("rollouts", { name }, name) ?? name,
+      title ?? "–",
+      currentBadge(rollout, say),
+      shareWords(share, say),
+      moment(history[history.length - 1].at, terms.timeZone),
+      saved ? savedWords(saved.usd, say) : state === "kept" ? unknown : "–",
+    ];
+  });
+  const columns = ["name", "tested", "stateColumn", "shareColumn", "since", "soFar"];
+  const ofEach = rollouts.flatMap((rollout) => {
+    const { name, outlook } = rollout;
+    const lapse = outlook?.code === "lapsed" ? [outlook.sentence] : [];
+    return [...lapse, ...appWarnings(rollout)].map((sentence) =>
+      say("aboutOne", { name, sentence }),
+    );
+  });
   return [
-    warnings.map(warning),
+    [...warnings, ...ofEach].map(warning),
     card(
       say("all"),
       rows.length ? scrollingTable(say("all"), columns, rows, say) : muted(say("none")),

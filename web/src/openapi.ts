@@ -1335,6 +1335,11 @@ export interface components {
             until: string;
             /** Checkedat */
             checkedAt: string | null;
+            /**
+             * Sentence
+             * @description Its thumbs in words, with no verdict.
+             */
+            sentence: string | null;
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
@@ -2159,6 +2164,11 @@ export interface components {
              * @description Of the last hours, in the trial or the holdout.
              */
             recentBreach: string | null;
+            /**
+             * Overruledby
+             * @description Why it was or should be rolled back, whatever `decision` says: its last hours, its holdout, or a swap. If this is set, show it in place of that verdict.
+             */
+            overruledBy: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
             /** @description Set once a step has kept it with one. */
             holdout: components["schemas"]["HoldoutFigures"] | null;
@@ -2190,7 +2200,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "lapsed" | "unread" | "untested" | "hold" | "noAnswers" | "silent" | "wrongSplit" | "tooFewAnswers" | "looksWorse" | "firstWeek" | "notRead" | "snapshot" | "thumbs" | "unproven" | "holdout";
+            code: "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "lapsed" | "unread" | "untested" | "hold" | "quietDays" | "noAnswers" | "silent" | "wrongSplit" | "tooFewAnswers" | "looksWorse" | "firstWeek" | "notRead" | "snapshot" | "thumbs" | "unproven" | "holdout";
             /** Sentence */
             sentence: string;
         };
@@ -2561,6 +2571,11 @@ export interface components {
              * @description Of the last hours, in the trial or the holdout.
              */
             recentBreach: string | null;
+            /**
+             * Overruledby
+             * @description Why it was or should be rolled back, whatever `decision` says: its last hours, its holdout, or a swap. If this is set, show it in place of that verdict.
+             */
+            overruledBy: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
             /** @description Set once a step has kept it with one. */
             holdout: components["schemas"]["HoldoutFigures"] | null;

@@ -43,7 +43,7 @@ function otherFields(asked, report, say) {
     .map((name) => h("optgroup", { label: dimensionName(name, say) }, options(name, `${name}:`)));
   // A report names the deployer's own filters. Before it has come, the query may.
   const { days, from, to, timeZone, splitAt, baseline, margin, ...rest } = asked;
-  const { guardMargin, slowAfterMs, ...filters } = rest;
+  const { guardMargin, maxDuration, maxCost, slowAfterMs, ...filters } = rest;
   const margins = { inputmode: "decimal", placeholder: 5 };
   return [
     Object.keys(report?.filters ?? { ...USUAL_FILTERS, ...filters }).map((name) =>

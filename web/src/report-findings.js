@@ -109,6 +109,8 @@ function asARollout({ dimension, arm, reference }, { report, asked }) {
     to: asked.to,
     margin: report.marginPoints,
     guardMargin: report.guardMarginPoints,
+    maxDuration: asked.maxDuration,
+    maxCost: asked.maxCost,
     slowAfterMs: asked.slowAfterMs,
     splitAt: report.splitAt,
     ...zoneScope(report, asked),

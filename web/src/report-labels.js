@@ -40,6 +40,7 @@ export const LABELS = {
   sideCalls: "Calls that belong to no answer ({n})",
   knownSpend: "All known spend",
   undatedCalls: "Calls with no time, and so in no window ({n})",
+  untrackedGuardrails: "Guardrails that are not tracked: {guardrails}.",
   untrackedAnswers: "Answers for which this is not tracked: {answers}.",
 
   findings: "Findings",

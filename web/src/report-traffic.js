@@ -5,7 +5,7 @@
 /** @import { Context } from "./report-view.js" */
 import { facts, muted } from "./admin-element.js";
 import { h } from "./dom.js";
-import { addingUp, count, dollars, dollarsForOne, moment, tenths } from "./format.js";
+import { addingUp, count, dollars, dollarsForOne, listed, moment, tenths } from "./format.js";
 import { scrollingTable } from "./tables.js";
 import { armName, dimensionName } from "./words.js";
 
@@ -116,10 +116,18 @@ export function trafficTable(dimension, context) {
     rows((traffic) => Object.values(figures(traffic, context))),
     say,
   );
+  const tracked = fleet.guardrails.filter(({ rate }) => rate).map(({ label }) => label);
+  const untracked = fleet.guardrails
+    .filter(({ rate }) => !rate)
+    .map(({ label }) => label.toLowerCase());
   const guardrails = scrollingTable(
     say("guardrailsOf", { name }),
-    ["guardrails", ...fleet.guardrails.map(({ label }) => ({ text: label }))],
-    rows((traffic) => traffic.guardrails.map(({ rate }) => share(rate, say))),
+    ["guardrails", ...tracked.map((text) => ({ text }))],
+    rows((traffic) =>
+      traffic.guardrails
+        .filter(({ label }) => tracked.includes(label))
+        .map(({ rate }) => share(rate, say)),
+    ),
     say,
   );
   const answers = fleet.untracked[dimension];
@@ -129,7 +137,8 @@ export function trafficTable(dimension, context) {
     { part: "traffic" },
     isLong && h("summary", {}, label),
     spend,
-    fleet.guardrails.some(({ rate }) => rate) && guardrails,
+    tracked.length && guardrails,
+    untracked.length && muted(say("untrackedGuardrails", { guardrails: listed(untracked) })),
     answers && muted(say("untrackedAnswers", { answers })),
   );
 }

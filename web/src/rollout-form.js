@@ -13,7 +13,7 @@ const PAUSE_MS = 600; // The route takes two requests a second.
 export const FORM_LABELS = {
   startOne: "Start a rollout",
   startHelp:
-    "The name is the one that your app gives to choose. The candidate is what you try, and control is what users get today. The margin is how many more down thumbs in every 100 you would accept. The terms cannot be changed later.",
+    "The name is the one that your app gives to choose. The candidate is what you try, and control is what users get today. The margin is how many more down thumbs in every 100 you would accept. The holdout is the share that stays on control for 14 days after a keep. The terms cannot be changed later.",
   name: "Name",
   moreTerms: "Guardrails and filters",
   following: "Follow a split that something else makes",
@@ -114,11 +114,19 @@ function fields(say) {
       say("name"),
       h("input", { required: "", pattern: ".*\\S.*", autocomplete: "off" }),
     ),
-    inputs({ stages: "10%, 25%, 50%", margin: "5", hold: "2 days", maxDays: "60" }),
+    inputs({ stages: "10%, 25%, 50%", margin: "5", hold: "2 days", maxDays: "60", holdout: "10%" }),
     field("advise", say("advise"), advise),
     folded(
       "moreTerms",
-      inputs({ guardMargin: "1", slowAfterMs: "", agent: "", model: "", appVersion: "" }),
+      inputs({
+        guardMargin: "1",
+        maxDuration: "1.5x",
+        maxCost: "1.2x",
+        slowAfterMs: "",
+        agent: "",
+        model: "",
+        appVersion: "",
+      }),
     ),
     folded("following", [
       ...inputs({ dimension: "", control: "", candidate: "", share: "" }),

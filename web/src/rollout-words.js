@@ -14,12 +14,21 @@ export const ROLLOUT_LABELS = {
   "state.paused": "paused",
   "state.kept": "kept",
   "state.rolledBack": "rolled back",
+  "state.followed.kept": "should be kept",
+  "state.followed.rolledBack": "should be rolled back",
+  "state.lapsed": "lapsed",
   "state.undecided": "undecided",
   stateColumn: "State",
   shareColumn: "Candidate's share",
   notOurs: "set elsewhere",
   savedSoFar: "saved {usd}",
   lostSoFar: "cost an extra {usd}",
+  theCandidate: "the candidate",
+  theControl: "control",
+  tested: "Tested",
+  since: "Since",
+  soFar: "So far",
+  holdout: "Holdout after a keep",
   stages: "Stages",
   hold: "Least time at a stage",
   maxDays: "Most days",
@@ -33,9 +42,36 @@ const TONES = {
   undecided: "reference",
 };
 
-/** @param {Api["Rollout"]["state"]} state @param {Say} say */
-export const stateBadge = (state, say) =>
-  h("span", { part: "verdict", class: TONES[state] }, say(`state.${state}`));
+/**
+ * We did not keep or roll back a split that something else makes, so its labels say "should".
+ * @param {Api["Rollout"]["state"]} state @param {Api["Terms"]} terms
+ */
+export const stateKey = (state, terms) =>
+  terms.follows && (state === "kept" || state === "rolledBack") ? `followed.${state}` : state;
+
+/** @param {Api["Rollout"]["state"]} state @param {string} text */
+export const badge = (state, text) => h("span", { part: "verdict", class: TONES[state] }, text);
+
+/** @param {Api["Rollout"]["state"]} state @param {Api["Terms"]} terms @param {Say} say */
+export const stateBadge = (state, terms, say) =>
+  badge(state, say(`state.${stateKey(state, terms)}`));
+
+/** @param {Api["Rollout"]} rollout @param {Say} say */
+export const currentBadge = ({ state, terms, outlook }, say) =>
+  outlook?.code === "lapsed" ? badge("paused", say("state.lapsed")) : stateBadge(state, terms, say);
+
+/** What to call each side in a sentence. @param {Api["Rollout"]} rollout @param {Say} say */
+export const sideNames = ({ decision }, say) => ({
+  candidate: say("theCandidate"),
+  control: say("theControl"),
+  ...decision?.names,
+});
+
+/** They no longer matter once the run can give nobody the candidate. @param {Api["Rollout"]} rollout */
+export const appWarnings = ({ warnings, isCurrent, state, overruledBy }) =>
+  isCurrent && state !== "rolledBack" && state !== "undecided"
+    ? warnings.filter((sentence) => sentence !== overruledBy)
+    : [];
 
 /** @param {number | null} share @param {Say} say */
 export const shareWords = (share, say) =>

@@ -6,6 +6,7 @@ import { fill, h, svg } from "./dom.js";
 import { dateIn, day } from "./format.js";
 import { INCIDENT_LABELS, incidentTitle } from "./incident-view.js";
 import { across } from "./plots.js";
+import { stateKey } from "./rollout-words.js";
 
 export const MARK_LABELS = {
   ...INCIDENT_LABELS,
@@ -14,6 +15,8 @@ export const MARK_LABELS = {
   "mark.started": "Rollout {name} began",
   "mark.kept": "Rollout {name} was kept",
   "mark.rolledBack": "Rollout {name} was rolled back",
+  "mark.followed.kept": "Rollout {name} should be kept",
+  "mark.followed.rolledBack": "Rollout {name} should be rolled back",
   "mark.undecided": "Rollout {name} ended undecided",
   "mark.incident": "Incident {id}: {title}",
   unreadIncidents: "Incidents could not be read, so none is marked.",
@@ -81,7 +84,7 @@ function marksOf({ releases, window }, { incidents, rollouts }, say) {
     ...releases.map(({ name, firstDay }) =>
       onOneDay("release", firstDay, say("mark.release", { name })),
     ),
-    ...(rollouts ?? []).flatMap(({ name, history }) =>
+    ...(rollouts ?? []).flatMap(({ name, history, terms }) =>
       history
         .filter(
           ({ reason, state }) => reason === "started" || !["running", "paused"].includes(state),
@@ -90,7 +93,7 @@ function marksOf({ releases, window }, { incidents, rollouts }, say) {
           onOneDay(
             "rollout",
             dateOf(at),
-            say(`mark.${reason === "started" ? reason : state}`, { name }),
+            say(`mark.${reason === "started" ? reason : stateKey(state, terms)}`, { name }),
           ),
         ),
     ),

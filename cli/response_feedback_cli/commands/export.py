@@ -28,7 +28,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
-    of_verdicts = "baseline", "margin", "guard_margin", "slow_after_ms"
+    of_verdicts = "baseline", "margin", "guard_margin", "slow_after_ms", "max_duration", "max_cost"
     add_question(parser, leave_out=of_verdicts, kind=ThumbQuestion)
     parser.add_argument(
         "--user",

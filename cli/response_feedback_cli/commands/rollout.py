@@ -1,13 +1,13 @@
 """Plan, start, follow and end rollouts that run themselves."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from functools import partial
 
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.errors import FeedbackError
-from response_feedback.rollouts.by_hand import Action
+from response_feedback.rollouts.by_hand import ALSO_SPELT, Action
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.stepping import Stepper
@@ -33,18 +33,19 @@ BY_HAND: dict[Action, str] = {
     "pause": "Give everyone control until it is resumed.",
     "resume": "Carry on with one that is paused.",
     "advance": "Go to the next stage now.",
-    "keep": "Give everyone the candidate.",
+    "keep": "Give everyone the candidate, with no holdout.",
     "roll-back": "Give everyone control, and end it.",
 }
 # With a space, like no dimension of the deployer's, whose flags share the namespace.
-_NAME, _ACT = "rollout name", "rollout act"
+_NAME, _ACT, _RUN = "rollout name", "rollout act", "rollout run"
 
 
 def configure(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="action")
 
     def add(name: str, about: str, act: Callable[[Namespace], int | None]) -> ArgumentParser:
-        one = commands.add_parser(name, help=about, description=about)
+        aliases = [spelling for spelling, meant in ALSO_SPELT.items() if meant == name]
+        one = commands.add_parser(name, aliases=aliases, help=about, description=about)
         one.set_defaults(**{_ACT: act})
         if name not in ("plan", "check", "list"):
             one.add_argument(_NAME, metavar="NAME", help="as the app gives it to choose")
@@ -57,10 +58,18 @@ def configure(parser: ArgumentParser) -> None:
     add_question(add("plan", "Say roughly how long a run needs.", _plan), kind=PlanQuestion)
     add_question(add("start", "Start one, on terms that are then fixed.", _start), kind=AskedTerms)
     add("check", "Take the step that the schedule takes every 15 minutes.", _check)
-    add("status", "Show one: exit 0 if kept, 3 if rolled back, and otherwise 4.", _status)
+    status = add("status", "Show one: exit 0 if kept, 3 if rolled back, and otherwise 4.", _status)
+    status.add_argument(
+        "--run", dest=_RUN, type=_run_number, metavar="N", help="an earlier run of that name"
+    )
     add("list", "List them, with what the kept ones have saved.", _list)
     for action, about in BY_HAND.items():
-        add(action, about, partial(_change, action))
+        change = add(action, about, partial(_change, action))
+        change.set_defaults(force=False)
+        if action == "keep":
+            change.add_argument(
+                "--force", action="store_true", help="even after a breach, or a swap of models"
+            )
 
 
 def run(arguments: Namespace) -> int | None:
@@ -89,7 +98,9 @@ def _check(arguments: Namespace) -> None:
 
 
 def _status(arguments: Namespace) -> int:
-    rollout = Rollouts(_parts(arguments)).status(getattr(arguments, _NAME))
+    rollout = Rollouts(_parts(arguments)).status(
+        getattr(arguments, _NAME), getattr(arguments, _RUN)
+    )
     show(rollout, rollout_text.status_lines(rollout), as_json=arguments.json)
     return EXIT_CODES.get(rollout.state, STILL_OPEN_OR_UNDECIDED)
 
@@ -100,8 +111,15 @@ def _list(arguments: Namespace) -> None:
 
 
 def _change(action: Action, arguments: Namespace) -> None:
-    rollout = Rollouts(_parts(arguments)).change(getattr(arguments, _NAME), action, "command")
+    rollouts, name = Rollouts(_parts(arguments)), getattr(arguments, _NAME)
+    rollout = rollouts.change(name, action, "command", force=arguments.force)
     show(rollout, rollout_text.changed_lines(rollout), as_json=arguments.json)
+
+
+def _run_number(text: str) -> int:
+    if not (text.strip().isdecimal() and int(text)):
+        raise ArgumentTypeError("must be a run's number, from 1")
+    return int(text)
 
 
 def _parts(arguments: Namespace, *, needs_state: bool = True) -> Parts:

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 CONTROL_USD, DURATION_MS = 0.24, 4000
 USERS, DOWN_RATE = 1500, 0.08
-ROUNDS_TO_DECIDE = 3
+ROUNDS_TO_DECIDE, ANSWERS_IN_A_HOLDOUT = 3, 300
 
 
 class Script(NamedTuple):
@@ -102,7 +102,9 @@ class DemoRollouts:
                 run = self._step(run.name)
             if run.holdout:
                 to_last_step = run.holdout.until - STEP_ROLLOUTS.every - self._now
-                in_holdout = script._replace(between_steps=to_last_step, rated=script.rated / 4)
+                in_holdout = script._replace(
+                    between_steps=to_last_step, answers_between_steps=ANSWERS_IN_A_HOLDOUT
+                )
                 rows += self._until_next_step(rng, in_holdout, run)
                 self._step(run.name)
         return rows

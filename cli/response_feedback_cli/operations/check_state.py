@@ -1,14 +1,23 @@
 """Can the state table be read, and are its rollouts being stepped, and its messages sent?"""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from response_feedback.errors import FeedbackError
 from response_feedback.incidents import store as incidents
-from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.models import Rollout
+from response_feedback.rollouts.store import Checked, Store
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
+from response_feedback_cli.rollout_phrases import (
+    app_warnings,
+    has_lapsed,
+    headline,
+    outlook_sentences,
+    state_sentence,
+    terms_sentence,
+)
 
 OVERDUE = timedelta(hours=1)
 _SEE_THE_STEP = "Read the log of the function step_rollouts, or run `rollout check`."
@@ -33,13 +42,24 @@ def check_state(state_table: Table) -> Iterator[Finding]:
     yield from _check_incidents(state_table)
     if not has_topic:
         yield note("rollouts", "no step with a topic has run", "Deploy with alarmTopicArn.")
-    for run, check in ((one.run, one.latest_check) for one in checked):
-        changed_at = run.history[-1].at
-        seen_at = max(changed_at, check.at) if check else changed_at
-        if run.is_judged(now) and now - seen_at > OVERDUE:
-            yield problem(run.name, "no step has looked at it for over an hour", _SEE_THE_STEP)
-        elif run.unsent and run.state != "running" and now - changed_at > OVERDUE:
-            yield problem(run.name, "a message about it has not been sent", _SEE_THE_STEP)
+    for one in checked:
+        yield from _check_rollout(one, now)
+
+
+def _check_rollout(checked: Checked, now: datetime) -> Iterator[Finding]:
+    run, check, rollout = checked.run, checked.latest_check, Rollout.of(checked, now)
+    changed_at = run.history[-1].at
+    seen_at = max(changed_at, check.at) if check else changed_at
+    if has_lapsed(rollout):
+        yield problem(run.name, state_sentence(rollout), " ".join(outlook_sentences(rollout)))
+    elif rollout.outlook:
+        yield ok(run.name, f"{headline(rollout)} {terms_sentence(rollout)}")
+    if run.is_judged(now) and now - seen_at > OVERDUE:
+        yield problem(run.name, "no step has looked at it for over an hour", _SEE_THE_STEP)
+    elif run.unsent and run.state != "running" and now - changed_at > OVERDUE:
+        yield problem(run.name, "a message about it has not been sent", _SEE_THE_STEP)
+    for warning in app_warnings(rollout):
+        yield note(run.name, warning, f"`rollout status {run.name}` has its figures.")
 
 
 def _check_incidents(state_table: Table) -> Iterator[Finding]:

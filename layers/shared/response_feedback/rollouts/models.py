@@ -19,9 +19,11 @@ from response_feedback.rollouts.store import Checked
 from response_feedback.rollouts.tested import Tested
 from response_feedback.rollouts.wording import (
     assessment_sentence,
+    later_harm_sentence,
     recent_breach_sentences,
     state_words,
     tested_phrase,
+    thumbs_sentence,
     warnings_about_the_app,
 )
 from response_feedback.state.assignment import Holdout, State
@@ -40,6 +42,7 @@ class HoldoutFigures(Holdout):
     """Its figures are of the days since the keep."""
 
     checked_at: datetime | None
+    sentence: str | None = Field(description="Its thumbs in words, with no verdict.")
     decision: Decision | None
     recent: list[Recent]
 
@@ -92,6 +95,10 @@ class Rollout(Output):
     decision: Decision | None
     recent: list[Recent]
     recent_breach: str | None = Field(description="Of the last hours, in the trial or the holdout.")
+    overruled_by: str | None = Field(
+        description="Why it was or should be rolled back, whatever `decision` says: its last "
+        "hours, its holdout, or a swap. If this is set, show it in place of that verdict."
+    )
     stage_traffic: StageTraffic | None
     holdout: HoldoutFigures | None = Field(description="Set once a step has kept it with one.")
     saved: Saved | None = Field(
@@ -116,6 +123,8 @@ class Rollout(Output):
         run, check, latest, saved = checked.run, checked.check, checked.latest_check, saved or {}
         is_current = checked.next_from is None
         of_name = [one for one in earlier if one.run.name == run.name][:RUNS_SHOWN]
+        outlook = _outlook(checked, now) if is_current else None
+        cause = outlook.code if outlook else run.history[-1].reason
         return cls(
             **{name: getattr(run, name) for name in _AS_STORED},
             is_current=is_current,
@@ -123,12 +132,13 @@ class Rollout(Output):
             title=tested_phrase(_tested(checked)),
             tested=_tested(checked),
             share=run.share_at(now) if is_current else run.share and 0,
-            outlook=_outlook(checked, now) if is_current else None,
+            outlook=outlook,
             warnings=list(warnings_about_the_app(run)),
             checked_at=check.at if check else None,
             decision=check.decision if check else None,
             recent=check.recent if check else [],
             recent_breach=(" ".join(recent_breach_sentences(latest)) or None) if latest else None,
+            overruled_by=later_harm_sentence(run, cause, latest),
             stage_traffic=check.stage if check and check.version in run.versions_of_stage else None,
             holdout=_holdout(checked),
             saved=saved.get((run.name, run.run)),
@@ -164,6 +174,7 @@ def _holdout(checked: Checked) -> HoldoutFigures | None:
     check = checked.holdout_check
     return HoldoutFigures(
         **dict(holdout),
+        sentence=thumbs_sentence(check.decision) if check else None,
         checked_at=check.at if check else None,
         decision=check.decision if check else None,
         recent=check.recent if check else [],

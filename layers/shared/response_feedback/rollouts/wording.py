@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.decision.models import Decision
+from response_feedback.analysis.decision.wording import grounds
 from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, rates_that_look_worse
-from response_feedback.analysis.wording import listed
+from response_feedback.analysis.wording import figures_phrase, listed
 from response_feedback.answers.marks import NO_LABEL
 from response_feedback.rollouts.assessment import ENDS_AS, Assessment
 from response_feedback.rollouts.check import Check
-from response_feedback.rollouts.run import LEASE, Run
+from response_feedback.rollouts.run import LEASE, Run, Terms
 from response_feedback.rollouts.tested import Tested
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.state.assignment import State
@@ -57,8 +59,12 @@ _ASSESSMENTS: dict[Assessment, str] = {
 
 
 def state_words(run: Run) -> str:
-    words = _STATE_WORDS[run.state]
-    return SHOULD.get(run.state, words) if run.terms.follows else words
+    return words_for(run.state, run.terms)
+
+
+def words_for(state: State, terms: Terms) -> str:
+    words = _STATE_WORDS[state]
+    return SHOULD.get(state, words) if terms.follows else words
 
 
 def standing(run: Run) -> str:
@@ -117,6 +123,29 @@ def recent_breach_sentences(check: Check) -> list[str]:
     return breach_sentences(
         recent.guardrails, subject, check.decision.named(check.decision.control)
     )
+
+
+def later_harm_sentence(run: Run, cause: str, check: Check | None) -> str | None:
+    """The whole trial's figures can still say keep, and this is what overrules them."""
+    if cause == "swapped":
+        return swap_sentence(run) if run.swapped_to else "Another model took the candidate's place."
+    if cause == "byHand" and run.state == "rolledBack" and run.holdout:
+        return "It had been kept, and then a person rolled it back."
+    if cause not in ROLLING_BACK:
+        return None
+    opening = "It had been kept, and harm showed in its holdout. " if run.holdout else ""
+    if check and cause == "recentGuardrail" and (recent := recent_breach_sentences(check)):
+        return opening + " ".join(recent)
+    if check and check.decision.decision == "rollBack":
+        return opening + grounds(check.decision) if opening else None
+    harm = "It was rated worse" if cause == "worse" else "It breached a guardrail"
+    return f"{opening}{harm}, at a step whose figures could not be saved."
+
+
+def thumbs_sentence(decision: Decision) -> str:
+    """It gives the figures with no verdict, because a holdout has rules of its own."""
+    sides = decision.of_candidate, decision.of_control
+    return f"By the thumbs: {figures_phrase(*sides, decision.difference, (), decision.warnings)}."
 
 
 def untested_sentence(run: Run, label: str) -> str:
