@@ -10,7 +10,6 @@ from response_feedback.thumbs.drift import ThumbInTable
 from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
     REASONS,
-    RETENTION,
     SESSION_ID_PATTERN,
     SIGNAL_KINDS,
     MessageId,
@@ -20,6 +19,7 @@ from response_feedback.thumbs.thumb import (
     StoredSignal,
     StoredThumb,
     Value,
+    expiry_of,
     is_dots_alone,
     message_id_in,
 )
@@ -177,7 +177,7 @@ def _encode_common(
         "userId": message.user_id,
         "messageId": message.message_id,
         "updatedAt": now,
-        "ttl": int((now + RETENTION).timestamp()),
+        "ttl": expiry_of(now),
     }
     return {name: values.encode(value) for name, value in plain.items()}
 

@@ -12,7 +12,7 @@ from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
 from response_feedback.thumbs.counters import Counts
 from response_feedback.thumbs.sessions import Session, Status
-from response_feedback.thumbs.thumb import RETENTION
+from response_feedback.thumbs.thumb import expiry_of
 
 MOVES_FOLLOWED = 3
 _STATUSES: dict[str | None, Status] = {status: status for status in get_args(Status)}
@@ -100,7 +100,7 @@ class Sessions:
             self._table.update(
                 keys.key(session.user_id, session.row),
                 "SET #ttl = :ttl",
-                {":ttl": values.encode(int((at + RETENTION).timestamp()))},
+                {":ttl": values.encode(expiry_of(at))},
                 only_if=f"{ROW_EXISTS} AND (attribute_not_exists(#ttl) OR #ttl < :ttl)",
                 may_repeat=True,
             )

@@ -158,3 +158,8 @@ def can_be_rated(session_id: str) -> bool:
     """Nobody is shown the answers to an API key or to a schedule."""
     unseen = is_preview(session_id) or session_id.startswith(("api-converse-", "headless-"))
     return can_hold_thumbs(session_id) and not unseen
+
+
+def expiry_of(written_at: datetime) -> int:
+    """The `ttl` of a row, in seconds since 1970."""
+    return int((written_at + RETENTION).timestamp())

@@ -56,9 +56,7 @@ def pydantic_ai(result: object) -> list[Reply] | None:
     responses = [one for one in new_messages() if member(one, "kind") == "response"]
     replies = [_pydantic_ai_response(one) for one in responses]
     # An agent that a tool called shares the usage, and keeps its messages to itself.
-    if replies and (member(result, "usage.requests") or 0) > len(replies):
-        replies[-1] = replies[-1]._replace(hides_calls=True)
-    return replies
+    return _noting_hidden_calls(replies, member(result, "usage.requests"))
 
 
 def _pydantic_ai_response(response: object) -> Reply:
@@ -89,8 +87,12 @@ def openai_agents(result: object) -> list[Reply] | None:
         (openai_responses(one) or Reply())._replace(id=member(one, "response_id"))
         for one in responses
     ]
-    if replies and (member(result, "context_wrapper.usage.requests") or 0) > len(replies):
-        replies[-1] = replies[-1]._replace(hides_calls=True)
+    return _noting_hidden_calls(replies, member(result, "context_wrapper.usage.requests"))
+
+
+def _noting_hidden_calls(replies: list[Reply], requests: int | None) -> list[Reply]:
+    if replies and (requests or 0) > len(replies):
+        return [*replies[:-1], replies[-1]._replace(hides_calls=True)]
     return replies
 
 

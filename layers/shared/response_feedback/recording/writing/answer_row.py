@@ -11,7 +11,7 @@ from response_feedback.recording.writing.updates import assignments, in_session
 from response_feedback.table import keys, values
 from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.values import Item
-from response_feedback.thumbs.thumb import RETENTION, is_preview
+from response_feedback.thumbs.thumb import expiry_of, is_preview
 
 _HAS_NOT_ENDED = "attribute_not_exists(#modelInfo.#recorded.#calls)"
 
@@ -26,7 +26,7 @@ class AnswerRow:
         self._sessions = sessions
         self._message = message
         self._at = at.astimezone(UTC)
-        sort_key = f"{keys.COST_PREFIX}{message.session_id}#{message.message_id}#{block}"
+        sort_key = f"{keys.recorded_prefix(message.session_id)}{message.message_id}#{block}"
         self._key = keys.key(message.user_id, sort_key)
         self._is_kept = not is_preview(message.session_id)
         self._has_session = False
@@ -58,7 +58,7 @@ class AnswerRow:
         once = {
             keys.BY_SESSION.sort: keys.COST_PREFIX + values.spelt(self._at),
             "timestamp": values.spelt(self._at),
-            "ttl": int((self._at + RETENTION).timestamp()),
+            "ttl": expiry_of(self._at),
         }
         # Every write moves the row in the index, so that readers of what is new see the change.
         by_time = {

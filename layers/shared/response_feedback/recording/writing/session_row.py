@@ -9,7 +9,7 @@ from response_feedback.recording.writing.updates import assignments, in_session
 from response_feedback.table import keys, values
 from response_feedback.table.ownership import Ownership
 from response_feedback.table.table import ConditionFailed, Table
-from response_feedback.thumbs.thumb import RETENTION
+from response_feedback.thumbs.thumb import expiry_of
 
 _IS_LATEST = "attribute_not_exists(#lastMessageAt) OR #lastMessageAt <= :lastMessageAt"
 
@@ -35,7 +35,7 @@ class SessionRows:
 
     def _expiry(self, at: datetime) -> dict[str, int]:
         """In a table that we did not make, the row may be the app's own, and must stay."""
-        return {"ttl": int((at + RETENTION).timestamp())} if self._ownership.is_own_table() else {}
+        return {"ttl": expiry_of(at)} if self._ownership.is_own_table() else {}
 
     def _update(
         self,
