@@ -14,7 +14,7 @@ FRAMEWORKS := .tools/frameworks/.installed
 TRINO := .tools/trino/bin/trino-server
 TEST_TOOLS := tests/tools/node_modules/.installed
 
-.PHONY: demo own-app test test-fast test-python test-athena test-frameworks bench bench-bill bench-load bench-scale bench-statistics lint format openapi reference setup venv lock
+.PHONY: demo own-app test test-fast test-python test-athena test-frameworks bench bench-bill bench-load bench-scale bench-statistics lint format openapi known-models reference setup venv lock
 
 demo: $(VENV)
 	$(BIN)/response-feedback demo --port $(PORT)
@@ -78,6 +78,9 @@ bench-statistics: $(VENV)
 
 openapi: $(VENV)
 	$(BIN)/python scripts/write_openapi.py
+
+known-models: $(VENV)
+	$(BIN)/python scripts/write_known_models.py
 
 reference: setup
 	$(BIN)/python -m scripts.write_reference

@@ -16,6 +16,8 @@ from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.table import Table
 
 USERS, MOST_MICROSECONDS = 300, 50
+CONTROL = "us.anthropic.claude-sonnet-4-5-20250929-v1:0"
+CANDIDATE = "us.anthropic.claude-haiku-4-5-20251001-v1:0"
 
 
 def main() -> int:
@@ -28,15 +30,16 @@ def main() -> int:
         first, *answers = (
             recorder.answer(user_id=user, session_id="s", message_id=1) for user in range(USERS + 1)
         )
-        first.choose("trial", control=0, candidate=1)
+        first.choose("trial", control=CONTROL, candidate=CANDIDATE)
         time.sleep(1)  # For a first read that was slower than `choose` waits.
         world.forget_calls()
         seconds, candidates = [], 0
         with ExitStack() as blocks:  # Only an open answer has a row to write its side on.
             for answer in [blocks.enter_context(one) for one in answers]:
                 began = time.perf_counter()
-                candidates += answer.choose("trial", control=0, candidate=1)
+                model = answer.choose("trial", control=CONTROL, candidate=CANDIDATE)
                 seconds.append(time.perf_counter() - began)
+                candidates += model == CANDIDATE
         calls = sum(call.operation != "UpdateItem" for call in world.table_calls)
         took = median(seconds) * 1e6
     assert candidates, "The rollout was not read."

@@ -1,10 +1,11 @@
 """GET a user's arm, for an app's server that cannot use the Python recorder."""
 
-from typing import Literal
+from functools import cache
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from response_feedback.answers.marks import rollout_name
+from response_feedback.answers.marks import LABEL_RULE, NO_LABEL, Labels, is_label, rollout_name
 from response_feedback.api.inputs import NamePath
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
@@ -20,11 +21,40 @@ from response_feedback.table.table import Table
 settings = Settings.from_environment()
 api = Api(settings)
 state_table = Table.from_settings(settings).beside(settings.feedback_state_table)
-chooser = Chooser(state_table, Problems(strict=False))
+
+
+@cache
+def started_chooser() -> Chooser:
+    """The first request starts it, so that importing this module reads no table."""
+    chooser = Chooser(state_table, Problems(strict=False))
+    chooser.read_ahead()
+    return chooser
+
+
+def _label(text: str) -> str:
+    if not is_label(text):
+        raise ValueError(LABEL_RULE)
+    return text
+
+
+Label = Annotated[str, AfterValidator(_label)]
 
 
 class ForUser(Input, str_strip_whitespace=True):
     user_id: UserId
+    control_label: Label | None = Field(default=None, description="As for the candidate.")
+    candidate_label: Label | None = Field(
+        default=None,
+        description=f"A model's id or a code for the value, or else `{NO_LABEL}`. It is stored, "
+        "so never send text. A label that the run did not test gets control.",
+    )
+
+    @property
+    def labels(self) -> Labels | None:
+        """A client that was written for 0.3.0 sends neither."""
+        if not (self.control_label or self.candidate_label):
+            return None
+        return self.control_label or NO_LABEL, self.candidate_label or NO_LABEL
 
 
 class AboutAnArm(Input):
@@ -35,13 +65,35 @@ class AboutAnArm(Input):
 class ChosenArm(Output):
     arm: Literal["control", "candidate"]
     mark: str | None = Field(description="Send it in `marks` with the answer.")
+    cause: Literal["untested", "stateUnknown"] | None = Field(
+        description="Why this is control, if the rollout did not choose that."
+    )
+    usable_seconds: int = Field(
+        description="How long this reply can stand in for a later request that fails."
+    )
+    kept_mark: str | None = Field(
+        description="It is set if the rollout is kept. When a request fails and no reply can "
+        "stand in, give any user the candidate, with this mark."
+    )
 
 
 @api.route(GET_ARM, AboutAnArm, returns=ChosenArm)
 def get_arm(request: Request, inputs: AboutAnArm) -> ChosenArm:
-    mark = chooser.mark_for(rollout_name(inputs.path.name), inputs.query.user_id)
-    arm: Literal["control", "candidate"] = "candidate" if gets_candidate(mark) else "control"
-    return ChosenArm(arm=arm, mark=mark.text if mark else None)
+    name, labels = rollout_name(inputs.path.name), inputs.query.labels
+    chooser = started_chooser()
+    if not (state := chooser.state_of(name)):
+        return ChosenArm(
+            arm="control", mark=None, cause="stateUnknown", usable_seconds=0, kept_mark=None
+        )
+    mark = chooser.mark_for(state, inputs.query.user_id, labels)
+    of_anyone = chooser.mark_for(state, None, labels)
+    return ChosenArm(
+        arm="candidate" if gets_candidate(mark) else "control",
+        mark=mark.text if mark else None,
+        cause="untested" if mark and mark.arm == "untested" else None,
+        usable_seconds=int(state.seconds_usable),
+        kept_mark=of_anyone.text if of_anyone and gets_candidate(of_anyone) else None,
+    )
 
 
 lambda_handler = api.resolve

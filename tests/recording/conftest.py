@@ -12,9 +12,11 @@ MESSAGE = {"user_id": "user-1", "session_id": "s1", "message_id": 3}
 
 
 @pytest.fixture
-def recorder(table):
+def recorder(table, wire):
     """As in production, it raises nothing."""
-    return Recorder(table.resource.name)
+    made = Recorder(table.resource.name)
+    wire.reset()  # It has read the rollouts.
+    return made
 
 
 @pytest.fixture

@@ -1,11 +1,23 @@
 """Several blocks under one message id: helpers' parts, and regenerations."""
 
+from datetime import timedelta
+from operator import itemgetter
+
 import duckdb
 import pytest
 import time_machine
 
+from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.sources import source_at
+from response_feedback.recorder import ModelCall, Recorder
+from response_feedback.snapshot.store import FolderStore
+from response_feedback.snapshot.sweep import Sweep
+from response_feedback.table.pacing import TableBudget
+from tests.recording.conftest import MESSAGE
 from tests.support.responses import HAIKU, SONNET, anthropic
 from tests.support.rows import ago
+from tests.support.snapshots import our_table
 from tests.support.stamper import run_stamper
 
 
@@ -104,3 +116,89 @@ def test_a_session_with_no_thumbs_is_loaded_without_reading_its_costs(spend, tok
     spend(1)
     assert token_api.thumbs().json == {"feedback": {}}
     assert [call.row[:2] for call in wire.calls if call.operation == "Query"] == ["F#"]
+
+
+@pytest.fixture
+def by_every_way(snapshot, clock):
+    """Gives a column of each answer, once the index, the recent file and a sweep agree on it."""
+    snapshot.make()
+
+    def read(column, location):
+        table, since = our_table(), ago(days=1)
+        now = table.now()
+        with Loader(table, source_at(location)).read(Span(since, now, 1), now, since) as relation:
+            query = relation.query(
+                lambda rows: f"SELECT answered_at, {column} FROM {rows} WHERE kind = 'answer'"
+            )
+            return [value for _, value in sorted(relation.engine.rows(query))]
+
+    def compare(column):
+        by_index = read(column, None)
+        assert read(column, str(snapshot.folder)) == by_index
+        clock.shift(timedelta(minutes=70))
+        refresh_recent_file(snapshot)
+        assert read(column, str(snapshot.folder)) == by_index
+        clock.shift(timedelta(hours=2))
+        snapshot.make()
+        swept = sorted(snapshot.rows("kind = 'answer'"), key=itemgetter("answered_at"))
+        assert [row[column] for row in swept] == by_index
+        return by_index
+
+    return compare
+
+
+def refresh_recent_file(snapshot):
+    table = our_table()
+    budget = TableBudget(table, 250)
+    Sweep(table, FolderStore(snapshot.folder), budget, counters_on=True).refresh_recent()
+
+
+@pytest.mark.parametrize("meanwhile", ["a refresh", "a sweep"])
+def test_an_attempt_is_regenerated_if_a_new_one_begins_within_an_hour(
+    by_every_way, spend, snapshot, clock, meanwhile
+):
+    for minutes in (1, 55, 70, 1):
+        spend(1)
+        clock.shift(timedelta(minutes=minutes, seconds=-10))
+        snapshot.make() if meanwhile == "a sweep" else refresh_recent_file(snapshot)
+        clock.shift(10)
+    assert by_every_way("regenerated") == [True, True, False, False]
+
+
+def test_an_attempt_whose_process_died_can_be_regenerated(by_every_way, token_api, snapshot, clock):
+    assert token_api.post_answer(attemptId="first", open=True).status_code == 200
+    clock.shift(timedelta(minutes=30))
+    refresh_recent_file(snapshot)
+    token_api.post_answer(attemptId="second")
+    assert by_every_way("regenerated") == [True, False]
+
+
+def test_a_helper_or_a_repeated_write_is_no_regeneration(
+    by_every_way, spend, recorder, token_api, clock
+):
+    spend(1)
+    for _ in range(2):
+        clock.shift(5)
+        spend(0.25, part="title")
+        assert token_api.post_answer(messageId=5).status_code == 200
+        clock.shift(5)
+        recorder.record_answer(**MESSAGE | {"message_id": 7}, calls=[ModelCall("m", None, 1)])
+    assert by_every_way("regenerated") == [False, False, None]
+
+
+def test_each_attempt_has_the_labels_of_its_own_marks_and_its_helpers(by_every_way, command, clock):
+    for name in ("model", "prompt"):
+        command("rollout", "start", name)
+        command("rollout", "keep", name)
+    recorder = Recorder()
+    with recorder.answer(**MESSAGE) as answer:
+        answer.choose("model", control="gpt-4o", candidate="gpt-4o-mini")
+        with recorder.answer(**MESSAGE, part="helper") as helper:
+            helper.choose("prompt", control="a", candidate="b", labels=("v=1", "v=2"))
+    clock.shift(60)
+    with recorder.answer(**MESSAGE) as answer:
+        answer.choose("prompt", control="PRIVATE", candidate="PRIVATE")
+    clock.shift(60)
+    with recorder.answer(**MESSAGE):
+        pass
+    assert by_every_way("rollout_labels") == ["model=gpt-4o-mini prompt=v=2", "prompt=(none)", None]

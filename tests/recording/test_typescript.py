@@ -102,7 +102,7 @@ def app(script, token_api):
     @token_api.app.before_request
     def check_as_iam_would():
         if request.user_agent.string == "node":
-            app.sent.append(request.get_data(as_text=True))
+            app.sent.append(request.full_path + request.get_data(as_text=True))
             assert has_the_signature_that_iam_expects()
 
     def ask(*replies, route="chat", reader="reads"):
@@ -141,7 +141,7 @@ def rollout(command, token_api):
     def after(*actions):
         for action in actions:
             command("rollout", action, "cheaper-model")
-        # The route gives control if its first read is slow, as it can be on a busy machine.
+        # The client gives control if the route's first request is slow, as on a busy machine.
         path = "/rollouts/cheaper-model/arm?userId=user-1"
         assert any(token_api.call("GET", path, user=None).json["mark"] for _ in range(20))
 
@@ -226,11 +226,20 @@ def test_the_apps_own_error_is_recorded_and_thrown_on(app, table):
     assert [row["outcome"] for row in table.rows() if row["SK"].startswith("C#")] == ["error"]
 
 
-def test_the_rollouts_arm_picks_the_model_and_marks_the_answer(app, facts, rollout):
+def test_the_rollouts_arm_picks_the_model_and_marks_the_answer(app, facts, rollout, table):
     rollout("start", "keep")
     reply = app.ask(says(TEXT, model=HAIKU))
     assert app.asked_for == ["claude-haiku-4-5"]
     assert facts(reply, "costUsd", "rollouts") == (0.0024, {"cheaper-model": "1.2.kept"})
+    (row,) = table.rows("C#")
+    assert row["modelInfo"]["recorded"]["labels"] == {"cheaper-model": "claude-haiku-4-5"}
+
+
+def test_a_value_that_could_be_text_has_no_label(app, rollout, table):
+    rollout("start", "keep")
+    assert (app.ask(route="prompted"), app.warnings) == ("PRIVATE short", [])
+    (row,) = table.rows("C#")
+    assert row["modelInfo"]["recorded"]["labels"] == {"cheaper-model": "(none)"}
 
 
 def test_an_answer_whose_process_dies_is_interrupted_on_its_side(

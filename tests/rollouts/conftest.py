@@ -43,6 +43,27 @@ def rollout(command):
 
 
 @pytest.fixture
+def stored(rollout, store):
+    """Starts a run at 90%, which gives user-1 the candidate, and then changes those fields."""
+
+    def start(**fields):
+        rollout("start", "--stages", "90%")
+        read = store.get(NAME)
+        store.put(read.run.model_copy(update=fields), read)
+
+    return start
+
+
+@pytest.fixture
+def arm(token_api):
+    def ask(user="user-1", name=NAME, **labels):
+        query = {"userId": user, **labels}
+        return token_api.call("GET", f"/rollouts/{name}/arm", user=None, query_string=query).json
+
+    return ask
+
+
+@pytest.fixture
 def traffic(table, store):
     """Answers as the recorder would leave them, each by a new user."""
     numbers = count()

@@ -1,13 +1,16 @@
 // One answer, from its start to its end. docs/reference/server.md says what it promises.
 import { AiSdkReader } from "./ai-sdk.js";
 import { CALL_FIELDS } from "./calls.js";
+import { labelsOf } from "./labels.js";
 import { Problem } from "./problems.js";
 import { watched } from "./streams.js";
 import { Tally } from "./tally.js";
 
 /** @import { Api } from "../src/types.js" */
 /** @import { ModelCall } from "./calls.js" */
-/** @import { Arm, Chooser } from "./chooser.js" */
+/** @import { Chooser } from "./chooser.js" */
+/** @import { GivenLabels } from "./labels.js" */
+/** @import { Arm } from "./last-arms.js" */
 /** @import { Problems } from "./problems.js" */
 /** @import { StreamEnd } from "./streams.js" */
 /** @import { Writer } from "./writer.js" */
@@ -90,15 +93,16 @@ export class Answer {
 
   /**
    * The value of this user's arm. Asked again in the same answer, it gives the same arm.
+   * `labels` are codes for values that are not models, such as `["long", "short"]`.
    * @template const Control, const Candidate
    * @param {string} rollout
-   * @param {{ control: Control, candidate: Candidate }} values
+   * @param {{ control: Control, candidate: Candidate, labels?: GivenLabels }} values
    * @returns {Promise<Control | Candidate>}
    */
   async choose(rollout, values) {
     try {
       const name = rollout.trim().toLowerCase();
-      const arm = this.#arms.get(name) ?? this.#join(name);
+      const arm = this.#arms.get(name) ?? this.#join(name, values);
       this.#arms.set(name, arm);
       return values[(await arm).arm];
     } catch (error) {
@@ -195,12 +199,16 @@ export class Answer {
     await this.#writer.waitFor(this.#write());
   }
 
-  /** @param {string} rollout */
-  async #join(rollout) {
+  /**
+   * @param {string} rollout
+   * @param {Parameters<typeof labelsOf>[0]} values
+   */
+  async #join(rollout, values) {
     if (this.#marks.length >= MOST_ROLLOUTS) {
       throw new Problem(`An answer can be in at most ${MOST_ROLLOUTS} rollouts.`);
     }
-    const arm = await this.#chooser.armOf(rollout, String(this.#about.userId ?? ""));
+    const userId = String(this.#about.userId ?? "");
+    const arm = await this.#chooser.armOf(rollout, userId, labelsOf(values));
     if (arm.mark) {
       this.#marks.push(arm.mark);
       this.#open();

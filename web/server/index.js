@@ -10,6 +10,7 @@ export { Answer };
 /**
  * @typedef {import("./answer.js").AboutAnswer} AboutAnswer
  * @typedef {import("./calls.js").ModelCall} ModelCall
+ * @typedef {import("./labels.js").GivenLabels} GivenLabels
  * @typedef {import("./signed-api.js").Credentials} Credentials
  */
 

@@ -1,6 +1,7 @@
 // What becomes of our errors inside an app.
 
 const QUIET_MS = 1000;
+const MOST_REPORTED_ONCE = 1000;
 
 /** An error whose message is our own, and so is safe to log. */
 export class Problem extends Error {
@@ -18,6 +19,8 @@ export class Problems {
   #log;
   /** @type {Map<string, number>} */
   #repeats = new Map();
+  /** @type {Set<string>} */
+  #reportedOnce = new Set();
 
   /** @param {(line: string) => void} [log] */
   constructor(log = (line) => console.warn(line)) {
@@ -36,6 +39,13 @@ export class Problems {
     if (repeats !== undefined) return;
     this.#write(line);
     setTimeout(() => this.#writeRepeats(line), QUIET_MS);
+  }
+
+  /** @param {string} sentence */
+  reportOnce(sentence) {
+    if (this.#reportedOnce.has(sentence) || this.#reportedOnce.size >= MOST_REPORTED_ONCE) return;
+    this.#reportedOnce.add(sentence);
+    this.#write(`response-feedback: ${sentence}`);
   }
 
   /**

@@ -657,6 +657,21 @@ export interface components {
              * @description Send it in `marks` with the answer.
              */
             mark: string | null;
+            /**
+             * Cause
+             * @description Why this is control, if the rollout did not choose that.
+             */
+            cause: ("untested" | "stateUnknown") | null;
+            /**
+             * Usableseconds
+             * @description How long this reply can stand in for a later request that fails.
+             */
+            usableSeconds: number;
+            /**
+             * Keptmark
+             * @description It is set if the rollout is kept. When a request fails and no reply can stand in, give any user the candidate, with this mark.
+             */
+            keptMark: string | null;
         };
         /**
          * Compared
@@ -4496,6 +4511,8 @@ export interface operations {
         parameters: {
             query: {
                 userId: string;
+                controlLabel?: string;
+                candidateLabel?: string;
             };
             header?: never;
             path: {

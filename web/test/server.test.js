@@ -13,6 +13,10 @@ import { Recorder } from "../server/index.js";
 const IDS = { userId: "user-1", sessionId: "s1", messageId: 3 };
 const KEYS = { accessKeyId: "dummy", secretAccessKey: "dummy" };
 const MARK = "cheaper-model:1.1.candidate";
+const KEPT_MARK = "cheaper-model:1.2.kept";
+const REPLY = { arm: "candidate", mark: MARK, cause: null, usableSeconds: 570, keptMark: null };
+const NO_TRIAL = { ...REPLY, arm: "control", mark: null, usableSeconds: 0 };
+const KEPT = { ...REPLY, mark: KEPT_MARK, usableSeconds: 0, keptMark: KEPT_MARK };
 const WORDS = "PRIVATE words of an answer";
 
 /** @param {Answer} answer */
@@ -30,13 +34,20 @@ async function setUp(t, options) {
     stored: [],
     /** @type {import("node:http").IncomingHttpHeaders[]} */
     headers: [],
+    /** @type {string[]} */
+    urls: [],
+    /** @param {object | undefined} reply With none, the arm's route fails. */
+    gives(reply) {
+      api.fault = (body) => body ?? (reply ? [200, reply] : [503, {}]);
+    },
     closed: () => api.stored.filter((body) => !body.open),
   };
   const server = createServer(async (request, response) => {
     api.headers.push(request.headers);
+    api.urls.push(String(request.url));
     const body = request.method === "POST" ? await json(request) : undefined;
     const fault = await api.fault(body);
-    const [status, reply] = Array.isArray(fault) ? fault : [200, { arm: "candidate", mark: MARK }];
+    const [status, reply] = Array.isArray(fault) ? fault : [200, REPLY];
     if (body && status === 200) api.stored.push(body);
     response.writeHead(status).end(JSON.stringify(reply));
   });
@@ -124,16 +135,16 @@ test("a write is tried again after a throttle, but not after a refusal", async (
   assert.doesNotMatch(log.join(), /PRIVATE/);
 });
 
-test("choose asks for each answer, and uses its last reply for under ten minutes of failures", async (t) => {
+test("choose asks for each answer, and while that fails its last reply lasts as long as it said", async (t) => {
   const { api, recorder } = await setUp(t);
   t.mock.timers.enable({ apis: ["Date"], now: Date.now() });
   const arm = (userId = "user-1") => recorder.answer({ ...IDS, userId }, choose);
-  api.fault = (body) => body ?? [200, { arm: "control", mark: null }];
+  api.gives(NO_TRIAL);
   assert.equal(await arm(), "A");
   api.fault = () => undefined;
   assert.equal(await arm(), "B");
 
-  api.fault = (body) => body ?? [503, {}];
+  api.gives(undefined);
   t.mock.timers.tick(569_000);
   assert.deepEqual([await arm(), await arm("user-2")], ["B", "A"]);
   t.mock.timers.tick(2000);
@@ -142,6 +153,116 @@ test("choose asks for each answer, and uses its last reply for under ten minutes
     api.closed().map(({ marks }) => marks),
     [[], [MARK], [MARK], [], []],
   );
+});
+
+test("a clock that is set back does not make a reply last longer", async (t) => {
+  const { api, recorder } = await setUp(t);
+  t.mock.timers.enable({ apis: ["Date"], now: Date.now() });
+  assert.equal(await recorder.answer(IDS, choose), "B");
+  api.gives(undefined);
+  t.mock.timers.setTime(Date.now() - 3_600_000);
+  assert.equal(await recorder.answer(IDS, choose), "A");
+});
+
+test("while the API fails, a kept rollout gives anyone the candidate, and its holdout ends", async (t) => {
+  const { api, recorder, log } = await setUp(t);
+  t.mock.timers.enable({ apis: ["Date"], now: Date.now() });
+  const arm = (userId = "held-out") => recorder.answer({ ...IDS, userId }, choose);
+  api.gives({ ...KEPT, arm: "control", mark: "cheaper-model:1.2.control", usableSeconds: 3600 });
+  assert.equal(await arm(), "A");
+
+  for (const failure of [undefined, { ...NO_TRIAL, cause: "stateUnknown" }]) {
+    api.gives(failure);
+    t.mock.timers.tick(1_000_000);
+    assert.deepEqual([await arm(), await arm("stranger")], ["A", "B"]);
+  }
+  t.mock.timers.tick(30 * 86_400_000);
+  assert.equal(await arm(), "B");
+  assert.deepEqual(api.closed().at(-1).marks, [KEPT_MARK]);
+  assert.match(log.join(), /last known arm \(The API could not read the rollouts/);
+});
+
+test("a roll-back that one user's reply showed holds for everyone while the API fails", async (t) => {
+  for (const before of [REPLY, KEPT]) {
+    const { api, recorder } = await setUp(t);
+    api.gives(before);
+    assert.equal(await recorder.answer(IDS, choose), "B");
+    api.gives(NO_TRIAL);
+    await recorder.answer({ ...IDS, userId: "another" }, (answer) =>
+      answer.choose("cheaper-model", { control: 1, candidate: 2, labels: ["a", "b"] }),
+    );
+    api.gives(undefined);
+    assert.equal(await recorder.answer(IDS, choose), "A");
+  }
+});
+
+test("a reply that comes late does not undo a roll-back", async (t) => {
+  const { api, recorder } = await setUp(t);
+  let release = () => {};
+  const late = new Promise((resolve) => (release = () => resolve([200, KEPT])));
+  api.fault = (body) => body ?? late;
+  const first = recorder.answer(IDS, choose);
+  await until(() => api.urls.length);
+  api.gives(NO_TRIAL);
+  await recorder.answer(IDS, choose);
+  release();
+  await first;
+  api.gives(undefined);
+  assert.equal(await recorder.answer(IDS, choose), "A");
+});
+
+test("a reply about one candidate never stands in for another", async (t) => {
+  const { api, recorder } = await setUp(t);
+  /** @param {string} candidate */
+  const model = (candidate) =>
+    recorder.answer(IDS, (answer) => answer.choose("trial", { control: "gpt-4o", candidate }));
+  api.gives(KEPT);
+  await model("gpt-4o-mini");
+  api.gives(undefined);
+  assert.deepEqual([await model("gpt-4o-mini"), await model("o3")], ["gpt-4o-mini", "gpt-4o"]);
+});
+
+test("a label is a code that the app gave or a model's id, and no other value is sent", async (t) => {
+  const { api, recorder } = await setUp(t);
+  const bedrock = "us.anthropic.claude-haiku-4-5-20251001-v1:0";
+  const none = ["(none)", "(none)"];
+  /** @type {[any, string[]][]} */
+  const cases = [
+    [{ control: "openai/gpt-4o", candidate: bedrock }, ["openai/gpt-4o", bedrock]],
+    [{ control: { modelId: "ours" }, candidate: " gpt-4o-mini\n" }, ["ours", "gpt-4o-mini"]],
+    [{ control: WORDS, candidate: 2, labels: ["Long+1", 2] }, ["Long+1", "2"]],
+    [{ control: 1, candidate: 2, labels: { candidate: "b", control: "a" } }, ["a", "b"]],
+    [{ control: "PRIVATE", candidate: "gpt-4o-PRIVATE" }, none],
+    [{ control: "PRIVATE/gpt-4o", candidate: { modelId: WORDS } }, none],
+    [{ control: null, candidate: `gpt-4o ${WORDS}` }, none],
+  ];
+  for (const [values, labels] of cases) {
+    await recorder.answer(IDS, (answer) => answer.choose("trial", values));
+    const query = new URLSearchParams(api.urls.findLast((url) => url.includes("/arm?")));
+    assert.deepEqual([query.get("controlLabel"), query.get("candidateLabel")], labels);
+  }
+  assert.doesNotMatch(JSON.stringify([api.urls, api.stored]), /PRIVATE/);
+});
+
+test("bad labels give control for the whole answer, and are neither sent nor quoted", async (t) => {
+  const { api, recorder, log } = await setUp(t);
+  for (const labels of /** @type {any[]} */ ([["a", WORDS], "ab", { candidate: "b" }, []])) {
+    await recorder.answer(IDS, async (answer) => {
+      const first = await answer.choose("cheaper-model", { control: "A", candidate: "B", labels });
+      assert.deepEqual([first, await choose(answer)], ["A", "A"]);
+    });
+  }
+  assert.match(log.join(), /choose gives control \(labels: /);
+  assert.doesNotMatch(JSON.stringify([api.urls, api.stored, log]), /PRIVATE|arm\?/);
+});
+
+test("an untested candidate is logged once, and its mark is sent", async (t) => {
+  const { api, recorder, log } = await setUp(t);
+  const mark = "cheaper-model:1.1.untested|(none)";
+  api.gives({ ...REPLY, arm: "control", mark, cause: "untested" });
+  for (const _ of [1, 2]) assert.equal(await recorder.answer(IDS, choose), "A");
+  assert.match(log.join("\n"), /^[^\n]*cheaper-model did not test[^\n]*$/);
+  assert.deepEqual(api.closed()[1].marks, [mark]);
 });
 
 test("an answer keeps its arm, and says that it has begun on that side", async (t) => {

@@ -75,19 +75,28 @@ class Recorder:
         `state_table` holds the rollouts, and is FEEDBACK_STATE_TABLE unless given.
         """
         # Imported here, so that neither importing this module nor an answer pays for the list.
+        from response_feedback.recording.pricing.known_models import KnownModels
         from response_feedback.recording.pricing.prices import Prices
 
         state_table = state_table or os.environ.get(STATE_TABLE_VARIABLE, "")
         if not (table_name := (table_name or "").strip() or table_in_environment()):
             raise InvalidInput(f"table_name: give it, or set {TABLE_VARIABLE}")
-        table = Table(client or client_for("dynamodb"), table_name)
+        own_prices = validated(OwnPrices, prices=prices or {}).prices
+        dynamodb = client or client_for("dynamodb")
+        table = Table(dynamodb, table_name)
         problems = Problems(strict=strict)
+        chooser = Chooser(table.beside(state_table.strip()), problems)
+        if first_read := chooser.read_ahead():
+            # Workers that are forked from this process must not share that read's connection.
+            # The client opens a new one when it is next used.
+            first_read.add_done_callback(lambda _: dynamodb.close())
         self._shared = Shared(
             table,
             SessionRows(table),
-            Prices(validated(OwnPrices, prices=prices or {}).prices, problems),
+            Prices(own_prices, problems),
+            KnownModels(own_prices),
             problems,
-            Chooser(table.beside(state_table.strip()), problems),
+            chooser,
             Writer(problems),
             on_open=[],
         )

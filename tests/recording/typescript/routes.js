@@ -56,6 +56,11 @@ const gateway = ai.createGateway({ baseURL: process.env.OPENAI_BASE_URL, apiKey:
 
 export const throughGateway = route(generate, { model: gateway("anthropic/claude-sonnet-4.5") });
 
+export const prompted = route(async (answer) => {
+  const prompts = { control: "PRIVATE", candidate: "PRIVATE short" };
+  return new Response(await answer.choose("cheaper-model", prompts));
+});
+
 export const cached = route((answer) => {
   answer.cached();
   return new Response("PRIVATE");

@@ -5,14 +5,18 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from response_feedback.answers.own_dimensions import OwnValues, code
 from response_feedback.errors import InvalidInput
-from response_feedback.model import NAME_PATTERN
+from response_feedback.model import LONGEST_LABEL, NAME_PATTERN
 
 # With `untested`, the app offered a candidate that the run never tried, and so got control.
 Arm = Literal["control", "candidate", "kept", "untested"]
+Labels = tuple[str, str]  # Control's comes first, and then the candidate's.
 
 MOST_MARKS = 20  # On one answer.
 # This is the label of a value that could be text. No real label can have brackets.
 NO_LABEL = "(none)"
+LABEL_RULE = f"must be 1 to {LONGEST_LABEL} letters, digits or . _ : / @ + = ~ - such as prompt-v2"
+_LABEL = re.compile(NAME_PATTERN)
+_BEFORE_LABEL = "|"  # Neither a name nor a label can hold it.
 _CODE = re.compile(rf"([1-9]\d{{0,8}})\.([1-9]\d{{0,8}})\.({'|'.join(get_args(Arm))})", re.ASCII)
 
 
@@ -33,7 +37,8 @@ class Mark(NamedTuple):
     @property
     def text(self) -> str:
         """As the signed routes pass it."""
-        return f"{self.name}:{self.code}"
+        label = f"{_BEFORE_LABEL}{self.label}" if self.label else ""
+        return f"{self.name}:{self.code}{label}"
 
 
 def rollout_name(typed: str) -> str:
@@ -49,10 +54,11 @@ def read_mark(name: str, stored: object) -> Mark | None:
 
 
 def mark_in(text: str) -> Mark:
-    name, _, stored = text.strip().lower().rpartition(":")
-    if not (mark := read_mark(name, stored)):
+    unlabelled, has_label, label = text.strip().partition(_BEFORE_LABEL)
+    name, _, stored = unlabelled.lower().rpartition(":")
+    if not (mark := read_mark(name, stored)) or (has_label and not is_label(label)):
         raise ValueError("must each be a mark as GET /rollouts/{name}/arm gave it")
-    return mark
+    return mark._replace(label=label or None)
 
 
 def labels_of_row(stored: object) -> dict[str, str] | None:
@@ -63,7 +69,7 @@ def labels_of_row(stored: object) -> dict[str, str] | None:
 
 
 def is_label(value: object) -> bool:
-    return value == NO_LABEL or bool(isinstance(value, str) and re.fullmatch(NAME_PATTERN, value))
+    return isinstance(value, str) and bool(value == NO_LABEL or _LABEL.fullmatch(value))
 
 
 def marks_of_row(recorded: object) -> OwnValues | None:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-# These say only how a request gets to the model.
+_AWS_REGION = r"[a-z]{2,4}(-[a-z]{2,4})?-(north|south|east|west|central){1,2}-\d"
+# These say only how a request gets to the model. They are stored in labels, so none can hold text.
 _GATEWAYS = (
-    r"((litellm_proxy|openrouter|bedrock(_converse)?|converse|invoke|[a-z]{2}(-[a-z]+)+-\d"
+    rf"((litellm_proxy|openrouter|bedrock(_converse)?|converse|invoke|{_AWS_REGION}"
     r"|openai|azure|anthropic|gemini|google|vertex_ai|models)/)*"
 )
-_BEDROCK_ARN = r"(arn:[a-z-]+:bedrock:[^:]*:[^:]*:(inference-profile|foundation-model)/)?"
+_BEDROCK_ARN = (
+    rf"(arn:aws(-[a-z]{{2,4}}){{0,2}}:bedrock:({_AWS_REGION})?:\d{{0,12}}:"
+    r"(inference-profile|foundation-model)/)?"
+)
 # Bedrock keeps adding countries. Two letters are one if a maker's name and a model follow them.
 _BEDROCK_REGION = r"((global|us|us-gov|amer|ca|eu|emea|apac|jp|au)\.|[a-z]{2}\.(?=[a-z]\w+\.))?"
-_ROUTING = re.compile(_GATEWAYS + _BEDROCK_ARN + _BEDROCK_REGION, re.IGNORECASE)
+ROUTING = _GATEWAYS + _BEDROCK_ARN + _BEDROCK_REGION
+_ROUTING = re.compile(ROUTING, re.IGNORECASE)
 _GATEWAY_PREFIX = re.compile(_GATEWAYS, re.IGNORECASE)
 
 # A call whose output nobody counted, such as a stream, ranks above a title and below an answer.

@@ -1,5 +1,6 @@
 """The `with` block around one answer. docs/reference/python.md says what it promises."""
 
+import threading
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
 from contextlib import ExitStack
@@ -7,12 +8,13 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, Self, TypeVar, overload
 
-from response_feedback.answers.marks import MOST_MARKS, Mark, rollout_name
+from response_feedback.answers.marks import MOST_MARKS, Labels, Mark, rollout_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.recording import patrol
 from response_feedback.recording.current import Running, in_block_of, working_for
 from response_feedback.recording.inputs import Facts, Message
+from response_feedback.recording.labels import GivenLabels, labels_of
 from response_feedback.recording.lifecycle import Lifecycle, Shared
 from response_feedback.recording.reading.reply import Reply
 from response_feedback.recording.reading.responses import replies_in
@@ -38,18 +40,23 @@ class Answer:
         self._life = life = Lifecycle(shared, message, self._problems.usable(Facts, facts))
         self._running = Running(shared, life.ledger, life.tools, life.ended_at, life.changed)
         self._chosen: dict[str, Mark | None] = {}
+        self._choosing = threading.Lock()
         self._context = ExitStack()
 
-    def choose(self, rollout: str, *, control: T, candidate: T) -> T:
-        """The value of this user's arm. Asked again in the same block, it gives the same arm."""
+    def choose(
+        self, rollout: str, *, control: T, candidate: T, labels: GivenLabels | None = None
+    ) -> T:
+        """The value of this user's arm. Asked again in the same block, it gives the same arm.
+
+        `labels` are codes for values that are not models' ids, such as `("long", "short")`.
+        """
         with self._problems.survived("choose gives control"):
             name = rollout_name(rollout)
-            if name not in self._chosen:
-                if len(self._life.marks) >= MOST_MARKS:
-                    raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
-                self._chosen[name] = mark = self._shared.chooser.mark_for(name, self._user_id)
-                if mark:
-                    self._life.add_mark(mark)
+            with self._choosing:
+                if name not in self._chosen:
+                    self._chosen[name] = None  # If this call fails, later ones give control too.
+                    both = labels_of(control, candidate, labels, self._shared.models)
+                    self._chosen[name] = self._join(name, both)
             return candidate if gets_candidate(self._chosen[name]) else control
         return control
 
@@ -138,6 +145,14 @@ class Answer:
     async def __aexit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         if closing := self._leave(error):
             await closing.wait_async(error)
+
+    def _join(self, name: str, labels: Labels) -> Mark | None:
+        if len(self._life.marks) >= MOST_MARKS:
+            raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
+        chooser = self._shared.chooser
+        if mark := chooser.mark_for(chooser.state_of(name), self._user_id, labels):
+            self._life.add_mark(mark)
+        return mark
 
     async def _get_ready(self, opening: Write | None) -> None:
         """The rollouts are awaited here, so that `choose` does not block the event loop."""

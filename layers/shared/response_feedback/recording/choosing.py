@@ -1,13 +1,14 @@
 """The rollouts as an app last saw them. See `choose` in docs/reference/python.md."""
 
-import math
 import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
+from datetime import datetime
+from itertools import count
 from typing import NamedTuple
 
-from response_feedback.answers.marks import Mark
+from response_feedback.answers.marks import Labels, Mark
 from response_feedback.background import in_background
 from response_feedback.errors import StateUnreadable
 from response_feedback.recording.problems import Problems
@@ -18,23 +19,57 @@ from response_feedback.table.keys import ROLLOUTS, STEP_RECORD
 from response_feedback.table.table import Table
 
 CACHE_SECONDS = 30  # Also the pause after a read that failed.
-USABLE_SECONDS = 600
+USABLE_SECONDS = 600  # A kept rollout has no such limit.
 WAIT_SECONDS = 0.25  # So that it is under 300 ms on a busy machine too.
+START_UP_SECONDS = 2
+
+
+class _Moment(NamedTuple):
+    """The monotonic clock stops while Lambda freezes a process, and the wall clock can be set."""
+
+    monotonic: float
+    wall: datetime
+
+    def seconds_since(self, earlier: "_Moment") -> float:
+        by_wall = (self.wall - earlier.wall).total_seconds()
+        return max(self.monotonic - earlier.monotonic, abs(by_wall))
 
 
 class _Seen(NamedTuple):
-    at: float
+    number: int  # Reads are numbered in the order in which they began.
+    began_at: _Moment
     rollouts: Mapping[str, Assignment]
 
 
 class Reading(NamedTuple):
-    began_at: float
+    began_at: _Moment
     done: Future[None]
 
     @property
     def seconds_to_wait(self) -> float:
         """However many answers and rollouts wait for it, they share one allowance."""
-        return 0 if self.done.done() else max(self.began_at + WAIT_SECONDS - time.monotonic(), 0)
+        if self.done.done():
+            return 0
+        return max(self.began_at.monotonic + WAIT_SECONDS - time.monotonic(), 0)
+
+
+class KnownState(NamedTuple):
+    rollout: Assignment | None  # This is None if no rollout has the name.
+    now: datetime
+    age_seconds: float
+
+    @property
+    def seconds_usable(self) -> float:
+        """How long a user's side holds if nothing more can be read."""
+        rollout, now = self.rollout, self.now
+        if not (rollout and rollout.share_at(now)):
+            return 0
+        if rollout.state == "kept":
+            holdout = rollout.holdout_at(now)
+            return (holdout.until - now).total_seconds() if holdout else 0
+        left = USABLE_SECONDS - self.age_seconds
+        lease = rollout.lease_until
+        return min(left, (lease - now).total_seconds()) if lease else left
 
 
 class Chooser:
@@ -42,12 +77,26 @@ class Chooser:
 
     def __init__(self, state_table: Table, problems: Problems) -> None:
         self._records = Records(state_table, ROLLOUTS) if state_table.name else None
-        self._problems, self._now = problems, state_table.now
-        self._seen = _Seen(-math.inf, {})
+        self._problems, self._wall_clock = problems, state_table.now
+        self._numbers = count()
+        self._seen: _Seen | None = None
         self._reading: Reading | None = None
+        self._warned_during: Reading | None = None
         self._lock = threading.Lock()
 
-    def mark_for(self, name: str, user_id: str | None) -> Mark | None:
+    def read_ahead(self) -> Future[None] | None:
+        """Reads at start-up, which can wait longer than an answer can.
+
+        The first answer still reads for itself, because a fork would have left this read behind.
+        """
+        if not self._records:
+            return None
+        done = self._begin_reading(self._records, self._now()).done
+        wait([done], START_UP_SECONDS)
+        return done
+
+    def state_of(self, name: str) -> KnownState | None:
+        """Gives None if the state is unknown, which means control, and logs that."""
         if not (reading := self.reading()):
             self._problems.warn_once(
                 f"choose always gives control, as there is no state table. "
@@ -56,19 +105,45 @@ class Chooser:
             return None
         if seconds := reading.seconds_to_wait:
             wait([reading.done], seconds)
-        seen_at, rollouts = self._seen
-        rollout = rollouts.get(name) if time.monotonic() - seen_at <= USABLE_SECONDS else None
-        return rollout.mark_for(user_id, self._now()) if rollout else None
+        if seen := self._seen:
+            rollout, now = seen.rollouts.get(name), self._now()
+            age = now.seconds_since(seen.began_at)
+            if age <= USABLE_SECONDS or (rollout and rollout.state == "kept"):
+                return KnownState(rollout, now.wall, age)
+        if self._warned_during is not reading:
+            self._warned_during = reading
+            cause = StateUnreadable("The state table has failed, or has not answered in time.")
+            self._problems.warn(f"choose gives control, as the state of {name} is unknown", cause)
+        return None
+
+    def mark_for(
+        self, state: KnownState | None, user_id: str | None, labels: Labels | None
+    ) -> Mark | None:
+        if not (state and (rollout := state.rollout)):
+            return None
+        mark = rollout.mark_for(user_id, state.now, labels)
+        if mark and mark.arm == "untested":
+            self._problems.warn_once(
+                f"choose gives control, as run {mark.run} of {mark.name} tested "
+                f"{', '.join(rollout.labels)} and not {mark.label}. Start a new run to test it."
+            )
+        return mark
 
     def reading(self) -> Reading | None:
         """The latest read, which this begins if one is due."""
         with self._lock:
-            now, last = time.monotonic(), self._reading
-            if self._records and (last is None or now - last.began_at >= CACHE_SECONDS):
-                self._reading = Reading(now, in_background(self._read, self._records, now))
+            now, last = self._now(), self._reading
+            if self._records and (not last or now.seconds_since(last.began_at) >= CACHE_SECONDS):
+                self._reading = self._begin_reading(self._records, now)
             return self._reading
 
-    def _read(self, records: Records, began_at: float) -> None:
+    def _now(self) -> _Moment:
+        return _Moment(time.monotonic(), self._wall_clock())
+
+    def _begin_reading(self, records: Records, now: _Moment) -> Reading:
+        return Reading(now, in_background(self._read, records, next(self._numbers), now))
+
+    def _read(self, records: Records, number: int, began_at: _Moment) -> None:
         with self._problems.survived("The rollouts could not be read", may_raise=False):
             rollouts = {}
             for record in (one for one in records.all() if one.name != STEP_RECORD):
@@ -76,5 +151,7 @@ class Chooser:
                     rollouts[record.name] = record.read_as(Assignment)
                 except StateUnreadable as error:
                     self._problems.warn_once(f"choose gives control. {error.detail}")
-            if began_at > self._seen.at:  # A read that hung must not undo a later one.
-                self._seen = _Seen(began_at, rollouts)
+            with self._lock:
+                # A read that hung must not undo a later one.
+                if not self._seen or number > self._seen.number:
+                    self._seen = _Seen(number, began_at, rollouts)

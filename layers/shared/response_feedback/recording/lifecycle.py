@@ -24,6 +24,7 @@ from response_feedback.recording.writing.writer import Closing, Write, Writer
 from response_feedback.table.table import Table
 
 if TYPE_CHECKING:
+    from response_feedback.recording.pricing.known_models import KnownModels
     from response_feedback.recording.pricing.prices import Prices
 
 
@@ -33,6 +34,7 @@ class Shared(NamedTuple):
     table: Table
     sessions: SessionRows
     prices: "Prices"
+    models: "KnownModels"
     problems: Problems
     chooser: Chooser
     writer: Writer
