@@ -88,7 +88,7 @@ class OracleEvidence(Evidence):
             for known, codes in groups:
                 many, code = len(known), codes[rows]
                 daily = _added_up(7 * code + weekday, weight, hit, 7 * many).reshape(3, many, 7)
-                users = sums.distinct(code, person, many).tolist()
+                users = [0] * many if period.newer else sums.distinct(code, person, many).tolist()
                 for series, people, (n, size, hits), days in zip(
                     known,
                     users,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.dimensions import RELEASE, Dimension
@@ -135,26 +135,43 @@ class Evidence:
         named = self._named | {-1: OVERALL}
         used = dict.fromkeys(period for one in self.horizons for period in (one.recent, one.usual))
         periods = f"{values(used)} AS periods(newer, older)"
+        in_periods = f"JOIN {periods} ON age >= newer AND age < older"
+        # Each measure needs this, so the rows are first added up by hour, which makes them few.
         self.engine.table(
-            "in_periods", f"FROM {self.rows} JOIN {periods} ON age >= newer AND age < older"
+            "hourly",
+            f"SELECT {', '.join(keys[1:])}, age, weekday, count(*) AS n, fsum(weight) AS size, "
+            f"fsum(weight * hit::double) AS hits FROM {self.rows} GROUP BY ALL",
         )
-        sums = " UNION ALL ".join(
-            f"SELECT {key}, newer, older, {weekday}, count(*), {users}, {_WEIGHED} "
-            f"FROM in_periods WHERE {key} IS NOT NULL GROUP BY 1, 2, 3, 4"
-            for key in keys
-            for weekday, users in (("NULL", "count(DISTINCT person)"), ("weekday", "0"))
+        self.engine.table(
+            "recent_users",
+            f"SELECT DISTINCT {', '.join(keys[1:])}, person, newer, older "
+            f"FROM {self.rows} {in_periods} WHERE newer = 0",
         )
-        ages = " UNION ALL ".join(
-            f"SELECT {key}, max(age) FROM {self.rows} WHERE {key} IS NOT NULL GROUP BY 1"
-            for key in keys
-        )
-        return Tallies(
-            {
-                (named[code], Period(newer, older), weekday): Tally(*tally)
-                for code, newer, older, weekday, *tally in self.engine.rows(sums)
-            },
-            {named[code]: age for code, age in sorted(self.engine.rows(ages))},
-        )
+
+        def for_each_series(columns: str, rows: str) -> list[tuple[Any, ...]]:
+            each = (
+                f"SELECT {key}, {columns} FROM {rows} WHERE {key} IS NOT NULL "
+                "GROUP BY ALL HAVING count(*) > 0"
+                for key in keys
+            )
+            return self.engine.rows(" UNION ALL ".join(each))
+
+        users = {
+            tuple(place): count
+            for *place, count in for_each_series(
+                "newer, older, NULL, count(DISTINCT person)", "recent_users"
+            )
+        }
+        counted = {}
+        for weekdays in ("NULL", "weekday"):
+            for code, newer, older, weekday, n, *weighed in for_each_series(
+                f"newer, older, {weekdays}, sum(n)::int, fsum(size), fsum(hits)",
+                f"hourly {in_periods}",
+            ):
+                people = users.get((code, newer, older, weekday), 0)
+                counted[named[code], Period(newer, older), weekday] = Tally(n, people, *weighed)
+        ages = sorted(for_each_series("max(age)", "hourly"))
+        return Tallies(counted, {named[code]: age for code, age in ages})
 
     @cached_property
     def noise(self) -> Noise:

@@ -61,14 +61,12 @@ SAME_WEEKDAYS_FROM = 0.8  # The part of the recent thumbs whose weekday has earl
 
 class Tally(NamedTuple):
     n: int = 0
-    users: int = 0
+    users: int = 0  # They are counted only for the whole of a recent period.
     size: float = 0  # By weight, as `hits` is.
     hits: float = 0
 
     def less(self, other: "Tally") -> "Tally":
-        # A user can be in both, so there are at least this many.
-        users = self.users - other.users
-        return Tally(self.n - other.n, users, self.size - other.size, self.hits - other.hits)
+        return Tally(self.n - other.n, 0, self.size - other.size, self.hits - other.hits)
 
     def has_enough(self, minimum_n: int) -> bool:
         return self.n >= minimum_n and self.users >= minimum_users(minimum_n)
