@@ -50,6 +50,7 @@ def test_a_hold_as_people_type_it(typed, hours):
         ({"stage": "10%"}, "takes only"),
         ({"to": "2026-06-01"}, "takes only"),
         ({"from": "2026-05-01"}, "go with dimension"),
+        ({"thumbsOnly": "true"}, "go with dimension"),
         ({"dimension": "model"}, "together"),
         (FOLLOWED | {"stages": "10%"}, "a split that we make"),
         (FOLLOWED | {"candidate": "A"}, "must be different"),

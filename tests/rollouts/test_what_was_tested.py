@@ -5,6 +5,7 @@ import pytest
 from response_feedback.answers.marks import NO_LABEL
 from response_feedback.errors import Conflict
 from response_feedback.rollouts.models import Rollout
+from response_feedback.rollouts.step import looked_at_after_keep
 from response_feedback.rollouts.store import Checked
 from tests.support.rollouts import acted, check_on, daily, day, marked, outlook, said, started, step
 
@@ -105,6 +106,18 @@ def test_only_a_new_model_for_the_candidate_alone_is_a_swap(before, after, state
     answers = daily(run, 100, days=range(2), **giving(*before, labelled=False))
     answers += daily(run, 20, days=[2, 2.01, 2.02, 2.03, 2.04], **giving(*after, labelled=False))
     assert step(run, answers, on=2.6).state == state
+
+
+def test_a_kept_run_that_only_advises_tells_of_a_swap_once_and_stays_kept():
+    run = started(stages="50%", advise="true")
+    before, after = (
+        check_on(run, daily(run, 100, days=[on], **giving(model, labelled=False)), on=on + 0.6)
+        for on, model in enumerate(("small", "tiny"))
+    )
+    run = acted(run, "keep", on=0.7, check=before).model_copy(update={"unsent": []})
+    for on in (2, 3):
+        run = looked_at_after_keep(run, after.latest, day(on))
+    assert (run.state, "now get tiny" in said(run)) == ("kept", True)
 
 
 def test_one_user_on_another_model_is_no_swap():

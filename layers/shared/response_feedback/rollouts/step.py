@@ -46,6 +46,8 @@ def looked_at_after_keep(run: Run, latest: Latest | None, now: datetime) -> Run:
     if not latest:
         return run
     run = _knowing_the_app(run, latest)
+    if run.swapped_to and run.terms.advise:
+        return run.telling_once_a_stage(message_without_change(run, None, "swapped"), "swapped")
     return _ended(run, "swapped", None, now) if run.swapped_to else run
 
 

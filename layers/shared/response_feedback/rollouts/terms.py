@@ -93,7 +93,8 @@ class AskedTerms(Scope):
     force: bool = Field(default=False, description="Start it even if its last run is kept.")
     advise: bool = Field(default=False, description="Only tell, and change nothing.")
     thumbs_only: bool = Field(
-        default=False, description="Let thumbs keep it even if the other answers cannot be read."
+        default=False,
+        description="With dimension: let thumbs keep it even if the other answers cannot be read.",
     )
 
     dimension: str | None = Field(
@@ -133,9 +134,9 @@ class AskedTerms(Scope):
             raise ValueError("holdout is for a split that we make, so not with dimension")
         if round((self.holdout or 0) + (self.stages or USUAL_STAGES)[-1], 6) > 1:
             raise ValueError("holdout must be no more than control's share at the last stage")
-        if not self.dimension and (self.from_ or self.share):
+        if not self.dimension and (self.from_ or self.share or self.thumbs_only):
             raise ValueError(
-                "from and share go with dimension. Give stages for a split that we make"
+                "from, share and thumbsOnly go with dimension. Give stages for a split that we make"
             )
         return self
 
