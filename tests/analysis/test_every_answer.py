@@ -55,9 +55,7 @@ def test_a_report_on_answers_that_nobody_rated_has_spend_and_guardrails_by_model
 
 def test_the_hosts_rows_are_kept_only_after_a_sweep_or_on_thumbs_alone(api, table, snapshot):
     for model in "ab":
-        table.add_rated(
-            model, up=38, down=2, modelInfo={"modelId": model}, outcome="completed", at=ago(days=2)
-        )
+        table.add_rated(model, up=38, down=2, modelInfo={"modelId": model}, at=ago(days=2))
 
     def decided(**query):
         decision = snapshot.decision(margin="50", **query)
@@ -68,7 +66,7 @@ def test_the_hosts_rows_are_kept_only_after_a_sweep_or_on_thumbs_alone(api, tabl
     assert "`response-feedback snapshot --to DIR`" in waiting["sentence"]
     assert {day["decision"] for day in waiting["history"]} == {"wait"}
     snapshot.make()
-    assert decided() == ("keep", "tooFew")
+    assert decided() == ("keep", "notTracked")
 
 
 def test_the_recorders_answers_do_not_vouch_for_a_hosts_that_came_before(api, table):

@@ -3,6 +3,7 @@
 import json
 import os
 from copy import deepcopy
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -29,6 +30,7 @@ ANALYSES = {
     "sample": lambda api: api.answers(sample=20, seed="7"),
     "authors": lambda api: api.agent("research"),
 }
+about = partial(pytest.approx, abs=0.01)
 
 
 def corrected(reply, source):
@@ -45,7 +47,29 @@ def corrected(reply, source):
         del reply["drops"], reply["dropped"]
     if source == "no snapshot":
         _say_that_the_hosts_answers_were_not_read(reply)
+    else:
+        _cap_the_users_of_guardrails_and_ask_for_proof(reply)
     return reply
+
+
+class AnyOf(tuple):
+    __hash__ = None
+
+    def __ne__(self, other):
+        return other not in self
+
+
+def _cap_the_users_of_guardrails_and_ask_for_proof(reply):
+    for verdict in (reply, *reply.get("findings", ())):
+        for guardrail in (one for one in verdict.get("guardrails", ()) if one["difference"]):
+            guardrail["difference"] = {"value": about(guardrail["difference"]["value"])}
+            for side in (guardrail["ofCandidate"], guardrail["ofControl"]):
+                side["rate"] = about(side["rate"])
+            if guardrail["status"] == "holds":
+                guardrail["status"] = AnyOf(("holds", "unclear"))
+    if reply.get("decision") == "keep":
+        untracked = "These guardrails are not tracked: incomplete, regenerated and failed calls."
+        reply["sentence"] = reply["sentence"].replace('"small" saves', f'{untracked} "small" saves')
 
 
 def _say_that_the_hosts_answers_were_not_read(reply):

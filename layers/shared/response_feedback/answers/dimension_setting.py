@@ -22,8 +22,8 @@ _MAPS = "attribution compaction evaluation modelInfo preferences tokenUsage"
 # An own dimension becomes a parameter, a flag, an export column and a key of `arms`, so it cannot
 # share a name with a built-in one. Those are declared above this package, and a test compares them.
 _PARAMETERS = """
-    timeZone days from to splitAt baseline margin guardMargin slowAfterMs
-    dimension control candidate share thumbsOnly stages hold maxDays advise
+    timeZone days from to splitAt baseline margin guardMargin slowAfterMs maxDuration maxCost
+    dimension control candidate share thumbsOnly stages hold maxDays advise holdout force
     since until value reason key joined unjudged sample seed limit nextToken
 """
 _FLAGS = """
