@@ -66,6 +66,7 @@ class Simulation:
         """`doubted` is the share of the screened steps that are taken all the same."""
         screen, broken_after = self._screen(), self._world.fails_after
         while self._goes_on():
+            screen = screen if self.now < screen.end else self._screen()
             self.now += EVERY
             is_broken = broken_after is not None and self.age > broken_after
             is_due = is_broken or screen.is_due(self.run, self.now)
@@ -90,7 +91,9 @@ class Simulation:
 
     def _screen(self) -> Screen:
         start, holdout = judging_start(self.run, self.now), self.run.holdout
-        end = min(self._end, holdout.until if holdout else self.run.ends_by)
+        # Most bad candidates last only hours, so a young run is screened just a few days ahead.
+        ahead = self.now + 3 * DAY + 3 * self.age
+        end = min(ahead, self._end, holdout.until if holdout else self.run.ends_by)
         return Screen(self.run, self._answers.between(start, end - INSTANT), start, end)
 
     def _an_id_on(self, side: str) -> str:

@@ -18,13 +18,14 @@ from response_feedback.settings import USUAL_MINIMUM_N
 
 
 class Screen:
-    """One serves a stage or a holdout that has just begun.
+    """One serves a stage or a holdout, up to `end`.
 
     `answers` run from `start`, where the judged window begins, to `end`, as if nothing changed.
     """
 
     def __init__(self, run: Run, answers: Answers, start: datetime, end: datetime) -> None:
         self._start, self._answers, self._thumbs = start, answers, answers.rated()
+        self.end = end
         step = (answers.at - ticks(start)) // (EVERY // INSTANT) + 1
         self._guardrails = GuardrailScreen(run, answers, step, (start, end))
         candidates = self._guardrails.n[0]

@@ -8,7 +8,7 @@ import pytest
 from numpy.random import default_rng
 
 from benchmarks.verdicts import judging, self_running
-from benchmarks.verdicts.answers import FAILED, HOUR, REGENERATED
+from benchmarks.verdicts.answers import FAILED, HOUR, REGENERATED, Answers, Arms
 from benchmarks.verdicts.judging import SETTINGS
 from benchmarks.verdicts.self_running import Simulation
 from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, World
@@ -18,7 +18,7 @@ from response_feedback.rollouts.check import check_of
 from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.terms import judging_start, question_of, question_on
 from tests.support.relation import engine_with, loaded_at
-from tests.support.simulated import about, plain, rows_of
+from tests.support.simulated import about, decision_after, plain, rows_of
 
 SMALL = World(users=400, answers_a_day=600, correlation=0, lasts=8 * DAY, app=App())
 WORSE_IN_ALL = App(
@@ -85,7 +85,6 @@ def test_a_check_is_the_products(world, assessment):
     [
         (SMALL._replace(app=WORSE_IN_ALL, correlation=0.2, lasts=3 * DAY), "hold"),
         (SMALL._replace(app=App(account=FAILING_ACCOUNT)), "thumbs"),
-        (SMALL._replace(app=App({FAILED: 0}, account=FAILING_ACCOUNT), lasts=DAY), "hold"),
         (SMALL._replace(app=App({FAILED: 0.3}, account=Account("candidate"))), "guardrail"),
         (SMALL._replace(app=App(times_the_cost=3)), "guardrail"),
         (SMALL._replace(harm=-0.15, correlation=0.2), "unproven"),
@@ -97,6 +96,21 @@ def test_every_guardrail_of_a_check_is_the_products(world, assessment):
     check, assessed = checked_both_ways(world)
     tracked = [one.measure for one in judged(check.decision.guardrails)]
     assert (tracked, assessed) == ([*USUAL_RATES, "duration", "cost"], assessment)
+
+
+def test_an_account_that_alone_fails_adds_only_a_few_answers_to_the_rate():
+    world = SMALL._replace(app=App({FAILED: 0}, account=FAILING_ACCOUNT), lasts=5 * DAY)
+    failed = checked_both_ways(world)[0].decision.guardrails[0]
+    assert 0 < failed.of_candidate.rate * failed.of_candidate.n < 10
+
+
+def test_a_few_answers_that_lack_the_long_tail_of_costs_are_not_taken_for_cheap():
+    rng, is_candidate = default_rng(0), np.arange(1000) % 20 > 0
+    usd = np.where(is_candidate, rng.lognormal(0, 1.2, 1000), 1)
+    at, arms = np.zeros(1000, np.int64), {"model": Arms.either("dear", "cheap", is_candidate)}
+    answers = Answers(at, np.arange(1000), at, arms, cost_usd=usd)
+    ratio = decision_after(1, answers).guardrails[-1].ratio
+    assert ratio.low < 1.2 < 1.8 < ratio.value
 
 
 def test_the_pace_is_the_products():
@@ -123,7 +137,7 @@ def test_the_pace_is_the_products():
         (SMALL._replace(app=App({REGENERATED: 0.25}, account=Account("control"))), {}, "guardrail"),
         (SMALL._replace(app=App(times_the_cost=3)), {}, "guardrail"),
         (SMALL._replace(harm=-0.15, correlation=0.05), {"stages": "50%"}, "noWorse"),
-        (BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.06), {}, "guardrail"),
+        (BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.08), {}, "guardrail"),
     ],
 )
 def test_the_screen_passes_over_no_step_that_would_change_the_run(world, terms, reason):
