@@ -33,11 +33,8 @@ def test_it_is_in_findings_decisions_and_rollouts(table, snapshot, command):
 
     decided = command("decide", *FLAGS)
     printed = " ".join(decided.out.split())
-    assert (decided.code, BREACH in printed, "Incomplete 50.0% (n=40)" in printed) == (
-        3,
-        True,
-        True,
-    )
+    assert (decided.code, BREACH in printed) == (3, True)
+    assert "Incomplete breached 50.0% (n=40)" in printed
 
     command("rollout", "start", "trial", *FLAGS)
     run_scheduled("step_rollouts")

@@ -137,8 +137,8 @@ def test_recorded_failures_and_fallbacks_reach_the_command(table, snapshot, comm
 
     printed = " ".join(done.out.split())
     assert (done.code, printed.startswith('Roll back "b". It breached a guardrail')) == (3, True)
-    assert "Failed 83.3% (n=30) 0.0% (n=30) +83.3" in printed
-    assert "median, 95th percentile 1,200 ms, 1,200 ms (n=30)" in printed
+    assert "Failed breached 83.3% (n=30) 0.0% (n=30) +83.3" in printed
+    assert "Median time 1,200 ms (n=30)" in printed
     assert "Some answers used several models: 0 of 30 against 15 of 30." in printed
 
 
