@@ -190,7 +190,7 @@ GUARDRAIL_CASES = {
     "a twentieth": Case(
         "Always fails for a twentieth of the users, the rest drawn independently: kept",
         partial(played, world=INDEPENDENT._replace(app=App(always_failed=0.05))),
-        LONG_RUNS,
+        runs=60,  # These stay near a breach for weeks, so the screen passes over little.
         at_most=0.05,
         summed_up=_kept,
     ),
