@@ -59,7 +59,8 @@ test("its incident has the server's headline, and no link to down thumbs", async
   const words = { counts: UNKNOWN.measure, label: UNKNOWN.label, headline: "More answers strayed" };
   const incidents = [{ ...WATCH.incidents[0], ...words }];
   const replies = { fleet: REPORT, watch: { ...WATCH, incidents }, incidents: { incidents } };
-  const page = await opened(t, "", replies);
+  // Only the latest marks are listed, and other tests start and end many rollouts today.
+  const page = await opened(t, "", { ...replies, rollouts: { rollouts: [] } });
   const title = "More answers strayed for app version 2.6.0";
   await page.getByRole("list", { name: "What happened when" }).getByText(title).waitFor();
   await card(page, title).waitFor();
