@@ -22,7 +22,7 @@ REASONS: dict[Reason, str] = {
 
 def state_sentence(rollout: Rollout) -> str:
     terms, label = rollout.terms, rollout.state_label
-    title = f" ({rollout.title})" if rollout.title else ""
+    title = f" ({rollout.tested_label})" if rollout.tested_label else ""
     if not rollout.is_current:
         standing = label if label in SHOULD.values() else f"was {label}"
         return (

@@ -102,7 +102,7 @@ def list_lines(found: RolloutList) -> Iterator[str]:
             share_phrase(one.share),
             time_of(one, one.history[-1].at),
             _so_far(one),
-            one.title or "",
+            one.tested_label or "",
         )
         for one in found.rollouts
     ]
@@ -190,7 +190,7 @@ def _share_after(rollout: Rollout, change: Change) -> str:
 
 def _earlier(rollout: Rollout, one: EarlierRun) -> tuple[str, ...]:
     ended = one.state_label, time_of(rollout, one.ended_at), REASONS[one.reason]
-    return str(one.run), one.title or "", *ended, _so_far(one)
+    return str(one.run), one.tested_label or "", *ended, _so_far(one)
 
 
 def _so_far(one: Rollout | EarlierRun) -> str:

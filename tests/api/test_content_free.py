@@ -26,7 +26,7 @@ OPEN_STRINGS = {
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
     *("agentId", "knownArms", "timezone", "messageId", "retryMessageId", "sessionUrl"),
     *("sentence", "notes", "query", "priceNote"),
-    *("endSentence", "link"),  # The same.  # Our own words, around those labels.
+    *("endSentence", "link"),  # Our own words, around those labels.
     *(
         "name",
         "rollouts",
@@ -35,6 +35,9 @@ OPEN_STRINGS = {
         "dimension",
         "timeZone",
     ),  # A rollout's, checked as codes.
+    *("labels", "labelsInStage", "untested"),  # The codes of a rollout's values.
+    *("models", "swappedTo", "names", "testedLabel"),  # Those codes, or the host's labels.
+    *("stateLabel", "objection", "overruledBy", "recentBreach"),  # Our own words about a run.
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
     *("measure", "counts", "alsoIn", "label", "headline"),  # Our own names and words for a measure.

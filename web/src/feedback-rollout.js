@@ -38,7 +38,7 @@ const LABELS = {
   allControl: "Everyone gets {control}.",
   wasReplaced: "The name has since been started again, so this run gives nobody anything.",
   toCurrent: "See the current run",
-  tests: "What it tested: {title}.",
+  tests: "What it tested: {testedLabel}.",
   follows:
     "It follows {candidate} against {control} in {dimension}. Something else splits users between them, so it tells and cannot act.",
   advises: "It only advises. Nothing changes until a person acts.",
@@ -170,7 +170,7 @@ export class FeedbackRollout extends AdminElement {
 
 /** @param {Api["Rollout"]} rollout @param {HTMLElement[]} buttons @param {Links} links @param {Say} say */
 function nowView(rollout, buttons, links, say) {
-  const { name, title, state, terms, outlook, saved, checkedAt, history } = rollout;
+  const { name, testedLabel, state, terms, outlook, saved, checkedAt, history } = rollout;
   const traffic = outlook && state !== "kept" ? rollout.stageTraffic : null;
   const hasLapsed = outlook?.code === "lapsed";
   const isJudged = outlook && state !== "paused" && !hasLapsed;
@@ -198,7 +198,7 @@ function nowView(rollout, buttons, links, say) {
   return card(
     say("now"),
     h("p", { part: "sentence" }, currentBadge(rollout, say), " ", whoGetsWhat(rollout, say)),
-    title && h("p", {}, say("tests", { title })),
+    testedLabel && h("p", {}, say("tests", { testedLabel })),
     rollout.isCurrent && !terms.follows && stagesView(rollout, say),
     hasLapsed && warning(outlook.sentence),
     rollout.overruledBy && warning(rollout.overruledBy),
@@ -292,14 +292,17 @@ function changesView({ history, terms, holdout }, say) {
 
 /** @param {Api["Rollout"]} rollout @param {Links} links @param {Say} say */
 function earlierRunsView({ name, earlierRuns, terms }, links, say) {
-  const rows = earlierRuns.map(({ run, title, state, stateLabel, reason, endedAt, saved }) => [
-    links.toView("rollouts", { name, run }, say("runNumber", { run })) ?? say("runNumber", { run }),
-    title ?? "–",
-    badge(state, stateLabel),
-    moment(endedAt, terms.timeZone),
-    say(`why.${reason}`),
-    saved ? savedWords(saved.usd, say) : state === "kept" ? say("notTracked") : "–",
-  ]);
+  const rows = earlierRuns.map(
+    ({ run, testedLabel, state, stateLabel, reason, endedAt, saved }) => [
+      links.toView("rollouts", { name, run }, say("runNumber", { run })) ??
+        say("runNumber", { run }),
+      testedLabel ?? "–",
+      badge(state, stateLabel),
+      moment(endedAt, terms.timeZone),
+      say(`why.${reason}`),
+      saved ? savedWords(saved.usd, say) : state === "kept" ? say("notTracked") : "–",
+    ],
+  );
   const columns = ["run", "tested", "stateColumn", "since", "why", "soFar"];
   return (
     rows.length && card(say("earlierRuns"), scrollingTable(say("earlierRuns"), columns, rows, say))

@@ -93,10 +93,10 @@ function listView({ rollouts, savedUsd, savedN, warnings }, links, say) {
   // A warning says what could not be read, and that may be what a kept rollout has saved.
   const unknown = say(warnings.length ? "notKnown" : "notTracked");
   const rows = rollouts.map((rollout) => {
-    const { name, title, state, share, saved, history, terms } = rollout;
+    const { name, testedLabel, state, share, saved, history, terms } = rollout;
     return [
       links.toView("rollouts", { name }, name) ?? name,
-      title ?? "–",
+      testedLabel ?? "–",
       currentBadge(rollout, say),
       shareWords(share, say),
       moment(history[history.length - 1].at, terms.timeZone),

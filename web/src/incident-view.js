@@ -10,6 +10,7 @@ import { dimensionName } from "./words.js";
 
 export const INCIDENTS_ROUTE = "/admin/feedback/incidents";
 
+/** @type {string} */
 const KEPT_ROLLOUT = "kept rollout"; // The list of answers has no filter for it.
 
 export const INCIDENT_LABELS = {

@@ -543,7 +543,7 @@ export interface components {
             advise: boolean;
             /**
              * Thumbsonly
-             * @description Let thumbs keep it even if the other answers cannot be read.
+             * @description With dimension: let thumbs keep it even if the other answers cannot be read.
              * @default false
              */
             thumbsOnly: boolean;
@@ -935,10 +935,10 @@ export interface components {
              */
             reason: "started" | "byHand" | "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp";
             /**
-             * Title
+             * Testedlabel
              * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
              */
-            title: string | null;
+            testedLabel: string | null;
             /**
              * Startedat
              * Format: date-time
@@ -2127,10 +2127,10 @@ export interface components {
              */
             stateLabel: string;
             /**
-             * Title
+             * Testedlabel
              * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
              */
-            title: string | null;
+            testedLabel: string | null;
             /** @description Null until the candidate has had an answer. */
             tested: components["schemas"]["Tested"] | null;
             /**
@@ -2534,10 +2534,10 @@ export interface components {
              */
             stateLabel: string;
             /**
-             * Title
+             * Testedlabel
              * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
              */
-            title: string | null;
+            testedLabel: string | null;
             /** @description Null until the candidate has had an answer. */
             tested: components["schemas"]["Tested"] | null;
             /**

@@ -30,7 +30,9 @@ from response_feedback.state.assignment import Holdout, State
 
 RUNS_SHOWN = 10
 _STATE_LABEL = "The state in words. A followed one only should be kept, or should be rolled back."
-_TITLE = "What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names."
+_TESTED_LABEL = (
+    "What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names."
+)
 
 
 class RolloutAssessment(Output):
@@ -52,7 +54,7 @@ class EarlierRun(Output):
     state: State
     state_label: str = Field(description=_STATE_LABEL)
     reason: Reason
-    title: str | None = Field(description=_TITLE)
+    tested_label: str | None = Field(description=_TESTED_LABEL)
     started_at: datetime
     ended_at: datetime
     saved: Saved | None
@@ -65,7 +67,7 @@ class EarlierRun(Output):
             state=run.state,
             state_label=state_words(run),
             reason=run.history[-1].reason,
-            title=tested_phrase(_tested(checked)),
+            tested_label=tested_phrase(_tested(checked)),
             started_at=run.started_at,
             ended_at=run.history[-1].at,
             saved=saved.get((run.name, run.run)),
@@ -79,7 +81,7 @@ class Rollout(Output):
     version: int = Field(description="Rises with every change of state or stage.")
     state: State
     state_label: str = Field(description=_STATE_LABEL)
-    title: str | None = Field(description=_TITLE)
+    tested_label: str | None = Field(description=_TESTED_LABEL)
     tested: Tested | None = Field(description="Null until the candidate has had an answer.")
     share: float | None = Field(description="The candidate's, now. Null with `terms.follows`.")
     stage: int = Field(description="From 1.")
@@ -129,7 +131,7 @@ class Rollout(Output):
             **{name: getattr(run, name) for name in _AS_STORED},
             is_current=is_current,
             state_label=state_words(run),
-            title=tested_phrase(_tested(checked)),
+            tested_label=tested_phrase(_tested(checked)),
             tested=_tested(checked),
             share=run.share_at(now) if is_current else run.share and 0,
             outlook=outlook,
