@@ -116,7 +116,7 @@ class GuardrailScreen:
             ends = (ratio.value, ratio.low, ratio.high)
             return Interval(*(log(max(one, 1e-4) / ratio.limit) for one in ends))
         gap = guardrail.difference
-        return gap and Interval(gap.value - margin, gap.low - margin, gap.high - margin)
+        return Interval(gap.value - margin, gap.low - margin, gap.high - margin) if gap else None
 
     def _next_look(self, stretch: _Stretch, step: int, gap: Interval, away: float) -> int:
         # New answers by a part p move the estimate by about the root of p standard errors. They

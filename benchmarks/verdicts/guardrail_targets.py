@@ -92,7 +92,8 @@ def _reach_with_no_failures(rng: Generator) -> float:
 
 
 def _screen_hides_a_change(rng: Generator) -> bool:
-    app = App({REGENERATED: rng.choice([0.08, 0.12, 0.16])}, account=Account("control"))
+    rate = (0.08, 0.12, 0.16)[rng.integers(3)]
+    app = App({REGENERATED: rate}, account=Account("control"))
     world = SMALL_APP._replace(app=app, correlation=0.05, lasts=14 * DAY, plays_holdout=True)
     return Simulation(rng, world).play(doubted=0.1).steps_hidden > 0
 

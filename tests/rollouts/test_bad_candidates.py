@@ -52,6 +52,27 @@ def test_it_is_rolled_back_and_the_message_has_the_cause(
     assert "saves" not in message
 
 
+def test_downs_count_though_their_answers_were_regenerated_and_rated_up(
+    rollout, table, store, topic, token_api
+):
+    def rates(app, user, value):
+        app.answers(user)
+        drain()
+        assert token_api.put(value, user=user, session=user, message=1).status_code == 200
+
+    def dislikes_it_at_first(app, user):
+        rates(app, user, -1)
+        rates(app, user, 1)
+
+    rollout("start")
+    app = App(table, store)
+    app.serves("control", 24, partial(rates, value=1))
+    app.serves("candidate", 12, dislikes_it_at_first)
+    step()
+    compared = rollout("status", "--json").json()["decision"]["ofCandidate"]
+    assert (compared["n"], compared["downRate"]) == (24, 0.5)
+
+
 def test_a_swap_after_the_keep_gets_no_users_and_is_told_once(rollout, table, store, topic, clock):
     rollout("start")
     App(table, store).serves("candidate", 1)

@@ -2193,7 +2193,7 @@ export interface components {
             history: components["schemas"]["Change"][];
             /**
              * Earlierruns
-             * @description The name's last ten, the latest first.
+             * @description The name's last ten, the latest first. The reply to a change has none.
              */
             earlierRuns: components["schemas"]["EarlierRun"][];
             /**
@@ -2600,7 +2600,7 @@ export interface components {
             history: components["schemas"]["Change"][];
             /**
              * Earlierruns
-             * @description The name's last ten, the latest first.
+             * @description The name's last ten, the latest first. The reply to a change has none.
              */
             earlierRuns: components["schemas"]["EarlierRun"][];
             /**

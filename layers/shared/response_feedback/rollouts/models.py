@@ -109,7 +109,9 @@ class Rollout(Output):
         "showed no clear saving."
     )
     history: list[Change]
-    earlier_runs: list[EarlierRun] = Field(description="The name's last ten, the latest first.")
+    earlier_runs: list[EarlierRun] = Field(
+        description="The name's last ten, the latest first. The reply to a change has none."
+    )
     actions: list[Action] = Field(description="What a person can do with it now.")
     objection: str | None = Field(description="If this is set, keeping it needs `force`.")
     unsent_messages: int
