@@ -23,9 +23,15 @@ export const points = (difference) =>
 /** For figures that are set beside a difference in points. @param {number} rate */
 export const tenths = (rate) => (rate > 0 && rate < 0.0005 ? "<0.1" : inPercent(rate, 1));
 
+/** It rounds as the server's sentences do, which `toFixed` does not. @param {number} value @param {number} decimals */
+export const fixed = (value, decimals) =>
+  value.toLocaleString(LOCALE, {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
+
 /** @param {number} usd @param {number} decimals */
-const withDecimals = (usd, decimals) =>
-  `$${usd.toLocaleString(LOCALE, { minimumFractionDigits: decimals, maximumFractionDigits: decimals })}`;
+const withDecimals = (usd, decimals) => `$${fixed(usd, decimals)}`;
 
 /** Under a dollar it keeps four decimals, so that two costs and their difference add up. @param {number} usd */
 const decimalsOf = (usd) => (usd >= 1 || usd === 0 ? 2 : usd >= 0.001 ? 4 : 6);

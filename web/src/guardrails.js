@@ -4,7 +4,7 @@
 /** @import { Say } from "./format.js" */
 /** @import { Column } from "./tables.js" */
 import { h } from "./dom.js";
-import { count, dollarsForOne, tenths } from "./format.js";
+import { count, dollarsForOne, fixed, tenths } from "./format.js";
 import { field, option } from "./query-form.js";
 import { inPoints } from "./words.js";
 
@@ -97,7 +97,7 @@ const rateCells = ({ label, ofCandidate, ofControl, difference }, say) => [
 
 /** @param {string} label @param {Api["Ratio"]} ratio @param {Say} say @returns {unknown[]} */
 function ratioCells(label, ratio, say) {
-  const [value, low, high] = [ratio.value, ratio.low, ratio.high].map((times) => times.toFixed(2));
+  const [value, low, high] = [ratio.value, ratio.low, ratio.high].map((times) => fixed(times, 2));
   return [
     ratio.limit ? say("withLimit", { label, limit: ratio.limit }) : label,
     ...[ratio.ofCandidate, ratio.ofControl].map(({ mean, n }) =>

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from response_feedback.analysis.calendar import Calendar
+from response_feedback.analysis.guardrail_wording import amount
 from response_feedback.analysis.measures import DURATION
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
@@ -15,7 +16,6 @@ from response_feedback.analysis.wording import (
     percent,
     printable,
     quoted,
-    rounded,
 )
 from response_feedback.incidents.horizons import QUICK, SLOW
 from response_feedback.incidents.measures import UNCLOSED, counted_as
@@ -109,7 +109,7 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     recent, usual = _figure(fields, fields.recent), _figure(fields, fields.usual, is_second=True)
     figures = f"{recent} against {usual} in {before}"
     if took := fields.took:
-        means = f"{_seconds(took.recent_ms)} on average, against {_seconds(took.usual_ms)}"
+        means = f"{amount(took.recent_ms, 'ms')} on average, against {amount(took.usual_ms, 'ms')}"
         figures = f"they took {means} in {before}. {recent} were unusually slow, against {usual}"
     yield f"{headline(fields)} {where}, {since}: {figures}."
     if fields.counts == UNCLOSED.name:
@@ -134,10 +134,6 @@ def _rollout_sentences(rollout: KeptRollout, quote: Quote) -> str:
         f"{known} That does not prove that it is the cause. "
         f"To roll it back, run `response-feedback rollout roll-back {rollout.name}`."
     )
-
-
-def _seconds(milliseconds: int) -> str:
-    return f"{rounded(milliseconds / 1000, 1):,} s"
 
 
 def _about_the_cause(fields: IncidentFields, quote: Quote) -> Iterator[str]:
