@@ -211,12 +211,12 @@ def test_a_cached_answer_is_complete_whatever_became_of_its_title(block, recorde
     assert recorded("ending", "cost_usd") == ("complete", 0.001025)
 
 
-def test_empty_replies_count_in_the_guardrail(block, command):
+def test_empty_and_truncated_replies_count_in_the_guardrail(block, command):
     for index, reply in enumerate([chat("stop"), chat("stop", content=""), chat("length")]):
         with block(message_id=index, session_id=f"s{index}") as answer:
             answer.add(reply)
-    empty = guardrails(command)["empty"]
-    assert (empty["value"], empty["n"]) == (0.3333, 3)
+    incomplete = guardrails(command)["incomplete"]
+    assert (incomplete["value"], incomplete["n"]) == (0.6667, 3)
 
 
 def guardrails(command, *flags):
