@@ -95,41 +95,36 @@ class Guardrails:
     def _timed(self, pair: Pair) -> tuple[Pair, str | None]:
         """The arms are compared within the finest slots that they share."""
         for slot in (HOUR, DAY):
-            slots = slots_of(self._engine, pair, slot, self._hours, size="answers")
+            slots = slots_of(self._engine, pair, slot, self._weighed)
             if ran_together(slots):
                 return in_periods(pair, slots, slot), slot
         return pair, None
 
     def _by_stratum(self, pair: Pair) -> str:
         sums = ", ".join(
-            f"sum({name}_{place}) FILTER ({is_in}) AS {side}_{name}_{place}"
-            for place in range(len(self._tracked))
-            for side, is_in in (("arm", pair.arm), ("other", pair.reference))
-            for name in ("n", "size", "squares", "hits")
+            f"count(weight_{i}) AS n_{i}, sum(weight_{i}) AS size_{i}, "
+            f"sum(weight_{i} * weight_{i}) AS squares_{i}, sum(hits_{i}) AS hits_{i}"
+            for i in range(len(self._tracked))
         )
         return (
-            f"SELECT {sums} FROM {self._hours} WHERE {pair.arm} OR {pair.reference} "
-            f"GROUP BY hash({', '.join(pair.within) or 0})"
+            f"SELECT hash({', '.join(pair.within) or 0}) AS stratum, {pair.arm} AS is_arm, {sums} "
+            f"FROM {self._weighed} WHERE {pair.arm} OR {pair.reference} GROUP BY 1, 2"
         )
 
     @cached_property
-    def _hours(self) -> str:
-        """A table with a row for each arm, hour and kind of work."""
+    def _weighed(self) -> str:
+        """A table of the answers. A weight is null if its measure does not count the answer."""
         arm = self._column.name
-        table, keys = f"hours_{arm}", [arm, HOUR, DAY, *self._within]
-        sums = ", ".join(
-            f"count({one.harm})::int AS n_{place}, sum({weight}) AS size_{place}, "
-            f"sum({weight} * {weight}) AS squares_{place}, "
-            f"sum(weight_{place} * {one.harm}) AS hits_{place}"
-            for place, one in enumerate(self._tracked)
-            for weight in [f"if({one.harm} IS NULL, 0, weight_{place})"]
+        table, keys = f"weighed_{arm}", [arm, HOUR, DAY, *self._within]
+        weighed = ", ".join(
+            f"CASE WHEN {one.harm} IS NOT NULL THEN users.weight_{i} END AS weight_{i}, "
+            f"users.weight_{i} * {one.harm} AS hits_{i}"
+            for i, one in enumerate(self._tracked)
         )
         self._engine.table(
             table,
-            f"SELECT {', '.join(keys)}, count(*)::int AS answers, {sums} "
-            f"FROM {self._rows} AS given "
-            f"JOIN {self._weights} AS users ON code = {arm} AND users.person = given.person "
-            "GROUP BY ALL",
+            f"SELECT {', '.join(keys)}, {weighed} FROM {self._rows} AS given "
+            f"JOIN {self._weights} AS users ON code = {arm} AND users.person = given.person",
         )
         return table
 

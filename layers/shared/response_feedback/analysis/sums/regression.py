@@ -12,37 +12,40 @@ from response_feedback.analysis.statistics.two_rates import (
     clustered,
 )
 
-# Mantel and Haenszel's weights, on one arm's side of each stratum.
-_POOLED = """
-    fsum(overlap) AS all_overlap, fsum(overlap * weighed_hits / size) / all_overlap AS rate,
-    all_overlap ** 2 / fsum((overlap / size) ** 2 * squares) AS effective_n"""
+
+def _pooled(overlap: str, size: str, hits: str, squares: str) -> tuple[str, str]:
+    """One arm's rate and effective n, by Mantel and Haenszel's weights for the strata."""
+    return (
+        f"fsum({overlap} * {hits} / {size}) / fsum({overlap})",
+        f"fsum({overlap}) ** 2 / fsum(({overlap} / {size}) ** 2 * {squares})",
+    )
 
 
 def as_independent(engine: Engine, counted: str, measures: int) -> list[TwoRates | None]:
     """Each measure's rates, with every row taken for a user of its own.
 
-    `counted` has a row for each stratum. For the first measure it has `arm_n_0`, `other_n_0`, and
-    likewise the sums of the weights (`size`), of their `squares`, and of the weighted `hits`.
+    `counted` has a row for each `stratum` and `is_arm`. For the first measure it has `n_0`, and the
+    sums of the weights (`size_0`), of their `squares_0`, and of the weighted `hits_0`.
     """
-    sides = " UNION ALL ".join(
-        f"SELECT {place} AS place, {side == 'arm'} AS is_arm, {side}_n_{place} AS n, "
-        f"{side}_size_{place} AS size, {side}_squares_{place} AS squares, "
-        f"{side}_hits_{place} AS weighed_hits, "
-        f"1 / (1 / arm_size_{place} + 1 / other_size_{place}) AS overlap "
-        f"FROM counted WHERE arm_n_{place} > 0 AND other_n_{place} > 0"
-        for place in range(measures)
-        for side in ("arm", "other")
-    )
-    found = {
-        (place, is_arm): Side(round(rate, 12), n, n, effective_n, n)
-        for place, is_arm, n, _, rate, effective_n in engine.rows(
-            f"WITH counted AS MATERIALIZED ({counted}) SELECT place, is_arm, sum(n)::bigint, "
-            f"{_POOLED} FROM ({sides}) GROUP BY place, is_arm"
-        )
-    }
+    overlaps, sums = [], []
+    for i in range(measures):
+        own, other = f"own.size_{i}", f"other.size_{i}"
+        overlaps.append(f"nullif({own} * {other}, 0) / ({own} + {other}) AS overlap_{i}")
+        rate, effective_n = _pooled(f"overlap_{i}", f"size_{i}", f"hits_{i}", f"squares_{i}")
+        sums.append(f"(sum(n_{i} * (overlap_{i} > 0)::int)::bigint, {rate}, {effective_n})")
+    sides = engine.rows(f"""
+        WITH counted AS MATERIALIZED ({counted})
+        SELECT {", ".join(sums)} FROM (
+            SELECT own.*, {", ".join(overlaps)} FROM counted AS own
+            JOIN counted AS other ON own.stratum = other.stratum AND own.is_arm <> other.is_arm
+        ) GROUP BY is_arm ORDER BY is_arm DESC""")
+    if not sides:
+        return [None] * measures
     return [
-        TwoRates(found[place, True], found[place, False]) if (place, True) in found else None
-        for place in range(measures)
+        TwoRates(*(Side(round(rate, 12), n, n, effective_n, n) for n, rate, effective_n in both))
+        if both[0][0]
+        else None
+        for both in zip(*sides, strict=True)
     ]
 
 
@@ -70,6 +73,7 @@ def comparisons(engine: Engine, tallies: str, pairs: int) -> list[TwoRates | Non
 
 
 def _query(tallies: str, cells: int, people: int) -> str:
+    rate, effective_n = _pooled("overlap", "size", "weighed_hits", "squares")
     return f"""
         -- The pair goes into each key, as the engine is far quicker with one small number than two.
         WITH tallied AS NOT MATERIALIZED (
@@ -98,7 +102,11 @@ def _query(tallies: str, cells: int, people: int) -> str:
                 sqrt(sum(users) OVER stratum / (sum(users) OVER stratum - 1)) AS correction
             FROM cells WINDOW stratum AS (PARTITION BY cell // 2)
         ),
-        rates AS MATERIALIZED (SELECT pair, is_arm, {_POOLED} FROM strata GROUP BY pair, is_arm),
+        rates AS MATERIALIZED (
+            SELECT pair, is_arm, fsum(overlap) AS all_overlap, {rate} AS rate,
+                {effective_n} AS effective_n
+            FROM strata GROUP BY pair, is_arm
+        ),
         fits AS (
             SELECT cell, correction * lean AS scale, pooled_rate + lean * gap AS fitted
             FROM strata JOIN (

@@ -12,13 +12,10 @@ from response_feedback.analysis.sums.pairs import Pair
 DAY, HOUR = "answer_day", "answer_hour"
 
 
-def slots_of(
-    engine: Engine, pair: Pair, slot: str = DAY, table: str = "thumbs", size: str = "1"
-) -> list[Slot]:
-    """`size` is how many answers a row of the table stands for."""
+def slots_of(engine: Engine, pair: Pair, slot: str = DAY, table: str = "thumbs") -> list[Slot]:
     kinds = f"count(DISTINCT hash({', '.join(pair.within)}))" if pair.within else "1"
     rows = engine.rows(f"""
-        SELECT {slot}, sum(if({pair.arm}, {size}, 0)), sum(if({pair.reference}, {size}, 0)), {kinds}
+        SELECT {slot}, sum(if({pair.arm}, 1, 0)), sum(if({pair.reference}, 1, 0)), {kinds}
         FROM {table} WHERE {pair.where} AND ({pair.arm} OR {pair.reference})
         GROUP BY 1 ORDER BY 1""")
     return [Slot(*row) for row in rows]
