@@ -12,6 +12,7 @@ import pytest
 from response_feedback.recording.writing.shutdown import drain
 from tests.rollouts.app import LARGE, SMALL, App
 from tests.support.rollouts import NAME
+from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
 QUICK = partial(App.answers, duration_ms=4000, usd=0.01)
@@ -38,6 +39,7 @@ def step():
 def test_it_is_rolled_back_and_the_message_has_the_cause(
     rollout, table, store, topic, clock, harm, cause
 ):
+    clock.move_to(ago(hours=-1).replace(minute=5))  # The two sides must share an hour.
     rollout("start")
     app = App(table, store)
     app.serves("control", 60, QUICK)
