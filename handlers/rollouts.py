@@ -21,7 +21,7 @@ from response_feedback.model import Input, with_fields
 from response_feedback.rollouts.by_hand import ALSO_SPELT, Action
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.parts import Parts
-from response_feedback.rollouts.plan import Plan
+from response_feedback.rollouts.plan_models import Plan
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion

@@ -12,6 +12,7 @@ from benchmarks.raters import Flags, Floats, Ints
 from response_feedback.analysis import measures
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.dimensions import Dimension
+from response_feedback.answers.scores import ScoreId
 
 MONDAY = datetime(2026, 6, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -20,6 +21,7 @@ TICKS_AN_HOUR, TICKS_A_DAY = HOUR // INSTANT, DAY // INSTANT
 FAILED = measures.FAILED.name
 STOPPED, INCOMPLETE, REGENERATED = "stopped", "incomplete", "regenerated"
 TOOL_ERRORS, FAILED_CALLS = "toolErrors", "failedCalls"
+HELPFUL = ScoreId("helpful")
 
 
 def ticks(moment: datetime) -> int:
@@ -75,6 +77,8 @@ class Answers:
     harms: Mapping[str, Flags] = field(default_factory=dict)  # The keys are guardrails' names.
     cost_usd: Floats | None = None
     duration_ms: Floats | None = None  # These are whole numbers.
+    score: Floats | None = None  # This is NaN for an answer that the judge did not score.
+    conversation: Ints | None = None  # With none, each answer is one.
 
     def __len__(self) -> int:
         return len(self.at)
@@ -88,6 +92,8 @@ class Answers:
             {name: hits[rows] for name, hits in self.harms.items()},
             None if self.cost_usd is None else self.cost_usd[rows],
             None if self.duration_ms is None else self.duration_ms[rows],
+            None if self.score is None else self.score[rows],
+            None if self.conversation is None else self.conversation[rows],
         )
 
     def where(self, is_kept: Flags) -> "Answers":
@@ -99,3 +105,13 @@ class Answers:
 
     def rated(self) -> "Answers":
         return self.where(self.thumb != 0)
+
+    @property
+    def is_scored(self) -> Flags:
+        return np.zeros(len(self), bool) if self.score is None else ~np.isnan(self.score)
+
+    @property
+    def was_given(self) -> Flags:
+        none = np.zeros(len(self), bool)
+        found: Flags = ~(self.harms.get(FAILED, none) | self.harms.get(STOPPED, none))
+        return found

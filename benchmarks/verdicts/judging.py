@@ -11,27 +11,38 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.raters import Flags
-from benchmarks.verdicts.answers import HOUR, MONDAY, TICKS_A_DAY, Answers, moment_of
-from benchmarks.verdicts.oracle import sums
+from benchmarks.verdicts.answers import HELPFUL, HOUR, MONDAY, TICKS_A_DAY, Answers
+from benchmarks.verdicts.oracle import scores
 from benchmarks.verdicts.oracle.evidence import OracleEvidence
+from benchmarks.verdicts.oracle.guardrails import column_of
 from benchmarks.verdicts.oracle.two_arms import TwoArms, spending
 from response_feedback.analysis.calendar import DAY, INSTANT, Calendar
 from response_feedback.analysis.cautions import is_mostly_left_out, of_guardrail
 from response_feedback.analysis.completeness import Completeness, Extent
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.daily import daily_result
-from response_feedback.analysis.decision.decide import guarded_choice, unproven
 from response_feedback.analysis.decision.models import Choice, DailyResult, Decision
+from response_feedback.analysis.decision.needs import needs_of, of_guardrails
+from response_feedback.analysis.decision.needs import of_thumbs as thumbs_need
+from response_feedback.analysis.decision.rules import (
+    doubts_of_guardrails,
+    ruled_by_score,
+    ruled_by_thumbs,
+    unproven,
+)
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
 from response_feedback.analysis.guardrails import Guardrail, Margins, breaches
-from response_feedback.analysis.measures import DOWN, Measure, measure_named
+from response_feedback.analysis.measures import DOWN, Measure, measure_named, score_measure
 from response_feedback.analysis.models import Caution, Saving
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.references import pairs_to_compare
 from response_feedback.analysis.savings import ArmCosts
+from response_feedback.analysis.scores import ComparedScore, Summed, judged_score
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
+from response_feedback.analysis.statistics.guardrails import Sides
 from response_feedback.analysis.statistics.intervals import ALPHA, Interval, verdict
 from response_feedback.analysis.sums.guardrails import guardrail_of
+from response_feedback.analysis.sums.scores import COVERAGE
 from response_feedback.incidents.detector import span_before
 from response_feedback.incidents.models import Tracked
 from response_feedback.incidents.question import WatchQuestion
@@ -43,6 +54,7 @@ from response_feedback.rollouts.check import (
     StageTraffic,
     recent_stretches,
 )
+from response_feedback.rollouts.history import History, ScoreHistory
 from response_feedback.rollouts.pace import Pace
 from response_feedback.rollouts.run import Run, Terms
 from response_feedback.rollouts.terms import judging_start, question_on
@@ -111,32 +123,47 @@ def saving(answers: Answers) -> Saving | None:
     return costs.saving("cheap", "dear")[0]
 
 
-def check_of(run: Run, answers: Answers, now: datetime) -> Check:
-    """`answers` are those that the run is judged on.
+def check_of(run: Run, answers: Answers, now: datetime, last_year: Answers | None = None) -> Check:
+    """`answers` are those that the run is judged on. `last_year` also has any earlier ones.
 
     The check has no dollars and no labels, because those never move a simulated run.
     """
     terms, sides, (measures, margins) = run.terms, sides_of(answers), guarding(run)
-    today = _by_thumbs(sides_of(answers.rated()), now, terms.margin_points)
-    guardrails, harm_left_out = judged(sides, measures, margins)
-    against_keeping = unproven(guardrails, harm_left_out, "control")
-    choice, obstacle = guarded_choice(today.decision, guardrails, against_keeping)
+    is_paired, by_thumbs = run.split_by == "conversation", sides_of(answers.rated())
+    today = _by_thumbs(by_thumbs, now, terms.margin_points)
+    guardrails, harm_left_out = judged(sides, measures, margins, is_paired=is_paired)
+    doubts, needs = doubts_of_guardrails(guardrails, harm_left_out, "control"), []
+    ruling = ruled_by_thumbs(today.decision, guardrails, unproven(doubts))
+    if score := terms.decide_by and compared_score(run, answers, last_year or answers):
+        of_thumbs = thumbs_need(by_thumbs.by_thumbs(), margins.proof, USUAL_MINIMUM_N)
+        checks = of_guardrails(guardrails, doubts), of_thumbs
+        needs = needs_of(score, margins.proof, *checks, is_trusted=terms.trust_score)
+        worse_by = today.difference if today.decision == "rollBack" else None
+        ruling = ruled_by_score(score, needs, worse_by, guardrails, None)
     decision = Decision.model_construct(
-        decision=choice,
+        decision=ruling.choice,
+        decided_by=ruling.by,
         difference=today.difference,
         guardrails=guardrails,
+        decide_by=terms.decide_by,
+        needs=needs,
+        scores=[score] if score else [],
         candidate="candidate",
         control="control",
         margin_points=terms.margin_points,
         completeness=_ALL_WAS_READ,
-        obstacle=obstacle,
+        obstacle=ruling.obstacle,
         saving=None,
         warnings=harm_left_out,
     )
     recent = []
     for hours, alpha in recent_stretches(run, now - judging_start(run, now)):
         lately = judged(
-            sides_of(answers.between(now - hours * HOUR, now)), measures, margins, alpha
+            sides_of(answers.between(now - hours * HOUR, now)),
+            measures,
+            margins,
+            alpha,
+            is_paired=is_paired,
         )
         recent.append(Recent(hours=hours, guardrails=lately.guardrails))
     is_in_trial = run.state == "running"
@@ -164,18 +191,21 @@ def _guarding(terms: str) -> tuple[list[Measure], Margins]:
 
 
 def judged(
-    arms: TwoArms, measures: Sequence[Measure], margins: Margins, alpha: float = ALPHA
+    arms: TwoArms,
+    measures: Sequence[Measure],
+    margins: Margins,
+    alpha: float = ALPHA,
+    *,
+    is_paired: bool = False,
 ) -> Judged:
     """A guardrail that the answers do not track is left out, and so are all if an arm has none."""
     found = Judged([], [])
-    if not (summed := arms.by_guardrails()):
+    if not (summed := arms.by_guardrails(is_paired=is_paired)):
         return found
-    for counted, of_arms, independent in filter(None, map(summed.of, measures)):
-        guardrail = guardrail_of(
-            counted, of_arms, independent, margins, alpha, same_hours=summed.same_hours
-        )
+    for measured in filter(None, map(summed.of, measures)):
+        guardrail = guardrail_of(measured, margins, alpha)
         found.guardrails.append(guardrail)
-        if overall := of_arms[0].mean:
+        if overall := measured.arms[0].mean:
             found.harm_left_out.extend(of_guardrail(guardrail, overall, margins.breach))
     return found
 
@@ -194,12 +224,50 @@ def stage_traffic(run: Run, answers: Answers) -> StageTraffic:
     )
 
 
-def pace_of(answers: Answers, now: datetime) -> Pace:
-    thumbs = answers.rated()
-    user = thumbs.user
-    halves = sums.compare(sums.Rows(user, user % 2 == 0, np.zeros_like(user), thumbs.thumb < 0))
-    assert halves
-    return Pace(halves, (now - moment_of(thumbs.at[0])) / DAY)
+def history_of(run: Run, answers: Answers, now: datetime) -> History:
+    def of_answers(measure: Measure) -> Pace | None:
+        column = column_of(answers, measure)
+        if measure.unit or not (column and column.is_recorded.any()):
+            return None
+        return scores.pace_of(answers.where(column.counts), column.harm[column.counts], now)
+
+    thumbs, paces = answers.rated(), {one: of_answers(one) for one in guarding(run)[0]}
+    by_score = {}
+    if pace := of_answers(score_measure(HELPFUL)):
+        rated_a_day = pace.a_day * float((answers.thumb[answers.is_scored] != 0).mean())
+        by_score[HELPFUL] = ScoreHistory(pace, scores.agreement_in(answers), rated_a_day)
+    return History(
+        thumbs=scores.pace_of(thumbs, thumbs.thumb < 0, now, is_of_thumbs=True),
+        answers=scores.pace_of(answers, np.zeros(len(answers)), now),
+        guardrails={measure: pace for measure, pace in paces.items() if pace},
+        scores=by_score,
+        deciding=HELPFUL if run.terms.decide_by else None,
+    )
+
+
+def compared_score(run: Run, answers: Answers, last_year: Answers) -> ComparedScore:
+    is_candidate = answers.arms[MARKED_ARM.name].holds("candidate")
+    counts = (
+        scores.counts_of(answers.where(is_candidate)),
+        scores.counts_of(answers.where(~is_candidate)),
+    )
+
+    def sides(is_counted: Flags, measure: Measure) -> Sides | None:
+        summed = sides_of(answers.where(is_counted)).by_guardrails(
+            is_paired=run.split_by == "conversation"
+        )
+        measured = summed.of(measure) if summed else None
+        return measured.sides if measured else None
+
+    are_all_scored = all(one.reached == one.reached_and_scored for one in counts)
+    summed = Summed(
+        counts,
+        scores.differing_in(answers),
+        sides(answers.is_scored, score_measure(HELPFUL)),
+        None if are_all_scored else sides(answers.was_given, COVERAGE),
+    )
+    agreement, margin = scores.agreement_in(last_year), run.terms.margin_points / 100
+    return judged_score(HELPFUL, summed, agreement, margin, USUAL_MINIMUM_N).shown
 
 
 def incidents_after(known: Sequence[Tracked], answers: Answers, now: datetime) -> list[Tracked]:

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.verdicts.answers import HOUR, MONDAY, Answers
-from benchmarks.verdicts.judging import SETTINGS, check_of, pace_of
+from benchmarks.verdicts.judging import SETTINGS, check_of, history_of
 from benchmarks.verdicts.step_screen import Screen
 from benchmarks.verdicts.traffic import EVERY, Traffic, World
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.rollouts.assessment import A_WHOLE_WEEK
-from response_feedback.rollouts.pace import LOOKS_BACK
+from response_feedback.rollouts.history import LOOKS_BACK
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.run import HOLDOUT_LASTS, Run
 from response_feedback.rollouts.step import stepped
@@ -59,8 +59,8 @@ class Simulation:
         return self._answers.between(start, self.now - INSTANT)
 
     def planned_days(self) -> int:
-        pace = pace_of(self.past(), self.now)
-        return plan_for(self.run.terms, pace, None, self.now, USUAL_MINIMUM_N).days or MOST_DAYS
+        history = history_of(self.run, self.past(), self.now)
+        return plan_for(self.run.terms, history, None, self.now, USUAL_MINIMUM_N).days or MOST_DAYS
 
     def play(self, doubted: float = 0) -> "Simulation":
         """`doubted` is the share of the screened steps that are taken all the same."""

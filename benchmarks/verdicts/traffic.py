@@ -25,7 +25,7 @@ from benchmarks.verdicts.answers import (
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
 from response_feedback.jobs import STEP_ROLLOUTS
-from response_feedback.rollouts.pace import LOOKS_BACK
+from response_feedback.rollouts.history import LOOKS_BACK
 
 EVERY = STEP_ROLLOUTS.every
 USUAL_RATES = {

@@ -6,10 +6,10 @@ from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.guardrails import breaches
 from response_feedback.rollouts.check import Recent, StageTraffic
 from response_feedback.rollouts.models import EarlierRun, Rollout, RolloutList, StartedRollout
-from response_feedback.rollouts.plan import Plan
+from response_feedback.rollouts.plan_models import Plan
 from response_feedback.rollouts.run import Change
 from response_feedback.rollouts.stepping import Step
-from response_feedback.rollouts.wording import share_words, thumbs_sentence, words_for
+from response_feedback.rollouts.wording import figures_sentence, share_words, words_for
 from response_feedback_cli.decision_text import arm_names, decision_lines, evidence_lines
 from response_feedback_cli.guardrail_text import guardrail_table
 from response_feedback_cli.rollout_phrases import (
@@ -151,7 +151,7 @@ def _trial_lines(rollout: Rollout) -> Iterator[str]:
     yield f"Its trial, at the step of {time_of(rollout, rollout.checked_at)}:"
     yield from map(wrapped, _stage(rollout))
     if rollout.overruled_by:
-        yield wrapped(thumbs_sentence(decision))
+        yield wrapped(figures_sentence(decision))
         yield from evidence_lines(decision)
     else:
         yield from decision_lines(decision)

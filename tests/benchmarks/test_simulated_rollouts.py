@@ -15,7 +15,7 @@ from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, World
 from response_feedback.analysis.calendar import DAY
 from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.check import check_of
-from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
+from response_feedback.rollouts.history import COLUMNS_FOR_A_PLAN, LOOKS_BACK, history_of
 from response_feedback.rollouts.terms import judging_start, question_of, question_on
 from tests.support.relation import engine_with, loaded_at
 from tests.support.simulated import about, decision_after, plain, rows_of
@@ -114,17 +114,19 @@ def test_a_few_answers_that_lack_the_long_tail_of_costs_are_not_taken_for_cheap(
 
 
 def test_the_pace_is_the_products():
-    simulation = Simulation(default_rng(0), World(has_a_past=True, lasts=HOUR))
-    now, thumbs = simulation.now, simulation.past().rated()
+    simulation = Simulation(default_rng(0), SMALL._replace(has_a_past=True, lasts=HOUR))
+    now, past = simulation.now, simulation.past()
     question = question_on(simulation.run.terms, now - LOOKS_BACK, SETTINGS)
-    with engine_with(rows_of(replace(thumbs, arms={}))) as engine:
-        loaded = loaded_at(now, engine, question)
-        expected = pace_of(question, loaded, now, 20)
-        person = dict(engine.rows("SELECT rater, person FROM raters"))
+    question = question.model_copy(update={"more_columns": COLUMNS_FOR_A_PLAN})
+    with engine_with(rows_of(replace(past, arms={}))) as engine:
+        expected = history_of(question, loaded_at(now, engine, question), now, 20)
 
-    # The engine numbers the raters in an order of its own, and halves them by that number.
-    renumbered = replace(thumbs, user=np.array([person[user] for user in thumbs.user]))
-    assert plain(judging.pace_of(renumbered, now)) == about(expected)
+    def paces(history):
+        of_scores = [one.pace for one in history.scores.values()]
+        each = (history.thumbs, history.answers, *history.guardrails.values(), *of_scores)
+        return [(one.rate, one.days, one.sums) for one in each]
+
+    assert plain(paces(judging.history_of(simulation.run, past, now))) == about(paces(expected))
 
 
 @pytest.mark.parametrize(

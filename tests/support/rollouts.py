@@ -48,7 +48,7 @@ def marked(run, arm, n, *, on, down=None, failing=0, user=None, label=None, **fa
 def as_planned(run, n, *, on, down=None, harm=0, failing=0, candidate=None, control=None):
     """The last two have the label and the facts of each side's answers."""
     holdout = run.holdout_at(day(on))
-    ours = round(n * (1 - holdout.share if holdout else run.share))
+    ours = round(n * (1 - holdout.share if holdout else run.planned_share))
     worse = None if down is None else down + harm
     return [
         *marked(run, "candidate", ours, on=on, down=worse, failing=failing, **candidate or {}),

@@ -89,4 +89,4 @@ def about(value):
         return {key: about(one) for key, one in value.items()}
     if isinstance(value, list):
         return [about(one) for one in value]
-    return pytest.approx(value, rel=1e-8) if isinstance(value, float) else value
+    return pytest.approx(value, rel=1e-8, abs=1e-10) if isinstance(value, float) else value

@@ -381,6 +381,49 @@ export interface components {
              */
             timezone: string;
         };
+        /**
+         * Agreement
+         * @description Of the last year's answers that have both a thumb and this version of the score.
+         */
+        Agreement: {
+            /**
+             * Status
+             * @description shown: the correlation is above 0.1 by two standard errors. tooFew: there are under 100 such answers, or under 5 users. none: there are enough, and it is not.
+             * @enum {string}
+             */
+            status: "shown" | "tooFew" | "none";
+            /** N */
+            n: number;
+            /** Users */
+            users: number;
+            /**
+             * Correlation
+             * @description With thumbs up, within each model and side. Null with tooFew, or if the score or the thumbs never vary there.
+             */
+            correlation: number | null;
+            /** Low */
+            low: number | null;
+            /** High */
+            high: number | null;
+            /** @description The answers whose score is below `passMark`. */
+            failed: components["schemas"]["DownRate"];
+            passed: components["schemas"]["DownRate"];
+            /**
+             * Passmark
+             * @description Their mean. Null for a score of only 0 and 1.
+             */
+            passMark: number | null;
+            /**
+             * Moreneeded
+             * @description Roughly how many more would show it. Null if it looks too weak for any number.
+             */
+            moreNeeded: number | null;
+            /**
+             * Sentence
+             * @default
+             */
+            sentence: string;
+        };
         /** Arm */
         Arm: {
             /** Up */
@@ -530,8 +573,27 @@ export interface components {
              */
             holdout: string | null;
             /**
+             * Decideby
+             * @description A score that decides in place of the thumbs, as NAME or NAME@VERSION.
+             * @default null
+             */
+            decideBy: string;
+            /**
+             * Trustscore
+             * @description With decideBy: the score is itself the goal, so thumbs need not vouch for it.
+             * @default false
+             */
+            trustScore: boolean;
+            /**
+             * Splitby
+             * @description What a side is drawn for (default: user).
+             * @default user
+             * @enum {string}
+             */
+            splitBy: "user" | "conversation";
+            /**
              * Force
-             * @description Start it even if its last run is kept.
+             * @description Start it even if its last run is kept, or if it cannot finish in its days.
              * @default false
              */
             force: boolean;
@@ -609,10 +671,10 @@ export interface components {
         Caution: {
             /**
              * Code
-             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models.
+             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models. score: a score that does not decide is worse.
              * @enum {string}
              */
-            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "noArm" | "unpriced" | "mixedModels";
+            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "noArm" | "unpriced" | "mixedModels" | "score";
             /** Sentence */
             sentence: string;
         };
@@ -694,6 +756,43 @@ export interface components {
              */
             outOf: number | null;
         };
+        /** ComparedScore */
+        ComparedScore: {
+            /** Measure */
+            measure: string;
+            /** Label */
+            label: string;
+            /** Name */
+            name: string;
+            /** Version */
+            version: string | null;
+            /**
+             * Verdict
+             * @description Of this score alone, whatever its agreement. noWorse: surely within the margin. worse: surely worse, and perhaps by more. A doubt can make it unclear.
+             * @enum {string}
+             */
+            verdict: "worse" | "better" | "noWorse" | "unclear";
+            ofCandidate: components["schemas"]["ScoredSide"];
+            ofControl: components["schemas"]["ScoredSide"];
+            /** @description Candidate minus control, so below zero is worse. Its interval holds however often it is looked at. */
+            difference: components["schemas"]["Difference"] | null;
+            /**
+             * Doubts
+             * @description onlyRated: it is given to rated answers, and never decides. uneven: one side is scored more often. constant: it hardly varies. leftOut: over half of the candidate's scores have no counterpart. notRead: some answers could not be read.
+             */
+            doubts: ("onlyRated" | "uneven" | "constant" | "leftOut" | "notRead")[];
+            /**
+             * Surelyuneven
+             * @description The doubt uneven is from one look. With this, it holds over any number.
+             */
+            surelyUneven: boolean;
+            agreement: components["schemas"]["Agreement"];
+            /**
+             * Sentence
+             * @default
+             */
+            sentence: string;
+        };
         /** Completeness */
         Completeness: {
             thumbs: components["schemas"]["Extent"];
@@ -745,7 +844,9 @@ export interface components {
         };
         /**
          * DailyResult
-         * @description The decision on the thumbs up to the end of one day. The last also has the guardrails'.
+         * @description The decision on the thumbs up to the end of one day. The last is the whole decision.
+         *
+         *     With `decideBy`, its figures are still the thumbs', and they can keep on no earlier day.
          */
         DailyResult: {
             /**
@@ -808,6 +909,12 @@ export interface components {
              */
             decision: "keep" | "rollBack" | "wait";
             /**
+             * Decidedby
+             * @description Null with wait, and in a check that an earlier release stored.
+             * @default null
+             */
+            decidedBy: ("thumbs" | "score" | "guardrail") | null;
+            /**
              * Sentence
              * @default
              */
@@ -829,7 +936,7 @@ export interface components {
             names: {
                 [key: string]: string;
             };
-            /** @description Candidate minus control. Its interval holds however often it is looked at. */
+            /** @description In the down rate, candidate minus control. Its interval holds however often it is looked at. */
             difference: components["schemas"]["Difference"] | null;
             /**
              * Slightlyworse
@@ -848,6 +955,34 @@ export interface components {
             short: components["schemas"]["Shortage"] | null;
             /** Guardrails */
             guardrails: components["schemas"]["Guardrail"][];
+            /**
+             * Decideby
+             * @description The score that decides, with its version. Null for the thumbs.
+             * @default null
+             */
+            decideBy: string | null;
+            /**
+             * Trustscore
+             * @default false
+             */
+            trustScore: boolean;
+            /**
+             * Needs
+             * @description With decideBy: all that a keep needs.
+             * @default []
+             */
+            needs: components["schemas"]["Need"][];
+            /**
+             * @description Of the score that decides.
+             * @default null
+             */
+            agreement: components["schemas"]["Agreement"] | null;
+            /**
+             * Scores
+             * @description The one that decides comes first, and then the commonest.
+             * @default []
+             */
+            scores: components["schemas"]["ComparedScore"][];
             /** @description Null if no answers were read. */
             durations: components["schemas"]["Durations"] | null;
             /** Warnings */
@@ -897,6 +1032,16 @@ export interface components {
             low: number;
             /** High */
             high: number;
+        };
+        /** DownRate */
+        DownRate: {
+            /** N */
+            n: number;
+            /**
+             * Downrate
+             * @description Null if there are none.
+             */
+            downRate: number | null;
         };
         /** Duration */
         Duration: {
@@ -1025,7 +1170,7 @@ export interface components {
             reference: string;
             /**
              * Verdict
-             * @description worse also when a guardrail is breached.
+             * @description worse also when a guardrail is breached, or when the thumbs are unclear and a score that they vouch for is worse.
              * @enum {string}
              */
             verdict: "worse" | "better" | "noWorse" | "unclear";
@@ -1056,8 +1201,20 @@ export interface components {
             ofReference: components["schemas"]["Compared"];
             /** @description The candidate is the arm, and control its reference. */
             leftOut: components["schemas"]["LeftOut"];
+            /**
+             * Worsebyscore
+             * @description A score gave the verdict.
+             * @default false
+             */
+            worseByScore: boolean;
             /** Guardrails */
             guardrails: components["schemas"]["Guardrail"][];
+            /**
+             * Scores
+             * @description The commonest first.
+             * @default []
+             */
+            scores: components["schemas"]["ComparedScore"][];
             /** @description Null if no answers were read. */
             durations: components["schemas"]["Durations"] | null;
             /**
@@ -1168,6 +1325,12 @@ export interface components {
             /** @default null */
             overall: components["schemas"]["CappedRate"] | null;
             /**
+             * Scores
+             * @description The app's own, the commonest first, and at most 20.
+             * @default []
+             */
+            scores: components["schemas"]["ScoreSummary"][];
+            /**
              * Releases
              * @description Those that began in this window.
              * @default []
@@ -1197,6 +1360,12 @@ export interface components {
             meanCostUsd: number | null;
             /** Guardrails */
             guardrails: components["schemas"]["MeasuredRate"][];
+            /**
+             * Scores
+             * @description Each one's mean, from 0 to 1.
+             * @default []
+             */
+            scores: components["schemas"]["MeasuredRate"][];
             ratedShare: components["schemas"]["TrafficRate"] | null;
             /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
@@ -1340,7 +1509,7 @@ export interface components {
         HoldoutFigures: {
             /**
              * Share
-             * @description The share of users who stay on control after the keep.
+             * @description The share that stays on control after the keep.
              */
             share: number;
             /**
@@ -1352,7 +1521,7 @@ export interface components {
             checkedAt: string | null;
             /**
              * Sentence
-             * @description Its thumbs in words, with no verdict.
+             * @description Its score and thumbs in words, with no verdict.
              */
             sentence: string | null;
             decision: components["schemas"]["Decision"] | null;
@@ -1796,13 +1965,36 @@ export interface components {
             } | null;
         };
         /**
+         * Need
+         * @description One of the things that a keep by a score needs.
+         */
+        Need: {
+            /**
+             * Code
+             * @description range: the score is surely within the margin. guardrails: they hold. agreement: thumbs vouch for the judge, or it is trusted. thumbs: they do not look worse than the margin. coverage: both sides are scored equally often, rated or not. variation: the score varies.
+             * @enum {string}
+             */
+            code: "range" | "guardrails" | "agreement" | "thumbs" | "coverage" | "variation";
+            /** Label */
+            label: string;
+            /** Met */
+            met: boolean;
+            /**
+             * Needsaperson
+             * @description It is not met, and more days are unlikely to help.
+             */
+            needsAPerson: boolean;
+            /** Sentence */
+            sentence: string;
+        };
+        /**
          * Obstacle
          * @description What stands in the way of a decision, other than a lack of thumbs.
          */
         Obstacle: {
             /**
              * Code
-             * @description cutShort: some thumbs could not be read. notRead: the thumbs say keep, but the other answers could not be read. unproven: the thumbs say keep, but a guardrail does not yet hold. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
+             * @description cutShort: some thumbs could not be read. notRead: answers that a keep needs could not be read. unproven: the thumbs say keep, but a guardrail does not yet hold. notBegun, closed: the window is in the future, or over. filter, unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over half of the candidate's thumbs have no counterpart.
              * @enum {string}
              */
             code: "cutShort" | "notRead" | "unproven" | "notBegun" | "filter" | "unknownArm" | "closed" | "stopped" | "leftOut";
@@ -1813,7 +2005,7 @@ export interface components {
         Plan: {
             /**
              * Days
-             * @description Null if over a year, or if there is no `basis`.
+             * @description Of the way that was asked for. See `ways`.
              */
             days: number | null;
             /** Fitdays */
@@ -1831,6 +2023,18 @@ export interface components {
             /** @description Null if the last four weeks have too few thumbs. */
             basis: components["schemas"]["Basis"] | null;
             /**
+             * Ways
+             * @description The one that was asked for, and then thumbs and each score, split both ways.
+             */
+            ways: components["schemas"]["Way"][];
+            /** @description Of those that are allowed, and end within a year. */
+            quickest: components["schemas"]["Way"] | null;
+            /**
+             * Refusal
+             * @description If this is set, starting it needs `force`.
+             */
+            refusal: string | null;
+            /**
              * Sentence
              * @default
              */
@@ -1844,7 +2048,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "tooSlow" | "unknownArm" | "filter" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
+            code: "tooSlow" | "unknownArm" | "unknownScore" | "filter" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
             /** Sentence */
             sentence: string;
         };
@@ -2215,7 +2419,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "lapsed" | "unread" | "untested" | "hold" | "quietDays" | "noAnswers" | "silent" | "wrongSplit" | "tooFewAnswers" | "looksWorse" | "firstWeek" | "notRead" | "snapshot" | "thumbs" | "unproven" | "holdout";
+            code: "guardrail" | "recentGuardrail" | "worse" | "swapped" | "stagePassed" | "noWorse" | "timeUp" | "notChecked" | "paused" | "lapsed" | "unread" | "untested" | "hold" | "quietDays" | "noAnswers" | "silent" | "wrongSplit" | "tooFewAnswers" | "looksWorse" | "firstWeek" | "notRead" | "snapshot" | "thumbs" | "unproven" | "score" | "holdout";
             /** Sentence */
             sentence: string;
         };
@@ -2312,6 +2516,47 @@ export interface components {
             n: number;
             /** Referencen */
             referenceN: number;
+        };
+        /** ScoreSummary */
+        ScoreSummary: {
+            /** Measure */
+            measure: string;
+            /** Label */
+            label: string;
+            /** Name */
+            name: string;
+            /** Version */
+            version: string | null;
+            /** @description Null if none of the window is whole. */
+            mean: components["schemas"]["TrafficRate"] | null;
+            /**
+             * Onlyrated
+             * @description It is given to rated answers, and so never decides.
+             */
+            onlyRated: boolean;
+            agreement: components["schemas"]["Agreement"];
+        };
+        /** ScoredSide */
+        ScoredSide: {
+            /**
+             * Mean
+             * @description Like for like. Null if either side has too few.
+             */
+            mean: number | null;
+            /** N */
+            n: number;
+            /** Users */
+            users: number;
+            /**
+             * Scoredshare
+             * @description Of the answers that reached a person.
+             */
+            scoredShare: number | null;
+            /**
+             * Outof
+             * @description Those answers.
+             */
+            outOf: number;
         };
         /** SessionFeedback */
         SessionFeedback: {
@@ -2665,6 +2910,23 @@ export interface components {
              * @default false
              */
             thumbsOnly: boolean;
+            /**
+             * Decideby
+             * @description A score. Null for the thumbs.
+             * @default null
+             */
+            decideBy: string | null;
+            /**
+             * Trustscore
+             * @default false
+             */
+            trustScore: boolean;
+            /**
+             * Splitby
+             * @default user
+             * @enum {string}
+             */
+            splitBy: "user" | "conversation";
             follows: components["schemas"]["Followed"] | null;
         };
         /**
@@ -2774,6 +3036,12 @@ export interface components {
             meanCostUsd: number | null;
             /** Guardrails */
             guardrails: components["schemas"]["MeasuredRate"][];
+            /**
+             * Scores
+             * @description Each one's mean, from 0 to 1.
+             * @default []
+             */
+            scores: components["schemas"]["MeasuredRate"][];
             ratedShare: components["schemas"]["TrafficRate"] | null;
             /** @description Null if the window has no copy at all, as for continues and retries. An app that began to send them part-way shows too low a rate. */
             copyRate: components["schemas"]["TrafficRate"] | null;
@@ -2874,6 +3142,46 @@ export interface components {
              * @description Those that it counted in the last three days.
              */
             recentAnswers: number;
+        };
+        /**
+         * Way
+         * @description One way to decide the run and to split it, with its other terms as they were asked.
+         */
+        Way: {
+            /**
+             * Decideby
+             * @description A score. Null for the thumbs.
+             */
+            decideBy: string | null;
+            /**
+             * Splitby
+             * @description Null if something else splits the traffic.
+             */
+            splitBy: ("user" | "conversation") | null;
+            /** Trustscore */
+            trustScore: boolean;
+            /**
+             * Hashistory
+             * @description False if the last four weeks have too little to go by.
+             */
+            hasHistory: boolean;
+            /**
+             * Days
+             * @description Until an equal candidate is kept. Null if over a year, with no history, or if it is not allowed.
+             */
+            days: number | null;
+            /**
+             * Slowest
+             * @description What it waits for longest.
+             */
+            slowest: ("firstWeek" | "stages" | "thumbs" | "score" | "guardrails" | "agreement") | null;
+            /**
+             * Notallowed
+             * @description Why that score could not keep a candidate.
+             */
+            notAllowed: string | null;
+            /** Label */
+            readonly label: string;
         };
         /**
          * Week
@@ -3526,6 +3834,8 @@ export interface operations {
                 candidate: string;
                 share?: number;
                 thumbsOnly?: boolean;
+                decideBy?: string;
+                trustScore?: boolean;
             };
             header?: never;
             path?: never;
@@ -4053,6 +4363,9 @@ export interface operations {
                 hold?: string;
                 maxDays?: number;
                 holdout?: string;
+                decideBy?: string;
+                trustScore?: boolean;
+                splitBy?: "user" | "conversation";
                 advise?: boolean;
                 thumbsOnly?: boolean;
                 dimension?: string;

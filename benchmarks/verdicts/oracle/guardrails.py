@@ -15,10 +15,10 @@ from benchmarks.verdicts.answers import (
     Answers,
 )
 from benchmarks.verdicts.oracle import sums
-from response_feedback.analysis.load.answers import Counted
-from response_feedback.analysis.measures import Measure
+from response_feedback.analysis.measures import Counted, Measure, score_of
 from response_feedback.analysis.statistics.guardrails import CAP_QUANTILE, LEAST_CAP, PlainMean
-from response_feedback.analysis.statistics.two_rates import TwoRates
+from response_feedback.analysis.sums.every_answer import Measured
+from response_feedback.analysis.sums.scores import COVERAGE
 from response_feedback.analysis.sums.weights import OfArm
 
 
@@ -30,17 +30,15 @@ class Column(NamedTuple):
     is_recorded: Flags
 
 
-class Summed(NamedTuple):
-    counted: Counted  # It has no SQL.
-    arms: list[OfArm]  # The arm comes before its reference.
-    independent: TwoRates | None
-
-
 def column_of(answers: Answers, measure: Measure) -> Column | None:
     """The result is None if the answers do not have the measure's fact."""
     harms, name, every = answers.harms, measure.name, np.ones(len(answers), bool)
     has_failed, was_stopped = (harms.get(one, ~every) for one in (FAILED, STOPPED))
-    was_given = ~(has_failed | was_stopped)
+    was_given = answers.was_given
+    if measure is COVERAGE:
+        return Column(every, answers.is_scored, every)
+    if score_of(name) and answers.score is not None:
+        return Column(answers.is_scored, np.nan_to_num(1 - answers.score), answers.is_scored)
     if measure.unit:
         amounts = answers.cost_usd if measure.unit == "usd" else answers.duration_ms
         return None if amounts is None else Column(was_given, amounts * was_given, was_given)
@@ -63,15 +61,17 @@ def capped_weights(given: Ints) -> Floats:
 
 
 class GuardrailSums:
-    def __init__(self, answers: Answers, rows: sums.Rows, *, same_hours: bool) -> None:
-        self._answers, self.same_hours = answers, same_hours
+    def __init__(
+        self, answers: Answers, rows: sums.Rows, *, same_hours: bool, is_paired: bool
+    ) -> None:
+        self._answers, self._same_hours, self._is_paired = answers, same_hours, is_paired
         self._users, self._strata = int(rows.user.max()) + 1, int(rows.stratum.max()) + 1
         self._person = rows.user + self._users * rows.is_arm
         self._cell = rows.stratum + self._strata * rows.is_arm
         self._given = np.bincount(self._person, minlength=2 * self._users).reshape(2, -1)
         self._capped = capped_weights(self._given.sum(axis=0))
 
-    def of(self, measure: Measure) -> Summed | None:
+    def of(self, measure: Measure) -> Measured | None:
         """The result is None if no answer shows that the app records the fact."""
         column = column_of(self._answers, measure)
         if not (column and column.is_recorded.any()):
@@ -99,7 +99,12 @@ class GuardrailSums:
             )
             for side in (1, 0)
         ]
-        return Summed(Counted(measure, "", "", is_only_hits), arms, sums.as_independent(*cells))
+        covariance = 0.0
+        if self._is_paired and n.any(axis=1).all():
+            first, second = map(sums.influences, weights * n, weights * hits)
+            covariance = float(first @ second)
+        counted = Counted(measure, "", "", is_only_hits)  # It needs no SQL.
+        return Measured(counted, arms, sums.as_independent(*cells), self._same_hours, covariance)
 
     def _trimmed(self, n: Floats, hits: Floats, least: float) -> Floats:
         """The user who adds the most harm to an arm adds no more than the next one does."""

@@ -37,13 +37,13 @@ class TwoArms:
         """Every answer must be rated."""
         return sums.compare(self._in_periods(TICKS_A_DAY) or self._rows)
 
-    def by_guardrails(self) -> GuardrailSums | None:
+    def by_guardrails(self, *, is_paired: bool = False) -> GuardrailSums | None:
         """The result is None unless both arms have answers."""
         if self._is_arm.all() or not self._is_arm.any():
             return None
         hourly = self._in_periods(TICKS_AN_HOUR)
         rows = hourly or self._in_periods(TICKS_A_DAY) or self._rows
-        return GuardrailSums(self._answers, rows, same_hours=bool(hourly))
+        return GuardrailSums(self._answers, rows, same_hours=bool(hourly), is_paired=is_paired)
 
     def activity(self, in_stage: Flags, began: tuple[datetime, datetime]) -> Activity:
         """Every answer must be in one of the arms. `began` has the run and its stage."""

@@ -78,6 +78,10 @@ class TooManyThumbs(InvalidInput):
     detail = "messageId: this session already holds far more thumbs than it has answers"
 
 
+class TooManyScores(InvalidInput):
+    detail = "name: this answer already has 20 scores with other names"
+
+
 class Unavailable(FeedbackError):
     """An outage or a misconfiguration, which must never look like a 401 or a 404."""
 

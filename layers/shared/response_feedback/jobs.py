@@ -111,6 +111,8 @@ _READ_COSTS = TableCall("Query", BY_SESSION, Projection.COST)
 _READ_OWN_THUMBS = TableCall("Query", BASE, Projection.FEEDBACK)
 _JOIN_THUMBS = (TableCall("Query", BY_TIME, Projection.STAMPED), _READ_COSTS)
 _READ_ANSWERS = (*_JOIN_THUMBS, TableCall("Query", BY_TIME, Projection.WRITTEN))
+# With no snapshot, earlier answers' scores are read one by one.
+_JUDGE_ANSWERS = (*_READ_ANSWERS, TableCall("GetItem", BASE, Projection.SCORES))
 
 PUT_THUMB = Route(
     "PUT",
@@ -181,7 +183,7 @@ GET_FLEET = Route(
     "fleet_report",
     Access.ADMIN,
     "Compare down rates and cost across all sessions",
-    table_calls=_READ_ANSWERS,
+    table_calls=_JUDGE_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -194,7 +196,7 @@ GET_DECISION = Route(
     "fleet_report",
     Access.ADMIN,
     "Say whether to keep a rollout, roll it back or wait",
-    table_calls=_READ_ANSWERS,
+    table_calls=_JUDGE_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -288,7 +290,7 @@ PLAN_ROLLOUT = Route(
     "rollouts",
     Access.ADMIN,
     "Say roughly how long a rollout would need",
-    table_calls=_JOIN_THUMBS,
+    table_calls=_JUDGE_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.READS,
@@ -361,7 +363,7 @@ STEP_ROLLOUTS = Schedule(
     "step_rollouts",
     every=timedelta(minutes=15),
     timeout=timedelta(minutes=12),
-    table_calls=_READ_ANSWERS,
+    table_calls=_JUDGE_ANSWERS,
     memory_mb=WHOLE_CORE_MB,
     alarm="RolloutStepFailed",
     alarm_means="A rollout that does harm may not be rolled back, or a message was not sent.",

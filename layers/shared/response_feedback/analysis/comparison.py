@@ -1,4 +1,4 @@
-"""The one comparison of two arms: the difference, the guardrails, the dollars and the warnings.
+"""The one comparison of two arms: the difference, guardrails, scores, dollars and warnings.
 
 A finding, a decision and a rollout's check differ only in the interval that they read it with.
 """
@@ -14,12 +14,14 @@ from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Caution, Compared, LeftOut, Saving, Shortage
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.savings import ArmCosts
+from response_feedback.analysis.scores import JudgedScore
 from response_feedback.analysis.shortage import as_compared, shortage
 from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.statistics.periods import Slot
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.pairs import Pair
+from response_feedback.analysis.sums.scores import Agreements, ScoreSums
 from response_feedback.analysis.sums.spend import arm_costs
 from response_feedback.analysis.sums.timing import in_periods, is_before_after, slots_of
 
@@ -48,6 +50,7 @@ class Comparison(NamedTuple):
     guardrails: list[Guardrail]
     harm_left_out: list[Caution]  # The guardrails could not count it. It is also in `warnings`.
     durations: Durations | None
+    scores: list[JudgedScore]
     saving: Saving | None
     warnings: list[Caution]
 
@@ -60,11 +63,23 @@ class Comparer:
     """Compares the arms of one dimension. Its sums serve every pair of them."""
 
     def __init__(
-        self, question: Scope, loaded: Loaded, dimension: Dimension, minimum_n: int
+        self,
+        question: Scope,
+        loaded: Loaded,
+        dimension: Dimension,
+        minimum_n: int,
+        agreements: Agreements,
     ) -> None:
         self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
         self.dimension = dimension
         self.guardrails = Guardrails(question, loaded, dimension)
+        self._sums = ScoreSums(question, loaded, dimension, self.guardrails.split, agreements)
+        self._scores: dict[tuple[str, str], list[JudgedScore]] = {}
+
+    def scores(self, candidate: str, control: str) -> list[JudgedScore]:
+        if (candidate, control) not in self._scores:
+            self._scores[candidate, control] = self._sums.of(candidate, control, self._minimum_n)
+        return self._scores[candidate, control]
 
     @cached_property
     def costs(self) -> ArmCosts:
@@ -102,6 +117,7 @@ class Comparer:
             guardrails=guardrails,
             harm_left_out=harm_left_out,
             durations=self.guardrails.durations(*arms),
+            scores=self.scores(*arms),
             saving=saving,
             warnings=[
                 *([Caution(code="cutShort", sentence=unread)] if unread else []),

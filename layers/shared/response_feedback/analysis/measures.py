@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.statistics.intervals import Interval
+from response_feedback.answers.scores import ScoreId, score_id_in
 
 Unit = Literal["ms", "usd"]
 
@@ -43,6 +44,15 @@ class Measure(NamedTuple):
     def difference(self, harm: Interval) -> Interval:
         """Turns a difference in harm into one in the measure's own direction, or back."""
         return harm if self.worse == "higher" else Interval(-harm.value, -harm.high, -harm.low)
+
+
+class Counted(NamedTuple):
+    """A measure that the window's answers can give, as SQL on their table."""
+
+    measure: Measure
+    harm: str  # It is null for an answer that does not count.
+    is_recorded: str
+    is_only_hits: bool = False  # An arm with no record of it then had none.
 
 
 FAILED = Measure(
@@ -109,11 +119,11 @@ GUARDRAILS = [
 ]
 
 # An answer that was cut short is quick and cheap, which must not count in its side's favour.
-_WAS_GIVEN = "coalesce(outcome, 'completed') IN ('completed', 'paused') "
-_WAS_GIVEN += "AND ending IS DISTINCT FROM 'noCall'"
+WAS_GIVEN = "coalesce(outcome, 'completed') IN ('completed', 'paused') "
+WAS_GIVEN += "AND ending IS DISTINCT FROM 'noCall'"
 DURATION = Measure(
     "duration",
-    rows=f"duration_ms IS NOT NULL AND {_WAS_GIVEN}",
+    rows=f"duration_ms IS NOT NULL AND {WAS_GIVEN}",
     value="duration_ms",
     label="Duration",
     words="took",
@@ -123,7 +133,7 @@ DURATION = Measure(
 )
 COST = Measure(
     "cost",
-    rows=f"cost_usd IS NOT NULL AND {_WAS_GIVEN}",
+    rows=f"cost_usd IS NOT NULL AND {WAS_GIVEN}",
     value="cost_usd",
     label="Cost",
     words="cost",
@@ -155,7 +165,31 @@ RETRIED = Measure(
 SIGNALS = (RATED, COPIED, CONTINUED, RETRIED)
 
 
+_OF_A_SCORE = "score:"
+
+
+def score_measure(score: ScoreId) -> Measure:
+    after_its_name = f"split_part(' ' || answer_scores, ' {score.text}=', 2)"
+    value = f"try_cast(split_part({after_its_name}, ' ', 1) AS double)"
+    return Measure(
+        _OF_A_SCORE + score.text,
+        rows=f"{value} IS NOT NULL",
+        value=value,
+        label=f"Score {score.text}",
+        words=f"{score.text} score",
+        worse="lower",
+        is_mean=True,
+    )
+
+
+def score_of(measure: str) -> ScoreId | None:
+    is_score = measure.startswith(_OF_A_SCORE)
+    return score_id_in(measure.removeprefix(_OF_A_SCORE)) if is_score else None
+
+
 def measure_named(name: str) -> Measure:
     """A stored check or incident can name a guardrail that this release does not declare."""
+    if score := score_of(name):
+        return score_measure(score)
     known = {one.name: one for one in (DOWN, *GUARDRAILS, DURATION, COST, slower_than(0))}
     return known.get(name) or Measure(name, "false", "false", name, f"counted as {name}")

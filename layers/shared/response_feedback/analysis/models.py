@@ -132,6 +132,7 @@ class Caution(Output):
         "noArm",
         "unpriced",
         "mixedModels",
+        "score",
     ] = Field(
         description="unknownArm, filter: it matches no thumb. split: the traffic is off the "
         "planned share, by more than chance and a tenth. ratedShare: one arm is rated "
@@ -140,7 +141,7 @@ class Caution(Output):
         "the arms were compared across time. leftOut: over a tenth of the arm had no "
         "counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. "
         "unpriced, mixedModels: over a twentieth of an arm's answers "
-        "have no cost, or used several models."
+        "have no cost, or used several models. score: a score that does not decide is worse."
     )
     sentence: str
 
@@ -180,6 +181,7 @@ class Traffic(Output):
     cost_n: int
     mean_cost_usd: float | None
     guardrails: list[MeasuredRate]
+    scores: list[MeasuredRate] = Field(default=[], description="Each one's mean, from 0 to 1.")
     rated_share: TrafficRate | None
     copy_rate: TrafficRate | None = Field(
         description="Null if the window has no copy at all, as for continues and retries. An app "

@@ -35,6 +35,7 @@ from response_feedback.analysis.dimensions import (
 )
 from response_feedback.analysis.measures import COST, DURATION, GUARDRAILS, Measure, slower_than
 from response_feedback.answers.own_dimensions import OwnDimensions, folded
+from response_feedback.answers.scores import ScoreId, score_id_in
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Input, with_fields
 from response_feedback.settings import Settings
@@ -64,6 +65,25 @@ DayOrMoment = Annotated[
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Days = Annotated[int, Field(ge=1, le=MOST_DAYS), BeforeValidator(read_days)]
 RatioOrOff = Annotated[float | None, PlainValidator(read_ratio), WithJsonSchema({"type": "string"})]
+
+
+def _deciding_score(text: str) -> str | None:
+    """None is the thumbs."""
+    return None if text.lower() == "thumbs" else score_id_in(text).text
+
+
+DecideBy = Annotated[
+    str | None, PlainValidator(_deciding_score), WithJsonSchema({"type": "string"})
+]
+DECIDE_BY_HELP = "A score that decides in place of the thumbs, as NAME or NAME@VERSION."
+TRUST_SCORE_HELP = "With decideBy: the score is itself the goal, so thumbs need not vouch for it."
+
+
+def refuse_clashes_with(decide_by: str | None, *, trust_score: bool, thumbs_only: bool) -> None:
+    if trust_score and not decide_by:
+        raise ValueError("trustScore goes with decideBy, which names the score")
+    if thumbs_only and decide_by:
+        raise ValueError("give thumbsOnly or decideBy, but not both")
 
 
 class Asked(Input):
@@ -125,6 +145,21 @@ class Asked(Input):
     @property
     def marked(self) -> tuple[str, int] | None:
         """The name and run of the rollout whose marks give the arms."""
+        return None
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether each user's conversations were drawn for both arms."""
+        return False
+
+    @property
+    def deciding_score(self) -> ScoreId | None:
+        """With no version, it means the one that is in use."""
+        return None
+
+    @property
+    def sides(self) -> Grouping | None:
+        """The grouping whose two arms it is about, if it is about only two."""
         return None
 
     @property

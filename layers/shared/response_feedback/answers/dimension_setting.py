@@ -24,6 +24,7 @@ _MAPS = "attribution compaction evaluation modelInfo preferences tokenUsage"
 _PARAMETERS = """
     timeZone days from to splitAt baseline margin guardMargin slowAfterMs maxDuration maxCost
     dimension control candidate share thumbsOnly stages hold maxDays advise holdout force
+    decideBy trustScore splitBy candidateModel
     since until value reason key joined unjudged sample seed limit nextToken
 """
 _FLAGS = """

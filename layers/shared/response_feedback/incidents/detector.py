@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Span
-from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.measures import DOWN, DURATION, Measure
+from response_feedback.analysis.measures import DOWN, DURATION, Counted, Measure
 from response_feedback.analysis.sql import literal
 from response_feedback.errors import TableUnavailable
 from response_feedback.incidents.evidence import HOUR, Evidence, during

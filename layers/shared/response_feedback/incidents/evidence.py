@@ -12,11 +12,10 @@ from typing import Any, NamedTuple, Self
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.dimensions import RELEASE, Dimension
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.arms import ArmColumn, Arms
 from response_feedback.analysis.load.days import local_day
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.measures import DOWN, DURATION
+from response_feedback.analysis.measures import DOWN, DURATION, Counted
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.movement import Noise, noise_in

@@ -6,9 +6,8 @@ Each agent has its own threshold, so more of an agent that always takes long is 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.measures import DURATION
+from response_feedback.analysis.measures import DURATION, Counted
 from response_feedback.analysis.sql import all_of, between, literal
 from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER
 from response_feedback.incidents.horizons import FOUR_WEEKS

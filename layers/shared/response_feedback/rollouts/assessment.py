@@ -35,6 +35,7 @@ Wait = Literal[
     "snapshot",
     "thumbs",
     "unproven",
+    "score",
     "holdout",
 ]
 Assessment = Literal[StepReason, Wait]
@@ -67,12 +68,12 @@ def _harm(run: Run, check: Check) -> StepReason | None:
         return "recentGuardrail"
     if run.tested and check.latest and run.tested.swapped_to(check.latest):
         return "swapped"
-    gap = check.decision.difference
-    if check.unread or check.decision.decision != "rollBack" or gap is None:
+    harm = check.decision.least_harm
+    if check.unread or check.decision.decision != "rollBack" or harm is None:
         return None
     # The trial has proved a kept one to be within the margin, so it takes more to undo that.
     least = run.terms.guard_margin_points / 100 if run.state == "kept" else 0
-    return "worse" if gap.low >= least else None
+    return "worse" if harm >= least else None
 
 
 def _progress(run: Run, check: Check | None, now: datetime) -> Assessment:
@@ -126,6 +127,8 @@ def _after_stage(run: Run, check: Check, now: datetime) -> Assessment:
         return "noAnswers"
     if obstacle == "unproven":
         return "unproven"
+    if decision.missing:
+        return "snapshot" if obstacle == "notRead" else "score"
     if decision.decision != "keep" and obstacle != "notRead":
         return "thumbs"
     if run.ran_for(now, days=check.activity.days) < A_WHOLE_WEEK:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from response_feedback.analysis.decision.models import Need
 from response_feedback.analysis.decision.wording import dollar_sentences, grounds
 from response_feedback.analysis.guardrail_wording import one_sided_sentences
 from response_feedback.analysis.wording import printable, quoted
@@ -13,6 +14,7 @@ from response_feedback.rollouts.wording import (
     ROLLING_BACK,
     SHOULD,
     assessment_sentence,
+    drawn_words,
     recent_breach_sentences,
     share_words,
     swap_sentence,
@@ -94,6 +96,12 @@ def message_of_one_side(run: Run, check: Check) -> Message:
     return _message(headline, [f"{headline}.", *one_sided_sentences(check.decision.guardrails)])
 
 
+def message_of_need(run: Run, need: Need) -> Message:
+    headline = f"{run.name} cannot be kept by the score {run.terms.decide_by} as things stand"
+    goes_on = "It runs on, and is kept if that changes. Harm can still roll it back."
+    return _message(headline, [f"{headline}.", need.sentence], [goes_on])
+
+
 def _how_to_test(run: Run) -> str:
     first = "" if run.state == "rolledBack" else "roll this run back, and "
     return f"To test the new one, {first}start {run.name} again."
@@ -109,11 +117,12 @@ def _effect(run: Run) -> str:
         arm = {"kept": follows.candidate, "rolledBack": follows.control}.get(run.state)
         todo = f" Give everyone {quoted(arm)} yourself." if arm else ""
         return f"Something else splits its users, so this service cannot act.{todo}"
+    drawn = drawn_words(run.terms)
     if run.state == "running":
-        return f"{share_words(run.share or 0)} of users get the candidate again."
+        return f"{share_words(run.planned_share or 0)} of {drawn} get the candidate again."
     if holdout := run.holdout_at(run.history[-1].at):
         return (
-            f"{share_words(1 - holdout.share)} of users now get the candidate. "
+            f"{share_words(1 - holdout.share)} of {drawn} now get the candidate. "
             f"{assessment_sentence(run, 'holdout', None)} After that, everyone gets it."
         )
     return f"Everyone now gets {'the candidate' if run.state == 'kept' else 'control'}."
@@ -132,13 +141,13 @@ def _figures(check: Check | None, cause: str, *, goes_back: bool) -> Iterator[li
         is_old = cause in ("byHand", "timeUp")
         yield [f"As of {check.at:%Y-%m-%d %H:%M} UTC:" * is_old, grounds(decision)]
     yield [*dollar_sentences(decision, goes_back=goes_back), decision.price_note or ""]
-    doubts = ("leftOut", "unpriced", "mixedModels", "ratedShare")
+    doubts = ("leftOut", "unpriced", "mixedModels", "ratedShare", "score")
     yield [f"Warning: {one.sentence}" for one in decision.warnings if one.code in doubts]
 
 
 def _may_be_within_margin(check: Check) -> bool:
-    gap = check.decision.difference
-    return gap is not None and gap.low * 100 <= check.decision.margin_points
+    harm = check.decision.least_harm
+    return harm is not None and harm * 100 <= check.decision.margin_points
 
 
 def _message(subject: str, *paragraphs: list[str]) -> Message:

@@ -12,18 +12,18 @@ from response_feedback.model import Output
 from response_feedback.rollouts.assessment import Assessment, assess
 from response_feedback.rollouts.by_hand import Action, actions_on, objection_to_keeping
 from response_feedback.rollouts.check import Recent, StageTraffic
-from response_feedback.rollouts.plan import Plan
+from response_feedback.rollouts.plan_models import Plan
 from response_feedback.rollouts.run import Change, Reason, Terms
 from response_feedback.rollouts.saved import Saved
 from response_feedback.rollouts.store import Checked
 from response_feedback.rollouts.tested import Tested
 from response_feedback.rollouts.wording import (
     assessment_sentence,
+    figures_sentence,
     later_harm_sentence,
     recent_breach_sentences,
     state_words,
     tested_phrase,
-    thumbs_sentence,
     warnings_about_the_app,
 )
 from response_feedback.state.assignment import Holdout, State
@@ -44,7 +44,7 @@ class HoldoutFigures(Holdout):
     """Its figures are of the days since the keep."""
 
     checked_at: datetime | None
-    sentence: str | None = Field(description="Its thumbs in words, with no verdict.")
+    sentence: str | None = Field(description="Its score and thumbs in words, with no verdict.")
     decision: Decision | None
     recent: list[Recent]
 
@@ -135,7 +135,7 @@ class Rollout(Output):
             state_label=state_words(run),
             tested_label=tested_phrase(_tested(checked)),
             tested=_tested(checked),
-            share=run.share_at(now) if is_current else run.share and 0,
+            share=run.share_at(now) if is_current else run.planned_share and 0,
             outlook=outlook,
             warnings=list(warnings_about_the_app(run)),
             checked_at=check.at if check else None,
@@ -178,7 +178,7 @@ def _holdout(checked: Checked) -> HoldoutFigures | None:
     check = checked.holdout_check
     return HoldoutFigures(
         **dict(holdout),
-        sentence=thumbs_sentence(check.decision) if check else None,
+        sentence=figures_sentence(check.decision) if check else None,
         checked_at=check.at if check else None,
         decision=check.decision if check else None,
         recent=check.recent if check else [],

@@ -1,61 +1,159 @@
-"""How quickly the fleet's recent thumbs would have told two equal arms from the margin."""
+"""How precise a trial of two equal arms would be after so many days, at the app's recent pace."""
 
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import floor
 from typing import NamedTuple
 
-from response_feedback.analysis.calendar import DAY
-from response_feedback.analysis.decision.decide import arms_of
-from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.statistics.guardrails import (
+    CAP_QUANTILE,
+    LEAST_CAP,
+    PlainMean,
+    Sides,
+    by_user,
+)
+from response_feedback.analysis.statistics.two_rates import (
+    MOST_THUMBS_FROM_ONE_USER,
+    Side,
+    TwoRates,
+    clustered,
+)
+from response_feedback.state.assignment import SplitBy
 
-LOOKS_BACK = 28 * DAY
+
+class Alike(NamedTuple):
+    """The sums of the users who each have `n` rows. A product is of two rows' deviations."""
+
+    n: int
+    users: float
+    squares: float
+    pairs_in_a_conversation: float  # Each pair counts twice.
+    products_in_a_conversation: float
+    pairs_across: float  # These are of one user, in two conversations.
+    products_across: float
 
 
-class Forecast(NamedTuple):
-    comparison: TwoRates
-    by_chance: float  # That part of its variance.
+class _Whole(NamedTuple):
+    """Of all the rows that would have come by some day, on both sides together."""
+
+    n: float
+    independent_n: float
+    effective_users: float
+    variance_by_user: float
+    variance_by_conversation: float
 
 
-class Pace(NamedTuple):
-    halves: TwoRates  # Of one half of the people with the other, as in a trial of equal arms.
+@dataclass(frozen=True)
+class Pace:
+    """One measure's recent rows: thumbs, or answers."""
+
+    rate: float  # Of harm.
     days: float
+    sums: Sequence[Alike]  # The fewest rows come first.
+    is_of_thumbs: bool = False
 
     @property
-    def thumbs(self) -> int:
-        return sum(side.n for side in self.halves)
+    def n(self) -> int:
+        return round(sum(one.n * one.users for one in self.sums))
 
     @property
     def users(self) -> int:
-        return sum(side.users for side in self.halves)
+        return round(sum(one.users for one in self.sums))
 
     @property
-    def down_rate(self) -> float:
-        return sum(side.rate * side.n for side in self.halves) / self.thumbs
+    def a_day(self) -> float:
+        return self.n / max(self.days, 1)
 
-    def as_after(self, even_days: float, days: float) -> Forecast:
-        """After `days`, whose uneven splits were worth `even_days` of an even one.
+    def users_on_a_side(self, days: float, share: float, split_by: SplitBy) -> float:
+        if split_by == "conversation":
+            return self._users_after(days * share)
+        return share * self._users_after(days)
 
-        Part of the variance is chance, which more thumbs remove. The rest lies between people,
-        and stays, because the same people come back.
-        """
-        of_chance = 1 / self.thumbs
-        of_people = max(1 / sum(side.effective_n for side in self.halves) - of_chance, 0)
-        variance = (of_chance * self.days + of_people * days) / even_days
-        n = int(self.thumbs * even_days / self.days / 2)
-        side = self.halves.arm._replace(rate=self.down_rate, n=n, effective_n=1 / variance / 2)
-        return Forecast(TwoRates(side, side), of_chance * self.days / even_days / variance)
+    def rates_after(self, days: int, evenness: float, split_by: SplitBy) -> TwoRates:
+        """`evenness` is what its uneven splits were worth, as a part of an even one."""
+        if self.is_of_thumbs:
+            sides = self.sides_after(days, evenness, split_by)
+            return clustered(sides.with_users, sum(one.variance for one in sides.plain))
+        return by_user(self.sides_after(days, evenness, split_by))
 
+    def sides_after(self, days: int, evenness: float, split_by: SplitBy) -> Sides:
+        whole, part, is_paired = self._whole(days), evenness / 2, split_by == "conversation"
+        n, independent_n = int(whole.n * part), whole.independent_n * part
+        variance = whole.variance_by_conversation if is_paired else whole.variance_by_user
+        plain = PlainMean(
+            value=self.rate,
+            n=n,
+            users=int(self.users_on_a_side(days, part, split_by)),
+            variance=variance / part,
+            independent_n=independent_n,
+            effective_users=whole.effective_users * (evenness if is_paired else part),
+        )
+        side = Side(self.rate, n, n, independent_n, n)
+        return Sides(TwoRates(side, side), (plain, plain))
 
-def pace_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least: int) -> Pace | None:
-    """None if either half has under `least` thumbs."""
-    where, column = "true", loaded.arms.columns[question.dimension]
-    arms = arms_of(question, loaded)
-    if set(arms) & column.codes.keys():  # Arms that exist show how much of the traffic takes part.
-        where = f"({' OR '.join(map(column.holds, arms))})"
-    (halves,) = compare(loaded.engine, [Pair("person % 2 = 0", "person % 2 = 1", where=where)])
-    if not (halves and halves.has_enough(least)):
-        return None
-    ((first_at,),) = loaded.engine.rows(f"SELECT min(rated_at) FROM thumbs WHERE {where}")
-    return Pace(halves, max((now - first_at.replace(tzinfo=UTC)) / DAY, 1))
+    def part_by_chance(self, days: int, split_by: SplitBy) -> float:
+        """More days remove that part of the variance. The rest lies between people, and stays."""
+        whole = self._whole(days)
+        if split_by == "conversation" or whole.variance_by_user <= 0:
+            return 1
+        return min(max(whole.variance_by_conversation, 0) / whole.variance_by_user, 1)
+
+    def _whole(self, days: int) -> _Whole:
+        if days not in self._wholes:
+            self._wholes[days] = self._grown(days / max(self.days, 1))
+        return self._wholes[days]
+
+    @cached_property
+    def _wholes(self) -> dict[int, _Whole]:
+        return {}
+
+    def _grown(self, times: float) -> _Whole:
+        """Conversations grow in number with the days, so pairs across them grow with the square."""
+        size = squared_weights = within = pairs_within = across = pairs_across = 0.0
+        for one, weight in self._weighted(times):
+            rows, once, twice = one.n * one.users, weight**2 * times, (weight * times) ** 2
+            size += weight * rows * times
+            squared_weights += once * rows
+            within += once * (one.squares + one.products_in_a_conversation)
+            pairs_within += once * (rows + one.pairs_in_a_conversation)
+            across += twice * one.products_across
+            pairs_across += twice * one.pairs_across
+        across = max(across, 0)
+        # What a user's conversations have in common is on both sides, and so drops out.
+        in_common = across / pairs_across * pairs_within if pairs_across else 0
+        return _Whole(
+            n=self.n * times,
+            independent_n=size**2 / squared_weights,
+            effective_users=size**2 / (pairs_within + pairs_across),
+            variance_by_user=(within + across) / size**2,
+            variance_by_conversation=(within - in_common) / size**2,
+        )
+
+    def _weighted(self, times: float) -> Iterator[tuple[Alike, float]]:
+        most = (
+            MOST_THUMBS_FROM_ONE_USER if self.is_of_thumbs else max(LEAST_CAP, self._busy * times)
+        )
+        for one in self.sums:
+            # As many rows as the user of one of those rows would then have.
+            others = (one.pairs_in_a_conversation + one.pairs_across * times) / (one.n * one.users)
+            yield one, min(1, most / (1 + others))
+
+    @cached_property
+    def _busy(self) -> int:
+        left: float = floor(CAP_QUANTILE * self.users)
+        for one in self.sums:
+            if (left := left - one.users) <= 0:
+                break
+        return one.n
+
+    def _users_after(self, days: float) -> float:
+        """Past the days that were seen, newcomers arrive as those who came only once did."""
+        times, users = days / max(self.days, 1), 0.0
+        for one in self.sums:
+            conversations = one.n / (1 + one.pairs_in_a_conversation / (one.n * one.users))
+            if times <= 1:
+                users += one.users * (1 - (1 - times) ** conversations)
+            else:
+                users += one.users * (times if conversations < 1.5 else 1)
+        return users

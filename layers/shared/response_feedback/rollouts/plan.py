@@ -1,137 +1,116 @@
 """Roughly how long a run needs, if its arms are equal. docs/statistics.md has the method."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
 from datetime import datetime
-from math import ceil, sqrt
-from typing import Literal
+from typing import get_args
 
-from pydantic import Field
-
-from response_feedback.analysis.decision.daily import choose
-from response_feedback.analysis.question import MOST_DAYS
-from response_feedback.analysis.wording import listed
-from response_feedback.model import Output
-from response_feedback.rollouts.assessment import A_WHOLE_WEEK
+from response_feedback.analysis.score_wording import DOUBTS
+from response_feedback.answers.scores import ScoreId, score_id_in
+from response_feedback.rollouts.history import History, ScoreHistory
 from response_feedback.rollouts.pace import Pace
+from response_feedback.rollouts.plan_models import Basis, Plan, PlanWarning, Way
+from response_feedback.rollouts.plan_wording import plan_sentence, refusal_of, unknown_score
 from response_feedback.rollouts.run import Terms
-from response_feedback.rollouts.wording import share_words
+from response_feedback.rollouts.ways import Trial
+from response_feedback.state.assignment import SplitBy
 
 EVEN = 0.5
-# A run is kept at its first lucky look. In simulations, that is worth this part of the margin,
-# and less where chance is less of what varies.
-LUCK = 0.12
+# A pace from fewer days than this can be a night's or a Sunday's, and so refuses nothing.
+DAYS_TO_REFUSE = 2
 _MARGINS = [half_points / 2 for half_points in range(2, 101)]
 _SHARES = [0.01, 0.02, *(twentieths / 20 for twentieths in range(1, 11))]
 
 
-class PlanWarning(Output):
-    code: Literal[
-        "tooSlow", "unknownArm", "filter", "nobodyTold", "noSnapshot", "besideHost", "wasKept"
-    ]
-    sentence: str
-
-
-class Basis(Output):
-    thumbs: int
-    users: int
-    days: int
-    down_rate: float
-
-
-class Plan(Output):
-    days: int | None = Field(description="Null if over a year, or if there is no `basis`.")
-    fit_days: int
-    margin_to_fit: float | None = Field(description="The least that ends in `fitDays`.")
-    share_to_fit: float | None = Field(description="The least single stage that does.")
-    basis: Basis | None = Field(description="Null if the last four weeks have too few thumbs.")
-    sentence: str = ""
-    warnings: list[PlanWarning]
-
-
 def plan_for(
-    terms: Terms,
-    pace: Pace | None,
-    fit_days: int | None,
-    now: datetime,
-    minimum_n: int,
-    *,
-    is_unread: bool = False,
+    terms: Terms, history: History, fit_days: int | None, now: datetime, minimum_n: int
 ) -> Plan:
     """Its days count from the first that is judged, which for followed arms can be long ago."""
     allowed = terms.max_days + ((now - terms.follows.since).days if terms.follows else 0)
     fit_days = fit_days or allowed
-    stages = terms.stages or [(terms.follows and terms.follows.planned_share) or EVEN]
-    hold_days = terms.hold_hours / 24 if terms.stages else 0
+    trials = dict(_trials(terms, history, minimum_n))
+    ways = [_way(terms, score, trial) for (score, _), trial in trials.items()]
+    asked, trial = ways[0], next(iter(trials.values()))
+    can_keep = asked.has_history and not asked.not_allowed
 
-    def days_with(shares: Sequence[float], margin: float, at_most: int = fit_days) -> int | None:
-        return pace and _days(pace, shares, hold_days, margin, at_most, minimum_n)
+    def fits(changed: Trial) -> bool:
+        return can_keep and changed.fits(fit_days)
 
+    margin_at = bisect_left(_MARGINS, True, key=lambda one: fits(trial._replace(margin_points=one)))
     plan = Plan(
-        days=days_with(stages, terms.margin_points, MOST_DAYS),
+        days=asked.days,
         fit_days=fit_days,
-        margin_to_fit=next((one for one in _MARGINS if days_with(stages, one)), None),
-        share_to_fit=next((one for one in _SHARES if days_with([one], terms.margin_points)), None),
-        basis=pace and _basis(pace),
+        margin_to_fit=next(iter(_MARGINS[margin_at:]), None),
+        share_to_fit=next((one for one in _SHARES if fits(trial._replace(stages=[one]))), None),
+        basis=_basis(history.thumbs) if history.thumbs else None,
+        ways=ways,
+        quickest=min(
+            (one for one in ways if one.days), key=lambda one: one.days or 0, default=None
+        ),
+        refusal=None,
         warnings=[],
     )
-    least = _least_days(stages, hold_days)
-    warnings = []
-    if least > allowed or (pace and (plan.days or MOST_DAYS) > allowed):
-        how = "cannot" if least > allowed else "is unlikely to"
+    warnings, refusal = [], None
+    if terms.decide_by and not history.deciding:
+        sentence = unknown_score(terms.decide_by, history.scores)
+        warnings.append(PlanWarning(code="unknownScore", sentence=sentence))
+    if trial.least_days > allowed or (asked.has_history and (asked.days or allowed + 1) > allowed):
+        how = "cannot" if trial.least_days > allowed else "is unlikely to"
         sentence = f"It {how} be kept within its {allowed} days, and would end undecided."
-        warnings = [PlanWarning(code="tooSlow", sentence=sentence)]
-    sentence = " ".join(_sentences(plan, terms, stages, least, is_unread=is_unread))
-    return plan.model_copy(update={"sentence": sentence, "warnings": warnings})
+        warnings.append(PlanWarning(code="tooSlow", sentence=sentence))
+        if trial.pace and trial.pace.days >= DAYS_TO_REFUSE:
+            refusal = refusal_of(plan, terms, allowed)
+    sentence = plan_sentence(plan, terms, trial)
+    return plan.model_copy(update={"sentence": sentence, "warnings": warnings, "refusal": refusal})
 
 
-def _least_days(stages: Sequence[float], hold_days: float) -> int:
-    return max(ceil(len(stages) * hold_days), A_WHOLE_WEEK.days)
+def _trials(
+    terms: Terms, history: History, minimum_n: int
+) -> Iterator[tuple[tuple[ScoreId | None, SplitBy], Trial]]:
+    """The one that was asked for comes first. Of the rest, the safer come before the quicker."""
+    asked = history.deciding or (score_id_in(terms.decide_by) if terms.decide_by else None)
+    splits: list[SplitBy] = ["user"] if terms.follows else list(get_args(SplitBy))
+    others = [(score, split) for score in (None, asked, *history.scores) for split in splits]
+    for score, split in [(asked, terms.split_by), *others]:
+        is_unseen = score and score not in history.scores
+        yield (
+            (score, split),
+            Trial(
+                # With no thumbs to go by, it has no pace, as a score that nobody has sent must not.
+                history._replace(thumbs=None) if is_unseen else history,
+                history.scores.get(score) if score else None,
+                is_trusted=terms.trust_score and score == asked,
+                split_by=split,
+                stages=terms.stages or [(terms.follows and terms.follows.planned_share) or EVEN],
+                hold_days=terms.hold_hours / 24 if terms.stages else None,
+                margin_points=terms.margin_points,
+                minimum_n=minimum_n,
+            ),
+        )
 
 
-def _days(
-    pace: Pace, stages: Sequence[float], hold: float, margin: float, at_most: int, minimum_n: int
-) -> int | None:
-    *earlier, last = (4 * share * (1 - share) for share in stages)  # A day's worth, at each.
-    for days in range(_least_days(stages, hold), at_most + 1):
-        even_days = hold * sum(earlier) + (days - hold * len(earlier)) * last
-        comparison, by_chance = pace.as_after(even_days, days)
-        with_luck = margin / 100 * (1 + LUCK * sqrt(by_chance))
-        if choose(comparison, with_luck, minimum_n)[0] == "keep":
-            return days
-    return None
+def _way(terms: Terms, score: ScoreId | None, trial: Trial) -> Way:
+    not_allowed = _against(trial.score, is_trusted=trial.is_trusted) if trial.score else None
+    days, slowest = trial.days() if trial.pace and not not_allowed else (None, None)
+    return Way(
+        decide_by=score.text if score else None,
+        split_by=None if terms.follows else trial.split_by,
+        trust_score=trial.is_trusted,
+        has_history=bool(trial.pace),
+        days=days,
+        slowest=slowest,
+        not_allowed=not_allowed,
+    )
+
+
+def _against(score: ScoreHistory, *, is_trusted: bool) -> str | None:
+    if score.doubt:
+        return DOUBTS[score.doubt]
+    return (
+        None if is_trusted or score.agreement.more_needed is not None else score.agreement.sentence
+    )
 
 
 def _basis(pace: Pace) -> Basis:
-    return Basis(
-        thumbs=pace.thumbs,
-        users=pace.users,
-        days=round(pace.days),
-        down_rate=round(pace.down_rate, 4),
-    )
-
-
-def _sentences(
-    plan: Plan, terms: Terms, stages: Sequence[float], least: int, *, is_unread: bool
-) -> Iterator[str]:
-    if not (basis := plan.basis):
-        lack = "could not be read, so we cannot" if is_unread else "are too few to"
-        yield f"The last four weeks' thumbs {lack} say how long it needs."
-        yield f"It takes at least {least} days to be kept."
-        return
-    needs = f"about {plan.days} days" if plan.days else "over a year"
-    shares = listed([share_words(share) for share in stages])
-    margin, in_all = f"{terms.margin_points:g} points", " from its first day" * bool(terms.follows)
-    yield f"At {shares}, with a margin of {margin}, an equal candidate needs {needs}{in_all}."
-    yield (
-        f"That is from {basis.thumbs:,} thumbs by {basis.users:,} people in the last "
-        f"{basis.days} day{'s' * (basis.days != 1)}, if they all take part."
-    )
-    ways = []
-    if plan.margin_to_fit:
-        ways.append(f"a margin of {plan.margin_to_fit:g} points or more")
-    if plan.share_to_fit:
-        ways.append(f"a steady share of {share_words(plan.share_to_fit)} or more")
-    if ways:
-        yield f"To be kept within {plan.fit_days} days, it needs {', or '.join(ways)}."
-    else:
-        yield f"No margin or share would have it kept within {plan.fit_days} days."
+    days = round(max(pace.days, 1))
+    return Basis(thumbs=pace.n, users=pace.users, days=days, down_rate=round(pace.rate, 4))

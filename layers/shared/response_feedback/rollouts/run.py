@@ -12,7 +12,7 @@ from response_feedback.messages.formats import Message
 from response_feedback.messages.outbox import Unsent, with_message
 from response_feedback.model import Output
 from response_feedback.rollouts.tested import Tested
-from response_feedback.state.assignment import Assignment, Holdout, State
+from response_feedback.state.assignment import Assignment, Holdout, SplitBy, State
 
 LEASE = timedelta(hours=2)
 USUAL_HOLDOUT, HOLDOUT_LASTS = 0.1, 14 * DAY
@@ -51,6 +51,9 @@ class Terms(Output):
     max_days: int
     advise: bool
     thumbs_only: bool = False
+    decide_by: str | None = Field(default=None, description="A score. Null for the thumbs.")
+    trust_score: bool = False
+    split_by: SplitBy = "user"
     follows: Followed | None
 
 
@@ -87,6 +90,7 @@ class Run(Assignment):
             salt=salt,
             state="running",
             share=None,
+            split_by=terms.split_by,
             terms=terms,
             stage=1,
             history=[],
@@ -153,6 +157,9 @@ class Run(Assignment):
         now_is: dict[str, Any] = {"state": state, "share": share, "version": self.version + 1}
         change = Change(at=now, through=through, reason=reason, stage=self.stage, **now_is)
         now_is |= {"history": [*self.history, change], "lease_until": None}
+        now_is["conversation_share"] = None
+        if state == "running" and self.split_by == "conversation":
+            now_is |= {"share": 0.0, "conversation_share": share}
         if state == "kept":
             has_holdout = reason == "noWorse" and terms.stages and terms.holdout
             holdout = Holdout(share=terms.holdout, until=now + HOLDOUT_LASTS)

@@ -10,10 +10,11 @@ from response_feedback.answers.marks import rollout_name
 from response_feedback.errors import Conflict, FeedbackError, RolloutNotFound
 from response_feedback.observability import logger
 from response_feedback.rollouts.by_hand import HOW_TO_FORCE, Action, by_hand
+from response_feedback.rollouts.history import COLUMNS_FOR_A_PLAN, LOOKS_BACK, history_of
 from response_feedback.rollouts.models import RUNS_SHOWN, Rollout, RolloutList, StartedRollout
-from response_feedback.rollouts.pace import LOOKS_BACK, pace_of
 from response_feedback.rollouts.parts import Parts
-from response_feedback.rollouts.plan import Plan, PlanWarning, plan_for
+from response_feedback.rollouts.plan import plan_for
+from response_feedback.rollouts.plan_models import Plan, PlanWarning
 from response_feedback.rollouts.run import Run, Terms, Through
 from response_feedback.rollouts.saved import savings_of
 from response_feedback.rollouts.store import Checked
@@ -58,6 +59,8 @@ class Rollouts:
         if last := store.find(name):
             _refuse_to_replace(last.run, force=asked.force)
         plan = self._plan(terms)
+        if plan.refusal and not asked.force:
+            raise Conflict(f"{name} was not started. {plan.refusal}")
         if last and last.run.state == "kept" and last.run.terms.stages:
             plan = plan.model_copy(update={"warnings": [*plan.warnings, _WAS_KEPT]})
         now = self._parts.now()
@@ -133,15 +136,15 @@ class Rollouts:
     def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
         now, minimum_n = self._parts.now(), self._parts.settings.feedback_arm_minimum_n
         question = question_on(terms, now - LOOKS_BACK, self._parts.settings)
-        with self._parts.loader.load(question, question.span(now), now, thumbs_only=True) as loaded:
-            unread = loaded.completeness.thumbs.unread
-            pace = pace_of(question, loaded, now, minimum_n)
+        question = question.model_copy(update={"more_columns": COLUMNS_FOR_A_PLAN})
+        with self._parts.loader.load(question, question.span(now), now) as loaded:
+            history = history_of(question, loaded, now, minimum_n)
             unmatched = [
                 PlanWarning(code=one.code, sentence=one.sentence)
                 for one in of_question(question, arms_of(question, loaded), loaded)
                 if one.code == "filter" or (one.code == "unknownArm" and terms.follows)
             ]
-        plan = plan_for(terms, pace, fit_days, now, minimum_n, is_unread=bool(unread))
+        plan = plan_for(terms, history, fit_days, now, minimum_n)
         warnings = [*unmatched, *plan.warnings, *self._of_setup(terms)]
         return plan.model_copy(update={"warnings": warnings})
 

@@ -8,6 +8,7 @@ from response_feedback.rollouts.assessment import ENDS_AS, assess
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.messages import (
     message_of_change,
+    message_of_need,
     message_of_one_side,
     message_of_untested,
     message_without_change,
@@ -63,9 +64,13 @@ def _informed(run: Run, check: Check, now: datetime) -> Run:
 
 def _waiting(run: Run, check: Check | None, now: datetime) -> Run:
     """A team should learn early what would block the keep, and not when the time is up."""
-    is_due = run.state == "running" and run.ran_for(now) >= DAY
-    if check and is_due and any(one.status == "oneSided" for one in check.decision.guardrails):
-        return run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
+    if not (check and run.state == "running" and run.ran_for(now) >= DAY):
+        return run
+    if any(one.status == "oneSided" for one in check.decision.guardrails):
+        run = run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
+    for need in check.decision.needs:
+        if need.needs_a_person:
+            run = run.telling_once_a_stage(message_of_need(run, need), about=need.code)
     return run
 
 

@@ -13,13 +13,23 @@ from response_feedback.analysis.as_typed import read_days, read_duration, read_s
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.question import DecisionQuestion, MarkedQuestion
 from response_feedback.analysis.models import Filters
-from response_feedback.analysis.question import MOST_DAYS, DayOrMoment, RatioOrOff, Scope
+from response_feedback.analysis.question import (
+    DECIDE_BY_HELP,
+    MOST_DAYS,
+    TRUST_SCORE_HELP,
+    DayOrMoment,
+    DecideBy,
+    RatioOrOff,
+    Scope,
+    refuse_clashes_with,
+)
 from response_feedback.answers.agent_names import agent_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.model import NAME_PATTERN
 from response_feedback.rollouts.run import USUAL_HOLDOUT, Followed, Run, Terms
 from response_feedback.settings import Settings
+from response_feedback.state.assignment import SplitBy
 
 USUAL_STAGES, USUAL_HOLD, USUAL_MAX_DAYS = (0.1, 0.25, 0.5), 2 * DAY, 60
 USUAL_MAX_DURATION, USUAL_MAX_COST = 1.5, 1.2
@@ -64,6 +74,11 @@ def read_holdout(text: str) -> float:
         raise ValueError("must be 0, or a share such as 10%") from None
 
 
+def read_split(text: str) -> str:
+    """The routes and the table call a conversation a session."""
+    return text.lower().removesuffix("s").replace("session", "conversation")
+
+
 class AskedTerms(Scope):
     to: SkipJsonSchema[None] = Field(default=None, exclude=True)
     split_at: SkipJsonSchema[None] = Field(default=None, exclude=True)
@@ -90,7 +105,15 @@ class AskedTerms(Scope):
         default=None,
         description="The share that stays on control for 14 days after a keep (default: 10%).",
     )
-    force: bool = Field(default=False, description="Start it even if its last run is kept.")
+    decide_by: DecideBy = Field(default=None, description=DECIDE_BY_HELP)
+    trust_score: bool = Field(default=False, description=TRUST_SCORE_HELP)
+    split_by: Annotated[SplitBy, BeforeValidator(read_split)] = Field(
+        default="user", description="What a side is drawn for (default: user)."
+    )
+    force: bool = Field(
+        default=False,
+        description="Start it even if its last run is kept, or if it cannot finish in its days.",
+    )
     advise: bool = Field(default=False, description="Only tell, and change nothing.")
     thumbs_only: bool = Field(
         default=False,
@@ -132,6 +155,11 @@ class AskedTerms(Scope):
             raise ValueError("stages and hold are for a split that we make, so not with dimension")
         if self.dimension and self.holdout:
             raise ValueError("holdout is for a split that we make, so not with dimension")
+        if self.dimension and self.split_by != "user":
+            raise ValueError("splitBy is for a split that we make, so not with dimension")
+        refuse_clashes_with(
+            self.decide_by, trust_score=self.trust_score, thumbs_only=self.thumbs_only
+        )
         if round((self.holdout or 0) + (self.stages or USUAL_STAGES)[-1], 6) > 1:
             raise ValueError("holdout must be no more than control's share at the last stage")
         if not self.dimension and (self.from_ or self.share or self.thumbs_only):
@@ -158,6 +186,9 @@ class AskedTerms(Scope):
             max_days=self.max_days,
             advise=self.advise,
             thumbs_only=self.thumbs_only,
+            decide_by=self.decide_by,
+            trust_score=self.trust_score,
+            split_by=self.split_by,
             follows=self._followed(now),
         )
         question_on(terms, now, settings)  # What the decision would refuse is refused now.
@@ -210,12 +241,15 @@ def question_on(
         "max_cost": terms.max_cost,
         "time_zone": terms.time_zone,
         "thumbs_only": terms.thumbs_only,
+        "decide_by": terms.decide_by,
+        "trust_score": terms.trust_score,
     }
     if follows := terms.follows:
         asked |= follows.model_dump(include={"dimension", "control", "candidate"})
         fields["share"] = follows.planned_share
     else:
         fields["name_and_run"] = name_and_run
+        fields["by_conversation"] = terms.split_by == "conversation"
     kind = DecisionQuestion if follows else MarkedQuestion
     return validated(kind.deployed_with(settings), **asked).model_copy(update=fields)
 

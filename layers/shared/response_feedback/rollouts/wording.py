@@ -5,9 +5,10 @@ from datetime import datetime
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.decision.models import Decision
-from response_feedback.analysis.decision.wording import grounds
+from response_feedback.analysis.decision.wording import grounds, missing_sentences
 from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, rates_that_look_worse
+from response_feedback.analysis.score_wording import score_figures
 from response_feedback.analysis.wording import figures_phrase, listed
 from response_feedback.answers.marks import NO_LABEL
 from response_feedback.rollouts.assessment import ENDS_AS, Assessment
@@ -48,14 +49,19 @@ _ASSESSMENTS: dict[Assessment, str] = {
     "tooFewAnswers": f"Each side needs {LEAST_ANSWERS} answers from {LEAST_USERS} users "
     "in this stage.",
     "looksWorse": "It is held until it is clear whether a guardrail is breached.",
-    "firstWeek": "The thumbs say keep. It is kept once both sides have had seven days of answers.",
+    "firstWeek": "{judge} keep. It is kept once both sides have had seven days of answers.",
     "notRead": "It stays at this stage, because not all of its answers could be read.",
     "snapshot": "The thumbs say keep, but not all of its answers could be read. "
     "Its guardrails wait for a usable snapshot.",
     "thumbs": "It waits for the thumbs to decide.",
     "unproven": "The thumbs say keep. It is kept once every guardrail holds.",
+    "score": "It waits for the score to decide.",
     "holdout": "The rest stay on control until {holdout_end}, and harm can still roll it back.",
 }
+_SPLITS_CONVERSATIONS = (
+    "To split by conversation, the app must be on 0.4.0 or later, and give the arm route a "
+    "sessionId if it calls that."
+)
 
 
 def state_words(run: Run) -> str:
@@ -77,6 +83,10 @@ def share_words(share: float) -> str:
     return f"{round(share * 100, 4):g}%"
 
 
+def drawn_words(terms: Terms) -> str:
+    return f"{terms.split_by}s"
+
+
 def hold_words(hours: float) -> str:
     amount, unit = (hours / 24, "day") if hours and hours % 24 == 0 else (hours, "hour")
     return f"{amount:.3g} {unit}{'s' * (amount != 1)}"
@@ -93,6 +103,8 @@ def tested_phrase(tested: Tested | None) -> str | None:
 
 
 def assessment_sentence(run: Run, assessment: Assessment, check: Check | None) -> str:
+    if assessment == "snapshot" and run.terms.decide_by:
+        return "Not all of its answers could be read. Its score waits for a usable snapshot."
     if assessment == "noAnswers" and run.terms.follows:
         return "A side or a filter matches no answer. Check their spelling, and the dimension."
     times = {
@@ -101,11 +113,16 @@ def assessment_sentence(run: Run, assessment: Assessment, check: Check | None) -
         "holdout_end": run.holdout.until if run.holdout else None,
     }
     sentence = _ASSESSMENTS[assessment].format(
+        judge=f"The score {run.terms.decide_by} says" if run.terms.decide_by else "The thumbs say",
         days=run.terms.max_days,
         hold=hold_words(run.terms.hold_hours),
         **{name: time_words(at, run.terms.time_zone) for name, at in times.items() if at},
     )
     doubts = _doubts_in(check) if check and assessment == "looksWorse" else []
+    if check and assessment == "score":
+        return " ".join(missing_sentences(check.decision))
+    if assessment == "noAnswers" and run.split_by == "conversation":
+        doubts = [_SPLITS_CONVERSATIONS]
     return " ".join([sentence, *doubts])
 
 
@@ -138,14 +155,21 @@ def later_harm_sentence(run: Run, cause: str, check: Check | None) -> str | None
         return opening + " ".join(recent)
     if check and check.decision.decision == "rollBack":
         return opening + grounds(check.decision) if opening else None
-    harm = "It was rated worse" if cause == "worse" else "It breached a guardrail"
+    harm = (
+        f"It was {'judged' if run.terms.decide_by else 'rated'} worse"
+        if cause == "worse"
+        else "It breached a guardrail"
+    )
     return f"{opening}{harm}, at a step whose figures could not be saved."
 
 
-def thumbs_sentence(decision: Decision) -> str:
+def figures_sentence(decision: Decision) -> str:
     """It gives the figures with no verdict, because a holdout has rules of its own."""
     sides = decision.of_candidate, decision.of_control
-    return f"By the thumbs: {figures_phrase(*sides, decision.difference, (), decision.warnings)}."
+    of_thumbs = figures_phrase(*sides, decision.difference, (), decision.warnings)
+    score = decision.deciding_score
+    of_score = f"By the score {score.id.text}: {score_figures(score)}. " if score else ""
+    return f"{of_score}By the thumbs: {of_thumbs}."
 
 
 def untested_sentence(run: Run, label: str) -> str:

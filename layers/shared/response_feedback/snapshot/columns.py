@@ -12,6 +12,7 @@ FORMAT_VERSION = 1
 TABLE = "turns"
 
 ANSWER, SIDE_CALL, THUMB = "answer", "sideCall", "thumb"
+SCORE = "score"  # No segment has this kind of row. See `scoring.py`.
 
 # As Glue names them. DuckDB takes the same names.
 _SQL_TYPES: dict[Any, str] = {
@@ -69,6 +70,7 @@ COLUMNS = (
     Column("retry_message_text_id", "string"),
     Column("regenerated", "boolean"),
     Column("rollout_labels", "string"),
+    Column("answer_scores", "string"),
 )
 
 NO_ROWS = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in COLUMNS)} WHERE false"
@@ -87,11 +89,12 @@ MEANINGS = {
     "known_cost_usd": "Of the calls that have a cost. It adds up to the known bill.",
     "thumb": "1, -1 or null",
     "rework_usd": "What a retry cost",
-    "scores": "The judge's, as in `Correctness=0.5`. Null if not judged.",
+    "scores": "The host's judge's, as in `Correctness=0.5`. Null if not judged.",
     "message_text_id": "In place of `message_id`, if that is text",
     "regenerated": "Whether a new attempt under the same message id began within an hour. "
     "It is null unless a block or `POST /answers` recorded the answer.",
     "rollout_labels": "What each rollout gave, as in `name=gpt-4o-mini`",
+    "answer_scores": "The app's own, as in `helpful@v2=0.8 resolved=1`",
     "model_merged": "Without a gateway's prefix, Bedrock's region or an ARN",
 }
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from response_feedback.answers.turns import ONE_ANSWER
 from response_feedback.duck import Database
-from response_feedback.snapshot.columns import THUMB
+from response_feedback.snapshot.columns import SCORE, THUMB
 from response_feedback.snapshot.parquet import parquet_of_query
 from response_feedback.snapshot.recent import Recent
 from response_feedback.snapshot.writes import INDEX_LAG
@@ -18,7 +18,7 @@ _MESSAGE = """concat_ws(
 _SWEPT_MESSAGES = f"SELECT {_MESSAGE} FROM read_parquet($segment) WHERE kind <> '{THUMB}'"
 _WITHOUT_ERASED = f"""
     FROM read_parquet($recent)
-    WHERE kind = '{THUMB}'
+    WHERE kind IN ('{THUMB}', '{SCORE}')
         OR rater NOT IN (SELECT unnest($raters::bigint[]))
         OR {_MESSAGE} IN ({_SWEPT_MESSAGES})
 """

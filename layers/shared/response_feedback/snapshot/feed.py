@@ -15,6 +15,7 @@ from response_feedback.snapshot.columns import (
     NO_ROWS,
     ONE_ANSWER_PER,
     ONE_THUMB_PER,
+    SCORE,
     THUMB,
     rows_in,
     same_in,
@@ -36,23 +37,27 @@ THUMBS_SETTLE_IN = timedelta(hours=1)
 LONGEST_STEP = timedelta(hours=3)
 SECONDS_FOR_A_STEP = 30
 
-# A message's thumbs stay or go together, because they replace all that a segment has for it.
+# A message's thumbs stay or go together, because they replace all that a segment has for it. So do
+# its scores.
+_GIVEN_LATER = f"('{THUMB}', '{SCORE}')"
 _MERGED = f"""
     WITH new AS ({rows_in("$lines")}), old AS ({NO_ROWS} UNION ALL BY NAME FROM read_parquet($old)),
-    thumbs AS (
-        SELECT *, epoch(max(rated_at) OVER (PARTITION BY {", ".join(ONE_THUMB_PER)})) AS clicked_at
-        FROM old WHERE kind = '{THUMB}'
+    later AS (
+        SELECT *, epoch(max(rated_at) OVER message) AS given_at
+        FROM old WHERE kind IN {_GIVEN_LATER}
+        WINDOW message AS (PARTITION BY kind, {", ".join(ONE_THUMB_PER)})
     ),
     swept AS (SELECT unnest($raters::bigint[]) AS rater, unnest($times::double[]) AS swept_at)
     FROM new
     UNION ALL BY NAME
-    FROM old ANTI JOIN new ON new.kind <> '{THUMB}' AND {same_in("old", "new", ONE_ANSWER_PER)}
-    WHERE old.kind <> '{THUMB}' AND epoch(old.answered_at) >= $answers_from
+    FROM old
+    ANTI JOIN new ON new.kind NOT IN {_GIVEN_LATER} AND {same_in("old", "new", ONE_ANSWER_PER)}
+    WHERE old.kind NOT IN {_GIVEN_LATER} AND epoch(old.answered_at) >= $answers_from
     UNION ALL BY NAME
-    SELECT * EXCLUDE (clicked_at) FROM thumbs
-    ANTI JOIN new ON new.kind = '{THUMB}' AND {same_in("thumbs", "new", ONE_THUMB_PER)}
-    ANTI JOIN swept ON swept.rater = thumbs.rater AND clicked_at < swept_at
-    WHERE clicked_at >= $thumbs_from
+    SELECT * EXCLUDE (given_at) FROM later
+    ANTI JOIN new ON new.kind = later.kind AND {same_in("later", "new", ONE_THUMB_PER)}
+    ANTI JOIN swept ON swept.rater = later.rater AND given_at < swept_at
+    WHERE given_at >= $thumbs_from
 """
 
 
@@ -67,7 +72,7 @@ class Feed:
     def refresh(self, db: Database, swept: Mapping[str, datetime]) -> None:
         """`swept` has each rater whose segment was just replaced, and when its sweep began.
 
-        Their older thumbs leave this file, so that an erasure reaches both files in one run.
+        Their older thumbs and scores leave this file, so that an erasure reaches both in one run.
         """
         recent = opened(self._store.read(RECENT_FILE), self._key, self._manifest)
         progress = progress_of(recent, self._manifest)
@@ -94,7 +99,8 @@ class Feed:
         new = written_between(self._table, progress.answers_until - INDEX_LAG, until)
         settled: list[Row] = []
         unsettled: list[WrittenCall] = []
-        for message in by_message(with_pseudonyms(new, self._key), progress.unsettled):
+        calls = with_pseudonyms(new, self._key, settled.append)
+        for message in by_message(calls, progress.unsettled):
             if until > max(map(_settles_at, message)):
                 settled += answer_rows(message, until)
             else:

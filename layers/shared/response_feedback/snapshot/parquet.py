@@ -4,16 +4,24 @@ from collections.abc import Sequence
 
 from response_feedback.duck import Database
 from response_feedback.snapshot.columns import FORMAT_VERSION, rows_in
+from response_feedback.snapshot.scoring import scored
 
 ROWS_IN_A_GROUP = 16_384
 
 
 def parquet_of(
-    db: Database, json_lines: Sequence[bytes], earlier_parts: Sequence[bytes] = ()
+    db: Database,
+    json_lines: Sequence[bytes],
+    earlier_parts: Sequence[bytes] = (),
+    *,
+    scores: Sequence[bytes] = (),
 ) -> bytes:
     """One file of the rows in `json_lines`, after those of files that this function made."""
     files = {"lines": db.file("rows.jsonl", b"\n".join(json_lines))}
     query = rows_in("$lines")
+    if scores:
+        files["scores"] = db.file("scores.jsonl", b"\n".join(scores))
+        query = f"WITH swept AS MATERIALIZED ({query}) {scored('FROM swept', rows_in('$scores'))}"
     for number, part in enumerate(earlier_parts):
         files[f"part{number}"] = db.file(f"{number}.parquet", part)
         query += f" UNION ALL BY NAME FROM read_parquet($part{number})"

@@ -1,7 +1,7 @@
 """The file of what was written since the oldest segment was swept.
 
-It holds the recorder's answers and the settled thumbs, so that a reader asks the table only for
-the last few minutes. It is encrypted, which also tells a reader that it is whole and ours.
+It holds the recorder's answers, the scores and the settled thumbs, so that a reader asks the table
+only for the last few minutes. It is encrypted, which also tells a reader that it is whole and ours.
 """
 
 from datetime import datetime

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from response_feedback.answers.calls import Call
+from response_feedback.answers.scores import MessageScores
 from response_feedback.snapshot.key import Key
 from response_feedback.table import keys, values
 from response_feedback.table.costs import decode_calls
 from response_feedback.table.feedback_codec import decode_feedback, decode_held, decode_key
 from response_feedback.table.reading import decode_live
+from response_feedback.table.scores import decode_scores
 from response_feedback.table.sessions import decode_session, is_session_row, one_per_owner
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.values import Item
@@ -31,6 +33,7 @@ class SessionRecords:
     undated: list[Call] = field(default_factory=list)
     thumbs: list[StampedThumb] = field(default_factory=list)
     signals: list[TimedSignal] = field(default_factory=list)
+    scores: list[MessageScores] = field(default_factory=list)
     session_rows: list[Session] = field(default_factory=list)
     held: list[tuple[MessageRef, ThumbInTable]] = field(default_factory=list)
 
@@ -46,6 +49,7 @@ class UserRecords:
         pseudonym = keys.key(self.rater, "")["PK"]
         costs: dict[str, list[Item]] = defaultdict(list)
         feedback: list[Item] = []
+        scores: list[Item] = []
         for as_stored in items:
             item = {**as_stored, "PK": pseudonym}
             sort_key = item["SK"]["S"]
@@ -53,6 +57,8 @@ class UserRecords:
                 costs[_session_of_call(item)].append(item)
             elif sort_key.startswith(keys.FEEDBACK_PREFIX):
                 feedback.append(item)
+            elif sort_key.startswith(keys.SCORE_PREFIX):
+                scores.append(item)
             elif is_session_row(item) and can_hold_thumbs((row := decode_session(item)).session_id):
                 self._of(row.session_id).session_rows.append(row)
 
@@ -65,6 +71,8 @@ class UserRecords:
             self._of(known_as).calls += found.calls
             self._of(known_as).undated += found.undated
         self._add_feedback(feedback, now, own_paths)
+        for scored in decode_live(scores, decode_scores, now):
+            self._of(scored.message.session_id).scores.append(scored)
 
     def drifted_sessions(self, read_from: datetime, now: datetime) -> Iterator[str]:
         """A session with a click during the read is passed over: its rows may not match yet."""

@@ -6,10 +6,11 @@ from typing import Any
 
 from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.rework import Rework, rework_by_thumb
+from response_feedback.answers.scores import MessageScores, as_entry
 from response_feedback.answers.stored_maps import as_text
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import JoinedCalls, SessionTurns
-from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SIDE_CALL, THUMB
+from response_feedback.snapshot.columns import ANSWER, DERIVED_ARMS, SCORE, SIDE_CALL, THUMB
 from response_feedback.snapshot.records import SessionRecords, UserRecords
 from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
@@ -23,6 +24,7 @@ Row = dict[str, Any]  # A column that is left out is null. Times are microsecond
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_MESSAGE_IDS = ("message_id", "message_text_id")
 _NO_SIGNALS = {"copied": False, "continued": False}
 
 
@@ -45,6 +47,19 @@ def thumb_row(thumb: StoredThumb, turn: Turn | None) -> Row:
     )
 
 
+def score_rows(scored: MessageScores) -> Iterator[Row]:
+    """`scoring.py` gives these to their answers."""
+    for score in scored.scores:
+        yield {
+            **_id_column("message", scored.message.message_id),
+            "kind": SCORE,
+            "session_id": scored.message.session_id,
+            "answer_scores": as_entry(score),
+            "rated_at": _microseconds(score.given_at),
+            "answered_at": score.attempt_at and _microseconds(score.attempt_at),
+        }
+
+
 def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
     turns = SessionTurns(session_id, SessionCalls(records.calls, records.undated))
     answers = {answer: answer_row(answer) | _NO_SIGNALS for answer in turns.answers}
@@ -62,6 +77,12 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
             answers[answer] |= columns
         else:
             yield thumb_row(thumb, turn) | columns
+
+    for scored in records.scores:
+        # A host's turn can span several messages, and its row has the id of only one.
+        if given := turns.given_at(scored.message):
+            its_id = {name: answers[given[-1]].get(name) for name in _MESSAGE_IDS}
+            yield from (row | its_id for row in score_rows(scored))
 
     yield from answers.values()
     yield from (_side_call_row(call) for call in records.calls if call.message_id is None)

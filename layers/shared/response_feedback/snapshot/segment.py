@@ -16,6 +16,7 @@ from response_feedback.snapshot.bookmark import (
     save_bookmark,
 )
 from response_feedback.snapshot.checksum import Checksum
+from response_feedback.snapshot.columns import SCORE
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import WORK_FOLDER, Manifest
 from response_feedback.snapshot.parquet import parquet_of
@@ -36,6 +37,7 @@ class Segment:
         self._db = db
         self.bookmark = bookmark
         self._lines: list[bytes] = []
+        self._scores: list[bytes] = []
 
     @classmethod
     def resumed_from(cls, store: Store, key: Key, db: Database, manifest: Manifest) -> Self | None:
@@ -64,10 +66,10 @@ class Segment:
     def save_progress(self) -> None:
         if self._lines:
             name = f"{WORK_FOLDER}/{secrets.token_hex(8)}.part"
-            part = parquet_of(self._db, self._lines)
+            part = parquet_of(self._db, self._lines, scores=self._scores)
             self._store.write(name, part)
             self.bookmark.parts[name] = Checksum.of(part)
-            self._lines = []
+            self._lines, self._scores = [], []
         save_bookmark(self._store, self._key, self.bookmark)
 
     def finish(self, now: datetime) -> bytes:
@@ -78,12 +80,13 @@ class Segment:
             raise SnapshotUnavailable(
                 "The sweep's unfinished files are gone. Run one sweep at a time on a location."
             )
-        return parquet_of(self._db, self._lines, parts)
+        return parquet_of(self._db, self._lines, parts, scores=self._scores)
 
     def _finish_user(self, now: datetime) -> None:
         mark = self.bookmark
         if mark.user:
-            self._lines += map(to_json, rows_of(mark.user))
+            for row in rows_of(mark.user):
+                (self._scores if row["kind"] == SCORE else self._lines).append(to_json(row))
             mark.drifted += mark.user.drifted_sessions(mark.started_at, now)
             mark.finished.add(mark.user.rater)
             mark.user = None

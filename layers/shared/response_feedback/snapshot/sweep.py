@@ -30,7 +30,7 @@ from response_feedback.table.projections import Projection
 from response_feedback.table.table import Table
 
 DRIFTED_SESSIONS_NAMED = 100  # For each segment.
-_ROW_PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX, keys.SESSION_PREFIX)
+_ROW_PREFIXES = (keys.COST_PREFIX, keys.FEEDBACK_PREFIX, keys.SCORE_PREFIX, keys.SESSION_PREFIX)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 

@@ -1,7 +1,7 @@
-"""Make answers' rows from a stream of the recorder's writes."""
+"""Make answers' and scores' rows from a stream of the recorder's writes."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -10,8 +10,8 @@ from response_feedback.answers.calls import SessionCalls
 from response_feedback.answers.turns import ONE_ANSWER, SessionTurns
 from response_feedback.snapshot.columns import SIDE_CALL
 from response_feedback.snapshot.key import Key
-from response_feedback.snapshot.rows import Row, answer_row
-from response_feedback.table.answer_index import WrittenCall
+from response_feedback.snapshot.rows import Row, answer_row, score_rows
+from response_feedback.table.answer_index import Written, WrittenCall, WrittenScores
 from response_feedback.thumbs.thumb import can_be_rated
 
 # A row's time is taken before its write lands, on the app's clock, and the index lags behind that.
@@ -20,9 +20,17 @@ INDEX_LAG = timedelta(minutes=5)
 _Rows = dict[str, WrittenCall]  # The latest write of each of a message's rows, by its sort key.
 
 
-def with_pseudonyms(writes: Iterable[WrittenCall], key: Key) -> Iterator[WrittenCall]:
+def with_pseudonyms(
+    writes: Iterable[Written], key: Key, take_score: Callable[[Row], object]
+) -> Iterator[WrittenCall]:
+    """Gives the calls. A score waits for no other row, so it is handed over at once."""
     pseudonym = cache(key.pseudonym)
-    for written_at, sort_key, session_id, call in writes:
+    for write in writes:
+        if isinstance(write, WrittenScores):
+            for row in score_rows(write.row):
+                take_score(row | {"rater": int(pseudonym(write.row.message.user_id))})
+            continue
+        written_at, sort_key, session_id, call = write
         if not can_be_rated(session_id):
             # The id of an API key's or a schedule's session could name its owner.
             sort_key, session_id = key.pseudonym(sort_key), f"#{key.pseudonym(session_id)}"

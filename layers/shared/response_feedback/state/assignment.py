@@ -1,4 +1,4 @@
-"""Which arm a user is in. This is all of a rollout's state that an app needs."""
+"""Which arm a user or a conversation is in. This is all of a rollout's state that an app needs."""
 
 from datetime import datetime
 from hashlib import sha256
@@ -10,10 +10,11 @@ from response_feedback.answers.marks import Arm, Mark
 from response_feedback.model import Output
 
 State = Literal["running", "paused", "kept", "rolledBack", "undecided"]
+SplitBy = Literal["user", "conversation"]
 
 
 class Holdout(Output):
-    share: float = Field(description="The share of users who stay on control after the keep.")
+    share: float = Field(description="The share that stays on control after the keep.")
     until: datetime
 
 
@@ -30,6 +31,13 @@ class Assignment(Output):
     lease_until: datetime | None = None
     holdout: Holdout | None = None
     labels: list[str] = Field(default_factory=list)  # The candidate's. With none, any will do.
+    split_by: SplitBy = "user"
+    # While conversations are split, `share` is 0, so that an app that cannot do so gives control.
+    conversation_share: float | None = None
+
+    @property
+    def planned_share(self) -> float | None:
+        return self.conversation_share or self.share
 
     def has_lapsed(self, now: datetime) -> bool:
         return self.state == "running" and self.lease_until is not None and now > self.lease_until
@@ -41,24 +49,32 @@ class Assignment(Output):
     def share_at(self, now: datetime) -> float | None:
         if holdout := self.holdout_at(now):
             return round(1 - holdout.share, 6)
-        return 0.0 if self.has_lapsed(now) else self.share
+        return 0.0 if self.has_lapsed(now) else self.planned_share
 
     def mark_for(
-        self, user_id: str | None, now: datetime, labels: tuple[str, str] | None = None
+        self,
+        user_id: str | None,
+        now: datetime,
+        labels: tuple[str, str] | None = None,
+        *,
+        session_id: str | None = None,
     ) -> Mark | None:
         """`labels` are control's and the candidate's. None is control, outside the trial."""
         if not (share := self.share_at(now)):
             return None
         control, candidate = labels or (None, None)
+        drawn = user_id
+        if self.split_by == "conversation":  # Two users can hold the same session id.
+            drawn = None if user_id is None or session_id is None else f"{user_id}#{session_id}"
         arm: Arm
         if candidate and self.labels and candidate not in self.labels:
             arm = "untested"
-        elif self.state == "kept" and (user_id is None or not self.holdout_at(now)):
+        elif self.state == "kept" and (drawn is None or not self.holdout_at(now)):
             arm = "kept"
-        elif user_id is None:
+        elif drawn is None:
             return None
         else:
-            arm = "candidate" if _place(self.salt, user_id) < share else "control"
+            arm = "candidate" if _place(self.salt, drawn) < share else "control"
         label = control if arm == "control" else candidate
         return Mark(self.name, self.run, self.version, arm, label)
 
@@ -67,7 +83,7 @@ def gets_candidate(mark: Mark | None) -> bool:
     return mark is not None and mark.arm in ("candidate", "kept")
 
 
-def _place(salt: str, user_id: str) -> float:
+def _place(salt: str, drawn: str) -> float:
     """From 0 up to 1. It ignores the share, so raising that only moves people to the candidate."""
-    digest = sha256(f"{salt}:{user_id}".encode(errors="replace")).digest()
+    digest = sha256(f"{salt}:{drawn}".encode(errors="replace")).digest()
     return int.from_bytes(digest[:6]) / 2**48

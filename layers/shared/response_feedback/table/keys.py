@@ -23,6 +23,8 @@ SESSION_ROW = "META"
 SESSION_PREFIX = "S"  # All that "S#..." and the oldest form, "SESSION#...", have in common.
 COST_PREFIX = "C#"
 FEEDBACK_PREFIX = "F#"
+# The host's own code reads every row whose key begins with F#, C#, D# or S.
+SCORE_PREFIX = "ANSWER_SCORE#"
 
 # An index partition takes 1,000 writes a second, and a throttled index throttles the app's table.
 ANSWER_PARTITIONS = tuple(f"ANSWERS#{shard}" for shard in range(8))
@@ -81,6 +83,14 @@ def key(user_id: str, sort_key: str) -> Item:
 def feedback_key(message: MessageRef, kind: SignalKind | None = None) -> Item:
     sort_key = feedback_prefix(message.session_id) + feedback_suffix(message, kind)
     return key(message.user_id, sort_key)
+
+
+def score_prefix(session_id: str | None) -> str:
+    return SCORE_PREFIX if session_id is None else f"{SCORE_PREFIX}{session_id}#"
+
+
+def score_key(message: MessageRef) -> Item:
+    return key(message.user_id, f"{score_prefix(message.session_id)}{message.message_id}")
 
 
 def ownership_key(table_name: str) -> Item:

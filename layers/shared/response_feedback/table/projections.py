@@ -16,13 +16,14 @@ _JUDGEMENT = "evaluatedAt evaluation.reason evaluation.scores evaluation.toolFai
 class Projection(Enum):
     SESSION = _SESSION
     COST = "PK GSI_SK ttl"  # And what the turn facts are read from.
-    WRITTEN = f"{COST} SK GSI_PK GSI1SK"
+    SCORES = "PK SK scoreEntries ttl"
+    WRITTEN = f"{COST} {SCORES} GSI_PK GSI1SK"
     FEEDBACK = _FEEDBACK
     JUDGED = f"{_FEEDBACK} {_EARLIER_CLICKS} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
-    SWEEP = f"{COST} {JUDGED} {LEDGER} turnFacts"
+    SWEEP = f"{COST} {JUDGED} {LEDGER} {SCORES} turnFacts"
     BACKFILL = f"{STAMPED} {SESSION} GSI_SK wholeTurn modelInfo.recorded"
     STATE = "SK format revision body"  # Of our own table.
 
@@ -68,6 +69,7 @@ class Change(Enum):
     WITHDRAWAL = "requestedAt"
     COUNTERS = "thumbsUp thumbsDown"
     STAMP = "turnFacts"
+    SCORE = "scoreEntries scoreNames ttl GSI1PK GSI1SK"
     # Its cost row, which also has the deployer's own dimensions, and its session's row.
     ANSWER = (
         "GSI_PK GSI_SK sessionId userId messageId timestamp ttl wholeTurn cost tokenUsage "

@@ -1,15 +1,17 @@
 """Reasons to doubt a decision. They stand beside it, for a person to weigh."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.decision.models import ImplicitSignals
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Caution
+from response_feedback.analysis.scores import ComparedScore
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.totals import filter_notes
 from response_feedback.analysis.sums.traffic import split_of
 from response_feedback.analysis.wording import known_arms_sentence, percent
+from response_feedback.answers.scores import ScoreId
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
 # With enough traffic any slip is sure. One below this part of the smaller figure does no harm.
@@ -40,6 +42,12 @@ def cautions(
         yield from _of_rated_shares(signals)
 
 
+def of_other_scores(scores: Sequence[ComparedScore], deciding: ScoreId | None) -> Iterator[Caution]:
+    for score in scores:
+        if score.verdict == "worse" and score.id != deciding:
+            yield Caution(code="score", sentence=score.sentence)
+
+
 def of_question(
     question: DecisionQuestion, arms: tuple[str, str], loaded: Loaded
 ) -> Iterator[Caution]:
@@ -53,7 +61,8 @@ def of_question(
     }
     known = [arm for arm, code in column.codes.items() if code in rated]
     for arm in arms:
-        if arm not in known:
+        # A score can decide between two arms that nobody has rated.
+        if arm not in (column.codes if question.decide_by else known):
             listed = known_arms_sentence(question.dimension, known)
             sentence = f"{question.named(arm)} has no thumbs. {listed}"
             yield Caution(code="unknownArm", sentence=sentence)

@@ -1,28 +1,31 @@
 """Keep it, roll it back, or wait: one comparison, read so that it can be asked every day."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 from response_feedback.analysis.comparison import Comparer
-from response_feedback.analysis.decision.cautions import cautions
+from response_feedback.analysis.decision.by_score import Grounds, Outcome, by_score
+from response_feedback.analysis.decision.cautions import cautions, of_other_scores
 from response_feedback.analysis.decision.daily import interim_analyses
 from response_feedback.analysis.decision.models import (
     ArmSignals,
-    Choice,
     Decision,
     ImplicitSignals,
     Obstacle,
 )
 from response_feedback.analysis.decision.question import DecisionQuestion
-from response_feedback.analysis.decision.waiting import forecast
+from response_feedback.analysis.decision.rules import (
+    doubts_of_guardrails,
+    ruled_by_thumbs,
+    unproven,
+)
+from response_feedback.analysis.decision.waiting import Evidence, forecast
 from response_feedback.analysis.decision.wording import decision_sentence
 from response_feedback.analysis.dimensions import declaration
-from response_feedback.analysis.guardrail_wording import doubt_sentences
-from response_feedback.analysis.guardrails import Guardrail, breaches
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.models import Caution, Filters, Window
+from response_feedback.analysis.models import Filters, Window
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
+from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.analysis.sums.totals import price_note
 from response_feedback.analysis.sums.traffic import TrafficSums
 
@@ -31,7 +34,8 @@ _THUMBS_ONLY = "To let the thumbs decide alone, give `--thumbs-only`, or thumbsO
 
 def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int) -> Decision:
     span, calendar, name = loaded.span, question.calendar, question.dimension
-    complete, comparer = loaded.completeness, Comparer(question, loaded, name, minimum_n)
+    complete, agreements = loaded.completeness, Agreements(loaded)
+    comparer = Comparer(question, loaded, name, minimum_n, agreements)
     arms = candidate, control = arms_of(question, loaded)
     strata = comparer.strata(candidate, control)
     days = calendar.days_of(span.start, max(min(span.end, now), span.start)).each()
@@ -42,37 +46,53 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
     if complete.thumbs_cut_at:
         # Without the first days, the window would slide, and daily looks would no longer be safe.
         today = today.model_copy(update={"decision": "wait", "difference": None})
-    by_thumbs, days_needed = today.decision, None
-    against_keeping = _unread(question, loaded) or unproven(
+    doubts = doubts_of_guardrails(
         compared.guardrails, compared.harm_left_out, question.named(control)
     )
-    choice, obstacle = guarded_choice(by_thumbs, compared.guardrails, against_keeping)
-    if choice == by_thumbs == "wait":
-        days_needed, obstacle = forecast(question, loaded, arms, latest, now, minimum_n)
-    today = today.model_copy(update={"decision": choice})
+    unread, asked = _unread(question, loaded), question.deciding_score
+    grounds = Grounds(
+        question, loaded, arms, compared, latest, today, doubts, unread, now, minimum_n
+    )
+    (choice, by, obstacle), days_needed, needs = (
+        by_score(grounds, asked) if asked else _by_thumbs(grounds)
+    )
+    by_thumbs, today = today.decision, today.model_copy(update={"decision": choice})
     history = [one.result for one in earlier]
-    if against_keeping or compared.is_breached:  # An earlier keep would have been wrong too.
+    if asked or unread or doubts or compared.is_breached:  # An earlier keep would have been wrong.
         waits = {"decision": "wait"}
         history = [
             one.model_copy(update=waits) if one.decision == "keep" else one for one in history
         ]
-    lacks_thumbs = choice == by_thumbs == "wait" and not complete.thumbs_cut_at
+    lacks_thumbs = choice == by_thumbs == "wait" and not (asked or complete.thumbs_cut_at)
     signals, is_kept = _signals(question, loaded, arms), choice == "keep"
+    deciding = loaded.answers.scores.deciding
+    scores = sorted((one.shown for one in compared.scores), key=lambda one: one.id != deciding)
+    decide_by = deciding or asked
     decision = Decision(
         decision=choice,
+        decided_by=by,
         dimension=name,
         control=control,
         candidate=candidate,
         names=question.arm_names,
         difference=today.difference,
-        slightly_worse=bool(is_kept and today.difference and today.difference.low > 0),
+        slightly_worse=False,
         saving=compared.saving,
         days_needed=days_needed,
         obstacle=obstacle,
         short=compared.shortage if lacks_thumbs else None,
         guardrails=compared.guardrails,
+        decide_by=decide_by and decide_by.text,
+        trust_score=question.trust_score,
+        needs=list(needs),
+        agreement=agreements[deciding] if deciding else None,
+        scores=scores,
         durations=compared.durations,
-        warnings=[*cautions(question, arms, loaded, signals), *compared.warnings],
+        warnings=[
+            *cautions(question, arms, loaded, signals),
+            *compared.warnings,
+            *of_other_scores(scores, deciding),
+        ],
         of_candidate=compared.of_candidate,
         of_control=compared.of_control,
         left_out=compared.left_out,
@@ -90,9 +110,26 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         snapshot=complete.snapshot,
         price_note=price_note(loaded),
     )
+    is_slight = is_kept and (decision.least_harm or 0) > 0
+    decision = decision.model_copy(update={"slightly_worse": is_slight})
     looks_worse = bool(is_kept and latest.rates and fixed_horizon_interval(latest.rates).low > 0)
     sentence = decision_sentence(decision, by_thumbs, looks_worse=looks_worse)
     return decision.model_copy(update={"sentence": sentence})
+
+
+def _by_thumbs(grounds: Grounds) -> Outcome:
+    by_thumbs, latest = grounds.by_thumbs.decision, grounds.thumbs
+    against_keeping = grounds.unread or unproven(grounds.doubts)
+    ruling = ruled_by_thumbs(by_thumbs, grounds.compared.guardrails, against_keeping)
+    if not ruling.choice == by_thumbs == "wait":
+        return Outcome(ruling)
+    evidence = Evidence(
+        "thumbs", "rated_at", "thumbs", latest.rates, latest.sizes[0].n, latest.before_after
+    )
+    days, obstacle = forecast(
+        grounds.question, grounds.loaded, grounds.arms, evidence, grounds.now, grounds.minimum_n
+    )
+    return Outcome(ruling._replace(obstacle=obstacle), days)
 
 
 def arms_of(question: DecisionQuestion, loaded: Loaded) -> tuple[str, str]:
@@ -107,29 +144,12 @@ def _unread(question: DecisionQuestion, loaded: Loaded) -> Obstacle | None:
     thumbs, answers = loaded.completeness.thumbs, loaded.completeness.answers
     if thumbs.unread:
         return Obstacle(code="cutShort", sentence=thumbs.unread)
+    if answers.unread and question.decide_by:
+        return Obstacle(code="notRead", sentence=answers.unread)
     if answers.unread and not question.thumbs_only:
         sentence = f"The thumbs say keep, but the guardrails are unknown. {answers.unread}"
         return Obstacle(code="notRead", sentence=f"{sentence} {_THUMBS_ONLY}")
     return None
-
-
-def guarded_choice(
-    by_thumbs: Choice, guardrails: Sequence[Guardrail], against_keeping: Obstacle | None
-) -> tuple[Choice, Obstacle | None]:
-    """The result also has the obstacle, if that turned a keep into a wait."""
-    if breaches(guardrails):
-        return "rollBack", None
-    if by_thumbs == "keep" and against_keeping:
-        return "wait", against_keeping
-    return by_thumbs, None
-
-
-def unproven(
-    guardrails: Sequence[Guardrail], harm_left_out: Sequence[Caution], control: str
-) -> Obstacle | None:
-    doubts = [*doubt_sentences(guardrails, control), *(one.sentence for one in harm_left_out)]
-    sentence = " ".join(["The thumbs say keep, but the guardrails do not yet prove it.", *doubts])
-    return Obstacle(code="unproven", sentence=sentence) if doubts else None
 
 
 def _signals(

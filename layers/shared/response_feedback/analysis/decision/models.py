@@ -20,14 +20,20 @@ from response_feedback.analysis.models import (
     TrafficRate,
     Window,
 )
+from response_feedback.analysis.scores import Agreement, ComparedScore
 from response_feedback.analysis.wording import quoted
 from response_feedback.model import Output
 
 Choice = Literal["keep", "rollBack", "wait"]
+DecidedBy = Literal["thumbs", "score", "guardrail"]
+NeedCode = Literal["range", "guardrails", "agreement", "thumbs", "coverage", "variation"]
 
 
 class DailyResult(Output):
-    """The decision on the thumbs up to the end of one day. The last also has the guardrails'."""
+    """The decision on the thumbs up to the end of one day. The last is the whole decision.
+
+    With `decideBy`, its figures are still the thumbs', and they can keep on no earlier day.
+    """
 
     date: date
     decision: Choice
@@ -64,8 +70,8 @@ class Obstacle(Output):
         "stopped",
         "leftOut",
     ] = Field(
-        description="cutShort: some thumbs could not be read. notRead: the thumbs say keep, but "
-        "the other answers could not be read. unproven: the thumbs say keep, but a guardrail does "
+        description="cutShort: some thumbs could not be read. notRead: answers that a keep needs "
+        "could not be read. unproven: the thumbs say keep, but a guardrail does "
         "not yet hold. notBegun, closed: the window is in the future, or over. filter, "
         "unknownArm: it matches no answer. stopped: an arm gets no more answers. leftOut: over "
         "half of the candidate's thumbs have no counterpart."
@@ -73,8 +79,26 @@ class Obstacle(Output):
     sentence: str
 
 
+class Need(Output):
+    """One of the things that a keep by a score needs."""
+
+    code: NeedCode = Field(
+        description="range: the score is surely within the margin. guardrails: they hold. "
+        "agreement: thumbs vouch for the judge, or it is trusted. thumbs: they do not look worse "
+        "than the margin. coverage: both sides are scored equally often, rated or not. "
+        "variation: the score varies."
+    )
+    label: str
+    met: bool
+    needs_a_person: bool = Field(description="It is not met, and more days are unlikely to help.")
+    sentence: str
+
+
 class Decision(Output):
     decision: Choice
+    decided_by: DecidedBy | None = Field(
+        default=None, description="Null with wait, and in a check that an earlier release stored."
+    )
     sentence: str = ""
     dimension: Dimension
     control: str
@@ -83,7 +107,8 @@ class Decision(Output):
         default={}, description="For a rollout's two sides, what each was given, if that is known."
     )
     difference: Difference | None = Field(
-        description="Candidate minus control. Its interval holds however often it is looked at."
+        description="In the down rate, candidate minus control. Its interval holds however often "
+        "it is looked at."
     )
     slightly_worse: bool = Field(description="Kept, though surely worse, by less than the margin.")
     saving: Saving | None = Field(description="With rollBack, it is what rolling back will cost.")
@@ -93,6 +118,15 @@ class Decision(Output):
     obstacle: Obstacle | None = Field(description="With wait: set if more thumbs cannot help.")
     short: Shortage | None
     guardrails: list[Guardrail]
+    decide_by: str | None = Field(
+        default=None, description="The score that decides, with its version. Null for the thumbs."
+    )
+    trust_score: bool = False
+    needs: list[Need] = Field(default=[], description="With decideBy: all that a keep needs.")
+    agreement: Agreement | None = Field(default=None, description="Of the score that decides.")
+    scores: list[ComparedScore] = Field(
+        default=[], description="The one that decides comes first, and then the commonest."
+    )
     durations: Durations | None = Field(description="Null if no answers were read.")
     warnings: list[Caution]
     of_candidate: Compared
@@ -113,6 +147,21 @@ class Decision(Output):
     filters: Filters
     snapshot: SnapshotState | None
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")
+
+    @property
+    def deciding_score(self) -> ComparedScore | None:
+        return next((one for one in self.scores if one.id.text == self.decide_by), None)
+
+    @property
+    def missing(self) -> list[Need]:
+        return [one for one in self.needs if not one.met]
+
+    @property
+    def least_harm(self) -> float | None:
+        """The kinder end of the range of the score if that decided, and else of the thumbs'."""
+        if self.decided_by == "score" and self.deciding_score:
+            return self.deciding_score.least_harm
+        return self.difference.low if self.difference else None
 
     def named(self, arm: str) -> str:
         """An arm as a sentence has it."""

@@ -17,9 +17,18 @@ from response_feedback.analysis.dimensions import (
     groupings,
     groupings_of_run,
 )
-from response_feedback.analysis.question import LONGEST_ARM, DayOrMoment, Scope
+from response_feedback.analysis.question import (
+    DECIDE_BY_HELP,
+    LONGEST_ARM,
+    TRUST_SCORE_HELP,
+    DayOrMoment,
+    DecideBy,
+    Scope,
+    refuse_clashes_with,
+)
 from response_feedback.analysis.wording import quoted
 from response_feedback.answers.own_dimensions import folded
+from response_feedback.answers.scores import ScoreId, score_id_in
 
 
 class DecisionQuestion(Scope):
@@ -37,7 +46,10 @@ class DecisionQuestion(Scope):
     thumbs_only: bool = Field(
         default=False, description="Let thumbs keep it even if the other answers cannot be read."
     )
+    decide_by: DecideBy = Field(default=None, description=DECIDE_BY_HELP)
+    trust_score: bool = Field(default=False, description=TRUST_SCORE_HELP)
     arm_names: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
+    more_columns: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
 
     def named(self, arm: str) -> str:
         """An arm as a sentence has it."""
@@ -51,6 +63,9 @@ class DecisionQuestion(Scope):
             raise ValueError(f"a filter on {self.dimension} would leave only one arm")
         if self._spelling(self.control) == self._spelling(self.candidate):
             raise ValueError("control and candidate must be different arms")
+        refuse_clashes_with(
+            self.decide_by, trust_score=self.trust_score, thumbs_only=self.thumbs_only
+        )
         return self
 
     def arms_among(self, known: Collection[str]) -> tuple[str, str]:
@@ -80,6 +95,18 @@ class DecisionQuestion(Scope):
     def measured(self) -> list[Dimension]:
         return [self.dimension]
 
+    @property
+    def also_reads(self) -> dict[str, str]:
+        return self.more_columns
+
+    @property
+    def deciding_score(self) -> ScoreId | None:
+        return score_id_in(self.decide_by) if self.decide_by else None
+
+    @property
+    def sides(self) -> Grouping:
+        return self.dimensions[self.dimension]
+
 
 class MarkedQuestion(DecisionQuestion):
     """About a run whose arms we assign."""
@@ -88,10 +115,15 @@ class MarkedQuestion(DecisionQuestion):
     control: str = "control"
     candidate: str = "candidate"
     name_and_run: tuple[str, int] | None = Field(default=None, exclude=True)
+    by_conversation: bool = Field(default=False, exclude=True)
+
+    @property
+    def is_paired(self) -> bool:
+        return self.by_conversation
 
     @property
     def also_reads(self) -> dict[str, str]:
-        return {"labels": "rollout_labels", "model_id": "model"}
+        return {"labels": "rollout_labels", "model_id": "model"} | self.more_columns
 
     @property
     def marked(self) -> tuple[str, int] | None:

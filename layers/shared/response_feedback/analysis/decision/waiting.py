@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.cautions import is_mostly_left_out
-from response_feedback.analysis.decision.daily import InterimAnalysis, choose
+from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.decision.models import Obstacle
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.window import Loaded
@@ -23,6 +23,17 @@ MISSED_RATERS = 5
 LONG_WEEKEND = 4 * DAY  # For so long, both arms can be quiet.
 
 
+class Evidence(NamedTuple):
+    """What decides: the thumbs, or the answers that have a score."""
+
+    rows: str
+    given_at: str  # That column of the rows.
+    noun: str
+    rates: TwoRates | None
+    of_candidate: int  # All of its rows, compared or not.
+    before_after: bool
+
+
 class _Use(NamedTuple):
     """Of one arm."""
 
@@ -35,30 +46,31 @@ def forecast(
     question: DecisionQuestion,
     loaded: Loaded,
     arms: tuple[str, str],
-    today: InterimAnalysis,
+    today: Evidence,
     now: datetime,
     minimum_n: int,
 ) -> tuple[int | None, Obstacle | None]:
     """`arms` are the candidate, then control."""
-    if obstacle := _in_the_question(question, loaded, arms, now):
+    if obstacle := in_the_question(question, loaded, arms, now):
         return None, obstacle
-    uses = {arm: use for arm in arms if (use := _use(question, loaded, arm))}
+    uses = {arm: use for arm in arms if (use := _use(question, loaded, today.rows, arm))}
     stopped = [arm for arm in uses if _has_stopped(arm, uses, now)]
     if question.dimension == "period":
         stopped = [arm for arm in arms if arm in (*stopped, "before")]
     # Across time, control is meant to have ended, and the candidate's thumbs may still be enough.
     blocking = [arm for arm in stopped if arm == arms[0] or not today.before_after]
-    compared, thumbs = today.rates.arm.n if today.rates else 0, today.sizes[0].n
-    if not blocking and today.result.difference and is_mostly_left_out(compared, thumbs):
+    compared, given = today.rates.arm.n if today.rates else 0, today.of_candidate
+    has_enough = today.rates and today.rates.has_enough(minimum_n)
+    if not blocking and has_enough and is_mostly_left_out(compared, given):
         sentence = (
-            f"{thumbs - compared:,} of the {thumbs:,} thumbs of {question.named(arms[0])} "
+            f"{given - compared:,} of the {given:,} {today.noun} of {question.named(arms[0])} "
             f"have no counterpart in {question.named(arms[1])}, "
             "so it cannot be called safe."
         )
         return None, Obstacle(code="leftOut", sentence=sentence)
-    days = None
-    if not blocking and today.rates:
-        days = _days_needed(question, loaded, uses, stopped, today.rates, now, minimum_n)
+    days = (
+        None if blocking else _days_needed(question, loaded, uses, stopped, today, now, minimum_n)
+    )
     if days or not stopped or stopped[0] not in uses:
         return days, None
     arm = (blocking or stopped)[0]
@@ -67,7 +79,7 @@ def forecast(
     return None, Obstacle(code="stopped", sentence=f"{sentence}, so more days will not help.")
 
 
-def _in_the_question(
+def in_the_question(
     question: DecisionQuestion, loaded: Loaded, arms: tuple[str, str], now: datetime
 ) -> Obstacle | None:
     if unread := loaded.completeness.thumbs.unread:
@@ -90,16 +102,16 @@ def _in_the_question(
     return None
 
 
-def _use(question: DecisionQuestion, loaded: Loaded, arm: str) -> _Use | None:
+def _use(question: DecisionQuestion, loaded: Loaded, rows: str, arm: str) -> _Use | None:
     engine, name, calendar = loaded.engine, question.dimension, question.calendar
     holds = loaded.arms.columns[name].holds(arm)
-    its_thumbs = f"FROM thumbs WHERE {holds}"
-    daily = dict(engine.rows(f"SELECT answer_day, count(*) {its_thumbs} GROUP BY 1"))
+    its_rows = f"FROM {rows} WHERE {holds}"
+    daily = dict(engine.rows(f"SELECT answer_day, count(*) {its_rows} GROUP BY 1"))
     if not daily:
         return None
     ((last_at, raters),) = engine.rows(f"""
         SELECT max(answered_at), count(DISTINCT person) FROM (
-            SELECT answered_at, person {its_thumbs}
+            SELECT answered_at, person {its_rows}
             UNION ALL SELECT max(answered_at), NULL FROM answers WHERE {holds}
         )""")
     first_day = calendar.day_of(loaded.span.start) + first_in_use(daily) * DAY
@@ -119,17 +131,20 @@ def _days_needed(
     loaded: Loaded,
     uses: Mapping[str, _Use],
     stopped: list[str],
-    comparison: TwoRates,
+    today: Evidence,
     now: datetime,
     minimum_n: int,
 ) -> int | None:
     """At each arm's recent pace, which after a ramp is not its pace so far."""
+    if not (comparison := today.rates):
+        return None
     since, daily_growth = max(now - RECENT, *(use.since for use in uses.values())), []
     since = question.calendar.start_of(question.calendar.day_of(since))
     for arm, side in zip(uses, comparison, strict=True):
         holds = loaded.arms.columns[question.dimension].holds(arm)
         ((recent,),) = loaded.engine.rows(
-            f"SELECT count(*) FROM thumbs WHERE {holds} AND rated_at >= {literal(since)}"
+            f"SELECT count(*) FROM {today.rows} "
+            f"WHERE {holds} AND {today.given_at} >= {literal(since)}"
         )
         days = max((now - max(since, loaded.span.start)) / DAY, 1)
         daily_growth.append(0 if arm in stopped else recent / days / side.n)

@@ -6,15 +6,15 @@ of the users, and every answer of an arm that is too small to be sampled.
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
 from response_feedback.analysis.load.arms import Arms, fact_columns
 from response_feedback.analysis.load.days import day_number, hour_number
 from response_feedback.analysis.load.relation import Relation
+from response_feedback.analysis.load.scores import Scores
 from response_feedback.analysis.load.totals import OF_ANSWERS, Stretch
-from response_feedback.analysis.measures import SIGNALS, SUCCEEDED, Measure
+from response_feedback.analysis.measures import SIGNALS, SUCCEEDED, WAS_GIVEN, Counted, Measure
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.sql import among, between
 from response_feedback.snapshot.columns import ANSWER
@@ -22,15 +22,6 @@ from response_feedback.snapshot.columns import ANSWER
 LEAST_STEP = 4  # A sample of more than a quarter would save too little.
 # A sample must hold this much of an arm. Otherwise all of that arm's answers are read.
 LEAST_ANSWERS_SAMPLED, LEAST_USERS_SAMPLED = 5000, 200
-
-
-class Counted(NamedTuple):
-    """A measure that the window's answers can give, as SQL on their table."""
-
-    measure: Measure
-    harm: str  # It is null for an answer that does not count.
-    is_recorded: str
-    is_only_hits: bool = False  # An arm with no record of it then had none.
 
 
 class Answers:
@@ -48,6 +39,7 @@ class Answers:
         self._span, self._arms, self._window, self._whole = span, arms, window, whole
         self._measures = [*question.guardrails, *SIGNALS]
         self._small: dict[Dimension, list[int]] = {}
+        self.scores = Scores(relation, question)
         self.sampled_share: float | None = None
         ((total,),) = self._engine.rows(f"SELECT sum(answers) FROM all_totals WHERE {OF_ANSWERS}")
         step = self._draw_sample((total or 0) // question.sample_size)
@@ -173,6 +165,7 @@ class Answers:
 
     def _rows(self, step: int, of_the_rest: str | None = None) -> str:
         calendar, measured = self._question.calendar, dict(self._question.also_reads)
+        measured["can_be_scored"] = f"rateable AND {WAS_GIVEN}"
         for measure in self._measures:
             measured[self._column_of(measure)] = measure.harm
             if measure.recorded:
@@ -181,6 +174,7 @@ class Answers:
         kept += ["several_models", "list_priced"]
         columns = [
             *kept,
+            *self._relation.score_columns,
             *(f"{sql} AS {name}" for name, sql in measured.items()),
             *fact_columns(self._question).values(),
         ]
@@ -199,6 +193,6 @@ class Answers:
             f"{between('answered_at', *self._whole) if self._whole else 'false'} AS is_whole, "
             f"{day_number('answered_at', calendar, self._span)} AS answer_day, "
             f"{hour_number('answered_at', calendar, self._span)} AS answer_hour, "
-            f"{', '.join([*kept, *measured, *self._arms.column_names()])} "
-            f"FROM ({self._arms.added_to(given)})"
+            f"{', '.join([*kept, 'answer_scores', *measured, *self._arms.column_names()])} "
+            f"FROM ({self._arms.added_to(self._relation.scored(given))})"
         )

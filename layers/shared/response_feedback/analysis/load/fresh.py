@@ -2,9 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache, partial
 
 from response_feedback.analysis.completeness import Gap
-from response_feedback.analysis.load.relation import FRESH, OF_THE_THUMB, RATED, Relation, rows_from
+from response_feedback.analysis.load.earlier_scores import scored_before
+from response_feedback.analysis.load.late_scores import with_late_scores
+from response_feedback.analysis.load.relation import (
+    FRESH,
+    OF_THE_THUMB,
+    RATED,
+    Relation,
+    row_file,
+    rows_from,
+)
 from response_feedback.analysis.load.swept import FAILURES, RECENT_ROWS, Swept, state_after
 from response_feedback.analysis.measures import RETRIED
 from response_feedback.analysis.models import SnapshotState
@@ -18,9 +28,11 @@ from response_feedback.snapshot.columns import (
     NO_ROWS,
     ONE_ANSWER_PER,
     ONE_THUMB_PER,
-    THUMB,
+    SCORE,
+    SIDE_CALL,
     same_in,
 )
+from response_feedback.snapshot.rows import Row
 from response_feedback.snapshot.writes import INDEX_LAG, answer_rows, by_message, with_pseudonyms
 from response_feedback.table import keys
 from response_feedback.table.answer_index import WrittenCall, newest_first, written_between
@@ -52,22 +64,28 @@ class FreshAnswers:
 
     def merged(self, runs: Sequence[RunId], seconds_to_read: float) -> Relation:
         """Gives the relation its answers. The thumbs must be loaded first."""
-        with deadline(seconds_to_read):
+        with deadline(seconds_to_read), row_file(self._engine, "scores.jsonl") as (add, scores):
             unsettled = self._swept.progress.unsettled if self._swept else ()
-            messages = by_message(self._until_cut_short(runs), unsettled)
+            messages = by_message(self._until_cut_short(runs, add), unsettled)
             rows = (row for message in messages for row in answer_rows(message, self._now))
             read = rows_from(self._engine, "answers.jsonl", rows)
         self._engine.table("indexed", read)
         if self._swept:
             try:
                 with deadline(self._relation.seconds_left()):
-                    return self._beside(self._swept)
+                    recent = f"FROM {RECENT_ROWS} WHERE kind = '{SCORE}'"
+                    beside = self._beside(self._swept)
+                    return with_late_scores(beside, f"{scores} UNION ALL BY NAME {recent}")
             except FAILURES as error:
                 self._relation = self._relation._replace(snapshot=state_after(error))
                 self._read_back_to = max(self._read_back_to, self._swept.fresh_from)
-        return self._alone()
+        alone = with_late_scores(self._alone(), scores)
+        earlier = partial(scored_before, self._table, alone, self._start)
+        return alone._replace(scored_earlier=cache(earlier))
 
-    def _until_cut_short(self, runs: Sequence[RunId]) -> Iterator[WrittenCall]:
+    def _until_cut_short(
+        self, runs: Sequence[RunId], take_score: Callable[[Row], object]
+    ) -> Iterator[WrittenCall]:
         # A helper's row can be written before its answer begins.
         start = of_runs = self._start - ONE_ANSWER
         if swept := self._swept:
@@ -81,7 +99,7 @@ class FreshAnswers:
                     written_between(self._table, of_runs, end, sorted(partitions)),
                 ]
             )
-            for write in with_pseudonyms(new, self._relation.key):
+            for write in with_pseudonyms(new, self._relation.key, take_score):
                 reached = write.written_at
                 self._progress("answers read")
                 yield write
@@ -101,7 +119,8 @@ class FreshAnswers:
             FROM (
                 FROM indexed UNION ALL BY NAME FROM {RECENT_ROWS}
                 ANTI JOIN indexed ON {same_in(RECENT_ROWS, "indexed", ONE_ANSWER_PER)}
-            ) WHERE kind <> '{THUMB}' AND answered_at >= {literal(swept.fresh_from)}""",
+            ) WHERE kind IN ('{ANSWER}', '{SIDE_CALL}')
+                AND answered_at >= {literal(swept.fresh_from)}""",
         )
         has_rows = bool(engine.rows("FROM indexed LIMIT 1"))
         engine.table("last_day", swept.last_day() if has_rows else NO_ROWS)
@@ -136,7 +155,8 @@ class FreshAnswers:
     def _join_thumbs_and_signals(self) -> None:
         of_thumbs = ", ".join(f"rated.{name} AS {name}" for name in OF_THE_THUMB)
         of_sweep = ", ".join(
-            f"swept.{one} AS {one}" for one in ("copied", "continued", "rework_usd")
+            f"swept.{one} AS {one}"
+            for one in ("copied", "continued", "rework_usd", "answer_scores")
         )
         self._engine.table(
             FRESH,

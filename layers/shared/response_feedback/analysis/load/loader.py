@@ -120,7 +120,8 @@ class Loader:
             with deadline(started + self._budget.reading_snapshot - self._stopwatch()):
                 swept = Swept(engine, whole, files.enter_context(source.opened(whole, engine)))
                 if has_thumbs and not live.failure:
-                    swept.load_thumbs(span.start)
+                    # A judge is also checked by the newest answers' thumbs, in any window.
+                    swept.load_thumbs(min(span.start, swept.fresh_from))
             return state, swept
         except FAILURES as error:
             return state_after(error), None

@@ -2,9 +2,11 @@
 
 The engine has two tables for it. `rated` has each thumb with its answer's facts. `fresh` has the
 rows from `fresh_from` on, in the snapshot's columns. Older rows stay in the snapshot's segments.
+A score can come long after its answer, so those that came since the sweep are in a third table.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from typing import NamedTuple
@@ -21,10 +23,11 @@ from response_feedback.analysis.sql import literal
 from response_feedback.snapshot.columns import NO_ROWS, ONE_THUMB_PER, TABLE, rows_in, same_in
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.rows import Row, thumb_row
+from response_feedback.snapshot.scoring import with_scores
 from response_feedback.table.live_thumbs import RatedAnswers
 from response_feedback.table.stamps import RatedAnswer
 
-RATED, FRESH = "main.rated", "main.fresh"
+RATED, FRESH, LATE_SCORES = "main.rated", "main.fresh", "main.late_scores"
 # Without a snapshot, any key will do: pseudonyms never leave the engine.
 ANY_KEY = Key(b"")
 OF_THE_THUMB = ("thumb", "rated_at", "retry_message_id", "retry_message_text_id")
@@ -40,6 +43,9 @@ class Relation(NamedTuple):
     snapshot: SnapshotState | None = None  # None if none is set up.
     segments: Segments | None = None
     fresh_from: datetime | None = None
+    has_late_scores: bool = False
+    # With no segments, this gives a query for the rated and scored answers from before the window.
+    scored_earlier: Callable[[], str] = lambda: NO_ROWS
     # The time that is left for summing its answers.
     seconds_left: Callable[[], float] = lambda: float("inf")
 
@@ -63,6 +69,15 @@ class Relation(NamedTuple):
                 older = f"(answered_at < {literal(self.fresh_from)} OR answered_at IS NULL)"
             parts.append(self.segments.result_of(part(TABLE, older, self.segments.sample)))
         return " UNION ALL ".join(f"FROM ({one})" for one in parts)
+
+    @property
+    def score_columns(self) -> list[str]:
+        """What a query must select, beside `rater` and `answered_at`, to be given to `scored`."""
+        return ["answer_scores", *(ONE_THUMB_PER[1:] if self.has_late_scores else ())]
+
+    def scored(self, query: str) -> str:
+        """That query's answers, with `answer_scores` brought up to date."""
+        return with_scores(query, f"FROM {LATE_SCORES}") if self.has_late_scores else query
 
 
 def rated_rows(table: str, where: str = "true") -> str:
@@ -94,10 +109,18 @@ def thumb_rows(engine: Engine, rated: Iterable[tuple[int, RatedAnswer]]) -> str:
 
 def rows_from(engine: Engine, file_name: str, rows: Iterable[Row]) -> str:
     """A query for those rows. They go through a file, so that memory does not limit them."""
-    path = engine.db.folder / file_name
+    with row_file(engine, file_name) as (add, query):
+        for row in rows:
+            add(row)
+    return query
+
+
+@contextmanager
+def row_file(engine: Engine, name: str) -> Iterator[tuple[Callable[[Row], object], str]]:
+    """Gives a function that adds a row, and a query for them all once the block has ended."""
+    path = engine.db.folder / name
     with path.open("wb") as lines:
-        lines.writelines(to_json(row) + b"\n" for row in rows)
-    return rows_in(literal(str(path)))
+        yield (lambda row: lines.write(to_json(row) + b"\n")), rows_in(literal(str(path)))
 
 
 def of_thumbs(engine: Engine, rated: Iterable[tuple[int, RatedAnswer]], now: datetime) -> Relation:

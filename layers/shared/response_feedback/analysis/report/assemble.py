@@ -17,9 +17,11 @@ from response_feedback.analysis.report.arms import (
 from response_feedback.analysis.report.findings import findings
 from response_feedback.analysis.report.models import Arm, Coverage, FleetReport, Totals
 from response_feedback.analysis.report.references import baselines
+from response_feedback.analysis.report.scores import summaries
 from response_feedback.analysis.report.trend import daily, overall, releases, weekly
 from response_feedback.analysis.report.wording import baseline_notes, split_notes, time_notes
 from response_feedback.analysis.sums.groups import Group, Groups
+from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.analysis.sums.totals import filter_notes, price_note, thumb_totals
 from response_feedback.analysis.sums.traffic import TrafficSums
 
@@ -50,7 +52,8 @@ def report_on(
     cut_at = complete.thumbs_cut_at
     days = daily(engine, calendar.days_of(cut_at or loaded.span.start, loaded.span.end), minimum_n)
     reasons = Counter(dict(engine.rows("SELECT reason, count(*) FROM thumbs WHERE hit GROUP BY 1")))
-    found, unfinished = findings(question, loaded, groups, chosen, minimum_n, has_time)
+    agreements, of_fleet = Agreements(loaded), traffic.of_fleet()
+    found, unfinished = findings(question, loaded, groups, chosen, agreements, minimum_n, has_time)
     notes = [*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)]
     split_at = question.split_at and calendar.local(question.split_at)
     if len(sizes.get("period", ())) < 2:
@@ -89,7 +92,8 @@ def report_on(
         margin_points=question.margin,
         guard_margin_points=question.guard_margin,
         slow_after_ms=question.slow_after_ms,
-        traffic=traffic.of_fleet(),
+        traffic=of_fleet,
+        scores=list(summaries(loaded, of_fleet, agreements)),
         snapshot=complete.snapshot,
         price_note=price_note(loaded),
     )

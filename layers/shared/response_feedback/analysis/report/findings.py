@@ -25,6 +25,7 @@ from response_feedback.analysis.statistics.intervals import (
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.pairs import Pair, compare
+from response_feedback.analysis.sums.scores import Agreements
 
 NO_THUMBS = Share(users=0, n=0, hits=0, squared_sizes=0, squared_influences=0)
 
@@ -41,6 +42,7 @@ def findings(
     loaded: Loaded,
     groups: Groups,
     baselines: Mapping[Dimension, str],
+    agreements: Agreements,
     minimum_n: int,
     has_time: Callable[[], bool],
 ) -> tuple[list[Finding], list[Dimension]]:
@@ -48,10 +50,12 @@ def findings(
     # The fewer strata a dimension has, the quicker it is.
     names = sorted(question.dimensions, key=lambda name: len(declaration(name).within))
     names = [name for name in names if len(loaded.arms.columns[name].codes) > 1]
-    of_dimension = {
-        name: list(_pairings(name, question, loaded, groups, baselines.get(name), minimum_n))
-        for name in names
-    }
+    of_dimension = {}
+    for name in names:
+        comparer = Comparer(question, loaded, name, minimum_n, agreements)
+        of_dimension[name] = list(
+            _pairings(comparer, question, loaded, groups, baselines.get(name))
+        )
     estimates = compare(
         loaded.engine, [one.strata.pair for some in of_dimension.values() for one in some]
     )
@@ -75,15 +79,14 @@ def findings(
 
 
 def _pairings(
-    name: Dimension,
+    comparer: Comparer,
     question: Scope,
     loaded: Loaded,
     groups: Groups,
     baseline: str | None,
-    minimum_n: int,
 ) -> Iterator[_Pairing]:
-    """An arm that nobody rated gets a finding only if it breaches a guardrail."""
-    column, comparer = loaded.arms.columns[name], Comparer(question, loaded, name, minimum_n)
+    """An arm that nobody rated gets a finding only from a breach, or from its scores."""
+    name, column = comparer.dimension, loaded.arms.columns[comparer.dimension]
     rates = {key: group.rate for key, group in groups.of(column).items()}
     sizes = {key: rate.n for key, rate in rates.items()}
     for arms in (
@@ -94,7 +97,8 @@ def _pairings(
         yield _Pairing(comparer, comparer.strata(*arms), plain_rates, codes)
     answers = {key: spend.all_answers for key, spend in comparer.costs.every_answer.items()}
     for arms in pairs_for_the_unrated(name, answers, sizes, rated):
-        if breaches(comparer.guardrails.of(*arms)):
+        is_scored = any(one.shown.difference for one in comparer.scores(*arms))
+        if is_scored or breaches(comparer.guardrails.of(*arms)):
             plain_rates = NO_THUMBS, rates.get(arms[1], NO_THUMBS)
             yield _Pairing(comparer, comparer.strata(*arms), plain_rates, None)
 
@@ -121,6 +125,9 @@ def _finding(
         decided, is_slight = "worse", False
     elif compared.is_mostly_left_out and decided != "worse":
         decided = "unclear"
+    scores = [one.shown for one in compared.scores]
+    if worse_by_score := decided == "unclear" and any(one.is_vouched_worse for one in scores):
+        decided = "worse"
     short, needed = compared.shortage if decided == "unclear" else None, None
     if decided in ("better", "noWorse") and rates_that_look_worse(compared.guardrails):
         decided = "unclear"
@@ -142,7 +149,9 @@ def _finding(
         of_arm=compared.of_candidate,
         of_reference=compared.of_control,
         left_out=compared.left_out,
+        worse_by_score=worse_by_score,
         guardrails=compared.guardrails,
+        scores=scores,
         durations=compared.durations,
         warnings=compared.warnings,
         short=short,
@@ -178,6 +187,8 @@ def _importance(finding: Finding) -> tuple[int, float, str, str]:
         rank, weight = -2, 0.0
     elif breached := breaches(finding.guardrails):
         rank, weight = -1, max(one.least_harm for one in breached)
+    elif finding.worse_by_score:
+        rank, weight = 0, max(one.least_harm for one in finding.scores if one.is_vouched_worse) * n
     elif gap is None:
         rank, weight = 3, float(n)
     elif finding.verdict == "worse":

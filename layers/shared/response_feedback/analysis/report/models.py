@@ -22,6 +22,7 @@ from response_feedback.analysis.models import (
     Traffic,
     Window,
 )
+from response_feedback.analysis.scores import ComparedScore, ScoreSummary
 from response_feedback.analysis.statistics.intervals import Verdict
 from response_feedback.model import Output
 from response_feedback.thumbs.evaluations import JudgedScores
@@ -93,7 +94,10 @@ class Finding(Output):
     dimension: Dimension
     arm: str
     reference: str
-    verdict: Verdict = Field(description="worse also when a guardrail is breached.")
+    verdict: Verdict = Field(
+        description="worse also when a guardrail is breached, or when the thumbs are unclear and "
+        "a score that they vouch for is worse."
+    )
     slightly_worse: bool = Field(description="Worse by its thumbs, but by less than the margin.")
     difference: Difference | None = Field(description="Like for like, with users' weights capped.")
     raw_difference: Difference | None = Field(description="With every thumb counted alike.")
@@ -106,7 +110,9 @@ class Finding(Output):
     of_arm: Compared
     of_reference: Compared
     left_out: LeftOut = Field(description="The candidate is the arm, and control its reference.")
+    worse_by_score: bool = Field(default=False, description="A score gave the verdict.")
     guardrails: list[Guardrail]
+    scores: list[ComparedScore] = Field(default=[], description="The commonest first.")
     durations: Durations | None = Field(description="Null if no answers were read.")
     warnings: list[Caution] = Field(description="The sentence has them too.")
     short: Shortage | None
@@ -150,5 +156,8 @@ class FleetReport(Output):
         default={}, description="What can be filtered by in this window, whatever the filters."
     )
     overall: CappedRate | None = None
+    scores: list[ScoreSummary] = Field(
+        default=[], description="The app's own, the commonest first, and at most 20."
+    )
     releases: list[Release] = Field(default=[], description="Those that began in this window.")
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")

@@ -39,7 +39,14 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     lead = f"{subject} {stands} {reference}"
     if finding.slightly_worse:
         lead += f", {within_the_margin(margin_points)}"
-    if parts := breach_sentences(finding.guardrails, subject, reference):
+    # The commonest score stands for the rest, unless one of those is worse.
+    scores = [one for one in finding.scores if one.verdict == "worse"]
+    scores = scores or [one for one in finding.scores if one.difference][:1]
+    parts = breach_sentences(finding.guardrails, subject, reference)
+    if finding.worse_by_score or (scores and not (parts or finding.difference)):
+        opening = lead if finding.worse_by_score else f"{subject} is set against {reference}"
+        parts, scores = [f"{opening}.", *(one.sentence for one in scores)], []
+    if parts:
         lead = "By the thumbs"
     figures = figures_phrase(
         finding.of_arm, finding.of_reference, finding.difference, finding.within, finding.warnings
@@ -47,6 +54,7 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     # A breach needs no thumb, and "no thumbs" would be untrue of those that could not be read.
     if finding.of_arm.n or finding.of_reference.n or not parts:
         parts.append(f"{lead}: {figures}.")
+    parts += [one.sentence for one in scores]
     parts += doubt_sentences(rates_that_look_worse(finding.guardrails), reference)
     parts += [warning.sentence for warning in finding.warnings]
     is_unread = any(one.status == "notRead" for one in finding.guardrails)
@@ -60,7 +68,8 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     if finding.short:
         parts.append(shortage_sentence(finding.short, finding.within, quote, finding.thumbs_needed))
     if finding.saving:
-        say = rolling_back_sentence if breaches(finding.guardrails) else saving_sentence
+        does_harm = finding.worse_by_score or breaches(finding.guardrails)
+        say = rolling_back_sentence if does_harm else saving_sentence
         parts.append(say(finding.saving, quote(finding.arm) if len(parts) > 1 else "It"))
     return " ".join(parts)
 

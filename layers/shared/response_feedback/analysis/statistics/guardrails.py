@@ -40,6 +40,8 @@ class Sides(NamedTuple):
 
     independent: TwoRates  # It takes every answer for a user of its own.
     plain: tuple[PlainMean, PlainMean]
+    # Of the two plain means, by user. It is counted only where each user is drawn for both arms.
+    covariance: float = 0
 
     @property
     def with_users(self) -> TwoRates:
@@ -54,7 +56,8 @@ class Sides(NamedTuple):
 def by_user(sides: Sides) -> TwoRates:
     """Widen a comparison of single answers by the design effect of the arms' plain rates."""
     binomial = sum(one.value * (1 - one.value) / one.independent_n for one in sides.plain)
-    seen = sum(one.variance for one in sides.plain) / binomial if binomial > 1e-15 else 1
+    variance = sum(one.variance for one in sides.plain) - 2 * sides.covariance
+    seen = variance / binomial if binomial > 1e-15 else 1
     rates = sides.with_users
     design_effect = design_effect_of(rates, seen * rates.binomial_variance)
     return TwoRates(

@@ -1,6 +1,6 @@
 """Count the guardrails of two arms of one dimension, on every answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from response_feedback.analysis.cautions import of_guardrail, of_harm_in_no_arm
@@ -13,18 +13,12 @@ from response_feedback.analysis.guardrails import (
     Status,
     judged,
 )
-from response_feedback.analysis.load.answers import Counted
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.statistics.guardrails import Sides
 from response_feedback.analysis.statistics.intervals import ALPHA
-from response_feedback.analysis.statistics.periods import ran_together
-from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.sums.pairs import Pair
-from response_feedback.analysis.sums.regression import as_independent
-from response_feedback.analysis.sums.timing import DAY, HOUR, in_periods, slots_of
-from response_feedback.analysis.sums.weights import OfArm, plain_means, weights_query
+from response_feedback.analysis.sums.every_answer import AnswerSums, Measured, Split
+from response_feedback.analysis.sums.weights import OfArm
 
 # A side lacks a fact if the other's pace would have given it so many records, and it has under
 # this part of those. A fact that is rare on both sides is then no obstacle.
@@ -43,14 +37,19 @@ class Guardrails:
         self._dimension = dimension
         self._margins = Margins.in_points(question.guard_margin, question.margin)
         self._tracked = loaded.answers.guardrails_by(dimension)
-        self._within = [
+        within = [
             loaded.arms.columns[name].name
             for name in declaration(dimension).within
             if not any(loaded.answers.costs_its_arm(one, name) for one in self._tracked)
         ]
+        self.split = Split(self._column, within, question.is_paired)
+        self._sums = AnswerSums(self._engine, "guardrails", self._rows, self.split, self._tracked)
 
     def of(self, candidate: str, control: str, alpha: float = ALPHA) -> list[Guardrail]:
-        found = {one.measure: one for one in self._judged(candidate, control, alpha)}
+        found = {
+            one.counted.measure.name: guardrail_of(one, self._margins, alpha)
+            for one in self._sums.of(candidate, control)
+        }
         tracked, guardrails = {one.measure.name for one in self._tracked}, []
         for measure in self._question.guardrails:
             status: Status = "tooFew" if measure.name in tracked else "notTracked"
@@ -63,7 +62,7 @@ class Guardrails:
 
     def warnings(self, candidate: str, guardrails: list[Guardrail]) -> Iterator[Caution]:
         code, margins = self._column.codes.get(candidate, -1), self._margins
-        if not (of_arm := self._plain.get(code)):
+        if not (of_arm := self._sums.plain.get(code)):
             return
         means = {one.measure.name: its.mean for one, its in zip(self._tracked, of_arm, strict=True)}
         for guardrail in guardrails:
@@ -77,66 +76,6 @@ class Guardrails:
             return None if self._loaded.completeness.answers.unread else _NO_DURATIONS
         candidate, control = (self._durations.get(self._column.codes.get(arm)) for arm in arms)
         return Durations(candidate=candidate, control=control)
-
-    def _judged(self, candidate: str, control: str, alpha: float) -> Iterator[Guardrail]:
-        """Gives none unless both arms have answers."""
-        codes = [self._column.codes.get(arm, -1) for arm in (candidate, control)]
-        if not set(codes) <= self._plain.keys():
-            return
-        holds = self._column.holds
-        pair, slot = self._timed(Pair(holds(candidate), holds(control), self._within))
-        estimates = as_independent(self._engine, self._by_stratum(pair), len(self._tracked))
-        for place, (one, independent) in enumerate(zip(self._tracked, estimates, strict=True)):
-            arms = [self._plain[code][place] for code in codes]
-            yield guardrail_of(
-                one, arms, independent, self._margins, alpha, same_hours=slot == HOUR
-            )
-
-    def _timed(self, pair: Pair) -> tuple[Pair, str | None]:
-        """The arms are compared within the finest slots that they share."""
-        for slot in (HOUR, DAY):
-            slots = slots_of(self._engine, pair, slot, self._weighed)
-            if ran_together(slots):
-                return in_periods(pair, slots, slot), slot
-        return pair, None
-
-    def _by_stratum(self, pair: Pair) -> str:
-        sums = ", ".join(
-            f"count(weight_{i}) AS n_{i}, sum(weight_{i}) AS size_{i}, "
-            f"sum(weight_{i} * weight_{i}) AS squares_{i}, sum(hits_{i}) AS hits_{i}"
-            for i in range(len(self._tracked))
-        )
-        return (
-            f"SELECT hash({', '.join(pair.within) or 0}) AS stratum, {pair.arm} AS is_arm, {sums} "
-            f"FROM {self._weighed} WHERE {pair.arm} OR {pair.reference} GROUP BY 1, 2"
-        )
-
-    @cached_property
-    def _weighed(self) -> str:
-        """A table of the answers. A weight is null if its measure does not count the answer."""
-        arm = self._column.name
-        table, keys = f"weighed_{arm}", [arm, HOUR, DAY, *self._within]
-        weighed = ", ".join(
-            f"CASE WHEN {one.harm} IS NOT NULL THEN users.weight_{i} END AS weight_{i}, "
-            f"users.weight_{i} * {one.harm} AS hits_{i}"
-            for i, one in enumerate(self._tracked)
-        )
-        self._engine.table(
-            table,
-            f"SELECT {', '.join(keys)}, {weighed} FROM {self._rows} AS given "
-            f"JOIN {self._weights} AS users ON code = {arm} AND users.person = given.person",
-        )
-        return table
-
-    @cached_property
-    def _weights(self) -> str:
-        table = f"weights_{self._column.name}"
-        self._engine.table(table, weights_query(self._rows, self._column.name, self._tracked))
-        return table
-
-    @cached_property
-    def _plain(self) -> dict[int, list[OfArm]]:
-        return plain_means(self._engine, self._weights, len(self._tracked)) if self._tracked else {}
 
     @cached_property
     def _durations(self) -> dict[int | None, Duration]:
@@ -156,24 +95,15 @@ class Guardrails:
 _NO_DURATIONS = Durations(candidate=None, control=None)
 
 
-def guardrail_of(
-    one: Counted,
-    arms: Sequence[OfArm],
-    independent: TwoRates | None,
-    margins: Margins,
-    alpha: float,
-    *,
-    same_hours: bool,
-) -> Guardrail:
-    """`arms` are the candidate and control. `independent` is None if they share no stratum."""
-    measure, (candidate, control) = one.measure, (arm.mean for arm in arms)
+def guardrail_of(measured: Measured, margins: Margins, alpha: float) -> Guardrail:
+    one, arms, same_hours = measured.counted, measured.arms, measured.same_hours
+    measure = one.measure
     # An arm that never has the fact may have run before the app began to record it.
     is_known = not measure.recorded or (any if same_hours else all)(a.recorded for a in arms)
-    if candidate and control and is_known and independent:
-        sides = Sides(independent, (candidate, control))
+    if is_known and (sides := measured.sides):
         guardrail = judged(measure, sides, margins, same_hours=same_hours, alpha=alpha)
     else:
-        status: Status = "tooFew" if candidate and control and is_known else "notTracked"
+        status: Status = "tooFew" if is_known and all(a.mean for a in arms) else "notTracked"
         guardrail = Guardrail(measure=measure.name, status=status)
     is_off = measure.unit and not measure.most_ratio
     if is_off or guardrail.status == "breached" or (one.is_only_hits and same_hours):

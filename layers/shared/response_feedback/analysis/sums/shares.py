@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.answers import Counted
+from response_feedback.analysis.measures import Counted
 from response_feedback.analysis.sql import among, values
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.statistics.two_rates import MOST_THUMBS_FROM_ONE_USER

@@ -74,7 +74,7 @@ class TrafficSums:
         answers, priced = self._loaded.answers, f"FILTER (part = {PRICED})"
         rows = f"(FROM {answers.of(*dimensions)} WHERE is_whole)"
         rates = (one for one in answers.guardrails_by(*dimensions) if not one.measure.unit)
-        tracked = [*answers.signals, *rates]
+        tracked = [*answers.signals, *rates, *answers.scores.counted.values()]
         return _Sums(
             by_key(
                 f"sum(answers), coalesce(sum(answers) {priced}, 0), sum(cost_usd) {priced} "
@@ -108,6 +108,10 @@ class TrafficSums:
                 MeasuredRate(measure=one.name, label=one.label, rate=rate(one))
                 for one in self._question.guardrails
                 if not one.unit
+            ],
+            scores=[
+                MeasuredRate(measure=one.name, label=one.label, rate=rate(one))
+                for one, *_ in self._loaded.answers.scores.counted.values()
             ],
             rated_share=rate(RATED) if has_thumbs else None,
             copy_rate=rate(COPIED),

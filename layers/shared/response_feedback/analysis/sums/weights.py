@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.answers import Counted
+from response_feedback.analysis.measures import Counted
 from response_feedback.analysis.statistics.guardrails import CAP_QUANTILE, LEAST_CAP, PlainMean
 from response_feedback.analysis.sums.shares import influence
 
@@ -55,20 +55,17 @@ def weights_query(rows: str, arm: str, measures: Sequence[Counted]) -> str:
 
 def plain_means(engine: Engine, weights: str, measures: int) -> dict[int, list[OfArm]]:
     """`weights` is a table from that query. The result is by arm, and then by measure."""
-    totals, sums = [], []
+    sums = []
     for i in range(measures):
-        size, hits = f"(weight_{i} * n_{i})", f"(weight_{i} * hits_{i})"
-        moved = influence(size, hits, f"size_{i}", f"all_hits_{i}")
-        totals.append(f"sum({size}) AS size_{i}, sum({hits}) AS all_hits_{i}")
+        size = f"(weight_{i} * n_{i})"
         sums.append(
             f"(sum(recorded_{i}), any_value(all_hits_{i} / size_{i}), sum(n_{i}), "
-            f"count_if(n_{i} > 0), fsum({moved} ** 2), "
+            f"count_if(n_{i} > 0), fsum(moved_{i} ** 2), "
             f"sum({size}) ** 2 / sum(weight_{i} * {size}), sum({size}) ** 2 / sum({size} ** 2))"
         )
     found = engine.rows(f"""
-        SELECT code, sum(answers), {", ".join(sums)} FROM {weights}
-        JOIN (SELECT code, {", ".join(totals)} FROM {weights} GROUP BY code) USING (code)
-        GROUP BY code""")
+        SELECT code, sum(answers), {", ".join(sums)}
+        FROM ({_with_influences(weights, measures)}) GROUP BY code""")
     return {
         code: [
             OfArm(answers, recorded, None if mean[0] is None else PlainMean(*mean))
@@ -76,3 +73,24 @@ def plain_means(engine: Engine, weights: str, measures: int) -> dict[int, list[O
         ]
         for code, answers, *each in found
     }
+
+
+def covariances(engine: Engine, weights: str, measures: int, codes: Sequence[int]) -> list[float]:
+    """Of two arms' plain means, through the users who are in both."""
+    sums = (f"coalesce(fsum(arm.moved_{i} * reference.moved_{i}), 0)" for i in range(measures))
+    (found,) = engine.rows(f"""
+        WITH users AS MATERIALIZED ({_with_influences(weights, measures)})
+        SELECT {", ".join(sums)} FROM users AS arm JOIN users AS reference USING (person)
+        WHERE arm.code = {codes[0]} AND reference.code = {codes[1]}""")
+    return list(found)
+
+
+def _with_influences(weights: str, measures: int) -> str:
+    totals, moves = [], []
+    for i in range(measures):
+        size, hits = f"(weight_{i} * n_{i})", f"(weight_{i} * hits_{i})"
+        totals.append(f"sum({size}) AS size_{i}, sum({hits}) AS all_hits_{i}")
+        moves.append(f"{influence(size, hits, f'size_{i}', f'all_hits_{i}')} AS moved_{i}")
+    return f"""
+        SELECT *, {", ".join(moves)} FROM {weights}
+        JOIN (SELECT code, {", ".join(totals)} FROM {weights} GROUP BY code) USING (code)"""

@@ -1,0 +1,96 @@
+"""What a keep by a score needs. docs/statistics.md has the reasons."""
+
+from collections.abc import Sequence
+
+from response_feedback.analysis.decision.models import Need, NeedCode
+from response_feedback.analysis.guardrails import Guardrail, breaches
+from response_feedback.analysis.score_wording import doubt_sentence, score_figures, scored_shares
+from response_feedback.analysis.scores import ComparedScore, Doubt
+from response_feedback.analysis.statistics.two_rates import TwoRates
+from response_feedback.analysis.wording import points
+
+# A handful of thumbs looks worse than the margin about as often as not. So while a side has too few
+# for a rate, they must also be worse at this error rate.
+ALPHA_OF_A_HANDFUL = 0.2
+TRUSTED = "The score is trusted, so thumbs need not vouch for it."
+_LABELS: dict[NeedCode, str] = {
+    "range": "The score is within the margin",
+    "guardrails": "The guardrails hold",
+    "agreement": "The judge agrees with users",
+    "thumbs": "Thumbs do not look worse than the margin",
+    "coverage": "Both sides are scored equally often",
+    "variation": "The score varies",
+}
+
+
+def need(code: NeedCode, sentence: str, *, met: bool, is_stuck: bool = False) -> Need:
+    return Need(
+        code=code,
+        label=_LABELS[code],
+        met=met,
+        needs_a_person=is_stuck and not met,
+        sentence=sentence,
+    )
+
+
+def of_guardrails(guardrails: Sequence[Guardrail], doubts: Sequence[str]) -> Need:
+    if breaches(guardrails):
+        return need("guardrails", "A guardrail is breached.", met=False)
+    if any(one.status == "notRead" for one in guardrails):
+        return need("guardrails", "Not every answer could be read.", met=False)
+    return need("guardrails", " ".join(doubts) or "Each that is tracked holds.", met=not doubts)
+
+
+def of_thumbs(rates: TwoRates | None, margin: float, minimum_n: int) -> Need:
+    """A judge can be blind to what users mind, so their estimate counts before it is sure."""
+    if not rates:
+        return need("thumbs", "No thumbs can be compared so far.", met=True)
+    is_telling = rates.has_enough(minimum_n) or rates.interval(ALPHA_OF_A_HANDFUL).low > 0
+    sizes = f"n={rates.arm.n:,} against n={rates.reference.n:,}"
+    if not is_telling:
+        return need("thumbs", f"Thumbs are too few to say so far ({sizes}).", met=True)
+    looks_worse = round(rates.value, 9) > margin
+    sentence = (
+        f"Thumbs {'look' if looks_worse else 'do not look'} worse than the margin: "
+        f"the down rate differs by {points(rates.value)} points ({sizes})."
+    )
+    return need("thumbs", sentence, met=not looks_worse)
+
+
+def needs_of(
+    score: ComparedScore, margin: float, guardrails: Need, thumbs: Need, *, is_trusted: bool
+) -> list[Need]:
+    agreement = score.agreement
+    return [
+        _of_range(score, margin),
+        guardrails,
+        need(
+            "agreement",
+            TRUSTED if is_trusted else agreement.sentence,
+            met=is_trusted or agreement.status == "shown",
+            is_stuck=agreement.more_needed is None,
+        ),
+        thumbs,
+        _unless(score, "coverage", ("onlyRated", "uneven"), f"Scored: {scored_shares(score)}."),
+        _unless(score, "variation", ("constant",), "It is not the same on every answer."),
+    ]
+
+
+def with_no_score(sentence: str, guardrails: Need, thumbs: Need, *, is_stuck: bool) -> list[Need]:
+    return [need("range", sentence, met=False, is_stuck=is_stuck), guardrails, thumbs]
+
+
+def _of_range(score: ComparedScore, margin: float) -> Need:
+    name, gap = f"The score {score.id.text}", score.difference
+    if "leftOut" in score.doubts:
+        return need("range", doubt_sentence(score, "leftOut"), met=False)
+    is_within = bool(gap and -gap.low < margin)
+    stands = "is within" if is_within else "may still be beyond"
+    stands = f"{stands} the margin of {100 * margin:g} points" if gap else "has too few answers"
+    return need("range", f"{name} {stands}: {score_figures(score)}.", met=is_within)
+
+
+def _unless(score: ComparedScore, code: NeedCode, doubts: Sequence[Doubt], if_met: str) -> Need:
+    found = [doubt_sentence(score, one) for one in doubts if one in score.doubts]
+    may_be_chance = set(doubts) & set(score.doubts) == {"uneven"} and not score.surely_uneven
+    return need(code, " ".join(found) or if_met, met=not found, is_stuck=not may_be_chance)

@@ -1,0 +1,98 @@
+"""The scores that a window's answers have. No name is known until the answers are read."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from response_feedback.analysis.load.relation import Relation
+from response_feedback.analysis.measures import DOWN, Counted, score_measure
+from response_feedback.analysis.question import Asked
+from response_feedback.analysis.sql import between
+from response_feedback.answers.scores import MOST_SCORES, ScoreId, score_id_in
+from response_feedback.snapshot.columns import ANSWER
+from response_feedback.thumbs.thumb import RETENTION
+
+# A name's version in use is the commonest among so many of its latest answers.
+LATEST_ANSWERS = 100
+
+
+class _Found(NamedTuple):
+    commonest_first: list[ScoreId]
+    deciding: ScoreId | None
+
+
+class Scores:
+    """The engine must have `all_answers`. Each score gets a column there when first asked for."""
+
+    def __init__(self, relation: Relation, question: Asked) -> None:
+        self._relation, self._engine, self._question = relation, relation.engine, question
+
+    @cached_property
+    def counted(self) -> dict[ScoreId, Counted]:
+        """The commonest come first. An app that makes up a name for each answer gets only some."""
+        found, deciding = self._found
+        scores = [one for at, one in enumerate(found) if at < MOST_SCORES or one == deciding]
+        columns = {one: f"score_{place}" for place, one in enumerate(scores)}
+        if columns:
+            added = (f"{score_measure(one).harm} AS {name}" for one, name in columns.items())
+            self._engine.table("all_answers", f"SELECT *, {', '.join(added)} FROM all_answers")
+            self._engine.view("answers", "FROM all_answers WHERE kept")
+        return {
+            one: Counted(score_measure(one), name, f"{name} IS NOT NULL")
+            for one, name in columns.items()
+        }
+
+    @property
+    def deciding(self) -> ScoreId | None:
+        """The question's score with its version. None if no answer has it."""
+        return self._found.deciding
+
+    @cached_property
+    def with_thumbs(self) -> str:
+        """A table of the last year's answers that have both, whatever the window and the filters.
+
+        Each has its `person`, `is_up`, `answer_scores`, and the `pool` of its model and side.
+        """
+        relation, sides = self._relation, self._question.sides
+        side = (sides.made_by or sides.fact) if sides else "0"
+        year = between("rated_at", relation.now - RETENTION, relation.now)
+
+        def rated(rows: str) -> str:
+            return (
+                f"SELECT rater, answered_at, thumb, model, {side} AS side, "
+                f"{', '.join(relation.score_columns)} FROM {rows} "
+                f"WHERE kind = '{ANSWER}' AND {DOWN.rows} AND {year}"
+            )
+
+        earlier = rated(f"({relation.scored_earlier()})")
+        self._engine.table(
+            "rated_and_scored",
+            "SELECT rater AS person, hash(model, side) AS pool, thumb = 1 AS is_up, answer_scores "
+            f"FROM ({relation.scored(relation.query(rated))} UNION ALL BY NAME {earlier}) "
+            "WHERE answer_scores IS NOT NULL",
+        )
+        return "rated_and_scored"
+
+    @cached_property
+    def _found(self) -> _Found:
+        found = self._engine.rows("""
+            SELECT split_part(entry, '=', 1) AS score FROM (
+                SELECT unnest(string_split(answer_scores, ' ')) AS entry, n FROM (
+                    SELECT answer_scores, count(*) AS n FROM answers
+                    WHERE answer_scores IS NOT NULL GROUP BY 1
+                )
+            ) GROUP BY score ORDER BY sum(n) DESC, score""")
+        scores, asked = [score_id_in(text) for (text,) in found], self._question.deciding_score
+        if asked and not asked.version:
+            asked = self._in_use([one for one in scores if one.name == asked.name][:MOST_SCORES])
+        return _Found(scores, asked if asked in scores else None)
+
+    def _in_use(self, versions: list[ScoreId]) -> ScoreId | None:
+        if len(versions) < 2:
+            return next(iter(versions), None)
+        places = (f"WHEN {score_measure(one).rows} THEN {at}" for at, one in enumerate(versions))
+        ((place,),) = self._engine.rows(f"""
+            SELECT place FROM (
+                SELECT CASE {" ".join(places)} END AS place, answered_at FROM answers
+                WHERE place IS NOT NULL ORDER BY answered_at DESC, place LIMIT {LATEST_ANSWERS}
+            ) GROUP BY place ORDER BY count(*) DESC, max(answered_at) DESC, place LIMIT 1""")
+        return versions[int(place)]
