@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from numbers import Real
@@ -64,9 +65,12 @@ def score_version(typed: object) -> str | None:
 
 
 def score_value(given: object) -> float:
-    if not (isinstance(given, Real | Decimal) and 0 <= (value := float(given)) <= 1):
-        raise ValueError("must be true or false, or a number from 0 to 1, where higher is better")
-    return round(abs(value), DECIMALS)  # Or -0.0 would keep its sign.
+    with suppress(OverflowError, ValueError):
+        # NumPy's bool is no number until it is taken out.
+        plain = given.item() if hasattr(given, "item") else given
+        if isinstance(plain, Real | Decimal) and 0 <= (value := float(plain)) <= 1:
+            return round(abs(value), DECIMALS)  # Or -0.0 would keep its sign.
+    raise ValueError("must be true or false, or a number from 0 to 1, where higher is better")
 
 
 def score_id_in(typed: str) -> ScoreId:
