@@ -1,4 +1,4 @@
-"""GET a user's arm, for an app's server that cannot use the Python recorder."""
+"""GET a user's or a conversation's arm, for an app's server that cannot use the Python recorder."""
 
 from functools import cache
 from typing import Annotated, Literal
@@ -12,10 +12,10 @@ from response_feedback.dispatch import Api
 from response_feedback.jobs import GET_ARM
 from response_feedback.model import Input, Output
 from response_feedback.recording.choosing import Chooser
-from response_feedback.recording.inputs import UserId
+from response_feedback.recording.inputs import SessionId, UserId
 from response_feedback.recording.problems import Problems
 from response_feedback.settings import Settings
-from response_feedback.state.assignment import gets_candidate
+from response_feedback.state.assignment import SplitBy, gets_candidate
 from response_feedback.table.table import Table
 
 settings = Settings.from_environment()
@@ -42,6 +42,11 @@ Label = Annotated[str, AfterValidator(_label)]
 
 class ForUser(Input, str_strip_whitespace=True):
     user_id: UserId
+    session_id: SessionId | None = Field(
+        default=None,
+        description="Without it, a run that is split by conversation gives control, on neither "
+        "side.",
+    )
     control_label: Label | None = Field(default=None, description="As for the candidate.")
     candidate_label: Label | None = Field(
         default=None,
@@ -68,8 +73,13 @@ class ChosenArm(Output):
     cause: Literal["untested", "stateUnknown"] | None = Field(
         description="Why this is control, if the rollout did not choose that."
     )
+    split_by: SplitBy | None = Field(
+        description="Whether the arm is the user's, or only this conversation's. It is null if "
+        "no rollout of that name is known."
+    )
     usable_seconds: int = Field(
-        description="How long this reply can stand in for a later request that fails."
+        description="How long this reply can stand in for a later request that fails. That must "
+        "be for the same user, and for the same session if the run is split by conversation."
     )
     kept_mark: str | None = Field(
         description="It is set if the rollout is kept. When a request fails and no reply can "
@@ -79,18 +89,24 @@ class ChosenArm(Output):
 
 @api.route(GET_ARM, AboutAnArm, returns=ChosenArm)
 def get_arm(request: Request, inputs: AboutAnArm) -> ChosenArm:
-    name, labels = rollout_name(inputs.path.name), inputs.query.labels
+    name, asked = rollout_name(inputs.path.name), inputs.query
     chooser = started_chooser()
     if not (state := chooser.state_of(name)):
         return ChosenArm(
-            arm="control", mark=None, cause="stateUnknown", usable_seconds=0, kept_mark=None
+            arm="control",
+            mark=None,
+            cause="stateUnknown",
+            split_by=None,
+            usable_seconds=0,
+            kept_mark=None,
         )
-    mark = chooser.mark_for(state, inputs.query.user_id, labels)
-    of_anyone = chooser.mark_for(state, None, labels)
+    mark = chooser.mark_for(state, asked.labels, asked.user_id, asked.session_id)
+    of_anyone = chooser.mark_for(state, asked.labels)
     return ChosenArm(
         arm="candidate" if gets_candidate(mark) else "control",
         mark=mark.text if mark else None,
         cause="untested" if mark and mark.arm == "untested" else None,
+        split_by=state.rollout.split_by if state.rollout else None,
         usable_seconds=int(state.seconds_usable),
         kept_mark=of_anyone.text if of_anyone and gets_candidate(of_anyone) else None,
     )

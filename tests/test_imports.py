@@ -17,7 +17,7 @@ COMPARE = {
     "step_rollouts",
 }
 KNOW_INCIDENTS = {"watch_quality", "incidents", "fleet_report"}
-RECORD = {"post_answer", "rollout_arm"}
+RECORD = {"post_answer", "post_score", "rollout_arm"}
 READ_COSTS = {"messages", "admin_profile", "stamp_thumbs", "sweep_table", *COMPARE}
 # Modules that only these functions may load.
 ONLY_FOR = {

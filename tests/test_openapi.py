@@ -12,7 +12,7 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,"
     "content_type_conformance,response_schema_conformance"
 )
-SIGNED = "^/(answers|rollouts)"
+SIGNED = "^/(answers|scores|rollouts)"
 QUICK = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing", f"--checks={CHECKS}"]
 
 

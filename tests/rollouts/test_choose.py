@@ -17,6 +17,7 @@ from response_feedback.aws_clients import client_for
 from response_feedback.recorder import InvalidInput, Recorder
 from response_feedback.recording import choosing
 from response_feedback.state.assignment import Holdout
+from response_feedback.table import keys
 from tests.support import wire as faults
 from tests.support.project import run as run_program
 from tests.support.rollouts import NAME, started
@@ -393,3 +394,35 @@ def test_another_language_gets_the_same_arm_and_sends_its_mark_back(
     assert stage["candidate"]["answers"] + stage["control"]["answers"] == 12
     refused = token_api.post_answer(marks=["what Ann asked"])
     assert (refused.status_code, "Ann" in refused.text) == (422, False)
+
+
+BY_CONVERSATION = {"split_by": "conversation", "share": 0.0, "conversation_share": 0.5}
+
+
+def test_one_users_conversations_get_both_sides_and_the_route_agrees(stored, table, arm):
+    stored(**BY_CONVERSATION, salt="salt")
+    recorder, sides = Recorder(table.resource.name, strict=True), set()
+    for session in range(8):
+        with recorder.answer(user_id="user-1", session_id=session, message_id=3) as answer:
+            side = answer.choose(NAME, control="control", candidate="candidate", labels=("a", "b"))
+        reply = arm(sessionId=session, controlLabel="a", candidateLabel="b")
+        assert (reply["arm"], reply["splitBy"], reply["keptMark"]) == (side, "conversation", None)
+        (row,) = table.rows(keys.recorded_prefix(str(session)))
+        assert row["modelInfo"]["recorded"]["rollouts"] == {NAME: f"1.1.{side}"}
+        sides.add(side)
+    assert sides == {"control", "candidate"}
+
+
+def test_a_client_that_names_no_session_is_on_neither_side_of_such_a_run(stored, arm):
+    stored(**BY_CONVERSATION)
+    replies = [arm(user) for user in USERS[:8]]
+    assert {(one["arm"], one["mark"], one["keptMark"]) for one in replies} == {
+        ("control", None, None)
+    }
+
+
+def test_the_session_makes_no_difference_to_a_run_that_is_split_by_user(stored, arm):
+    stored(share=0.5)
+    replies = [arm(), *(arm(sessionId=session) for session in range(8))]
+    assert len({one["mark"] for one in replies}) == 1
+    assert (replies[0]["splitBy"], arm(name="unknown")["splitBy"]) == ("user", None)

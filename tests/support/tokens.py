@@ -85,3 +85,8 @@ class TokenClient(Client):
     def post_answer(self, **given):
         body = {"userId": "user-1", "sessionId": "s1", "messageId": 3, "calls": []} | given
         return self.call("POST", "/answers", user=None, json=body)
+
+    def post_score(self, **given):
+        ids = {"userId": "user-1", "sessionId": "s1", "messageId": 3}
+        body = ids | {"name": "helpful", "value": True} | given
+        return self.call("POST", "/scores", user=None, json=body)

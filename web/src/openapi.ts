@@ -324,6 +324,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give an answer a score
+         * @description Only with token sign-in.
+         */
+        post: operations["post_score"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/rollouts/{name}/arm": {
         parameters: {
             query?: never;
@@ -332,7 +352,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Say which arm of a rollout a user is in
+         * Say which arm of a rollout a user or a conversation is in
          * @description Only with token sign-in.
          */
         get: operations["get_arm"];
@@ -725,8 +745,13 @@ export interface components {
              */
             cause: ("untested" | "stateUnknown") | null;
             /**
+             * Splitby
+             * @description Whether the arm is the user's, or only this conversation's. It is null if no rollout of that name is known.
+             */
+            splitBy: ("user" | "conversation") | null;
+            /**
              * Usableseconds
-             * @description How long this reply can stand in for a later request that fails.
+             * @description How long this reply can stand in for a later request that fails. That must be for the same user, and for the same session if the run is split by conversation.
              */
             usableSeconds: number;
             /**
@@ -2238,6 +2263,37 @@ export interface components {
              * @default null
              */
             generatedImages: number | null;
+        };
+        /** PostedScore */
+        PostedScore: {
+            /** Userid */
+            userId: string;
+            /** Sessionid */
+            sessionId: string;
+            /** Messageid */
+            messageId: number | string;
+            /**
+             * Name
+             * @description A code, such as `helpful`. An answer can have 20.
+             */
+            name: string;
+            /**
+             * Value
+             * @description Higher is better.
+             */
+            value: boolean | number;
+            /**
+             * Version
+             * @description A code. Versions are never compared with each other.
+             * @default null
+             */
+            version: string | number | null;
+            /**
+             * Answeredat
+             * @description The `answeredAt` that was sent with the attempt. Without it, the score belongs to the attempt that it follows.
+             * @default null
+             */
+            answeredAt: string | null;
         };
         /** Profile */
         Profile: {
@@ -4820,10 +4876,78 @@ export interface operations {
             };
         };
     };
+    post_score: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PostedScore"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Not signed, or IAM does not allow it. */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description This deployment has a host, or is local and does not allow recording. */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The body is over 4 KB. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Bad input. The detail names the field. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description The table is unavailable. Send the same request again. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     get_arm: {
         parameters: {
             query: {
                 userId: string;
+                sessionId?: string;
                 controlLabel?: string;
                 candidateLabel?: string;
             };

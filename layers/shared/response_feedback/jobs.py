@@ -275,12 +275,21 @@ POST_ANSWER = Route(
     prices=True,
     largest_body_kb=256,
 )
+POST_SCORE = Route(
+    "POST",
+    "/scores",
+    "post_score",
+    Access.SIGNED,
+    "Give an answer a score",
+    table_calls=(TableCall("UpdateItem", BASE, Change.SCORE),),
+    throttle=Throttle.EVERY_ANSWER,
+)
 GET_ARM = Route(
     "GET",
     "/rollouts/{name}/arm",
     "rollout_arm",
     Access.SIGNED,
-    "Say which arm of a rollout a user is in",
+    "Say which arm of a rollout a user or a conversation is in",
     throttle=Throttle.EVERY_ANSWER,
     state=StateUse.READS,
 )
@@ -396,6 +405,6 @@ ROUTES = (
     CHANGE_ROLLOUT,
 )
 # For an app's server. They exist only with token sign-in, because the host writes its own rows.
-SIGNED_ROUTES = (POST_ANSWER, GET_ARM)
+SIGNED_ROUTES = (POST_ANSWER, POST_SCORE, GET_ARM)
 SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY, STEP_ROLLOUTS)
 JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SIGNED_ROUTES, *SCHEDULES)

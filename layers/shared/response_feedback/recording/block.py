@@ -36,7 +36,7 @@ class Answer:
         message = None
         with self._problems.or_lost():
             message = validated(Message, **ids)
-        self._user_id = message.user_id if message else None
+        self._asker = (message.user_id, message.session_id) if message else (None, None)
         self._life = life = Lifecycle(shared, message, self._problems.usable(Facts, facts))
         self._running = Running(shared, life.ledger, life.tools, life.ended_at, life.changed)
         self._chosen: dict[str, Mark | None] = {}
@@ -46,7 +46,7 @@ class Answer:
     def choose(
         self, rollout: str, *, control: T, candidate: T, labels: GivenLabels | None = None
     ) -> T:
-        """The value of this user's arm. Asked again in the same block, it gives the same arm.
+        """The value of this user's or conversation's arm, which stays the same within a block.
 
         `labels` are codes for values that are not models' ids, such as `("long", "short")`.
         """
@@ -150,7 +150,7 @@ class Answer:
         if len(self._life.marks) >= MOST_MARKS:
             raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
         chooser = self._shared.chooser
-        if mark := chooser.mark_for(chooser.state_of(name), self._user_id, labels):
+        if mark := chooser.mark_for(chooser.state_of(name), labels, *self._asker):
             self._life.add_mark(mark)
         return mark
 

@@ -60,7 +60,7 @@ class KnownState(NamedTuple):
 
     @property
     def seconds_usable(self) -> float:
-        """How long a user's side holds if nothing more can be read."""
+        """How long a side holds if nothing more can be read."""
         rollout, now = self.rollout, self.now
         if not (rollout and rollout.share_at(now)):
             return 0
@@ -117,11 +117,15 @@ class Chooser:
         return None
 
     def mark_for(
-        self, state: KnownState | None, user_id: str | None, labels: Labels | None
+        self,
+        state: KnownState | None,
+        labels: Labels | None,
+        user_id: str | None = None,
+        session_id: str | None = None,
     ) -> Mark | None:
         if not (state and (rollout := state.rollout)):
             return None
-        mark = rollout.mark_for(user_id, state.now, labels)
+        mark = rollout.mark_for(user_id, state.now, labels, session_id=session_id)
         if mark and mark.arm == "untested":
             self._problems.warn_once(
                 f"choose gives control, as run {mark.run} of {mark.name} tested "

@@ -77,6 +77,8 @@ def _apps_message_id(value: object) -> MessageId:
 Name = Annotated[str, Field(pattern=f"^{_NAME.pattern}$")]
 Code = Annotated[str, BeforeValidator(_code)]
 UserId = Annotated[str, Field(pattern=r"^\S+$", max_length=256), BeforeValidator(_as_in_a_url)]
+SessionId = Annotated[str, BeforeValidator(_as_in_a_url), AfterValidator(checked_id)]
+Moment = Annotated[AwareDatetime, AfterValidator(_believable)]
 Count = Annotated[int, Field(ge=0, lt=LARGEST_COUNT)]
 Amount = Annotated[float, Field(ge=0, lt=LARGEST_COUNT)]
 
@@ -87,17 +89,20 @@ class FromApp(BaseModel):
 
 class OwnedSession(FromApp):
     user_id: UserId
-    session_id: Annotated[str, BeforeValidator(_as_in_a_url), AfterValidator(checked_id)]
+    session_id: SessionId
 
 
-class Message(OwnedSession):
+class WholeMessage(OwnedSession):
     message_id: Annotated[MessageId, BeforeValidator(_apps_message_id)]
+
+
+class Message(WholeMessage):
     part: Code | None = None
 
 
 class Facts(FromApp):
     model_id: Name | None = None  # The one that was meant, for a call that does not name its own.
-    answered_at: Annotated[AwareDatetime, AfterValidator(_believable)] | None = None
+    answered_at: Moment | None = None
     duration_ms: Amount | None = None
     agent_id: Annotated[str, AfterValidator(_agent)] | None = None
     app_version: Name | None = None
