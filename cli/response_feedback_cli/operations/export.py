@@ -31,6 +31,6 @@ class ExportLine(Output):
 
 def export_lines(table: Table, question: ThumbQuestion, progress: Progress) -> Iterator[ExportLine]:
     raters: dict[str, int] = {}
-    for answer in ThumbList(table, UNLIMITED, progress).every(question):
+    for answer, scores in ThumbList(table, UNLIMITED, progress).every(question):
         rater = raters.setdefault(answer.thumb.message.user_id, len(raters) + 1)
-        yield ExportLine(rater=rater, **fields_of(answer, question))
+        yield ExportLine(rater=rater, **fields_of(answer, question, scores))

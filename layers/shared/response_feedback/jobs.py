@@ -240,7 +240,7 @@ LIST_THUMBS = Route(
     "list_thumbs",
     Access.ADMIN,
     "List or sample the rated answers behind a figure",
-    table_calls=_JOIN_THUMBS,
+    table_calls=(*_JOIN_THUMBS, TableCall("Query", BASE, Projection.SCORES)),
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.NONE,  # So that an erased thumb is gone from the list at once.

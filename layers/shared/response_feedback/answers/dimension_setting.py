@@ -33,6 +33,7 @@ _FLAGS = """
 """
 _COLUMNS = """
     ratedAt rater sessionId messageId retryMessageId judged scores kind count requestedAt expiresAt
+    answerScores
 """
 _KEYS_OF_ARMS = "period version"
 BUILT_IN_NAMES = {

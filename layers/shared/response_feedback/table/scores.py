@@ -14,6 +14,7 @@ from response_feedback.answers.scores import (
 from response_feedback.errors import TableUnavailable, TooManyScores
 from response_feedback.table import keys, values
 from response_feedback.table.projections import Projection
+from response_feedback.table.reading import decode_live
 from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
 from response_feedback.table.values import Item
 from response_feedback.thumbs.thumb import MessageRef, can_be_rated, expiry_of, message_id_in
@@ -64,6 +65,11 @@ class Scores:
         item = self._table.get(keys.score_key(message), Projection.SCORES)
         is_live = item and not values.expired(item, self._table.now().timestamp())
         return _scores_in(item) if item and is_live else []
+
+    def in_session(self, user_id: str, session_id: str) -> list[MessageScores]:
+        partition, prefix = keys.user_partition(user_id), keys.score_prefix(session_id)
+        items = self._table.query(keys.BASE, partition, prefix, Projection.SCORES)
+        return list(decode_live(items, decode_scores, self._table.now()))
 
 
 def is_score_row(item: Item) -> bool:

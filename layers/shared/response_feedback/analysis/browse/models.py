@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
+from response_feedback.analysis.browse.scores import AnswerScores
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.question import Scope
 from response_feedback.answers.turn_facts import FACTS, Turn
@@ -22,20 +23,27 @@ FACTS_AND_SCORES: dict[str, Any] = {name: (kind | None, None) for name, kind in 
 }
 # An export gains columns only at its end, so the later facts follow the deployer's own dimensions.
 _LATER_FACTS = {to_camel(fact.name): fact for fact in FACTS[_SPLIT + 1 :]}
+_ANSWER_SCORES = "answerScores"
+_ANSWER_SCORES_MEAN = (
+    "The app's own scores of the attempt that was rated, such as helpful@v2. Empty if it has none. "
+    "Null if they are not known: there was no time to read them, or it has no cost row."
+)
 
 
 def last_columns(own: Iterable[str]) -> list[str]:
-    return [*own, *_LATER_FACTS]
+    return [*own, *_LATER_FACTS, _ANSWER_SCORES]
 
 
-def _with_later_facts(schema: dict[str, Any]) -> None:
+def _with_last_columns(schema: dict[str, Any]) -> None:
     for name, fact in _LATER_FACTS.items():
         schema["properties"][name] = TypeAdapter(fact.type | None).json_schema()
+    scores = TypeAdapter(AnswerScores).json_schema()
+    schema["properties"][_ANSWER_SCORES] = scores | {"description": _ANSWER_SCORES_MEAN}
 
 
 @with_fields(FACTS_AND_SCORES)
 class ListedThumb(Output):
-    model_config = ConfigDict(extra="allow", json_schema_extra=_with_later_facts)
+    model_config = ConfigDict(extra="allow", json_schema_extra=_with_last_columns)
 
     rated_at: datetime
     session_id: str
@@ -66,7 +74,7 @@ class ThumbPage(Output):
     sample: Sample | None = None
 
 
-def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
+def fields_of(answer: RatedAnswer, question: Scope, scores: AnswerScores = None) -> dict[str, Any]:
     thumb, turn = answer
     return {
         "rated_at": thumb.updated_at,
@@ -78,14 +86,15 @@ def fields_of(answer: RatedAnswer, question: Scope) -> dict[str, Any]:
         "joined": turn is not None,
         "judged": thumb.scores is not None,
         "scores": dict(sorted(thumb.scores.items())) if thumb.scores else None,
-        **fact_fields(turn, question),
+        **fact_fields(turn, question, scores),
     }
 
 
-def fact_fields(turn: Turn | None, question: Scope) -> dict[str, Any]:
+def fact_fields(turn: Turn | None, question: Scope, scores: AnswerScores = None) -> dict[str, Any]:
     own_values = (turn and turn.own_values) or {}
     return {
         **{name: getattr(turn, name, None) for name in _FACTS},
         **{name: own_values.get(path) for name, path in question.own.items()},
         **{name: getattr(turn, fact.name, None) for name, fact in _LATER_FACTS.items()},
+        _ANSWER_SCORES: scores,
     }

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
+from math import inf
 
 from response_feedback.analysis.browse.models import ListedThumb, Sample, ThumbPage, fields_of
 from response_feedback.analysis.browse.paging import (
@@ -15,6 +16,7 @@ from response_feedback.analysis.browse.paging import (
 from response_feedback.analysis.browse.picking import picked
 from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion
 from response_feedback.analysis.browse.sampling import draw
+from response_feedback.analysis.browse.scores import AnswerScores, scores_of
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.engine import new_engine
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
@@ -31,6 +33,7 @@ SESSIONS_REMEMBERED = 512
 # export is written as it is read.
 LARGEST_BATCH = 5000
 LONGEST_BATCH_SECONDS = 1
+SCORED_AT_ONCE = 1000
 
 # A thumb that was read, and its answer if the question wants it.
 _Examined = tuple[Position, RatedAnswer | None]
@@ -49,35 +52,42 @@ class ThumbList:
         self._progress = progress
         self._stopwatch = stopwatch
 
-    def every(self, question: ThumbQuestion) -> Iterator[RatedAnswer]:
+    def every(self, question: ThumbQuestion) -> Iterator[tuple[RatedAnswer, AnswerScores]]:
         span = question.span(self._table.now())
         examined = self._drawn(question, span)[0] if question.sample else self._read(question, span)
-        return (answer for _, answer in examined if answer)
+        answers = (answer for _, answer in examined if answer)
+        while batch := list(islice(answers, SCORED_AT_ONCE)):
+            yield from zip(batch, scores_of(self._table, batch, inf), strict=True)
 
     def page(self, question: PageQuestion) -> ThumbPage:
         asked_at, after = self._table.now(), None
         if question.next_token:
             asked_at, after = read_token(question.next_token, asked_at)
         span, limit = question.span(asked_at), question.limit or question.sample or USUAL_PAGE
-        stop_at, sample = self._stopwatch() + self._budget.reading, None
+        started, sample = self._stopwatch(), None
+        stop_at = started + self._budget.reading
         if question.sample:
             examined, sample = self._drawn(question, span)
         else:
             examined = self._read(question, span, limit, after.place if after else None)
 
-        thumbs: list[ListedThumb] = []
+        shown: list[RatedAnswer] = []
         reached = next_token = None
         for position, answer in examined:
             if after and position >= after:
                 continue
-            if reached and ((answer and len(thumbs) == limit) or self._stopwatch() > stop_at):
+            if reached and ((answer and len(shown) == limit) or self._stopwatch() > stop_at):
                 next_token = Bookmark(asked_at, reached).token()
                 break
             reached = position
             if answer:
-                thumbs.append(ListedThumb(**fields_of(answer, question)))
+                shown.append(answer)
+        scores = scores_of(self._table, shown, started + self._budget.joining - self._stopwatch())
         return ThumbPage(
-            thumbs=thumbs,
+            thumbs=[
+                ListedThumb(**fields_of(answer, question, its))
+                for answer, its in zip(shown, scores, strict=True)
+            ],
             next_token=next_token,
             window=Window.of(span, question.calendar),
             sample=sample,
