@@ -48,7 +48,8 @@ def test_a_hosts_turn_can_be_rated_at_one_message_and_scored_at_another(api, tab
     assert listed(api) == [(1, {"helpful": 0})]
 
 
-def test_each_attempts_thumb_has_that_attempts_scores_in_every_format(api, table, command):
+def test_each_attempts_thumb_has_that_attempts_scores_in_every_format(token_api, table, command):
+    api = token_api
     recorder = Recorder(table.resource.name, strict=True)
     for model, value in (("first", -1), ("unrated", None), ("last", 1)):
         with recorder.answer(user_id="user-1", session_id="s1", message_id="m-1") as block:
