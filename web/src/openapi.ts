@@ -1893,6 +1893,10 @@ export interface components {
             ending?: ("complete" | "truncated" | "refused" | "malformed" | "empty" | "noCall") | null;
             failedCalls?: number | null;
             firstTokenMs?: number | null;
+            /** @description The app's own scores of the attempt that was rated, such as helpful@v2. Empty if it has none. Null if they are not known: there was no time to read them, or it has no cost row. */
+            answerScores?: {
+                [key: string]: number;
+            } | null;
         } & {
             [key: string]: unknown;
         };
