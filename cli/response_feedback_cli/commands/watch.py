@@ -35,6 +35,8 @@ _WATCHED = {
     "tooFew": "too few answers to check (n={n:,})",
     "notTracked": "not tracked",
     "notRead": "could not be read",
+    "behind": "late or stopped, so a fall may be missed (n={n:,} in the last three days)",
+    "onlyRated": "not checked, because it is given only to rated answers",
 }
 
 

@@ -15,6 +15,7 @@ from response_feedback.incidents.horizons import FOUR_WEEKS, QUICK
 from response_feedback.incidents.models import Tracked, Watched, WatchedStatus, WatchResult
 from response_feedback.incidents.partitions import LOOKS_BACK
 from response_feedback.incidents.question import WatchQuestion
+from response_feedback.incidents.scores import WatchedScore, watched_scores
 from response_feedback.incidents.slowness import is_slow, thresholds_ms
 from response_feedback.incidents.tracker import Tracker
 
@@ -42,6 +43,8 @@ class Detector:
             one.measure.name: self._evidence_of(one, known)
             for one in loaded.answers.guardrails_by()
         }
+        scores = watched_scores(loaded, self._question.calendar, self._now, self._minimum_n)
+        evidence |= {one.evidence.counts: one.evidence for one in scores if one.evidence}
         tracker = Tracker(self._question, evidence, complete, self._minimum_n)
         incidents = tracker.after(known)
         series = tracker.checked(thumbs, incidents)
@@ -49,6 +52,7 @@ class Detector:
             self._watched(one, evidence.get(one.name), tracker, incidents)
             for one in self._question.guardrails
         ]
+        guardrails += [self._watched_score(one, tracker, incidents) for one in scores]
         has_news = series or incidents or any(one.status == "checked" for one in guardrails)
         if complete.thumbs.unread and not has_news:
             raise TableUnavailable("Too few thumbs could be read in time to check them.")
@@ -77,6 +81,13 @@ class Detector:
         slow = one._replace(harm=is_slow(loaded, one, thresholds))
         evidence = Evidence.of_answers(loaded, slow, calendar, self._now)
         return replace(evidence, slow_after_ms=thresholds)
+
+    def _watched_score(
+        self, score: WatchedScore, tracker: Tracker, incidents: Sequence[Tracked]
+    ) -> Watched:
+        watched = self._watched(score.counted.measure, score.evidence, tracker, incidents)
+        status = watched.status if watched.status == "notRead" else score.status or watched.status
+        return watched.model_copy(update={"status": status, "recent_answers": score.recent_answers})
 
     def _watched(
         self,

@@ -17,7 +17,7 @@ from response_feedback.incidents.slowness import SLOWEST_SHARE
 LEAST_RISE, MOST_COMPARED = 2.5, 30
 # Without the same weekdays to go by, a weekend is part of the movement: 4 points at 20%.
 BETWEEN_ANY_DAYS = 0.01
-GUARD_MARGIN = 0.01  # By which a guardrail's measure must have risen.
+GUARD_MARGIN = 0.01  # By which a guardrail's measure must have risen, or a score fallen.
 # Within hours it must have risen by this, which allows for ordinary movement and short blips.
 SHORT_MARGIN = 0.05
 
@@ -71,8 +71,12 @@ def _sure_rise(evidence: Evidence, test: HorizonTest, rates: TwoRates) -> Interv
         if not test.by_weekday:
             noise = noise._replace(between_days=max(noise.between_days, BETWEEN_ANY_DAYS))
         rates = noise.added_to(rates, test.horizon.recent.days, test.usual_days)
-    gap = rates.interval(test.alpha)
-    return gap if gap.low > margin_of(evidence.counts, test.horizon) else None
+    gap = rates.interval(test.alpha / evidence.one_of)
+    if (beyond := gap.low - margin_of(evidence.counts, test.horizon)) <= 0:
+        return None
+    # It must stand even if all that is overdue turns out to be flawless.
+    pair = _pair(evidence, test)
+    return gap if beyond > rates.arm.rate * evidence.overdue(pair.arm, pair.reference) else None
 
 
 def clearest_first(one: Fallen) -> tuple[bool, float]:

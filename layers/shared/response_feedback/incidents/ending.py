@@ -1,6 +1,6 @@
 """Whether an open incident is over, from its hours since it began. See docs/statistics.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -23,9 +23,9 @@ class Recovery(NamedTuple):
     usual_rate: float  # On their weekdays.
 
 
-def recovery(
+def recoveries(
     hours: Sequence[Hour], baseline: Baseline, *, lasted: int, open_for: int, minimum_n: int
-) -> Recovery | None:
+) -> Iterator[Recovery]:
     """It is tried on the last day, the last two, and so on, so that a small series can show it."""
     during = [one for one in hours if one.age <= lasted]
     for length in range(DAY_HOURS, min(lasted, SLOW.recent.older) + 1, DAY_HOURS):
@@ -35,12 +35,11 @@ def recovery(
         if _is_gone(fresh, baseline):
             fleet = _excess(fresh, baseline.fleet_rates)
             if _n(fresh) >= minimum_n and _is_normal(fleet, baseline, length):
-                return Recovery(length, True, fleet.usual_rate)
+                yield Recovery(length, True, fleet.usual_rate)
         elif min(_n(own), _n(before)) >= minimum_n and _is_mended(
             own, before, baseline, length, has_opening=length <= open_for
         ):
-            return Recovery(length, False, _excess(own, baseline.rates).usual_rate)
-    return None
+            yield Recovery(length, False, _excess(own, baseline.rates).usual_rate)
 
 
 def has_no_data(hours: Sequence[Hour], minimum_n: int) -> bool:

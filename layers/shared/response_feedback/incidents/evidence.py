@@ -1,6 +1,7 @@
 """The sums that the watch reads: of thumbs, or of all answers.
 
-Here a *hit* is a down thumb, or an answer that a guardrail's measure counts.
+Here a *hit* is a down thumb, an answer that a guardrail's measure counts. For a score, it is
+1 minus the value.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import ArmColumn, Arms
 from response_feedback.analysis.load.days import local_day
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.measures import DOWN, DURATION, Counted
+from response_feedback.analysis.measures import DOWN, DURATION, Counted, score_of
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.sql import literal, values
 from response_feedback.analysis.statistics.movement import Noise, noise_in
@@ -32,7 +33,7 @@ from response_feedback.incidents.horizons import (
     Tally,
 )
 from response_feedback.incidents.measures import NEED_A_NEWER_RECORDER
-from response_feedback.incidents.models import LeadingReason
+from response_feedback.incidents.models import LeadingReason, Tracked
 from response_feedback.incidents.series import OVERALL, TOOL_ERRORS, Series
 
 HOUR = timedelta(hours=1)
@@ -69,13 +70,15 @@ class Evidence:
     now: datetime
     counts: str
     slow_after_ms: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    one_of: int = field(default=1, kw_only=True)  # So many measures share one error rate.
 
     @classmethod
     def of(cls, engine: Engine, given: str, arms: Arms, now: datetime, counts: str) -> Self:
         """`given` has `person`, `rated_at`, `day`, `hit`, `reason` and the arms' columns."""
         columns = ", ".join([*arms.column_names(), *["duration_ms"] * (counts == DURATION.name)])
+        table = f'"watched {counts}"'  # A score's name is a code, and so has no quotes.
         engine.table(
-            f"watched_{counts}",
+            table,
             f"""
             WITH so_far AS (FROM {given} WHERE rated_at <= {literal(now)}), daily AS (
                 SELECT person, day, least(1, {MOST_THUMBS_FROM_ONE_USER} / count(*)) AS weight,
@@ -84,12 +87,12 @@ class Evidence:
             )
             SELECT person, rated_at, day, hit, reason, weight, {columns},
                 isodow(day)::int - 1 AS weekday,
-                (epoch_us({literal(now)} - rated_at) // {HOUR // timedelta.resolution})::int AS age
+                {age_at(now, "rated_at")} AS age
             FROM so_far JOIN daily USING (person, day) ANTI JOIN (
                 FROM daily WHERE hits >= {FLOOD_HITS} AND hits > all_hits * {FLOOD_PART}
             ) USING (person)""",
         )
-        return cls(engine, f"watched_{counts}", arms, now, counts)
+        return cls(engine, table, arms, now, counts)
 
     @classmethod
     def of_answers(cls, loaded: Loaded, one: Counted, calendar: Calendar, now: datetime) -> Self:
@@ -121,6 +124,14 @@ class Evidence:
         # The commonest spelling can change while an incident is open.
         arm = self.arms.shown(series.dimension, series.arm)
         return f"coalesce({self.arms.columns[series.dimension].holds(arm)}, false)"
+
+    def overdue(self, lately: str, usually: str) -> float:
+        """The part of some answers' values that has not come, going by what others have."""
+        return 0
+
+    def could_hide_it(self, incident: Tracked, hours: int, was_withdrawn: bool) -> bool:
+        """Whether it may only seem to have recovered in those hours, because values are overdue."""
+        return False
 
     def moment(self, age: int) -> datetime:
         return self.now - age * HOUR
@@ -244,6 +255,8 @@ def _while_recorded(one: Counted, arms: Arms) -> str:
 
     It stays unknown for a release that was running then, unless that one comes to record it too.
     """
+    if score_of(one.measure.name):  # An answer that has none is never taken for a sound one.
+        return "FROM answers"
     release, agent, model = (arms.columns[name].name for name in (RELEASE, "agent", "model"))
     answers = f"""
         WITH first AS (SELECT min(answered_at) AS since FROM answers WHERE {one.is_recorded}),
@@ -262,6 +275,10 @@ def _while_recorded(one: Counted, arms: Arms) -> str:
         f"{answers} QUALIFY {one.is_recorded} OR by_a_newer_recorder "
         f"OR NOT {can_tell} OVER (PARTITION BY {release}, {agent}, {model})"
     )
+
+
+def age_at(now: datetime, column: str) -> str:
+    return f"(epoch_us({literal(now)} - {column}) // {HOUR // timedelta.resolution})::int"
 
 
 def during(period: Period) -> str:

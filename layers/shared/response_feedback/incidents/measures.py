@@ -1,4 +1,4 @@
-"""The guardrails as the watch counts them, and which of them may raise the alarm."""
+"""The measures as the watch counts them, and which of them may raise the alarm."""
 
 from response_feedback.analysis.measures import (
     DOWN,
@@ -7,6 +7,7 @@ from response_feedback.analysis.measures import (
     GUARDRAILS,
     Measure,
     measure_named,
+    score_of,
 )
 
 _IS_UNCLOSED = "outcome = 'interrupted' AND calls IS NULL"
@@ -26,8 +27,10 @@ UNCLOSED = Measure(
 
 # Of the measures that one fault shows in, the first here is the one that is told.
 _GRAVEST = (FAILED.name, DOWN.name, "incomplete", "toolErrors", "failedCalls")
-# The alarm can roll a deployment back, and these can rise while no answer is bad.
-_WITH_NO_ALARM = (UNCLOSED.name, DURATION.name, "stopped", "regenerated")
+_ANY_SCORE = "a score"
+# The alarm can roll a deployment back, and these can get worse while no answer is bad. A judge can
+# change or break, however well it once agreed with thumbs, and an import can come days late.
+_WITH_NO_ALARM = (_ANY_SCORE, UNCLOSED.name, DURATION.name, "stopped", "regenerated")
 
 
 def watched_measures() -> list[Measure]:
@@ -36,17 +39,21 @@ def watched_measures() -> list[Measure]:
 
 
 def counted_as(name: str) -> Measure:
-    """The measure whose share of answers an incident gives."""
+    """The measure whose share of answers, or whose mean, an incident gives."""
     if name == DURATION.name:
         return DURATION._replace(words="were slow", is_mean=False)
     return UNCLOSED if name == UNCLOSED.name else measure_named(name)
 
 
 def may_raise_alarm(name: str) -> bool:
-    return name not in _WITH_NO_ALARM
+    return _kind_of(name) not in _WITH_NO_ALARM
 
 
 def rank_of(name: str) -> int:
     """The gravest measure has the lowest rank."""
-    order = (*_GRAVEST, None, *_WITH_NO_ALARM)
-    return order.index(name if name in order else None)
+    order, kind = (*_GRAVEST, None, *_WITH_NO_ALARM), _kind_of(name)
+    return order.index(kind if kind in order else None)
+
+
+def _kind_of(name: str) -> str:
+    return _ANY_SCORE if score_of(name) else name

@@ -14,7 +14,7 @@ from response_feedback.incidents.series import TOOLS_FAILED, Series
 from response_feedback.model import Output
 from response_feedback.thumbs.thumb import Reason
 
-WatchedStatus = Literal["checked", "tooFew", "notTracked", "notRead"]
+WatchedStatus = Literal["checked", "tooFew", "notTracked", "notRead", "behind", "onlyRated"]
 Kind = Literal["drop", "decline", "mix", "silence"]
 State = Literal["open", "recovered", "closed", "noData"]
 
@@ -53,11 +53,21 @@ class Took(Output):
     usual_ms: int
 
 
+class Means(Output):
+    """A score's means. The `downRate` of `recent`, `usual` and `fresh` is 1 minus each."""
+
+    recent: float
+    usual: float
+    fresh: float | None
+
+
 class IncidentFields(Output):
     id: int | None = Field(default=None, description="Null until it has been recorded.")
     state: State = "open"
     kind: Kind = Field(description="decline: gradual. mix: no part got worse. silence: no thumbs.")
-    counts: str = Field(default="down", description="Down thumbs, or a guardrail's measure.")
+    counts: str = Field(
+        default="down", description="Down thumbs, a guardrail's measure or a score's."
+    )
     start: datetime
     opened_at: datetime
     ended_at: datetime | None = None
@@ -110,6 +120,7 @@ class Tracked(IncidentFields):
 class Incident(IncidentFields):
     headline: str
     label: str = Field(description="The name of what it counts.")
+    means: Means | None = Field(description="In an incident about a score.")
     sentence: str
     end_sentence: str | None
     query: str = Field(description="The report that shows it.")
@@ -124,7 +135,11 @@ class Incident(IncidentFields):
 class Watched(Output):
     measure: str
     label: str
-    status: WatchedStatus
+    status: WatchedStatus = Field(
+        description="Two are only for a score. behind: the last three days have under half of "
+        "its usual share of answers, so a fall may be missed. onlyRated: it is given to rated "
+        "answers, and is not checked."
+    )
     recent_answers: int = Field(description="Those that it counted in the last three days.")
 
 
@@ -133,7 +148,9 @@ class WatchResult(Output):
     series: int  # That had enough thumbs to be checked.
     recent_thumbs: int
     earlier_thumbs: int
-    guardrails: list[Watched] = Field(description="What was checked besides the thumbs.")
+    guardrails: list[Watched] = Field(
+        description="What was checked besides the thumbs: the guardrails, and then the scores."
+    )
     completeness: Completeness
     truncated: bool = False
     timezone: str = "UTC"  # The times and the sentences are in this.

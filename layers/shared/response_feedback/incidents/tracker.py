@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from response_feedback.analysis.completeness import Completeness
-from response_feedback.analysis.measures import DOWN, DURATION
+from response_feedback.analysis.measures import DOWN, DURATION, score_of
 from response_feedback.analysis.sql import literal
 from response_feedback.incidents.drops import Screening, screen
 from response_feedback.incidents.echoes import began_with_a_graver_one, has_the_same_cause
-from response_feedback.incidents.ending import FEW_THUMBS, has_no_data, recovery
+from response_feedback.incidents.ending import FEW_THUMBS, has_no_data, recoveries
 from response_feedback.incidents.evidence import Evidence
 from response_feedback.incidents.horizons import SLOW
 from response_feedback.incidents.measures import may_raise_alarm, rank_of
@@ -66,14 +66,18 @@ class Tracker:
             counted = fresh.model_copy(update={"down_rate": None})
             return incident.ended("recovered", self._now, fresh=counted)
         series, whole = incident.series.as_series(), self._evidence.get(incident.counts)
-        if whole is None or not self._can_follow(incident, whole):
+        if not self._can_follow(incident):
             return incident
+        if whole is None:  # A score has no evidence once it has stopped, or has a new version.
+            return incident.ended("noData", self._now) if score_of(incident.counts) else incident
         evidence = leaving_out(whole, incident.baseline.left_out)
         hours = evidence.hours(series)
         lasted, open_for = map(evidence.age_of, (incident.start, incident.opened_at))
-        if found := recovery(
+        for found in recoveries(
             hours, incident.baseline, lasted=lasted, open_for=open_for, minimum_n=self._minimum_n
         ):
+            if evidence.could_hide_it(incident, found.hours, found.was_withdrawn):
+                continue
             shown_by = evidence.holds(OVERALL if found.was_withdrawn else series)
             fresh = evidence.figures(f"{shown_by} AND age < {found.hours}")
             return incident.ended(
@@ -87,16 +91,17 @@ class Tracker:
             return incident.ended("noData", self._now)
         return incident
 
-    def _can_follow(self, incident: Tracked, evidence: Evidence) -> bool:
+    def _can_follow(self, incident: Tracked) -> bool:
         """What was not read must pass neither for a recovery nor for a lack of data."""
         complete, series = self._completeness, incident.series.as_series()
-        extent = complete.thumbs if evidence.is_of_thumbs else complete.answers
+        is_of_thumbs = incident.counts == DOWN.name
+        extent = complete.thumbs if is_of_thumbs else complete.answers
         # Thumbs that could not be given their arms would look like an arm that was withdrawn.
-        has_arms = not (evidence.is_of_thumbs and complete.sessions_omitted)
+        has_arms = not (is_of_thumbs and complete.sessions_omitted)
         can_see_it = series == OVERALL or (
             has_arms and series.dimension in self._question.dimensions
         )
-        needed_from = max(incident.start, evidence.moment(SLOW.recent.older))
+        needed_from = max(incident.start, self._thumbs.moment(SLOW.recent.older))
         return can_see_it and extent.covers(needed_from, self._now)
 
     def _new_silence(self, incidents: Sequence[Tracked]) -> Iterator[Tracked]:

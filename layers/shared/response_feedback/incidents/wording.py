@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.guardrail_wording import amount
-from response_feedback.analysis.measures import DURATION
+from response_feedback.analysis.measures import DURATION, Measure, score_of
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.wording import (
@@ -24,6 +24,7 @@ from response_feedback.incidents.models import (
     IncidentFields,
     KeptRollout,
     LeadingReason,
+    Means,
     Slice,
 )
 from response_feedback.incidents.series import KEPT_ROLLOUTS, Series
@@ -75,9 +76,23 @@ def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Inc
         **{name: getattr(fields, name) for name in IncidentFields.model_fields},
         headline=headline(fields),
         label=counted_as(fields.counts).label,
+        means=_means(fields),
         sentence=printable(" ".join(_opening(fields, calendar.zone_name, quote))),
         end_sentence=_ending(fields, calendar.zone_name, quote),
         query=query,
+    )
+
+
+def _means(fields: IncidentFields) -> Means | None:
+    if not (measure := counted_as(fields.counts)).is_mean:
+        return None
+    sides = {"recent": fields.recent, "usual": fields.usual, "fresh": fields.fresh}
+    harms = {name: side and side.down_rate for name, side in sides.items()}
+    return Means.model_validate(
+        {
+            name: None if harm is None else round(measure.level(harm), 4)
+            for name, harm in harms.items()
+        }
     )
 
 
@@ -90,9 +105,13 @@ def headline(fields: IncidentFields) -> str:
     if fields.counts != "down":
         measure = counted_as(fields.counts)
         if measure.is_mean:
-            return f"The mean {measure.words} got worse"
+            return _moved(measure).capitalize()
         return f"{'More' if measure.worse == 'higher' else 'Fewer'} answers {measure.words}"
     return "Answers are slowly getting worse" if fields.kind == "decline" else "Answers got worse"
+
+
+def _moved(mean: Measure) -> str:
+    return f"the mean {mean.words} {'rose' if mean.worse == 'higher' else 'fell'}"
 
 
 def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[str]:
@@ -115,10 +134,15 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     if fields.counts == UNCLOSED.name:
         yield "Either their process died, or only their last write was lost and users got them."
     yield from _about_the_cause(fields, quote)
+    if score_of(fields.counts):
+        yield "A change in the judge, or in which answers it is given, would look the same."
     if fields.counts == "down":
         yield _reason_sentence(fields.leading_reason)
-    if fields.also_in:
-        yield f"Also, more answers {listed([counted_as(one).words for one in fields.also_in])}."
+    also = [counted_as(one) for one in fields.also_in]
+    if shares := [one.words for one in also if not one.is_mean]:
+        yield f"Also, more answers {listed(shares)}."
+    if means := [_moved(one) for one in also if one.is_mean]:
+        yield f"Also, {listed(means)}."
     for rollout in fields.kept_rollouts:
         yield _rollout_sentences(rollout, quote)
 
