@@ -87,7 +87,7 @@ def _means(fields: IncidentFields) -> Means | None:
     if not (measure := counted_as(fields.counts)).is_mean:
         return None
     sides = {"recent": fields.recent, "usual": fields.usual, "fresh": fields.fresh}
-    harms = {name: side and side.down_rate for name, side in sides.items()}
+    harms = {name: side.down_rate if side else None for name, side in sides.items()}
     return Means.model_validate(
         {
             name: None if harm is None else round(measure.level(harm), 4)
@@ -141,8 +141,8 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     also = [counted_as(one) for one in fields.also_in]
     if shares := [one.words for one in also if not one.is_mean]:
         yield f"Also, more answers {listed(shares)}."
-    if means := [_moved(one) for one in also if one.is_mean]:
-        yield f"Also, {listed(means)}."
+    if moves := [_moved(one) for one in also if one.is_mean]:
+        yield f"Also, {listed(moves)}."
     for rollout in fields.kept_rollouts:
         yield _rollout_sentences(rollout, quote)
 
