@@ -21,6 +21,8 @@ const LABELS = {
   uncheckedUnread: "Thumbs could not be read, so they were not checked for a drop.",
   "watched.checked": "Guardrails with no open incident: {guardrails}.",
   "watched.tooFew": "Too few answers to check: {guardrails}.",
+  "watched.behind": "Late or stopped, so a fall may be missed: {guardrails}.",
+  "watched.onlyRated": "Not checked, because only rated answers have it: {guardrails}.",
   "watched.notRead": "Not checked, because the answers could not be read: {guardrails}.",
   "watched.notTracked": "Not tracked: {guardrails}.",
   watchedAnswers: "{label} (n={n})",
@@ -97,7 +99,8 @@ function noIncident(watch, links, say) {
 
 /** @param {Api["WatchResult"]} watch @param {Say} say */
 function guardrailsLine({ guardrails, completeness, checkedAt, timezone }, say) {
-  const sentences = ["checked", "tooFew", "notRead", "notTracked"].map((status) => {
+  const statuses = ["checked", "tooFew", "behind", "onlyRated", "notRead", "notTracked"];
+  const sentences = statuses.map((status) => {
     const names = guardrails
       .filter((one) => one.status === status)
       .map(({ label, recentAnswers: n }) =>

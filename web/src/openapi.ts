@@ -1590,7 +1590,7 @@ export interface components {
             kind: "drop" | "decline" | "mix" | "silence";
             /**
              * Counts
-             * @description Down thumbs, or a guardrail's measure.
+             * @description Down thumbs, a guardrail's measure or a score's.
              * @default down
              */
             counts: string;
@@ -1705,6 +1705,8 @@ export interface components {
              * @description The name of what it counts.
              */
             label: string;
+            /** @description In an incident about a score. */
+            means: components["schemas"]["Means"] | null;
             /** Sentence */
             sentence: string;
             /** Endsentence */
@@ -1899,6 +1901,18 @@ export interface components {
             } | null;
         } & {
             [key: string]: unknown;
+        };
+        /**
+         * Means
+         * @description A score's means. The `downRate` of `recent`, `usual` and `fresh` is 1 minus each.
+         */
+        Means: {
+            /** Recent */
+            recent: number;
+            /** Usual */
+            usual: number;
+            /** Fresh */
+            fresh: number | null;
         };
         /** MeasuredRate */
         MeasuredRate: {
@@ -3159,7 +3173,7 @@ export interface components {
             earlierThumbs: number;
             /**
              * Guardrails
-             * @description What was checked besides the thumbs.
+             * @description What was checked besides the thumbs: the guardrails, and then the scores.
              */
             guardrails: components["schemas"]["Watched"][];
             completeness: components["schemas"]["Completeness"];
@@ -3194,9 +3208,10 @@ export interface components {
             label: string;
             /**
              * Status
+             * @description Two are only for a score. behind: the last three days have under half of its usual share of answers, so a fall may be missed. onlyRated: it is given to rated answers, and is not checked.
              * @enum {string}
              */
-            status: "checked" | "tooFew" | "notTracked" | "notRead";
+            status: "checked" | "tooFew" | "notTracked" | "notRead" | "behind" | "onlyRated";
             /**
              * Recentanswers
              * @description Those that it counted in the last three days.
