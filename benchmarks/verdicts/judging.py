@@ -22,8 +22,7 @@ from response_feedback.analysis.completeness import Completeness, Extent
 from response_feedback.analysis.decision.cautions import sample_ratio_mismatch
 from response_feedback.analysis.decision.daily import daily_result
 from response_feedback.analysis.decision.models import Choice, DailyResult, Decision
-from response_feedback.analysis.decision.needs import needs_of, of_guardrails
-from response_feedback.analysis.decision.needs import of_thumbs as thumbs_need
+from response_feedback.analysis.decision.needs import needs_of, of_guardrails, of_thumbs
 from response_feedback.analysis.decision.rules import (
     doubts_of_guardrails,
     ruled_by_score,
@@ -41,6 +40,7 @@ from response_feedback.analysis.scores import ComparedScore, Summed, judged_scor
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.statistics.guardrails import Sides
 from response_feedback.analysis.statistics.intervals import ALPHA, Interval, verdict
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.guardrails import guardrail_of
 from response_feedback.analysis.sums.scores import COVERAGE
 from response_feedback.incidents.detector import span_before
@@ -129,14 +129,17 @@ def check_of(run: Run, answers: Answers, now: datetime, last_year: Answers | Non
     The check has no dollars and no labels, because those never move a simulated run.
     """
     terms, sides, (measures, margins) = run.terms, sides_of(answers), guarding(run)
-    is_paired, by_thumbs = run.split_by == "conversation", sides_of(answers.rated())
-    today = _by_thumbs(by_thumbs, now, terms.margin_points)
+    today = _by_thumbs(sides_of(answers.rated()), now, terms.margin_points)
+    is_paired = run.split_by == "conversation"
     guardrails, harm_left_out = judged(sides, measures, margins, is_paired=is_paired)
     doubts, needs = doubts_of_guardrails(guardrails, harm_left_out, "control"), []
     ruling = ruled_by_thumbs(today.decision, guardrails, unproven(doubts))
     if score := terms.decide_by and compared_score(run, answers, last_year or answers):
-        of_thumbs = thumbs_need(by_thumbs.by_thumbs(), margins.proof, USUAL_MINIMUM_N)
-        checks = of_guardrails(guardrails, doubts), of_thumbs
+        rates = thumbs_now_and_the_day_before(answers, now)
+        checks = (
+            of_guardrails(guardrails, doubts),
+            of_thumbs(*rates, margins.proof, USUAL_MINIMUM_N),
+        )
         needs = needs_of(score, margins.proof, *checks, is_trusted=terms.trust_score)
         worse_by = today.difference if today.decision == "rollBack" else None
         ruling = ruled_by_score(score, needs, worse_by, guardrails, None)
@@ -243,6 +246,14 @@ def history_of(run: Run, answers: Answers, now: datetime) -> History:
         scores=by_score,
         deciding=HELPFUL if run.terms.decide_by else None,
     )
+
+
+def thumbs_now_and_the_day_before(
+    answers: Answers, now: datetime
+) -> tuple[TwoRates | None, TwoRates | None]:
+    thumbs = answers.rated()
+    earlier = thumbs.between(MONDAY, MONDAY + (now - MONDAY) // DAY * DAY - INSTANT)
+    return sides_of(thumbs).by_thumbs(), sides_of(earlier).by_thumbs()
 
 
 def compared_score(run: Run, answers: Answers, last_year: Answers) -> ComparedScore:

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from itertools import count
 from statistics import median
 
-import numpy as np
 from numpy.random import Generator
 
 from benchmarks.verdicts.answers import HOUR, MONDAY, Answers
@@ -73,7 +72,8 @@ class Simulation:
             if is_due or (doubted and self._rng.random() < doubted):
                 # A step that was passed over would still have renewed the lease.
                 before = self.run.renewed(self.now - EVERY)
-                check = check_of(before, self.since(judging_start(before, self.now)), self.now)
+                judged = self.since(judging_start(before, self.now))
+                check = check_of(before, judged, self.now, self.since(MONDAY))
                 self.run = stepped(before, check, self.now)
                 if self.run.version != before.version:
                     self.steps_hidden += not is_due
@@ -94,7 +94,7 @@ class Simulation:
         # Most bad candidates last only hours, so a young run is screened just a few days ahead.
         ahead = self.now + 3 * DAY + 3 * self.age
         end = min(ahead, self._end, holdout.until if holdout else self.run.ends_by)
-        return Screen(self.run, self._answers.between(start, end - INSTANT), start, end)
+        return Screen(self.run, self._answers.between(MONDAY, end - INSTANT), start, end)
 
     def _an_id_on(self, side: str) -> str:
         """The real hash gives it that side at every stage, and in the holdout."""
@@ -104,9 +104,12 @@ class Simulation:
         return next(one for one in ids if (at := run.mark_for(one, self.now)) and at.arm == side)
 
     def _mark_from_now(self) -> None:
-        marks = (self.run.mark_for(one, self.now) for one in self._user_ids)
-        has_candidate = np.fromiter(map(gets_candidate, marks), bool)
-        self._answers = self._traffic.marked_from(self.now, has_candidate, self.run.version)
+        run, now = self.run, self.now
+
+        def has_candidate(user: int, session: int) -> bool:
+            return gets_candidate(run.mark_for(self._user_ids[user], now, session_id=str(session)))
+
+        self._answers = self._traffic.marked_from(now, has_candidate, run.version, run.split_by)
 
 
 def failures_are_rolled_back(rng: Generator, *, after: timedelta, hours: int) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks.verdicts.answers import HOUR, Answers, ticks
 from benchmarks.verdicts.guardrail_screen import MOVES_BY_AT_MOST, GuardrailScreen
 from benchmarks.verdicts.judging import sides_of, stage_traffic
+from benchmarks.verdicts.score_screen import ScoreScreen
 from benchmarks.verdicts.traffic import EVERY
 from response_feedback.analysis.calendar import INSTANT
 from response_feedback.analysis.decision.daily import choose
@@ -20,14 +21,18 @@ from response_feedback.settings import USUAL_MINIMUM_N
 class Screen:
     """One serves a stage or a holdout, up to `end`.
 
-    `answers` run from `start`, where the judged window begins, to `end`, as if nothing changed.
+    `every_answer` runs to `end`, as if nothing changed. The judged window begins at `start`.
     """
 
-    def __init__(self, run: Run, answers: Answers, start: datetime, end: datetime) -> None:
+    def __init__(self, run: Run, every_answer: Answers, start: datetime, end: datetime) -> None:
+        answers = every_answer.between(start, end)
         self._start, self._answers, self._thumbs = start, answers, answers.rated()
         self.end = end
         step = (answers.at - ticks(start)) // (EVERY // INSTANT) + 1
         self._guardrails = GuardrailScreen(run, answers, step, (start, end))
+        self._score = None
+        if run.terms.decide_by:
+            self._score = ScoreScreen(run, every_answer, len(answers), self._guardrails.n)
         candidates = self._guardrails.n[0]
         self._n = np.bincount(step[answers.thumb != 0], minlength=len(candidates)).cumsum().tolist()
 
@@ -47,11 +52,15 @@ class Screen:
         if may_pass and not self._is_last and not guardrails.holds_it_up(step, needs_proof=False):
             return True
         may_keep = may_pass and self._is_last and now - self._start >= A_WHOLE_WEEK
-        if self._n[step] >= self._next_look_at_n or may_keep > self._could_keep:
-            self._look_at_thumbs(self._n[step], may_keep=may_keep)
-        if may_keep and self._choice == "keep":
-            return not guardrails.holds_it_up(step, needs_proof=True)
-        return self._choice == "rollBack"
+        by_thumbs = may_keep and not self._score
+        if self._n[step] >= self._next_look_at_n or by_thumbs > self._could_keep:
+            self._look_at_thumbs(self._n[step], may_keep=by_thumbs)
+        if self._choice == "rollBack" or (self._score and self._score.may_roll_back(step)):
+            return True
+        says_keep = may_keep and (
+            self._score.says_keep(step, now) if self._score else self._choice == "keep"
+        )
+        return says_keep and not guardrails.holds_it_up(step, needs_proof=True)
 
     def _is_held_up(self, run: Run, now: datetime) -> bool:
         """A wrong split can last for weeks, and is far quicker to check than a whole step."""

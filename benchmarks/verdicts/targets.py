@@ -16,6 +16,7 @@ from benchmarks.verdicts import findings, rollouts, self_running, untidy, watchi
 from benchmarks.verdicts.case import Case
 from benchmarks.verdicts.guardrail_targets import GUARDRAIL_CASES
 from benchmarks.verdicts.judging import daily_choices
+from benchmarks.verdicts.score_targets import SCORE_CASES
 from benchmarks.verdicts.watching import share_of
 
 _ONE_SUSPECT = partial(watching.naming, is_everywhere=False)
@@ -259,6 +260,7 @@ CASES = {
         at_most=0,
     ),
     **GUARDRAIL_CASES,
+    **SCORE_CASES,
     **{
         f"{'untidy' if is_untidy else 'steady'}, {a_day}": Case(
             f"Watch, ten steady series{with_what}, {a_day} thumbs a day: false incidents a year",

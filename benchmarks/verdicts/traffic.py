@@ -1,13 +1,15 @@
 """The world of a rollout that runs itself: who asks when, and what each side would give them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
+from math import sqrt
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.raters import CORRELATION, Flags, Floats, Regulars, draws_of, lognormal_users
+from benchmarks.raters import CORRELATION, Flags, Floats, Ints, Regulars, draws_of, lognormal_users
 from benchmarks.verdicts.answers import (
     FAILED,
     FAILED_CALLS,
@@ -26,6 +28,7 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
 from response_feedback.jobs import STEP_ROLLOUTS
 from response_feedback.rollouts.history import LOOKS_BACK
+from response_feedback.state.assignment import SplitBy
 
 EVERY = STEP_ROLLOUTS.every
 USUAL_RATES = {
@@ -40,6 +43,9 @@ USUAL_RATES = {
 DURATION_SIGMAS, COST_SIGMAS = (0.4, 0.7), (0.6, 1.0)
 ACCOUNTS_SHARE = 0.09  # Of the traffic.
 ACCOUNTS_SIZE = 0.1  # Its answers take and cost this part of the usual.
+USUALLY_DOWN, USUALLY_FAILS = 0.2, 0.15
+ANSWERS_IN_A_CONVERSATION = 3  # On average.
+IN_A_CONVERSATION = 0.1  # This is the correlation of its scores, on top of its user's.
 
 
 class Account(NamedTuple):
@@ -60,6 +66,19 @@ class App(NamedTuple):
     retried: float = 0  # This share of the downs is regenerated, and then rated up.
 
 
+class Judge(NamedTuple):
+    """It scores the answers of an `App`, which then has conversations and no harsher weekends."""
+
+    agreement: float = 0.3  # Its correlation with the thumbs.
+    candidate_fails: float = USUALLY_FAILS
+    chokes_on: float = 0  # It gives no score to this share of the candidate's that would fail.
+
+    def down_rates(self, has_failed: Flags) -> Floats:
+        """With the usual share failing, the usual share is down."""
+        spread = sqrt(USUALLY_DOWN * (1 - USUALLY_DOWN) / (USUALLY_FAILS * (1 - USUALLY_FAILS)))
+        return USUALLY_DOWN + self.agreement * spread * (has_failed - USUALLY_FAILS)
+
+
 class World(NamedTuple):
     """By default: equal arms, 300 thumbs a day, 20% down, and weekends 15 points harsher."""
 
@@ -72,6 +91,8 @@ class World(NamedTuple):
     then_fails: float = 0.3
     correlation: float = CORRELATION  # Within a user, of the thumbs and of each guardrail's rate.
     app: App | None = None  # With none, only failures and costs are recorded.
+    # With one, `correlation` is of its scores and the guardrails. The thumbs' is the usual one.
+    judge: Judge | None = None
     lasts: timedelta | None = None  # The run is played to its end, unless this cuts it short.
     has_a_past: bool = False  # The same people were there for the four weeks before the start.
     plays_holdout: bool = False  # Otherwise a keep is the end.
@@ -94,14 +115,25 @@ class Traffic:
             self._user = Regulars(rng, world.users, len(step)).of_answer
             self._to_harm, self._to_down = {FAILED: self._draws()}, self._draws()
             self._would_rate = rng.random(len(step)) < world.rated
-        self._to_down -= 0.15 * is_weekend(self._at)
+        if not world.judge:
+            self._to_down -= 0.15 * is_weekend(self._at)
         self._is_candidate, self._version = np.zeros(len(self._at), bool), np.zeros_like(self._at)
 
-    def marked_from(self, now: datetime, has_candidate: Flags, version: int) -> Answers:
-        """`has_candidate` has a flag for each user. The account, if there is one, is the last."""
+    def marked_from(
+        self,
+        now: datetime,
+        has_candidate: Callable[[int, int], bool],
+        version: int,
+        split_by: SplitBy,
+    ) -> Answers:
+        """`has_candidate` takes a user and a conversation. An account is the last user."""
         world, later = self._world, slice(self._at.searchsorted(ticks(now)), None)
+        user = self._user[later]
+        drawn = user if split_by == "user" else self._conversation[later]
+        ids, first, place = np.unique(drawn, return_index=True, return_inverse=True)
+        sides = np.fromiter(map(has_candidate, user[first].tolist(), ids.tolist()), bool)
         self._is_candidate, self._version = self._is_candidate.copy(), self._version.copy()
-        self._is_candidate[later], self._version[later] = has_candidate[self._user[later]], version
+        self._is_candidate[later], self._version[later] = sides[place], version
         is_candidate, app = self._is_candidate, world.app
         rates = USUAL_RATES | {
             FAILED: world.candidate_fails,
@@ -113,7 +145,8 @@ class Traffic:
         }
         is_broken = is_candidate & (self._at >= self._breaks_at)
         harms[FAILED] |= is_broken & (self._to_harm[FAILED] < world.then_fails)
-        is_down = self._to_down < 0.2 + world.harm * is_candidate
+        score, down_rates = self._judged(world.judge) if world.judge else (None, USUALLY_DOWN)
+        is_down = self._to_down < down_rates + world.harm * is_candidate
         arms = {
             MARKED_ARM.name: Arms.either("control", "candidate", is_candidate),
             STAGE.name: Arms(tuple(map(str, range(version + 1))), self._version),
@@ -132,11 +165,41 @@ class Traffic:
         usd = self._cost * np.where(is_candidate, 0.02 * app.times_the_cost, 0.02)
         ms = (1000 * self._duration * np.where(is_candidate, *app.seconds)).round()
         answers = Answers(self._at, self._user, thumb, arms, harms, usd, ms)
+        if world.judge:
+            answers = replace(answers, score=score, conversation=self._conversation)
         return answers.where(~self._is_retry | np.roll(is_retried, 1))
+
+    def _judged(self, judge: Judge) -> tuple[Floats, Floats]:
+        """The result has each answer's score, and its chance of a down."""
+        is_candidate = self._is_candidate
+        has_failed = self._to_fail < np.where(is_candidate, judge.candidate_fails, USUALLY_FAILS)
+        chokes = has_failed & is_candidate & (self._to_choke < judge.chokes_on)
+        return np.where(chokes, np.nan, ~has_failed), judge.down_rates(has_failed)
+
+    def _draw_conversations(self, many: int) -> Ints:
+        """The result has each answer's user. A conversation's answers follow one another."""
+        rng = self._rng
+        self._conversation = (rng.random(many) < 1 / ANSWERS_IN_A_CONVERSATION).cumsum()
+        users = lognormal_users(rng, self._world.users, self._conversation[-1] + 1)
+        user: Ints = users[self._conversation]
+        return user
+
+    def _draw_for_the_judge(self) -> None:
+        rng, world, many = self._rng, self._world, len(self._user)
+        self._to_down = draws_of(rng, self._user, world.users, CORRELATION)
+        of_user = rng.random(world.users)[self._user]
+        is_users = rng.random(many) < sqrt(world.correlation)
+        of_conversation = draws_of(rng, self._conversation, many + 1, IN_A_CONVERSATION)
+        self._to_fail = np.where(is_users, of_user, of_conversation)
+        self._to_choke = rng.random(many)
 
     def _draw_for(self, app: App) -> None:
         rng, world, many = self._rng, self._world, len(self._at)
-        user = lognormal_users(rng, world.users, many)
+        user = (
+            self._draw_conversations(many)
+            if world.judge
+            else lognormal_users(rng, world.users, many)
+        )
         if app.account:
             user[rng.random(many) < ACCOUNTS_SHARE] = world.users
         would_rate = (rng.random(many) < world.rated) & (user < world.users)
@@ -151,6 +214,8 @@ class Traffic:
         account_fails = bool(app.account and app.account.always_fails)
         self._always_fails = np.append(always_fails, account_fails)[self._user]
         self._duration, self._cost = self._sizes(*DURATION_SIGMAS), self._sizes(*COST_SIGMAS)
+        if world.judge:
+            self._draw_for_the_judge()
 
     def _draws(self) -> Floats:
         world = self._world

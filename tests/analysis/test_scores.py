@@ -114,6 +114,15 @@ def test_thumbs_that_look_worse_hold_it_and_those_that_are_surely_worse_roll_it_
     assert "The thumbs decided." in worse.sentence
 
 
+def test_thumbs_that_looked_worse_the_day_before_still_hold_it():
+    def with_later_thumbs(days_ago):
+        later = [one for arm in "ab" for one in judged(arm, N, days=[days_ago])]
+        return decided([*judged("a", N, days=[2]), *judged("b", N, down=0.27, days=[2]), *later])
+
+    assert "Thumbs up to the day before look worse" in with_later_thumbs(0).sentence
+    assert with_later_thumbs(1).decision == "keep"
+
+
 @pytest.mark.parametrize(("down", "decision"), [(0.3, "keep"), (0.9, "wait")])
 def test_a_handful_of_thumbs_holds_it_only_if_they_are_telling(down, decision):
     few = {"rated": 0.005, "agrees": False}

@@ -10,8 +10,9 @@ from numpy.random import default_rng
 from benchmarks.verdicts import judging, self_running
 from benchmarks.verdicts.answers import FAILED, HOUR, REGENERATED, Answers, Arms
 from benchmarks.verdicts.judging import SETTINGS
+from benchmarks.verdicts.score_targets import SCORED_APP, simulation_of
 from benchmarks.verdicts.self_running import Simulation
-from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, World
+from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, Judge, World
 from response_feedback.analysis.calendar import DAY
 from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.check import check_of
@@ -28,6 +29,7 @@ WORSE_IN_ALL = App(
     account=Account("control"),
     retried=0.8,
 )
+SCORED = SCORED_APP._replace(answers_a_day=900, rated=0.1, lasts=9 * DAY)
 FAILING_ACCOUNT = Account("candidate", always_fails=True)
 BROKEN_IN_HOLDOUT = SMALL._replace(
     answers_a_day=1500, fails_after=6 * DAY, then_fails=0.5, starts_kept=True, plays_holdout=True
@@ -45,14 +47,20 @@ def what_a_step_reads(check):
         "decision": decision.decision,
         "obstacle": decision.obstacle and decision.obstacle.code,
         "guardrails": judged(decision.guardrails),
+        "by": decision.decided_by,
+        "needs": [(one.code, one.met, one.needs_a_person) for one in decision.needs],
+        "scores": [
+            one.model_dump(exclude={"sentence": True, "agreement": {"sentence"}})
+            for one in decision.scores
+        ],
         "recent": [(one.hours, judged(one.guardrails)) for one in check.recent],
         **check.model_dump(include={"stage", "unread", "activity"}),
     }
 
 
-def checked_both_ways(world):
+def checked_both_ways(world, **terms):
     """The check is the run's last, on the oracle and on the SQL, which is also given the trial."""
-    simulation = Simulation(default_rng(0), world).play()
+    simulation = Simulation(default_rng(0), world, **terms).play()
     run, now = simulation.run, simulation.now
     if (last := run.history[-1]).at == now and last.state != "running":  # That step ended it.
         state = run.history[-2].state
@@ -98,6 +106,29 @@ def test_every_guardrail_of_a_check_is_the_products(world, assessment):
     assert (tracked, assessed) == ([*USUAL_RATES, "duration", "cost"], assessment)
 
 
+@pytest.mark.parametrize(
+    ("judge", "split_by", "assessment"),
+    [
+        (Judge(), "conversation", "noWorse"),
+        (Judge(candidate_fails=0.3), "user", "worse"),
+        (Judge(0.07, candidate_fails=0.25, chokes_on=0.5), "conversation", "score"),
+    ],
+)
+def test_a_check_by_a_score_is_the_products(judge, split_by, assessment):
+    world = SCORED._replace(judge=judge)
+    assert checked_both_ways(world, decideBy="helpful", splitBy=split_by)[1] == assessment
+
+
+@pytest.mark.parametrize(("fails", "reason"), [(0.15, "noWorse"), (0.25, "worse")])
+def test_the_screen_passes_over_no_step_at_which_a_score_would_change_the_run(fails, reason):
+    world = SCORED._replace(judge=Judge(candidate_fails=fails))
+    screened, whole = (
+        simulation_of(default_rng(0), world, "conversation").play(doubted).run.history
+        for doubted in (0, 1)
+    )
+    assert (screened, screened[-1].reason) == (whole, reason)
+
+
 def test_an_account_that_alone_fails_adds_only_a_few_answers_to_the_rate():
     world = SMALL._replace(app=App({FAILED: 0}, account=FAILING_ACCOUNT), lasts=5 * DAY)
     failed = checked_both_ways(world)[0].decision.guardrails[0]
@@ -114,7 +145,9 @@ def test_a_few_answers_that_lack_the_long_tail_of_costs_are_not_taken_for_cheap(
 
 
 def test_the_pace_is_the_products():
-    simulation = Simulation(default_rng(0), SMALL._replace(has_a_past=True, lasts=HOUR))
+    simulation = Simulation(
+        default_rng(0), SCORED._replace(answers_a_day=200, has_a_past=True, lasts=HOUR)
+    )
     now, past = simulation.now, simulation.past()
     question = question_on(simulation.run.terms, now - LOOKS_BACK, SETTINGS)
     question = question.model_copy(update={"more_columns": COLUMNS_FOR_A_PLAN})

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from benchmarks.verdicts.answers import (
     FAILED,
     FAILED_CALLS,
+    HELPFUL,
     INCOMPLETE,
     MONDAY,
     REGENERATED,
@@ -28,11 +29,15 @@ _CALLS = {"never": None, "same call": 0, "1-3 calls": 2, "4+ calls": 9}
 
 def rows_of(answers):
     arms = {name: [one.names[code] for code in one.codes] for name, one in answers.arms.items()}
-    rows = []
+    rows, is_scored = [], answers.is_scored
     for row, thumb in enumerate(answers.thumb):
         harms = {name: bool(hits[row]) for name, hits in answers.harms.items()}
         turn = _turn(answers, row, {name: each[row] for name, each in arms.items()}, harms)
         is_down, columns = bool(thumb < 0) if thumb else None, {REGENERATED: harms.get(REGENERATED)}
+        if answers.conversation is not None:
+            columns["session_id"] = str(answers.conversation[row])
+        if is_scored[row]:
+            columns["answer_scores"] = f"{HELPFUL.text}={answers.score[row]:g}"
         rows.append(Answer(int(answers.user[row]), turn, is_down, columns))
     return rows
 

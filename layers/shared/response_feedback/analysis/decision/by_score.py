@@ -22,6 +22,7 @@ from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.analysis.scores import Agreement, JudgedScore
 from response_feedback.analysis.sql import literal
+from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.wording import listed
 from response_feedback.answers.scores import ScoreId
 from response_feedback.answers.stored_maps import entries_in
@@ -37,6 +38,7 @@ class Grounds(NamedTuple):
     arms: tuple[str, str]  # The candidate, and then control.
     compared: Comparison
     thumbs: InterimAnalysis
+    day_before: TwoRates | None  # The thumbs as they stood at its end.
     by_thumbs: DailyResult
     doubts: Sequence[str]  # Of the guardrails.
     unread: Obstacle | None
@@ -56,7 +58,7 @@ def by_score(grounds: Grounds, asked: ScoreId) -> Outcome:
     score = next((one for one in compared.scores if one.shown.id == deciding), None)
     checks = (
         of_guardrails(compared.guardrails, grounds.doubts),
-        of_thumbs(grounds.thumbs.rates, margin, grounds.minimum_n),
+        of_thumbs(grounds.thumbs.rates, grounds.day_before, margin, grounds.minimum_n),
     )
     if score:
         needs = needs_of(score.shown, margin, *checks, is_trusted=question.trust_score)

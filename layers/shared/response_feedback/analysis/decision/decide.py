@@ -50,8 +50,9 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         compared.guardrails, compared.harm_left_out, question.named(control)
     )
     unread, asked = _unread(question, loaded), question.deciding_score
+    day_before = earlier[-1].rates if earlier else None
     grounds = Grounds(
-        question, loaded, arms, compared, latest, today, doubts, unread, now, minimum_n
+        question, loaded, arms, compared, latest, day_before, today, doubts, unread, now, minimum_n
     )
     (choice, by, obstacle), days_needed, needs = (
         by_score(grounds, asked) if asked else _by_thumbs(grounds)

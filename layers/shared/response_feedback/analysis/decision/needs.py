@@ -7,7 +7,7 @@ from response_feedback.analysis.guardrails import Guardrail, breaches
 from response_feedback.analysis.score_wording import doubt_sentence, score_figures, scored_shares
 from response_feedback.analysis.scores import ComparedScore, Doubt
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.wording import points
+from response_feedback.analysis.wording import percent
 
 # A handful of thumbs looks worse than the margin about as often as not. So while a side has too few
 # for a rate, they must also be worse at this error rate.
@@ -41,20 +41,31 @@ def of_guardrails(guardrails: Sequence[Guardrail], doubts: Sequence[str]) -> Nee
     return need("guardrails", " ".join(doubts) or "Each that is tracked holds.", met=not doubts)
 
 
-def of_thumbs(rates: TwoRates | None, margin: float, minimum_n: int) -> Need:
-    """A judge can be blind to what users mind, so their estimate counts before it is sure."""
-    if not rates:
-        return need("thumbs", "No thumbs can be compared so far.", met=True)
-    is_telling = rates.has_enough(minimum_n) or rates.interval(ALPHA_OF_A_HANDFUL).low > 0
-    sizes = f"n={rates.arm.n:,} against n={rates.reference.n:,}"
-    if not is_telling:
-        return need("thumbs", f"Thumbs are too few to say so far ({sizes}).", met=True)
-    looks_worse = round(rates.value, 9) > margin
-    sentence = (
-        f"Thumbs {'look' if looks_worse else 'do not look'} worse than the margin: "
-        f"the down rate differs by {points(rates.value)} points ({sizes})."
-    )
-    return need("thumbs", sentence, met=not looks_worse)
+def of_thumbs(
+    rates: TwoRates | None, day_before: TwoRates | None, margin: float, minimum_n: int
+) -> Need:
+    """A judge can be blind to what users mind, so their estimate counts before it is sure.
+
+    A step looks 96 times a day, so one lucky dip must not be enough: the day before counts too.
+    """
+
+    def is_telling(one: TwoRates) -> bool:
+        return one.has_enough(minimum_n) or one.interval(ALPHA_OF_A_HANDFUL).low > 0
+
+    def figures(one: TwoRates) -> str:
+        candidate, control = (f"{percent(side.rate)} down (n={side.n:,})" for side in one)
+        return f"{candidate} against {control}"
+
+    for one, when in ((rates, "look"), (day_before, "up to the day before look")):
+        if one and is_telling(one) and round(one.value, 9) > margin:
+            return need(
+                "thumbs", f"Thumbs {when} worse than the margin: {figures(one)}.", met=False
+            )
+    if rates and is_telling(rates):
+        return need(
+            "thumbs", f"Thumbs do not look worse than the margin: {figures(rates)}.", met=True
+        )
+    return need("thumbs", "Too few thumbs can be compared to look worse.", met=True)
 
 
 def needs_of(
