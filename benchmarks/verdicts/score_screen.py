@@ -4,6 +4,7 @@ The further a figure is from its threshold, the more steps go by before it is ju
 """
 
 from datetime import datetime
+from math import sqrt
 
 from benchmarks.raters import Floats
 from benchmarks.verdicts.answers import Answers
@@ -57,7 +58,7 @@ class ScoreScreen:
         rates, day_before = thumbs_now_and_the_day_before(window, now)
         if not rates or of_thumbs(rates, day_before, self._margin, USUAL_MINIMUM_N).met:
             return None
-        return (rates.value - self._margin) / rates.binomial_variance**0.5
+        return (rates.value - self._margin) / sqrt(rates.binomial_variance)
 
     def _of_score(self, step: int) -> float | None:
         score = self._score(step)

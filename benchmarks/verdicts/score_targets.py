@@ -114,6 +114,7 @@ def _of_worse_sides(split_by: SplitBy) -> dict[str, Case]:
             f"Split by {split_by}, worse by the margin on the score",
             _with(Judge(candidate_fails=0.2), split_by),
             at_most=0.05,
+            runs=RUNS if split_by == "conversation" else RUNS // 2,  # By user, many last 60 days.
         ),
         f"{key}, worse": Case(
             "The same, 10 points worse: rolled back within four days",

@@ -87,12 +87,12 @@ def test_a_thumb_a_day_is_a_pace_and_not_a_short_history():
 
 
 def test_it_gives_every_way_and_offers_the_quickest_in_place_of_one_that_cannot_finish():
-    found = planned(a_small_app())
+    found = planned(a_small_app(rated=0.02))
     days = {(one.decide_by, one.split_by): one.days for one in found.ways}
     assert list(days) == [
         (by, split) for by in (None, "helpful") for split in ("user", "conversation")
     ]
-    assert days["helpful", "conversation"] == 7 < 40 < days[None, "conversation"]
+    assert days["helpful", "conversation"] == 7 < 60 < days[None, "conversation"]
     assert found.quickest.decide_by == "helpful"
     assert "it needs about 7 days: give `--decide-by helpful --split-by user`" in found.refusal
     assert planned(a_small_app(), decideBy="helpful").refusal is None

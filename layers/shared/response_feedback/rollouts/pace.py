@@ -92,13 +92,6 @@ class Pace:
         side = Side(self.rate, n, n, independent_n, n)
         return Sides(TwoRates(side, side), (plain, plain))
 
-    def part_by_chance(self, days: int, split_by: SplitBy) -> float:
-        """More days remove that part of the variance. The rest lies between people, and stays."""
-        whole = self._whole(days)
-        if split_by == "conversation" or whole.variance_by_user <= 0:
-            return 1
-        return min(max(whole.variance_by_conversation, 0) / whole.variance_by_user, 1)
-
     def _whole(self, days: int) -> _Whole:
         if days not in self._wholes:
             self._wholes[days] = self._grown(days / max(self.days, 1))

@@ -159,7 +159,7 @@ class Run(Assignment):
         now_is |= {"history": [*self.history, change], "lease_until": None}
         now_is["conversation_share"] = None
         if state == "running" and self.split_by == "conversation":
-            now_is |= {"share": 0.0, "conversation_share": share}
+            now_is |= {"share": None, "conversation_share": share}
         if state == "kept":
             has_holdout = reason == "noWorse" and terms.stages and terms.holdout
             holdout = Holdout(share=terms.holdout, until=now + HOLDOUT_LASTS)

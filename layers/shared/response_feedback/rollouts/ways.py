@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from math import ceil, inf, sqrt
+from math import ceil, inf
 from typing import Literal, NamedTuple
 
 from response_feedback.analysis.decision.daily import choose
@@ -13,9 +13,8 @@ from response_feedback.rollouts.history import History, ScoreHistory
 from response_feedback.rollouts.pace import Pace
 from response_feedback.state.assignment import SplitBy
 
-# A run is kept at its first lucky look. In simulations, that is worth this part of the margin,
-# and less where chance is less of what varies.
-LUCK = 0.12
+# A run is kept at its first lucky look. In simulations, that is worth this part of the margin.
+LUCK = 0.15
 
 Slowest = Literal["firstWeek", "stages", "thumbs", "score", "guardrails", "agreement"]
 
@@ -89,19 +88,19 @@ class Trial(NamedTuple):
 
     def _says_keep(self, pace: Pace, days: int, evenness: float) -> bool:
         rates = pace.rates_after(days, evenness, self.split_by)
-        return choose(rates, self._with_luck(pace, days), self.minimum_n)[0] == "keep"
+        return choose(rates, self._lucky_margin, self.minimum_n)[0] == "keep"
 
     def _guardrails_hold(self, days: int, evenness: float) -> bool:
+        margins = Margins(breach=1, proof=self._lucky_margin)
         for measure, pace in self.history.guardrails.items():
             sides = pace.sides_after(days, evenness, self.split_by)
-            margins = Margins(breach=1, proof=self._with_luck(pace, days))
             if judged(measure, sides, margins, same_hours=True).lacks_proof:
                 return False
         return True
 
-    def _with_luck(self, pace: Pace, days: int) -> float:
-        by_chance = pace.part_by_chance(days, self.split_by)
-        return self.margin_points / 100 * (1 + LUCK * sqrt(by_chance))
+    @property
+    def _lucky_margin(self) -> float:
+        return self.margin_points / 100 * (1 + LUCK)
 
 
 def _first_day(is_met: Callable[[int], bool]) -> int:

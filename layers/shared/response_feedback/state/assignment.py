@@ -32,7 +32,8 @@ class Assignment(Output):
     holdout: Holdout | None = None
     labels: list[str] = Field(default_factory=list)  # The candidate's. With none, any will do.
     split_by: SplitBy = "user"
-    # While conversations are split, `share` is 0, so that an app that cannot do so gives control.
+    # While conversations are split, `share` is None. An app that cannot split them then gives
+    # control and leaves no mark, where a share of 0 would put all its answers on control's side.
     conversation_share: float | None = None
 
     @property
