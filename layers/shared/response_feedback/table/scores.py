@@ -1,6 +1,7 @@
 """The row that holds one message's scores. docs/reference/data.md describes it."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from response_feedback.answers.scores import (
     MOST_SCORES,
@@ -37,9 +38,7 @@ class Scores:
         """It needs only UpdateItem. The session must be one that people can rate."""
         key, now = keys.score_key(message), self._table.now()
         operands = {
-            ":GSI1PK": keys.answer_partition(message.session_id),
-            ":GSI1SK": values.spelt(now),
-            ":ttl": expiry_of(now),
+            **{f":{name}": value for name, value in _of_a_write(message, now).items()},
             ":name": score.id.name,
             ":most": MOST_SCORES,
         }
@@ -72,6 +71,16 @@ class Scores:
         return list(decode_live(items, decode_scores, self._table.now()))
 
 
+def score_row(scored: MessageScores, written_at: datetime) -> Item:
+    """The row as `add` leaves it, for synthetic data that is loaded in bulk."""
+    return {
+        **keys.score_key(scored.message),
+        **values.encode(_of_a_write(scored.message, written_at))["M"],
+        "scoreEntries": {"SS": list(map(_encoded, scored.scores))},
+        "scoreNames": {"SS": list({score.id.name for score in scored.scores})},
+    }
+
+
 def is_score_row(item: Item) -> bool:
     return str(item["SK"]["S"]).startswith(keys.SCORE_PREFIX)
 
@@ -81,6 +90,11 @@ def decode_scores(item: Item) -> MessageScores | None:
     if (message_id := message_id_in(written)) is None or not can_be_rated(session_id):
         return None
     return MessageScores(MessageRef(keys.owner(item), session_id, message_id), _scores_in(item))
+
+
+def _of_a_write(message: MessageRef, at: datetime) -> dict[str, str | int]:
+    partition = keys.answer_partition(message.session_id)
+    return {"GSI1PK": partition, "GSI1SK": values.spelt(at), "ttl": expiry_of(at)}
 
 
 def _scores_in(item: Item) -> list[Score]:
