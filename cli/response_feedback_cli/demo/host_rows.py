@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from boto3.dynamodb.types import TypeSerializer
+from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from response_feedback.answers.turn_facts import TurnClass
 from response_feedback.table.values import Item
@@ -86,6 +86,11 @@ def dollars(amount: float) -> Decimal:
 def as_item(row: Row) -> Item:
     item: Any = TypeSerializer().serialize(row)["M"]
     return dict(item)
+
+
+def as_row(item: Item) -> Row:
+    encoded: Any = {"M": item}
+    return dict(TypeDeserializer().deserialize(encoded))
 
 
 def write_rows(table: "Table", rows: Iterable[Row]) -> None:

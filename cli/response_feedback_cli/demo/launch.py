@@ -7,6 +7,7 @@ import threading
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.messages.formats import Message
@@ -16,11 +17,13 @@ from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.fleet_data import DIMENSIONS, fleet_rows
 from response_feedback_cli.demo.history import load_history
+from response_feedback_cli.demo.host_rows import as_item
 from response_feedback_cli.demo.incident import incident_rows, watch_until
 from response_feedback_cli.demo.quick_reports import with_quick_reports
 from response_feedback_cli.demo.rollouts import DemoRollouts
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import CONSOLE, site
+from response_feedback_cli.demo.small_app import SmallApp
 from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
 from response_feedback_cli.local.dynamodb import (
     create_state_table,
@@ -33,6 +36,9 @@ from response_feedback_cli.local.dynamodb import (
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
 from response_feedback_cli.local.steps import Steps, as_told
+
+if TYPE_CHECKING:
+    from mypy_boto3_dynamodb.service_resource import Table as EmulatedTable
 
 EMULATOR_SECONDS = 25
 STATE_TABLE = "demo-feedback-state"
@@ -52,12 +58,8 @@ def launch(port: int, table_name: str) -> None:
             # The emulator answers one call at a time, so a click can queue behind several reports.
             config.read_timeout = EMULATOR_SECONDS  # type: ignore[attr-defined]
         settings = Settings.from_environment("feedback_dimensions")
-        own_paths = settings.feedback_dimensions.values()
-        rollouts = DemoRollouts(table, create_state_table(STATE_TABLE).name, settings)
-        written = [*table.scan()["Items"], *rollouts.play()]
+        _load(table, create_state_table(STATE_TABLE).name, snapshot, settings)
         today = datetime.now(UTC)
-        history = [*incident_rows(today, own_paths), *fleet_rows(today, own_paths)]
-        load_history(table, history, written, store_at(snapshot), own_paths)
         host = stand_in_host(conversations)
 
         for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
@@ -79,6 +81,16 @@ def launch(port: int, table_name: str) -> None:
             flush=True,
         )
         threading.Event().wait()
+
+
+def _load(table: "EmulatedTable", state_table: str, snapshot: str, settings: Settings) -> None:
+    own_paths = settings.feedback_dimensions.values()
+    written = [*table.scan()["Items"], *DemoRollouts(table, state_table, settings).play()]
+    today = datetime.now(UTC)
+    small_app = SmallApp(table.name, state_table, settings, today).play()
+    history = [*small_app.rated, *incident_rows(today, own_paths), *fleet_rows(today, own_paths)]
+    only_to_sweep = [*map(as_item, written), *small_app.unrated]
+    load_history(table.name, history, only_to_sweep, store_at(snapshot), own_paths)
 
 
 def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
@@ -113,6 +125,8 @@ FEEDBACK_DIMENSIONS={shlex.quote(os.environ["FEEDBACK_DIMENSIONS"])}
 response-feedback decide --dimension variant --control control --candidate small --from {began}
 response-feedback watch
 
-# See two rollouts that ran themselves
+# See four rollouts that ran themselves, two of them decided by a judge's score
 response-feedback rollout list
+response-feedback rollout status judged-model
+response-feedback rollout status judged-prompt
 """

@@ -6,11 +6,9 @@ old so that they leave the last four weeks' report as it was planted.
 
 import random
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-from boto3.dynamodb.types import TypeDeserializer
 
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.load.loader import Loader
@@ -31,8 +29,17 @@ from response_feedback.state.assignment import gets_candidate
 from response_feedback.table import keys, values
 from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.table import Table
+from response_feedback.table.values import Item
 from response_feedback_cli.demo.fleet_data import stamp_all
-from response_feedback_cli.demo.host_rows import Row, cost_row, session_row, thumb_row, write_rows
+from response_feedback_cli.demo.host_rows import (
+    Row,
+    as_item,
+    as_row,
+    cost_row,
+    session_row,
+    thumb_row,
+    write_rows,
+)
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table as EmulatedTable
@@ -129,12 +136,8 @@ class DemoRollouts:
         self._store.update(self._store.get(name), lambda run: run.renewed(self._now))
 
     def _step(self, name: str) -> Run:
-        """The clock is in the past, so this step must not judge any other rollout."""
-        parts = Parts(self._store, Loader(self._table), self._settings, None, self._table.now)
-        alone = Everything([self._store.get(name)], unreadable=[], step=None)
-        if problems := Stepper(parts).take(alone).problems:
-            raise RuntimeError(problems)
-        return self._store.get(name).run
+        (run,) = step_in_the_past([name], self._store, self._table, self._settings)
+        return run
 
     def _until_next_step(self, rng: random.Random, script: Script, run: Run) -> list[Row]:
         rows = list(self._traffic(rng, script, run))
@@ -150,7 +153,8 @@ class DemoRollouts:
             at = self._now + script.between_steps * rng.random()
             session_id = f"trial-{of_run:08x}-{rng.getrandbits(48):012x}"
             # The steps that are skipped to save time would each have renewed the lease.
-            mark = run.renewed(at).mark_for(user_id, at, (script.control, script.candidate))
+            labels = script.control, script.candidate
+            mark = run.renewed(at).mark_for(user_id, at, labels, session_id=session_id)
             assert mark
             is_candidate = gets_candidate(mark)
             model = script.candidate if is_candidate else script.control
@@ -178,18 +182,30 @@ class DemoRollouts:
                 yield thumb
 
 
-def marked_row(
+def step_in_the_past(
+    names: Sequence[str], store: Store, table: Table, settings: Settings
+) -> list[Run]:
+    """The table's clock is in the past, so this step must not judge any other rollout."""
+    parts = Parts(store, Loader(table), settings, None, table.now)
+    alone = Everything(list(map(store.get, names)), unreadable=[], step=None)
+    if problems := Stepper(parts).take(alone).problems:
+        raise RuntimeError(problems)
+    return [store.get(name).run for name in names]
+
+
+def marked_item(
     user_id: str,
     session_id: str,
     at: datetime,
     model: str,
     usd: float | None,
     marks: list[Mark],
+    message_id: int,
     **facts: Any,
-) -> Row:
+) -> Item:
     """With what the recorder would write. An answer with no cost has failed."""
     recorded = recorded_row(
-        Message(user_id=user_id, session_id=session_id, message_id=1),
+        Message(user_id=user_id, session_id=session_id, message_id=message_id),
         Facts(model_id=model, outcome="error" if usd is None else "completed", **facts),
         [] if usd is None else [Spent(model, cost_usd=usd)],
         is_attempt=True,
@@ -199,5 +215,17 @@ def marked_row(
         keys.BY_TIME.partition: keys.answer_partition(session_id),
         keys.BY_TIME.sort: values.spelt(at),
     }
-    encoded: Any = values.encode(recorded | by_time)
-    return cost_row(user_id, session_id, at, **TypeDeserializer().deserialize(encoded))
+    return {**as_item(cost_row(user_id, session_id, at)), **values.encode(recorded | by_time)["M"]}
+
+
+def marked_row(
+    user_id: str,
+    session_id: str,
+    at: datetime,
+    model: str,
+    usd: float | None,
+    marks: list[Mark],
+    **facts: Any,
+) -> Row:
+    """It is the only answer of its session."""
+    return as_row(marked_item(user_id, session_id, at, model, usd, marks, 1, **facts))
