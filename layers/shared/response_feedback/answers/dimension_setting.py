@@ -29,7 +29,7 @@ _PARAMETERS = """
 """
 _FLAGS = """
     help table stateTable topicArn region profile endpointUrl snapshot engine workgroup
-    json html markdown format output user run
+    json html markdown format output user run allAnswers
 """
 _COLUMNS = """
     ratedAt rater sessionId messageId retryMessageId judged scores kind count requestedAt expiresAt

@@ -20,12 +20,12 @@ def picked(
     # Each is loaded under its place in the list, so that a row leads back to its thumb.
     arms = loaded_from(of_thumbs(engine, enumerate(answers), span.end), question, span).arms
     rows = engine.rows(
-        f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {_condition(question, arms)}"
+        f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {condition_of(question, arms)}"
     )
     return {answers[place].thumb.id for (place,) in rows}
 
 
-def _condition(question: ThumbQuestion, arms: Arms) -> str:
+def condition_of(question: ThumbQuestion, arms: Arms) -> str:
     tests = [] if question.joined is None else [f"joined = {question.joined}"]
     if question.dimension:
         column, unspelt = arms.columns[question.dimension], declaration(question.dimension).unspelt
