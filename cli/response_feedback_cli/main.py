@@ -21,7 +21,7 @@ PROGRAM = "response-feedback"
 COMMANDS = (
     *("demo", "serve"),
     *("report", "decide", "rollout", "watch"),
-    *("snapshot", "export", "doctor", "backfill", "reconcile", "erase"),
+    *("snapshot", "export", "scores", "doctor", "backfill", "reconcile", "erase"),
 )
 INTERRUPTED = 130
 TERMINATED = 143

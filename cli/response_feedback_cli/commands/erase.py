@@ -1,4 +1,4 @@
-"""Remove one user's thumbs, signals and recorded answers, and adjust the counters."""
+"""Remove one user's thumbs, signals, scores and recorded answers, and adjust the counters."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -36,6 +36,7 @@ def _lines(result: Erased, table: str) -> Iterator[str]:
         yield (
             f"In {table}, rows {'erased' if result.applied else 'to erase'}: {result.rows:,}. "
             f"Thumbs and signals: {result.feedback_rows:,}. "
+            f"Score rows: {result.score_rows:,}. "
             f"The recorder's cost rows: {result.cost_rows:,}. "
             f"Session rows: {result.session_rows:,}."
         )

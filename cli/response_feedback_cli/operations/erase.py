@@ -6,7 +6,7 @@ from functools import partial
 
 from response_feedback.errors import TableUnavailable
 from response_feedback.model import Output
-from response_feedback.table.one_person import HeldCost, HeldSession, other_rows_of
+from response_feedback.table.one_person import HeldCost, HeldScores, HeldSession, other_rows_of
 from response_feedback.table.pacing import Pacer
 from response_feedback.table.repair import Repair
 from response_feedback.table.sessions import Sessions
@@ -21,6 +21,7 @@ class Erased(Output):
     rows: int
     rows_by_session: dict[str, int]
     feedback_rows: int
+    score_rows: int
     cost_rows: int
     session_rows: int
     # These are the host's or the app's own, or may be.
@@ -59,7 +60,8 @@ def erase(
 
     found = repair.rows_by_session(user_id, session_id)
     others = other_rows_of(table, user_id, session_id)
-    rest: list[HeldCost | HeldSession] = [*others.costs, *others.sessions]
+    rest: list[HeldScores | HeldCost | HeldSession]
+    rest = [*others.scores, *others.costs, *others.sessions]
     try:
         if apply and found:
             erase_feedback(found)
@@ -78,6 +80,7 @@ def erase(
         rows=sizes.total(),
         rows_by_session=sizes,
         feedback_rows=feedback.total(),
+        score_rows=len(others.scores),
         cost_rows=len(others.costs),
         session_rows=len(others.sessions),
         cost_rows_left=others.apps_costs,

@@ -1,4 +1,4 @@
-"""All that we hold on one person, a line for each row or earlier thumb, for an access request."""
+"""All that we hold on one person, for an access request: a line for each row, thumb or score."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -11,7 +11,7 @@ from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fact_fiel
 from response_feedback.analysis.question import Scope
 from response_feedback.model import Output, with_fields
 from response_feedback.table.costs import Costs
-from response_feedback.table.one_person import other_rows_of, rows_held_on
+from response_feedback.table.one_person import HeldScores, other_rows_of, rows_held_on
 from response_feedback.table.stamps import RatedAnswer
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageId, Reason, SignalKind, Value
@@ -22,7 +22,7 @@ from response_feedback_cli.progress import Progress
 class PersonLine(Output):
     model_config = ConfigDict(extra="allow")  # For `last_columns`.
 
-    kind: Literal["thumb", "earlierThumb", SignalKind, "unreadable", "cost", "session"]
+    kind: Literal["thumb", "earlierThumb", SignalKind, "unreadable", "score", "cost", "session"]
     rated_at: datetime | None = None
     session_id: str | None
     message_id: MessageId | None = None
@@ -63,6 +63,8 @@ def person_lines(
                 kind="earlierThumb", expires_at=row.expires_at, **fields_of(earlier, scope)
             )
     others = other_rows_of(table, user_id)
+    for scored in others.scores:
+        yield from _score_lines(scored, scope)
     for cost in others.costs:
         yield PersonLine(
             kind="cost",
@@ -76,3 +78,18 @@ def person_lines(
         yield PersonLine(
             kind="session", session_id=session.session_id, expires_at=session.expires_at, **fields
         )
+
+
+def _score_lines(held: HeldScores, scope: Scope) -> Iterator[PersonLine]:
+    """A row also keeps the scores of earlier attempts, and a few that were replaced."""
+    of_row: dict[str, Any] = {
+        "session_id": held.session_id if held.message_id is not None else None,
+        "message_id": held.message_id,
+        "expires_at": held.expires_at,
+    }
+    if not held.scores:
+        yield PersonLine(kind="unreadable", **of_row, **fact_fields(None, scope))
+    for score in held.scores:
+        fields = fact_fields(None, scope, {score.id.text: score.value})
+        fields["answered_at"] = score.attempt_at
+        yield PersonLine(kind="score", rated_at=score.given_at, **of_row, **fields)

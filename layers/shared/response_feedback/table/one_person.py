@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from response_feedback.answers.scores import Score
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.table import keys, values
 from response_feedback.table.costs import decode_calls
@@ -11,6 +12,7 @@ from response_feedback.table.feedback_codec import decode_key
 from response_feedback.table.ownership import is_own_table
 from response_feedback.table.projections import Projection
 from response_feedback.table.recorded_rows import is_the_recorders
+from response_feedback.table.scores import decode_scores
 from response_feedback.table.sessions import is_session_row
 from response_feedback.table.stamps import StampedThumb, decode_stamped
 from response_feedback.table.table import Table
@@ -40,6 +42,14 @@ class HeldCost(NamedTuple):
     expires_at: datetime | None
 
 
+class HeldScores(NamedTuple):
+    row: str
+    session_id: str
+    message_id: MessageId | None
+    scores: list[Score]  # The oldest come first.
+    expires_at: datetime | None
+
+
 class HeldSession(NamedTuple):
     row: str
     session_id: str
@@ -50,6 +60,7 @@ class HeldSession(NamedTuple):
 class OtherRows(NamedTuple):
     """Those that are not feedback. Ours are listed, and the app's are only counted."""
 
+    scores: list[HeldScores]
     costs: list[HeldCost]
     sessions: list[HeldSession]
     apps_costs: int
@@ -77,6 +88,9 @@ def other_rows_of(table: Table, user_id: str, session_id: str | None = None) -> 
         items = table.query(keys.BASE, keys.user_partition(user_id), prefix, projection)
         return (item for item in items if session_id in (None, keys.session_id_of(item)))
 
+    # A score row is not in the session index, so only its key names its session.
+    partition, prefix = keys.user_partition(user_id), keys.score_prefix(session_id)
+    scores = list(map(_held_scores, table.query(keys.BASE, partition, prefix, Projection.SCORES)))
     costs, apps_costs = [], 0
     for item in rows(keys.COST_PREFIX, Projection.WRITTEN):
         if is_the_recorders(item):
@@ -86,8 +100,15 @@ def other_rows_of(table: Table, user_id: str, session_id: str | None = None) -> 
     session_items = filter(is_session_row, rows(keys.SESSION_PREFIX, Projection.SESSION))
     sessions = list(map(_held_session, session_items))
     if is_own_table(table):
-        return OtherRows(costs, sessions, apps_costs, apps_sessions=0)
-    return OtherRows(costs, [], apps_costs, apps_sessions=len(sessions))
+        return OtherRows(scores, costs, sessions, apps_costs, apps_sessions=0)
+    return OtherRows(scores, costs, [], apps_costs, apps_sessions=len(sessions))
+
+
+def _held_scores(item: Item) -> HeldScores:
+    row, found = item["SK"]["S"], decode_scores(item)
+    scores = sorted(found.scores if found else (), key=lambda one: (one.given_at, one.id.text))
+    message_id = found.message.message_id if found else None
+    return HeldScores(row, row.split("#")[1], message_id, scores, _expiry(item))
 
 
 def _held_cost(table: Table, item: Item) -> HeldCost:
