@@ -94,6 +94,15 @@ def test_a_hosts_answers_with_no_snapshot_are_not_passed_off_as_none(command, ta
     assert "`response-feedback snapshot --to DIR`" in result.err
 
 
+def test_the_recorders_answers_do_not_stand_in_for_a_missing_snapshot(command, table, tmp_path):
+    table.add_cost(1)
+    record(table, "s2", answered_at=ago(hours=1))
+    result = command(*EXPORT, "--snapshot", tmp_path / "mistyped")
+    assert (result.code, result.out) == (1, "")
+    assert "No snapshot has been made there yet." in result.err
+    assert "only the recorder's answers" in command(*EXPORT).err
+
+
 def test_a_read_that_fails_gives_no_partial_draw(command, table, wire):
     record(table, "s1", answered_at=ago(hours=1))
 

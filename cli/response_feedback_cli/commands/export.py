@@ -103,6 +103,8 @@ def _export_answers(arguments: Namespace) -> None:
             draw = Draw(question, loaded)
             _write(draw.lines(), AnswerLine, question, arguments)
     print(*_about(draw, min(span.end, now)), sep="\n", file=sys.stderr)
+    if not location:
+        print("With no snapshot, only the recorder's answers can be found.", file=sys.stderr)
 
 
 def _write(

@@ -72,7 +72,8 @@ def run(arguments: Namespace) -> None:
     if result.unmatched and not choices.skip_unmatched:
         raise InvalidInput(
             f"Nothing was written. Unmatched or ambiguous lines: "
-            f"{_lines_in(result.unmatched):,}. Mend them, or add --skip-unmatched to import the rest."
+            f"{_lines_in(result.unmatched):,}. "
+            "Mend them, or add --skip-unmatched to import the rest."
         )
     if not result.scores:
         raise InvalidInput(

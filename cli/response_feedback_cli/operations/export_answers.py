@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, model_validator
 from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fact_fields
 from response_feedback.analysis.browse.picking import condition_of
 from response_feedback.analysis.browse.question import ThumbQuestion
-from response_feedback.analysis.completeness import Extent
+from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.load.arms import fact_columns
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.measures import WAS_GIVEN
@@ -57,7 +57,7 @@ class Draw:
 
     def __init__(self, question: AnswerQuestion, loaded: Loaded) -> None:
         self._question, self._loaded, self._engine = question, loaded, loaded.engine
-        self.since, self.until = _whole_stretch(loaded.completeness.answers)
+        self.since, self.until = _whole_stretch(loaded.completeness)
         self._engine.view("wanted", self._wanted())
         states = Counter(dict(self._engine.rows("SELECT state, count(*) FROM wanted GROUP BY 1")))
         self.drawn_from = states[_JUDGEABLE]
@@ -124,8 +124,12 @@ class Draw:
         )
 
 
-def _whole_stretch(answers: Extent) -> tuple[datetime, datetime]:
+def _whole_stretch(completeness: Completeness) -> tuple[datetime, datetime]:
     """A draw from only those answers that could be read would not be a fair one."""
+    answers, snapshot = completeness.answers, completeness.snapshot
+    if snapshot and snapshot.status not in ("ok", "stale"):
+        # The time index would stand in for it, but has none of the answers that others wrote.
+        raise Unavailable(f"Nothing was exported without the snapshot. {snapshot.detail}")
     since, until = answers.since, answers.until
     if since and until and not answers.unread:
         return since, until

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from response_feedback.answers.turns import ONE_ANSWER, JoinedCalls
@@ -29,7 +29,8 @@ class SessionAnswers:
     def __init__(self, table: Table, session_id: str, pacer: Pacer) -> None:
         self._session_id = session_id
         self._turns = pacer.call(Costs(table).session_turns, session_id)
-        self._thumbs_of = cache(partial(pacer.call, FeedbackRows(table).thumbs_of))
+        thumbs_of = FeedbackRows(table).thumbs_of
+        self._thumbs_of = cache(lambda user_id: pacer.call(thumbs_of, user_id, session_id))
         self._at_id: dict[MessageId, list[JoinedCalls]] = defaultdict(list)
         for answer in self._turns.answers:
             for message_id in answer.indexes:
@@ -50,7 +51,7 @@ class SessionAnswers:
         """A host's turn can span messages. The snapshot has it under the rated one, or its last."""
         thumbs = []
         if len(answer.indexes) > 1:
-            thumbs = self._thumbs_of(_owner(answer), self._session_id)
+            thumbs = self._thumbs_of(_owner(answer))
         rated = (one.message.message_id for one in thumbs if self._turns.seen_by(one) is answer)
         return max(rated, key=in_id_order, default=answer.indexes[-1])
 
