@@ -6,6 +6,7 @@ from response_feedback.analysis.decision.models import ArmSignals, DailyResult, 
 from response_feedback.analysis.wording import percent, printable
 from response_feedback_cli.guardrail_text import guardrail_table
 from response_feedback_cli.report_phrases import sample_notes
+from response_feedback_cli.score_text import need_lines, score_lines
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 DAYS_SHOWN = 14
@@ -13,18 +14,30 @@ DAYS_SHOWN = 14
 
 def decision_lines(decision: Decision) -> Iterator[str]:
     yield wrapped(decision.sentence)
-    yield from evidence_lines(decision, said=decision.sentence)
+    yield from _notes(decision, said=decision.sentence)
+    yield from need_lines(decision)
+    reasons = (one.sentence for one in decision.missing)
+    yield from _tables(decision, said=" ".join([decision.sentence, *reasons]))
     yield from _supporting_lines(decision)
 
 
-def evidence_lines(decision: Decision, said: str = "") -> Iterator[str]:
-    """The notes and the guardrails, less the warnings that have been `said`."""
+def evidence_lines(decision: Decision) -> Iterator[str]:
+    """The notes and the tables, for figures whose verdict is not the one that counts."""
+    yield from _notes(decision)
+    yield from _tables(decision)
+
+
+def _notes(decision: Decision, said: str = "") -> Iterator[str]:
     if decision.price_note:
         yield wrapped(decision.price_note)
     yield from map(wrapped, sample_notes(decision.completeness))
     for warning in decision.warnings:
         if warning.sentence not in said:
             yield wrapped(warning.sentence, "Warning: ")
+
+
+def _tables(decision: Decision, said: str = "") -> Iterator[str]:
+    yield from score_lines(decision, arm_names(decision), said)
     yield ""
     yield from guardrail_table(decision.guardrails, arm_names(decision), decision.durations)
 
@@ -53,7 +66,11 @@ def _supporting_lines(decision: Decision) -> Iterator[str]:
     if decision.history:
         yield ""
         heading = ("up to", f"{candidate} n", f"{control} n", "difference, points", "decision")
-        yield from aligned([heading, *map(_look, decision.history[-DAYS_SHOWN:])])
+        rows = [heading, *map(_look, decision.history[-DAYS_SHOWN:])]
+        if decision.decide_by:  # These figures are the thumbs', so no verdict stands beside them.
+            yield "The down rate of the thumbs alone, day by day:"
+            rows = [row[:-1] for row in rows]
+        yield from aligned(rows)
     if len(decision.history) > DAYS_SHOWN:
         yield "--json has the earlier days."
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from response_feedback.analysis.measures import score_of
 from response_feedback.analysis.models import Traffic
 from response_feedback.analysis.report.models import CappedRate, FleetReport
 from response_feedback.analysis.report.wording import finding_sentence
@@ -10,15 +11,16 @@ from response_feedback.analysis.wording import dollars, in_words, percent, print
 from response_feedback.incidents.models import Incident
 from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
 from response_feedback_cli.report_phrases import (
+    VERDICTS,
     answers_phrase,
     reading_notes,
     thumbs_sentence,
     window_phrase,
 )
+from response_feedback_cli.score_text import summary_sentence
 
 MOST_FINDINGS = 8
-MOST_MODELS = 5
-_VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
+MOST_MODELS = MOST_SCORES = 5
 
 
 def summary(
@@ -34,6 +36,7 @@ def summary(
         "\n".join(_findings(report)),
         " ".join(_totals(report)),
         "\n".join(_models(report)),
+        "\n".join(_scores(report)),
         f"_{report.caveat} To check every day, use `decide`._",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -60,7 +63,11 @@ def _findings(report: FleetReport) -> Iterator[str]:
         yield f"There is nothing to compare{' in what could be read' * bool(is_unread)}."
     for finding in report.findings[:MOST_FINDINGS]:
         sentence = finding_sentence(finding, report.margin_points, as_code)
-        yield f"- **{_VERDICTS[finding.verdict]}.** {sentence}"
+        for score in finding.scores:
+            sentence = sentence.replace(
+                f"score {score.id.text},", f"score {as_code(score.id.text)},"
+            )
+        yield f"- **{VERDICTS[finding.verdict]}.** {sentence}"
         if said := " ".join(guardrail_sentences(finding.guardrails)):
             yield f"  - Guardrails. {said}"
     if len(report.findings) > MOST_FINDINGS:
@@ -91,7 +98,8 @@ def _models(report: FleetReport) -> Iterator[str]:
         if traffic.cost_usd is not None:
             spend = "at least " * (traffic.cost_n < traffic.answers) + dollars(traffic.cost_usd)
         answers = f"{traffic.answers:,} answer{'s' * (traffic.answers != 1)}"
-        yield " ".join([f"- {as_code(model)}: {answers}, {spend}.", *_guardrails(traffic)])
+        measures = *_guardrails(traffic), *_means(traffic)
+        yield " ".join([f"- {as_code(model)}: {answers}, {spend}.", *measures])
     if len(used) > MOST_MODELS:
         yield f"- The full report has {len(used) - MOST_MODELS:,} more."
 
@@ -100,6 +108,20 @@ def _guardrails(traffic: Traffic) -> Iterator[str]:
     for one in traffic.guardrails:
         if one.rate:
             yield f"{one.label}: {percent(one.rate.value)} (n={one.rate.n:,})."
+
+
+def _means(traffic: Traffic) -> Iterator[str]:
+    for one in traffic.scores[:MOST_SCORES]:
+        if one.rate and (score := score_of(one.measure)):
+            yield f"Score {as_code(score.text)}: {percent(one.rate.value)} (n={one.rate.n:,})."
+
+
+def _scores(report: FleetReport) -> Iterator[str]:
+    if report.scores:
+        yield "Scores, where higher is better:\n"
+    yield from (f"- {summary_sentence(one, as_code)}" for one in report.scores[:MOST_SCORES])
+    if len(report.scores) > MOST_SCORES:
+        yield f"- The full report has {len(report.scores) - MOST_SCORES:,} more."
 
 
 def as_code(name: str) -> str:

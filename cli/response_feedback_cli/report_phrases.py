@@ -8,6 +8,8 @@ from response_feedback.analysis.models import Window
 from response_feedback.analysis.report.models import FleetReport
 from response_feedback.analysis.wording import percent
 
+VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
+
 
 def window_phrase(window: Window) -> str:
     start, end = map(datetime.fromisoformat, (window.start, window.end))

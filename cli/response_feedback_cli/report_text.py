@@ -1,8 +1,10 @@
 """The fleet report as tables in a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Literal
 
-from response_feedback.analysis.models import FleetTraffic, Traffic, TrafficRate
+from response_feedback.analysis.models import FleetTraffic, MeasuredRate, Traffic, TrafficRate
 from response_feedback.analysis.report.models import Arm, FleetReport
 from response_feedback.analysis.wording import percent, printable, rounded
 from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
@@ -12,6 +14,7 @@ from response_feedback_cli.report_phrases import (
     thumbs_sentence,
     window_phrase,
 )
+from response_feedback_cli.score_text import summary_sentence
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
 _COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
@@ -30,6 +33,9 @@ def print_report(report: FleetReport) -> None:
         print("\nFindings", *_finding_lines(report), "", sep="\n")
     if traffic := report.traffic:
         print(*_traffic_lines(traffic, report), sep="\n")
+    if report.scores:
+        scores = (wrapped(summary_sentence(one), "- ") for one in report.scores)
+        print("Scores, where higher is better", *scores, "", sep="\n")
     if totals.thumbs:
         unjoined = coverage.unjoined - coverage.thumbs_omitted
         print(f"{thumbs_sentence(report)} {unjoined:,} in the window have no cost record.")
@@ -48,6 +54,9 @@ def print_report(report: FleetReport) -> None:
 def _finding_lines(report: FleetReport) -> Iterator[str]:
     for finding in report.findings:
         yield wrapped(finding.sentence, "- ")
+        for score in finding.scores:
+            if score.difference and score.sentence not in finding.sentence:
+                yield wrapped(score.sentence, "  ")
         if said := " ".join(guardrail_sentences(finding.guardrails)):
             yield wrapped(f"Guardrails. {said}", "  ")
 
@@ -68,7 +77,8 @@ def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
         heading = "every answer" if report.totals.thumbs else dimension
         cells = ((arm, *_traffic_cells(one, report)) for arm, one in by_arm.items())
         yield from ("", *aligned([(heading, *_TRAFFIC_COLUMNS), *cells]))
-        yield from _guardrail_lines(by_arm, traffic)
+        yield from _measure_lines("guardrails", by_arm, traffic)
+        yield from _measure_lines("scores", by_arm, traffic)
         if untracked := traffic.untracked[dimension]:
             yield f"Not tracked for {untracked:,} more."
 
@@ -92,7 +102,7 @@ def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
     yield from aligned(
         [("every answer", *_TRAFFIC_COLUMNS), ("all", *_traffic_cells(traffic, report))]
     )
-    yield from _guardrail_lines({"all": traffic}, traffic)
+    yield from _measure_lines("guardrails", {"all": traffic}, traffic)
     yield from map(wrapped, untracked_sentences(traffic))
     if apart.unpriced_answers:
         cost = _usd(apart.unpriced_answers_usd, at_least=True)
@@ -121,13 +131,16 @@ def _traffic_cells(traffic: Traffic, report: FleetReport) -> tuple[str, ...]:
     )
 
 
-def _guardrail_lines(by_arm: dict[str, Traffic], fleet: Traffic) -> Iterator[str]:
-    """A guardrail that the whole fleet does not track gets no column."""
-    if not (labels := [one.label for one in fleet.guardrails if one.rate]):
+def _measure_lines(
+    kind: Literal["guardrails", "scores"], by_arm: dict[str, Traffic], fleet: Traffic
+) -> Iterator[str]:
+    """A measure that the whole fleet does not track gets no column."""
+    measures_of: Callable[[Traffic], list[MeasuredRate]] = attrgetter(kind)
+    if not (labels := [one.label for one in measures_of(fleet) if one.rate]):
         return
-    rows = [("guardrails", *map(str.lower, labels))]
+    rows = [(kind, *map(str.lower, labels))]
     for arm, traffic in by_arm.items():
-        rates = (one.rate for one in traffic.guardrails if one.label in labels)
+        rates = map({one.label: one.rate for one in measures_of(traffic)}.get, labels)
         rows.append((arm, *(_share(one) + (f" (n={one.n:,})" if one else "") for one in rates)))
     yield from ("", *aligned(rows))
 

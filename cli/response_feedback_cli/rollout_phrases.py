@@ -4,8 +4,15 @@ from datetime import datetime
 
 from response_feedback.analysis.wording import dollars, listed, quoted
 from response_feedback.rollouts.models import Rollout
-from response_feedback.rollouts.run import HOLDOUT_LASTS, Reason
-from response_feedback.rollouts.wording import SHOULD, hold_words, share_words, time_words
+from response_feedback.rollouts.run import HOLDOUT_LASTS, Reason, Terms
+from response_feedback.rollouts.wording import (
+    SHOULD,
+    drawn_words,
+    hold_words,
+    share_words,
+    time_words,
+)
+from response_feedback_cli.score_text import missing_sentence
 
 REASONS: dict[Reason, str] = {
     "started": "started",
@@ -13,7 +20,7 @@ REASONS: dict[Reason, str] = {
     "stagePassed": "the stage was passed",
     "guardrail": "a guardrail was breached",
     "recentGuardrail": "a recent breach",
-    "worse": "rated worse",
+    "worse": "proved worse",
     "swapped": "the model was swapped",
     "noWorse": "proved no worse",
     "timeUp": "its time was up",
@@ -38,9 +45,10 @@ def state_sentence(rollout: Rollout) -> str:
         return f"{said}, but it has lapsed at stage {rollout.stage}, so everyone gets {control}."
     if rollout.state == "running":
         stage = f"stage {rollout.stage} of {len(terms.stages)}"
-        return f"{said} at {share_phrase(rollout.share)}, {stage}."
+        drawn = f" of {drawn_words(terms)}" * (terms.split_by != "user")
+        return f"{said} at {share_phrase(rollout.share)}{drawn}, {stage}."
     if rollout.share and rollout.share < 1:
-        return f"{said}, so {share_words(rollout.share)} of users get {candidate}."
+        return f"{said}, so {share_words(rollout.share)} of {drawn_words(terms)} get {candidate}."
     return f"{said}, so everyone gets {candidate if rollout.share else control}."
 
 
@@ -53,6 +61,12 @@ def outlook_sentences(rollout: Rollout) -> list[str]:
     return [
         one for one in (rollout.outlook and rollout.outlook.sentence, rollout.overruled_by) if one
     ]
+
+
+def still_missing(rollout: Rollout) -> str | None:
+    """What a keep by a score lacked at the last step, unless the run has had a verdict."""
+    has_no_verdict = rollout.state not in ("kept", "rolledBack")
+    return missing_sentence(rollout.decision) if rollout.decision and has_no_verdict else None
 
 
 def app_warnings(rollout: Rollout) -> list[str]:
@@ -74,6 +88,8 @@ def terms_sentence(rollout: Rollout) -> str:
     terms = rollout.terms
     limits = {"duration": terms.max_duration, "cost": terms.max_cost}
     parts = [
+        f"decided by {'the score ' * bool(terms.decide_by)}{decider(terms)}",
+        *([] if terms.follows else [f"split by {terms.split_by}"]),
         f"a margin of {terms.margin_points:g} points",
         f"a guardrail margin of {terms.guard_margin_points:g}",
         *(
@@ -98,6 +114,10 @@ def terms_sentence(rollout: Rollout) -> str:
         + " Thumbs can keep it even if the other answers cannot be read." * terms.thumbs_only
         + " It only advises." * terms.advise
     )
+
+
+def decider(terms: Terms) -> str:
+    return (terms.decide_by or "thumbs") + " (trusted)" * terms.trust_score
 
 
 def saved_phrase(usd: float) -> str:

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.guardrails import breaches
+from response_feedback.answers.scores import score_id_in
 from response_feedback.rollouts.check import Recent, StageTraffic
 from response_feedback.rollouts.models import EarlierRun, Rollout, RolloutList, StartedRollout
-from response_feedback.rollouts.plan_models import Plan
 from response_feedback.rollouts.run import Change
 from response_feedback.rollouts.stepping import Step
 from response_feedback.rollouts.wording import figures_sentence, share_words, words_for
 from response_feedback_cli.decision_text import arm_names, decision_lines, evidence_lines
 from response_feedback_cli.guardrail_text import guardrail_table
+from response_feedback_cli.plan_text import plan_warnings
 from response_feedback_cli.rollout_phrases import (
     REASONS,
     app_warnings,
+    decider,
     has_lapsed,
     headline,
     outlook_sentences,
@@ -22,15 +24,11 @@ from response_feedback_cli.rollout_phrases import (
     share_phrase,
     side_names,
     state_sentence,
+    still_missing,
     terms_sentence,
     time_of,
 )
 from response_feedback_cli.terminal import aligned, wrapped
-
-
-def plan_lines(plan: Plan) -> Iterator[str]:
-    yield wrapped(plan.sentence)
-    yield from (wrapped(one.sentence, "Warning: ") for one in plan.warnings)
 
 
 def started_lines(started: StartedRollout) -> Iterator[str]:
@@ -39,7 +37,11 @@ def started_lines(started: StartedRollout) -> Iterator[str]:
     if started.earlier_runs:
         last = f"rollout status {started.name} --run {started.earlier_runs[0].run}"
         yield wrapped(f"This is run {started.run}. `{last}` shows the one before.")
-    yield from plan_lines(started.plan)
+    plan = started.plan
+    unplanned = "" if plan.ways[0].has_history else "It has started with no estimate of its days. "
+    yield wrapped(unplanned + plan.sentence)
+    yield from plan_warnings(plan)
+    yield from _code_for_a_score(started)
 
 
 def changed_lines(rollout: Rollout) -> Iterator[str]:
@@ -65,6 +67,8 @@ def step_lines(step: Step, rollouts: Sequence[Rollout]) -> Iterator[str]:
 
 def status_lines(rollout: Rollout) -> Iterator[str]:
     yield wrapped(headline(rollout))
+    if missing := still_missing(rollout):
+        yield wrapped(missing)
     yield from _warnings(rollout)
     yield wrapped(terms_sentence(rollout))
     if saved := rollout.saved:
@@ -100,13 +104,15 @@ def list_lines(found: RolloutList) -> Iterator[str]:
             one.name,
             one.state_label + ", lapsed" * has_lapsed(one),
             share_phrase(one.share),
+            decider(one.terms),
+            "not ours" if one.terms.follows else one.terms.split_by,
             time_of(one, one.history[-1].at),
             _so_far(one),
             one.tested_label or "",
         )
         for one in found.rollouts
     ]
-    heading = "rollout", "state", "share", "since", "so far", "tested"
+    heading = "rollout", "state", "share", "decided by", "split by", "since", "so far", "tested"
     yield from aligned([heading, *rows]) if rows else ["There are no rollouts."]
     if found.saved_usd is not None:
         kept = f"{found.saved_n} kept run{'s' * (found.saved_n != 1)}"
@@ -117,8 +123,22 @@ def list_lines(found: RolloutList) -> Iterator[str]:
     for one in found.rollouts:
         if has_lapsed(one) or one.overruled_by or (one.outlook and one.holdout):
             yield wrapped(f"{one.name}: {' '.join(outlook_sentences(one))}")
+        if missing := still_missing(one):
+            yield wrapped(f"{one.name}: {missing}")
         yield from (wrapped(f"{one.name}: {said}", "Warning: ") for said in app_warnings(one))
     yield from (wrapped(sentence, "Warning: ") for sentence in found.warnings)
+
+
+def _code_for_a_score(rollout: Rollout) -> Iterator[str]:
+    if not rollout.terms.decide_by:
+        return
+    name, version = score_id_in(rollout.terms.decide_by)
+    of_version = f', version="{version}"' if version else ""
+    yield from ("", "The app must score both sides' answers alike, rated or not:")
+    if not rollout.terms.follows:
+        yield f'    model = answer.choose("{rollout.name}", control=..., candidate=...)'
+    yield f'    answer.score("{name}", verdict{of_version})'
+    yield wrapped("A score can also come later, by `recorder.score` or `scores import`.")
 
 
 def _findings(rollout: Rollout) -> list[str]:

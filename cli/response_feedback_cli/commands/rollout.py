@@ -26,6 +26,7 @@ from response_feedback_cli.commands.options import (
     table_from,
 )
 from response_feedback_cli.output import show
+from response_feedback_cli.plan_text import plan_lines
 
 EXIT_CODES = {"kept": 0, "rolledBack": 3}
 STILL_OPEN_OR_UNDECIDED = 4
@@ -55,8 +56,18 @@ def configure(parser: ArgumentParser) -> None:
         add_topic(one)
         return one
 
-    add_question(add("plan", "Say roughly how long a run needs.", _plan), kind=PlanQuestion)
-    add_question(add("start", "Start one, on terms that are then fixed.", _start), kind=AskedTerms)
+    add_question(
+        add("plan", "Say roughly how long a run needs, and which way is quickest.", _plan),
+        kind=PlanQuestion,
+    )
+    add_question(
+        add(
+            "start",
+            "Start one, on terms that are then fixed, unless it cannot finish in its days.",
+            _start,
+        ),
+        kind=AskedTerms,
+    )
     add("check", "Take the step that the schedule takes every 15 minutes.", _check)
     status = add("status", "Show one: exit 0 if kept, 3 if rolled back, and otherwise 4.", _status)
     status.add_argument(
@@ -79,7 +90,7 @@ def run(arguments: Namespace) -> int | None:
 
 def _plan(arguments: Namespace) -> None:
     plan = Rollouts(_parts(arguments, needs_state=False)).plan(asked_in(arguments, PlanQuestion))
-    show(plan, rollout_text.plan_lines(plan), as_json=arguments.json)
+    show(plan, plan_lines(plan), as_json=arguments.json)
 
 
 def _start(arguments: Namespace) -> None:

@@ -1,0 +1,80 @@
+"""Scores, and what a keep by one needs, in a terminal or in Markdown."""
+
+from collections.abc import Iterator, Sequence
+
+from response_feedback.analysis.decision.models import Decision, Need, NeedCode
+from response_feedback.analysis.score_wording import DOUBTS, doubt_sentence
+from response_feedback.analysis.scores import ComparedScore, ScoredSide, ScoreSummary
+from response_feedback.analysis.wording import Quote, listed, percent
+from response_feedback.answers.scores import ScoreId
+from response_feedback_cli.report_phrases import VERDICTS
+from response_feedback_cli.terminal import aligned, in_points, wrapped
+
+_AGREEMENTS = {"shown": "shown", "tooFew": "too few thumbs", "none": "not shown"}
+_NEEDED: dict[NeedCode, str] = {
+    "range": "a score that is surely within the margin",
+    "guardrails": "guardrails that hold",
+    "agreement": "the judge's agreement with users",
+    "thumbs": "thumbs that do not look worse than the margin",
+    "coverage": "equal scoring of both sides",
+    "variation": "a score that varies",
+}
+
+
+def summary_sentence(score: ScoreSummary, quote: Quote = str) -> str:
+    mean = score.mean
+    figure = f"a mean of {percent(mean.value)} (n={mean.n:,})" if mean else "its mean is not known"
+    parts = [f"{quote(ScoreId(score.name, score.version).text)}: {figure}."]
+    parts += [DOUBTS["onlyRated"]] * score.only_rated
+    return " ".join([*parts, score.agreement.sentence])
+
+
+def score_lines(decision: Decision, arms: Sequence[str], said: str) -> Iterator[str]:
+    """The table comes with each doubt that has not been `said`."""
+    if not decision.scores:
+        return
+    heading = "score", "verdict", *arms, "difference, points", "agreement with users"
+    yield from ("", *aligned([heading, *(_row(one, decision) for one in decision.scores)]))
+    for score in decision.scores:
+        doubts = (doubt_sentence(score, doubt) for doubt in score.doubts if doubt != "notRead")
+        yield from (wrapped(f"{score.id.text}: {one}") for one in doubts if one not in said)
+
+
+def need_lines(decision: Decision) -> Iterator[str]:
+    """It adds the reasons that the decision's own sentence has not given."""
+    if not decision.needs:
+        return
+    rows = ((one.label, _status(one, decision)) for one in decision.needs)
+    yield from ("", *aligned([(f"a keep by {decision.decide_by} needs", "status"), *rows]))
+    for one in decision.needs:
+        if (one.code == "agreement" or not one.met) and one.sentence not in decision.sentence:
+            yield wrapped(one.sentence)
+
+
+def missing_sentence(decision: Decision) -> str | None:
+    needed = [_NEEDED[one.code] for one in decision.missing]
+    return f"Missing for a keep: {listed(needed)}." if needed else None
+
+
+def _row(score: ComparedScore, decision: Decision) -> tuple[str, ...]:
+    decides = score.id.text == decision.decide_by and "onlyRated" not in score.doubts
+    is_trusted = decides and decision.trust_score
+    return (
+        score.id.text + ", which decides" * decides,
+        VERDICTS[score.verdict].lower(),
+        *map(_mean, (score.of_candidate, score.of_control)),
+        in_points(score.difference),
+        _AGREEMENTS[score.agreement.status] + ", but trusted" * is_trusted,
+    )
+
+
+def _mean(side: ScoredSide) -> str:
+    return f"{'no mean' if side.mean is None else percent(side.mean)} (n={side.n:,})"
+
+
+def _status(need: Need, decision: Decision) -> str:
+    if need.code == "agreement" and decision.trust_score:
+        return "skipped"
+    if need.met:
+        return "met"
+    return "MISSING" + ", and more days are unlikely to help" * need.needs_a_person
