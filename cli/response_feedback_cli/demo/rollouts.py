@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from response_feedback.analysis.calendar import DAY
+from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.answers.marks import Mark
 from response_feedback.errors import Conflict
@@ -186,7 +187,7 @@ def step_in_the_past(
     names: Sequence[str], store: Store, table: Table, settings: Settings
 ) -> list[Run]:
     """The table's clock is in the past, so this step must not judge any other rollout."""
-    parts = Parts(store, Loader(table), settings, None, table.now)
+    parts = Parts(store, Loader(table, budget=UNLIMITED), settings, None, table.now)
     alone = Everything(list(map(store.get, names)), unreadable=[], step=None)
     if problems := Stepper(parts).take(alone).problems:
         raise RuntimeError(problems)
