@@ -21,6 +21,7 @@ from response_feedback.jobs import (
     GET_CONSOLE,
     GET_ROLLOUT,
     LIST_THUMBS,
+    NOT_BESIDE_THE_HOST,
     PUT_THUMB,
     ROUTES,
     SIGNED_ROUTES,
@@ -33,6 +34,7 @@ from response_feedback_cli.local.functions import load_function
 DOCUMENT = Path(__file__).parent.parent / "docs" / "openapi.json"
 SCHEMAS = "#/components/schemas/"
 _NOT_SIGNED = "Not signed, or IAM does not allow it."
+_NOT_ALLOWED = "This server is local, and does not allow recording."
 _NOT_SERVED = "This deployment has a host, or is local and does not allow recording."
 _BAD_INPUT = "Bad input. The detail names the field."
 _CONFLICT = "Its state does not allow that, or it changed meanwhile."
@@ -114,8 +116,9 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
         )
         operation["responses"]["307"] = {"description": "Too large for Lambda: ask the host."}
     if route.access is Access.SIGNED:
-        operation["description"] = "Only with token sign-in."
         operation["security"] = [{"iam": []}]
+    if route in NOT_BESIDE_THE_HOST:
+        operation["description"] = "Only with token sign-in."
     if body := _part(endpoint, "body"):
         operation["requestBody"] = {
             "required": route is not CHANGE_ROLLOUT,
@@ -130,7 +133,7 @@ def _errors(route: Route) -> dict[str, str]:
     if route.access is Access.SIGNED:
         return {
             "403": _NOT_SIGNED,
-            "404": _NOT_SERVED,
+            "404": _NOT_SERVED if route in NOT_BESIDE_THE_HOST else _NOT_ALLOWED,
             "413": f"The body is over {route.largest_body_kb} KB.",
             "422": _BAD_INPUT,
             "503": "The table is unavailable. Send the same request again.",

@@ -15,7 +15,7 @@ from constructs import Construct
 from response_feedback.jobs import (
     GET_CONSOLE,
     JOBS,
-    SIGNED_ROUTES,
+    NOT_BESIDE_THE_HOST,
     WATCH_QUALITY,
     Route,
     Schedule,
@@ -82,7 +82,7 @@ class Service(Construct):
         if not settings.quality_watch:
             jobs.remove(WATCH_QUALITY)
         if not uses_jwt:
-            jobs = [job for job in jobs if job not in SIGNED_ROUTES]
+            jobs = [job for job in jobs if job not in NOT_BESIDE_THE_HOST]
         environment = settings.environment | {
             TABLE_VARIABLE: table.table_name,
             "POWERTOOLS_SERVICE_NAME": service_name,

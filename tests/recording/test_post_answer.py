@@ -2,7 +2,6 @@
 
 import pytest
 
-from response_feedback.errors import InvalidInput
 from response_feedback_cli.local.gateway import gateway
 from tests.support.client import Client
 from tests.support.responses import SONNET, WORDS, anthropic, converse, gemini
@@ -84,8 +83,8 @@ def test_the_function_refuses_what_iam_has_not_allowed(token_api, monkeypatch, w
 def test_the_local_gateway_serves_it_only_when_asked_and_only_with_tokens(issuer, host):
     plain = Client(HOST_API_URL="", JWT_ISSUER=issuer.url, JWT_AUDIENCE="chat")
     assert plain.call("POST", "/answers", json={}).status_code == 404
-    with pytest.raises(InvalidInput, match="needs token sign-in"):
-        gateway(allow_recording=True)
+    beside_the_host = gateway(allow_recording=True).test_client()
+    assert beside_the_host.post("/answers", json={}).status_code == 404
 
 
 def test_a_paid_tool_adds_its_fee_or_makes_the_cost_unknown(token_api):

@@ -1,6 +1,9 @@
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
+
+from response_feedback_cli.local.gateway import gateway
 
 
 def entries(table):
@@ -47,3 +50,10 @@ def test_a_preview_gets_no_row(token_api, wire):
 def test_a_twenty_first_name_is_refused_and_the_others_can_still_change(token_api, table):
     statuses = [token_api.post_score(name=f"n{number}").status_code for number in (*range(21), 0)]
     assert statuses == [204] * 20 + [422, 204]
+
+
+def test_it_is_served_beside_the_host_whose_messages_have_numbers(host, table, session):
+    post = partial(gateway(allow_recording=True).test_client().post, "/scores")
+    body = {"userId": "user-1", "sessionId": "s1", "name": "helpful", "value": 1}
+    assert [post(json=body | {"messageId": one}).status_code for one in (3, "m3")] == [204, 422]
+    assert (len(entries(table)), table.rows("S#")) == (1, [session])

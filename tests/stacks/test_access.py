@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
-from response_feedback.jobs import JOBS, ROUTES
+from response_feedback.jobs import JOBS, POST_SCORE, ROUTES
 
 
 def routes_of(template):
     by_key = {route.key: route for route in ROUTES}
-    return [by_key[one["RouteKey"]] for one in template.of_type("ApiGatewayV2::Route").values()]
+    routes = template.of_type("ApiGatewayV2::Route").values()
+    return [by_key[one["RouteKey"]] for one in routes if one["AuthorizationType"] != "AWS_IAM"]
 
 
 def test_each_role_allows_the_calls_that_its_jobs_declare_and_no_others(every_function):
@@ -24,9 +25,18 @@ def test_only_the_apps_routes_are_signed_and_only_recording_has_the_price_list(e
     signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
     (stage,) = every_function.of_type("ApiGatewayV2::Stage").values()
     functions = every_function.functions().items()
-    assert signed == ["POST /answers", "GET /rollouts/{name}/arm"]
-    assert [stage["RouteSettings"][key]["ThrottlingRateLimit"] for key in signed] == [500, 500]
+    assert signed == ["POST /answers", "POST /scores", "GET /rollouts/{name}/arm"]
+    assert [stage["RouteSettings"][key]["ThrottlingRateLimit"] for key in signed] == [500] * 3
     assert [name for name, one in functions if "Prices" in str(one["Layers"])] == ["post_answer"]
+
+
+def test_beside_the_host_only_scores_are_taken_and_only_with_a_signature(template):
+    routes = template.of_type("ApiGatewayV2::Route").values()
+    signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
+    assert (signed, template.table_calls("post_score")) == (
+        [POST_SCORE.key],
+        {("UpdateItem", None)},
+    )
 
 
 def test_only_rollouts_and_incidents_reach_the_state_table_and_some_only_read_it(every_function):
@@ -51,7 +61,7 @@ def test_only_rollouts_and_incidents_reach_the_state_table_and_some_only_read_it
 def test_readers_cannot_write_and_nobody_but_the_sweep_can_scan(template):
     for function in template.functions().keys() - {"sweep_table"}:
         operations = {operation for operation, _ in template.table_calls(function)}
-        is_writer = function in ("put_thumb", "delete_thumb", "post_signal", "stamp_thumbs")
+        is_writer = function.startswith(("put_", "delete_", "post_", "stamp_"))
         writes = {"UpdateItem", "DeleteItem"} if is_writer else set()
         assert operations <= {"GetItem", "Query"} | writes
 

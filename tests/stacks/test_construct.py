@@ -175,6 +175,7 @@ def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no
     assert ["State" in str(one["Resource"]) for one in (write, read)] == [False, True]
     assert [(one["Action"], one["Resource"]["Fn::Join"][1][-1]) for one in signed] == [
         ("execute-api:Invoke", "/*/POST/answers"),
+        ("execute-api:Invoke", "/*/POST/scores"),
         ("execute-api:Invoke", "/*/GET/rollouts/*"),
     ]
 
@@ -191,7 +192,8 @@ def test_connect_gives_a_function_the_grant_and_both_variables(connected, where)
         "FEEDBACK_STATE_TABLE": "FStateTable",
     }
     assert [one["Action"] for one in chats("IAM::Policy")["PolicyDocument"]["Statement"]] == [
-        *("dynamodb:UpdateItem", "dynamodb:Query", "execute-api:Invoke", "execute-api:Invoke")
+        *("dynamodb:UpdateItem", "dynamodb:Query"),
+        *["execute-api:Invoke"] * 3,
     ]
 
 

@@ -63,7 +63,7 @@ def test_each_route_reaches_its_own_function(template):
 
     assert {
         r["RouteKey"]: handler(r) for r in template.of_type("ApiGatewayV2::Route").values()
-    } == {route.key: f"{route.function}.lambda_handler" for route in ROUTES}
+    } == {route.key: f"{route.function}.lambda_handler" for route in (*ROUTES, jobs.POST_SCORE)}
 
 
 def test_there_is_one_role_per_function_and_no_table_but_the_states(template):

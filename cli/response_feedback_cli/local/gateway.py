@@ -6,7 +6,6 @@ from werkzeug import Response as WerkzeugResponse
 from werkzeug.exceptions import HTTPException
 
 from response_feedback.api.headers import CORS_REPLY_HEADERS, CORS_REQUEST_HEADERS
-from response_feedback.errors import InvalidInput
 from response_feedback.jobs import ROUTES, SIGNED_ROUTES
 from response_feedback.settings import Settings
 from response_feedback_cli.local.events import to_event, to_response
@@ -20,8 +19,6 @@ def gateway(*, allow_recording: bool = False) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST_BYTES
     app.url_map.merge_slashes = False
-    if allow_recording and not Settings.from_environment().jwt_issuer:
-        raise InvalidInput("POST /answers needs token sign-in. Set JWT_ISSUER and JWT_AUDIENCE.")
     routes = (*ROUTES, *SIGNED_ROUTES) if allow_recording else ROUTES
     functions = {name: load_function(name) for name in {route.function for route in routes}}
     by_key = {route.key: route for route in routes}

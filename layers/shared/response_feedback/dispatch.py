@@ -25,7 +25,7 @@ from response_feedback.errors import (
 )
 from response_feedback.host import Host
 from response_feedback.identity.choose import choose_sign_in
-from response_feedback.jobs import CALLS_END_AFTER, Access, Route
+from response_feedback.jobs import CALLS_END_AFTER, NOT_BESIDE_THE_HOST, Access, Route
 from response_feedback.model import Input
 from response_feedback.observability import log_crash, logger
 from response_feedback.settings import Settings
@@ -126,7 +126,7 @@ class Api:
                 self.sign_in.require_author(request, request.path["agentId"])
                 request.user_id = self.sign_in.user_id(request)
             case Access.SIGNED:
-                if self.host:
+                if self.host and route in NOT_BESIDE_THE_HOST:
                     raise NoSuchRoute
                 if not request.is_signed:
                     raise Forbidden

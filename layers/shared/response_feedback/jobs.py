@@ -404,7 +404,9 @@ ROUTES = (
     GET_ROLLOUT,
     CHANGE_ROLLOUT,
 )
-# For an app's server. They exist only with token sign-in, because the host writes its own rows.
+# For an app's server, or its judge.
 SIGNED_ROUTES = (POST_ANSWER, POST_SCORE, GET_ARM)
+# These exist only with token sign-in, because the host records its own answers.
+NOT_BESIDE_THE_HOST = (POST_ANSWER, GET_ARM)
 SCHEDULES = (STAMP_THUMBS, SWEEP_TABLE, WATCH_QUALITY, STEP_ROLLOUTS)
 JOBS: tuple[Route | Schedule, ...] = (*ROUTES, *SIGNED_ROUTES, *SCHEDULES)
