@@ -10,6 +10,7 @@ from response_feedback.jobs import ROUTES
 from response_feedback.model import Output
 from response_feedback.table.projections import Projection
 from tests.support.host import MESSAGES
+from tests.support.rows import ago
 
 SECRET = "PRIVATE-WORDS"
 CONTENT = {
@@ -41,6 +42,8 @@ OPEN_STRINGS = {
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
     *("measure", "counts", "alsoIn", "label", "headline"),  # Our own names and words for a measure.
+    *("decideBy", "version"),  # A score's, checked as codes.
+    *("refusal", "notAllowed"),  # Our own words about a plan.
 }
 
 
@@ -87,6 +90,10 @@ def test_text_planted_on_every_row_reaches_no_reply_log_or_metric(api, table, wi
     scores = {f"{SECRET} as a name": {"value": 1}, "Helpful": {"value": 1, "explanation": SECRET}}
     table.add_thumb(2, evaluation={"reason": SECRET, "scores": scores}, evaluatedAt=SECRET)
     table.add_thumb(5, updatedAt=SECRET)
+    entries = {SECRET, f"{SECRET} as a name=1 {ago(days=0).isoformat()}", f"helpful=1 {SECRET}"}
+    in_the_index = {"GSI1PK": "ANSWERS#0", "GSI1SK": ago(seconds=1).isoformat()}
+    key = {"PK": "USER#user-1", "SK": "ANSWER_SCORE#s1#3"}
+    table.add(stray | key | in_the_index | {"scoreEntries": entries, "scoreNames": {SECRET}})
     table.add_thumb(6, SK=f"F#{SECRET} #6")
 
     table.add_incident()

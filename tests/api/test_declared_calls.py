@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from response_feedback.jobs import JOBS, ROUTES, START_ROLLOUT
-from tests.support.client import Client
+from tests.support.client import Client, path_of
 from tests.support.responses import SONNET, anthropic
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled, run_stamper
@@ -57,12 +57,27 @@ def test_each_function_makes_the_calls_that_it_declares_and_no_others(
     for answer in ({"calls": [call], "codes": codes} | facts, {"outcome": "error"}):
         assert TokenClient(issuer).post_answer(sessionId="own", **answer).status_code == 200
     note("post_answer")
+    scorer, attempt = TokenClient(issuer), ago(minutes=1).isoformat()
+    for value in (0, 1):  # The second removes the first.
+        assert (
+            scorer.post_score(sessionId="own", value=value, answeredAt=attempt).status_code == 204
+        )
+    note("post_score")
+    table.add_thumb(13, at=ago(days=200))  # Only a judge's agreement reads back so far.
+    assert api.decision(decideBy="helpful").status_code == 200
+    note("fleet_report")
     run_stamper()
     note("stamp_thumbs")
     table.add_thumb(7)
     run_scheduled("watch_quality")
     note("watch_quality")
-    assert api.route(START_ROLLOUT, user="admin").status_code == 200
+    terms = {"decideBy": "helpful", "force": True}
+    run = api.call("POST", path_of(START_ROLLOUT), user="admin", json=terms).json
+    note("rollouts")
+    for user, side in enumerate(("control", "candidate")):
+        mark = f"trial:{run['run']}.{run['version']}.{side}"
+        assert scorer.post_answer(userId=user, calls=[call], marks=[mark]).status_code == 200
+        assert scorer.post_score(userId=user).status_code == 204
     wire.reset()
     table.add_thumb(11, at=ago(seconds=0))
     run_scheduled("step_rollouts")
