@@ -6,13 +6,13 @@ from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
 from response_feedback.jobs import POST_SCORE
 from response_feedback.model import Input
-from response_feedback.recording.scoring import PostedScore, record_posted
+from response_feedback.recording.scoring import PostedScore, ScoreRows
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 
 settings = Settings.from_environment()
 api = Api(settings)
-table = Table.from_settings(settings)
+rows = ScoreRows(Table.from_settings(settings))
 
 
 class ScoreInBody(Input):
@@ -21,7 +21,8 @@ class ScoreInBody(Input):
 
 @api.route(POST_SCORE, ScoreInBody)
 def post_score(request: Request, inputs: ScoreInBody) -> None:
-    record_posted(table, inputs.body)
+    write = rows.write_of(inputs.body)
+    write()
 
 
 lambda_handler = api.resolve

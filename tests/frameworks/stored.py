@@ -8,6 +8,7 @@ from response_feedback.recording.writing import shutdown
 _PATHS = {
     "usd": "cost",
     "outcome": "outcome",
+    "duration_ms": "turnDurationMs",
     "fresh": "tokenUsage.inputTokens",
     "tool_calls": "toolCalls.all.calls",
     "tool_errors": "toolCalls.all.errors",

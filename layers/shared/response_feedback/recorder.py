@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
 from uuid import UUID
 
 from botocore.client import BaseClient
@@ -28,10 +28,12 @@ from response_feedback.recording.inputs import (
     OwnPrices,
     Price,
 )
+from response_feedback.recording.judging import Judging
 from response_feedback.recording.lifecycle import Shared
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.writing import shutdown
 from response_feedback.recording.writing.answer_row import AnswerRow
+from response_feedback.recording.writing.score_queue import ScoreQueue
 from response_feedback.recording.writing.session_row import SessionRows
 from response_feedback.recording.writing.writer import Writer
 from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE, table_in_environment
@@ -98,6 +100,7 @@ class Recorder:
             problems,
             chooser,
             Writer(problems),
+            ScoreQueue(table, problems),
             on_open=[],
         )
         self._span_processor: SpanProcessor | None = None
@@ -188,6 +191,31 @@ class Recorder:
         row = AnswerRow(table, sessions, message, _THE_ONLY_BLOCK, facts.answered_at or table.now())
         write = partial(row.write, cost_row(message, facts, spent, is_attempt=False))
         self._shared.writer.run(message, write)
+
+    def score(
+        self,
+        *,
+        user_id: Id,
+        session_id: Id,
+        message_id: Id,
+        name: str,
+        value: SupportsFloat,
+        version: str | int | None = None,
+    ) -> None:
+        """Gives the message's latest attempt a flag, or a number from 0 to 1. Higher is better.
+
+        It needs no block and no row, so it also works beside the host.
+        """
+        ids = {"user_id": user_id, "session_id": session_id, "message_id": message_id}
+        score = {"name": name, "value": value, "version": version}
+        self._shared.scores.give({**ids, **score}, may_be_a_batch=True)
+
+    def judging(self) -> Judging:
+        """For `with` or `async with`, around a judge. Its calls and its time are no answer's.
+
+        Tasks and threads that start inside it are the judge's too.
+        """
+        return Judging()
 
     def delete_session(self, *, user_id: Id, session_id: Id) -> None:
         """It then takes no more thumbs, and shows none. Its rows stay in the reports."""

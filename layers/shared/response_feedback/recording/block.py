@@ -4,16 +4,23 @@ import threading
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
 from contextlib import ExitStack
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, SupportsFloat, TypeVar, overload
 
 from response_feedback.answers.marks import MOST_MARKS, Labels, Mark, rollout_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.recording import patrol
-from response_feedback.recording.current import Running, in_block_of, working_for
-from response_feedback.recording.inputs import Facts, Message
+from response_feedback.recording.current import (
+    Running,
+    answers_around,
+    in_block_of,
+    is_judging,
+    working_for,
+)
+from response_feedback.recording.inputs import Facts, Message, WholeMessage
 from response_feedback.recording.labels import GivenLabels, labels_of
 from response_feedback.recording.lifecycle import Lifecycle, Shared
 from response_feedback.recording.reading.reply import Reply
@@ -36,9 +43,20 @@ class Answer:
         message = None
         with self._problems.or_lost():
             message = validated(Message, **ids)
-        self._asker = (message.user_id, message.session_id) if message else (None, None)
+        self._message = message
+        self._ids = {name: ids[name] for name in WholeMessage.model_fields}
         self._life = life = Lifecycle(shared, message, self._problems.usable(Facts, facts))
-        self._running = Running(shared, life.ledger, life.tools, life.ended_at, life.changed)
+        self._running = Running(
+            shared,
+            life.ledger,
+            life.tools,
+            life.judges,
+            life.ended_at,
+            life.changed,
+            life.ends_after,
+            life.attempt_at,
+        )
+        self._attempt_at: datetime | None = None
         self._chosen: dict[str, Mark | None] = {}
         self._choosing = threading.Lock()
         self._context = ExitStack()
@@ -68,6 +86,8 @@ class Answer:
         cost_usd: float | Decimal | None = None,
     ) -> None:
         """Counts a model's response, a framework's result, or the exception of a failed call."""
+        if is_judging(self._running):
+            return
         replies = [Reply()]  # One that cannot be read still makes the answer's cost unknown.
         try:
             with self._problems.survived("A call's response could not be read"):
@@ -96,6 +116,8 @@ class Answer:
         model_id: str | None = None,
     ) -> Any:
         """Gives each chunk unchanged. The answer stays open until they end, fail or are dropped."""
+        if is_judging(self._running):
+            return chunks
         about = {"provider": provider, "model_id": model_id}
         stream = Stream(
             self._life.ledger,
@@ -110,8 +132,14 @@ class Answer:
 
     def tool_called(self, failed: bool = False) -> None:
         """It takes no name, because a tool's name can be any text."""
-        self._life.tools.by_app.append(bool(failed))
-        self._changed()
+        if not is_judging(self._running):
+            self._life.tools.by_app.append(bool(failed))
+            self._changed()
+
+    def score(self, name: str, value: SupportsFloat, version: str | int | None = None) -> None:
+        """Gives this attempt a flag, or a number from 0 to 1, in the block or at any later time."""
+        score = {"name": name, "value": value, "version": version, "answered_at": self._attempt_at}
+        self._shared.scores.give(self._ids | score, may_be_a_batch=False)
 
     def failed(self) -> None:
         """Says that the user got no answer, though no exception leaves the block."""
@@ -150,7 +178,8 @@ class Answer:
         if len(self._life.marks) >= MOST_MARKS:
             raise InvalidInput(f"An answer can be in at most {MOST_MARKS} rollouts.")
         chooser = self._shared.chooser
-        if mark := chooser.mark_for(chooser.state_of(name), labels, *self._asker):
+        asker = (self._message.user_id, self._message.session_id) if self._message else ()
+        if mark := chooser.mark_for(chooser.state_of(name), labels, *asker):
             self._life.add_mark(mark)
         return mark
 
@@ -173,7 +202,11 @@ class Answer:
         self._context.enter_context(in_block_of(self._running))
         for tell in self._shared.on_open:
             tell(self._running)
-        return self._life.open()
+        opening = self._life.open()
+        if message := self._message:  # A helper's scores go to the attempt that it is inside.
+            attempts = (one.attempt_at(message) for one in answers_around())
+            self._attempt_at = next(filter(None, attempts), None)
+        return opening
 
     def _leave(self, error: BaseException | None) -> Closing | None:
         if patrol.took_over(lambda: self._leave(GeneratorExit())):

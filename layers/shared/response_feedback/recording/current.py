@@ -9,12 +9,16 @@ import inspect
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import datetime
 from types import FrameType
 from typing import NamedTuple
 
+from response_feedback.recording.inputs import WholeMessage
+from response_feedback.recording.judges import Judges
 from response_feedback.recording.ledger import Ledger
 from response_feedback.recording.tools import Tools
 
@@ -29,18 +33,23 @@ class Running:
     recorder: object
     ledger: Ledger
     tools: Tools
+    judges: Judges
     ended_at: Callable[[], float | None]  # It gives None while the answer is open.
     on_change: Callable[[], object]
+    ends_after: Callable[[Future[None]], bool]  # It gives False if it has ended already.
+    attempt_at: Callable[[WholeMessage], datetime | None]
     # These places made spans while it was open.
     served_by: set[int] = field(default_factory=set)
+    made_at: float = field(default_factory=time.monotonic)
 
 
 @dataclass(eq=False)
 class Scope:
-    answer: Running
+    answer: Running | None  # A judge works for none.
     outer: "Scope | None"
     generator: int | None  # The nearest one on the stack that holds a block, by its frame's id.
     place: int  # The task or thread that entered it, by its id.
+    entered_at: float = field(default_factory=time.monotonic)
 
 
 class _Job(NamedTuple):
@@ -60,7 +69,7 @@ _last_opened_at = 0.0
 
 
 @contextmanager
-def working_for(answer: Running, holder: int | None = None) -> Iterator[None]:
+def working_for(answer: Running | None, holder: int | None = None) -> Iterator[None]:
     scope = Scope(answer, _running_scope(), holder or _generator_on_stack(), _place())
     if holder:
         _in_generators[holder] = [*_in_generators.get(holder, ()), scope]
@@ -71,8 +80,8 @@ def working_for(answer: Running, holder: int | None = None) -> Iterator[None]:
         if holder and (others := [one for one in _in_generators.pop(holder) if one is not scope]):
             _in_generators[holder] = others
         # A context that was never reset would otherwise link each answer to the one before.
-        while scope.outer and scope.outer.answer.ended_at() is not None:
-            scope.outer = scope.outer.outer
+        while (outer := scope.outer) and outer.answer and outer.answer.ended_at() is not None:
+            scope.outer = outer.outer
 
 
 @contextmanager
@@ -87,21 +96,49 @@ def in_block_of(answer: Running) -> Iterator[None]:
         _open_blocks.discard(id(answer))
 
 
+@contextmanager
+def as_a_judge() -> Iterator[list[tuple[Running, bool]]]:
+    """Gives the open answers around the code, and whether it is in the way of each."""
+    around, scope, generator = [], _running_scope(), _generator_on_stack()
+    while scope and scope.answer:
+        is_in_its_generator = generator is not None and scope.generator == generator
+        if scope.answer.ended_at() is None:
+            around.append((scope.answer, is_in_its_generator or scope.place == _place()))
+        scope = scope.outer
+    with working_for(None, _generator_that_enters()):
+        yield around
+
+
+def is_judging(answer: Running) -> bool:
+    """A worker that some earlier judge happened to start is no judge of this answer."""
+    scope = _running_scope()
+    return scope is not None and scope.answer is None and scope.entered_at >= answer.made_at
+
+
+def answers_around() -> Iterator[Running]:
+    """The innermost comes first. A judge has them too, though it works for none of them."""
+    scope = _running_scope()
+    while scope:
+        if scope.answer:
+            yield scope.answer
+        scope = scope.outer
+
+
 def running_answer(recorder: object) -> Running | None:
     """Gives that recorder's innermost answer that the running code still works for."""
     scope = _running_scope()
-    while scope:
+    while scope and scope.answer:
         if scope.answer.recorder is recorder:
             if (ended_at := scope.answer.ended_at()) is None:
                 scope.answer.served_by.add(_place())
                 return scope.answer
-            if _was_not_waited_for(scope, ended_at):
+            if _was_not_waited_for(scope, scope.answer, ended_at):
                 return scope.answer
         scope = scope.outer
     return None
 
 
-def _was_not_waited_for(scope: Scope, ended_at: float) -> bool:
+def _was_not_waited_for(scope: Scope, answer: Running, ended_at: float) -> bool:
     """Whether this thread or task is the ended answer's own, as one that makes its title is.
 
     It may instead be a worker that serves every answer, so any sign of another answer says no.
@@ -110,7 +147,7 @@ def _was_not_waited_for(scope: Scope, ended_at: float) -> bool:
         return False
     if _this_thread.job and _this_thread.job.meant is scope:
         return True
-    may_have_moved_on = _open_blocks and _place() in scope.answer.served_by
+    may_have_moved_on = _open_blocks and _place() in answer.served_by
     return _last_opened_at < ended_at and not may_have_moved_on
 
 

@@ -31,6 +31,7 @@ from response_feedback.table.values import YEARS
 from response_feedback.thumbs.thumb import (
     LARGEST_MESSAGE_ID,
     MessageId,
+    MessageRef,
     checked_id,
     checked_message_id,
 )
@@ -94,6 +95,10 @@ class OwnedSession(FromApp):
 
 class WholeMessage(OwnedSession):
     message_id: Annotated[MessageId, BeforeValidator(_apps_message_id)]
+
+    @property
+    def ref(self) -> MessageRef:
+        return MessageRef(self.user_id, self.session_id, self.message_id)
 
 
 class Message(WholeMessage):

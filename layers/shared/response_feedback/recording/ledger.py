@@ -32,6 +32,7 @@ class Ledger:
         self._why_calls_may_be_missing: str | None = None
         self.warning_for_no_call: str | None = None
         self.is_cached = False
+        self.changed_at = 0.0  # By the monotonic clock.
 
     def entries(self) -> list[Entry]:
         return list(self._entries.copy().values())
@@ -114,6 +115,7 @@ class Ledger:
 
     def _put(self, key: object, entry: Entry, period: tuple[int, int] | None = None) -> None:
         began_ns, ended_ns = period or (None, time.time_ns())
+        self.changed_at = time.monotonic()
         self._entries.pop(key, None)
         self._entries[key or object()] = entry._replace(began_ns=began_ns, ended_ns=ended_ns)
 

@@ -4,6 +4,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,14 +14,17 @@ from response_feedback.recording.choosing import Chooser
 from response_feedback.recording.cost_row import cost_row
 from response_feedback.recording.current import Running
 from response_feedback.recording.entries import Cut
-from response_feedback.recording.inputs import Facts, Message
+from response_feedback.recording.inputs import Facts, Message, WholeMessage
+from response_feedback.recording.judges import Judges
 from response_feedback.recording.ledger import Ledger
 from response_feedback.recording.problems import Problems
 from response_feedback.recording.streams import Stream, cut_by
 from response_feedback.recording.tools import Tools
+from response_feedback.recording.writing import shutdown
 from response_feedback.recording.writing.answer_row import AnswerRow
+from response_feedback.recording.writing.score_queue import ScoreQueue
 from response_feedback.recording.writing.session_row import SessionRows
-from response_feedback.recording.writing.writer import Closing, Write, Writer
+from response_feedback.recording.writing.writer import Closing, Write, Writer, once_done
 from response_feedback.table.table import Table
 
 if TYPE_CHECKING:
@@ -38,6 +42,7 @@ class Shared(NamedTuple):
     problems: Problems
     chooser: Chooser
     writer: Writer
+    scores: ScoreQueue
     on_open: list[Callable[[Running], None]]
 
 
@@ -54,10 +59,12 @@ class Lifecycle:
             lambda: facts.answered_at or shared.table.now(),
         )
         self.tools = Tools()
+        self.judges = Judges(self.ledger)
         self.streams: list[Stream] = []
         self.marks: list[Mark] = []
         self.failed_at: float | None = None
         self._row: AnswerRow | None = None
+        self._scores: list[Write] = []
         self._opened_at = 0.0
         self._left_at: float | None = None
         self._raised: Cut | None = None
@@ -88,6 +95,20 @@ class Lifecycle:
         if self._row:
             patrol.soon(self._write_if_it_has_new_marks)
 
+    def attempt_at(self, message: WholeMessage) -> datetime | None:
+        """The time on its row, if this is an attempt at that message, and not a helper's part."""
+        own = self._message
+        return (
+            self._row.at if self._row and own and not own.part and own.ref == message.ref else None
+        )
+
+    def ends_after(self, score: Write) -> bool:
+        """Where the process could freeze, the answer's end waits for a score given before it."""
+        with self._lock:
+            if will_end := self._row is not None and not self._is_closed:
+                self._scores.append(score)
+            return will_end
+
     def leave_block(self, error: BaseException | None) -> Closing | None:
         # The garbage collector can close a generator hours after its stream was last read.
         was_abandoned = isinstance(error, GeneratorExit) and any(s.is_idle for s in self.streams)
@@ -113,7 +134,8 @@ class Lifecycle:
         last = self.streams[-1] if self.streams else None
         if last is None or not last.has_ended or last.asks_for_a_tool:
             return False
-        return isinstance(error, GeneratorExit) or (last.was_cancelled and cut_by(error) != "error")
+        was_cancelled = last.was_cancelled or self.judges.one_was_cancelled
+        return isinstance(error, GeneratorExit) or (was_cancelled and cut_by(error) != "error")
 
     def _is_open(self) -> bool:
         streams = [stream for stream in self.streams if not stream.is_over]
@@ -146,13 +168,16 @@ class Lifecycle:
             self._was_ever_closed = True
             facts, calls = self.ledger.summed(self._facts_at_end(), is_part=bool(message.part))
             row = cost_row(message, facts, calls, is_attempt=True, marks=marks)
-            closing = writer.start(stored, partial(stored.write, row), is_an_answer=True)
+            closing = writer.start(stored, partial(stored.write, row), counts_if_lost=True)
+            if self._scores and shutdown.may_stop_at_once():
+                closing = once_done(closing, self._scores)
             return Closing(writer, problems, closing)
         return None
 
     def _facts_at_end(self) -> Facts:
         def since_opening(moment: float) -> int:
-            return round((moment - self._opened_at) * 1000)
+            seconds = moment - self._opened_at - self.judges.seconds_before(moment)
+            return round(seconds * 1000)
 
         outcome = "error" if self.failed_at else self._raised or self._facts.outcome
         update: dict[str, object] = {"outcome": outcome}

@@ -2,8 +2,10 @@
 
 import logging
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Literal
 
 from response_feedback.api.inputs import validated
 from response_feedback.errors import FeedbackError
@@ -14,12 +16,15 @@ logger = logging.getLogger("response_feedback.recorder")
 
 MOST_WARNINGS = 1000
 
+Recorded = Literal["answer", "score"]
+_ONE: dict[Recorded, str] = {"answer": "An answer", "score": "A score"}
+
 
 class Problems:
     def __init__(self, *, strict: bool) -> None:
         self.is_strict = strict
         self._warned: set[str] = set()
-        self._answers_lost = 0
+        self._lost = Counter[Recorded]()
         self._counting = threading.RLock()
 
     @contextmanager
@@ -32,20 +37,20 @@ class Problems:
             self.warn(consequence, error)
 
     @contextmanager
-    def or_lost(self, *, may_raise: bool = True) -> Iterator[None]:
-        """This is `survived` for a step without which the answer cannot be recorded."""
+    def or_lost(self, what: Recorded = "answer", *, may_raise: bool = True) -> Iterator[None]:
+        """This is `survived` for a step without which it cannot be recorded."""
         try:
             yield
         except Exception as error:
             if self.is_strict and may_raise:
                 raise
-            self.lost(1, error)
+            self.lost(1, what, error)
 
-    def lost(self, answers: int, error: Exception) -> None:
+    def lost(self, count: int, what: Recorded, error: Exception) -> None:
         with self._counting:
-            self._answers_lost += answers
-            so_far = self._answers_lost
-        which = "An answer is" if answers == 1 else f"{answers} answers are"
+            self._lost[what] += count
+            so_far = self._lost[what]
+        which = f"{_ONE[what]} is" if count == 1 else f"{count} {what}s are"
         logger.warning("%s not recorded (%s). Lost so far: %d.", which, _cause(error), so_far)
 
     def warn(self, consequence: str, error: Exception) -> None:

@@ -1,6 +1,8 @@
 """A score as an app gives it: a name, a number and a version, with no room for an explanation."""
 
-from datetime import datetime
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Annotated
 
 from pydantic import ConfigDict, Field, PlainValidator, field_validator
@@ -16,7 +18,7 @@ from response_feedback.answers.scores import (
 from response_feedback.recording.inputs import Moment, WholeMessage
 from response_feedback.table.scores import Scores
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import MessageRef, SentMessageId, can_be_rated, is_preview
+from response_feedback.thumbs.thumb import SentMessageId, can_be_rated, is_preview
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -47,13 +49,6 @@ class GivenScore(WholeMessage):
             )
         return session_id
 
-    @property
-    def message(self) -> MessageRef:
-        return MessageRef(self.user_id, self.session_id, self.message_id)
-
-    def given_at(self, at: datetime) -> Score:
-        return Score(ScoreId(self.name, self.version), self.value, at, self.answered_at)
-
 
 class PostedScore(GivenScore):
     model_config = ConfigDict(alias_generator=to_camel)
@@ -61,6 +56,17 @@ class PostedScore(GivenScore):
     message_id: SentMessageId
 
 
-def record_posted(table: Table, score: PostedScore) -> None:
-    if not is_preview(score.session_id):
-        Scores(table).add(score.message, score.given_at(table.now()))
+class ScoreRows:
+    """Share one, because it keeps scores in order however coarse the clock is."""
+
+    def __init__(self, table: Table) -> None:
+        self._scores, self._now = Scores(table), table.now
+        self._last_given_at = datetime.min.replace(tzinfo=UTC)
+
+    def write_of(self, given: GivenScore) -> Callable[[], None]:
+        """The score counts as given now, whenever that write is made or repeated."""
+        if is_preview(given.session_id):
+            return lambda: None
+        at = self._last_given_at = max(self._now(), self._last_given_at + timedelta.resolution)
+        score = Score(ScoreId(given.name, given.version), given.value, at, given.answered_at)
+        return partial(self._scores.add, given.ref, score)

@@ -11,9 +11,9 @@ from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.trace import get_current_span
 
-from response_feedback.recording.current import Running, running_answer
+from response_feedback.recording.current import Running, is_judging, running_answer
 from response_feedback.recording.problems import Problems
-from response_feedback.recording.spans import attributes, langchain_tools
+from response_feedback.recording.spans import attributes, langchain_tools, pydantic_evals
 from response_feedback.recording.spans.attributes import Kind, SpanCall, kind_of
 from response_feedback.recording.spans.nesting import calls_within, with_resends
 from response_feedback.recording.spans.sampling import global_sampler, may_drop_spans
@@ -71,11 +71,12 @@ class AnswerSpans(SpanProcessor):
         self._of_span = WeakKeyDictionary[object, _Node]()
         self._open = WeakValueDictionary[tuple[int, int], _Node]()
         self._sampler: Sampler | None = None  # This one sampled the latest span.
-        self._is_watching_langchain = False
+        self._is_watching_langchain = self._is_watching_evaluators = False
         self._lock = threading.RLock()
         hand_answers_to_threads()
 
     def on_answer(self, answer: Running) -> None:
+        self._watch_evaluators()
         with self._problems.survived("The sampler could not be read", may_raise=False):
             sampler = self._sampler or global_sampler()
             if may_drop_spans(sampler):
@@ -98,7 +99,7 @@ class AnswerSpans(SpanProcessor):
         self._sampler = getattr(span, "_sampler", None)
         parent = span.parent and self._open.get((span.parent.trace_id, span.parent.span_id))
         answer = running_answer(self._recorder)
-        if not answer and parent and _is_in_genai_span(parent):
+        if not answer and parent and _is_in_genai_span(parent) and not is_judging(parent.answer):
             answer = parent.answer
         if not answer or span in self._of_span:
             return
@@ -108,6 +109,7 @@ class AnswerSpans(SpanProcessor):
         self._read_start(node, span)
         if attributes.is_langchains(span):
             self._watch_langchain()
+        self._watch_evaluators()  # The app may have imported them inside its block.
 
     def _read_start(self, node: _Node, span: ReadableSpan) -> None:
         node.model = attributes.asked_model(span) or (node.parent and node.parent.model)
@@ -144,6 +146,12 @@ class AnswerSpans(SpanProcessor):
             node.answer.ledger.count(
                 "span", call.reply, {}, cut=call.cut, key=(node, place), period=period
             )
+
+    def _watch_evaluators(self) -> None:
+        if not self._is_watching_evaluators and pydantic_evals.MODULE in sys.modules:
+            with self._problems.survived("A judge's calls may count", may_raise=False):
+                pydantic_evals.run_evaluators_as_judges()
+            self._is_watching_evaluators = True
 
     def _watch_langchain(self) -> None:
         with self._lock:

@@ -25,7 +25,7 @@ class AnswerRow:
         self._table = table
         self._sessions = sessions
         self._message = message
-        self._at = at.astimezone(UTC)
+        self.at = at.astimezone(UTC)
         sort_key = f"{keys.recorded_prefix(message.session_id)}{message.message_id}#{block}"
         self._key = keys.key(message.user_id, sort_key)
         self._is_kept = not is_preview(message.session_id)
@@ -33,7 +33,7 @@ class AnswerRow:
 
     def make_session(self) -> None:
         if self._is_kept and not self._has_session:
-            self._sessions.answered(self._message, self._at)
+            self._sessions.answered(self._message, self.at)
             self._has_session = True
 
     def announce(self, row: dict[str, Any]) -> None:
@@ -51,14 +51,14 @@ class AnswerRow:
         if unknown := [f"#{name}" for name in OF_THE_END if name not in row]:
             expression += f" REMOVE {', '.join(unknown)}"
         old = self._table.replace(self._key, expression, operands)
-        self._at = values.time_in(old, "timestamp") or self._at
+        self.at = values.time_in(old, "timestamp") or self.at
         self.make_session()
 
     def _setting(self, row: dict[str, Any]) -> tuple[str, Item]:
         once = {
-            keys.BY_SESSION.sort: keys.COST_PREFIX + values.spelt(self._at),
-            "timestamp": values.spelt(self._at),
-            "ttl": expiry_of(self._at),
+            keys.BY_SESSION.sort: keys.COST_PREFIX + values.spelt(self.at),
+            "timestamp": values.spelt(self.at),
+            "ttl": expiry_of(self.at),
         }
         # Every write moves the row in the index, so that readers of what is new see the change.
         by_time = {

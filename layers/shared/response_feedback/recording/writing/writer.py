@@ -3,14 +3,15 @@
 import asyncio
 import random
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from response_feedback.errors import TableRefused, TableUnavailable
-from response_feedback.recording.problems import Problems
+from response_feedback.errors import FeedbackError, InvalidInput, TableRefused, TableUnavailable
+from response_feedback.recording.problems import Problems, Recorded
 from response_feedback.recording.writing import shutdown
 
 # Together under 2 s, which is the most that a hung table can add to an answer.
@@ -22,39 +23,60 @@ MOST_THREADS, MOST_WAITING = 32, 20_000
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.25, 4
 # At shutdown, the queue is given up once no write has landed for this long.
 SHUTDOWN_SECONDS = 5
+# A server fills the queue only in a long outage. What fills it quickly is a batch, which can wait.
+BATCH_FILLS_IN_SECONDS = BATCH_SECONDS = 60
 
-_LATE = "The table did not answer in time. The write may still land."
+LATE = "The table did not answer in time. The write may still land."
 
 Write = Future[None]
 
 
 @dataclass
 class _Job:
+    key: object
+    row: object
     task: Callable[[], None]
-    is_an_answer: bool  # The loss of any other write is made up for, or its caller is told.
+    counts_if_lost: bool  # The loss of any other write is made up for, or its caller is told.
     done: Write = field(default_factory=Future)
 
 
 class Writer:
-    """It tries a write until it lands or is refused. Writes with one key never overlap."""
+    """It tries a write until it lands or is refused. Writes to one row never overlap."""
 
-    def __init__(self, problems: Problems) -> None:
-        self._problems = problems
+    def __init__(
+        self, problems: Problems, of: Recorded = "answer", most_threads: int | None = None
+    ) -> None:
+        self._problems, self._of, self._most_threads = problems, of, most_threads
         self.forget()
         shutdown.queues.add(self)
 
     def forget(self) -> None:
         # Its lock is reentrant, because SIGTERM's handler can run while this thread holds it.
-        self._changed = threading.Condition(threading.RLock())
+        lock = threading.RLock()
+        self._changed, self._settled = threading.Condition(lock), threading.Condition(lock)
         self._waiting: OrderedDict[object, _Job] = OrderedDict()
-        self._running: dict[object, _Job] = {}
+        self._running: dict[object, _Job] = {}  # By their rows.
         self._threads = self._waits_in_vain = 0
+        self._settled_at = self._empty_at = 0.0
+        self._is_stuck = self._is_a_batch = False
 
-    def start(self, key: object, task: Callable[[], None], *, is_an_answer: bool = False) -> Write:
-        """The task takes the place of one with its key that has not begun."""
+    def start(
+        self,
+        key: object,
+        task: Callable[[], None],
+        *,
+        row: object = None,
+        counts_if_lost: bool = False,
+    ) -> Write:
+        """The task takes the place of one with its key that has not begun.
+
+        Tasks with one `row` run in turn. With none, the key stands for the row.
+        """
         shutdown.drain_on_sigterm()
-        job = _Job(task, is_an_answer)
+        job = _Job(key, row or key, task, counts_if_lost)
         with self._changed:
+            if not (self._waiting or self._running):
+                self._empty_at, self._is_a_batch = time.monotonic(), False
             if replaced := self._waiting.get(key):
                 job.done = replaced.done
             elif len(self._waiting) >= MOST_WAITING:
@@ -63,14 +85,17 @@ class Writer:
                 return job.done
             self._waiting[key] = job
             rows = len(self._running) + len(self._waiting)
-            if key not in self._running and self._threads < min(MOST_THREADS, rows):
+            most_threads = min(self._most_threads or MOST_THREADS, rows)
+            if job.row not in self._running and self._threads < most_threads:
                 threading.Thread(target=self._work, daemon=True).start()
                 self._threads += 1
         return job.done
 
     def run(self, key: object, task: Callable[[], None]) -> None:
+        self.land(self.start(key, task))
+
+    def land(self, write: Write) -> None:
         """Raises `TableUnavailable` unless the write has landed."""
-        write = self.start(key, task)
         self.wait(write, OPENING_SECONDS + CLOSING_SECONDS)
         _raise_unless_landed(write)
 
@@ -84,15 +109,28 @@ class Writer:
             await pause_for(write, seconds)
             self._waits_in_vain += not write.done()
 
+    def wait_for_a_place(self) -> None:
+        """Half of the places are left for callers who cannot wait, or have waited in vain."""
+        with self._settled:
+            if len(self._waiting) < MOST_WAITING / 2 or self._is_stuck:
+                return
+            self._is_a_batch |= time.monotonic() - self._empty_at < BATCH_FILLS_IN_SECONDS
+            seconds = BATCH_SECONDS if self._is_a_batch else OPENING_SECONDS
+            self._is_stuck = not self._settled.wait(seconds)
+
     def drain(self) -> None:
         with self._changed:
             jobs = [*self._running.values(), *self._waiting.values()]
             self._changed.notify_all()
-        pending = {job.done for job in jobs}
-        while pending and (landed := wait(pending, SHUTDOWN_SECONDS, FIRST_COMPLETED).done):
-            pending -= landed
-        if lost := len({job.done for job in jobs if job.is_an_answer} & pending):
-            self._problems.lost(lost, TableUnavailable("The table did not answer before shutdown."))
+        pending, began_at = {job.done for job in jobs}, time.monotonic()
+        while pending:
+            quiet = time.monotonic() - max(began_at, self._settled_at)
+            pending = wait(pending, max(SHUTDOWN_SECONDS - quiet, 0)).not_done
+            if quiet >= SHUTDOWN_SECONDS:
+                break
+        if lost := len({job.done for job in jobs if job.counts_if_lost} & pending):
+            cause = TableUnavailable("The table did not answer before shutdown.")
+            self._problems.lost(lost, self._of, cause)
 
     def _work(self) -> None:
         changed, pause = self._changed, FIRST_PAUSE_SECONDS
@@ -100,42 +138,43 @@ class Writer:
             with changed:
                 if changed is not self._changed:  # The queue was forgotten.
                     return
-                key = next((key for key in self._waiting if key not in self._running), None)
-                if key is None:
+                free = (one for one in self._waiting.values() if one.row not in self._running)
+                if (job := next(free, None)) is None:
                     self._threads -= 1
                     return
-                job = self._running[key] = self._waiting.pop(key)
+                self._running[job.row] = self._waiting.pop(job.key)
             error = _failure_of(job.task)
             with changed:
                 if changed is not self._changed:
                     return
-                del self._running[key]
-                if error is None or isinstance(error, TableRefused):
+                del self._running[job.row]
+                if error is None or isinstance(error, TableRefused | InvalidInput):
                     self._settle(job, error)
                     pause = FIRST_PAUSE_SECONDS
                     continue
                 self._problems.warn_once(f"Writes are being tried again. {error.detail}")
-                self._try_again(key, job)
+                self._try_again(job)
                 # A write that lands ends the pause, so the queue empties as the table recovers.
                 changed.wait(random.uniform(pause / 2, pause))
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
-    def _settle(self, job: _Job, error: TableUnavailable | None) -> None:
-        self._waits_in_vain = 0
+    def _settle(self, job: _Job, error: FeedbackError | None) -> None:
+        self._waits_in_vain, self._is_stuck, self._settled_at = 0, False, time.monotonic()
+        self._settled.notify_all()
         if error:
             self._drop(job, error)
         else:
             job.done.set_result(None)
             self._changed.notify()
 
-    def _try_again(self, key: object, job: _Job) -> None:
-        newer = self._waiting.setdefault(key, job)
+    def _try_again(self, job: _Job) -> None:
+        newer = self._waiting.setdefault(job.key, job)
         if newer is not job:
             newer.done.add_done_callback(lambda done: _end_as(done, job.done))
 
-    def _drop(self, job: _Job, error: TableUnavailable) -> None:
-        if job.is_an_answer:
-            self._problems.lost(1, error)
+    def _drop(self, job: _Job, error: FeedbackError) -> None:
+        if job.counts_if_lost:
+            self._problems.lost(1, self._of, error)
         job.done.set_exception(error)
 
 
@@ -173,7 +212,21 @@ class Closing(NamedTuple):
         if self.problems.is_strict and error is None:
             _raise_unless_landed(self.write)
         elif not self.write.done():
-            self.problems.warn("An answer is not recorded yet", TableUnavailable(_LATE))
+            self.problems.warn("An answer is not recorded yet", TableUnavailable(LATE))
+
+
+def once_done(write: Write, others: Sequence[Write]) -> Write:
+    """Ends as `write` does, but only when the others have ended too."""
+    whole = Write()
+
+    def go_on(_done: object = None) -> None:
+        if pending := next((one for one in (*others, write) if not one.done()), None):
+            pending.add_done_callback(go_on)
+        else:
+            _end_as(write, whole)
+
+    go_on()
+    return whole
 
 
 async def pause_for(write: Write, seconds: float) -> None:
@@ -195,14 +248,14 @@ def is_in_event_loop() -> bool:
 
 def _raise_unless_landed(write: Write) -> None:
     if not write.done():
-        raise TableUnavailable(_LATE)
+        raise TableUnavailable(LATE)
     write.result()
 
 
-def _failure_of(task: Callable[[], None]) -> TableUnavailable | None:
+def _failure_of(task: Callable[[], None]) -> FeedbackError | None:
     try:
         task()
-    except TableUnavailable as error:
+    except (TableUnavailable, InvalidInput) as error:
         return error
     except Exception as error:  # noqa: BLE001 - The client can be the app's own.
         return TableRefused(f"The write failed ({type(error).__name__}).")
