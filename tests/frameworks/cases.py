@@ -27,6 +27,8 @@ class Says(NamedTuple):
     has_usage: bool = True
     is_empty: bool = False
     tier: str = "default"
+    result: dict | None = None  # Pydantic AI's structured output, by OpenAI's chat.
+    seconds: float = 0
 
 
 class Case(NamedTuple):

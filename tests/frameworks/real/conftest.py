@@ -34,7 +34,7 @@ def pytest_generate_tests(metafunc):
 
 def pytest_ignore_collect(collection_path, config):
     only_for = collection_path.stem.partition("test_only_")[2]
-    return True if only_for and only_for != config.getoption("framework") else None
+    return True if only_for and not only_for.startswith(config.getoption("framework")) else None
 
 
 def _stay_on_loopback(event, arguments):

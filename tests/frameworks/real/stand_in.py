@@ -3,6 +3,7 @@
 import json
 import struct
 import threading
+import time
 import uuid
 import zlib
 
@@ -41,6 +42,7 @@ class StandIn:
     def _view(self, speak):
         def view(model=None, action="", version=None):
             says, asked = self.script.pop(0), flask.request.get_json(force=True)
+            time.sleep(says.seconds)
             if says.status != 200:
                 error = {"message": WORDS, "type": "api_error", "code": says.status}
                 return {"error": error, "message": WORDS}, says.status, {"retry-after-ms": "1"}
@@ -78,8 +80,9 @@ def _events(events, *, named=False):
 def _chat(says, model, is_stream):
     head = {"id": _id("chatcmpl-"), "created": 1, "model": model}
     message = {"role": "assistant", "content": _text(says)}
-    if says.city:
-        function = {"name": "weather", "arguments": json.dumps({"city": says.city})}
+    if says.city or says.result:
+        name = "final_result" if says.result else "weather"
+        function = {"name": name, "arguments": json.dumps(says.result or {"city": says.city})}
         message["tool_calls"] = [
             {"index": 0, "id": _id("call_"), "type": "function", "function": function}
         ]
