@@ -160,7 +160,7 @@ class Writer:
 
     def _settle(self, job: _Job, error: FeedbackError | None) -> None:
         self._waits_in_vain, self._is_stuck, self._settled_at = 0, False, time.monotonic()
-        self._settled.notify_all()
+        self._settled.notify()  # One place is free.
         if error:
             self._drop(job, error)
         else:
