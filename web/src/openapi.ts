@@ -333,10 +333,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /**
-         * Give an answer a score
-         * @description Only with token sign-in.
-         */
+        /** Give an answer a score */
         post: operations["post_score"];
         delete?: never;
         options?: never;
@@ -4924,7 +4921,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description This deployment has a host, or is local and does not allow recording. */
+            /** @description This server is local, and does not allow recording. */
             404: {
                 headers: {
                     [name: string]: unknown;
