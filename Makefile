@@ -93,7 +93,7 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.13 --no-head
 # What only the analysis and the sweep need is in DuckDB's layer, which no click loads.
 ENCRYPTION := cffi cryptography pycparser
 ANALYSIS := duckdb tzdata
-# And what only the price list needs is in a layer that only POST /answers loads.
+# And what only the price list needs is in a layer that only POST /answers and the plan load.
 PRICES := genai-prices h11 httpcore2 httpx2 httpx2-jsfetch truststore
 ALSO_FOR_FASTAPI := anyio idna
 without = $(addprefix --no-emit-package ,$(1))

@@ -67,7 +67,7 @@ class Service(Construct):
             self, "Layer", architecture=settings.architecture, with_jwt=uses_jwt
         )
         self._duckdb = duckdb_layer(self, settings.architecture)
-        self._prices = prices_layer(self, settings.architecture) if uses_jwt else None
+        self._prices = prices_layer(self, settings.architecture)
         self._snapshot = self.bucket = self.athena_database = None
         if settings.all_answers:
             if settings.athena_database != NO_DATABASE:
@@ -155,7 +155,7 @@ class Service(Construct):
         ).function
         if analyses or SnapshotUse.WRITES in uses:
             function.add_layers(self._duckdb)
-        if self._prices and any(isinstance(job, Route) and job.prices for job in jobs):
+        if any(isinstance(job, Route) and job.prices for job in jobs):
             function.add_layers(self._prices)
         if self._snapshot and uses:
             self._snapshot.give_to(function, may_write=SnapshotUse.WRITES in uses)

@@ -20,14 +20,22 @@ def test_each_role_allows_the_calls_that_its_jobs_declare_and_no_others(every_fu
     assert allowed == declared
 
 
-def test_only_the_apps_routes_are_signed_and_only_recording_has_the_price_list(every_function):
+def test_only_the_apps_routes_are_signed(every_function):
     routes = every_function.of_type("ApiGatewayV2::Route").values()
     signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
     (stage,) = every_function.of_type("ApiGatewayV2::Stage").values()
-    functions = every_function.functions().items()
     assert signed == ["POST /answers", "POST /scores", "GET /rollouts/{name}/arm"]
     assert [stage["RouteSettings"][key]["ThrottlingRateLimit"] for key in signed] == [500] * 3
-    assert [name for name, one in functions if "Prices" in str(one["Layers"])] == ["post_answer"]
+
+
+def test_only_recording_and_the_plan_have_the_price_list(every_function, template):
+    def with_prices(deployed):
+        return {
+            name for name, one in deployed.functions().items() if "Prices" in str(one["Layers"])
+        }
+
+    assert with_prices(every_function) == {"post_answer", "rollouts"}
+    assert with_prices(template) == {"rollouts"}
 
 
 def test_beside_the_host_only_scores_are_taken_and_only_with_a_signature(template):

@@ -240,11 +240,14 @@ def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
     assert not (layer / "duckdb").exists()
 
 
-def test_duckdbs_layer_has_what_the_analysis_imports_and_both_fit_a_function(cloud, layer):
+def test_duckdbs_layer_has_what_the_analysis_imports_and_all_three_fit_a_function(cloud, layer):
     (duckdb,) = cloud.assembly_of(ROOT).glob("asset.*/python/duckdb")
     second = duckdb.parent
     assert {"cryptography", "tzdata"} <= {path.name for path in second.iterdir()}
-    files = [path for one in (layer, second) for path in one.rglob("*") if path.is_file()]
+    (prices,) = cloud.assembly_of(ROOT).glob("asset.*/python/genai_prices")
+    files = [
+        path for one in (layer, second, prices.parent) for path in one.rglob("*") if path.is_file()
+    ]
     assert sum(path.stat().st_size for path in files) < 250_000_000  # Lambda's limit.
 
 

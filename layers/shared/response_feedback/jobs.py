@@ -305,6 +305,7 @@ PLAN_ROLLOUT = Route(
     snapshot=SnapshotUse.READS,
     uses_own_dimensions=True,
     analyses=True,
+    prices=True,
     state=StateUse.READS,
 )
 LIST_ROLLOUTS = PLAN_ROLLOUT._replace(
