@@ -12,19 +12,23 @@ from pydantic.alias_generators import to_camel
 from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.turns import SessionTurns
 from response_feedback.errors import TableUnavailable
+from response_feedback.snapshot.writes import INDEX_LAG
 from response_feedback.table import keys, values
+from response_feedback.table.answer_index import WrittenScores, written_between
 from response_feedback.table.backfill import decode_recorded
 from response_feedback.table.costs import Costs, decode_calls
 from response_feedback.table.projections import Projection
 from response_feedback.table.recorded_rows import is_recorded
+from response_feedback.table.scores import is_score_row
 from response_feedback.table.sessions import Sessions
 from response_feedback.table.stamps import Stamps
 from response_feedback.table.table import Table
 from response_feedback.table.values import Item
-from response_feedback.thumbs.thumb import RETENTION, StoredThumb, can_hold_thumbs
+from response_feedback.thumbs.thumb import RETENTION, MessageRef, StoredThumb, can_hold_thumbs
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
 
-SEGMENTS, ROWS_IN_EACH = 10, 100
+SEGMENTS, ROWS_IN_EACH, MOST_PAGES = 10, 100, 3
+NEWEST_WRITES = 400
 THUMBS, SESSIONS = 50, 25
 HEALTHY_SHARE = 0.9
 FACTS_SHOWN = (
@@ -36,7 +40,8 @@ _SEE = "docs/reference/data.md says what each row needs."
 
 
 def check_rows(table: Table) -> Iterator[Finding]:
-    for subject, check in (("cost rows", _check_cost_rows), ("thumbs", _check_thumbs)):
+    checks = {"cost rows": _check_cost_rows, "thumbs": _check_thumbs, "scores": _check_scores}
+    for subject, check in checks.items():
         try:
             yield from check(table)
         except TableUnavailable as error:
@@ -68,10 +73,16 @@ def _check_cost_rows(table: Table) -> Iterator[Finding]:
 def _some_cost_rows(table: Table, projection: Projection) -> Iterator[Item]:
     now = table.now().timestamp()
     for segment in range(SEGMENTS):
-        page = table.scan_page(
-            [keys.COST_PREFIX], projection, (segment, SEGMENTS), None, ROWS_IN_EACH
-        )
-        yield from (item for item in page.items if not values.expired(item, now))
+        after = None
+        for _ in range(MOST_PAGES):
+            page = table.scan_page(
+                [keys.COST_PREFIX], projection, (segment, SEGMENTS), after, ROWS_IN_EACH
+            )
+            yield from (item for item in page.items if not values.expired(item, now))
+            if page.items or not (page.after and is_score_row(page.after)):
+                break
+            # A user's scores come before their cost rows, and can fill many pages.
+            after = page.after | {"SK": {"S": keys.COST_PREFIX}}
 
 
 def _check_time_keys(table: Table) -> Finding:
@@ -125,14 +136,31 @@ def _check_thumbs(table: Table) -> Iterator[Finding]:
 
 def _why_unjoined(thumb: StoredThumb, calls_in: Callable[[str], SessionCalls]) -> str | None:
     found = calls_in(thumb.message.session_id)
-    turns = SessionTurns(thumb.message.session_id, found)
-    if turns.seen_by(thumb):
+    if SessionTurns(thumb.message.session_id, found).seen_by(thumb):
         return None
-    if turns.given_at(thumb.message):
-        return "only cost rows written over an hour after them"
+    return _why_no_answer(thumb.message, found) or "only cost rows written over an hour after them"
+
+
+def _check_scores(table: Table) -> Iterator[Finding]:
+    now, calls_in = table.now(), cache(Costs(table).in_session)
+    first_page = NEWEST_WRITES // len(keys.ANSWER_PARTITIONS)
+    writes = written_between(table, now - RETENTION, now + INDEX_LAG, first_page=first_page)
+    newest = (one.row for one in islice(writes, NEWEST_WRITES) if isinstance(one, WrittenScores))
+    if not (rows := list(islice(newest, SESSIONS))):
+        yield ok("scores", f"none among the newest {NEWEST_WRITES} answers and scores")
+        return
+    faults = [_why_no_answer(row.message, calls_in(row.message.session_id)) for row in rows]
+    names = sorted({score.id.text for row in rows for score in row.scores})
+    yield _share("scores", "join an answer", faults)
+    yield ok("score names", ", ".join(names) or "none that can be read")
+
+
+def _why_no_answer(message: MessageRef, found: SessionCalls) -> str | None:
+    if SessionTurns(message.session_id, found).given_at(message):
+        return None
     if not found.calls:
         return "no cost row with a readable time in their session"
-    if all(call.user_id != thumb.message.user_id for call in found.calls):
+    if all(call.user_id != message.user_id for call in found.calls):
         return "cost rows only under another user id"
     return "no cost row at their message index"
 
