@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, computed_field
 
 from response_feedback.model import Output
+from response_feedback.rollouts.candidate_cost import CandidateCost
 from response_feedback.rollouts.ways import Slowest
 from response_feedback.state.assignment import SplitBy
 
@@ -19,6 +20,7 @@ class PlanWarning(Output):
         "noSnapshot",
         "besideHost",
         "wasKept",
+        "unread",
     ]
     sentence: str
 
@@ -62,5 +64,8 @@ class Plan(Output):
     )
     quickest: Way | None = Field(description="Of those that are allowed, and end within a year.")
     refusal: str | None = Field(description="If this is set, starting it needs `force`.")
+    candidate_cost: CandidateCost | None = Field(
+        default=None, description="Null unless `candidateModel` is given."
+    )
     sentence: str = ""
     warnings: list[PlanWarning]

@@ -2,15 +2,24 @@
 
 import secrets
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from response_feedback.analysis.decision.cautions import of_question
 from response_feedback.analysis.decision.decide import arms_of
+from response_feedback.analysis.load.swept import FAILURES
 from response_feedback.analysis.wording import listed
 from response_feedback.answers.marks import rollout_name
-from response_feedback.errors import Conflict, FeedbackError, RolloutNotFound
-from response_feedback.observability import logger
+from response_feedback.deadline import deadline, seconds_left
+from response_feedback.errors import Conflict, FeedbackError, RolloutNotFound, Unavailable
+from response_feedback.observability import cause_of, degraded, logger
 from response_feedback.rollouts.by_hand import HOW_TO_FORCE, Action, by_hand
-from response_feedback.rollouts.history import COLUMNS_FOR_A_PLAN, LOOKS_BACK, history_of
+from response_feedback.rollouts.candidate_cost import (
+    COLUMNS_FOR_A_PRICE,
+    CandidateCost,
+    ListPrice,
+    candidate_cost,
+)
+from response_feedback.rollouts.history import COLUMNS_FOR_A_PLAN, LOOKS_BACK, History, history_of
 from response_feedback.rollouts.models import RUNS_SHOWN, Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.parts import Parts
 from response_feedback.rollouts.plan import plan_for
@@ -22,6 +31,8 @@ from response_feedback.rollouts.telling import tell
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion, question_on
 from response_feedback.rollouts.wording import standing, state_words
 from response_feedback.state.records import CHANGED_MEANWHILE
+
+SECONDS_TO_START = 4  # Of a request's time, these are kept for storing the run.
 
 _NOBODY_TOLD = PlanWarning(
     code="nobodyTold",
@@ -44,6 +55,13 @@ _WAS_KEPT = PlanWarning(
 )
 
 
+class _Read(NamedTuple):
+    history: History
+    warnings: list[PlanWarning]
+    lacking: str | None = None  # Why the history is only a part, which is no ground to refuse.
+    cost: CandidateCost | None = None
+
+
 class Rollouts:
     def __init__(self, parts: Parts, seconds_for_savings: float = float("inf")) -> None:
         self._parts = parts
@@ -51,14 +69,20 @@ class Rollouts:
 
     def plan(self, asked: PlanQuestion) -> Plan:
         terms = asked.fixed(self._parts.settings, self._parts.now())
-        return self._plan(terms, asked.days)
+        price = None
+        if asked.candidate_model:
+            # Slow to import, and the function that plans also rolls back.
+            from response_feedback.rollouts.list_prices import list_price_of
+
+            price = list_price_of(asked.candidate_model, self._parts.now())
+        return self._plan(terms, self._read(terms, price), asked.days)
 
     def start(self, typed_name: str, asked: AskedTerms, through: Through) -> StartedRollout:
         store = self._parts.store
         name, terms = rollout_name(typed_name), asked.fixed(self._parts.settings, self._parts.now())
         if last := store.find(name):
             _refuse_to_replace(last.run, force=asked.force)
-        plan = self._plan(terms)
+        plan = self._plan_to_start(terms)
         if plan.refusal and not asked.force:
             raise Conflict(f"{name} was not started. {plan.refusal}")
         if last and last.run.state == "kept" and last.run.terms.stages:
@@ -133,20 +157,45 @@ class Rollouts:
             warnings=[*found.unreadable, *unreadable, *unknown],
         )
 
-    def _plan(self, terms: Terms, fit_days: int | None = None) -> Plan:
+    def _plan_to_start(self, terms: Terms) -> Plan:
+        """A plan is only advice, so a history that is slow or cannot be read stops no start."""
+        try:
+            with deadline(seconds_left() - SECONDS_TO_START):
+                read = self._read(terms)
+        except (Unavailable, *FAILURES) as error:
+            degraded("the history for a plan", cause := cause_of(error))
+            read = _Read(History(is_unread=True), [_unread(cause)])
+        return self._plan(terms, read)
+
+    def _read(self, terms: Terms, price: ListPrice | None = None) -> _Read:
         now, minimum_n = self._parts.now(), self._parts.settings.feedback_arm_minimum_n
         question = question_on(terms, now - LOOKS_BACK, self._parts.settings)
-        question = question.model_copy(update={"more_columns": COLUMNS_FOR_A_PLAN})
+        columns = COLUMNS_FOR_A_PLAN | (COLUMNS_FOR_A_PRICE if price else {})
+        question = question.model_copy(update={"more_columns": columns})
         with self._parts.loader.load(question, question.span(now), now) as loaded:
-            history = history_of(question, loaded, now, minimum_n)
+            history, complete = history_of(question, loaded, now, minimum_n), loaded.completeness
             unmatched = [
                 PlanWarning(code=one.code, sentence=one.sentence)
                 for one in of_question(question, arms_of(question, loaded), loaded)
                 if one.code == "filter" or (one.code == "unknownArm" and terms.follows)
             ]
-        plan = plan_for(terms, history, fit_days, now, minimum_n)
-        warnings = [*unmatched, *plan.warnings, *self._of_setup(terms)]
-        return plan.model_copy(update={"warnings": warnings})
+            # With no answers at all, the plan rests on the thumbs alone.
+            lacking = complete.thumbs.unread or (
+                complete.answers.unread if history.answers else None
+            )
+            cost = candidate_cost(price, question, loaded) if price else None
+        return _Read(history, unmatched, lacking, cost)
+
+    def _plan(self, terms: Terms, read: _Read, fit_days: int | None = None) -> Plan:
+        minimum_n = self._parts.settings.feedback_arm_minimum_n
+        plan = plan_for(terms, read.history, fit_days, self._parts.now(), minimum_n)
+        warnings, changes = [*read.warnings, *plan.warnings], dict[str, object]()
+        if plan.refusal and read.lacking:
+            warnings.append(_unread(read.lacking))
+            changes["refusal"] = None
+        if cost := read.cost:
+            changes |= {"candidate_cost": cost, "sentence": f"{plan.sentence} {cost.sentence}"}
+        return plan.model_copy(update=changes | {"warnings": [*warnings, *self._of_setup(terms)]})
 
     def _of_setup(self, terms: Terms) -> Iterator[PlanWarning]:
         settings, store = self._parts.settings, self._parts.store
@@ -158,6 +207,11 @@ class Rollouts:
             yield _NO_SNAPSHOT
         if settings.host_api_url and not terms.follows:
             yield _BESIDE_HOST
+
+
+def _unread(cause: str) -> PlanWarning:
+    sentence = f"It is not refused on a history that was not all read. {cause}"
+    return PlanWarning(code="unread", sentence=sentence)
 
 
 def _refuse_to_replace(last: Run, *, force: bool) -> None:

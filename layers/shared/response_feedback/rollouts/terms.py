@@ -26,7 +26,7 @@ from response_feedback.analysis.question import (
 from response_feedback.answers.agent_names import agent_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
-from response_feedback.model import NAME_PATTERN
+from response_feedback.model import LONGEST_LABEL, NAME_PATTERN
 from response_feedback.rollouts.run import USUAL_HOLDOUT, Followed, Run, Terms
 from response_feedback.settings import Settings
 from response_feedback.state.assignment import SplitBy
@@ -218,6 +218,11 @@ class PlanQuestion(AskedTerms):
     days: _RunDays | None = Field(
         default=None,
         description="Say which share or margin would fit so many days (default: maxDays).",
+    )
+    candidate_model: str | None = Field(
+        default=None,
+        max_length=LONGEST_LABEL,
+        description="Say what the recent tokens would cost on this model, at list prices.",
     )
 
 
