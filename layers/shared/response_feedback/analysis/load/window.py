@@ -56,7 +56,9 @@ def loaded_from(relation: Relation, question: Asked, span: Span) -> Loaded:
 def _with_answers(relation: Relation, question: Asked, span: Span) -> Loaded:
     engine, end = relation.engine, min(span.end, relation.now)
     window = question.answers_from(span), end
-    gaps = [gap for gap in relation.answer_gaps if not (gap.spares_marked and question.marked)]
+    # A plan has no run yet, so it goes by every answer, and not only by those that are marked.
+    has_run = question.marked and question.marked[1]
+    gaps = [gap for gap in relation.answer_gaps if not (gap.spares_marked and has_run)]
     extent = Extent.around(gaps, *window, question.calendar)
     whole = (extent.since, extent.until) if extent.since and extent.until else None
 
