@@ -70,12 +70,13 @@ def test_with_too_little_history_it_starts_and_says_so(api, table):
 def test_a_host_with_no_snapshot_can_start_by_a_score_whatever_its_thumbs(api, few_thumbs):
     started = start(api, decideBy="helpful", **FOLLOWED)
     assert started.json["state"] == "running"
-    assert {"unknownScore", "noSnapshot"} <= set(codes(started))
+    assert {"unread", "noSnapshot"} <= set(codes(started))
 
 
 def test_denied_answers_stop_no_start(api, wire):
     wire.inject(on_partition("ANSWERS#", denied), "Query", times=ALWAYS)
-    assert start(api, decideBy="helpful").json["state"] == "running"
+    started = start(api, decideBy="helpful")
+    assert (started.json["state"], "unread" in codes(started)) == ("running", True)
 
 
 def test_a_denied_index_stops_a_plan_but_no_start(api, wire, few_thumbs):

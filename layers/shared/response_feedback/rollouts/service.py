@@ -164,7 +164,7 @@ class Rollouts:
                 read = self._read(terms)
         except (Unavailable, *FAILURES) as error:
             degraded("the history for a plan", cause := cause_of(error))
-            read = _Read(History(is_unread=True), [_unread(cause)])
+            read = _Read(History(is_unread=True), [], cause)
         return self._plan(terms, read)
 
     def _read(self, terms: Terms, price: ListPrice | None = None) -> _Read:
@@ -179,10 +179,9 @@ class Rollouts:
                 for one in of_question(question, arms_of(question, loaded), loaded)
                 if one.code == "filter" or (one.code == "unknownArm" and terms.follows)
             ]
-            # With no answers at all, the plan rests on the thumbs alone.
-            lacking = complete.thumbs.unread or (
-                complete.answers.unread if history.answers else None
-            )
+            # With no answers at all, a plan by thumbs rests on those alone.
+            uses_answers = history.answers or terms.decide_by
+            lacking = complete.thumbs.unread or (complete.answers.unread if uses_answers else None)
             cost = candidate_cost(price, question, loaded) if price else None
         return _Read(history, unmatched, lacking, cost)
 
@@ -190,8 +189,9 @@ class Rollouts:
         minimum_n = self._parts.settings.feedback_arm_minimum_n
         plan = plan_for(terms, read.history, fit_days, self._parts.now(), minimum_n)
         warnings, changes = [*read.warnings, *plan.warnings], dict[str, object]()
-        if plan.refusal and read.lacking:
-            warnings.append(_unread(read.lacking))
+        if read.lacking:
+            sentence = f"Its history was not all read, so it is not refused. {read.lacking}"
+            warnings.append(PlanWarning(code="unread", sentence=sentence))
             changes["refusal"] = None
         if cost := read.cost:
             changes |= {"candidate_cost": cost, "sentence": f"{plan.sentence} {cost.sentence}"}
@@ -207,11 +207,6 @@ class Rollouts:
             yield _NO_SNAPSHOT
         if settings.host_api_url and not terms.follows:
             yield _BESIDE_HOST
-
-
-def _unread(cause: str) -> PlanWarning:
-    sentence = f"It is not refused on a history that was not all read. {cause}"
-    return PlanWarning(code="unread", sentence=sentence)
 
 
 def _refuse_to_replace(last: Run, *, force: bool) -> None:
