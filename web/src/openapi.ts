@@ -662,6 +662,30 @@ export interface components {
             /** Downrate */
             downRate: number;
         };
+        /** CandidateCost */
+        CandidateCost: {
+            /**
+             * Model
+             * @description As the price list names it.
+             */
+            model: string;
+            /**
+             * N
+             * @description The last 7 days' answers whose tokens and cost are known. Both figures are of these. In a window of millions, they are a sample.
+             */
+            n: number;
+            /**
+             * Leftout
+             * @description The other answers that were read from that time.
+             */
+            leftOut: number;
+            /** @description What they did cost. Null if n is 0. */
+            actual: components["schemas"]["Dollars"] | null;
+            /** @description What their tokens would cost on it. */
+            atListPrices: components["schemas"]["Dollars"] | null;
+            /** Sentence */
+            sentence: string;
+        };
         /**
          * CappedRate
          * @description The rate and its interval cap each user's weight, as a finding does. The counts do not.
@@ -1054,6 +1078,16 @@ export interface components {
             low: number;
             /** High */
             high: number;
+        };
+        /** Dollars */
+        Dollars: {
+            /** Peranswerusd */
+            perAnswerUsd: number;
+            /**
+             * Permonthusd
+             * @description For 30 days of such answers. Null with less than a day of them.
+             */
+            perMonthUsd: number | null;
         };
         /** DownRate */
         DownRate: {
@@ -2075,6 +2109,11 @@ export interface components {
              */
             refusal: string | null;
             /**
+             * @description Null unless `candidateModel` is given.
+             * @default null
+             */
+            candidateCost: components["schemas"]["CandidateCost"] | null;
+            /**
              * Sentence
              * @default
              */
@@ -2088,7 +2127,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "tooSlow" | "unknownArm" | "unknownScore" | "filter" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept";
+            code: "tooSlow" | "unknownArm" | "unknownScore" | "filter" | "nobodyTold" | "noSnapshot" | "besideHost" | "wasKept" | "unread";
             /** Sentence */
             sentence: string;
         };
@@ -4445,6 +4484,7 @@ export interface operations {
                 candidate?: string;
                 share?: number;
                 days?: number;
+                candidateModel?: string;
             };
             header?: never;
             path?: never;
