@@ -6,6 +6,7 @@ from typing import NamedTuple
 from benchmarks.rig.dependencies import STATE_TABLE, TableCall
 from response_feedback.jobs import SWEEP_TABLE
 from response_feedback.snapshot.manifest import SEGMENTS
+from response_feedback.table.keys import SCORE_PREFIX
 from response_feedback.table.pacing import ReadBudget
 
 # Dollars per million, us-east-1, on demand, arm64, December 2026.
@@ -88,7 +89,8 @@ def _index_writes(call: TableCall) -> int:
         return 1 if is_the_recorders else SESSION_ROW_INDEXES
     # A stamp asks for no row back, and only a thumb that is in the time index gets one.
     was_in_time_index = "GSI1PK" in call.old_row or ":facts" in operands
-    return 1 + was_in_time_index + (":GSI1SK" in operands)
+    is_in_session_index = not call.request["Key"]["SK"]["S"].startswith(SCORE_PREFIX)
+    return is_in_session_index + was_in_time_index + (":GSI1SK" in operands)
 
 
 class SweepMonth(NamedTuple):
@@ -98,9 +100,11 @@ class SweepMonth(NamedTuple):
     s3_usd: float
 
 
-def sweep_month(gigabytes: int, rate: int, cpu_per_row: float) -> SweepMonth:
+def sweep_month(
+    gigabytes: float, rate: int, cpu_per_row: float, bytes_per_row: float = BYTES_PER_ROW
+) -> SweepMonth:
     """What the sweep costs in 30 days. Its function is billed while it waits for its budget."""
-    units, rows = gigabytes * UNITS_PER_GB, gigabytes * 2**30 / BYTES_PER_ROW
+    units, rows = gigabytes * UNITS_PER_GB, gigabytes * 2**30 / bytes_per_row
     pages = max(rows / (rate * ReadBudget.ROWS_PER_UNIT), gigabytes * 1024)
     working = rows * cpu_per_row * 1769 / SWEEP_TABLE.memory_mb + pages * PAGE_SECONDS
     seconds = max(units / rate, working)

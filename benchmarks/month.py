@@ -7,18 +7,22 @@ import time
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+
+from boto3.dynamodb.conditions import Attr
 
 from benchmarks import bill
 from benchmarks.rig.data import MODEL, add_session, cost_row
 from benchmarks.rig.dependencies import STATE_TABLE, Dependencies, dependencies
 from benchmarks.rig.functions import Event, Package, event, started, synthesize, synthesized
-from benchmarks.scale.answers import Answers, Size
+from benchmarks.scale.answers import SCORE, Answers, Size
 from benchmarks.scale.deployment import Deployment
 from response_feedback import jobs
 from response_feedback.analysis.sql import literal
+from response_feedback.answers.scores import Score, ScoreId
 from response_feedback.answers.stored_maps import as_text
 from response_feedback.answers.turn_facts import TURN_CLASSES, Turn
 from response_feedback.incidents.partitions import LOOKS_BACK as WATCH_LOOKS_BACK
@@ -31,10 +35,12 @@ from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.settings import USUAL_READ_UNITS, Settings
 from response_feedback.snapshot.key import Key
 from response_feedback.stamping.service import LOOKS_BACK, SETTLED_AFTER
+from response_feedback.table import keys
 from response_feedback.table.client import FOR_PAGES, shared_client
 from response_feedback.table.pacing import SHORTEST_PAUSE
+from response_feedback.table.scores import Scores
 from response_feedback.table.table import Table
-from response_feedback.thumbs.thumb import RETENTION
+from response_feedback.thumbs.thumb import RETENTION, MessageRef
 from response_feedback_cli.demo.fleet_data import stamp
 from response_feedback_cli.demo.host_rows import Row, thumb_row, write_rows
 
@@ -48,6 +54,7 @@ APP_PROCESSES = 10  # Assumed. Each reads the rollouts every 30 s.
 # Assumed: the share of requests that start a function, and our bytes in logs and in the table.
 COLD_CLICKS, COLD_LOADS = 0.8, 0.2
 LOG_BYTES_PER_CALL, STORED_BYTES_PER_ROW = 1500, 3 * 700
+BILLED_BYTES_PER_ITEM = 100  # DynamoDB adds this to each item that it stores.
 SWEEP_CPU_PER_ROW = 72e-6  # From the sweep's row in `make bench-scale`.
 
 # Dollars a month, us-east-1, with no free tier.
@@ -91,7 +98,15 @@ def ten_weeks_thumbs(now: datetime) -> Iterator[Row]:
         yield row
 
 
-def a_years_snapshot(folder: Path, run: Run, started_at: datetime, now: datetime) -> Path:
+def a_rollout(started_at: datetime, **more: str) -> Run:
+    terms = AskedTerms.model_validate({"stages": "50%", **more})
+    fixed = terms.fixed(Settings(), started_at + MONTH / 2)
+    return Run.started("cheaper-model", fixed, "salt", "command", started_at, None)
+
+
+def a_years_snapshot(
+    folder: Path, run: Run, started_at: datetime, now: datetime, *, is_scored: bool = False
+) -> Path:
     """Its answers carry the run's marks from the run's start on."""
 
     def marks_of(user_id: str) -> str | None:
@@ -100,7 +115,10 @@ def a_years_snapshot(folder: Path, run: Run, started_at: datetime, now: datetime
 
     months, swept_at = RETENTION // MONTH, now - jobs.SWEEP_TABLE.every
     size = Size(ANSWERS * months, THUMBS * months, (MONTH * months).days)
-    answers, deployment = Answers(size, swept_at, marks_of=marks_of), Deployment(folder, size)
+    answers, deployment = (
+        Answers(size, swept_at, marks_of=marks_of, is_scored=is_scored),
+        Deployment(folder, size),
+    )
 
     def rows_of(segment: int, key: Key) -> str:
         marks = f"CASE WHEN answered_at >= {literal(started_at)} THEN rollouts END"
@@ -233,6 +251,86 @@ def with_the_recorder(world: Dependencies, meter: Meter, run: Run) -> tuple[Char
     return recording, steps._replace(table=steps.table + choosing)
 
 
+def score_what_a_run_reads(world: Dependencies) -> tuple[float, float]:
+    """Returns the dollars for a month of such writes, and the bytes in each one's row."""
+    table, rng = Table(shared_client(FOR_PAGES), world.table.name), random.Random(0)
+    answers = round(ANSWERS * (READ_BY_A_RUN / MONTH))
+    world.forget_calls()
+    for _ in range(answers):
+        user_id, session_id = (str(uuid.UUID(int=rng.getrandbits(128))) for _ in range(2))
+        message, now = MessageRef(user_id, session_id, 1), table.now()
+        Scores(table).add(message, Score(ScoreId(SCORE), 1, given_at=now, attempt_at=now))
+    usd_per_million = (
+        bill.billed(bill.Usage(world.table_calls, 0, 0)).table_usd_per_million / answers
+    )
+    key = {name: value["S"] for name, value in keys.score_key(message).items()}
+    row: dict[str, Any] = world.table.get_item(Key=key)["Item"]
+    texts = (one if isinstance(one, set) else [str(one)] for one in row.values())
+    return ANSWERS * usd_per_million / 1e6, sum(map(len, chain(row, *texts)))
+
+
+def with_scores(world: Dependencies, meter: Meter, run: Run, scored: Path) -> list[Charge]:
+    """What a score on every answer adds once there is a year of them, and then to a rollout."""
+
+    def readers(of: Run) -> list[Charge]:
+        _start_afresh(of)
+        every_month = [meter.scheduled("", jobs.SWEEP_TABLE), *analyses(meter)]
+        return [total("", every_month), meter.analysing("", jobs.STEP_ROLLOUTS)]
+
+    _forget_recorded_answers(world)
+    before = readers(run)
+    meter.use(scored)
+    writes, row_bytes = score_what_a_run_reads(world)
+    after = readers(a_rollout(run.started_at, decideBy=SCORE))
+    reading, steps = (
+        Charge("", 0, *(new - old for new, old in zip(late[2:], early[2:], strict=True)))
+        for early, late in zip(before, after, strict=True)
+    )
+    rows = ANSWERS * (RETENTION / MONTH)
+    gigabytes = TABLE_GB + rows * row_bytes / 2**30
+    mean_bytes = gigabytes * 2**30 / (rows + TABLE_GB * 2**30 / bill.BYTES_PER_ROW)
+    with_them = bill.sweep_month(gigabytes, USUAL_READ_UNITS, SWEEP_CPU_PER_ROW, mean_bytes)
+    without = bill.sweep_month(TABLE_GB, USUAL_READ_UNITS, SWEEP_CPU_PER_ROW)
+    in_table_and_index = 2 * rows * (row_bytes + BILLED_BYTES_PER_ITEM) / 2**30
+    parts = [
+        Charge("Of that, writing", ANSWERS, writes),
+        Charge(
+            f"Of that, storing a year's rows of {row_bytes} bytes",
+            0,
+            in_table_and_index * TABLE_GB_MONTH,
+        ),
+        Charge(
+            "Of that, scanning them",
+            0,
+            *(new - old for new, old in zip(with_them[1:], without[1:], strict=True)),
+        ),
+        reading._replace(what="Of that, the recent file, the watch and the console"),
+    ]
+    return [
+        total("", parts)._replace(what="A score on every answer adds", times=ANSWERS),
+        *parts,
+        steps._replace(what="Deciding that rollout by the score adds"),
+    ]
+
+
+def _forget_recorded_answers(world: Dependencies) -> None:
+    """They age out of what a run reads, which would pass for a saving."""
+    is_recorded = Attr(keys.BY_TIME.partition).is_in(list(keys.ANSWER_PARTITIONS))
+    pages = world.table.meta.client.get_paginator("scan").paginate(
+        TableName=world.table.name, FilterExpression=is_recorded, ProjectionExpression="PK, SK"
+    )
+    for key in pages.search("Items"):
+        world.table.delete_item(Key=key)
+
+
+def _start_afresh(run: Run) -> None:
+    """A step may have ended the run."""
+    client = shared_client(FOR_PAGES)
+    for row in client.scan(TableName=STATE_TABLE, ProjectionExpression="PK, SK")["Items"]:
+        client.delete_item(TableName=STATE_TABLE, Key=row)
+    Store(Table(client, STATE_TABLE)).put(run, None)
+
+
 def _scheduled(what: str, job: jobs.Schedule, run: bill.Billed, other: float = 0) -> Charge:
     times = MONTH / job.every
     return _charge(what, times, run.table_usd_per_million, run.lambda_usd_per_million, other)
@@ -286,8 +384,7 @@ def with_overheads(charges: list[Charge], for_monitoring: float) -> list[Charge]
 
 def main() -> None:
     now = datetime.now(UTC)
-    terms = AskedTerms.model_validate({"stages": "50%"}).fixed(Settings(), now)
-    run = Run.started("cheaper-model", terms, "salt", "command", now - MONTH / 2, None)
+    run = a_rollout(now - MONTH / 2)
     os.environ.pop("SNAPSHOT_URL", None)
     with TemporaryDirectory() as name, dependencies() as world:
         folder = Path(name)
@@ -298,7 +395,9 @@ def main() -> None:
         without_snapshot = [*always, *analyses(meter)]
         meter.use(a_years_snapshot(folder, run, now - MONTH / 2, now))
         by_default = [*always, *analyses(meter), meter.sweeping()]
-        additions = with_the_recorder(world, meter, run)
+        additions = [*with_the_recorder(world, meter, run)]
+        scored = a_years_snapshot(folder / "scored", run, now - MONTH / 2, now, is_scored=True)
+        additions += with_scores(world, meter, run, scored)
         usual, lean, turned_off, both = (
             with_overheads(
                 charges, monitoring(synthesize(folder / "cdk.out", allAnswers=on, monitoring=kind))

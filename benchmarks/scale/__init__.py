@@ -11,6 +11,10 @@ The report, the decision and the watch read one snapshot: 20,000 users over 28 d
 them. The snapshot is 23 hours old, and the table has a day's thumbs since, all stamped. As in
 a deployment, the sweep's run refreshed the file of recent rows 15 minutes ago.
 
+The scored report reads the same answers, each of which a judge scores two hours later. So the
+scores of the last 23 hours are still rows of their own, in that file and in the table. Some belong
+to swept answers, and most to answers that no sweep has found yet.
+
 The bare query sums the same files by six facts, with no users and no statistics. tea-tasting gets
 the decision's two arms as a lazy DuckDB relation with one row for each user and arm, and compares
 four ratios at one look, with no strata.

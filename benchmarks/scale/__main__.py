@@ -42,6 +42,12 @@ ROWS = {
         [Against(Trials.bare_query, "the bare query", 7)],
         most_mb=1000,
     ),
+    "scored": Row(
+        "Report on those 10 million, each with a score",
+        Trials.scored_report,
+        [Against(Trials.report, "the same with no scores", 1.5)],
+        most_mb=1000,
+    ),
     "decision": Row(
         "Decision on those 10 million",
         Trials.decision,

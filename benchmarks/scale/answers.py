@@ -29,6 +29,9 @@ DOWN_RATE = 0.2
 FAILED_RATE, STOPPED_RATE, EMPTY_RATE = 0.015, 0.02, 0.005
 REGENERATED_RATE, FAILED_CALL_RATE = 0.08, 0.02
 TOOL_USE_RATE, TOOL_ERROR_RATE = 0.3, 0.02  # Both are shares of all answers.
+# A judge fails 35% of the answers that people would rate down, and 10% of the others.
+SCORE, FAILS_OF_DOWN, FAILS_OF_UP = "helpful", 0.35, 0.1
+MEAN_SCORE = 1 - DOWN_RATE * FAILS_OF_DOWN - (1 - DOWN_RATE) * FAILS_OF_UP
 
 _SAME_THROUGH_A_SESSION = ("model", "agent", "app_version")
 _LARGE_PRIME = 7_368_787  # Multiplying by it shuffles the answers' numbers, and repeats none.
@@ -61,6 +64,7 @@ class Answers(NamedTuple):
     until: datetime  # Sessions begin evenly through the days before this.
     arms: Mapping[str, list[Any]] = ARMS
     marks_of: Callable[[str], str | None] = lambda _user_id: None
+    is_scored: bool = False  # The answers are otherwise the same.
 
     def in_segment(self, segment: int, key: Key) -> str:
         """The query for all the answers of the users whom a Scan would find in this segment."""
@@ -114,6 +118,7 @@ class Answers(NamedTuple):
             "regenerated": f"{_chance('regenerated')} < {REGENERATED_RATE}",
             "failed_calls": f"{_chance('failed call')} < {FAILED_CALL_RATE}",
             "rollouts": "marks",
+            "answer_scores": _scores() if self.is_scored else "NULL",
             "copied": f"{_draw('copied', 10)} = 0",
             "continued": f"{_draw('continued', 50)} = 0",
             "thumb": "CASE WHEN is_rated THEN if(is_down, -1, 1) END",
@@ -135,6 +140,11 @@ class Answers(NamedTuple):
             if (fact := FACTS[position].name) in self.arms:
                 columns[column] = one_of(fact, [arm_of(value) for value in self.arms[fact]])
         return columns
+
+
+def _scores() -> str:
+    fails = f"if({_chance('down')} < {DOWN_RATE}, {FAILS_OF_DOWN}, {FAILS_OF_UP})"
+    return f"'{SCORE}=' || ({_chance('score')} >= {fails})::int"
 
 
 def _draw(name: str, count: int, per: str = "answer") -> str:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.rig.replay import TABLE_NAME
 from benchmarks.scale.answers import USERS, Size, user_id
+from response_feedback.answers.scores import Score, score_id_in
 from response_feedback.answers.stored_maps import own_values_in
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.duck import Database, database
@@ -21,8 +22,11 @@ from response_feedback.snapshot.manifest import SEGMENTS, Manifest
 from response_feedback.snapshot.parquet import parquet_of_query
 from response_feedback.snapshot.publishing import publish_segment
 from response_feedback.snapshot.store import store_at
+from response_feedback.table.scores import Scores
 from response_feedback.table.stamp_codec import encode_turn
+from response_feedback.table.table import Table
 from response_feedback.table.values import Item
+from response_feedback.thumbs.thumb import MessageRef
 from response_feedback_cli.demo.host_rows import as_item, thumb_row
 
 Answer = dict[str, Any]  # A row of the snapshot, with its `user_id`.
@@ -74,6 +78,22 @@ class Deployment(NamedTuple):
         return copy
 
 
+class LastWrite(Table):
+    """Keeps the item that an update would make, in place of sending it."""
+
+    item: Item
+
+    def __init__(self, now: datetime) -> None:
+        self.name, self.now = TABLE_NAME, lambda: now
+
+    def replace(self, key: Item, expression: str, values: Item, **_: Any) -> Item:
+        self.item = {**key, **{name.removeprefix(":"): value for name, value in values.items()}}
+        return {}
+
+    def update(self, *_: Any, **__: Any) -> None:
+        """The recorder updates the session's row, which a step never reads."""
+
+
 def kept_in(folder: Path, name: str, size: Size, write: Callable[[Deployment], None]) -> Deployment:
     """The data is generated, unless an earlier run left it there."""
     kept = Deployment(folder / f"{name}-{size.answers}-answers-{size.rated}-rated", size)
@@ -97,6 +117,15 @@ def answers_of(db: Database, queries: Iterable[str], key: Key) -> Iterator[Answe
                 for name in ("answered_at", "rated_at"):
                     answer[name] = answer[name] and answer[name].replace(tzinfo=UTC)
                 yield answer | {"user_id": owners[answer["rater"]]}
+
+
+def score_row(answer: Answer, given_at: datetime) -> Item:
+    """The table's row for the one score of this answer, from a judge that knows only its ids."""
+    name, value = answer["answer_scores"].split("=")
+    table = LastWrite(given_at)
+    message = MessageRef(answer["user_id"], answer["session_id"], answer["message_id"])
+    Scores(table).add(message, Score(score_id_in(name), float(value), given_at))
+    return table.item | {"scoreEntries": table.item["entries"]}
 
 
 def stamped_thumb(answer: Answer) -> Item:

@@ -12,15 +12,18 @@ from benchmarks.scale.answers import (
     ANSWERS_IN_A_SESSION,
     ARMS,
     DOWN_RATE,
+    MEAN_SCORE,
+    SCORE,
     USERS,
     Answers,
     Size,
     owner_of,
 )
-from benchmarks.scale.deployment import Deployment, answers_of, stamped_thumb
+from benchmarks.scale.deployment import Answer, Deployment, answers_of, score_row, stamped_thumb
 from benchmarks.scale.processes import NOW
 from response_feedback.analysis.sql import literal
 from response_feedback.duck import database
+from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.table.values import Item
 from response_feedback_cli.demo.host_rows import Row, session_row, signal_row, thumb_row
@@ -29,15 +32,50 @@ DAYS = 28  # With the day since the sweep, these fit in a report's usual 30.
 SWEPT_AT = NOW - timedelta(hours=23)
 # A reader may widen its key range by a day, and must pay for what it finds there.
 INDEXED_FROM = SWEPT_AT - timedelta(hours=25)
+SCORED_AFTER = timedelta(hours=2)
 
 
-def write(fleet: Deployment) -> None:
-    answers = Answers(fleet.size, until=SWEPT_AT - timedelta(hours=1))
-    key = fleet.write_snapshot(answers.in_segment, lambda _segment: SWEPT_AT)
+def write(fleet: Deployment, *, is_scored: bool = False) -> None:
+    answers = Answers(fleet.size, until=SWEPT_AT - timedelta(hours=1), is_scored=is_scored)
+    was_scored = f"answered_at < {literal(SWEPT_AT - SCORED_AFTER)}"
+
+    def as_swept(segment: int, key: Key) -> str:
+        scores = f"CASE WHEN {was_scored} THEN answer_scores END AS answer_scores"
+        return f"SELECT * REPLACE ({scores}) FROM ({answers.in_segment(segment, key)})"
+
+    key = fleet.write_snapshot(as_swept, lambda _segment: SWEPT_AT)
+    late = (
+        f"FROM ({answers.in_segment(segment, key)}) WHERE NOT {was_scored}"
+        for segment in range(SEGMENTS * is_scored)
+    )
     newest = f"FROM {literal(fleet.parquet_files)} WHERE rated_at >= {literal(INDEXED_FROM)}"
     with database() as db:
         swept = map(stamped_thumb, answers_of(db, [newest], key))
-        fleet.write_items(chain(swept, live_thumbs(thumbs_since_the_sweep(fleet.size))))
+        unswept = _answers_since_the_sweep(fleet.size) if is_scored else ()
+        scores = (
+            score_row(answer, answer["answered_at"] + SCORED_AFTER)
+            for answer in chain(answers_of(db, late, key), unswept)
+        )
+        fleet.write_items(chain(swept, live_thumbs(thumbs_since_the_sweep(fleet.size)), scores))
+
+
+def _answers_since_the_sweep(size: Size) -> Iterator[Answer]:
+    """Those that have been scored. No reader can find them, but each must read their scores."""
+    rng, period = random.Random(0), NOW - SCORED_AFTER - SWEPT_AT
+    count = round(size.answers * (period / timedelta(days=size.days)))
+    for number in range(count):
+        session, turn = divmod(size.answers + number, ANSWERS_IN_A_SESSION)
+        yield {
+            "user_id": owner_of(session),
+            "session_id": _session_id(session),
+            "message_id": 2 * turn + 1,
+            "answered_at": SWEPT_AT + period * number / count,
+            "answer_scores": f"{SCORE}={int(rng.random() < MEAN_SCORE)}",
+        }
+
+
+def _session_id(session: int) -> str:
+    return str(uuid.UUID(hashlib.md5(str(session).encode()).hexdigest()))
 
 
 def thumbs_since_the_sweep(size: Size) -> int:
@@ -53,7 +91,7 @@ def live_thumbs(count: int) -> Iterator[Item]:
             {
                 **{fact: rng.choice(values) for fact, values in ARMS.items()},
                 "user_id": owner_of(session),
-                "session_id": str(uuid.UUID(hashlib.md5(str(session).encode()).hexdigest())),
+                "session_id": _session_id(session),
                 "message_id": 2 * ANSWERS_IN_A_SESSION + 1,
                 "answered_at": at,
                 "cost_usd": 0.05,

@@ -4,11 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import Any
 
-from benchmarks.rig.replay import TABLE_NAME
 from benchmarks.scale.answers import ARMS, Answers
-from benchmarks.scale.deployment import Answer, Deployment, answers_of, stamped_thumb
+from benchmarks.scale.deployment import Answer, Deployment, LastWrite, answers_of, stamped_thumb
 from benchmarks.scale.processes import NOW, RUNS_EVERY
 from response_feedback.analysis.sql import literal
 from response_feedback.answers.marks import Mark
@@ -25,7 +23,6 @@ from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.manifest import SEGMENTS
 from response_feedback.state.records import FORMAT_VERSION
 from response_feedback.table import keys
-from response_feedback.table.table import Table
 from response_feedback.table.values import Item
 from response_feedback_cli.demo.host_rows import as_item
 
@@ -42,22 +39,6 @@ _OF_A_THUMB = ("thumb", "reason", "rated_at", "retry_message_id", "rework_usd")
 _TRUTH_FILE = "truth.json"
 
 CountsByArm = dict[str, Counter[str]]  # Each arm has its "answers" and its "thumbs".
-
-
-class _LastWrite(Table):
-    """Keeps the item that an update would make, in place of sending it."""
-
-    item: Item
-
-    def __init__(self, now: datetime) -> None:
-        self.name, self.now = TABLE_NAME, lambda: now
-
-    def replace(self, key: Item, expression: str, values: Item, **_: Any) -> Item:
-        self.item = {**key, **{name.removeprefix(":"): value for name, value in values.items()}}
-        return {}
-
-    def update(self, *_: Any, **__: Any) -> None:
-        """The recorder updates the session's row, which a step never reads."""
 
 
 def swept_at(segment: int) -> datetime:
@@ -124,7 +105,7 @@ def _recorded(answer: Answer) -> Item:
     tokens = {"inputTokens": answer["input_tokens"], "outputTokens": answer["output_tokens"]}
     calls = [Spent(answer["model"], tokens, answer["cost_usd"])]
     row = cost_row(message, facts, calls, is_attempt=True, marks=[_mark_of(message.user_id)])
-    table = _LastWrite(answer["answered_at"])
+    table = LastWrite(answer["answered_at"])
     AnswerRow(table, SessionRows(table), message, "0", answer["answered_at"]).write(row)
     return table.item
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,19 +46,32 @@ class Trials:
         self._kept = kept
         self._scratch = scratch
         self._scale = scale
-        self._fleets: dict[Size, tuple[Deployment, ReplayedTable]] = {}
+        self._fleets: dict[tuple[Size, bool], tuple[Deployment, ReplayedTable]] = {}
 
-    def fleet(self, size: Size) -> tuple[Deployment, ReplayedTable]:
-        if size not in self._fleets:
-            kept = kept_in(self._kept, "fleet", size.times(self._scale), large_fleet.write)
+    def fleet(self, size: Size, is_scored: bool = False) -> tuple[Deployment, ReplayedTable]:
+        if (size, is_scored) not in self._fleets:
+            name, write = (
+                "scored-" * is_scored + "fleet",
+                partial(large_fleet.write, is_scored=is_scored),
+            )
+            kept = kept_in(self._kept, name, size.times(self._scale), write)
             fleet, table = kept.linked_into(self._scratch), ReplayedTable(kept.items())
             _refresh_recent(fleet, table, NOW - RUNS_EVERY)
             table.unwind()
-            self._fleets[size] = fleet, table
-        return self._fleets[size]
+            self._fleets[size, is_scored] = fleet, table
+        return self._fleets[size, is_scored]
 
     def report(self) -> Checked:
         return self._report(FEW_RATED)
+
+    def scored_report(self) -> Checked:
+        run, size = (
+            self._on_a_fleet(FEW_RATED, "report", is_scored=True),
+            FEW_RATED.times(self._scale),
+        )
+        return _checked(
+            run, chain(truth.of_report(run.result, size), truth.of_scores(run.result, size))
+        )
 
     def tenfold_report(self) -> Checked:
         return self._report(FEW_RATED.times(10))
@@ -119,8 +134,8 @@ class Trials:
         run = self._on_a_fleet(size, "report")
         return _checked(run, truth.of_report(run.result, size.times(self._scale)))
 
-    def _on_a_fleet(self, size: Size, *command: str) -> Run:
-        fleet, table = self.fleet(size)
+    def _on_a_fleet(self, size: Size, *command: str, is_scored: bool = False) -> Run:
+        fleet, table = self.fleet(size, is_scored)
         with replaying(table):
             return run_command(*command, "--snapshot", fleet.snapshot)
 

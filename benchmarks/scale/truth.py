@@ -4,7 +4,14 @@ from collections.abc import Iterable, Iterator
 from math import sqrt
 from typing import Any
 
-from benchmarks.scale.answers import DOWN_RATE, FAILED_RATE, TOOL_ERROR_RATE, Size
+from benchmarks.scale.answers import (
+    DOWN_RATE,
+    FAILED_RATE,
+    MEAN_SCORE,
+    SCORE,
+    TOOL_ERROR_RATE,
+    Size,
+)
 from benchmarks.scale.large_fleet import thumbs_since_the_sweep
 from benchmarks.scale.long_rollout import CountsByArm
 
@@ -22,6 +29,25 @@ def of_report(report: Any, size: Size) -> Iterator[str]:
         yield "the report has no findings"
     for finding in report["findings"]:
         yield from _uncounted(finding["guardrails"])
+
+
+def of_scores(report: Any, size: Size) -> Iterator[str]:
+    """The counts are exact, so they show whether the scores since the sweep found their answers."""
+    yield from equal("the scores", [one["name"] for one in report["scores"]], [SCORE])
+    failed = next(one for one in report["traffic"]["guardrails"] if one["measure"] == "failed")
+    for score in report["scores"]:
+        mean, agreement = score["mean"], score["agreement"]
+        yield from equal("scored answers in the sample", mean["n"], failed["rate"]["n"])
+        yield from _near(
+            "the share that failed the judge", 1 - mean["value"], 1 - MEAN_SCORE, mean["n"]
+        )
+        yield from equal("rated and scored answers", agreement["n"], size.rated)
+        yield from equal("the judge's agreement", agreement["status"], "shown")
+    for finding in report["findings"]:
+        yield from equal("a finding's scores", [one["name"] for one in finding["scores"]], [SCORE])
+        for side in (one["ofCandidate"] for one in finding["scores"]):
+            failing = side["mean"] and 1 - side["mean"]
+            yield from _near("an arm's share that failed it", failing, 1 - MEAN_SCORE, side["n"])
 
 
 def of_decision(decision: Any, days: int) -> Iterator[str]:

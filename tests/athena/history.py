@@ -10,6 +10,7 @@ from response_feedback.recorder import ModelCall, Recorder
 from response_feedback.thumbs.thumb import MessageRef, ThumbChoice
 from tests.support.responses import anthropic
 from tests.support.rows import ago, judged
+from tests.support.scores import give_score
 from tests.support.snapshots import our_table
 
 DIMENSIONS = "variant=experiment.variant,build=build"
@@ -18,11 +19,16 @@ MODELS = ["us.acme.large-v1:0", "eu.acme.large-v1:0", "Straße", QUOTED]
 RECORDED = "from-the-recorder"
 AGENTS = ["research", "O'Brien, Ltd", "İstanbul", None, "NULL"]
 MIDNIGHT = ago(days=4).replace(hour=0, minute=0, second=0, microsecond=0)
+SCORE = "helpful@v2"
 
 
 def add_history(table):
     for number in range(60):
         _add_session(table, number)
+        if number % 10:
+            _score(
+                table, number % 4 / 3, user=f"user-{number % 11}", session=f"s{number}", message=3
+            )
     _add_untidy_rows(table)
     _add_recorded(table)
     _add_regenerated(table)
@@ -33,6 +39,13 @@ def add_changes(table):
     table.add_thumb(3, 1, user="user-0", session="s0", at=ago())
     table.add_cost(1, user="late", session="late", at=ago(), modelInfo={"modelId": QUOTED})
     table.add_thumb(1, -1, user="late", session="late", at=ago())
+    _score(table, 1, user="user-0", session="s0", message=3)
+    _score(table, 0, user="user-1", session="s1", message=3)
+    _score(table, 1, user="user-2", session="regenerated", message=1)
+
+
+def _score(table, value, **ids):
+    give_score(our_table().beside(table.resource.name), SCORE, round(value, 2), **ids)
 
 
 def _add_session(table, number):

@@ -3,7 +3,7 @@
 import pytest
 
 from response_feedback.analysis.question import Asked
-from tests.athena.history import MIDNIGHT, MODELS, QUOTED, RECORDED
+from tests.athena.history import MIDNIGHT, MODELS, QUOTED, RECORDED, SCORE
 from tests.support.rows import ago
 
 WINDOW = [f"--from={ago(days=12):%F}", f"--to={ago(days=-1):%F}"]
@@ -69,6 +69,14 @@ def test_a_decision_is_the_same(on_both, case):
         compared = {one["measure"] for one in on_athena["guardrails"] if one["difference"]}
         assert compared >= {"failed", "toolErrors", "slow"}
         assert on_athena["durations"]["candidate"]["n"]
+
+
+def test_scores_are_the_same_whether_they_were_swept_or_came_later(on_both):
+    on_athena, on_duckdb = on_both("report", [])
+    assert on_athena == on_duckdb
+    (score,) = on_athena["scores"]
+    assert (score["measure"], score["mean"]["n"]) == (f"score:{SCORE}", 56)
+    assert score["agreement"]["n"]
 
 
 def test_the_watch_is_the_same(on_both):

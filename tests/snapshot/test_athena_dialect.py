@@ -13,6 +13,8 @@ from response_feedback.recorder import Recorder
 from response_feedback.snapshot.columns import COLUMNS, TABLE
 from tests.support.athena import standing_in
 from tests.support.rows import ago
+from tests.support.scores import give_score
+from tests.support.snapshots import our_table
 
 SNAPSHOT = "s3://snapshots/feedback"
 # Each has run on Trino, with the meaning that it has in DuckDB. Run a new one there first.
@@ -37,6 +39,7 @@ def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
         facts = {"modelInfo": {"modelId": "m"}, "experiment": {"variant": variant}}
         table.add_rated(variant, up=10, outcome="completed", **facts)
     Recorder(table.resource.name).record_answer(user_id="u", session_id="s", message_id=1, calls=[])
+    give_score(our_table(), "helpful", 1, user="rater-a-0", session="a")
     queries = set()
 
     def on_duckdb(query):
@@ -49,15 +52,22 @@ def test_every_query_is_athenas_sql_and_names_only_the_glue_tables_columns(
         aws.fix_the_key()
         command("snapshot", "--to", SNAPSHOT)
         aws.download_segments(tmp_path)
+        # Only a query can tell which of the swept answers this one belongs to.
+        give_score(our_table(), "helpful", 0, user="rater-b-0", session="b")
         for question in (
             ("report", "--model=m", "--variant=b", f"--split-at={ago(days=1):%F}"),
             ("decide", *rollout, "--share=10%", "--slow-after-ms=9000"),
+            ("decide", *rollout, "--decide-by=helpful"),
             ("watch", "--time-zone=Asia/Kathmandu"),
         ):
             done = command(*question, "--snapshot", SNAPSHOT, "--engine=athena", "--json")
             assert done.json()["completeness"]["answers"]["unread"] is None
+            if question[0] == "report":
+                (score,) = done.json()["scores"]
+                assert score["agreement"]["n"] == 2
 
     assert any("NOT rater % 4" in query for query in queries)  # This reads the small arms.
+    assert any("session_id IN (" in query for query in queries)  # This is for the late score.
     for query in queries:
         tree = sqlglot.parse_one(query, dialect="athena")
         assert {type(call) for call in tree.find_all(exp.Func)} <= TRINO_FUNCTIONS
