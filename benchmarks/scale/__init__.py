@@ -22,5 +22,6 @@ four ratios at one look, with no strata.
 The step is the scheduled function itself, on a rollout that has split the recorder's answers evenly
 for 30 days, with 3% rated. The segments were swept one by one through the last day, and the thumbs
 of the last 25 minutes have no stamp yet. Every row that either table returns to the step is
-counted, and its check must hold every answer up to that moment.
+counted, and its check must hold every answer up to that moment. In the scored step, each
+answer gets a score ten seconds later.
 """

@@ -59,6 +59,7 @@ ROWS = {
         [Against(Trials.report, "our own on a tenth", 12)],
     ),
     "step": Row("Scheduled step on day 30, at 100,000 answers a day", Trials.step),
+    "scored-step": Row("That step, deciding by a score on every answer", Trials.scored_step),
     "watch": Row("Watch check on 10 million answers", Trials.watch),
     "all-rated": Row("Report on 1 million answers, all rated", Trials.all_rated_report),
     "cold": Row("Report on 1,000 thumbs, with no snapshot", Trials.cold_report),

@@ -5,8 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from benchmarks.scale.answers import ARMS, Answers
-from benchmarks.scale.deployment import Answer, Deployment, LastWrite, answers_of, stamped_thumb
+from benchmarks.scale.answers import ARMS, SCORE, Answers
+from benchmarks.scale.deployment import (
+    Answer,
+    Deployment,
+    LastWrite,
+    answers_of,
+    score_row,
+    stamped_thumb,
+)
 from benchmarks.scale.processes import NOW, RUNS_EVERY
 from response_feedback.analysis.sql import literal
 from response_feedback.answers.marks import Mark
@@ -28,11 +35,17 @@ from response_feedback_cli.demo.host_rows import as_item
 
 DAYS = 30
 STARTED_AT = NOW - timedelta(days=DAYS)
-# With a single stage, the stage's traffic is every answer of the run.
-_TERMS = AskedTerms.model_validate({"stages": "50%", "hold": f"{DAYS + 1}d"})
-RUN = Run.started(
-    "new-prompt", _TERMS.fixed(Settings(), STARTED_AT), "salt", "command", STARTED_AT, last=None
-)
+SCORED_AFTER = timedelta(seconds=10)
+
+
+def _run(**more: str) -> Run:
+    # With a single stage, the stage's traffic is every answer of the run.
+    asked = AskedTerms.model_validate({"stages": "50%", "hold": f"{DAYS + 1}d", **more})
+    terms = asked.fixed(Settings(), STARTED_AT)
+    return Run.started("new-prompt", terms, "salt", "command", STARTED_AT, last=None)
+
+
+RUN, RUN_BY_SCORE = _run(), _run(decideBy=SCORE)
 # The recorder knows of no agent switches and no compaction.
 _RECORDED_ARMS = {**ARMS, "agent_switched": [False], "calls_since_compaction": [None]}
 _OF_A_THUMB = ("thumb", "reason", "rated_at", "retry_message_id", "rework_usd")
@@ -46,16 +59,20 @@ def swept_at(segment: int) -> datetime:
     return NOW - (segment + 2) * RUNS_EVERY
 
 
-def write(app: Deployment) -> None:
-    answers = Answers(app.size, NOW, _RECORDED_ARMS, lambda user: _as_text(_mark_of(user)))
+def write(app: Deployment, *, is_scored: bool = False) -> None:
+    answers = Answers(
+        app.size, NOW, _RECORDED_ARMS, lambda user: _as_text(_mark_of(user)), is_scored
+    )
 
     def as_swept(segment: int, key: Key) -> str:
         until = literal(swept_at(segment))
         columns = (
             f"CASE WHEN rated_at < {until} THEN {name} END AS {name}" for name in _OF_A_THUMB
         )
+        was_scored = f"answered_at < {literal(swept_at(segment) - SCORED_AFTER)}"
+        replaced = [*columns, f"CASE WHEN {was_scored} THEN answer_scores END AS answer_scores"]
         return f"""
-            SELECT * REPLACE ({", ".join(columns)}) FROM ({answers.in_segment(segment, key)})
+            SELECT * REPLACE ({", ".join(replaced)}) FROM ({answers.in_segment(segment, key)})
             WHERE answered_at < {until}
         """
 
@@ -73,13 +90,13 @@ def counts_by_arm(app: Deployment) -> CountsByArm:
     return counted
 
 
-def state_items() -> Iterator[Item]:
+def state_items(run: Run) -> Iterator[Item]:
     record = {
         "PK": keys.ROLLOUTS,
-        "SK": f"NAME#{RUN.name}",
+        "SK": f"NAME#{run.name}",
         "format": FORMAT_VERSION,
         "revision": "first",
-        "body": RUN.model_dump_json(by_alias=False),
+        "body": run.model_dump_json(by_alias=False),
     }
     yield as_item(record)
 
@@ -93,6 +110,8 @@ def _newest_items(queries: list[str], key: Key) -> Iterator[Item]:
         for answer in answers_of(db, (f"{query} AND ({is_new})" for query in queries), key):
             if answer["answered_at"] >= answers_from:
                 yield _recorded(answer)
+                if answer["answer_scores"]:
+                    yield score_row(answer, answer["answered_at"] + SCORED_AFTER)
             if answer["thumb"] and answer["rated_at"] <= NOW:
                 yield stamped_thumb(answer)
 

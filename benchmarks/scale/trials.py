@@ -1,6 +1,6 @@
 """Each kind of work: set it up, run it once, and check its result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain
@@ -50,11 +50,7 @@ class Trials:
 
     def fleet(self, size: Size, is_scored: bool = False) -> tuple[Deployment, ReplayedTable]:
         if (size, is_scored) not in self._fleets:
-            name, write = (
-                "scored-" * is_scored + "fleet",
-                partial(large_fleet.write, is_scored=is_scored),
-            )
-            kept = kept_in(self._kept, name, size.times(self._scale), write)
+            kept = self._kept_data("fleet", size, large_fleet.write, is_scored)
             fleet, table = kept.linked_into(self._scratch), ReplayedTable(kept.items())
             _refresh_recent(fleet, table, NOW - RUNS_EVERY)
             table.unwind()
@@ -98,9 +94,16 @@ class Trials:
         return _checked(run, truth.of_peer(run.result, fleet.size, arms=len(MODELS)))
 
     def step(self) -> Checked:
-        kept = kept_in(self._kept, "rollout", LONG_ROLLOUT.times(self._scale), long_rollout.write)
+        return self._step(is_scored=False)
+
+    def scored_step(self) -> Checked:
+        return self._step(is_scored=True)
+
+    def _step(self, *, is_scored: bool) -> Checked:
+        kept = self._kept_data("rollout", LONG_ROLLOUT, long_rollout.write, is_scored)
+        rollout = long_rollout.RUN_BY_SCORE if is_scored else long_rollout.RUN
         app = kept.linked_into(self._scratch)
-        table = ReplayedTable(app.items(), state=long_rollout.state_items())
+        table = ReplayedTable(app.items(), state=long_rollout.state_items(rollout))
         # The first refresh reads the whole day, and the second is a routine one.
         for runs_ago in (2, 1):
             _refresh_recent(app, table, NOW - runs_ago * RUNS_EVERY)
@@ -110,9 +113,12 @@ class Trials:
         settings = {STATE_TABLE_VARIABLE: STATE_TABLE_NAME, "SNAPSHOT_URL": app.snapshot}
         with replaying(table):
             run = run_program("scheduled_step", settings=settings)
-        faults = truth.of_step(_check_written_to(table), long_rollout.counts_by_arm(app))
+        check = _check_written_to(table)
+        faults = [*truth.of_step(check, long_rollout.counts_by_arm(app))]
+        faults += truth.of_compared_scores(check["decision"]) if is_scored else ()
+        most_rows = None if is_scored else MOST_ROWS_IN_A_STEP
         counts = [
-            Line("Rows read", f"{table.rows_read:,}", table.rows_read, MOST_ROWS_IN_A_STEP),
+            Line("Rows read", f"{table.rows_read:,}", table.rows_read, most_rows),
             Line("Rows read by the refresh before it", f"{by_the_refresh:,}"),
         ]
         return _checked(run, faults)._replace(counts=counts)
@@ -129,6 +135,12 @@ class Trials:
             run = run_command("snapshot", "--to", empty)
         rows = len(in_a_segment) * SEGMENTS
         return _checked(run, truth.equal("rows read", run.result["rowsRead"], rows))
+
+    def _kept_data(
+        self, name: str, size: Size, write: Callable[..., None], is_scored: bool
+    ) -> Deployment:
+        name, size = "scored-" * is_scored + name, size.times(self._scale)
+        return kept_in(self._kept, name, size, partial(write, is_scored=is_scored))
 
     def _report(self, size: Size) -> Checked:
         run = self._on_a_fleet(size, "report")

@@ -44,10 +44,14 @@ def of_scores(report: Any, size: Size) -> Iterator[str]:
         yield from equal("rated and scored answers", agreement["n"], size.rated)
         yield from equal("the judge's agreement", agreement["status"], "shown")
     for finding in report["findings"]:
-        yield from equal("a finding's scores", [one["name"] for one in finding["scores"]], [SCORE])
-        for side in (one["ofCandidate"] for one in finding["scores"]):
-            failing = side["mean"] and 1 - side["mean"]
-            yield from _near("an arm's share that failed it", failing, 1 - MEAN_SCORE, side["n"])
+        yield from of_compared_scores(finding)
+
+
+def of_compared_scores(verdict: Any) -> Iterator[str]:
+    yield from equal("the scores compared", [one["name"] for one in verdict["scores"]], [SCORE])
+    for side in (one["ofCandidate"] for one in verdict["scores"]):
+        failing = side["mean"] and 1 - side["mean"]
+        yield from _near("an arm's share that failed the judge", failing, 1 - MEAN_SCORE, side["n"])
 
 
 def of_decision(decision: Any, days: int) -> Iterator[str]:

@@ -257,3 +257,19 @@ def test_a_report_lists_the_commonest_twenty_and_any_can_decide():
     means = {arm.key: arm.traffic.scores[0].rate.value for arm in report.arms["variant"]}
     assert means == {"a": 0.85, "b": 0.75}
     assert decided(answers, decideBy="rare29").scores[0].of_control.n == 1
+
+
+def test_a_score_is_judged_the_same_whichever_others_share_its_answers():
+    def each(names):
+        def entries(place):
+            values = {"one": place % 5 > 0, "graded": place % 7 / 8, "gappy": place % 3 > 0}
+            has = [name for name in names if place % (4 if name == "gappy" else 9)]
+            return " ".join(f"{name}={values[name]:g}" for name in has) or None
+
+        answers = [
+            one._replace(columns={"answer_scores": entries(place)})
+            for place, one in enumerate([*judged("a", 200), *judged("b", 200)])
+        ]
+        return {one.name: one for one in decided(answers, decideBy="thumbs").scores}
+
+    assert each(["one", "graded", "gappy"]) == each(["one"]) | each(["graded"]) | each(["gappy"])

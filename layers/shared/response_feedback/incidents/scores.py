@@ -120,22 +120,18 @@ def watched_scores(
     recent = dict(zip(counted, found, strict=True))
     still_sent = {score.name for score, n in recent.items() if n}
 
+    shown = {counted[score]: n for score, n in recent.items() if n or score.name not in still_sent}
+    only_rated = {
+        one for one in shown if is_only_on_rated(*counts_of(loaded, one, "answers").values())
+    }
+    # All scores together open no more false incidents than one would.
+    many = sum(1 for one, n in shown.items() if n and one not in only_rated)
+
     def watched(one: Counted, n: int) -> WatchedScore:
-        if is_only_on_rated(*counts_of(loaded, one, "answers").values()):
-            return WatchedScore(one, n, status="onlyRated")
-        if not n:
-            return WatchedScore(one, n, status="behind")
-        evidence = ScoreEvidence.of_score(loaded, one, calendar, now)
+        if one in only_rated or not n:
+            return WatchedScore(one, n, status="onlyRated" if one in only_rated else "behind")
+        evidence = replace(ScoreEvidence.of_score(loaded, one, calendar, now), one_of=many)
         status: WatchedStatus | None = "behind" if evidence.is_behind else None
         return WatchedScore(one, n, evidence.without_the_newly_scored(minimum_n), status)
 
-    each = [
-        watched(counted[score], n)
-        for score, n in recent.items()
-        if n or score.name not in still_sent
-    ]
-    # All scores together open no more false incidents than one would.
-    many = sum(1 for one in each if one.evidence)
-    return [
-        one._replace(evidence=one.evidence and replace(one.evidence, one_of=many)) for one in each
-    ]
+    return [watched(*one) for one in shown.items()]

@@ -1,5 +1,6 @@
 """The scores that a window's answers have. No name is known until the answers are read."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,13 +34,27 @@ class Scores:
         scores = [one for at, one in enumerate(found) if at < MOST_SCORES or one == deciding]
         columns = {one: f"score_{place}" for place, one in enumerate(scores)}
         if columns:
-            added = (f"{score_measure(one).harm} AS {name}" for one, name in columns.items())
+            # A value is null where there is none, so the text need not be searched twice.
+            harms = (score_measure(one)._replace(rows="true").harm for one in columns)
+            added = map("{} AS {}".format, harms, columns.values())
             self._engine.table("all_answers", f"SELECT *, {', '.join(added)} FROM all_answers")
             self._engine.view("answers", "FROM all_answers WHERE kept")
         return {
             one: Counted(score_measure(one), name, f"{name} IS NOT NULL")
             for one, name in columns.items()
         }
+
+    @cached_property
+    def on_the_same_answers(self) -> list[dict[ScoreId, Counted]]:
+        """Each of `counted` is in one of these groups, whose scores can be summed in one pass."""
+        if len(self.counted) < 2:
+            return [self.counted] if self.counted else []
+        sums = (f"sum(hash(rowid + 1)) FILTER ({one.is_recorded})" for one in self.counted.values())
+        (checksums,) = self._engine.rows(f"SELECT {', '.join(sums)} FROM all_answers")
+        groups: dict[int, dict[ScoreId, Counted]] = defaultdict(dict)
+        for checksum, (score, counted) in zip(checksums, self.counted.items(), strict=True):
+            groups[checksum][score] = counted
+        return list(groups.values())
 
     @property
     def deciding(self) -> ScoreId | None:

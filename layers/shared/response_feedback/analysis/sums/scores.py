@@ -1,5 +1,7 @@
 """The sums behind a window's scores: of two arms, and against the last year's thumbs."""
 
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from response_feedback.analysis.dimensions import Dimension
@@ -18,7 +20,6 @@ from response_feedback.analysis.scores import (
     judged_score,
 )
 from response_feedback.analysis.statistics.agreement import Paired
-from response_feedback.analysis.statistics.guardrails import Sides
 from response_feedback.analysis.statistics.two_rates import Size
 from response_feedback.analysis.sums.every_answer import AnswerSums, Split
 from response_feedback.answers.scores import ScoreId
@@ -34,9 +35,12 @@ class Agreements(dict[ScoreId, Agreement]):
         self._engine, self._scores = loaded.engine, loaded.answers.scores
 
     def __missing__(self, score: ScoreId) -> Agreement:
-        pairs = f"""
-            SELECT person, pool, {score_measure(score).value} AS score, is_up::int AS up
-            FROM {self._scores.with_thumbs} WHERE score IS NOT NULL"""
+        self._engine.table(
+            "paired",
+            f"SELECT person, pool, {score_measure(score).value} AS score, is_up::int AS up "
+            f"FROM {self._scores.with_thumbs}",
+        )
+        pairs = "FROM paired WHERE score IS NOT NULL"
         ((n, pools, mean, is_pass_or_fail, *split),) = self._engine.rows(f"""
             SELECT count(*), count(DISTINCT pool), any_value(mean), bool_and(score IN (0, 1)),
                 count(*) FILTER (score < mean), avg(1 - up) FILTER (score < mean),
@@ -92,40 +96,57 @@ def counts_of(loaded: Loaded, score: Counted, rows: str, key: str = "0") -> dict
     }
 
 
-def differing_in(engine: Engine, score: Counted, rows: str) -> int:
-    """How many of those answers have a score other than the commonest."""
+def differing_in(engine: Engine, score: Counted, rows: str, times: str = "1") -> int:
+    """How many of those answers have a score other than the commonest. A row stands for `times`."""
     ((differing,),) = engine.rows(f"""
         SELECT coalesce(sum(n) - max(n), 0)
-        FROM (SELECT count({score.harm}) AS n FROM {rows} GROUP BY {score.harm})""")
+        FROM (SELECT sum({times}) AS n FROM {rows} WHERE {score.is_recorded} GROUP BY {score.harm})
+        """)
     return int(differing)
 
 
-class _OneScore:
-    def __init__(self, loaded: Loaded, score: Counted, rows: str, split: Split) -> None:
-        self._engine, self._score, self._column = loaded.engine, score, split.column
-        self._counts = counts_of(loaded, score, rows, split.column.name)
-        # A score that few answers have needs wider strata, and other caps, than a guardrail does.
-        self._scored = f"(FROM {rows} WHERE {score.is_recorded})"
-        self._values = AnswerSums(self._engine, score.harm, self._scored, split, [score])
-        coverage = Counted(COVERAGE, f"({score.is_recorded})::int", "true")
-        reached = f"(FROM {rows} WHERE {COVERAGE.rows})"
-        self._coverage = AnswerSums(self._engine, f"has_{score.harm}", reached, split, [coverage])
+class _ScoredTogether:
+    """Scores that are on the same answers, as those from one call to a judge are."""
 
-    def of(self, *arms: str) -> Summed | None:
-        """None if neither arm has the score."""
+    def __init__(
+        self, loaded: Loaded, scores: Mapping[ScoreId, Counted], rows: str, split: Split
+    ) -> None:
+        engine, each, arm = loaded.engine, list(scores.values()), split.column.name
+        self._engine, self._scores, self._column, first = engine, scores, split.column, each[0]
+        self._counts = counts_of(loaded, first, rows, arm)
+        # A score that few answers have needs wider strata, and other caps, than a guardrail does.
+        scored = f"(FROM {rows} WHERE {first.is_recorded})"
+        self._values = AnswerSums(engine, first.harm, scored, split, each)
+        coverage = Counted(COVERAGE, f"({first.is_recorded})::int", "true")
+        reached = f"(FROM {rows} WHERE {COVERAGE.rows})"
+        self._coverage = AnswerSums(engine, f"has_{first.harm}", reached, split, [coverage])
+        for one in each:
+            engine.table(
+                f"values_{one.harm}_{arm}",
+                f"SELECT {arm}, {one.harm}, count(*) AS times FROM {scored} GROUP BY 1, 2",
+            )
+
+    def of(self, *arms: str) -> dict[ScoreId, Summed]:
+        """Gives none if neither arm has them."""
         codes = self._column.codes
         candidate, control = both = [self._counts.get(codes.get(a, -1), _NO_ANSWERS) for a in arms]
         if not (candidate.scored.n or control.scored.n):
-            return None
-        of_both = f"(FROM {self._scored} WHERE {' OR '.join(map(self._column.holds, arms))})"
-        differing = differing_in(self._engine, self._score, of_both)
+            return {}
         are_all_scored = all(one.reached == one.reached_and_scored for one in both)
-        coverage = None if are_all_scored else _sides(self._coverage, *arms)
-        return Summed((candidate, control), differing, _sides(self._values, *arms), coverage)
+        covered = [] if are_all_scored else self._coverage.of(*arms)
+        coverage = covered[0].sides if covered else None
+        values = {one.counted: one.sides for one in self._values.of(*arms)}
+        return {
+            score: Summed(
+                (candidate, control), self._differing(one, arms), values.get(one), coverage
+            )
+            for score, one in self._scores.items()
+        }
 
-
-def _sides(sums: AnswerSums, *arms: str) -> Sides | None:
-    return next((one.sides for one in sums.of(*arms)), None)
+    def _differing(self, score: Counted, arms: Sequence[str]) -> int:
+        of_both = " OR ".join(map(self._column.holds, arms))
+        rows = f"(FROM values_{score.harm}_{self._column.name} WHERE {of_both})"
+        return differing_in(self._engine, score, rows, times="times")
 
 
 class ScoreSums:
@@ -145,8 +166,9 @@ class ScoreSums:
     def of(self, candidate: str, control: str, minimum_n: int) -> list[JudgedScore]:
         points, is_unread = self._question.margin, bool(self._loaded.completeness.answers.unread)
         found = []
-        for score, sums in self._each.items():
-            if summed := sums.of(candidate, control):
+        sums = ChainMap(*(group.of(candidate, control) for group in self._groups))
+        for score in self._loaded.answers.scores.counted:
+            if summed := sums.get(score):
                 agreement = self._agreements[score]
                 one = judged_score(
                     score, summed, agreement, points / 100, minimum_n, is_unread=is_unread
@@ -156,9 +178,9 @@ class ScoreSums:
         return found
 
     @cached_property
-    def _each(self) -> dict[ScoreId, _OneScore]:
+    def _groups(self) -> list[_ScoredTogether]:
         answers = self._loaded.answers
-        return {
-            score: _OneScore(self._loaded, counted, answers.of(self._dimension), self._split)
-            for score, counted in answers.scores.counted.items()
-        }
+        return [
+            _ScoredTogether(self._loaded, group, answers.of(self._dimension), self._split)
+            for group in answers.scores.on_the_same_answers
+        ]
