@@ -5,7 +5,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import boto3
 from botocore.client import BaseClient
@@ -89,19 +89,23 @@ def add_question(
     for alias, name in kind.parameters().items():
         if name not in leave_out:
             field = kind.model_fields[name]
-            is_switch = field.annotation == bool | None
-            switch: dict[str, Any] = {"nargs": "?", "const": "true", "metavar": "true|false"}
-            if field.annotation is bool:  # Off unless given, so it takes no value.
-                is_switch, switch = True, {"action": "store_const", "const": "true"}
             parser.add_argument(
                 _flag(alias),
                 dest=alias,
                 required=field.is_required(),
                 help=(field.description or "").replace("%", "%%"),
-                **(switch if is_switch else {}),
+                **_how_it_is_given(field.annotation),
             )
     for name, path in kind.own.items() if issubclass(kind, Scope) else ():
         parser.add_argument(_flag(name), dest=name, help=f"Only this value of {path}.")
+
+
+def _how_it_is_given(kind: object) -> dict[str, Any]:
+    if kind is bool:  # Off unless given, so it takes no value.
+        return {"action": "store_const", "const": "true"}
+    if kind == bool | None:
+        return {"nargs": "?", "const": "true", "metavar": "true|false"}
+    return {"metavar": "|".join(get_args(kind))} if get_origin(kind) is Literal else {}
 
 
 def _flag(parameter: str) -> str:
