@@ -42,7 +42,7 @@ def test_every_page_that_the_source_names_exists():
 
 
 @pytest.mark.slow
-def test_the_tutorial_leads_to_a_kept_rollout():
+def test_the_demo_prints_what_the_guide_and_the_tutorial_show():
     demo = BIN / "response-feedback", "demo", "--port=0"
     with running(*demo, stdout=PIPE, stderr=DEVNULL) as started:
         site = re.search(r"127\.0\.0\.1:\d+", started.stdout.readline())[0]
@@ -52,14 +52,19 @@ def test_the_tutorial_leads_to_a_kept_rollout():
             "AWS_EC2_METADATA_DISABLED": "true",
         }
         shell |= dict(pair.split("=", 1) for pair in shlex.split(export)[1:])
-        tutorial = (ROOT / "docs/tutorial.md").read_text().replace("127.0.0.1:8000", site)
-        steps = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", tutorial, re.MULTILINE)
-        assert any("is kept" in shown for _, shown in steps)
+        steps = []
+        for page in ("guides/decide-by-a-score.md", "tutorial.md"):
+            text = (ROOT / "docs" / page).read_text().replace("127.0.0.1:8000", site)
+            found = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
+            assert any("is kept" in shown for _, shown in found)
+            steps += found
 
         for command, shown in steps:
             if command.startswith("unset "):
                 del shell[command.removeprefix("unset ")]
                 continue
-            printed = run(*shlex.split(command), env=shell).stdout
+            done = run(*shlex.split(command), env=shell, check=False)
+            assert done.returncode == (4 if "is undecided" in shown else 0), done.stderr
+            printed = done.stdout
             parts = (re.escape(part.strip()) for part in " ".join(shown.split()).split("…"))
             assert re.fullmatch(".*".join(parts), " ".join(printed.split())), printed
