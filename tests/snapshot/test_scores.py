@@ -107,6 +107,14 @@ def test_the_sweep_gives_a_score_to_a_turn_that_was_rated_at_another_of_its_mess
     assert (row["thumb"], row["answer_scores"]) == (-1, "helpful=0")
 
 
+def test_a_score_stays_with_its_turn_when_the_host_reuses_the_index(app, snapshot, table):
+    table.add_turn(3, 0.1, modelInfo={"modelId": "old"}, at=ago(days=2))
+    score("helpful", 0, message=3, at=ago(days=1))
+    table.add_turn(3, 0.1, 0.2, modelInfo={"modelId": "new"})
+    snapshot.make()
+    assert means() == {("old", "helpful"): (0, 1)}
+
+
 def test_an_erased_score_leaves_the_recent_file_with_the_sweep_of_its_user(app, snapshot, table):
     table.add_cost(3, modelInfo={"modelId": "m"})
     score("helpful", 1)

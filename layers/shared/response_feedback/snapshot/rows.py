@@ -24,7 +24,6 @@ Row = dict[str, Any]  # A column that is left out is null. Times are microsecond
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_MESSAGE_IDS = ("message_id", "message_text_id")
 _NO_SIGNALS = {"copied": False, "continued": False}
 
 
@@ -80,9 +79,9 @@ def _session_rows(session_id: str, records: SessionRecords) -> Iterator[Row]:
 
     for scored in records.scores:
         # A host's turn can span several messages, and its row has the id of only one.
-        if given := turns.given_at(scored.message):
-            its_id = {name: answers[given[-1]].get(name) for name in _MESSAGE_IDS}
-            yield from (row | its_id for row in score_rows(scored))
+        ids = [answers[one].get("message_id") for one in turns.given_at(scored.message)]
+        moved = {"message_id": ids[-1]} if ids and scored.message.message_id not in ids else {}
+        yield from (row | moved for row in score_rows(scored))
 
     yield from answers.values()
     yield from (_side_call_row(call) for call in records.calls if call.message_id is None)
