@@ -18,6 +18,7 @@ export const ROW_LABELS = {
   retried: "Retried",
   toolErrors: "Tool errors: {n}",
   judged: "Judged",
+  answerScores: "Scores: {scores}",
 };
 
 export const ROW_CSS = `
@@ -63,9 +64,7 @@ function turnFacts(thumb, say) {
   const afterScores = entries.slice(entries.findIndex(([name]) => name === "scores") + 1);
   const ownDimensions = afterScores.filter(([, value]) => typeof value === "string");
   const named = [...Object.entries({ agent, appVersion }), ...ownDimensions];
-  const scores = Object.entries(thumb.scores ?? {}).map(
-    ([name, score]) => `${name} ${score.toFixed(2)}`,
-  );
+  const [scores, answerScores] = [thumb.scores, thumb.answerScores].map(scoresPhrase);
   const noCost = say(thumb.joined ? "costNotTracked" : "noCostRecord");
   return [
     costUsd == null
@@ -76,6 +75,13 @@ function turnFacts(thumb, say) {
     ...named.map(([name, value]) => value && `${dimensionName(name, say)} ${value}`),
     toolErrors && say("toolErrors", { n: toolErrors }),
     thumb.retryMessageId !== null && say("retried"),
-    judged && (scores.length ? say("judgedScores", { scores: scores.join(", ") }) : say("judged")),
+    judged && (scores ? say("judgedScores", { scores }) : say("judged")),
+    answerScores && say("answerScores", { scores: answerScores }),
   ];
 }
+
+/** @param {Record<string, number> | null | undefined} scores */
+const scoresPhrase = (scores) =>
+  Object.entries(scores ?? {})
+    .map(([name, score]) => `${name} ${score.toFixed(2)}`)
+    .join(", ");

@@ -27,14 +27,16 @@ button[aria-disabled] { opacity: .6; cursor: progress }`;
 /**
  * @template Result
  * @param {ShadowRoot | null} root @param {Say} say
- * @param {{ question: string, effect: string, verb: string, objection?: string | null }} words
+ * @param {{ question: string, effect: string, verb: string, objection?: string | null, instead?: string | null }} words
+ *   `instead` is the label of another way out, which does not act.
  * @param {() => Promise<Result>} act
- * @returns {Promise<{ wasTried: boolean, result?: Result }>} Once it has closed.
+ * @returns {Promise<{ wasTried: boolean, choseInstead: boolean, result?: Result }>} Once it has closed.
  */
-export function confirmed(root, say, { question, effect, verb, objection }, act) {
+export function confirmed(root, say, { question, effect, verb, objection, instead }, act) {
   const problem = h("p", { role: "alert" });
   const cancel = h("button", { autofocus: "" }, say("cancel"));
-  const go = h("button", { class: "primary" }, verb);
+  const other = instead ? h("button", { class: "primary" }, instead) : null;
+  const go = h("button", { class: other ? null : "primary" }, verb);
   const body = [
     h("h2", {}, question),
     objection && warning(objection),
@@ -42,12 +44,14 @@ export function confirmed(root, say, { question, effect, verb, objection }, act)
     problem,
   ];
   const dialog = /** @type {HTMLDialogElement} */ (
-    h("dialog", { "aria-label": question }, body, h("div", { class: "buttons" }, cancel, go))
+    h("dialog", { "aria-label": question }, body, h("div", { class: "buttons" }, cancel, go, other))
   );
   /** @type {Promise<Result | undefined> | undefined} */
   let attempt;
   cancel.onclick = () => dialog.close();
+  other?.addEventListener("click", () => dialog.close("instead"));
   go.onclick = () => {
+    other?.remove();
     go.setAttribute("aria-disabled", "true");
     go.textContent = say("working");
     cancel.textContent = say("close"); // It is too late to cancel.
@@ -69,7 +73,8 @@ export function confirmed(root, say, { question, effect, verb, objection }, act)
     dialog.onclose = async () => {
       removeEventListener("hashchange", leave);
       dialog.remove();
-      resolve({ wasTried: Boolean(attempt), result: await attempt });
+      const choseInstead = dialog.returnValue === "instead";
+      resolve({ wasTried: Boolean(attempt), choseInstead, result: await attempt });
     };
   });
 }

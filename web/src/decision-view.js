@@ -6,11 +6,13 @@
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
 import { comparedCount, sampleNote, sideCounts } from "./completeness.js";
+import { DECIDING_CSS, DECIDING_LABELS, needsView, rangePlot } from "./deciding-score.js";
 import { fill, h, svg } from "./dom.js";
 import { dateOf, day } from "./format.js";
 import { GUARDRAIL_LABELS, guardrailTable } from "./guardrails.js";
 import { actions, ofDays, ofMergedArm } from "./links.js";
-import { chart, figure, grid, horizontal, overTime, scale, upward } from "./plots.js";
+import { chart, figure, grid, horizontal, overTime, scale, tickInPoints, upward } from "./plots.js";
+import { SCORE_LABELS, scoreTable } from "./scores.js";
 import { foldedTable, scrollingTable, TABLE_LABELS } from "./tables.js";
 import {
   armName,
@@ -27,12 +29,18 @@ const OUR_OWN_SPLIT = "rollout arm";
 export const DECISION_LABELS = {
   ...TABLE_LABELS,
   ...GUARDRAIL_LABELS,
+  ...SCORE_LABELS,
+  ...DECIDING_LABELS,
   keep: "Keep it",
   rollBack: "Roll it back",
   wait: "Wait",
   history: "Day by day",
   historyPlot:
     "Each bar is the likely range of the difference in down rate, in points, on all thumbs up to that day. Early bars can run off the chart. Wholly under the margin means keep. Otherwise, wholly over zero means roll back. A breached guardrail overrules the last bar.",
+  thumbsAlone: "Thumbs alone, day by day",
+  thumbsAlonePlot:
+    "These are the thumbs, and not the score {name}, which was chosen to decide. Thumbs cannot keep this candidate, but they can hold it up or roll it back. Each bar is the likely range of the difference in down rate, in points, on all thumbs up to that day, so here above zero is worse.",
+  theThumbs: "Thumbs:",
   noHistory: "No day has enough thumbs for a likely range yet.",
   unreadHistory: "Some thumbs could not be read, so no day has a likely range.",
   marginLine: "margin",
@@ -42,7 +50,7 @@ export const DECISION_LABELS = {
   controlN: "n, compared with",
 };
 
-export const DECISION_CSS = `${PLOT_CSS}${TABLE_CSS}
+export const DECISION_CSS = `${PLOT_CSS}${TABLE_CSS}${DECIDING_CSS}
 .decided h2 { font-size: 28px; line-height: 1.2; color: var(--tone) }
 [part=sentence] { font-size: 16px }
 .chart { height: 260px; padding-inline-end: 48px; max-width: clamp(320px, var(--days) * 32px, 100%) }
@@ -64,7 +72,7 @@ export const warningsView = (decision, said = decision.sentence) =>
 
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} title */
 export function verdictView(decision, links, say, title = say(decision.decision)) {
-  const { dimension, candidate, control, saving, completeness } = decision;
+  const { dimension, candidate, control, saving, completeness, decideBy } = decision;
   const [ofCandidate, ofControl] = [candidate, control].map((key) =>
     links.within(ofMergedArm(dimension, key)),
   );
@@ -85,9 +93,9 @@ export function verdictView(decision, links, say, title = say(decision.decision)
     sampleNote(completeness, say),
     // Beside "Roll it back", a saving would read as advice. The sentence has the dollars.
     saving && decision.decision !== "rollBack" && savingView(saving, say),
-    muted(`${say("marginMeans")} ${say("howToRead")}`),
+    muted(decideBy ? say("scoreMarginMeans") : `${say("marginMeans")} ${say("howToRead")}`),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
-    actions(counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
+    actions(decideBy && h("span", {}, say("theThumbs")), counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
   ];
   return h("div", { class: `decided ${decision.decision}` }, card(title, body));
 }
@@ -99,27 +107,45 @@ export function guardrailsView(decision, say, title = say("guardrails")) {
   return card(title, fill(table, { part: "guardrails" }), muted(say("guardrailsMean", { margin })));
 }
 
-/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} [note] */
+/** @param {Api["Decision"]} decision @param {Say} say @param {string} title @param {unknown} [plot] */
+export function scoresView(decision, say, title, plot) {
+  if (!decision.scores.length) return null;
+  const table = scrollingTable(title, ...scoreTable(decision, armNames(decision, say), say), say);
+  return card(title, plot, fill(table, { part: "scores" }), muted(say("scoresMean")));
+}
+
+/** A score that decides comes before the guardrails, and any other after them. @param {Api["Decision"]} decision @param {Say} say */
+export function measuresView(decision, say) {
+  const guardrails = guardrailsView(decision, say);
+  const scores = scoresView(decision, say, say("scores"), rangePlot(decision, say));
+  return decision.decideBy ? [needsView(decision, say), scores, guardrails] : [guardrails, scores];
+}
+
+/**
+ * Its figures are always the thumbs'. If a score decides, they carry no verdict and no colour.
+ * @param {Api["Decision"]} decision @param {Links} links @param {Say} say @param {string} [note]
+ */
 export function historyView(decision, links, say, note) {
-  const { window, history, marginPoints, dimension, candidate, control } = decision;
+  const { window, history, marginPoints, dimension, candidate, control, decideBy } = decision;
+  const title = say(decideBy ? "thumbsAlone" : "history");
   const margin = marginPoints / 100;
   const ranges = history.flatMap(({ difference }) => difference ?? []);
   if (!ranges.length) {
     const cause = decision.completeness?.thumbs.unread ? "unreadHistory" : "noHistory";
-    return card(say("history"), muted(say(cause)));
+    return card(title, muted(say(cause)), note && muted(note));
   }
   // The first days' ranges are so wide that they would flatten the ones that decide.
   const later = ranges.slice(ranges.length >> 1).flatMap(({ low, high }) => [low, high]);
   const gaps = scale([margin, ...later]);
   const looks = history.map((look) => ({
     name: day(look.date),
-    tone: look.decision,
+    tone: decideBy ? "reference" : look.decision,
     title: look.difference ? say("differenceValue", inPoints(look.difference)) : "–",
     estimate: look.difference,
   }));
   const y = upward(gaps.share(margin));
   const plot = chart(
-    grid(gaps, (tick) => `${tick > 0 ? "+" : ""}${Number((tick * 100).toFixed(1))}`),
+    grid(gaps, tickInPoints),
     horizontal(upward(gaps.share(0)), "zero"),
     horizontal(y, "baseline"),
     svg("text", { x: "100%", y, dx: 6, dy: 4 }, say("marginLine")),
@@ -130,17 +156,17 @@ export function historyView(decision, links, say, note) {
     const soFar = links.within(ofDays(dateOf(window.start), look.date, window));
     return [
       look.date,
-      say(look.decision),
+      ...(decideBy ? [] : [say(look.decision)]),
       looks[at].title,
       comparedCount(look.ofCandidate, soFar.within(ofMergedArm(dimension, candidate)), say),
       comparedCount(look.ofControl, soFar.within(ofMergedArm(dimension, control)), say),
     ];
   });
-  const columns = ["date", "decision", "difference", "candidateN", "controlN"];
+  const columns = ["date", ...(decideBy ? [] : ["decision"]), "difference", "candidateN", "controlN"];
   return card(
-    say("history"),
-    figure(say("historyPlot"), plot),
+    title,
+    figure(say(decideBy ? "thumbsAlonePlot" : "historyPlot", { name: decideBy }), plot),
     note && muted(note),
-    foldedTable(say("history"), columns, rows.reverse(), say),
+    foldedTable(title, columns, rows.reverse(), say),
   );
 }

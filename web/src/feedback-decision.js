@@ -4,8 +4,8 @@ import { register } from "./api-element.js";
 import {
   DECISION_CSS,
   DECISION_LABELS,
-  guardrailsView,
   historyView,
+  measuresView,
   verdictView,
   warningsView,
 } from "./decision-view.js";
@@ -14,6 +14,7 @@ import { noteFollowed } from "./followed.js";
 import { guardrailFields, thumbsOnlyField } from "./guardrails.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
+import { decidingFields, scoreId } from "./scores.js";
 import { zoneField, zoneScope } from "./time-zones.js";
 import { DIMENSION_NAMES, dimensionName } from "./words.js";
 
@@ -62,6 +63,7 @@ export class FeedbackDecision extends QueryElement {
       input("from", { type: "date", required: "" }),
       ...(parameters.to ? [input("to", { type: "date" })] : []),
       zoneField(say("timeZoneField"), latest?.window?.timezone),
+      ...decidingFields(latest?.scores?.map(scoreId) ?? [], say),
       input("margin", { inputmode: "decimal", placeholder: 5 }),
       input("share", { placeholder: "10%" }),
       input("splitAt", { placeholder: "2026-12-01 14:30" }),
@@ -86,7 +88,7 @@ export class FeedbackDecision extends QueryElement {
       return [
         verdictView(decision, links, say),
         warningsView(decision),
-        guardrailsView(decision, say),
+        measuresView(decision, say),
         historyView(decision, links, say, say("sameFirstDay")),
       ];
     });

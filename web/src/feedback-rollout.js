@@ -13,6 +13,8 @@ import {
   appWarnings,
   badge,
   currentBadge,
+  deciderWords,
+  drawnWords,
   ROLLOUT_LABELS,
   ROLLOUTS_ROUTE,
   savedWords,
@@ -32,9 +34,9 @@ const LABELS = {
   notFound:
     "No rollout has that name and run, or the site does not send this address to the feedback service.",
   now: "Now",
-  stageOf: "{share} of users get {candidate}. This is stage {stage} of {stages}.",
+  stageOf: "{share} of {drawn} get {candidate}. This is stage {stage} of {stages}.",
   allCandidate: "Everyone gets {candidate}.",
-  mostCandidate: "{share} of users get {candidate}.",
+  mostCandidate: "{share} of {drawn} get {candidate}.",
   allControl: "Everyone gets {control}.",
   wasReplaced: "The name has since been started again, so this run gives nobody anything.",
   toCurrent: "See the current run",
@@ -48,6 +50,7 @@ const LABELS = {
   overdue: "No step has looked at it for over an hour, so nothing is guarding it.",
   unsent: "Messages that wait for the next step: {n}.",
   terms: "Terms",
+  decidedBy: "Decided by",
   endsBy: "Ends at the latest",
   hours: "{n} hours",
   filters: "Judged on",
@@ -75,9 +78,9 @@ const LABELS = {
   "why.stagePassed": "The stage was passed",
   "why.guardrail": "A guardrail was breached",
   "why.recentGuardrail": "A guardrail was breached in recent hours",
-  "why.worse": "Rated worse",
+  "why.worse": "Found to be worse",
   "why.swapped": "Another model took the candidate's place",
-  "why.noWorse": "Rated no worse than the margin allows",
+  "why.noWorse": "No worse than the margin allows",
   "why.timeUp": "Its time was up",
   "do.pause": "Pause",
   "do.resume": "Resume",
@@ -91,8 +94,8 @@ const LABELS = {
   "ask.keep": "Keep {name}?",
   "ask.roll-back": "Roll back {name}?",
   "effect.pause": "Everyone gets {control} until it is resumed.",
-  "effect.resume": "{share} of users get {candidate} again.",
-  "effect.advance": "{next} of users get {candidate}. A stage cannot be lowered again.",
+  "effect.resume": "{share} of {drawn} get {candidate} again.",
+  "effect.advance": "{next} of {drawn} get {candidate}. A stage cannot be lowered again.",
   "effect.keep": "Everyone gets {candidate}, with no holdout, and no step judges it any more.",
   "effect.roll-back": "Everyone gets {control}, and this run ends.",
   "effect.followed":
@@ -153,6 +156,7 @@ export class FeedbackRollout extends AdminElement {
     const effect = say(`effect.${terms.follows ? "followed" : action}`, {
       share,
       next,
+      drawn: drawnWords(terms, say),
       ...sideNames(rollout, say),
     });
     const objection = action === "keep" ? rollout.objection : null;
@@ -218,7 +222,7 @@ function whoGetsWhat(rollout, say) {
   const { state, share, stage, terms } = rollout;
   if (!rollout.isCurrent) return say("wasReplaced");
   if (terms.follows) return say("follows", terms.follows);
-  const values = { ...sideNames(rollout, say), share: shareWords(share, say) };
+  const values = { ...sideNames(rollout, say), share: shareWords(share, say), drawn: drawnWords(terms, say) };
   if (!share) return say("allControl", values);
   if (state === "kept") return say(share < 1 ? "mostCandidate" : "allCandidate", values);
   return say("stageOf", { ...values, stage, stages: terms.stages.length });
@@ -250,6 +254,8 @@ function termsView(terms, endsBy, say) {
     : say("none");
   /** @type {[string, unknown][]} */
   const rows = [
+    ["decidedBy", deciderWords(terms, say)],
+    ["splitBy", !follows && say(`splitBy.${terms.splitBy}`)],
     ["margin", count(terms.marginPoints)],
     ["guardMargin", count(terms.guardMarginPoints)],
     ["maxDuration", limit(terms.maxDuration)],
@@ -269,7 +275,7 @@ function termsView(terms, endsBy, say) {
   return card(
     say("terms"),
     facts(given.map(([label, value]) => [say(label), value])),
-    muted(`${say("marginMeans")} ${say("guardMarginMeans")}`),
+    muted(`${say(terms.decideBy ? "scoreMarginMeans" : "marginMeans")} ${say("guardMarginMeans")}`),
   );
 }
 

@@ -46,6 +46,9 @@ export const horizontal = (y, kind) =>
 export const underAxis = (x, text) =>
   svg("text", { x, y: "100%", dy: 18, "text-anchor": "middle" }, text);
 
+/** @param {number} tick */
+export const tickInPoints = (tick) => `${tick > 0 ? "+" : ""}${Number((tick * 100).toFixed(1))}`;
+
 /** @param {Scale} values @param {(tick: number) => string} [name] */
 export const grid = (values, name = percent) =>
   values.ticks.map((tick) => {

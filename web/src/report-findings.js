@@ -8,6 +8,7 @@ import { followedTerms } from "./followed.js";
 import { dateOf } from "./format.js";
 import { guardrailTable } from "./guardrails.js";
 import { actions, ofMergedArm } from "./links.js";
+import { scoreId, scoreTable } from "./scores.js";
 import { scrollingTable } from "./tables.js";
 import { zoneScope } from "./time-zones.js";
 import { armMeaning, armName, dimensionName, savingView, startsAtMidnight } from "./words.js";
@@ -65,7 +66,7 @@ function findingView(finding, context, leadsToDimension) {
     { part: "finding" },
     h("span", { part: "verdict", class: verdict, "aria-hidden": true }, say(verdict)),
     h("h3", {}, say("findingTitle", { name: dimensionName(dimension, say), arm, reference })),
-    saving && !(isBreached && saving.low > 0) && savingView(saving, say),
+    saving && !((isBreached || finding.worseByScore) && saving.low > 0) && savingView(saving, say),
     h(
       "div",
       {},
@@ -85,6 +86,7 @@ function findingView(finding, context, leadsToDimension) {
         leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
       ),
       guardrailsView(finding, [arm, reference], say, isBreached),
+      finding.scores.length && scoresView(finding, [arm, reference], say),
     ),
   );
 }
@@ -100,13 +102,33 @@ function guardrailsView(finding, arms, say, isOpen) {
   );
 }
 
+/** @param {Api["Finding"]} finding @param {string[]} arms @param {Say} say */
+function scoresView(finding, arms, say) {
+  const name = say("scores");
+  return h(
+    "details",
+    { part: "scores", open: finding.worseByScore ? "" : null },
+    h("summary", {}, name),
+    scrollingTable(`${name}: ${arms[0]}`, ...scoreTable(finding, arms, say), say),
+    muted(say("scoresMean")),
+  );
+}
+
+/** The score that gave its verdict, if one did. @param {Api["Finding"]} finding */
+function decidingScore({ worseByScore, scores }) {
+  const score = scores.find((one) => one.verdict === "worse" && one.agreement.status === "shown");
+  return worseByScore && score ? scoreId(score) : null;
+}
+
 /** @param {Api["Finding"]} finding @param {Context} context */
-function asARollout({ dimension, arm, reference }, { report, asked }) {
+function asARollout(finding, { report, asked }) {
+  const { dimension, arm, reference } = finding;
   const sides = { dimension, control: reference, candidate: arm };
   const terms = {
     ...sides,
     from: asked.from || firstWholeDay(report.window),
     to: asked.to,
+    decideBy: decidingScore(finding),
     margin: report.marginPoints,
     guardMargin: report.guardMarginPoints,
     maxDuration: asked.maxDuration,

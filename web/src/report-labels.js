@@ -1,9 +1,11 @@
 import { GUARDRAIL_LABELS } from "./guardrails.js";
+import { SCORE_LABELS } from "./scores.js";
 import { TABLE_LABELS } from "./tables.js";
 
 export const LABELS = {
   ...TABLE_LABELS,
   ...GUARDRAIL_LABELS,
+  ...SCORE_LABELS,
   summary: "{thumbs} thumbs: {up} up, {down} down",
   partSummary: "At least {thumbs} thumbs: {up} up, {down} down",
   unreadThumbs: "Thumbs could not be read",
@@ -42,6 +44,11 @@ export const LABELS = {
   undatedCalls: "Calls with no time, and so in no window ({n})",
   untrackedGuardrails: "Guardrails that are not tracked: {guardrails}.",
   untrackedAnswers: "Answers for which this is not tracked: {answers}.",
+  scoresOf: "Scores: {name}",
+  meanScores: "Mean scores",
+  scoresCover:
+    "Each is the mean of the answers that have it, with its likely range. Higher is better. Its agreement with users is from the last year.",
+  withDoubt: "{name} ({doubt})",
 
   findings: "Findings",
   unclearFindings: "No verdict yet: {findings}",

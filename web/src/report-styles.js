@@ -27,6 +27,9 @@ span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-h
 .cost { align-self: center; height: 8px }
 .cost rect { fill: var(--muted) }
 
+.scores li { display: grid; grid-template-columns: 200px minmax(0, 1fr); gap: 4px 24px; padding: 10px 0; border-top: 1px solid var(--border) }
+.scores li > :first-child { font-size: 17px; font-weight: 600 }
+.scores small { display: block }
 [part=figures] small { display: block }
 [part=figures] { display: grid; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); gap: 12px 24px;
   margin-block: 12px; font-size: 17px; font-weight: 600 }
@@ -36,6 +39,7 @@ span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-h
   [part=finding] { display: flex; flex-direction: column; gap: 4px }
   [part=finding] [part=saving] { text-align: start }
   [part=saving] small { display: inline }
+  .scores li { grid-template-columns: minmax(0, 1fr) }
   .rows li { grid-template-columns: minmax(0, 1fr); padding-inline-start: 8px }
   .withCost li { grid-template-columns: minmax(0, 4fr) minmax(0, 1fr) }
   .name { grid-column: 1 / -1; margin-inline-start: -8px }

@@ -98,6 +98,24 @@ export function trafficSummary(traffic, context) {
   ];
 }
 
+/** @param {Context} context */
+export function scoreSummaries({ report, say }) {
+  const items = report.scores.map(({ label, mean, onlyRated, agreement }) =>
+    h(
+      "li",
+      {},
+      named(label, mean ? share(mean, say) : [say("notRead")]),
+      h(
+        "div",
+        {},
+        onlyRated && h("p", {}, h("strong", {}, say("doubt.onlyRated"))),
+        h("p", {}, agreement.sentence),
+      ),
+    ),
+  );
+  return [muted(say("scoresCover")), h("ul", { class: "scores" }, items)];
+}
+
 /** @param {string} dimension @param {Context} context */
 export function trafficTable(dimension, context) {
   const { report, say } = context;
@@ -130,6 +148,19 @@ export function trafficTable(dimension, context) {
     ),
     say,
   );
+  const scoreNames = report.scores.map(({ label: name, onlyRated }) => ({
+    text: onlyRated ? say("withDoubt", { name, doubt: say("doubt.onlyRated") }) : name,
+  }));
+  const scores = scrollingTable(
+    say("scoresOf", { name }),
+    ["meanScores", ...scoreNames],
+    rows((traffic) =>
+      report.scores.map(({ measure }) =>
+        share(traffic.scores.find((one) => one.measure === measure)?.rate ?? null, say),
+      ),
+    ),
+    say,
+  );
   const answers = fleet.untracked[dimension];
   const isLong = arms[dimension].length > MOST_ROWS_UNFOLDED;
   return h(
@@ -137,6 +168,7 @@ export function trafficTable(dimension, context) {
     { part: "traffic" },
     isLong && h("summary", {}, label),
     spend,
+    scoreNames.length && scores,
     tracked.length && guardrails,
     untracked.length && muted(say("untrackedGuardrails", { guardrails: listed(untracked) })),
     answers && muted(say("untrackedAnswers", { answers })),

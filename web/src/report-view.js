@@ -11,7 +11,7 @@ import { reasonsPlot } from "./plots.js";
 import { comparison, dimensionRow, noArms } from "./report-dimensions.js";
 import { findingsView } from "./report-findings.js";
 import { reasonsTable } from "./report-tables.js";
-import { trafficSummary, trafficTable } from "./report-traffic.js";
+import { scoreSummaries, trafficSummary, trafficTable } from "./report-traffic.js";
 import { trendView } from "./report-trend.js";
 import { zoneScope } from "./time-zones.js";
 import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
@@ -155,10 +155,13 @@ function findings(context, dimension) {
   return found.length && card(context.say("findings"), findingsView(found, context, !dimension));
 }
 
-/** @param {Context} context */
+/** The figures that need no thumb. @param {Context} context */
 function traffic(context) {
   const { report, say } = context;
-  return report.traffic && card(say("traffic"), trafficSummary(report.traffic, context));
+  return [
+    report.traffic && card(say("traffic"), trafficSummary(report.traffic, context)),
+    report.scores.length && card(say("scores"), scoreSummaries(context)),
+  ];
 }
 
 /** @param {Context} context */

@@ -3,11 +3,11 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { card, muted } from "./admin-element.js";
-import { guardrailsView, historyView, verdictView, warningsView } from "./decision-view.js";
+import { guardrailsView, historyView, measuresView, scoresView, verdictView, warningsView } from "./decision-view.js";
 import { h } from "./dom.js";
 import { moment } from "./format.js";
 import { Links } from "./links.js";
-import { shareWords } from "./rollout-words.js";
+import { drawnWords, shareWords } from "./rollout-words.js";
 
 export const FIGURE_LABELS = {
   figuresSay: "The figures say: {verdict}",
@@ -15,10 +15,11 @@ export const FIGURE_LABELS = {
   recent: "Guardrails in the last {hours} hours",
   holdoutTitle: "Holdout",
   holdoutMeans:
-    "A holdout leaves {share} of users on control after the keep, so that later harm can show. This one was set to last until {until}.",
+    "A holdout leaves {share} of {drawn} on control after the keep, so that later harm can show. This one was set to last until {until}.",
   holdoutChecked: "These figures run from the keep to the step of {at}.",
   holdoutUnchecked: "It has no figures.",
   holdoutGuardrails: "Guardrails in the holdout",
+  holdoutScores: "Scores in the holdout",
   holdoutRecent: "Guardrails in the holdout's last {hours} hours",
   trialGuardrails: "Guardrails in the whole trial",
 };
@@ -33,13 +34,14 @@ export function holdoutView({ holdout, terms }, say) {
       say("holdoutTitle"),
       h("p", {}, sentence ?? say("holdoutUnchecked")),
       muted([
-        say("holdoutMeans", { share: shareWords(holdout.share, say), until }),
+        say("holdoutMeans", { share: shareWords(holdout.share, say), drawn: drawnWords(terms, say), until }),
         checkedAt && ` ${say("holdoutChecked", { at: moment(checkedAt, terms.timeZone) })}`,
       ]),
     ),
     decision && [
       warningsView(decision, ""),
       guardrailsView(decision, say, say("holdoutGuardrails")),
+      scoresView(decision, say, say("holdoutScores")),
       recentViews(holdout.recent.filter(isBreached), decision, "holdoutRecent", say),
     ],
   ];
@@ -63,7 +65,7 @@ export function trialView({ decision, recent, overruledBy, holdout }, say) {
   return [
     verdictView(decision, links, say, say("figuresSay", { verdict: say(decision.decision) })),
     warningsView(decision),
-    guardrailsView(decision, say),
+    measuresView(decision, say),
     ofRecent,
     historyView(decision, links, say),
   ];

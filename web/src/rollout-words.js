@@ -32,6 +32,14 @@ export const ROLLOUT_LABELS = {
   stages: "Stages",
   hold: "Least time at a stage",
   maxDays: "Most days",
+  splitBy: "Split by",
+  "splitBy.user": "User",
+  "splitBy.conversation": "Conversation",
+  "drawn.user": "users",
+  "drawn.conversation": "conversations",
+  byThumbs: "the thumbs",
+  byScore: "the score {name}, if thumbs vouch for its judge",
+  byTrustedScore: "the score {name}, which is trusted as the goal",
 };
 
 const TONES = {
@@ -66,6 +74,15 @@ export const sideNames = ({ decision }, say) => ({
   control: say("theControl"),
   ...decision?.names,
 });
+
+/** What a share is of. @param {{ splitBy?: string }} terms @param {Say} say */
+export const drawnWords = ({ splitBy }, say) => say(`drawn.${splitBy ?? "user"}`);
+
+/** @param {{ decideBy?: string | null, trustScore?: unknown }} terms @param {Say} say */
+export const deciderWords = ({ decideBy: name, trustScore }, say) =>
+  !name || name.toLowerCase() === "thumbs"
+    ? say("byThumbs")
+    : say(trustScore ? "byTrustedScore" : "byScore", { name });
 
 /** They no longer matter once the run can give nobody the candidate. @param {Api["Rollout"]} rollout */
 export const appWarnings = ({ warnings, isCurrent, state, overruledBy }) =>

@@ -64,7 +64,7 @@ export const WORDS = {
     "n is the number of thumbs, or of answers for a guardrail. A point is one more down thumb in every 100. Figures in brackets after a difference are its likely range.",
   marginMeans: "The margin is how many more down thumbs in every 100 you would accept.",
   guardMarginMeans:
-    "The guardrail margin is the same for a guardrail, which counts every answer, rated or not.",
+    "The guardrail margin is how many more bad answers in every 100 you would accept, rated or not.",
   timeZoneField: "Time zone",
 };
 
