@@ -12,6 +12,7 @@ import { Tally } from "./tally.js";
 /** @import { GivenLabels } from "./labels.js" */
 /** @import { Arm } from "./last-arms.js" */
 /** @import { Problems } from "./problems.js" */
+/** @import { Scorer } from "./scorer.js" */
 /** @import { StreamEnd } from "./streams.js" */
 /** @import { Writer } from "./writer.js" */
 
@@ -35,6 +36,7 @@ export class Answer {
   #about;
   #chooser;
   #writer;
+  #scorer;
   #problems;
   #tally = new Tally(() => this.#writeAgainIfClosed());
   #aiSdk;
@@ -42,6 +44,8 @@ export class Answer {
   #arms = new Map();
   /** @type {string[]} */
   #marks = [];
+  /** @type {Promise<void>[]} */
+  #scoring = [];
   #hasLeftBlock = false;
   #hasStreamed = false;
   #openStreams = 0;
@@ -55,9 +59,10 @@ export class Answer {
    * @param {AboutAnswer} about
    * @param {Chooser} chooser
    * @param {Writer} writer
+   * @param {Scorer} scorer
    * @param {Problems} problems
    */
-  constructor(about, chooser, writer, problems) {
+  constructor(about, chooser, writer, scorer, problems) {
     const { userId, sessionId, messageId, part, modelId, agentId, appVersion, turnClass, codes } =
       about ?? {};
     this.#about = {
@@ -67,6 +72,7 @@ export class Answer {
     };
     this.#chooser = chooser;
     this.#writer = writer;
+    this.#scorer = scorer;
     this.#problems = problems;
     this.#aiSdk = new AiSdkReader(this.#tally, problems, () => this.#endModelStream());
     this.#open();
@@ -92,7 +98,7 @@ export class Answer {
   }
 
   /**
-   * The value of this user's arm. Asked again in the same answer, it gives the same arm.
+   * The value of this user's or conversation's arm, which stays the same within an answer.
    * `labels` are codes for values that are not models, such as `["long", "short"]`.
    * @template const Control, const Candidate
    * @param {string} rollout
@@ -136,6 +142,27 @@ export class Answer {
    */
   toolCalled(result) {
     this.#tally.toolCalled(Boolean(result?.failed));
+  }
+
+  /**
+   * Scores this attempt, even if it has ended or has since been regenerated. It never rejects.
+   * Until the answer has ended, it is the end that waits for the write.
+   * @param {string} name A code, such as `helpful`.
+   * @param {boolean | number} value From 0 to 1. Higher is better.
+   * @param {{ version?: string | number | null }} [options]
+   */
+  async score(name, value, options) {
+    const { userId, sessionId, messageId, part, answeredAt } = this.#about;
+    const given = () => {
+      if (typeof (options ?? {}) !== "object") {
+        throw new Problem('score takes its version as an option, such as { version: "v2" }.');
+      }
+      return { userId, sessionId, messageId, name, value, version: options?.version };
+    };
+    // A part can begin after its attempt did, so its time would name the next one.
+    const scoring = this.#scorer.give(given, part ? undefined : answeredAt);
+    if (this.#closing) await scoring;
+    else this.#scoring.push(scoring);
   }
 
   /** Gives the outcome `error`, as when the app catches an error and shows "Sorry". */
@@ -196,7 +223,7 @@ export class Answer {
     // A call that timed out has failed, and the route judges whether the answer failed with it.
     if (this.#aiSdk.abortedAs === "stopped") this.#tally.endAs("stopped");
     this.#tally.stopTheClock();
-    await this.#writer.waitFor(this.#write());
+    await Promise.all([this.#writer.waitFor(this.#write()), ...this.#scoring]);
   }
 
   /**
@@ -207,8 +234,9 @@ export class Answer {
     if (this.#marks.length >= MOST_ROLLOUTS) {
       throw new Problem(`An answer can be in at most ${MOST_ROLLOUTS} rollouts.`);
     }
-    const userId = String(this.#about.userId ?? "");
-    const arm = await this.#chooser.armOf(rollout, userId, labelsOf(values));
+    const { userId, sessionId } = this.#about;
+    const asker = { userId: String(userId ?? ""), sessionId: String(sessionId ?? "") };
+    const arm = await this.#chooser.armOf(rollout, asker, labelsOf(values));
     if (arm.mark) {
       this.#marks.push(arm.mark);
       this.#open();
@@ -239,7 +267,7 @@ export class Answer {
 
   #write() {
     if (this.#closing && this.#isClosingDue) return this.#closing;
-    const write = this.#writer.close(() => {
+    const write = this.#writer.write(() => {
       this.#isClosingDue = false;
       return { ...this.#about, marks: this.#marks, ...this.#tally.facts() };
     }, this.#closing);

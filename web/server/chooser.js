@@ -1,4 +1,4 @@
-// Which arm of a rollout a user is in. The route reads the rollouts every 30 s, so each answer asks.
+// Which arm of a rollout an answer is in. The route reads the rollouts every 30 s, so each one asks.
 import { LastArms } from "./last-arms.js";
 import { Problem } from "./problems.js";
 import { CircuitBreaker, LATE } from "./waiting.js";
@@ -30,15 +30,15 @@ export class Chooser {
   /**
    * While the API fails, its last replies stand in for as long as they said that they could.
    * @param {string} rollout
-   * @param {string} userId
+   * @param {{ userId: string, sessionId: string }} asker
    * @param {Labels} labels
    * @returns {Promise<Arm>}
    */
-  async armOf(rollout, userId, { control, candidate }) {
+  async armOf(rollout, asker, { control, candidate }) {
     const labels = String(
       new URLSearchParams({ controlLabel: control, candidateLabel: candidate }),
     );
-    const question = { rollout, userId, labels };
+    const question = { rollout, labels, ...asker };
     const result = this.#breaker.hasRoom
       ? await this.#breaker.waitFor(
           this.#ask(question).then(
@@ -63,12 +63,13 @@ export class Chooser {
 
   /** @param {Question} question */
   async #ask(question) {
-    const { rollout, userId, labels } = question;
+    const { rollout, userId, sessionId, labels } = question;
+    const asker = new URLSearchParams({ userId, ...(sessionId && { sessionId }) });
     const path = `/rollouts/${encodeURIComponent(rollout)}/arm`;
     const remember = this.#lastArms.expect(question);
     /** @type {Reply} */
     const reply = await this.#breaker.watch(
-      this.#api.send(`${path}?userId=${encodeURIComponent(userId)}&${labels}`),
+      this.#api.send(`${path}?${asker}&${labels}`),
     );
     if (reply?.arm !== "control" && reply?.arm !== "candidate") {
       throw new Problem("The reply names no arm. Check the URL.");

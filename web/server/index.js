@@ -2,8 +2,9 @@
 import { Answer } from "./answer.js";
 import { Chooser } from "./chooser.js";
 import { Problems } from "./problems.js";
+import { Scorer } from "./scorer.js";
 import { SignedApi } from "./signed-api.js";
-import { Writer } from "./writer.js";
+import { ANSWERS, Writer } from "./writer.js";
 
 export { Answer };
 
@@ -11,6 +12,7 @@ export { Answer };
  * @typedef {import("./answer.js").AboutAnswer} AboutAnswer
  * @typedef {import("./calls.js").ModelCall} ModelCall
  * @typedef {import("./labels.js").GivenLabels} GivenLabels
+ * @typedef {import("./scorer.js").GivenScore} GivenScore
  * @typedef {import("./signed-api.js").Credentials} Credentials
  */
 
@@ -27,6 +29,7 @@ export class Recorder {
   #problems;
   #chooser;
   #writer;
+  #scorer;
 
   /**
    * @param {string | undefined} apiUrl The deployment's `ApiUrl`.
@@ -36,7 +39,8 @@ export class Recorder {
     const api = new SignedApi(apiUrl, options?.credentials, options?.region);
     this.#problems = new Problems(options?.log);
     this.#chooser = new Chooser(api, this.#problems);
-    this.#writer = new Writer(api, this.#problems);
+    this.#writer = new Writer(api, this.#problems, ANSWERS);
+    this.#scorer = new Scorer(api, this.#problems);
   }
 
   /**
@@ -47,11 +51,21 @@ export class Recorder {
    * @returns {Promise<T>}
    */
   answer(about, block) {
-    return Answer.run(new Answer(about, this.#chooser, this.#writer, this.#problems), block);
+    const answer = new Answer(about, this.#chooser, this.#writer, this.#scorer, this.#problems);
+    return Answer.run(answer, block);
   }
 
-  /** Waits for the answers that have ended and are still being written. Call it at shutdown. */
-  flush() {
-    return this.#writer.flush();
+  /**
+   * Scores a message's latest attempt, from anywhere and at any time. It never rejects.
+   * @param {GivenScore} score
+   */
+  score(score) {
+    return this.#scorer.give(() => score);
+  }
+
+  /** Waits for the ended answers and the scores that are still being written. Call it at shutdown. */
+  async flush() {
+    await this.#writer.flush();
+    await this.#scorer.flush();
   }
 }

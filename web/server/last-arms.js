@@ -3,7 +3,7 @@
 /** @import { Api } from "../src/types.js" */
 /** @typedef {Api["ChosenArm"]} Reply */
 /** @typedef {Pick<Reply, "arm" | "mark">} Arm */
-/** @typedef {{ rollout: string, labels: string, userId: string }} Question */
+/** @typedef {{ rollout: string, labels: string, userId: string, sessionId: string }} Question */
 /** @typedef {{ number: number, wall: number, monotonic: number }} Moment */
 /** @typedef {{ reply: Reply, askedAt: Moment }} Seen */
 
@@ -12,7 +12,7 @@ const MOST_REMEMBERED = 10_000;
 export class LastArms {
   #asked = 0;
   /** @type {Map<string, Seen>} In each map, the oldest comes first. */
-  #byUser = new Map();
+  #byAsker = new Map();
   /** @type {Map<string, Seen>} */
   #byLabels = new Map();
   /** @type {Map<string, Seen>} These have the last reply that gave every user control. */
@@ -27,7 +27,7 @@ export class LastArms {
     const askedAt = { number: ++this.#asked, wall: Date.now(), monotonic: performance.now() };
     const keys = keysOf(question);
     return (reply) => {
-      remember(this.#byUser, keys.user, { reply, askedAt });
+      remember(this.#byAsker, keys[reply.splitBy ?? "user"], { reply, askedAt });
       remember(this.#byLabels, keys.labels, { reply, askedAt });
       if (!reply.mark) remember(this.#stops, question.rollout, { reply, askedAt });
     };
@@ -40,11 +40,12 @@ export class LastArms {
   armFor(question) {
     const keys = keysOf(question);
     const stoppedAt = this.#stops.get(question.rollout)?.askedAt.number ?? 0;
-    const [own, latest] = [this.#byUser.get(keys.user), this.#byLabels.get(keys.labels)].map(
-      (seen) => (seen && seen.askedAt.number > stoppedAt ? seen : undefined),
-    );
+    /** @param {Seen | undefined} seen */
+    const ifSinceTheStop = (seen) => (seen && seen.askedAt.number > stoppedAt ? seen : undefined);
+    const latest = ifSinceTheStop(this.#byLabels.get(keys.labels));
     if (!latest) return undefined;
-    const { keptMark, cause } = latest.reply;
+    const { keptMark, cause, splitBy } = latest.reply;
+    const own = ifSinceTheStop(this.#byAsker.get(keys[splitBy ?? "user"]));
     const isCurrent = own && own.reply.keptMark === keptMark && own.reply.cause === cause;
     if (isCurrent && secondsSince(own.askedAt) < own.reply.usableSeconds) return own.reply;
     return keptMark ? { arm: "candidate", mark: keptMark } : undefined;
@@ -52,10 +53,11 @@ export class LastArms {
 }
 
 /** @param {Question} question */
-function keysOf({ rollout, labels, userId }) {
+function keysOf({ rollout, labels, userId, sessionId }) {
   return {
     labels: JSON.stringify([rollout, labels]),
     user: JSON.stringify([rollout, labels, userId]),
+    conversation: JSON.stringify([rollout, labels, userId, sessionId]),
   };
 }
 

@@ -61,7 +61,7 @@ export class SignedApi {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     // Next.js would otherwise keep an arm for good.
     const response = await fetch(url, { method, headers, body, signal, cache: "no-store" });
-    if (response.ok) return response.json();
+    if (response.ok) return response.status === 204 ? null : response.json();
     // The gateway's own errors can quote the session token. Ours, in `detail`, quote nothing.
     const refusal = await response.json().catch(() => null);
     const detail = refusal?.detail ?? HINTS[response.status] ?? "The API failed.";

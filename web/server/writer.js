@@ -1,4 +1,4 @@
-// Posts answers, so that the app waits only so long, whatever the API does.
+// Posts to one route, so that the app waits only so long, whatever the API does.
 import { Problem } from "./problems.js";
 import { CircuitBreaker } from "./waiting.js";
 
@@ -9,13 +9,16 @@ import { CircuitBreaker } from "./waiting.js";
 const WAIT_MS = 1300;
 const RETRY_AFTER_MS = [200, 1000, 4000, 10_000];
 const MOST_WAITING = 512;
-const NOT_RECORDED = "An answer is not recorded";
 /** The app gives these, and one that is refused does not cost the rest of the answer. */
 const OPTIONAL = ["modelId", "agentId", "appVersion", "turnClass", "codes", "marks"];
+
+export const ANSWERS = { path: "/answers", lost: "An answer is not recorded" };
+export const SCORES = { path: "/scores", lost: "A score is not recorded" };
 
 export class Writer {
   #api;
   #problems;
+  #route;
   #breaker = new CircuitBreaker(WAIT_MS);
   /** @type {Set<Promise<void>>} */
   #waiting = new Set();
@@ -23,8 +26,10 @@ export class Writer {
   /**
    * @param {SignedApi} api
    * @param {Problems} problems
+   * @param {typeof ANSWERS} route
    */
-  constructor(api, problems) {
+  constructor(api, problems, route) {
+    this.#route = route;
     this.#api = api;
     this.#problems = problems;
   }
@@ -45,18 +50,18 @@ export class Writer {
   /**
    * Returns the write, which never rejects.
    * @param {() => Body} latest Each try sends what is known by then.
-   * @param {Promise<void>} [after] The same answer's earlier write, which must not land later.
+   * @param {Promise<void>} [after] An earlier write of the same thing, which must not land later.
    * @returns {Promise<void>}
    */
-  close(latest, after = Promise.resolve()) {
+  write(latest, after = Promise.resolve()) {
     if (this.#waiting.size >= MOST_WAITING) {
       const cause = new Problem(`${MOST_WAITING} earlier writes are still waiting.`);
-      this.#problems.report(NOT_RECORDED, cause);
+      this.#problems.report(this.#route.lost, cause);
       return after;
     }
     const write = after
       .then(() => this.#postUntilStored(latest))
-      .catch((error) => this.#problems.report(NOT_RECORDED, error))
+      .catch((error) => this.#problems.report(this.#route.lost, error))
       .finally(() => this.#waiting.delete(write));
     this.#waiting.add(write);
     return write;
@@ -94,7 +99,7 @@ export class Writer {
    */
   async #post(body) {
     try {
-      await this.#breaker.watch(this.#api.send("/answers", JSON.stringify(body)));
+      await this.#breaker.watch(this.#api.send(this.#route.path, JSON.stringify(body)));
     } catch (error) {
       const faults = error instanceof Problem && error.status === 422 ? error.message : "";
       const name = OPTIONAL.find((one) => body[one] !== undefined && faults.includes(` ${one}: `));

@@ -40,7 +40,8 @@ async function setUp(t, options) {
     gives(reply) {
       api.fault = (body) => body ?? (reply ? [200, reply] : [503, {}]);
     },
-    closed: () => api.stored.filter((body) => !body.open),
+    closed: () => api.stored.filter((body) => !body.open && !body.name),
+    scores: () => api.stored.filter((body) => body.name),
   };
   const server = createServer(async (request, response) => {
     api.headers.push(request.headers);
@@ -49,6 +50,7 @@ async function setUp(t, options) {
     const fault = await api.fault(body);
     const [status, reply] = Array.isArray(fault) ? fault : [200, REPLY];
     if (body && status === 200) api.stored.push(body);
+    if (request.url === "/scores" && status === 200) return void response.writeHead(204).end();
     response.writeHead(status).end(JSON.stringify(reply));
   });
   await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 2048 }), "listening");
@@ -209,6 +211,102 @@ test("a reply that comes late does not undo a roll-back", async (t) => {
   await first;
   api.gives(undefined);
   assert.equal(await recorder.answer(IDS, choose), "A");
+});
+
+test("while the API fails, a side stands in for another conversation only if users are split", async (t) => {
+  for (const [splitBy, ofAnother] of Object.entries({ user: "B", conversation: "A" })) {
+    const { api, recorder } = await setUp(t);
+    /** @param {string} sessionId */
+    const arm = (sessionId) => recorder.answer({ ...IDS, sessionId }, choose);
+    api.gives({ ...REPLY, splitBy });
+    await arm("a+b");
+    assert.match(api.urls[0], /arm\?userId=user-1&sessionId=a%2Bb&/);
+    api.gives(undefined);
+    assert.deepEqual([await arm("a+b"), await arm("another")], ["B", ofAnother]);
+  }
+});
+
+test("a user's side in one run does not stand in once the next splits conversations", async (t) => {
+  const { api, recorder } = await setUp(t);
+  api.gives({ ...REPLY, splitBy: "user" });
+  await recorder.answer(IDS, choose);
+  api.gives({ ...REPLY, splitBy: "conversation" });
+  await recorder.answer({ ...IDS, userId: "another" }, choose);
+  api.gives(undefined);
+  assert.equal(await recorder.answer(IDS, choose), "A");
+});
+
+test("an answer's score names its attempt, even after a regeneration, and is written by its end", async (t) => {
+  const { api, recorder, log } = await setUp(t);
+  api.fault = (body) => body.name && sleep(100);
+  const first = await recorder.answer(IDS, (answer) => {
+    answer.score(" Helpful ", true, { version: 2 });
+    return answer;
+  });
+  const [{ answeredAt }] = api.closed();
+  assert.deepEqual(api.scores(), [{ ...IDS, name: "helpful", value: true, version: "2", answeredAt }]);
+
+  await recorder.answer(IDS, () => {});
+  await first.score("late", 0);
+  await recorder.score({ ...IDS, name: "resolved", value: 0.5, version: "" });
+  await recorder.answer({ ...IDS, part: "search" }, (part) => part.score("found", false));
+  assert.deepEqual(api.scores().slice(1), [
+    { ...IDS, name: "late", value: 0, answeredAt },
+    { ...IDS, name: "resolved", value: 0.5 },
+    { ...IDS, name: "found", value: false },
+  ]);
+  assert.deepEqual(log, []);
+});
+
+test("a score that is tried again does not land after the one that replaces it", async (t) => {
+  const { api, recorder } = await setUp(t);
+  const faults = [[429, {}]];
+  api.fault = () => faults.shift();
+  for (const value of [0, 1]) recorder.score({ ...IDS, name: "helpful", value });
+  await recorder.flush();
+  assert.deepEqual(
+    api.scores().map(({ value }) => value),
+    [0, 1],
+  );
+});
+
+test("scores that hang neither hold up an answer nor crowd it out", async (t) => {
+  const { api, recorder, log, hang } = await setUp(t);
+  const recover = hang();
+  const hung = api.fault;
+  api.fault = (body) => body.name && hung(body);
+  const many = Array.from({ length: 520 }, () => recorder.score({ ...IDS, name: "a", value: 1 }));
+  await recorder.answer(IDS, async (answer) => {
+    assert.ok((await msOf(() => answer.score("b", 1))) < 500);
+  });
+  assert.equal(api.closed().length, 1);
+  assert.match(log[0], /A score is not recorded \(512 earlier writes/);
+  recover();
+  await Promise.all(many);
+});
+
+test("a bad score is named in the log, and no text in one is sent or logged", async (t) => {
+  const good = { ...IDS, name: "helpful", value: 1 };
+  /** @type {[string, any][]} */
+  const cases = [
+    ...[7, -0.1, NaN, "0.8", WORDS, null, { why: WORDS }, Promise.resolve(1)].map(
+      (value) => /** @type {[string, any]} */ (["value: must be true or false", { ...good, value }]),
+    ),
+    ["value: must", undefined],
+    ["name: must be 1 to 64", { ...good, name: WORDS }],
+    ["version: must be 1 to 64", { ...good, version: WORDS }],
+  ];
+  for (const [cause, score] of cases) {
+    /** @type {string[]} */
+    const log = [];
+    await new Recorder(undefined, { log: (line) => log.push(line) }).score(score);
+    assert.ok(log[0].includes(`A score is not recorded (${cause}`) && !log[0].includes("PRIVATE"));
+  }
+  const { api, recorder, log } = await setUp(t);
+  await recorder.score(/** @type {any} */ ({ ...good, explanation: WORDS }));
+  await recorder.answer(IDS, (answer) => answer.score("helpful", 1, /** @type {any} */ ("v2")));
+  assert.deepEqual(api.scores(), [good]);
+  assert.match(log.join(), /takes its version as an option/);
 });
 
 test("a reply about one candidate never stands in for another", async (t) => {

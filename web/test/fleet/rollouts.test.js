@@ -72,7 +72,7 @@ test("in the demo one rollout was kept and another rolled back, by the step", as
   assert.match(await card(page, "Now").innerText(), /So far it has saved .* an estimate/);
   await card(page, "Day by day").locator("circle").first().waitFor();
   const newest = card(page, "History").getByRole("row").nth(1);
-  assert.match(await newest.innerText(), /kept\s+90% at first\s+the step\s+Rated no worse/);
+  assert.match(await newest.innerText(), /kept\s+90% at first\s+the step\s+No worse than/);
   assert.match(
     await card(page, "Now").innerText(),
     /Everyone gets synthetic-small[^]*synthetic-small against synthetic-large/,
