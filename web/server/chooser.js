@@ -68,9 +68,7 @@ export class Chooser {
     const path = `/rollouts/${encodeURIComponent(rollout)}/arm`;
     const remember = this.#lastArms.expect(question);
     /** @type {Reply} */
-    const reply = await this.#breaker.watch(
-      this.#api.send(`${path}?${asker}&${labels}`),
-    );
+    const reply = await this.#breaker.watch(this.#api.send(`${path}?${asker}&${labels}`));
     if (reply?.arm !== "control" && reply?.arm !== "candidate") {
       throw new Problem("The reply names no arm. Check the URL.");
     }

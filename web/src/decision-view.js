@@ -95,7 +95,11 @@ export function verdictView(decision, links, say, title = say(decision.decision)
     saving && decision.decision !== "rollBack" && savingView(saving, say),
     muted(decideBy ? say("scoreMarginMeans") : `${say("marginMeans")} ${say("howToRead")}`),
     muted([...scope, ...filterPhrases(decision.filters, say)].join(" · ")),
-    actions(decideBy && h("span", {}, say("theThumbs")), counts, ofCandidate.toAnswers({ value: -1 }, say("downAnswers"))),
+    actions(
+      decideBy && h("span", {}, say("theThumbs")),
+      counts,
+      ofCandidate.toAnswers({ value: -1 }, say("downAnswers")),
+    ),
   ];
   return h("div", { class: `decided ${decision.decision}` }, card(title, body));
 }
@@ -162,7 +166,13 @@ export function historyView(decision, links, say, note) {
       comparedCount(look.ofControl, soFar.within(ofMergedArm(dimension, control)), say),
     ];
   });
-  const columns = ["date", ...(decideBy ? [] : ["decision"]), "difference", "candidateN", "controlN"];
+  const columns = [
+    "date",
+    ...(decideBy ? [] : ["decision"]),
+    "difference",
+    "candidateN",
+    "controlN",
+  ];
   return card(
     title,
     figure(say(decideBy ? "thumbsAlonePlot" : "historyPlot", { name: decideBy }), plot),

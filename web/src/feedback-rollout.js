@@ -222,7 +222,11 @@ function whoGetsWhat(rollout, say) {
   const { state, share, stage, terms } = rollout;
   if (!rollout.isCurrent) return say("wasReplaced");
   if (terms.follows) return say("follows", terms.follows);
-  const values = { ...sideNames(rollout, say), share: shareWords(share, say), drawn: drawnWords(terms, say) };
+  const values = {
+    ...sideNames(rollout, say),
+    share: shareWords(share, say),
+    drawn: drawnWords(terms, say),
+  };
   if (!share) return say("allControl", values);
   if (state === "kept") return say(share < 1 ? "mostCandidate" : "allCandidate", values);
   return say("stageOf", { ...values, stage, stages: terms.stages.length });

@@ -3,7 +3,14 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { card, muted } from "./admin-element.js";
-import { guardrailsView, historyView, measuresView, scoresView, verdictView, warningsView } from "./decision-view.js";
+import {
+  guardrailsView,
+  historyView,
+  measuresView,
+  scoresView,
+  verdictView,
+  warningsView,
+} from "./decision-view.js";
 import { h } from "./dom.js";
 import { moment } from "./format.js";
 import { Links } from "./links.js";
@@ -34,7 +41,11 @@ export function holdoutView({ holdout, terms }, say) {
       say("holdoutTitle"),
       h("p", {}, sentence ?? say("holdoutUnchecked")),
       muted([
-        say("holdoutMeans", { share: shareWords(holdout.share, say), drawn: drawnWords(terms, say), until }),
+        say("holdoutMeans", {
+          share: shareWords(holdout.share, say),
+          drawn: drawnWords(terms, say),
+          until,
+        }),
         checkedAt && ` ${say("holdoutChecked", { at: moment(checkedAt, terms.timeZone) })}`,
       ]),
     ),

@@ -123,7 +123,8 @@ export class RolloutForm {
   #show(status, plan) {
     this.#plan = plan;
     this.#status.replaceChildren(...status);
-    const table = plan && plan.ways.length > 1 && waysTable(plan, (way) => this.take(way), this.#say);
+    const table =
+      plan && plan.ways.length > 1 && waysTable(plan, (way) => this.take(way), this.#say);
     this.#ways.replaceChildren();
     fill(this.#ways, { hidden: table ? null : "" }, [table]);
     if (!plan) return;
@@ -157,7 +158,10 @@ function fields(say) {
   const folded = (label, more) =>
     h("details", {}, h("summary", {}, say(label)), h("div", { class: "fields" }, more));
   const advise = h("select", {}, option("", say("acts")), option("true", say("onlyTells")));
-  const splits = [option("", say("splitBy.user")), option("conversation", say("splitBy.conversation"))];
+  const splits = [
+    option("", say("splitBy.user")),
+    option("conversation", say("splitBy.conversation")),
+  ];
   return [
     field(
       "name",

@@ -244,7 +244,9 @@ test("an answer's score names its attempt, even after a regeneration, and is wri
     return answer;
   });
   const [{ answeredAt }] = api.closed();
-  assert.deepEqual(api.scores(), [{ ...IDS, name: "helpful", value: true, version: "2", answeredAt }]);
+  assert.deepEqual(api.scores(), [
+    { ...IDS, name: "helpful", value: true, version: "2", answeredAt },
+  ]);
 
   await recorder.answer(IDS, () => {});
   await first.score("late", 0);
@@ -290,7 +292,8 @@ test("a bad score is named in the log, and no text in one is sent or logged", as
   /** @type {[string, any][]} */
   const cases = [
     ...[7, -0.1, NaN, "0.8", WORDS, null, { why: WORDS }, Promise.resolve(1)].map(
-      (value) => /** @type {[string, any]} */ (["value: must be true or false", { ...good, value }]),
+      (value) =>
+        /** @type {[string, any]} */ (["value: must be true or false", { ...good, value }]),
     ),
     ["value: must", undefined],
     ["name: must be 1 to 64", { ...good, name: WORDS }],
