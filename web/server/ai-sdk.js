@@ -52,6 +52,7 @@ export class AiSdkReader {
     return {
       specificationVersion: "v3",
       wrapGenerate: async (asked) => {
+        if (this.#tally.judges.isCalling) return asked.doGenerate();
         const call = this.#begin(asked);
         if (!this.#hasStreamed) this.#mainCall = call;
         try {
@@ -65,6 +66,7 @@ export class AiSdkReader {
         }
       },
       wrapStream: async (asked) => {
+        if (this.#tally.judges.isCalling) return asked.doStream();
         const call = this.#begin(asked);
         this.#mainCall = call;
         this.#hasStreamed = true;

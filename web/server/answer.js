@@ -127,6 +127,7 @@ export class Answer {
    * @param {ModelCall} call
    */
   add(call) {
+    if (this.#tally.judges.isCalling) return;
     const update = this.#tally.begin({});
     this.#problems.survive("A call's cost is not tracked", () => {
       if (Object.keys(call).every((name) => CALL_FIELDS.includes(name))) return update(call);
@@ -141,7 +142,17 @@ export class Answer {
    * @param {{ failed?: boolean }} [result]
    */
   toolCalled(result) {
-    this.#tally.toolCalled(Boolean(result?.failed));
+    if (!this.#tally.judges.isCalling) this.#tally.toolCalled(Boolean(result?.failed));
+  }
+
+  /**
+   * Runs a judge, whose calls and time are not the answer's. It returns or throws what that does.
+   * @template T
+   * @param {() => T | PromiseLike<T>} judge
+   * @returns {Promise<T>}
+   */
+  judging(judge) {
+    return this.#tally.judges.run(judge);
   }
 
   /**

@@ -1,11 +1,13 @@
 // What is known of one answer so far.
 import { asManyAsFit, contentFree } from "./calls.js";
+import { Judges } from "./judges.js";
 
 /** @import { ModelCall } from "./calls.js" */
 
 export class Tally {
   #beganAt = performance.now();
   #onChange;
+  judges = new Judges();
   /** @type {Set<ModelCall>} The route wants them in the order in which they ended. */
   #calls = new Set();
   /** Most SDKs retry unseen, so having seen no failure means none only where they would show. */
@@ -34,11 +36,13 @@ export class Tally {
   begin(call) {
     const kept = contentFree(call);
     this.#calls.add(kept);
+    this.judges.ownCallBegan();
     this.#onChange();
     return (more) => {
       Object.assign(kept, contentFree(more));
       this.#calls.delete(kept);
       this.#calls.add(kept);
+      this.judges.ownWorkWentOn();
       this.#onChange();
     };
   }
@@ -47,6 +51,7 @@ export class Tally {
   toolCalled(failed) {
     this.#toolCalls++;
     if (failed) this.#toolErrors++;
+    this.judges.ownWorkWentOn();
     this.#onChange();
   }
 
@@ -97,6 +102,6 @@ export class Tally {
   }
 
   #elapsedMs() {
-    return Math.round(performance.now() - this.#beganAt);
+    return Math.round(performance.now() - this.#beganAt - this.judges.waitedMs);
   }
 }

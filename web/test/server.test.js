@@ -260,6 +260,33 @@ test("an answer's score names its attempt, even after a regeneration, and is wri
   assert.deepEqual(log, []);
 });
 
+test("a judge's calls are not the answer's, nor is the time that it waited for them", async (t) => {
+  const { api, recorder } = await setUp(t);
+  let now = 0;
+  t.mock.method(performance, "now", () => now);
+  /** @param {Answer} answer @param {string} model @param {number} endsAt */
+  const call = async (answer, model, endsAt) => {
+    await sleep(endsAt / 200);
+    now = endsAt;
+    answer.add({ model });
+  };
+  /** @param {Answer} answer @param {number} endsAt */
+  const judge = (answer, endsAt) => answer.judging(() => call(answer, "judge", endsAt));
+  /** @type {[(answer: Answer) => Promise<unknown>, number][]} */
+  const cases = [
+    [(a) => call(a, "own", 1000).then(() => Promise.all([judge(a, 3000), judge(a, 5000)])), 1000],
+    [(a) => Promise.all([call(a, "own", 5000), judge(a, 1000)]), 5000],
+    [(a) => Promise.all([call(a, "own", 1000), judge(a, 5000)]), 1000],
+    [(a) => judge(a, 2000).then(() => a.add({ model: "own" })).then(() => (now = 3000)), 1000],
+  ];
+  for (const [block, durationMs] of cases) {
+    now = 0;
+    await recorder.answer(IDS, block);
+    const last = api.closed().at(-1);
+    assert.deepEqual([last.calls, last.durationMs], [[{ model: "own" }], durationMs], `${block}`);
+  }
+});
+
 test("a score that is tried again does not land after the one that replaces it", async (t) => {
   const { api, recorder } = await setUp(t);
   const faults = [[429, {}]];
