@@ -291,3 +291,17 @@ def test_a_bad_value_is_named_and_does_not_cost_the_rest_of_the_answer(app, fact
     reply = app.ask(says(TEXT), route="badCodes")
     assert facts(reply, "agent", "appVersion", "costUsd") == (None, "2", 0.0072)
     assert "An answer's agentId is not recorded (422 agentId: must be" in app.warnings[0]
+
+
+def test_a_judges_score_is_stored_and_its_call_is_not_the_answers(app, facts):
+    def slow_judge():
+        time.sleep(3)
+        return says(TEXT)()
+
+    reply = app.ask(
+        says(weather("Oslo"), reason="tool_use"), says(TEXT), slow_judge, route="judged"
+    )
+
+    assert (app.replies, app.warnings) == ([], [])
+    assert facts(reply, "costUsd", "answerScores") == (0.0144, {"helpful@v2": 1})
+    assert facts(reply, "durationMs") < (3000,)

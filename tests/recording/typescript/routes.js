@@ -77,3 +77,12 @@ export const byHand = route((answer) => {
   answer.toolCalled({ failed: true });
   return new Response("PRIVATE");
 });
+
+export const judged = route((answer, model) => {
+  const result = ai.streamText({ model, ...asked });
+  // It begins before the answer's own steps have, and uses the same wrapped model.
+  const verdict = answer.judging(async () => ai.generateText({ model, prompt: await result.text }));
+  const onFinish = async () => answer.score("helpful", Boolean(await verdict), { version: "v2" });
+  const chunks = result.toUIMessageStream({ onFinish });
+  return ai.createUIMessageStreamResponse({ stream: answer.stream(chunks) });
+});
