@@ -277,7 +277,13 @@ test("a judge's calls are not the answer's, nor is the time that it waited for t
     [(a) => call(a, "own", 1000).then(() => Promise.all([judge(a, 3000), judge(a, 5000)])), 1000],
     [(a) => Promise.all([call(a, "own", 5000), judge(a, 1000)]), 5000],
     [(a) => Promise.all([call(a, "own", 1000), judge(a, 5000)]), 1000],
-    [(a) => judge(a, 2000).then(() => a.add({ model: "own" })).then(() => (now = 3000)), 1000],
+    [
+      (a) =>
+        judge(a, 2000)
+          .then(() => a.add({ model: "own" }))
+          .then(() => (now = 3000)),
+      1000,
+    ],
   ];
   for (const [block, durationMs] of cases) {
     now = 0;

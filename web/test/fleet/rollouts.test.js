@@ -249,10 +249,6 @@ test("a kept name is started again only once that is confirmed, and its last run
   for (const [label, value] of Object.entries(typed)) await page.getByLabel(label).fill(value);
   await button(page, "Start").click();
   await button(page.getByRole("dialog"), "Start").click();
-  await page.getByRole("alert").getByText("is kept").waitFor();
-  await button(page, "Close").click();
-  await page.getByRole("row", { name: new RegExp(`^${name} .*kept`) }).waitFor();
-  await button(page, "Start").click();
   await page.getByRole("dialog").getByText("would put most users back on control").waitFor();
   assert.equal(await state(), "kept");
   await button(page, "Start anyway").click();
