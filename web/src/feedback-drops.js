@@ -19,7 +19,7 @@ const LABELS = {
   unchecked: "Too few thumbs to check for a drop: {n} in the last three days, {earlier} before.",
   steadyInPart: "No drop found in the n={n} thumbs of the last three days that could be read.",
   uncheckedUnread: "Thumbs could not be read, so they were not checked for a drop.",
-  "watched.checked": "Guardrails with no open incident: {guardrails}.",
+  "watched.checked": "Checked, with no open incident: {guardrails}.",
   "watched.tooFew": "Too few answers to check: {guardrails}.",
   "watched.behind": "Late or stopped, so a fall may be missed: {guardrails}.",
   "watched.onlyRated": "Not checked, because only rated answers have it: {guardrails}.",

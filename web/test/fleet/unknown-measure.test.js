@@ -31,7 +31,7 @@ async function opened(t, address, replies) {
 test("the overview names it in the watch, a finding and the traffic, and so does each arm", async (t) => {
   const page = await opened(t, "", { fleet: REPORT, watch: { ...WATCH, incidents: [] } });
   assert.match(
-    await card(page, "Recent quality").getByText("Guardrails").innerText(),
+    await card(page, "Recent quality").getByText("no open incident").innerText(),
     /Off the topic \(n=\d+\)/,
   );
   const finding = page.locator("[part=finding]", { hasText: "variant: small" });
