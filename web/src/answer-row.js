@@ -19,6 +19,7 @@ export const ROW_LABELS = {
   toolErrors: "Tool errors: {n}",
   judged: "Judged",
   answerScores: "Scores: {scores}",
+  unknownScores: "Scores not known",
 };
 
 export const ROW_CSS = `
@@ -77,6 +78,7 @@ function turnFacts(thumb, say) {
     thumb.retryMessageId !== null && say("retried"),
     judged && (scores ? say("judgedScores", { scores }) : say("judged")),
     answerScores && say("answerScores", { scores: answerScores }),
+    thumb.joined && thumb.answerScores === null && say("unknownScores"),
   ];
 }
 

@@ -109,7 +109,7 @@ export class FeedbackRollouts extends AdminElement {
    */
   async #startUnlessNews(name, terms, known, force) {
     const send = this.client(ROLLOUTS_ROUTE);
-    const before = force && (await this.#news(name, known));
+    const before = force && (await this.#news(name, known, known.plan));
     if (before) return before;
     try {
       await send("POST", `/${encodeURIComponent(name)}`, force ? { ...terms, force } : terms);
@@ -121,13 +121,17 @@ export class FeedbackRollouts extends AdminElement {
     }
   }
 
-  /** The plan and the list as they are now, if they have a new objection. @param {string} name @param {Known} known */
-  async #news(name, known) {
-    const [plan, list] = await Promise.all([
-      known.plan?.refusal ? known.plan : this.#form?.planNow(),
-      this.ask(ROLLOUTS_ROUTE).catch(() => known.list),
-    ]);
+  /**
+   * The plan and the list as they are now, if they have a new objection.
+   * @param {string} name @param {Known} known @param {Api["Plan"]} [freshPlan]
+   */
+  async #news(name, known, freshPlan) {
     const shown = objectionsTo(name, known, this.say);
+    const [isKept] = shown;
+    const [plan, list] = await Promise.all([
+      freshPlan ?? this.#form?.planNow(),
+      isKept ? known.list : this.ask(ROLLOUTS_ROUTE).catch(() => known.list),
+    ]);
     const now = { plan, list };
     return objectionsTo(name, now, this.say).some((one, at) => one && !shown[at]) ? now : null;
   }

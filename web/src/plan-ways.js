@@ -8,7 +8,7 @@ import { scrollingTable } from "./tables.js";
 export const WAY_LABELS = {
   ways: "Ways to decide it",
   way: "Decided",
-  wayDays: "An equal candidate is kept in",
+  wayDays: "Time to a keep",
   waySlowest: "Waits longest for",
   wayChoice: "Choice",
   aboutDays: "about {days} days",

@@ -27,16 +27,16 @@ export const SCORE_LABELS = {
   "scored.unclear": "unclear",
   "agreement.shown": "yes (n={n})",
   "agreement.tooFew": "too few thumbs (n={n})",
-  "agreement.none": "not shown (n={n})",
+  "agreement.none": "not proved (n={n})",
   "doubt.onlyRated": "only on rated answers, never decides",
   "doubt.uneven": "one side is scored more often",
   "doubt.constant": "hardly varies",
   "doubt.leftOut": "most have no counterpart",
   "doubt.notRead": "some answers could not be read",
   decideBy: "Decide by",
-  trustScore: "The score must",
-  mustAgree: "Agree with thumbs",
-  isTheGoal: "Be trusted as the goal",
+  trustScore: "Trust the score",
+  mustAgree: "If thumbs agree",
+  isTheGoal: "Yes, as the goal",
 };
 
 /** The names that `decideBy` offers. Any other can be typed. @param {string[]} names */

@@ -61,7 +61,7 @@ export const WORDS = {
   differenceValue: "{value} ({low} to {high})",
   margin: "Margin (points)",
   howToRead:
-    "n is the number of thumbs, or of answers for a guardrail. A point is one more down thumb in every 100. Figures in brackets after a difference are its likely range.",
+    "n is the number of thumbs, or of answers for a guardrail or a score. A point is one more down thumb in every 100, or a hundredth of a score. Figures in brackets after a difference are its likely range.",
   marginMeans: "The margin is how many more down thumbs in every 100 you would accept.",
   guardMarginMeans:
     "The guardrail margin is how many more bad answers in every 100 you would accept, rated or not.",

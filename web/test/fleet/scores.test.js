@@ -27,6 +27,7 @@ const DAYS = `from=${REFUSED.startedAt.slice(0, 10)}&to=${REFUSED.endsBy.slice(0
 const REPORT = await api("GET", `/admin/feedback/fleet?${DAYS}`);
 /** @type {Api["Plan"]} */
 const TOO_SLOW = await api("GET", `${ROUTE}/new/plan?maxDays=3`);
+const NONE = { rollouts: [], savedUsd: null, savedN: 0, warnings: [] };
 
 /** @param {TestContext} t @param {string} address @param {Record<string, object>} replies @param {object} [look] */
 async function opened(t, address, replies = {}, look) {
@@ -71,7 +72,7 @@ test("a run that a score kept shows that score's range, and gives the thumbs no 
 test("a useless judge's run says what is missing, and fits a phone", async (t) => {
   const page = await opened(t, "#/rollouts?name=judged-prompt", {}, LOOKS["dark, on a phone"]);
   await eventually(() => missing(page), ["The judge agrees with users"]);
-  await page.getByRole("row", { name: /^polite chosen to decide .* not shown/ }).waitFor();
+  await page.getByRole("row", { name: /^polite chosen to decide .* not proved/ }).waitFor();
   await assertAccessible(page);
   await assertFitsWidth(page);
 });
@@ -85,7 +86,7 @@ test("the decision's form offers the scores that it has seen, and can trust one"
     "polite",
     "helpful",
   ]);
-  await page.getByLabel("The score must").selectOption("Be trusted as the goal");
+  await page.getByLabel("Trust the score").selectOption("Yes, as the goal");
   await button(page, "Apply").click();
   await card(page, "Keep it").getByText("The score is trusted").waitFor();
 });
@@ -118,11 +119,17 @@ test("a finding that a score made worse shows it, advises no saving, and is foll
   assert.match(`${follow}`, /decideBy=helpful%40/);
 });
 
-test("a rated answer is listed with its scores", async (t) => {
-  const page = await opened(t, `#/answers?${DAYS}&limit=2`);
-  assert.match(
-    await page.locator("[part=answer]").first().innerText(),
-    /Scores: helpful [01]\.00, polite [01]\.00/,
+test("a rated answer is listed with its scores, and unknown ones do not pass for none", async (t) => {
+  const listed = await api("GET", "/admin/feedback/thumbs?joined=true&limit=1");
+  const thumbs = [{ "helpful@v2": 0.8, resolved: 0 }, null, {}].map((answerScores, messageId) => ({
+    ...listed.thumbs[0],
+    ...{ messageId, answerScores },
+  }));
+  const page = await opened(t, "#/answers", { "thumbs*": { ...listed, thumbs, nextToken: null } });
+  const rows = () => page.locator("[part=answer]").allInnerTexts();
+  await eventually(
+    async () => (await rows()).map((row) => /Scores.*/.exec(row)?.[0]),
+    ["Scores: helpful@v2 0.80, resolved 0.00", "Scores not known", undefined],
   );
 });
 
@@ -135,8 +142,7 @@ async function tooShort(page) {
 }
 
 test("a start that is refused before its plan has come gives the reason, and can be forced", async (t) => {
-  const page = await opened(t, "#/rollouts");
-  await page.getByRole("group", { name: "Ways to decide it" }).waitFor();
+  const page = await opened(t, "#/rollouts", { rollouts: NONE, "rollouts/new/plan*": TOO_SLOW });
   const slow = await hold(page, "**/plan?*maxDays=3*");
   await page.getByLabel("Split by", { exact: true }).selectOption("Conversation");
   const name = await tooShort(page);
@@ -147,7 +153,8 @@ test("a start that is refused before its plan has come gives the reason, and can
   await dialog.getByText("would not be kept within its 3 days").waitFor();
   assert.equal(await button(dialog, "Use the quicker way").count(), 0);
   await button(dialog, "Start anyway").click();
-  await link(page, name).click();
+  await dialog.waitFor({ state: "detached" });
+  await page.goto(`${CONSOLE}#/rollouts?name=${name}`);
   await card(page, "Now").getByText("10% of conversations get the candidate").waitFor();
 });
 
@@ -159,6 +166,7 @@ test("the quickest way is marked, and one click takes it, in the table or at a r
   };
   const ways = [...TOO_SLOW.ways, quickest];
   const page = await opened(t, "#/rollouts", {
+    rollouts: NONE,
     "rollouts/new/plan*": { ...TOO_SLOW, ways, quickest },
     "rollouts/new/plan?decideBy=*": { ...TOO_SLOW, ways: [quickest], refusal: null, warnings: [] },
   });
@@ -171,6 +179,7 @@ test("the quickest way is marked, and one click takes it, in the table or at a r
   assert.equal(await chosen(), "helpful@v2");
 
   await page.getByLabel("Decide by").fill("");
+  await page.getByLabel("Price a model").fill("gpt-5-mini"); // It is for the plan alone.
   await row.waitFor();
   await button(page, "Start").click();
   await button(page.getByRole("dialog"), "Use the quicker way").click();
