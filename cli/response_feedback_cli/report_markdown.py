@@ -62,11 +62,7 @@ def _findings(report: FleetReport) -> Iterator[str]:
         is_unread = report.completeness.thumbs.unread
         yield f"There is nothing to compare{' in what could be read' * bool(is_unread)}."
     for finding in report.findings[:MOST_FINDINGS]:
-        sentence = finding_sentence(finding, report.margin_points, as_code)
-        for score in finding.scores:
-            sentence = sentence.replace(
-                f"score {score.id.text},", f"score {as_code(score.id.text)},"
-            )
+        sentence = finding_sentence(finding, report.margin_points, as_code, as_code)
         yield f"- **{VERDICTS[finding.verdict]}.** {sentence}"
         if said := " ".join(guardrail_sentences(finding.guardrails)):
             yield f"  - Guardrails. {said}"

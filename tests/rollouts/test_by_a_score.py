@@ -52,7 +52,7 @@ def test_a_useless_judge_is_refused_its_keep_and_somebody_is_told_once():
     stored = check_on(run, answers, on=7).model_dump_json(by_alias=False)
     shown = Rollout.of(Checked(run=run, check=Check.model_validate_json(stored)), day(7))
     assert (shown.outlook.code, shown.share) == ("score", 0.5)
-    assert shown.outlook.sentence.startswith("A keep by the score helpful still lacks 1 thing.")
+    assert shown.outlook.sentence.startswith("A keep by the score helpful lacks 1 thing.")
 
 
 def test_a_score_that_never_comes_is_told_after_a_day_and_thumbs_do_not_keep_it_instead():

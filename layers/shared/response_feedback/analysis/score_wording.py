@@ -3,7 +3,7 @@
 from response_feedback.analysis.scores import Agreement, ComparedScore, Doubt
 from response_feedback.analysis.statistics.agreement import LEAST_CORRELATION, LEAST_PAIRS
 from response_feedback.analysis.statistics.two_rates import MINIMUM_USERS
-from response_feedback.analysis.wording import difference_phrase, percent, rounded
+from response_feedback.analysis.wording import Quote, difference_phrase, percent, rounded
 
 DOUBTS: dict[Doubt, str] = {
     "onlyRated": "The score is on rated answers and few others, so it is shown and never decides. "
@@ -16,14 +16,14 @@ DOUBTS: dict[Doubt, str] = {
 }
 
 
-def score_sentence(score: ComparedScore, margin_points: float) -> str:
+def score_sentence(score: ComparedScore, margin_points: float, as_code: Quote = str) -> str:
     stands = {
         "worse": "it is worse",
         "better": "it is better",
         "noWorse": f"it is no worse, within {margin_points:g} points",
         "unclear": "nothing is sure" if score.difference else "too few answers can be compared",
     }[score.verdict]
-    parts = [f"By the score {score.id.text}, {stands}: {score_figures(score)}."]
+    parts = [f"By the score {as_code(score.id.text)}, {stands}: {score_figures(score)}."]
     parts += [doubt_sentence(score, doubt) for doubt in score.doubts]
     if score.verdict != "unclear" and score.agreement.status != "shown":
         parts.append("Thumbs have not vouched for that score.")

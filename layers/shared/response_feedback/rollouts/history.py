@@ -35,7 +35,7 @@ class History(NamedTuple):
     guardrails: Mapping[Measure, Pace] = {}
     scores: Mapping[ScoreId, ScoreHistory] = {}
     deciding: ScoreId | None = None
-    is_unread: bool = False  # This is of the thumbs.
+    is_unread: bool = False  # This is of what decides: the thumbs, or a score's answers.
 
 
 def history_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least: int) -> History:
@@ -68,7 +68,7 @@ def history_of(question: DecisionQuestion, loaded: Loaded, now: datetime, least:
             for score, counted in answers.scores.counted.items()
         },
         deciding=answers.scores.deciding,
-        is_unread=bool(complete.thumbs.unread),
+        is_unread=bool((complete.answers if question.decide_by else complete.thumbs).unread),
     )
 
 

@@ -48,8 +48,7 @@ def unknown_score(asked: str, known: Iterable[ScoreId]) -> str:
 def _of_the_asked(plan: Plan, terms: Terms, trial: Trial) -> Iterator[str]:
     asked, rows = plan.ways[0], "scores" if terms.decide_by else "thumbs"
     if not (pace := trial.pace):
-        is_unread = trial.history.is_unread and not terms.decide_by
-        lack = "could not be read, so we cannot" if is_unread else "are too few to"
+        lack = "could not be read, so we cannot" if trial.history.is_unread else "are too few to"
         yield f"The last four weeks' {rows} {lack} say how long it needs."
         yield f"It takes at least {trial.least_days} days to be kept."
         return
@@ -75,7 +74,9 @@ def _to_fit(plan: Plan) -> Iterator[str]:
         ways.append(f"a margin of {plan.margin_to_fit:g} points or more")
     if plan.share_to_fit:
         ways.append(f"a steady share of {share_words(plan.share_to_fit)} or more")
-    if ways:
+    if ways and plan.days and plan.days <= plan.fit_days:
+        yield f"It would be kept within {plan.fit_days} days with {', or '.join(ways)}."
+    elif ways:
         yield f"To be kept within {plan.fit_days} days, it needs {', or '.join(ways)}."
     elif not plan.ways[0].not_allowed:
         yield f"No margin or share would have it kept within {plan.fit_days} days."

@@ -108,7 +108,7 @@ def _of_deciding_score(decision: Decision, by_thumbs: Choice, of_thumbs: str) ->
 def missing_sentences(decision: Decision) -> Iterator[str]:
     if missing := decision.missing:
         things = "1 thing" if len(missing) == 1 else f"{len(missing)} things"
-        yield f"A keep by the score {decision.decide_by} still lacks {things}."
+        yield f"A keep by the score {decision.decide_by} lacks {things}."
         yield from (one.sentence for one in missing)
 
 

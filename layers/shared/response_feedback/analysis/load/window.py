@@ -15,6 +15,7 @@ from response_feedback.analysis.load.thumbs import load_thumbs, thumbs_in
 from response_feedback.analysis.load.totals import OF_ANSWERS, retries_of, totals_of
 from response_feedback.analysis.question import Asked
 from response_feedback.deadline import deadline
+from response_feedback.observability import cause_of
 
 
 class Loaded(NamedTuple):
@@ -44,7 +45,8 @@ def loaded_from(relation: Relation, question: Asked, span: Span) -> Loaded:
             loaded = _with_answers(relation, question, span)
     except FAILURES as error:  # The thumbs can still be judged.
         state = state_after(error)
-        gap = Gap(span.start, relation.now, f"Answers could not be read. {state.detail}")
+        cause = state.detail if relation.snapshot else cause_of(error)
+        gap = Gap(span.start, relation.now, f"Answers could not be read. {cause}")
         without = relation._replace(
             has_answers=False, answer_gaps=(gap,), snapshot=relation.snapshot and state
         )

@@ -8,6 +8,7 @@ from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
 from response_feedback.analysis.guardrails import breaches, rates_that_look_worse
 from response_feedback.analysis.report.models import Finding
+from response_feedback.analysis.score_wording import score_sentence
 from response_feedback.analysis.wording import (
     Quote,
     figures_phrase,
@@ -27,7 +28,10 @@ _REVERSED_BY = {
 }
 
 
-def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quoted) -> str:
+def finding_sentence(
+    finding: Finding, margin_points: float, quote: Quote = quoted, as_code: Quote = str
+) -> str:
+    """`as_code` marks a score's name, which needs no quotes."""
     subject = f"{in_words(finding.dimension)} {quote(finding.arm)}"
     subject, reference = subject[0].upper() + subject[1:], quote(finding.reference)
     stands = {
@@ -42,10 +46,11 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     # The commonest score stands for the rest, unless one of those is worse.
     scores = [one for one in finding.scores if one.verdict == "worse"]
     scores = scores or [one for one in finding.scores if one.difference][:1]
+    of_scores = [score_sentence(one, margin_points, as_code) for one in scores]
     parts = breach_sentences(finding.guardrails, subject, reference)
     if finding.worse_by_score or (scores and not (parts or finding.difference)):
         opening = lead if finding.worse_by_score else f"{subject} is set against {reference}"
-        parts, scores = [f"{opening}.", *(one.sentence for one in scores)], []
+        parts, of_scores = [f"{opening}.", *of_scores], []
     if parts:
         lead = "By the thumbs"
     figures = figures_phrase(
@@ -54,7 +59,7 @@ def finding_sentence(finding: Finding, margin_points: float, quote: Quote = quot
     # A breach needs no thumb, and "no thumbs" would be untrue of those that could not be read.
     if finding.of_arm.n or finding.of_reference.n or not parts:
         parts.append(f"{lead}: {figures}.")
-    parts += [one.sentence for one in scores]
+    parts += of_scores
     parts += doubt_sentences(rates_that_look_worse(finding.guardrails), reference)
     parts += [warning.sentence for warning in finding.warnings]
     is_unread = any(one.status == "notRead" for one in finding.guardrails)
