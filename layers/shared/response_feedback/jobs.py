@@ -111,8 +111,9 @@ _READ_COSTS = TableCall("Query", BY_SESSION, Projection.COST)
 _READ_OWN_THUMBS = TableCall("Query", BASE, Projection.FEEDBACK)
 _JOIN_THUMBS = (TableCall("Query", BY_TIME, Projection.STAMPED), _READ_COSTS)
 _READ_ANSWERS = (*_JOIN_THUMBS, TableCall("Query", BY_TIME, Projection.WRITTEN))
-# With no snapshot, earlier answers' scores are read one by one.
-_JUDGE_ANSWERS = (*_READ_ANSWERS, TableCall("GetItem", BASE, Projection.SCORES))
+_READ_SCORES = TableCall("Query", BASE, Projection.SCORES)
+# With no snapshot, a judge is checked on earlier scores that are read from the table.
+_JUDGE_ANSWERS = (*_READ_ANSWERS, _READ_SCORES)
 
 PUT_THUMB = Route(
     "PUT",
@@ -240,7 +241,7 @@ LIST_THUMBS = Route(
     "list_thumbs",
     Access.ADMIN,
     "List or sample the rated answers behind a figure",
-    table_calls=(*_JOIN_THUMBS, TableCall("Query", BASE, Projection.SCORES)),
+    table_calls=(*_JOIN_THUMBS, _READ_SCORES),
     memory_mb=WHOLE_CORE_MB,
     throttle=Throttle.REPORT,
     snapshot=SnapshotUse.NONE,  # So that an erased thumb is gone from the list at once.

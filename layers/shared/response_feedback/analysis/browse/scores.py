@@ -6,7 +6,9 @@ from datetime import UTC
 from typing import NamedTuple
 
 from response_feedback.analysis.engine import new_engine
+from response_feedback.analysis.load.live_scores import Conversation, scored_conversation
 from response_feedback.analysis.load.relation import rows_from
+from response_feedback.answers.calls import SessionCalls
 from response_feedback.answers.stored_maps import scores_in
 from response_feedback.answers.turns import JoinedCalls, SessionTurns
 from response_feedback.background import in_background
@@ -14,17 +16,14 @@ from response_feedback.deadline import deadline, seconds_left
 from response_feedback.errors import TableUnavailable
 from response_feedback.observability import degraded
 from response_feedback.snapshot.columns import ANSWER, ONE_ANSWER_PER, SCORE
-from response_feedback.snapshot.records import SessionRecords, UserRecords
+from response_feedback.snapshot.records import UserRecords
 from response_feedback.snapshot.rows import Row, rows_of
 from response_feedback.snapshot.scoring import scores_by_attempt
-from response_feedback.table.costs import Costs
 from response_feedback.table.live_thumbs import JOINS_AT_ONCE
-from response_feedback.table.scores import Scores
 from response_feedback.table.stamps import RatedAnswer
 from response_feedback.table.table import Table
 
 AnswerScores = dict[str, float] | None  # None if they are not known.
-_Conversation = tuple[str, str]  # Its user and its session.
 _PLACES_A_SCORE = (*ONE_ANSWER_PER, "kind", "answer_scores", "rated_at")
 
 
@@ -37,7 +36,7 @@ class _Found(NamedTuple):
 
 def scores_of(table: Table, answers: Sequence[RatedAnswer], seconds: float) -> list[AnswerScores]:
     """It takes a query for each conversation, and one more for each that has a score."""
-    conversations: dict[_Conversation, dict[int, RatedAnswer]] = defaultdict(dict)
+    conversations: dict[Conversation, dict[int, RatedAnswer]] = defaultdict(dict)
     for place, answer in enumerate(answers):
         conversations[answer.thumb.message.user_id, answer.thumb.message.session_id][place] = answer
     listed = list(conversations.items())
@@ -57,12 +56,12 @@ def scores_of(table: Table, answers: Sequence[RatedAnswer], seconds: float) -> l
 
 
 def _read(
-    table: Table, conversations: Sequence[tuple[_Conversation, dict[int, RatedAnswer]]]
+    table: Table, conversations: Sequence[tuple[Conversation, dict[int, RatedAnswer]]]
 ) -> dict[int, _Found]:
     """Those that there was no time for are left out. Any other failure is an outage."""
     waiting, found = deque(enumerate(conversations)), {}
 
-    def taken() -> Iterator[tuple[int, tuple[_Conversation, dict[int, RatedAnswer]]]]:
+    def taken() -> Iterator[tuple[int, tuple[Conversation, dict[int, RatedAnswer]]]]:
         while seconds_left():
             try:
                 yield waiting.popleft()
@@ -89,13 +88,13 @@ def _read(
 
 
 def _found_in(
-    table: Table, conversation: _Conversation, number: int, answers: dict[int, RatedAnswer]
+    table: Table, conversation: Conversation, number: int, answers: dict[int, RatedAnswer]
 ) -> _Found:
-    user_id, session_id = conversation
-    if not (held := Scores(table).in_session(user_id, session_id)):
+    if not (records := scored_conversation(table, conversation)):
         return _Found([], {})
-    calls = Costs(table).in_session(session_id)
-    turns, scored = SessionTurns(session_id, calls), {one.message.message_id for one in held}
+    _, session_id = conversation
+    turns = SessionTurns(session_id, SessionCalls(records.calls))
+    scored = {one.message.message_id for one in records.scores}
     attempts, wanted = {}, set()
     for place, (thumb, _) in answers.items():
         attempt = turns.seen_by(thumb)
@@ -103,10 +102,7 @@ def _found_in(
         if its := scored.intersection(attempt.indexes if attempt else [thumb.message.message_id]):
             attempts[place] = attempt
             wanted |= its
-    records = SessionRecords(
-        calls=[call for call in calls.calls if call.user_id == user_id],
-        scores=[one for one in held if one.message.message_id in wanted],
-    )
+    records.scores = [one for one in records.scores if one.message.message_id in wanted]
     rows = rows_of(UserRecords(str(number), {session_id: records})) if wanted else ()
     return _Found([{name: row.get(name) for name in _PLACES_A_SCORE} for row in rows], attempts)
 

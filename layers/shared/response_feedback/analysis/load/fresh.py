@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from functools import cache, partial
 
 from response_feedback.analysis.completeness import Gap
-from response_feedback.analysis.load.earlier_scores import scored_before
 from response_feedback.analysis.load.late_scores import with_late_scores
+from response_feedback.analysis.load.live_scores import scored_before
 from response_feedback.analysis.load.relation import (
     FRESH,
     OF_THE_THUMB,

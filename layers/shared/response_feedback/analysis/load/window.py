@@ -15,7 +15,8 @@ from response_feedback.analysis.load.thumbs import load_thumbs, thumbs_in
 from response_feedback.analysis.load.totals import OF_ANSWERS, retries_of, totals_of
 from response_feedback.analysis.question import Asked
 from response_feedback.deadline import deadline
-from response_feedback.observability import cause_of
+
+_TOO_MANY = "There were too many to count. Ask for fewer days, or use the command."
 
 
 class Loaded(NamedTuple):
@@ -45,7 +46,7 @@ def loaded_from(relation: Relation, question: Asked, span: Span) -> Loaded:
             loaded = _with_answers(relation, question, span)
     except FAILURES as error:  # The thumbs can still be judged.
         state = state_after(error)
-        cause = state.detail if relation.snapshot else cause_of(error)
+        cause = state.detail if relation.snapshot else _TOO_MANY
         gap = Gap(span.start, relation.now, f"Answers could not be read. {cause}")
         without = relation._replace(
             has_answers=False, answer_gaps=(gap,), snapshot=relation.snapshot and state
