@@ -13,11 +13,12 @@ import pytest
 
 from response_feedback.recorder import Recorder
 from response_feedback.table.pacing import SHORTEST_PAUSE
+from response_feedback.table.scores import Scores
 from response_feedback.thumbs.thumb import MessageRef
 from response_feedback_cli.score_import.cells import times_in
 from tests.support.responses import anthropic
 from tests.support.rows import ago
-from tests.support.scores import give_score, scores_on
+from tests.support.scores import give_score
 from tests.support.snapshots import our_table
 from tests.support.wire import denied, first, throttled
 
@@ -50,7 +51,7 @@ def stored(table):
 
 
 def pins(user="user-1"):
-    return [one.attempt_at for one in scores_on(our_table(), MessageRef(user, "s1", 3))]
+    return [one.attempt_at for one in Scores(our_table()).of(MessageRef(user, "s1", 3))]
 
 
 SAME_SCORES = {

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from response_feedback.answers.scores import Score, ScoreId
+from response_feedback.table.scores import Scores
 from response_feedback.thumbs.thumb import MessageRef
-from tests.support.scores import scores_on
 from tests.support.snapshots import our_table
 
 ROW_1 = {
@@ -25,7 +25,7 @@ def test_it_opens_whole(table):
         return datetime(2026, 12, 31, 12, 0, second, tzinfo=UTC)
 
     table.add(ROW_1)
-    assert set(scores_on(our_table(), MessageRef("user-1", "s1", "msg_1"))) == {
+    assert set(Scores(our_table()).of(MessageRef("user-1", "s1", "msg_1"))) == {
         Score(ScoreId("helpful", "v2"), 0.8, given_at=at(5), attempt_at=at(0)),
         Score(ScoreId("resolved"), 1, given_at=at(9)),
     }

@@ -15,11 +15,11 @@ import time_machine
 from response_feedback.recorder import InvalidInput, Recorder
 from response_feedback.recording.writing import writer
 from response_feedback.recording.writing.shutdown import drain
+from response_feedback.table.scores import Scores
 from response_feedback.thumbs.thumb import MessageRef
 from tests.recording.conftest import MESSAGE
 from tests.support.project import run
 from tests.support.rows import ago
-from tests.support.scores import scores_on
 from tests.support.snapshots import our_table
 from tests.support.wire import ALWAYS, denied, throttled
 
@@ -34,7 +34,7 @@ def score(recorder):
 def stored():
     """The oldest comes first."""
     drain()
-    scores = scores_on(our_table(), MessageRef(*MESSAGE.values()))
+    scores = Scores(our_table()).of(MessageRef(*MESSAGE.values()))
     return [(one.id.text, one.value) for one in sorted(scores, key=lambda one: one.given_at)]
 
 

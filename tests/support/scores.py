@@ -39,8 +39,3 @@ def give_score(table, name, value, *, user, session, message=1, at=None, attempt
     """`table` is the product's own, whose clock says when the row was written."""
     score = Score(score_id_in(name), float(value), at or table.now(), attempt_at)
     Scores(table).add(MessageRef(user, session, message), score)
-
-
-def scores_on(table, message):
-    rows = Scores(table).in_session(message.user_id, message.session_id)
-    return [score for row in rows if row.message == message for score in row.scores]

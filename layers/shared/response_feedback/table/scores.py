@@ -60,6 +60,11 @@ class Scores:
                     may_repeat=True,
                 )
 
+    def of(self, message: MessageRef) -> list[Score]:
+        item = self._table.get(keys.score_key(message), Projection.SCORES)
+        is_live = item and not values.expired(item, self._table.now().timestamp())
+        return _scores_in(item) if item and is_live else []
+
     def in_session(self, user_id: str, session_id: str) -> list[MessageScores]:
         partition, prefix = keys.user_partition(user_id), keys.score_prefix(session_id)
         items = self._table.query(keys.BASE, partition, prefix, Projection.SCORES)
