@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from boto3.dynamodb.conditions import Attr
+from boto3.dynamodb import conditions
 
 from benchmarks import bill
 from benchmarks.rig.data import MODEL, add_session, cost_row
@@ -273,7 +273,7 @@ def with_scores(world: Dependencies, meter: Meter, run: Run, scored: Path) -> li
     """What a score on every answer adds once there is a year of them, and then to a rollout."""
 
     def readers(of: Run) -> list[Charge]:
-        _start_afresh(of)
+        _start_afresh(world, of)
         every_month = [meter.scheduled("", jobs.SWEEP_TABLE), *analyses(meter)]
         return [total("", every_month), meter.analysing("", jobs.STEP_ROLLOUTS)]
 
@@ -315,20 +315,19 @@ def with_scores(world: Dependencies, meter: Meter, run: Run, scored: Path) -> li
 
 def _forget_recorded_answers(world: Dependencies) -> None:
     """They age out of what a run reads, which would pass for a saving."""
-    is_recorded = Attr(keys.BY_TIME.partition).is_in(list(keys.ANSWER_PARTITIONS))
-    pages = world.table.meta.client.get_paginator("scan").paginate(
-        TableName=world.table.name, FilterExpression=is_recorded, ProjectionExpression="PK, SK"
-    )
-    for key in pages.search("Items"):
-        world.table.delete_item(Key=key)
+    for partition in keys.ANSWER_PARTITIONS:
+        is_in_it = conditions.Key(keys.BY_TIME.partition).eq(partition)
+        found = world.table.query(IndexName=str(keys.BY_TIME.name), KeyConditionExpression=is_in_it)
+        for row in found["Items"]:
+            world.table.delete_item(Key={"PK": row["PK"], "SK": row["SK"]})
 
 
-def _start_afresh(run: Run) -> None:
+def _start_afresh(world: Dependencies, run: Run) -> None:
     """A step may have ended the run."""
-    client = shared_client(FOR_PAGES)
-    for row in client.scan(TableName=STATE_TABLE, ProjectionExpression="PK, SK")["Items"]:
-        client.delete_item(TableName=STATE_TABLE, Key=row)
-    Store(Table(client, STATE_TABLE)).put(run, None)
+    client = world.table.meta.client
+    for key in client.scan(TableName=STATE_TABLE, ProjectionExpression="PK, SK")["Items"]:
+        client.delete_item(TableName=STATE_TABLE, Key=key)
+    Store(Table(shared_client(FOR_PAGES), STATE_TABLE)).put(run, None)
 
 
 def _scheduled(what: str, job: jobs.Schedule, run: bill.Billed, other: float = 0) -> Charge:

@@ -125,7 +125,7 @@ def score_row(answer: Answer, given_at: datetime) -> Item:
     table = LastWrite(given_at)
     message = MessageRef(answer["user_id"], answer["session_id"], answer["message_id"])
     Scores(table).add(message, Score(score_id_in(name), float(value), given_at))
-    return table.item | {"scoreEntries": table.item["entries"]}
+    return {**table.item, "scoreEntries": table.item["entries"]}
 
 
 def stamped_thumb(answer: Answer) -> Item:
