@@ -273,3 +273,12 @@ def test_a_score_is_judged_the_same_whichever_others_share_its_answers():
         return {one.name: one for one in decided(answers, decideBy="thumbs").scores}
 
     assert each(["one", "graded", "gappy"]) == each(["one"]) | each(["graded"]) | each(["gappy"])
+
+
+def test_a_new_version_is_measured_beside_twenty_commoner_scores_and_its_older_versions():
+    answers = [one for n in range(20) for one in judged("a", 9, name=f"name{n}", days=[9])]
+    answers += [
+        one for n in range(1, 6) for one in judged("a", 6 - n, name=f"name0@v{n}", days=[7 - n])
+    ]
+    found = [one.id.text for one in decided(answers).scores]
+    assert (len(found), found[-3:]) == (22, ["name0@v3", "name0@v4", "name0@v5"])

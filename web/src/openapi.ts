@@ -1382,7 +1382,7 @@ export interface components {
             overall: components["schemas"]["CappedRate"] | null;
             /**
              * Scores
-             * @description The app's own, the commonest first, and at most 20.
+             * @description The app's own, the commonest first: up to 20, in their last 3 versions.
              * @default []
              */
             scores: components["schemas"]["ScoreSummary"][];

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from heapq import nlargest
 from typing import NamedTuple
 
 from response_feedback.analysis.load.relation import Relation
@@ -14,10 +15,11 @@ from response_feedback.thumbs.thumb import RETENTION
 
 # A name's version in use is the commonest among so many of its latest answers.
 LATEST_ANSWERS = 100
+MOST_VERSIONS = 3  # Of one name.
 
 
 class _Found(NamedTuple):
-    commonest_first: list[ScoreId]
+    measured: list[ScoreId]
     deciding: ScoreId | None
 
 
@@ -29,10 +31,8 @@ class Scores:
 
     @cached_property
     def counted(self) -> dict[ScoreId, Counted]:
-        """The commonest come first. An app that makes up a name for each answer gets only some."""
-        found, deciding = self._found
-        scores = [one for at, one in enumerate(found) if at < MOST_SCORES or one == deciding]
-        columns = {one: f"score_{place}" for place, one in enumerate(scores)}
+        """The commonest come first."""
+        columns = {one: f"score_{place}" for place, one in enumerate(self._found.measured)}
         if columns:
             # A value is null where there is none, so the text need not be searched twice.
             harms = (score_measure(one)._replace(rows="true").harm for one in columns)
@@ -89,17 +89,28 @@ class Scores:
 
     @cached_property
     def _found(self) -> _Found:
+        """An app that makes up a name or a version for each answer gets only some measured."""
         found = self._engine.rows("""
-            SELECT split_part(entry, '=', 1) AS score FROM (
-                SELECT unnest(string_split(answer_scores, ' ')) AS entry, n FROM (
-                    SELECT answer_scores, count(*) AS n FROM answers
+            SELECT split_part(entry, '=', 1) AS score, max(last_at) FROM (
+                SELECT unnest(string_split(answer_scores, ' ')) AS entry, n, last_at FROM (
+                    SELECT answer_scores, count(*) AS n, max(answered_at) AS last_at FROM answers
                     WHERE answer_scores IS NOT NULL GROUP BY 1
                 )
             ) GROUP BY score ORDER BY sum(n) DESC, score""")
-        scores, asked = [score_id_in(text) for (text,) in found], self._question.deciding_score
+        last_at = {score_id_in(text): at for text, at in found}
+
+        def latest_versions(name: str) -> list[ScoreId]:
+            versions = (one for one in last_at if one.name == name)
+            return nlargest(MOST_VERSIONS, versions, key=last_at.__getitem__)
+
+        names = list(dict.fromkeys(one.name for one in last_at))[:MOST_SCORES]
+        asked = self._question.deciding_score
         if asked and not asked.version:
-            asked = self._in_use([one for one in scores if one.name == asked.name][:MOST_SCORES])
-        return _Found(scores, asked if asked in scores else None)
+            asked = self._in_use(latest_versions(asked.name))
+        wanted = {asked, *(one for name in names for one in latest_versions(name))}
+        return _Found(
+            [one for one in last_at if one in wanted], asked if asked in last_at else None
+        )
 
     def _in_use(self, versions: list[ScoreId]) -> ScoreId | None:
         if len(versions) < 2:

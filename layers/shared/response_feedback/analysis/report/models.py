@@ -157,7 +157,8 @@ class FleetReport(Output):
     )
     overall: CappedRate | None = None
     scores: list[ScoreSummary] = Field(
-        default=[], description="The app's own, the commonest first, and at most 20."
+        default=[],
+        description="The app's own, the commonest first: up to 20, in their last 3 versions.",
     )
     releases: list[Release] = Field(default=[], description="Those that began in this window.")
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")
