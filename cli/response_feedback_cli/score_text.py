@@ -44,7 +44,7 @@ def need_lines(decision: Decision) -> Iterator[str]:
     """It adds the reasons that the decision's own sentence has not given."""
     if not decision.needs:
         return
-    rows = ((one.label, _status(one, decision)) for one in decision.needs)
+    rows = ((one.label, _status(one)) for one in decision.needs)
     yield from ("", *aligned([(f"a keep by {decision.decide_by} needs", "status"), *rows]))
     for one in decision.needs:
         if (one.code == "agreement" or not one.met) and one.sentence not in decision.sentence:
@@ -72,9 +72,7 @@ def _mean(side: ScoredSide) -> str:
     return f"{'no mean' if side.mean is None else percent(side.mean)} (n={side.n:,})"
 
 
-def _status(need: Need, decision: Decision) -> str:
-    if need.code == "agreement" and decision.trust_score:
-        return "skipped"
+def _status(need: Need) -> str:
     if need.met:
         return "met"
     return "MISSING" + ", and more days are unlikely to help" * need.needs_a_person

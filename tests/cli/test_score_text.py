@@ -54,7 +54,7 @@ def test_a_useless_judge_is_missing_its_agreement_unless_it_is_trusted():
     assert re.findall(r"(.*?) +MISSING", shown) == ["The judge agrees with users"]
     assert shown.count("has not been shown to agree") == 1
     trusted = decision_on(answers, decideBy="helpful", trustScore="true")
-    assert re.search("The judge agrees with users +skipped", trusted)
+    assert re.search("The judge is trusted +met", trusted)
     assert "not shown, but trusted" in trusted
 
 

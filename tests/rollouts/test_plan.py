@@ -134,4 +134,5 @@ def test_it_waits_for_the_slowest_guardrail():
 def test_a_score_that_nobody_has_sent_starts_with_a_warning():
     found = planned(a_small_app(), decideBy="helpfull")
     assert (found.days, found.refusal) == (None, None)
+    assert "The quickest way that can be planned is" in found.sentence
     assert found.warnings[0].sentence.endswith("has the score helpfull. Some have helpful.")

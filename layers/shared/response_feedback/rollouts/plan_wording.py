@@ -84,7 +84,8 @@ def _to_fit(plan: Plan) -> Iterator[str]:
 
 def _of_the_quickest(plan: Plan) -> Iterator[str]:
     if (way := plan.quickest) and way != plan.ways[0]:
-        yield f"The quickest way is {way.label}, in {_days(way)}: {_how(way)}."
+        which = "way" if all(one.has_history for one in plan.ways) else "way that can be planned"
+        yield f"The quickest {which} is {way.label}, in {_days(way)}: {_how(way)}."
     elif way and len(plan.ways) > 1:
         yield "No other way is quicker."
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from response_feedback.analysis.decision.models import Need, NeedCode
 from response_feedback.analysis.guardrails import Guardrail, breaches
 from response_feedback.analysis.score_wording import doubt_sentence, score_figures, scored_shares
-from response_feedback.analysis.scores import ComparedScore, Doubt
+from response_feedback.analysis.scores import Agreement, ComparedScore, Doubt
 from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.wording import percent
 
@@ -71,16 +71,10 @@ def of_thumbs(
 def needs_of(
     score: ComparedScore, margin: float, guardrails: Need, thumbs: Need, *, is_trusted: bool
 ) -> list[Need]:
-    agreement = score.agreement
     return [
         _of_range(score, margin),
         guardrails,
-        need(
-            "agreement",
-            TRUSTED if is_trusted else agreement.sentence,
-            met=is_trusted or agreement.status == "shown",
-            is_stuck=agreement.more_needed is None,
-        ),
+        _of_trust() if is_trusted else _of_agreement(score.agreement),
         thumbs,
         _unless(score, "coverage", ("onlyRated", "uneven"), f"Scored: {scored_shares(score)}."),
         _unless(score, "variation", ("constant",), "It is not the same on every answer."),
@@ -89,6 +83,16 @@ def needs_of(
 
 def with_no_score(sentence: str, guardrails: Need, thumbs: Need, *, is_stuck: bool) -> list[Need]:
     return [need("range", sentence, met=False, is_stuck=is_stuck), guardrails, thumbs]
+
+
+def _of_trust() -> Need:
+    trusted = need("agreement", TRUSTED, met=True)
+    return trusted.model_copy(update={"label": "The judge is trusted"})
+
+
+def _of_agreement(agreement: Agreement) -> Need:
+    is_shown, is_stuck = agreement.status == "shown", agreement.more_needed is None
+    return need("agreement", agreement.sentence, met=is_shown, is_stuck=is_stuck)
 
 
 def _of_range(score: ComparedScore, margin: float) -> Need:
