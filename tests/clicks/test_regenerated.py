@@ -8,7 +8,7 @@ import pytest
 
 from response_feedback.recorder import Recorder
 from response_feedback.table.feedback_codec import MOST_CLICKS_KEPT
-from tests.snapshot.test_recent_file import App
+from tests.snapshot.app import App
 from tests.support.client import Client
 from tests.support.responses import anthropic
 from tests.support.rows import ago

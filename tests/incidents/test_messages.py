@@ -36,7 +36,7 @@ def test_chat_leaves_figures_and_times_as_they_are():
 def test_the_watch_and_rollouts_both_send_the_chosen_format(drop, topic, command):
     os.environ["FEEDBACK_MESSAGE_FORMAT"] = " Chat"
     run_scheduled("watch_quality")
-    command("rollout", "start", "trial")
+    command("rollout", "start", "trial", "--force")  # Its thumbs are too few to finish.
     command("rollout", "roll-back", "trial")
     incident, rollout = (json.loads(one)["content"]["description"] for one in topic.messages)
     assert incident.startswith("Answers got worse")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.snapshot.test_recent_file import App
+from tests.snapshot.app import App
 from tests.support.own_table import make_ours
 from tests.support.rows import ago
 
