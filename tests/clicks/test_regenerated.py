@@ -84,7 +84,8 @@ def test_a_stamp_holds_both_attempts_until_the_next_click(api, rated_twice, atte
     assert [run_stamper(), run_stamper()] == [1, 0]
     wire.reset()
     assert listed(api) == BOTH
-    assert {query["IndexName"] for query in wire.made("Query")} == {"UserTimestampIndex"}
+    # The base table is read for scores. No cost row is, which would take the session index.
+    assert {query.get("IndexName") for query in wire.made("Query")} == {"UserTimestampIndex", None}
 
     attempt("third")
     api.put(-1)
