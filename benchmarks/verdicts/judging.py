@@ -31,6 +31,7 @@ from response_feedback.analysis.decision.rules import (
 )
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE, Dimension
 from response_feedback.analysis.guardrails import Guardrail, Margins, breaches
+from response_feedback.analysis.load.scores import NEARLY_ALL
 from response_feedback.analysis.measures import DOWN, Measure, measure_named, score_measure
 from response_feedback.analysis.models import Caution, Saving
 from response_feedback.analysis.question import Question
@@ -270,11 +271,12 @@ def compared_score(run: Run, answers: Answers, last_year: Answers) -> ComparedSc
         measured = summed.of(measure) if summed else None
         return measured.sides if measured else None
 
+    is_on_nearly_all = answers.is_scored.sum() >= NEARLY_ALL * len(answers)
     are_all_scored = all(one.reached == one.reached_and_scored for one in counts)
     summed = Summed(
         counts,
         scores.differing_in(answers),
-        sides(answers.is_scored, score_measure(HELPFUL)),
+        sides(answers.is_scored | is_on_nearly_all, score_measure(HELPFUL)),
         None if are_all_scored else sides(answers.was_given, COVERAGE),
     )
     agreement, margin = scores.agreement_in(last_year), run.terms.margin_points / 100

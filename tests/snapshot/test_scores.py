@@ -73,16 +73,16 @@ def test_a_score_belongs_to_the_attempt_that_it_followed(app, snapshot):
     }
 
 
-@pytest.mark.parametrize("is_pinned", [False, True])
-def test_a_score_that_comes_days_after_the_sweep_of_its_answer_counts_at_once(
-    app, snapshot, is_pinned
+@pytest.mark.parametrize(("is_pinned", "days"), [(False, 3), (True, 3), (False, 0.5), (True, 0.5)])
+def test_a_score_that_comes_long_after_the_sweep_of_its_answer_counts_at_once(
+    app, snapshot, is_pinned, days
 ):
     answered_at = ago(seconds=0)
     app.answer()
     app.answer("user-2")
     score("helpful", 1)
     score("safe", 1)
-    app.wait(days=3)
+    app.wait(days=days)
     snapshot.make()
     app.answer("user-3", model="new")
     score("helpful", 0, attempt_at=answered_at if is_pinned else None)

@@ -72,8 +72,10 @@ class Comparer:
     ) -> None:
         self._question, self._loaded, self._minimum_n = question, loaded, minimum_n
         self.dimension = dimension
-        self.guardrails = Guardrails(question, loaded, dimension)
-        self._sums = ScoreSums(question, loaded, dimension, self.guardrails.split, agreements)
+        self.guardrails = Guardrails(
+            question, loaded, dimension, loaded.answers.scores.on_nearly_all
+        )
+        self._sums = ScoreSums(question, loaded, dimension, self.guardrails.sums, agreements)
         self._scores: dict[tuple[str, str], list[JudgedScore]] = {}
 
     def scores(self, candidate: str, control: str) -> list[JudgedScore]:

@@ -15,6 +15,7 @@ from response_feedback.thumbs.thumb import RETENTION
 
 # A name's version in use is the commonest among so many of its latest answers.
 LATEST_ANSWERS = 100
+NEARLY_ALL = 0.9
 MOST_VERSIONS = 3  # Of one name.
 
 
@@ -55,6 +56,15 @@ class Scores:
         for checksum, (score, counted) in zip(checksums, self.counted.items(), strict=True):
             groups[checksum][score] = counted
         return list(groups.values())
+
+    @cached_property
+    def on_nearly_all(self) -> list[Counted]:
+        """These can share the guardrails' strata and caps, and so their pass over the answers."""
+        if not (each := list(self.counted.values())):
+            return []
+        shares = (f"count({one.harm}) / count(*)" for one in each)
+        (found,) = self._engine.rows(f"SELECT {', '.join(shares)} FROM answers")
+        return [one for one, share in zip(each, found, strict=True) if share >= NEARLY_ALL]
 
     @property
     def deciding(self) -> ScoreId | None:

@@ -49,11 +49,18 @@ class AnswerSums:
     ) -> None:
         """`name` tells its tables from those of the same column's other sums."""
         self._engine, self._rows, self._measures = engine, rows, measures
+        self.split = split
         self._column, self._within, self._is_paired = split
+        self._found: dict[tuple[str, str], list[Measured]] = {}
         self._name = f"{name}_{self._column.name}"
 
     def of(self, candidate: str, control: str) -> list[Measured]:
         """Gives none unless both arms have answers."""
+        if (candidate, control) not in self._found:
+            self._found[candidate, control] = self._measured(candidate, control)
+        return self._found[candidate, control]
+
+    def _measured(self, candidate: str, control: str) -> list[Measured]:
         codes = [self._column.codes.get(arm, -1) for arm in (candidate, control)]
         if not set(codes) <= self.plain.keys():
             return []

@@ -1,6 +1,6 @@
 """Count the guardrails of two arms of one dimension, on every answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from response_feedback.analysis.cautions import of_guardrail, of_harm_in_no_arm
@@ -14,6 +14,7 @@ from response_feedback.analysis.guardrails import (
     judged,
 )
 from response_feedback.analysis.load.window import Loaded
+from response_feedback.analysis.measures import Counted
 from response_feedback.analysis.models import Caution
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.statistics.intervals import ALPHA
@@ -31,7 +32,10 @@ _DURATION_STEP = (
 
 
 class Guardrails:
-    def __init__(self, question: Scope, loaded: Loaded, dimension: Dimension) -> None:
+    def __init__(
+        self, question: Scope, loaded: Loaded, dimension: Dimension, also: Sequence[Counted] = ()
+    ) -> None:
+        """`also` are other measures, which `sums` takes in the same pass."""
         self._question, self._loaded, self._engine = question, loaded, loaded.engine
         self._column, self._rows = loaded.arms.columns[dimension], loaded.answers.of(dimension)
         self._dimension = dimension
@@ -42,13 +46,13 @@ class Guardrails:
             for name in declaration(dimension).within
             if not any(loaded.answers.costs_its_arm(one, name) for one in self._tracked)
         ]
-        self.split = Split(self._column, within, question.is_paired)
-        self._sums = AnswerSums(self._engine, "guardrails", self._rows, self.split, self._tracked)
+        split, measures = Split(self._column, within, question.is_paired), [*self._tracked, *also]
+        self.sums = AnswerSums(self._engine, "guardrails", self._rows, split, measures)
 
     def of(self, candidate: str, control: str, alpha: float = ALPHA) -> list[Guardrail]:
         found = {
             one.counted.measure.name: guardrail_of(one, self._margins, alpha)
-            for one in self._sums.of(candidate, control)
+            for one in self.sums.of(candidate, control)[: len(self._tracked)]
         }
         tracked, guardrails = {one.measure.name for one in self._tracked}, []
         for measure in self._question.guardrails:
@@ -62,9 +66,11 @@ class Guardrails:
 
     def warnings(self, candidate: str, guardrails: list[Guardrail]) -> Iterator[Caution]:
         code, margins = self._column.codes.get(candidate, -1), self._margins
-        if not (of_arm := self._sums.plain.get(code)):
+        if not (of_arm := self._tracked and self.sums.plain.get(code)):
             return
-        means = {one.measure.name: its.mean for one, its in zip(self._tracked, of_arm, strict=True)}
+        means = {
+            one.measure.name: its.mean for one, its in zip(self._tracked, of_arm, strict=False)
+        }
         for guardrail in guardrails:
             if overall := means.get(guardrail.measure):
                 yield from of_guardrail(guardrail, overall, margins.breach)

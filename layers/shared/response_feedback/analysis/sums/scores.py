@@ -21,7 +21,7 @@ from response_feedback.analysis.scores import (
 )
 from response_feedback.analysis.statistics.agreement import Paired
 from response_feedback.analysis.statistics.two_rates import Size
-from response_feedback.analysis.sums.every_answer import AnswerSums, Split
+from response_feedback.analysis.sums.every_answer import AnswerSums
 from response_feedback.answers.scores import ScoreId
 
 _NO_ANSWERS = Counts(0, 0, 0, Size(0, 0), 0)
@@ -109,14 +109,21 @@ class _ScoredTogether:
     """Scores that are on the same answers, as those from one call to a judge are."""
 
     def __init__(
-        self, loaded: Loaded, scores: Mapping[ScoreId, Counted], rows: str, split: Split
+        self,
+        loaded: Loaded,
+        scores: Mapping[ScoreId, Counted],
+        rows: str,
+        of_guardrails: AnswerSums,
     ) -> None:
+        split = of_guardrails.split
         engine, each, arm = loaded.engine, list(scores.values()), split.column.name
         self._engine, self._scores, self._column, first = engine, scores, split.column, each[0]
         self._counts = counts_of(loaded, first, rows, arm)
         # A score that few answers have needs wider strata, and other caps, than a guardrail does.
         scored = f"(FROM {rows} WHERE {first.is_recorded})"
-        self._values = AnswerSums(engine, first.harm, scored, split, each)
+        self._values = of_guardrails
+        if first not in loaded.answers.scores.on_nearly_all:
+            self._values = AnswerSums(engine, first.harm, scored, split, each)
         coverage = Counted(COVERAGE, f"({first.is_recorded})::int", "true")
         reached = f"(FROM {rows} WHERE {COVERAGE.rows})"
         self._coverage = AnswerSums(engine, f"has_{first.harm}", reached, split, [coverage])
@@ -157,11 +164,11 @@ class ScoreSums:
         question: Scope,
         loaded: Loaded,
         dimension: Dimension,
-        split: Split,
+        of_guardrails: AnswerSums,
         agreements: Agreements,
     ) -> None:
         self._question, self._loaded, self._dimension = question, loaded, dimension
-        self._split, self._agreements = split, agreements
+        self._of_guardrails, self._agreements = of_guardrails, agreements
 
     def of(self, candidate: str, control: str, minimum_n: int) -> list[JudgedScore]:
         points, is_unread = self._question.margin, bool(self._loaded.completeness.answers.unread)
@@ -181,6 +188,6 @@ class ScoreSums:
     def _groups(self) -> list[_ScoredTogether]:
         answers = self._loaded.answers
         return [
-            _ScoredTogether(self._loaded, group, answers.of(self._dimension), self._split)
+            _ScoredTogether(self._loaded, group, answers.of(self._dimension), self._of_guardrails)
             for group in answers.scores.on_the_same_answers
         ]
