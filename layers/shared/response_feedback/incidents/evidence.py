@@ -1,6 +1,6 @@
 """The sums that the watch reads: of thumbs, or of all answers.
 
-Here a *hit* is a down thumb, an answer that a guardrail's measure counts. For a score, it is
+Here a *hit* is a down thumb, or an answer that a guardrail's measure counts. For a score, it is
 1 minus the value.
 """
 
