@@ -18,7 +18,8 @@ with without_collecting_garbage():
 
 @api.route(DELETE_THUMB, OnMessage)
 def delete_thumb(request: Request, inputs: OnMessage) -> None:
-    clicks.withdraw(inputs.path.of(request.user_id), request.clicked_at)
+    message = inputs.path.of(request.user_id)
+    clicks.withdraw(message, request.clicked_at, may_regenerate=not api.host)
 
 
 lambda_handler = api.resolve

@@ -114,8 +114,8 @@ def test_counters_are_exact_once_concurrent_clicks_settle(api, table, session, w
         ).status_code
 
     with ThreadPoolExecutor(8) as clients:
-        assert set(clients.map(click, range(80))) == {200, 204}
-    values = [row["value"] for row in table.rows("F#")]
+        assert set(clients.map(click, range(80))) - {409} == {200, 204}
+    values = [row.get("value") for row in table.rows("F#")]
     assert table.counts() == (values.count(1), values.count(-1))
 
 
@@ -181,7 +181,7 @@ def test_a_write_whose_reply_is_lost_is_repeated_and_reported(
     reply = api.put(-1) if click == "put" else api.delete()
 
     assert (reply.status_code < 300) == succeeds
-    assert [row["value"] for row in table.rows("F#")] == ([-1] if click == "put" else [])
+    assert [row.get("value") for row in table.rows("F#")] == [-1 if click == "put" else None]
     assert len(metrics("FailedCounterUpdates")) == 1
     assert logs()[0]["session_id"] == "s1"
 
@@ -203,4 +203,4 @@ def test_a_slow_click_does_not_undo_the_later_one_that_overtook_it(api, table, s
 
     stored = api.thumbs().json["feedback"]["3"]
     assert (stored["value"], stored["reason"], table.counts()) == (-1, "wrong", (0, 1))
-    assert reply.json == stored if slow == "put" else reply.status_code == 204
+    assert reply.json == stored if slow == "put" else reply.status_code == 409

@@ -166,11 +166,6 @@ def test_a_put_from_a_writer_that_keeps_no_clicks_leaves_the_earlier_thumb(api, 
     assert listed(api) == BOTH
 
 
-def test_a_withdrawal_takes_back_every_attempts_thumb_and_leaves_no_row(api, rated_twice, table):
-    api.delete()
-    assert (listed(api), table.rows("F#"), table.counts()) == ([], [], (0, 0))
-
-
 def test_a_rejected_attempt_keeps_its_retry_and_what_that_cost(api, attempt):
     attempt("first", usd=0.5)
     api.put(-1, retryMessageId=4)

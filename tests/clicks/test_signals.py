@@ -1,6 +1,3 @@
-import pytest
-
-
 def test_a_signal_is_counted_on_its_own_row(api, table, session):
     assert [api.signal("copy").status_code for _ in range(2)] == [204, 204]
 
@@ -13,10 +10,11 @@ def test_a_signal_is_counted_on_its_own_row(api, table, session):
     assert table.counts() is None
 
 
-@pytest.mark.parametrize("body", [{"kind": "paste"}, {"kind": "copy", "text": "x"}, {}])
-def test_any_other_signal_is_422(api, table, session, body):
-    assert api.call("POST", "/sessions/s1/messages/3/signals", json=body).status_code == 422
-    assert table.rows("F#") == []
+def test_any_other_signal_is_422(api, table, session, subtests):
+    for body in [{"kind": "paste"}, {"kind": "copy", "text": "x"}, {}]:
+        with subtests.test(f"{body!r:.60}"):
+            assert api.call("POST", "/sessions/s1/messages/3/signals", json=body).status_code == 422
+            assert table.rows("F#") == []
 
 
 def test_the_profile_counts_messages_not_clicks(api, session):
@@ -39,4 +37,4 @@ def test_withdrawing_a_thumb_leaves_the_signal(api, table, session):
     api.signal()
     api.put()
     api.delete()
-    assert [row["SK"] for row in table.rows("F#")] == ["F#s1#3#copy"]
+    assert [row["SK"] for row in table.rows("F#") if "GSI_SK" in row] == ["F#s1#3#copy"]

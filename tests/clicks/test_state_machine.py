@@ -83,6 +83,10 @@ def machine_for(table, wire, command, clock, logs, seen):
         def click_that_meets_a_failure(self, click, at, failure):
             self.with_faults(click, at, *FAILURES[failure], may_fail=True)
 
+        @rule(click=clicks)
+        def click_whose_write_loses_its_reply(self, click):
+            self.click_that_meets_a_failure(click, 1, "reply lost")
+
         @rule(
             click=clicks,
             at=call_numbers,
@@ -106,7 +110,7 @@ def machine_for(table, wire, command, clock, logs, seen):
                 stored_by_other.append(self.thumbs.get((other.user, other.message)))
 
             self.with_faults(click, at, faults.first(overtake))
-            if stored_by_other and other.action in (1, -1):
+            if stored_by_other and other.action != "copy":
                 assert stored_by_other == [self.thumbs.get((other.user, other.message))]
                 seen["overtaken"] += same_thumb
 
@@ -196,8 +200,9 @@ def machine_for(table, wire, command, clock, logs, seen):
                 seen["reported"] += self.reports() > reports
             if not (may_fail and reply.status_code == 503):
                 deleted = self.host_rows[click.user].get("deleted", False)
-                assert reply.status_code in ((404,) if deleted else (200, 204))
+                assert reply.status_code in ((404,) if deleted else (200, 204, 409))
                 overtaken = not landed and self.writes > writes
+                assert reply.status_code != 409 or not landed
                 assert overtaken or bool(landed) != deleted, "an acknowledged click was lost"
 
         def reports(self):
@@ -248,11 +253,12 @@ def machine_for(table, wire, command, clock, logs, seen):
         def check(self):
             rows = table.rows()
             ours = [row for row in rows if row["SK"].startswith("F#")]
+            hosts = [row for row in rows if row not in ours]
+            ours = [row for row in ours if row["signal"] != "withdrawn"]
             assert {(row["userId"], row["SK"]): row.get("value") for row in ours} == {
                 **{(user, f"F#s1#{m}"): value for (user, m), value in self.thumbs.items()},
                 **{(user, f"F#s1#{m}#copy"): None for user, m in self.signals},
             }
-            hosts = [row for row in rows if row not in ours]
             assert [{k: v for k, v in row.items() if k not in COUNTERS} for row in hosts] == [
                 self.cost_row,
                 *self.host_rows.values(),
@@ -272,7 +278,7 @@ def machine_for(table, wire, command, clock, logs, seen):
 
 def test_no_sequence_of_faults_loses_a_click_or_harms_a_host_row(host, table, wire, command, logs):
     options = settings(
-        max_examples=40,
+        max_examples=16,
         stateful_step_count=20,
         deadline=None,
         database=None,

@@ -45,9 +45,9 @@ def test_a_thumb_is_stored_in_the_hosts_shape(api, table, session):
     ]
 
 
-@pytest.mark.parametrize("reason", REASONS)
-def test_each_reason_is_accepted_with_either_value(api, session, reason):
-    assert [api.put(value, reason=reason).json["reason"] for value in (1, -1)] == [reason, reason]
+def test_each_reason_is_accepted_with_either_value(api, session):
+    for value in (1, -1):
+        assert [api.put(value, reason=reason).json["reason"] for reason in REASONS] == [*REASONS]
 
 
 def test_a_second_click_replaces_the_first_and_drops_an_omitted_reason(api, table, session):
@@ -66,7 +66,7 @@ def test_a_click_that_arrives_after_a_later_one_changes_nothing(api, table, sess
     api.put(-1, headers=clicked(seconds=2))
 
     assert api.put(1, headers=clicked(seconds=3)).json["value"] == -1
-    assert api.delete(headers=clicked(seconds=3)).status_code == 204
+    assert api.delete(headers=clicked(seconds=3)).status_code == 409
     assert [row["value"] for row in table.rows("F#")] == [-1]
 
 
@@ -104,7 +104,7 @@ def test_withdrawing_is_204_with_or_without_a_row(api, table, session):
     assert [(reply.status_code, reply.data) for reply in (api.delete(), api.delete())] == [
         (204, b"")
     ] * 2
-    assert table.rows("F#") == []
+    assert api.thumbs().json == {"feedback": {}}
 
 
 @pytest.mark.parametrize(("sent", "index"), [("0", "0"), ("007", "7"), ("999999999", "999999999")])
@@ -113,58 +113,62 @@ def test_an_index_has_one_spelling_in_the_table(api, table, session, sent, index
     assert table.rows("F#")[0]["SK"] == f"F#s1#{index}"
 
 
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        ('{"value": 1, "reason": "SECRET"}', "reason"),
-        ('{"value": 1, "SECRET": 1}', "key that is not allowed"),
-        ('{"value": 1, "retry_message_id": 4}', "key that is not allowed"),
-        ('{"value": 1, "retryMessageId": "SECRET"}', "retryMessageId"),
-        *(
-            (f'{{"value": 1, "retryMessageId": {n}}}', "retryMessageId")
-            for n in (-1, "true", 10**9)
-        ),
-        *((f'{{"value": {v}}}', "value") for v in (0, 5, "true", '"1"', "1.0", "null", '"SECRET"')),
-        ("{}", "value"),
-        ('{"value": SECRET', "JSON"),
-        (b"\xff\xfeSECRET", "JSON"),
-        ('["SECRET"]', "body"),
-        ("[" * 2000, "JSON"),
-        ("", "JSON"),
-    ],
-)
-def test_any_other_body_is_422_and_is_not_repeated(api, table, session, logs, body, cause):
-    reply = api.call("PUT", PATH, data=body)
-
-    assert reply.status_code == 422
-    assert cause in reply.json["detail"]
-    assert "SECRET" not in reply.text + str(logs())
-    assert table.rows("F#") == []
+BAD_BODIES = [
+    ('{"value": 1, "reason": "SECRET"}', "reason"),
+    ('{"value": 1, "SECRET": 1}', "key that is not allowed"),
+    ('{"value": 1, "retry_message_id": 4}', "key that is not allowed"),
+    ('{"value": 1, "retryMessageId": "SECRET"}', "retryMessageId"),
+    *((f'{{"value": 1, "retryMessageId": {n}}}', "retryMessageId") for n in (-1, "true", 10**9)),
+    *((f'{{"value": {v}}}', "value") for v in (0, 5, "true", '"1"', "1.0", "null", '"SECRET"')),
+    ("{}", "value"),
+    ('{"value": SECRET', "JSON"),
+    (b"\xff\xfeSECRET", "JSON"),
+    ('["SECRET"]', "body"),
+    ("[" * 2000, "JSON"),
+    ("", "JSON"),
+]
 
 
-@pytest.mark.parametrize("index", ["-1", "1.0", "1e3", "+1", "1_0", "٣", "1%0A", "x", "1234567890"])
-def test_an_index_must_be_at_most_nine_plain_digits(api, session, index):
-    assert {api.put(message=index).status_code, api.delete(message=index).status_code} == {422}
+def test_any_other_body_is_422_and_is_not_repeated(api, table, session, logs, subtests):
+    for body, cause in BAD_BODIES:
+        with subtests.test(f"{body!r:.60}"):
+            reply = api.call("PUT", PATH, data=body)
+
+            assert reply.status_code == 422
+            assert cause in reply.json["detail"]
+            assert "SECRET" not in reply.text + str(logs())
+            assert table.rows("F#") == []
 
 
-@pytest.mark.parametrize("session_id", ["s1%233", "a%20b", "é", "s1%0A", "a" * 129, "..."])
-def test_a_session_id_cannot_reach_into_a_key(api, session_id):
-    calls = (api.put, api.delete, api.signal, api.thumbs, api.profile)
-    assert {call(session=session_id).status_code for call in calls} == {422}
+def test_an_index_must_be_at_most_nine_plain_digits(api, session, subtests):
+    for index in ["-1", "1.0", "1e3", "+1", "1_0", "٣", "1%0A", "x", "1234567890"]:
+        with subtests.test(f"{index!r:.60}"):
+            assert {api.put(message=index).status_code, api.delete(message=index).status_code} == {
+                422
+            }
 
 
-@pytest.mark.parametrize("session_id", ["tui.2026", "a:b", "+1@x=~", "..a"])
-def test_punctuation_in_a_session_id_works_everywhere(api, host, table, command, session_id):
-    conversation = host.conversations.start("user-1", session_id, "A title")
-    host.conversations.add_turn(conversation, "A question", "An answer", "full")
-    where = {"session": session_id}
+def test_a_session_id_cannot_reach_into_a_key(api, subtests):
+    for session_id in ["s1%233", "a%20b", "é", "s1%0A", "a" * 129, "..."]:
+        with subtests.test(f"{session_id!r:.60}"):
+            calls = (api.put, api.delete, api.signal, api.thumbs, api.profile)
+            assert {call(session=session_id).status_code for call in calls} == {422}
 
-    thumb = api.put(-1, message=1, **where).json
 
-    assert api.messages(**where).json["messages"][1]["metadata"]["feedback"] == thumb
-    assert api.profile(**where).json["feedback"]["byTurnClass"]["full"]["down"] == 1
-    assert api.fleet().json["coverage"]["joined"] == 1
-    assert command("reconcile", f"--session={session_id}", "--json").json()["sessionsChecked"] == 1
+def test_punctuation_in_a_session_id_works_everywhere(api, host, table, command):
+    session_ids = "tui.2026", "a:b", "+1@x=~", "..a"
+    for session_id in session_ids:
+        conversation = host.conversations.start("user-1", session_id, "A title")
+        host.conversations.add_turn(conversation, "A question", "An answer", "full")
+        where = {"session": session_id}
+
+        thumb = api.put(-1, message=1, **where).json
+
+        assert api.messages(**where).json["messages"][1]["metadata"]["feedback"] == thumb
+        assert api.profile(**where).json["feedback"]["byTurnClass"]["full"]["down"] == 1
+        checked = command("reconcile", f"--session={session_id}", "--json").json()
+        assert checked["sessionsChecked"] == 1
+    assert api.fleet().json["coverage"]["joined"] == len(session_ids)
 
 
 @pytest.mark.parametrize(("turns", "limit"), [(0, 100), (40, 140), (None, 2000)])

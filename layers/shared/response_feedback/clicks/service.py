@@ -1,8 +1,6 @@
 """A user's clicks: check the session is theirs, write the row, then move the counters."""
 
-from contextlib import suppress
-
-from response_feedback.errors import TableUnavailable
+from response_feedback.errors import LaterClick, TableUnavailable
 from response_feedback.observability import Metric, count, logger
 from response_feedback.table.feedback import FeedbackRows, Overtaken
 from response_feedback.table.ownership import Ownership
@@ -26,6 +24,7 @@ class Clicks:
     """`requested_at` is the click's time in milliseconds. The latest wins."""
 
     def __init__(self, table: Table, *, counters_on: bool) -> None:
+        self._table = table
         self._now = table.now
         self._sessions = Sessions(table)
         self._ownership = Ownership(table)
@@ -50,7 +49,9 @@ class Clicks:
                 on_lost_reply=lambda: self._report_drift(session, _LOST_REPLY),
             )
         except Overtaken as overtaken:
-            return (overtaken.by or thumb).public()
+            if overtaken.by is None:
+                raise LaterClick from None
+            return overtaken.by.public()
         self._move_counters(session, replaced, thumb.value)
         self._keep_session_for(thumb, session)
         count(
@@ -60,23 +61,40 @@ class Clicks:
             thumb = thumb._replace(retry_message_id=replaced.retry_message_id)
         return thumb.public()
 
-    def withdraw(self, message: MessageRef, requested_at: int | None = None) -> None:
-        """Earlier attempts' thumbs go too, because they are on the row that is deleted."""
+    def withdraw(
+        self, message: MessageRef, requested_at: int | None = None, *, may_regenerate: bool = False
+    ) -> None:
+        """The host never gives a new answer under an old one's id, but another app may."""
         if is_preview(message.session_id):
             return
         session = self._sessions.owned(message.user_id, message.session_id)
-        with suppress(Overtaken):
-            removed = self._rows.remove(
+        kept = self._thumbs_on_earlier_attempts(message) if may_regenerate else []
+        try:
+            removed = self._rows.withdraw(
                 message,
+                kept,
+                counted=self._counters_on,
                 requested_at=requested_at,
                 on_lost_reply=lambda: self._report_drift(session, _LOST_REPLY),
             )
-            self._move_counters(session, removed, 0)
+        except Overtaken:
+            raise LaterClick from None
+        self._move_counters(session, removed, kept[0].value if kept else 0)
 
     def signal(self, signal: StoredSignal) -> None:
         if not is_preview(signal.message.session_id):
             self._sessions.owned(signal.message.user_id, signal.message.session_id)
             self._rows.add_signal(signal)
+
+    def _thumbs_on_earlier_attempts(self, message: MessageRef) -> list[StoredThumb]:
+        """The user no longer sees these, so a withdrawal is not about them."""
+        # Imported here, because no other click reads cost rows.
+        from response_feedback.table.costs import Costs
+
+        turns = Costs(self._table).session_turns(message.session_id)
+        if len(turns.given_at(message)) < 2:
+            return []
+        return turns.of_earlier_attempts([], self._rows.clicks_on(message))
 
     def _keep_session_for(self, thumb: StoredThumb, session: Session) -> None:
         """With no session row, a thumb would still count, but could not be seen or withdrawn."""

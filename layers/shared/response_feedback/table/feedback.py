@@ -1,21 +1,25 @@
 """Thumb and signal rows: the only rows that we create."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from response_feedback.errors import TableUnavailable, TooManyThumbs
 from response_feedback.table import keys, values
 from response_feedback.table.feedback_codec import (
+    HAS_A_THUMB,
+    decode_earlier_clicks,
     decode_feedback,
     decode_replaced,
+    encode_only_thumbs,
     encode_signal,
     encode_thumb,
+    encode_withdrawal,
     keeping_clicks,
 )
-from response_feedback.table.projections import Projection
+from response_feedback.table.projections import Change, Projection
 from response_feedback.table.reading import decode_live
-from response_feedback.table.table import ROW_EXISTS, ConditionFailed, OnLostReply, Table
+from response_feedback.table.table import ConditionFailed, OnLostReply, Table
 from response_feedback.table.values import Attribute, Item
 from response_feedback.thumbs.counters import PreviousThumb
 from response_feedback.thumbs.thumb import MessageRef, StoredSignal, StoredThumb
@@ -25,9 +29,9 @@ _NO_RETRY_LINK = "attribute_not_exists(#retryMessageId)"
 
 
 class Overtaken(Exception):
-    """A later click on this message has already been stored."""
+    """A later click on this message has already been stored. `by` is None for a withdrawal."""
 
-    def __init__(self, row: Item | None) -> None:
+    def __init__(self, row: Item | None = None) -> None:
         super().__init__()
         later = decode_feedback(row) if row else None
         self.by = later if isinstance(later, StoredThumb) else None
@@ -57,7 +61,7 @@ class FeedbackRows:
         # Keeping comes first, because an emulator may let an assignment see those before it.
         assignments = f"{keeping}, {assignments}"
         operands |= kept
-        conditions = [] if may_be_new else [ROW_EXISTS]
+        conditions = [] if may_be_new else [HAS_A_THUMB]
         if requested_at is not None:
             assignments += ", #requestedAt = :requestedAt"
             operands[":requestedAt"] = values.encode(requested_at)
@@ -80,30 +84,60 @@ class FeedbackRows:
         try:
             old = self._write_confined(thumb, write) if self._table.is_confined else write()
         except ConditionFailed as failure:
-            raise Overtaken(failure.row) if failure.row or may_be_new else TooManyThumbs from None
+            is_late = (values.integer(failure.row or {}, "requestedAt") or 0) > (requested_at or 0)
+            raise Overtaken(failure.row) if is_late or may_be_new else TooManyThumbs from None
         replaced = decode_replaced(old)
         if not counted and replaced.counted_as and "countedAs" not in old:
             self._mark_counted_as(thumb, replaced.counted_as)
         return replaced
 
-    def remove(
+    def withdraw(
         self,
         message: MessageRef,
+        keeping: Sequence[StoredThumb] = (),
         *,
+        counted: bool,
         requested_at: int | None = None,
         on_lost_reply: OnLostReply = None,
     ) -> PreviousThumb:
-        operands = {} if requested_at is None else {":requestedAt": values.encode(requested_at)}
+        """The row stays, because only a condition on it can keep out a put that arrives late.
+
+        It goes back to the thumbs in `keeping`, newest first. With none, it becomes a marker.
+        """
+        attributes = (
+            encode_only_thumbs(keeping) if keeping else encode_withdrawal(self._table.now())
+        )
+        conditions = [HAS_A_THUMB] if keeping else []
+        if requested_at is not None:
+            attributes["requestedAt"] = values.encode(requested_at)
+            conditions.append(_NO_LATER_CLICK)
+        if keeping and not counted:
+            attributes["countedAs"] = values.encode(0)
+        assignments, operands = _assign(attributes)
+        removals = [f"#{name}" for name in Change.WITHDRAWAL.paths if name not in attributes]
         try:
-            old = self._table.delete(
+            old = self._table.replace(
                 keys.feedback_key(message),
-                values=operands,
-                only_if=_NO_LATER_CLICK if operands else "",
+                f"SET {assignments} REMOVE {', '.join(removals)}",
+                operands,
+                only_if=" AND ".join(conditions),
                 on_lost_reply=on_lost_reply,
             )
-        except ConditionFailed as failure:
-            raise Overtaken(failure.row) from None
-        return decode_replaced(old)
+        except ConditionFailed:
+            raise Overtaken from None
+        # Some emulators leave out an attribute that was set to what it held.
+        removed = decode_replaced({"value": attributes["value"], **old} if keeping else old)
+        if keeping and not counted and removed.counted_as:
+            self._mark_counted_as(keeping[0], removed.counted_as)
+        return removed
+
+    def clicks_on(self, message: MessageRef) -> list[StoredThumb]:
+        """The message's thumb and the clicks that it replaced, newest first."""
+        row = self._table.get(keys.feedback_key(message), Projection.CLICKS)
+        last = decode_feedback(row) if row else None
+        if not (row and isinstance(last, StoredThumb)):
+            return []
+        return [last, *decode_earlier_clicks(row, last)]
 
     def add_signal(self, signal: StoredSignal) -> None:
         assignments, operands = _assign(encode_signal(signal, self._table.now()))

@@ -1,9 +1,11 @@
 """Our `F#` rows, in the host's shape. Nothing outside the closed sets passes either way."""
 
 import re
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from response_feedback.table import keys, values
+from response_feedback.table.reading import WITHDRAWN
 from response_feedback.table.values import Attribute, Item
 from response_feedback.thumbs.counters import PreviousThumb
 from response_feedback.thumbs.drift import ThumbInTable
@@ -28,7 +30,10 @@ _SORT_KEY = re.compile(
     f"F#({SESSION_ID_PATTERN})#({SESSION_ID_PATTERN})(?:#({'|'.join(SIGNAL_KINDS)}))?"
 )
 _ONLY_WE_WRITE = "requestedAt"
+HAS_A_THUMB = "attribute_exists(#value)"
 MOST_CLICKS_KEPT = 50
+# A click's time is held to within a minute of its arrival, so after this no put can be earlier.
+WITHDRAWAL_KEPT_FOR = timedelta(minutes=5)
 _OF_A_CLICK = ("value", "reason", "retryMessageId", "updatedAt")
 _COPIES = {"value": "replacedValue", "reason": "replacedReason", "updatedAt": "replacedAt"}
 _VALUES: dict[int | None, Value] = {1: 1, -1: -1}
@@ -47,6 +52,18 @@ def encode_thumb(thumb: StoredThumb) -> dict[str, Attribute]:
     return _refuse_unless_it_reads_back(thumb, keys.feedback_key(thumb.message), attributes)
 
 
+def encode_withdrawal(now: datetime) -> dict[str, Attribute]:
+    """The marker is in neither index. The host takes a row with this `signal` for no thumb."""
+    expiry = int((now + WITHDRAWAL_KEPT_FOR).timestamp())
+    return {"signal": values.encode(WITHDRAWN), "ttl": values.encode(expiry)}
+
+
+def encode_only_thumbs(newest_first: Sequence[StoredThumb]) -> dict[str, Attribute]:
+    """The row as it would be if these had been its only clicks."""
+    thumbs = [encode_thumb(thumb) for thumb in reversed(newest_first)]
+    return thumbs[-1] | {"firstClicks": {"L": list(map(_listed, thumbs[:MOST_CLICKS_KEPT]))}}
+
+
 def keeping_clicks(thumb: Item) -> tuple[str, Item]:
     """The assignments, and their operands, by which a row remembers its earlier thumbs.
 
@@ -55,14 +72,13 @@ def keeping_clicks(thumb: Item) -> tuple[str, Item]:
     another writer gave the thumb.
     """
     nothing: Attribute = {"L": []}
-    click = {name: thumb[name] for name in _OF_A_CLICK if name in thumb} | {"more": nothing}
     # An update's only branch is if_not_exists. A full list gains its last click's empty `more`.
     added = f"if_not_exists(#firstClicks[{MOST_CLICKS_KEPT - 1}].#more, :click)"
     assignments = [
         f"#firstClicks = list_append(if_not_exists(#firstClicks, :nothing), {added})",
         *(f"#{copy} = if_not_exists(#{name}, :null)" for name, copy in _COPIES.items()),
     ]
-    operands = {":click": {"L": [{"M": click}]}, ":nothing": nothing, ":null": {"NULL": True}}
+    operands = {":click": {"L": [_listed(thumb)]}, ":nothing": nothing, ":null": {"NULL": True}}
     return ", ".join(assignments), operands
 
 
@@ -135,6 +151,10 @@ def decode_held(item: Item) -> ThumbInTable | None:
     if value is None:
         return None
     return ThumbInTable(value, values.integer(item, "countedAs"), updated_at)
+
+
+def _listed(thumb: Item) -> Attribute:
+    return {"M": {name: thumb[name] for name in _OF_A_CLICK if name in thumb} | {"more": {"L": []}}}
 
 
 def _decode_thumb(

@@ -11,6 +11,7 @@ from response_feedback.table.costs import decode_calls
 from response_feedback.table.feedback_codec import decode_key
 from response_feedback.table.ownership import is_own_table
 from response_feedback.table.projections import Projection
+from response_feedback.table.reading import is_withdrawal
 from response_feedback.table.recorded_rows import is_the_recorders
 from response_feedback.table.scores import decode_scores
 from response_feedback.table.sessions import is_session_row
@@ -28,6 +29,7 @@ class HeldRow(NamedTuple):
     message: MessageRef | None
     signal: SignalKind | None
     thumb: StampedThumb | None
+    is_withdrawal: bool
     clicks: int | None
     updated_at: datetime | None
     requested_at: datetime | None
@@ -76,6 +78,7 @@ def rows_held_on(table: Table, user_id: str) -> Iterator[HeldRow]:
             message,
             signal,
             decode_stamped(item, table.own_paths),
+            is_withdrawal=is_withdrawal(item),
             clicks=values.integer(item, "count"),
             updated_at=values.time_in(item, "updatedAt"),
             requested_at=_since_1970(values.number(item, "requestedAt"), per_second=1000),

@@ -19,7 +19,8 @@ class Projection(Enum):
     SCORES = "PK SK scoreEntries ttl"
     WRITTEN = f"{COST} {SCORES} GSI_PK GSI1SK"
     FEEDBACK = _FEEDBACK
-    JUDGED = f"{_FEEDBACK} {_EARLIER_CLICKS} {_JUDGEMENT}"
+    CLICKS = f"{_FEEDBACK} {_EARLIER_CLICKS}"
+    JUDGED = f"{CLICKS} {_JUDGEMENT}"
     STAMPED = f"{JUDGED} GSI1PK GSI1SK turnFacts"
     ALL_FEEDBACK = f"{STAMPED} count"
     LEDGER = f"{_SESSION} signal value updatedAt countedAs"
@@ -66,9 +67,11 @@ class Change(Enum):
         "countedAs"
     )
     SIGNAL = f"{_CLICK} kind count"
-    WITHDRAWAL = "requestedAt"
+    WITHDRAWAL = (
+        f"{THUMB} turnFacts evaluation evaluatedAt"  # It removes those that it does not set.
+    )
     COUNTERS = "thumbsUp thumbsDown"
-    STAMP = "turnFacts"
+    STAMP = "turnFacts value"
     SCORE = "scoreEntries scoreNames ttl GSI1PK GSI1SK"
     # Its cost row, which also has the deployer's own dimensions, and its session's row.
     ANSWER = (

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from operator import attrgetter, itemgetter
@@ -13,6 +13,7 @@ from response_feedback.answers.turn_facts import Turn
 from response_feedback.answers.turns import SessionTurns, could_have_seen
 from response_feedback.table import keys, time_keys, values
 from response_feedback.table.feedback_codec import (
+    HAS_A_THUMB,
     decode_earlier_clicks,
     decode_feedback,
     index_keys,
@@ -21,7 +22,7 @@ from response_feedback.table.judgements import decode_judgement
 from response_feedback.table.projections import Projection
 from response_feedback.table.reading import decode_live
 from response_feedback.table.stamp_codec import decode_earlier_stamp, decode_stamp, encode_turn
-from response_feedback.table.table import ROW_EXISTS, ConditionFailed, Table
+from response_feedback.table.table import ConditionFailed, Table
 from response_feedback.table.time_keys import Spelling
 from response_feedback.table.values import Item
 from response_feedback.thumbs.thumb import StoredThumb
@@ -139,6 +140,16 @@ class Stamps:
                 seen.add(row.thumb.message)
                 yield place, row
 
+    def in_session(self, session_id: str) -> Iterator[Placed]:
+        """Every user's thumbs under this session id, highest place first."""
+        partition = keys.session_partition(session_id)
+        prefix = keys.FEEDBACK_PREFIX
+        items = self._table.query(keys.BY_SESSION, partition, prefix, Projection.STAMPED)
+        rows = decode_live(items, self._decode, self._table.now())
+        # A row that is missing from the time index has no place of its own.
+        placed = ((f"{row.thumb.updated_at.astimezone(UTC):%FT%T}", row) for row in rows)
+        return iter(sorted(placed, key=itemgetter(0), reverse=True))
+
     def stamp(self, row: StampedThumb) -> None:
         earlier = {click.updated_at: turn for click, turn in row.earlier}
         # The condition keeps a thumb that was withdrawn meanwhile from coming back.
@@ -147,7 +158,7 @@ class Stamps:
                 keys.feedback_key(row.thumb.message),
                 "SET #turnFacts = :facts",
                 {":facts": encode_turn(row.turn, row.thumb.updated_at, earlier)},
-                only_if=ROW_EXISTS,
+                only_if=HAS_A_THUMB,
                 may_repeat=True,
             )
 

@@ -53,7 +53,7 @@ class Page(NamedTuple):
 class ConditionFailed(Exception):
     def __init__(self, row: Item | None = None) -> None:
         super().__init__()
-        self.row = row  # What stood in the way of `replace` or `delete`.
+        self.row = row  # What stood in the way of `replace`.
 
 
 class Table:
@@ -214,16 +214,9 @@ class Table:
             "update_item", values, only_if, on_lost_reply, Key=key, UpdateExpression=expression
         )
 
-    def delete(
-        self,
-        key: Item,
-        *,
-        values: Item | None = None,
-        only_if: str = "",
-        on_lost_reply: OnLostReply = None,
-    ) -> Item:
+    def delete(self, key: Item, *, on_lost_reply: OnLostReply = None) -> Item:
         """Delete a row and return it as it was. That is unprojected: for our own rows only."""
-        return self._swap("delete_item", values, only_if, on_lost_reply, Key=key)
+        return self._swap("delete_item", None, "", on_lost_reply, Key=key)
 
     def discard(self, key: Item) -> None:
         """Delete a row without reading it, because an app may have added text to it."""
