@@ -4,8 +4,8 @@ from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.fleet import Fleet
 from response_feedback.analysis.load.sources import source_at
-from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.report.question import ReportQuestion
 from response_feedback.api.request import Request
 from response_feedback.dispatch import Api
 from response_feedback.incidents.models import WatchResult
@@ -31,9 +31,9 @@ store = Store(table.beside(settings.feedback_state_table))
 watch = Watch(fleet, Incidents(store, settings, None, table.now))
 
 
-@with_fields({"query": Question.deployed_with(settings)})
+@with_fields({"query": ReportQuestion.deployed_with(settings)})
 class AboutTheFleet(Input):
-    query: Question
+    query: ReportQuestion
 
 
 @with_fields({"query": DecisionQuestion.deployed_with(settings)})
@@ -48,7 +48,7 @@ class AboutRecentThumbs(Input):
 
 @api.route(GET_FLEET, AboutTheFleet, returns=FleetReport)
 def get_fleet(request: Request, inputs: AboutTheFleet) -> FleetReport:
-    return fleet.report(inputs.query)
+    return fleet.report(inputs.query, with_trends=inputs.query.trends)
 
 
 @api.route(GET_DECISION, AboutARollout, returns=Decision)

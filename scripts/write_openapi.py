@@ -12,6 +12,7 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from response_feedback.analysis.browse.files import CSV_TYPE, JSONL_TYPE
 from response_feedback.dispatch import Endpoint
+from response_feedback.errors import LaterClick
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.jobs import (
     CHANGE_ROLLOUT,
@@ -147,10 +148,11 @@ def _errors(route: Route) -> dict[str, str]:
         **({"404": missing} if "{sessionId}" in route.path else {}),
         **({"404": "No rollout has that name."} if route in (GET_ROLLOUT, CHANGE_ROLLOUT) else {}),
         **({"404": "No incident has that number."} if route is CLOSE_INCIDENT else {}),
+        **({"409": LaterClick.detail} if route in (PUT_THUMB, DELETE_THUMB) else {}),
         **({"409": _CONFLICT} if route.access is Access.FULL_ADMIN else {}),
         "413": "The body is over 4 KB, or the reply would be over 6 MB.",
         "422": _BAD_INPUT,
-        "503": "The table or the host is unavailable.",
+        "503": "The table or the sign-in service is unavailable.",
     }
 
 

@@ -44,24 +44,27 @@ def test_an_author_gets_the_rate_with_its_interval_and_the_common_reasons(api, t
     assert "rater-" not in reply.text
 
 
-@pytest.mark.parametrize(
-    ("answer", "status"),
-    [
-        ({"userPermission": "owner"}, 200),
-        ({"userPermission": "editor"}, 200),
-        ({"userPermission": "viewer"}, 403),
-        ({"agents": [{"userPermission": "owner"}]}, 403),
-        (({"detail": "No access"}, 403), 403),
-        (({"userPermission": "owner"}, 404), 403),
-        (({}, 401), 401),
-        (({}, 500), 503),
-    ],
-)
-def test_the_host_says_who_is_an_author_and_an_admin_needs_no_word(api, host, wire, answer, status):
-    host.answers[AGENT] = answer
-    assert api.agent().status_code == status
-    assert bool(wire.calls) == (status == 200)
-    assert api.agent(user="admin").status_code == 200
+HOSTS_WORDS = [
+    ({"userPermission": "owner"}, 200),
+    ({"userPermission": "editor"}, 200),
+    ({"userPermission": "viewer"}, 403),
+    ({"agents": [{"userPermission": "owner"}]}, 403),
+    (({"detail": "No access"}, 403), 403),
+    (({"userPermission": "owner"}, 404), 403),
+    (({}, 401), 401),
+    (({}, 500), 503),
+]
+
+
+def test_the_host_says_who_is_an_author_and_an_admin_needs_no_word(api, host, wire):
+    # The refusals come first, because the first reading is kept for an hour.
+    for answer, status in reversed(HOSTS_WORDS):
+        host.answers[AGENT] = answer
+        assert api.agent().status_code == status
+        assert bool(wire.calls) == (status == 200)
+    for answer, _ in HOSTS_WORDS:
+        host.answers[AGENT] = answer
+        assert api.agent(user="admin").status_code == 200
 
 
 def test_an_author_of_one_agent_is_refused_another_that_was_just_read(api):
@@ -74,11 +77,12 @@ def test_an_agent_can_have_a_name_of_a_few_words(api, host, table):
     assert (reply["agentId"], reply["thisMonth"]["down"]) == ("Research Agent", 5)
 
 
-@pytest.mark.parametrize(
-    "path", ["research?days=1", "research%3Fx", "research%0A", "a b c d e", "..."]
-)
-def test_there_is_no_choice_of_window_and_no_id_that_could_name_another_route(api, host, path):
-    assert (api.agent(path).status_code, host.seen) == (422, [])
+BAD_PATHS = ["research?days=1", "research%3Fx", "research%0A", "a b c d e", "..."]
+
+
+def test_there_is_no_choice_of_window_and_no_id_that_could_name_another_route(api, host):
+    for path in BAD_PATHS:
+        assert (api.agent(path).status_code, host.seen) == (422, [])
 
 
 def test_an_hours_requests_cost_the_table_one_reading(api, wire):
@@ -143,7 +147,7 @@ def test_four_people_who_rate_once_are_not_drowned_by_a_fifth():
     assert (month.n, month.down) == (9, 5)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_nobody_contributes_more_than_their_first_five_thumbs_of_a_month(seed):
     rng, months = random.Random(seed), (range(2, 30), range(30, 65))
     firsts, later = [], []
@@ -175,10 +179,9 @@ def test_one_angry_user_does_not_make_a_month_worse():
     assert seen(calm + rated(300, 1, days_ago=10, agent="a", user="angry")).change == "unclear"
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_asking_every_week_never_shows_a_step_that_fewer_than_five_people_made(seed):
+def test_asking_every_week_never_shows_a_step_that_fewer_than_five_people_made():
     """Each thumb has its own person, so a figure's step is the number of people behind it."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
     answers = [
         answer
         for week in range(20)

@@ -10,8 +10,8 @@ from math import sqrt
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from scipy import integrate, stats
+from statsmodels.regression.linear_model import WLS
 
 from benchmarks.verdicts.oracle import sums
 from response_feedback.analysis.engine import new_engine
@@ -162,7 +162,7 @@ def test_it_is_a_weighted_regression_with_a_term_for_each_stratum_clustered_by_u
             add_thumb(arms[arm].setdefault(stratum, {}), str(user), is_down=bool(down))
             rows.append((down, min(5 / thumbs, 1), user, arm, *(stratum == s for s in range(3))))
     down, weight, user, *terms = np.array(rows, dtype=float).T
-    fit = sm.WLS(down, np.array(terms).T, weights=weight).fit(
+    fit = WLS(down, np.array(terms).T, weights=weight).fit(
         cov_type="cluster", cov_kwds={"groups": user.astype(int), "use_correction": False}
     )
 

@@ -90,47 +90,52 @@ def test_without_a_snapshot_the_thumbs_show_a_split_that_was_not_planned(share, 
     assert [one.code for one in decision_on(rollout(25, 0.2), share=share).warnings] == codes
 
 
-@pytest.mark.parametrize(
-    ("query", "cause"),
-    [
-        ({"from": ""}, "from: Field required"),
-        ({"days": "7"}, "takes only"),
-        ({"dimension": "variant"}, "FEEDBACK_DIMENSIONS adds more"),
-        ({"dimension": "period"}, "needs splitAt"),
-        ({"candidate": "us.A"}, "different arms"),
-        ({"model": "a"}, "only one arm"),
-        ({"share": "1"}, "such as 10% or 0.1"),
-        ({"share": "nan"}, "such as 10% or 0.1"),
-        ({"from": "2100-01-01"}, "must not be after"),
-    ],
-)
-def test_a_bad_question_is_refused_with_its_cause(api, wire, query, cause):
-    reply = api.decision(**query)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert cause in reply.json["detail"]
+BAD_QUESTIONS = [
+    ({"from": ""}, "from: must be given"),
+    ({"days": "7"}, "takes only"),
+    ({"dimension": "variant"}, "FEEDBACK_DIMENSIONS adds more"),
+    ({"dimension": "period"}, "needs splitAt"),
+    ({"candidate": "us.A"}, "different arms"),
+    ({"model": "a"}, "only one arm"),
+    ({"share": "1"}, "such as 10% or 0.1"),
+    ({"share": "nan"}, "such as 10% or 0.1"),
+    ({"from": "2100-01-01"}, "must not be after"),
+]
 
 
-@pytest.mark.parametrize(
-    ("downs", "margin", "code", "word"),
-    [(2, "50", 0, "Keep"), (28, "5", 3, "Roll back"), (3, "5", 4, "Wait")],
-)
-def test_the_command_exits_with_the_decision_and_agrees_with_the_route(
-    api, table, command, downs, margin, code, word
-):
-    table.add_rated("a", up=38, down=2, modelInfo={"modelId": "a"}, at=ago(days=2))
-    table.add_rated("b", up=40 - downs, down=downs, modelInfo={"modelId": "b"}, at=ago(days=2))
-    flags = [f"--{name}={value}" for name, value in (a_rollout() | {"margin": margin}).items()]
+def test_a_bad_question_is_refused_with_its_cause(api, wire):
+    for query, cause in BAD_QUESTIONS:
+        reply = api.decision(**query)
+        assert (reply.status_code, wire.calls) == (422, [])
+        assert cause in reply.json["detail"]
 
-    done = command("decide", "--thumbs-only", *flags)
 
-    assert (done.code, done.out.startswith(word)) == (code, True)
+def flags_of(query):
+    return [f"--{name}={value}" for name, value in query.items()]
+
+
+def test_the_command_exits_with_the_decision_and_agrees_with_the_route(api, table, command):
+    for model, downs in (("a", 2), ("b", 2), ("bad", 28)):
+        table.add_rated(
+            model, up=40 - downs, down=downs, modelInfo={"modelId": model}, at=ago(days=2)
+        )
+
+    def decide(*flags, **query):
+        return command("decide", "--thumbs-only", *flags, *flags_of(a_rollout() | query))
+
+    for done, code, word in (
+        (decide(margin="50"), 0, "Keep"),
+        (decide(candidate="bad"), 3, "Roll back"),
+        (decide(), 4, "Wait"),
+    ):
+        assert (done.code, done.out.startswith(word)) == (code, True)
     with time_machine.travel(ago(seconds=0), tick=False):
-        printed = command("decide", "--thumbs-only", *flags, "--json").json()
-        assert printed == api.decision(margin=margin, thumbsOnly="true").json
+        printed = decide("--json", margin="50").json()
+        assert printed == api.decision(margin="50", thumbsOnly="true").json
 
 
 def test_a_failure_exits_with_none_of_the_three_codes(command):
-    flags = [f"--{name}={value}" for name, value in a_rollout().items()]
+    flags = flags_of(a_rollout())
     assert command("decide", *flags[:2]).code == 2
     os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = "missing"
     assert command("decide", *flags).code == 1

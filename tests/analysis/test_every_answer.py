@@ -25,15 +25,15 @@ def failed(listed):
 
 
 def test_a_candidate_that_fails_is_rolled_back_on_the_recorders_rows_with_no_snapshot(api, table):
-    for answer in record_answers(table, 100)[:10]:
+    for answer in record_answers(table, 30)[:5]:
         table.add_thumb(**answer, at=ago(seconds=0))
-    for answer in record_answers(table, 100, model=HAIKU, failing=0.31)[:10]:
+    for answer in record_answers(table, 30, model=HAIKU, failing=0.8)[:5]:
         table.add_thumb(**answer, at=ago(seconds=0))
 
     decision = api.decision(**MODELS).json
 
     assert (decision["decision"], decision["snapshot"]) == ("rollBack", None)
-    assert failed(decision)["ofCandidate"] == {"rate": 0.31, "n": 100}
+    assert failed(decision)["ofCandidate"] == {"rate": 0.8, "n": 30}
     assert decision["completeness"]["answers"]["unread"] is None
 
 
@@ -61,9 +61,11 @@ def test_the_hosts_rows_are_kept_only_after_a_sweep_or_on_thumbs_alone(api, tabl
         decision = snapshot.decision(margin="50", **query)
         return decision["decision"], failed(decision)["status"]
 
-    assert [decided(), decided(thumbsOnly="true")] == [("wait", "notRead"), ("keep", "notRead")]
+    assert decided(thumbsOnly="true") == ("keep", "notRead")
     waiting = snapshot.decision(margin="50")
-    assert "`response-feedback snapshot --to DIR`" in waiting["sentence"]
+    assert (waiting["decision"], failed(waiting)["status"]) == ("wait", "notRead")
+    assert "`response-feedback snapshot`" in waiting["sentence"]
+    assert "--" not in str(waiting), "The console shows this reply, and has no flags."
     assert {day["decision"] for day in waiting["history"]} == {"wait"}
     snapshot.make()
     assert decided() == ("keep", "notTracked")

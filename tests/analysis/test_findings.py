@@ -3,14 +3,14 @@
 import pytest
 
 from response_feedback.errors import InvalidInput
-from tests.support.answers import rated, report_on
+from tests.support.answers import findings_on, rated, report_on
 
 ID = "anthropic.claude-haiku-4-5-20251001-v1:0"
 ARN = f"arn:aws:bedrock:us-west-2:123456789012:inference-profile/us.{ID}"
 
 
-def only_finding(answers, **query):
-    (finding,) = report_on(answers, **query).findings
+def only_finding(answers):
+    (finding,) = findings_on(answers)
     return finding
 
 
@@ -33,7 +33,7 @@ def test_a_worse_model_with_easier_questions_is_worse_and_the_reversal_is_explai
         'Model "cheap" is worse than "dear": 30.0% down (n=1,500) against 22.0% (n=1,500) for the '
         "same turn class and agent, a difference of +8.0 points (+3.6 to +13.2). The raw "
         "difference, -6.4, points the other way, because the two got different kinds of work. "
-        '"cheap" saves $0.0400 a rated answer.'
+        'Going back to "dear" would cost $0.0400 a rated answer.'
     )
 
 
@@ -52,9 +52,10 @@ def test_digests_are_set_against_full_documents_and_plain_chat_is_left_out():
         + rated(1500, 0.32, turn_class="full")
         + rated(1500, 0.32, turn_class="digestOnly")
     )
-    finding = only_finding(answers)
+    report = report_on(answers)
+    (finding,) = report.findings
     assert (finding.arm, finding.reference, finding.verdict) == ("digestOnly", "full", "noWorse")
-    assert report_on(answers).references["turnClass"] == "none"
+    assert report.references["turnClass"] == "none"
     assert set(pairs(report_on(answers, baseline="none"), "turnClass").values()) == {"none"}
 
 
@@ -175,7 +176,7 @@ def test_findings_in_other_dimensions_share_the_error_rate():
         answers = rated(300, 0.3, model="b", cost_usd=0.01) + rated(300, 0.2, model="a")
         for release in range(releases):
             answers += rated(30, 0.2, app_version=f"1.{release}")
-        return next(one for one in report_on(answers).findings if one.arm == "b").difference.low
+        return next(one for one in findings_on(answers) if one.arm == "b").difference.low
 
     assert low_end(releases=20) < 0 < low_end(releases=0)
 
@@ -184,22 +185,23 @@ def test_harm_comes_first_then_the_largest_saving_then_what_is_unclear():
     answers = rated(3000, 0.2, model="dear", cost_usd=1) + rated(5, 0.2, model="new")
     answers += rated(2000, 0.2, model="small saving", cost_usd=0.9) + rated(40, 0.2, model="few")
     answers += rated(2000, 0.2, model="large saving") + rated(200, 0.6, model="bad")
-    assert [one.arm for one in report_on(answers).findings] == [
+    assert [one.arm for one in findings_on(answers)] == [
         *("bad", "large saving", "small saving", "few", "new")
     ]
 
 
-@pytest.mark.parametrize("typed", [ID, f"EU.{ID}", ARN])
-def test_a_model_is_one_model_under_any_of_its_ids(typed):
+def test_a_model_is_one_model_under_any_of_its_ids():
     ids = [f"us.{ID}", f"global.{ID}", ARN, f"arn:aws:bedrock:us-east-1::foundation-model/{ID}"]
     answers = [one for id_ in ids for one in rated(10, 0.2, model=id_, cost_usd=0.01)]
     answers += rated(50, 0.2, model="usual")
 
-    finding = only_finding(answers)
+    report = report_on(answers)
 
-    assert (finding.arm, finding.of_arm.n, len(report_on(answers).arms["model"])) == (ID, 40, 2)
-    assert report_on(answers, model=typed).totals.thumbs == 40
-    assert only_finding(answers, baseline=typed).reference == ID
+    (finding,) = report.findings
+    assert (finding.arm, finding.of_arm.n, len(report.arms["model"])) == (ID, 40, 2)
+    for typed in (ID, f"EU.{ID}", ARN):
+        assert report_on(answers, model=typed).totals.thumbs == 40
+        assert pairs(report_on(answers, baseline=typed), "model") == {"usual": ID}
 
 
 def test_a_model_filter_that_matches_nothing_lists_the_known_models():

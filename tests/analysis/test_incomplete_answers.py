@@ -4,13 +4,15 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.answers import given, share, verdicts_on
+from tests.support.answers import given, guardrails_on, share
 from tests.support.client import a_rollout
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
+pytestmark = pytest.mark.slow
+
 FLAGS = [f"--{name}={value}" for name, value in a_rollout().items()]
-BREACH = "50.0% of its answers were cut off, refused, empty or missing (n=40) against 0.0%"
+BREACH = "50.0% of its answers were incomplete (n=40) against 0.0%"
 
 
 def add_answers(table, model, n, empty, at):
@@ -31,7 +33,7 @@ def test_it_is_in_findings_decisions_and_rollouts(table, snapshot, command):
         True,
     )
 
-    decided = command("decide", *FLAGS)
+    decided = command("decide", "--verbose", *FLAGS)
     printed = " ".join(decided.out.split())
     assert (decided.code, BREACH in printed) == (3, True)
     assert "Incomplete breached 50.0% (n=40)" in printed
@@ -39,7 +41,7 @@ def test_it_is_in_findings_decisions_and_rollouts(table, snapshot, command):
     command("rollout", "start", "trial", *FLAGS)
     run_scheduled("step_rollouts")
     status = command("rollout", "status", "trial")
-    assert (status.code, BREACH in " ".join(status.out.split())) == (3, True)
+    assert (status.code, "50% of 40 answers were incomplete" in status.out) == (3, True)
 
 
 def test_it_is_in_the_watch(table, snapshot, topic, clock):
@@ -51,7 +53,7 @@ def test_it_is_in_the_watch(table, snapshot, topic, clock):
     run_scheduled("watch_quality")
 
     (message,) = topic.messages
-    assert message.startswith("More answers were cut off, refused, empty or missing")
+    assert message.startswith("More answers were incomplete")
 
 
 @pytest.mark.parametrize(
@@ -60,13 +62,13 @@ def test_it_is_in_the_watch(table, snapshot, topic, clock):
 def test_the_rate_is_the_same_whether_or_not_the_host_writes_false(otherwise, outcome):
     answers = given("a", 300, empty_answer=share(0, True, otherwise), outcome=outcome)
     answers += given("b", 200, empty_answer=share(0.3, True, otherwise), outcome=outcome)
-    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "incomplete")
+    empty = guardrails_on(answers)["incomplete"]
     assert (empty.status, empty.of_candidate.rate, empty.of_control.n) == ("breached", 0.3, 300)
 
 
 def test_it_is_not_tracked_for_an_app_that_never_writes_it():
     answers = [one for arm in "ab" for one in given(arm, 200, outcome="completed")]
-    (empty,) = (one for one in verdicts_on(answers)[0].guardrails if one.measure == "incomplete")
+    empty = guardrails_on(answers)["incomplete"]
     assert empty.status == "notTracked"
 
 
@@ -77,5 +79,5 @@ def test_an_ending_that_the_recorder_could_not_read_is_not_taken_for_complete():
         for ending in ("complete", "truncated", None, None)
         for one in given(arm, 100, outcome="completed", ending=ending)
     ]
-    (found,) = (one for one in verdicts_on(attempts)[0].guardrails if one.measure == "incomplete")
+    found = guardrails_on(attempts)["incomplete"]
     assert dict(found.of_candidate) == {"rate": 0.5, "n": 200}

@@ -3,7 +3,14 @@
 import pytest
 
 from response_feedback.analysis.measures import GUARDRAILS, Measure
-from tests.support.answers import given, share, verdicts_on, watch_on_every_answer
+from tests.support.answers import (
+    decided_on,
+    given,
+    guardrails_on,
+    share,
+    verdicts_on,
+    watch_on_every_answer,
+)
 from tests.support.rollouts import as_planned, check_on, started
 from tests.support.watched import EARLIER, LATELY
 
@@ -49,17 +56,16 @@ def test_it_rolls_back_a_candidate_that_is_lower_and_spares_one_that_is_higher(d
     assert guardrail.difference.low < guardrail.difference.value == -0.2
     said = "mean length of 40.0%" if declared.is_mean else "40.0% of its answers were long"
     assert said in decision.sentence
-    assert its(declared, verdicts_on(answers, control="b", candidate="a")[0]).status == "holds"
+    assert its(declared, decided_on(answers, control="b", candidate="a")).status == "holds"
 
 
 def test_a_mean_is_of_the_values_and_not_of_a_condition():
     GUARDRAILS.append(LENGTH)
     try:
         answers = given("a", 200, output_tokens=share(0.5, 900, 700))
-        decision, _ = verdicts_on(answers + given("b", 200, output_tokens=750))
+        guardrail = guardrails_on(answers + given("b", 200, output_tokens=750))["length"]
     finally:
         GUARDRAILS.remove(LENGTH)
-    guardrail = its(LENGTH, decision)
     assert (guardrail.of_candidate.rate, guardrail.of_control.rate) == (0.75, 0.8)
 
 

@@ -115,33 +115,37 @@ def test_content_is_refused(attribute):
         parse_dimensions(f"x={attribute}")
 
 
-@pytest.mark.parametrize(
-    ("setting", "cause"),
-    [
-        ("x=citations.kind", "citations holds content"),
-        ("x=attribution.tags.team", "tags holds content"),
-        ("x=DISPLAYTEXT", "holds content"),
-        ("x=attribution.userId", "identifies a user"),
-        ("x=PK", "identifies a user"),
-        ("x=a,y=a.b", "a is a map"),
-        ("x=a,X=b", "X is already in use by another of your dimensions"),
-        ("Model=a", "Model is already in use by a built-in dimension"),
-        ("version", "Rename the dimension and keep its path, as in myVersion=version"),
-        ("time_zone=a.b", "as in myTime_zone=a.b"),
-        ("thumbsOnly=a", "thumbsOnly is already in use by a query parameter"),
-        ("stateTable=a", "stateTable is already in use by a command's option"),
-        ("toolCalls=a", "toolCalls is already in use by an export column"),
-        ("x=a[0]", "must be like"),
-        ("x=", "must be like"),
-        (",".join(f"d{n}" for n in range(9)), "at most 8"),
-    ],
-)
-def test_a_bad_setting_stops_the_start(host, command, setting, cause):
-    os.environ["FEEDBACK_DIMENSIONS"] = setting
-    with pytest.raises(ValueError, match=cause):
-        Client()
-    done = command("report")
-    assert (done.code, "FEEDBACK_DIMENSIONS: " in done.err, cause in done.err) == (1, True, True)
+BAD_SETTINGS = [
+    ("x=citations.kind", "citations holds content"),
+    ("x=attribution.tags.team", "tags holds content"),
+    ("x=DISPLAYTEXT", "holds content"),
+    ("x=attribution.userId", "identifies a user"),
+    ("x=PK", "identifies a user"),
+    ("x=a,y=a.b", "a is a map"),
+    ("x=a,X=b", "X is already in use by another of your dimensions"),
+    ("Model=a", "Model is already in use by a built-in dimension"),
+    ("version", "Rename the dimension and keep its path, as in myVersion=version"),
+    ("time_zone=a.b", "as in myTime_zone=a.b"),
+    ("thumbsOnly=a", "thumbsOnly is already in use by a query parameter"),
+    ("stateTable=a", "stateTable is already in use by a command's option"),
+    ("toolCalls=a", "toolCalls is already in use by an export column"),
+    ("x=a[0]", "must be like"),
+    ("x=", "must be like"),
+    (",".join(f"d{n}" for n in range(9)), "at most 8"),
+]
+
+
+def test_a_bad_setting_stops_the_start(host, command):
+    for setting, cause in BAD_SETTINGS:
+        os.environ["FEEDBACK_DIMENSIONS"] = setting
+        with pytest.raises(ValueError, match=cause):
+            Client()
+        done = command("report")
+        assert (done.code, "FEEDBACK_DIMENSIONS: " in done.err, cause in done.err) == (
+            1,
+            True,
+            True,
+        )
 
 
 def parameters_of(question):

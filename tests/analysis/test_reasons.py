@@ -3,7 +3,14 @@
 import pytest
 
 from response_feedback.analysis.wording import percent, points
-from tests.support.answers import decision_on, given, rated, report_on, verdicts_on
+from tests.support.answers import (
+    decided_on,
+    decision_on,
+    findings_on,
+    given,
+    rated,
+    verdicts_on,
+)
 
 BOTH = [
     one for day in range(9) for arm in "ab" for one in rated(25, 0.2, variant=arm, days_ago=day)
@@ -38,15 +45,13 @@ def test_where_waiting_cannot_help_the_cause_leads(query, code, lead):
 
 def test_an_arm_that_stopped_getting_traffic_is_given_no_days():
     answers = given("a", 25, days=range(12), down=0.2) + given("b", 25, days=range(5, 12), down=0.2)
-    found, _ = verdicts_on(answers)
+    found = decided_on(answers)
     assert (found.obstacle.code, found.days_needed) == ("stopped", None)
     assert found.sentence.startswith('Wait. "b" has had no known answer since 2026-06-25')
 
 
 def test_a_weekend_on_which_nobody_works_is_no_stop():
-    found, _ = verdicts_on(
-        [one for arm in "ab" for one in given(arm, 25, days=range(3, 8), down=0.2)]
-    )
+    found = decided_on([one for arm in "ab" for one in given(arm, 25, days=range(3, 8), down=0.2)])
     assert (found.obstacle, found.days_needed > 0) == (None, True)
 
 
@@ -54,7 +59,7 @@ def test_the_days_needed_follow_a_raised_share():
     def days_needed(lately):
         early = given("b", 5, days=range(8, 20), down=0.2)
         answers = early + given("b", lately, days=range(8), down=0.2)
-        return verdicts_on(answers + given("a", 50, days=range(20), down=0.2))[0].days_needed
+        return decided_on(answers + given("a", 50, days=range(20), down=0.2)).days_needed
 
     assert days_needed(50) < days_needed(5) / 5
 
@@ -65,7 +70,7 @@ def test_a_reversal_is_not_blamed_on_heavy_raters_where_everyone_gave_one_thumb(
         + rated(400, 0.2, model="b", turn_class="none", cost_usd=0.01)
         + rated(900, 0.25, model="a", turn_class="none")
     )
-    (finding,) = (one for one in report_on(answers).findings if one.dimension == "model")
+    (finding,) = (one for one in findings_on(answers) if one.dimension == "model")
     assert (finding.reversed_by, "a few people" in finding.sentence) == ("mix", False)
 
 

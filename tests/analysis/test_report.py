@@ -5,6 +5,7 @@ import pytest
 
 from response_feedback.analysis.fleet import Budget, Fleet
 from response_feedback.analysis.question import Question
+from response_feedback.analysis.report.references import baselines
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from tests.support.client import Client
@@ -82,16 +83,20 @@ def test_a_cheaper_arm_with_more_downs_is_worse_and_cheaper(api, table):
     assert [none[key] for key in ("downRate", "low", "high", "difference")] == [None] * 4
 
 
-@pytest.mark.parametrize(
-    "baseline", ["digestOnly", " TURNCLASS:digestonly ,", "small:1,digestOnly"]
-)
-def test_baseline_names_the_reference(api, table, baseline):
+def test_baseline_names_the_reference(api, table):
     table.add_rated("a", up=20, turn="full")
     table.add_rated("b", up=2, down=10, turn="digestOnly", modelInfo={"modelId": "small:1"})
-    report = api.fleet(baseline=baseline).json
+    report = api.fleet(baseline=" TURNCLASS:digestonly ,").json
     assert report["references"]["turnClass"] == "digestOnly"
     assert findings(report)["full"]["reference"] == "digestOnly"
     assert api.fleet(baseline="nothing").status_code == 422
+
+
+@pytest.mark.parametrize("typed", ["digestOnly", "small:1,digestOnly"])
+def test_a_baseline_need_not_name_its_dimension(typed):
+    sizes = {"turnClass": {"full": 20, "digestOnly": 12}, "model": {"small:1": 12}}
+    chosen, _ = baselines(typed, sizes, sizes, None)
+    assert chosen["turnClass"] == "digestOnly"
 
 
 def test_the_margin_decides_what_is_no_worse(api, table):
@@ -135,35 +140,48 @@ def test_each_dimension_sorts_answers_as_the_host_does(api, table):
 
 
 @pytest.mark.parametrize("spelling", ["T12:00:00Z", " 12:00", "t14:00:00 02:00", "T12:00 UTC"])
-def test_split_at_goes_by_the_answer_not_the_thumb(api, table, spelling):
+def test_a_split_is_read_as_people_type_it(spelling):
+    assert Question.model_validate({"splitAt": f"{DAY}{spelling}"}).split_at == on_day(12)
+
+
+def test_split_at_goes_by_the_answer_not_the_thumb(api, table):
     for index, (answered, value) in enumerate([(on_day(11, 59), -1), (on_day(12), 1)]):
         table.add_cost(index, at=answered)
         table.add_thumb(index, value)
-    period = arms(api.fleet(splitAt=f"{DAY}{spelling}").json, "period")
+    period = arms(api.fleet(splitAt=f"{DAY}t14:00:00 02:00").json, "period")
     assert (period["before"]["down"], period["after"]["up"]) == (1, 1)
 
 
-@pytest.mark.parametrize(
-    "query", [{"model": " SMALL "}, {"agent": "x"}, {"turn_class": "digest only"}]
-)
-def test_filters_narrow_the_totals_but_not_the_coverage(api, table, query):
-    table.add_rated("a", up=2, turn="digestOnly", modelInfo={"modelId": "small"}, turnAgentId="x")
-    table.add_rated("b", down=1, turn="full", modelInfo={"modelId": "large"})
+def test_filters_narrow_the_totals_but_not_the_coverage(api, table):
+    """For each filter, there is an answer that only it leaves out."""
+    wanted = {"turn": "digestOnly", "modelInfo": {"modelId": "small"}, "turnAgentId": "x"}
+    table.add_rated("a", up=2, **wanted)
+    for name, other in {
+        "turn": "full",
+        "modelInfo": {"modelId": "large"},
+        "turnAgentId": "y",
+    }.items():
+        table.add_rated(name, down=1, **wanted | {name: other})
     table.add_thumb()
-    report = api.fleet(**query).json
+    report = api.fleet(model=" SMALL ", agent="x", turn_class="digest only").json
     assert report["totals"] == {"up": 2, "down": 0, "thumbs": 2}
-    assert (report["coverage"]["thumbs"], report["coverage"]["filteredOut"]) == (4, 2)
+    assert (report["coverage"]["thumbs"], report["coverage"]["filteredOut"]) == (6, 4)
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", " %Y/%m/%d", "%Y%m%d", "%d %b %Y", "%B %d, %Y"])
-def test_both_ends_of_a_window_are_whole_utc_days(api, table, form):
+def test_a_day_is_read_as_people_type_it(form):
+    question = Question.model_validate(dict.fromkeys(["from", "to"], DAY.strftime(form)))
+    assert (question.from_, question.to) == (DAY, DAY)
+
+
+def test_both_ends_of_a_window_are_whole_utc_days(api, table):
     first, last = on_day(0), on_day(23, 59, 59, 999_999)
     tick = timedelta(microseconds=1)
     for index, at in enumerate([first - tick, first, on_day(23, 59), last, last + tick]):
         table.add_thumb(index, at=at)
     table.add_thumb(9, at=last, GSI1SK=f"{DAY}T23:59:59Z")
 
-    report = api.fleet(**dict.fromkeys(["from", "to"], DAY.strftime(form))).json
+    report = api.fleet(**dict.fromkeys(["from", "to"], f"{DAY:%B %d, %Y}")).json
 
     assert report["window"].items() >= {"days": 1, "timezone": "UTC", "inclusive": True}.items()
     assert [(day["date"], day["n"]) for day in report["daily"]] == [(str(DAY), 4)]
@@ -179,30 +197,30 @@ def test_days_counts_back_from_now(api, table):
     ]
 
 
-@pytest.mark.parametrize(
-    ("query", "cause"),
-    [
-        ({"days": "0"}, "days"),
-        ({"days": "366"}, "days"),
-        ({"days": "7", "to": "2026-01-01"}, "not both"),
-        ({"from": "01/02/2026"}, "either of two days"),
-        ({"from": "2026-02-30"}, "real date"),
-        ({"from": "202611"}, "real date"),
-        ({"splitAt": "2026111"}, "splitAt"),
-        ({"to": "0001-01-01"}, "real date"),
-        ({"from": "2026-02-02", "to": "2026-02-01"}, "after the last day"),
-        ({"from": "2024-01-01", "to": "2026-01-01"}, "365 days"),
-        ({"splitAt": "yesterday"}, "splitAt"),
-        ({"margin": "0.05"}, "write 5"),
-        ({"margin": "nan"}, "margin"),
-        ({"turnClass": "cheap"}, "digestOnly"),
-        ({"modle": "small"}, "takes only"),
-    ],
-)
-def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire, query, cause):
-    reply = api.fleet(**query)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert cause in reply.json["detail"]
+BAD_QUESTIONS = [
+    ({"days": "0"}, "days"),
+    ({"days": "366"}, "days"),
+    ({"days": "7", "to": "2026-01-01"}, "not both"),
+    ({"from": "01/02/2026"}, "either of two days"),
+    ({"from": "2026-02-30"}, "real date"),
+    ({"from": "202611"}, "real date"),
+    ({"splitAt": "2026111"}, "splitAt"),
+    ({"to": "0001-01-01"}, "real date"),
+    ({"from": "2026-02-02", "to": "2026-02-01"}, "after the last day"),
+    ({"from": "2024-01-01", "to": "2026-01-01"}, "365 days"),
+    ({"splitAt": "yesterday"}, "splitAt"),
+    ({"margin": "0.05"}, "write 5"),
+    ({"margin": "nan"}, "margin"),
+    ({"turnClass": "cheap"}, "digestOnly"),
+    ({"modle": "small"}, "takes only"),
+]
+
+
+def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire):
+    for query, cause in BAD_QUESTIONS:
+        reply = api.fleet(**query)
+        assert (reply.status_code, wire.calls) == (422, [])
+        assert cause in reply.json["detail"]
 
 
 def test_a_thumb_with_no_session_or_cost_row_is_unjoined(api, table):
@@ -214,7 +232,7 @@ def test_a_thumb_with_no_session_or_cost_row_is_unjoined(api, table):
 
 def test_an_empty_window_has_no_rates(api):
     report = api.fleet(days=2).json
-    assert report["coverage"]["joinRate"] is None
+    assert (report["coverage"]["joinRate"], report["minimumN"]) == (None, 4)
     assert [day["downRate"] for day in report["daily"]] == [None] * 3
 
 
@@ -303,5 +321,5 @@ def test_compaction_arms_come_in_the_order_that_the_hosts_page_expects(api, tabl
 
 
 @pytest.mark.parametrize(("given", "meant"), [("0", 1), ("-3", 1), (" 5 ", 5), ("many", 20)])
-def test_the_minimum_n_is_read_as_the_host_reads_it(host, given, meant):
-    assert Client(FEEDBACK_ARM_MINIMUM_N=given).fleet().json["minimumN"] == meant
+def test_the_minimum_n_is_read_as_the_host_reads_it(given, meant):
+    assert Settings(FEEDBACK_ARM_MINIMUM_N=given).feedback_arm_minimum_n == meant

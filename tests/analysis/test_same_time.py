@@ -8,7 +8,16 @@ from pydantic.alias_generators import to_snake
 
 from benchmarks.verdicts import untidy
 from response_feedback.analysis.statistics.periods import Slot, period_starts
-from tests.support.answers import NOW, codes, decision_on, given, rated, report_on, verdicts_on
+from tests.support.answers import (
+    NOW,
+    codes,
+    decided_on,
+    decision_on,
+    given,
+    rated,
+    report_on,
+    verdicts_on,
+)
 from tests.support.simulated import decision_after
 
 EARLY, LATE = range(15, 29), range(1, 15)
@@ -126,7 +135,7 @@ def test_spellings_of_an_own_code_are_one_arm_shown_in_the_commonest():
     decision, finding = verdicts_on(answers, candidate="SMALL")
     assert (decision.candidate, decision.of_candidate.n, finding.of_arm.n) == ("Small", 900, 900)
     assert (decision.decision, finding.verdict) == ("rollBack", "worse")
-    assert verdicts_on(answers, candidate="small")[0] == decision
+    assert decided_on(answers, candidate="small") == decision
 
 
 def test_spellings_are_one_arm_in_the_list_of_arms_and_in_a_filter():
@@ -144,7 +153,7 @@ def test_quiet_days_are_merged_so_that_few_thumbs_lack_a_counterpart():
         for answer in given(arm, 2, days=[day], down=0.5, turn_class=kinds[(day + shift) % 4])
     ]
     # No day has the same work in both arms. Only the first stays apart from its neighbours.
-    assert dict(verdicts_on(answers, "model")[0].left_out) == {"candidate": 2, "control": 2}
+    assert dict(decided_on(answers, "model").left_out) == {"candidate": 2, "control": 2}
 
 
 def test_quiet_days_with_different_splits_are_not_merged():

@@ -4,7 +4,13 @@ import pytest
 from numpy.random import default_rng
 
 from benchmarks.verdicts import untidy
-from tests.support.answers import codes, given, share, verdicts_on
+from tests.support.answers import (
+    codes,
+    decided_on,
+    given,
+    share,
+    verdicts_on,
+)
 from tests.support.simulated import decision_after
 
 WEEK = range(1, 8)
@@ -30,7 +36,7 @@ def test_a_twentieth_of_unknown_costs_is_allowed():
 
 def test_what_failures_cost_is_borne_by_the_answers_that_succeeded():
     good = given("b", 80, days=WEEK, down=0.2, cost_usd=0.02)
-    decision, _ = verdicts_on(
+    decision = decided_on(
         CONTROL + good + given("b", 20, days=WEEK, outcome="error", cost_usd=0.02)
     )
     assert decision.saving.per_answer_usd == 0.05 - 0.025
@@ -50,7 +56,7 @@ def test_the_pace_is_that_of_the_last_seven_whole_days():
         *given("b", 10, days=[0, *range(8, 21)], **cheap),
         *given("b", 100, days=WEEK, **cheap),
     ]
-    assert verdicts_on(answers)[0].saving.per_month_usd == 90
+    assert decided_on(answers).saving.per_month_usd == 90
 
 
 def test_finishing_never_saves_less_than_the_present_share():
@@ -66,7 +72,7 @@ def test_finishing_never_saves_less_than_the_present_share():
         for arm, kind, n, usd in plan
         for answer in given(arm, n, days=WEEK, down=0.2, turn_class=kind, cost_usd=usd)
     ]
-    saving = verdicts_on(answers, "model")[0].saving
+    saving = decided_on(answers, "model").saving
     assert (saving.per_month_usd, saving.per_month_if_all_usd) == (228, None)
 
 
@@ -89,11 +95,12 @@ def test_the_interval_is_by_user():
             for n in range(people)
             for answer in given("b", 400 // people, user=-1 - n, cost_usd=0.01 + 0.02 * (n % 2))
         ]
-        saving = verdicts_on(CONTROL + answers)[0].saving
+        saving = decided_on(CONTROL + answers).saving
         return saving.high - saving.low
 
-    assert width(400) == pytest.approx(2 * 1.966 * 0.01 / 400**0.5, rel=0.01)
-    assert width(10) > 6 * width(400)
+    of_many = width(400)
+    assert of_many == pytest.approx(2 * 1.966 * 0.01 / 400**0.5, rel=0.01)
+    assert width(10) > 6 * of_many
 
 
 def test_the_interval_covers_the_truth_with_lognormal_costs():

@@ -6,9 +6,18 @@ from response_feedback.analysis.decision.decide import decide
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.assemble import report_on
+from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
-from tests.support.answers import DEPLOYMENT, NOW, asked, failing, given, verdicts_on
+from tests.support.answers import (
+    DEPLOYMENT,
+    NOW,
+    asked,
+    failing,
+    finding_on,
+    given,
+    verdicts_on,
+)
 from tests.support.relation import engine_with, loaded_at
 from tests.support.scores import has_failed, judged, unscored
 
@@ -24,6 +33,14 @@ def decided(answers, **query):
         return decide(question, loaded_at(NOW, engine, question), NOW, 20)
 
 
+def agreement_on(answers):
+    """Only that decision's agreement."""
+    question = asked(DecisionQuestion, **ARMS, decideBy="helpful")
+    with engine_with(answers) as engine:
+        loaded = loaded_at(NOW, engine, question)
+        return Agreements(loaded)[loaded.answers.scores.deciding]
+
+
 def missing(decision):
     return [one.code for one in decision.missing]
 
@@ -33,6 +50,11 @@ def with_thumbs(answers, is_down):
         one if one.is_down is None else one._replace(is_down=is_down(place, one))
         for place, one in enumerate(answers)
     ]
+
+
+def with_scores(answers, names):
+    columns = {"answer_scores": " ".join(f"{name}=1" for name in names)}
+    return [one._replace(columns=columns) for one in answers]
 
 
 def test_a_judge_that_thumbs_vouch_for_keeps_what_they_alone_cannot():
@@ -71,9 +93,10 @@ def test_agreement_takes_a_hundred_answers_of_the_last_year_whatever_the_window(
     assert decision.days_needed == 6  # 64 more, at 80 in the last seven days.
 
     def with_earlier(days, name="helpful"):
-        return decided([*trial, *judged("old", 200, rated=1, days=[days], name=name)]).agreement
+        return agreement_on([*trial, *judged("old", 200, rated=1, days=[days], name=name)])
 
-    assert (with_earlier(360).status, with_earlier(360).n) == ("shown", 280)
+    within_a_year = with_earlier(360)
+    assert (within_a_year.status, within_a_year.n) == ("shown", 280)
     assert with_earlier(370).n == with_earlier(30, "helpful@v0").n == 80
 
 
@@ -81,15 +104,15 @@ def test_agreement_takes_a_hundred_answers_of_the_last_year_whatever_the_window(
 def test_a_judge_that_only_tells_sides_or_models_apart_does_not_agree(facts):
     worse = {"variant": "b", "n": N, "fails": 0.6, "down": 0.6, "agrees": False} | facts
     better = judged("a", N, fails=0.05, down=0.05, agrees=False, model="same")
-    agreement = decided([*better, *judged(**worse)]).agreement
+    agreement = agreement_on([*better, *judged(**worse)])
     assert agreement.failed.down_rate > 2 * agreement.passed.down_rate
     assert (agreement.status, abs(agreement.correlation) < 0.05) == ("none", True)
 
 
 def test_one_persons_thumbs_vouch_for_nothing():
     own = judged("old", 300, rated=1, days=[30], user=7)
-    decision = decided([*own, *judged("a", N, rated=0), *judged("b", N, rated=0)])
-    assert (decision.agreement.status, decision.agreement.users) == ("tooFew", 1)
+    agreement = agreement_on([*own, *judged("a", N, rated=0), *judged("b", N, rated=0)])
+    assert (agreement.status, agreement.users) == ("tooFew", 1)
 
 
 def test_a_worse_score_rolls_it_back_with_no_thumb():
@@ -206,7 +229,7 @@ def test_a_graded_score_is_split_at_its_mean_for_the_sentence():
         one._replace(columns={"answer_scores": f"helpful={0.4 if has_failed(one) else 0.9}"})
         for one in [*judged("a", N), *judged("b", N)]
     ]
-    sentence = decided(graded).agreement.sentence
+    sentence = agreement_on(graded).sentence
     assert "scored below 0.825 got 60% down, and those that it scored higher 13%." in sentence
 
 
@@ -240,7 +263,7 @@ def test_a_finding_is_worse_by_a_score_only_if_thumbs_vouch_for_it(agrees, verdi
 
 
 def test_an_arm_that_nobody_rated_has_a_finding_by_its_score():
-    _, finding = verdicts_on([*judged("a", N), *judged("b", N, rated=0)])
+    finding = finding_on([*judged("a", N), *judged("b", N, rated=0)])
     assert finding.sentence.startswith(
         'Variant "b" is set against "a". By the score helpful, it is no worse, within 5 points'
     )
@@ -248,7 +271,8 @@ def test_an_arm_that_nobody_rated_has_a_finding_by_its_score():
 
 def test_a_report_lists_the_commonest_twenty_and_any_can_decide():
     answers = [*judged("a", 200), *judged("b", 200, fails=0.25)]
-    answers += [one for n in range(30) for one in judged("a", 1 + (n < 25), name=f"rare{n}")]
+    for n, numbers in ((2, range(15)), (2, range(15, 25)), (1, range(25, 30))):
+        answers += with_scores(given("a", n), [f"rare{number}" for number in numbers])
     question = asked(Question)
     with engine_with(answers) as engine:
         report = report_on(question, loaded_at(NOW, engine, question), 20)
@@ -276,7 +300,7 @@ def test_a_score_is_judged_the_same_whichever_others_share_its_answers():
 
 
 def test_a_new_version_is_measured_beside_twenty_commoner_scores_and_its_older_versions():
-    answers = [one for n in range(20) for one in judged("a", 9, name=f"name{n}", days=[9])]
+    answers = with_scores(given("a", 9, days=[9]), [f"name{n}" for n in range(20)])
     answers += [
         one for n in range(1, 6) for one in judged("a", 6 - n, name=f"name0@v{n}", days=[7 - n])
     ]

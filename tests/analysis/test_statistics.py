@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from response_feedback.analysis.statistics.intervals import Interval, thumbs_needed, verdict, wilson
@@ -54,7 +54,7 @@ def test_the_jackknife_matches_refitting_a_regression_without_each_user():
     )
 
     def fit(kept):
-        return sm.OLS(kept[:, 2], np.eye(2)[kept[:, 1]]).fit().params
+        return OLS(kept[:, 2], np.eye(2)[kept[:, 1]]).fit().params
 
     moves = np.array([fit(rows) - fit(rows[rows[:, 0] != number]) for number in range(40)])
     for arm, move in zip(map(DownRate, arms), moves.T, strict=True):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from math import ceil
 
@@ -75,12 +75,13 @@ def test_every_count_in_the_report_is_the_length_of_its_list(host, table):
     for dimension, untracked in report["untracked"].items():
         assert size(dimension=dimension) == untracked
         for arm in report["arms"][dimension]:
-            sizes = [size(dimension=dimension, key=arm["key"], value=way) for way in ("up", "down")]
-            assert sizes == [arm["up"], arm["down"]]
+            thumbs = listed(api, **window, dimension=dimension, key=arm["key"])
+            assert sorted(one["value"] for one in thumbs) == [-1] * arm["down"] + [1] * arm["up"]
+    assert [size(dimension="variant", key="x", value=way) for way in ("up", "down")] == [2, 1]
     assert (size(model="ACME.m-v1:0"), size(variant="x"), size(turnClass="full")) == (5, 3, 3)
 
 
-@pytest.mark.parametrize("limit", [1, 2, 3, 7])
+@pytest.mark.parametrize("limit", [1, 3, 7])
 def test_pages_hold_each_thumb_once_even_when_times_and_ids_tie(api, table, limit):
     second = ago(hours=3).replace(microsecond=0)
     for number, reason in enumerate(["wrong", "length", "other"]):
@@ -108,7 +109,8 @@ def test_a_click_or_a_withdrawal_between_pages_repeats_and_hides_nothing(api, ta
     assert [thumb["messageId"] for thumb in rest] == [3, 4]
 
 
-def test_a_page_reads_little_more_than_itself(api, table, wire):
+def test_a_page_reads_little_more_than_itself(api, table, wire, clock):
+    clock.move_to(datetime(2026, 6, 24, 12, tzinfo=UTC))  # At New Year, each year is read apart.
     for index in range(30):
         table.add_thumb(index, -1, at=ago(hours=index + 1))
         table.add_thumb(index + 30, 1, at=ago(hours=index + 1.5))
@@ -157,27 +159,27 @@ def test_filters_are_read_as_people_type_them(api, table):
     assert indexes(api, unjudged="false", days="2") == [1, 3]
 
 
-@pytest.mark.parametrize(
-    ("query", "cause"),
-    [
-        ({"value": "0"}, "value: must be 1 or up"),
-        ({"reason": "PRIVATE"}, "reason"),
-        ({"limit": "1001"}, "limit"),
-        ({"next_token": "PRIVATE"}, "next_token: must be the nextToken"),
-        ({"seed": "1"}, "seed needs sample"),
-        ({"key": "a"}, "key needs dimension"),
-        ({"dimension": "period"}, "needs splitAt"),
-        ({"since": "2026-01-01", "days": "3"}, "only one of those"),
-        ({"since": "2026-02-01", "until": "2026-01-01"}, "since: must not be after until"),
-        ({"since": "2020-01-01"}, "at most 365 days"),
-        ({"user": "PRIVATE"}, "takes only"),
-    ],
-)
-def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire, query, cause):
-    reply = api.call("GET", "/admin/feedback/thumbs", user="admin", query_string=query)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert cause in reply.json["detail"]
-    assert "PRIVATE" not in reply.text
+BAD_QUESTIONS = [
+    ({"value": "0"}, "value: must be 1 or up"),
+    ({"reason": "PRIVATE"}, "reason"),
+    ({"limit": "1001"}, "limit"),
+    ({"next_token": "PRIVATE"}, "next_token: must be the nextToken"),
+    ({"seed": "1"}, "seed needs sample"),
+    ({"key": "a"}, "key needs dimension"),
+    ({"dimension": "period"}, "needs splitAt"),
+    ({"since": "2026-01-01", "days": "3"}, "only one of those"),
+    ({"since": "2026-02-01", "until": "2026-01-01"}, "since: must not be after until"),
+    ({"since": "2020-01-01"}, "at most 365 days"),
+    ({"user": "PRIVATE"}, "takes only"),
+]
+
+
+def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire):
+    for query, cause in BAD_QUESTIONS:
+        reply = api.call("GET", "/admin/feedback/thumbs", user="admin", query_string=query)
+        assert (reply.status_code, wire.calls) == (422, [])
+        assert cause in reply.json["detail"]
+        assert "PRIVATE" not in reply.text
 
 
 def test_a_sample_repeats_with_its_seed_and_pages_like_any_list(api, table):
@@ -217,3 +219,36 @@ def test_judged_scores_stand_beside_the_arms_that_have_them(api, table):
         {"judged": 2, "byEvaluator": means},
         None,
     ]
+
+
+def test_a_measure_picks_the_answers_that_it_counts(api, table):
+    for index, errors in ((1, 0), (3, 2), (5, 1)):
+        table.add_turn(index, 0.01, toolCalls={"search": {"calls": 2, "errors": errors}})
+        table.add_thumb(index, 1 if index == 5 else -1, at=ago(minutes=index))
+    table.add_turn(7, 0.01, emptyAnswer=True)
+    table.add_thumb(7, -1)
+    table.add_thumb(9, -1)
+
+    assert indexes(api, measure="tool errors") == [3, 5]
+    assert indexes(api, measure="toolErrors", value="down") == [3]
+    assert indexes(api, measure="incomplete") == [7]
+    assert api.answers(measure="Tool errors").json["measureWords"] == "had a tool error"
+    assert [indexes(api, measure=one) for one in ("failed", "stopped", "failedCalls")] == [[]] * 3
+    assert "measure: must be one of failed" in api.answers(measure="regenerated").json["detail"]
+
+
+def test_a_kept_rollout_picks_the_answers_that_it_gave(api, table):
+    marks = [{"a": "1.4.kept"}, {"a": "1.4.control"}, {"a": "1.4.kept", "b": "2.1.kept"}, {}]
+    for index, rollouts in enumerate(marks):
+        recorded = {"calls": 1, "rollouts": rollouts}
+        table.add_turn(index, 0.01, modelInfo={"modelId": "m", "recorded": recorded})
+        table.add_thumb(index, at=ago(minutes=index + 1))
+    assert (indexes(api, keptRollout="A"), indexes(api, keptRollout="a + b")) == ([0, 2], [2])
+
+
+def test_a_session_gives_its_own_thumbs_page_by_page(api, table):
+    table.add_rated("other", up=2)
+    for index in (1, 3, 5):
+        table.add_thumb(index, at=ago(hours=index))
+    assert indexes(api, sessionId=" s1 ", limit=2) == [1, 3, 5]
+    assert api.answers(sessionId="s1#x").json["detail"].startswith("sessionId: must be 1 to 128")

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime, timedelta
 from math import nextafter
 
-import pytest
 import time_machine
 
 from response_feedback.analysis.savings import exact_usd
@@ -62,6 +61,7 @@ def test_an_arm_with_no_thumbs_is_listed_and_is_never_the_reference(table, snaps
         2,
     )
     assert (report["references"]["model"], "agent" in report["references"]) == ("big", False)
+    assert report["knownArms"]["model"] == ["big", "small"]
 
 
 def test_a_share_has_the_same_interval_as_thumbs_would(table, snapshot):
@@ -97,17 +97,9 @@ def test_what_an_app_never_sends_is_not_tracked(table, snapshot):
     assert values(traffic, "answers", "ratedShare", "copyRate") == (1, (0, 1), (1, 1))
 
 
-def test_calls_dated_1970_or_next_year_are_set_apart(table, snapshot):
-    table.add_cost(1, cost=1.0)
-    table.add_turn(1, 0.25, 0.25, session="s2", at=datetime.fromtimestamp(0, UTC), ttl=None)
-    table.add_cost(1, cost=0.125, session="s3", at=ago(days=-365))
-    snapshot.make()
-    traffic = snapshot.report()["traffic"]
-    assert values(traffic["apart"], "undatedCalls", "undatedCallsUsd") == (3, 0.625)
-    assert values(traffic, "answers", "totalUsd") == (1, 1)
-
-
-def test_every_known_dollar_is_in_the_total_once(table, snapshot):
+def test_every_known_dollar_is_in_the_total_once_and_calls_with_no_true_date_are_apart(
+    table, snapshot
+):
     table.add_turn(1, 1.0, 2.0)
     table.add_turn(5, 0.4, None)
     table.add_cost("voice:3", cost=0.03)
@@ -116,6 +108,8 @@ def test_every_known_dollar_is_in_the_total_once(table, snapshot):
     table.add_cost(1, cost=0.0006, GSI_PK=None, GSI_SK=None)
     table.add_cost(1, cost=70.0, session="s2", GSI_SK="C#some day")
     table.add_cost(1, cost=800.0, session="s3", ttl=1)
+    table.add_turn(1, 0.25, 0.25, session="s4", at=datetime.fromtimestamp(0, UTC), ttl=None)
+    table.add_cost(1, cost=0.125, session="s5", at=ago(days=-365))
     snapshot.make()
 
     traffic = snapshot.report()["traffic"]
@@ -127,23 +121,21 @@ def test_every_known_dollar_is_in_the_total_once(table, snapshot):
         "unpricedSideCalls": 1,
         "unpricedAnswers": 1,
         "unpricedAnswersUsd": 0.4,
-        "undatedCalls": 1,
-        "undatedCallsUsd": 70,
+        "undatedCalls": 4,
+        "undatedCallsUsd": 70.625,
     }
 
 
-@pytest.mark.parametrize("session", ["api-converse-1", "headless-1", "not an id"])
-def test_a_session_that_nobody_can_rate_is_spend_but_in_no_share(table, snapshot, session):
+def test_a_session_that_nobody_can_rate_is_spend_but_in_no_share(table, snapshot):
     table.add_turn(1, 0.1)
     table.add_thumb(1)
-    table.add_turn(1, 0.2, session=session)
+    for session in ("api-converse-1", "headless-1", "not an id"):
+        table.add_turn(1, 0.2, session=session)
     snapshot.make()
 
-    assert values(snapshot.report()["traffic"], "answers", "costUsd", "ratedShare") == (
-        2,
-        0.3,
-        (1, 1),
-    )
+    traffic = snapshot.report()["traffic"]
+
+    assert values(traffic, "answers", "costUsd", "ratedShare") == (4, 0.7, (1, 1))
     assert {row["session_id"] for row in snapshot.rows()} == {"s1", None}
 
 
@@ -223,7 +215,7 @@ def test_the_command_prints_traffic_and_says_what_is_unknown(table, snapshot, co
     table.add_turn(3, 0.25, None, **BIG)
     snapshot.make()
 
-    lines = [" ".join(line.split()) for line in command("report").out.splitlines()]
+    lines = [" ".join(line.split()) for line in command("report", "--verbose").out.splitlines()]
 
     assert (
         "big 2 at least $1.50 $1.50 not tracked not tracked 2 0.0% not tracked not tracked" in lines
@@ -235,5 +227,4 @@ def test_a_model_that_nobody_rated_is_on_offer_whatever_the_filter(table, snapsh
     table.add_rated("a", up=1, modelInfo={"modelId": "rated"})
     table.add_cost(modelInfo={"modelId": "us.unrated"})
     snapshot.make()
-    for query in ({}, {"model": "rated"}):
-        assert snapshot.report(**query)["knownArms"]["model"] == ["rated", "unrated"]
+    assert snapshot.report(model="rated")["knownArms"]["model"] == ["rated", "unrated"]

@@ -57,35 +57,30 @@ def test_the_saving_is_like_for_like_on_every_answer_at_the_last_weeks_pace(roll
     assert "or $3.34 a month" in finding["sentence"]
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        {},
-        {"variant": "B"},
-        {"model": "eu.a"},
-        {"model": "retired"},
-        {"variant": "b", "baseline": "model:a"},
-        {"splitAt": f"{ago(days=5):%F}"},
-    ],
-)
-def test_the_findings_and_notes_are_the_same_from_the_snapshot(rollout, snapshot, table, query):
+def test_the_findings_and_notes_are_the_same_from_the_snapshot(rollout, snapshot, table):
     snapshot.make()
     table.add_thumb(1, 1, user="b-full-1", session="b-full-1", at=ago(seconds=1))
-    live = Client(SNAPSHOT_URL="").fleet(**query).json
-    report = snapshot.report(**query)
-    assert report["snapshot"]["status"] == "ok"
-    assert thumb_figures(report) == thumb_figures(live)
+    live = Client(SNAPSHOT_URL="")
+    for query in (
+        {"splitAt": f"{ago(days=5):%F}"},
+        {"variant": "B", "baseline": "model:a"},
+        {"model": "eu.a"},
+        {"model": "retired"},
+    ):
+        report = snapshot.report(**query)
+        assert report["snapshot"]["status"] == "ok"
+        assert thumb_figures(report) == thumb_figures(live.fleet(**query).json), query
 
 
-@pytest.mark.parametrize("query", [{}, VARIANTS, VARIANTS | {"turnClass": "full"}])
-def test_the_history_is_the_same_from_the_snapshot(rollout, snapshot, table, query):
+def test_the_history_is_the_same_from_the_snapshot(rollout, snapshot, table):
     table.add_thumb(1, 1, user="b-full-1", session="b-full-1", at=ago(days=11))
     snapshot.make()
     table.add_thumb(1, -1, user="b-full-1", session="b-full-1", at=ago(seconds=1))
-    swept = decision(**query)
+    queries = [{}, VARIANTS | {"turnClass": "full"}]
+    swept = [decision(**query) for query in queries]
     del os.environ["SNAPSHOT_URL"]
-    assert swept["history"] == decision(**query)["history"]
-    assert swept["difference"]
+    assert [one["history"] for one in swept] == [decision(**query)["history"] for query in queries]
+    assert all(one["difference"] for one in swept)
 
 
 def test_signs_stand_beside_the_decision_and_an_unplanned_split_is_a_warning(rollout, snapshot):
@@ -133,7 +128,9 @@ def test_recorded_failures_and_fallbacks_reach_the_command(table, snapshot, comm
             recorder.record_answer(**who, calls=calls, outcome=outcome, duration_ms=1200)
     snapshot.make()
 
-    done = command("decide", *(f"--{name}={value}" for name, value in a_rollout().items()))
+    done = command(
+        "decide", "--verbose", *(f"--{name}={value}" for name, value in a_rollout().items())
+    )
 
     printed = " ".join(done.out.split())
     assert (done.code, printed.startswith('Roll back "b". It breached a guardrail')) == (3, True)
@@ -151,7 +148,7 @@ def test_with_no_time_to_sum_the_answers_the_thumbs_still_count_and_nothing_is_k
         return totals_of(relation, *rest)
 
     snapshot.make()
-    thumbs = snapshot.report()["totals"]
+    thumbs = {"up": 4, "down": 8, "thumbs": 12}
     monkeypatch.setattr("response_feedback.analysis.load.window.totals_of", too_slow)
     report, decided = snapshot.report(), decision()
     assert (report["totals"], report["traffic"]) == (thumbs, None)

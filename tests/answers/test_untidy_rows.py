@@ -1,6 +1,6 @@
 """Cost rows as other apps really write them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -10,37 +10,40 @@ from tests.support.rows import ago
 AT = ago(hours=5).replace(microsecond=250_000)
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        {"messageId": "3"},
-        {"messageId": " 3 "},
-        {"cost": "0.25"},
-        {"cost": "$0.25"},
-        {"cost": {"total": "2.5E-1"}},
-        {"tokenUsage": {"inputTokens": "100"}},
-        {"hasDocuments": "True"},
-        {"GSI_SK": f"C#{AT.timestamp() * 1000:.0f}"},
-        {"GSI_SK": f"C#{AT.timestamp()}"},
-        {"GSI_SK": f"C#{AT.isoformat()}#a-uuid"},
-    ],
-    ids=lambda written: next(iter(written)),
-)
-def test_each_is_read_as_the_tidy_row_is(api, table, written):
-    row = table.add_cost(3, "full", at=AT, cost=0.25, tokenUsage={"inputTokens": 100})
-    table.add_thumb()
-    tidy = api.answers().json["thumbs"]
-    table.add(row | written)
-    assert api.answers().json["thumbs"] == tidy
-    assert tidy[0]["costUsd"] == 0.25
+UNTIDY = [
+    {"messageId": "3"},
+    {"messageId": " 3 "},
+    {"cost": "0.25"},
+    {"cost": "$0.25"},
+    {"cost": {"total": "2.5E-1"}},
+    {"tokenUsage": {"inputTokens": "100"}},
+    {"hasDocuments": "True"},
+    {"GSI_SK": f"C#{AT.timestamp() * 1000:.0f}"},
+    {"GSI_SK": f"C#{AT.timestamp()}"},
+    {"GSI_SK": f"C#{AT.isoformat()}#a-uuid"},
+]
 
 
-@pytest.mark.parametrize("cost", ["0,25", "1,250", "", "NaN", "-1", "1e999", "free"])
-def test_a_cost_that_could_mean_anything_else_is_unknown(api, table, cost):
-    table.add_cost(cost=cost)
-    table.add_thumb()
-    (thumb,) = api.answers().json["thumbs"]
-    assert (thumb["joined"], thumb["costUsd"]) == (True, None)
+def test_each_is_read_as_the_tidy_row_is(api, table):
+    for number, written in enumerate([{}, *UNTIDY]):
+        facts = {"at": AT, "cost": 0.25, "tokenUsage": {"inputTokens": 100}}
+        table.add(table.add_cost(3, "full", session=str(number), **facts) | written)
+        table.add_thumb(session=str(number), at=AT + timedelta(hours=1))
+
+    read = {int(one.pop("sessionId")): one for one in api.answers().json["thumbs"]}
+
+    tidy = read.pop(0)
+    assert read == dict.fromkeys(range(1, len(UNTIDY) + 1), tidy)
+    assert tidy["costUsd"] == 0.25
+
+
+def test_a_cost_that_could_mean_anything_else_is_unknown(api, table):
+    costs = ["0,25", "1,250", "", "NaN", "-1", "1e999", "free"]
+    for number, cost in enumerate(costs):
+        table.add_cost(cost=cost, session=f"s{number}")
+        table.add_thumb(session=f"s{number}")
+    read = [(one["joined"], one["costUsd"]) for one in api.answers().json["thumbs"]]
+    assert read == [(True, None)] * len(costs)
 
 
 @pytest.mark.parametrize("ticks", ["1767010112", "1767010112000", "1767010112000000"])

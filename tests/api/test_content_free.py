@@ -25,8 +25,17 @@ OPEN_STRINGS = {
     *("id", "sessionId", "userId", "nextToken", "key", "model", "modelId", "agent"),
     *("references", "updatedAt", "start", "end", "splitAt", "completeAfter", "caveat"),
     *("asOf", "detail", "appVersion", "arm", "reference", "control", "candidate"),
-    *("agentId", "knownArms", "timezone", "messageId", "retryMessageId", "sessionUrl"),
+    *(
+        "agentId",
+        "knownArms",
+        "ownDimensions",
+        "timezone",
+        "messageId",
+        "retryMessageId",
+        "sessionUrl",
+    ),
     *("sentence", "notes", "query", "priceNote"),
+    *("summary", "advice", "leadMeasure", "ended"),  # Our own words, a measure, and two arms.
     *("endSentence", "link"),  # Our own words, around those labels.
     *(
         "name",
@@ -36,14 +45,15 @@ OPEN_STRINGS = {
         "dimension",
         "timeZone",
     ),  # A rollout's, checked as codes.
-    *("labels", "labelsInStage", "untested"),  # The codes of a rollout's values.
+    *("labels", "untested"),  # The codes of a rollout's values.
     *("models", "swappedTo", "names", "testedLabel"),  # Those codes, or the host's labels.
-    *("stateLabel", "objection", "overruledBy", "recentBreach"),  # Our own words about a run.
+    *("stateLabel", "objection", "reason"),  # Our own words about a run.
     *("checked", "changed", "sent", "failedRollouts"),  # Its names.
     *("subject", "body", "told", "unread", "wrongSplit", "warnings", "problems"),  # Our own words.
     *("measure", "counts", "alsoIn", "label", "headline"),  # Our own names and words for a measure.
+    "measureWords",
     *("decideBy", "version"),  # A score's, checked as codes.
-    *("refusal", "notAllowed"),  # Our own words about a plan.
+    *("holdLabel", "notAllowed"),  # Our own words about a plan.
 }
 
 
@@ -68,7 +78,8 @@ def test_no_projection_or_response_model_has_room_for_content():
     projected = {part for one in Projection for path in one.paths for part in path.split(".")}
 
     assert not projected & CONTENT
-    assert {name for name, _ in fields} & CONTENT == {"label"}  # A reply's is a measure's own.
+    # In a reply these are our own words: a measure's name, and a verdict's plain line.
+    assert {name for name, _ in fields} & CONTENT == {"label", "summary"}
     assert "evaluation" not in {path for one in Projection for path in one.paths}
     assert {name for name, schema in fields if is_open_string(schema)} == OPEN_STRINGS
 

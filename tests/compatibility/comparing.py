@@ -1,5 +1,13 @@
 """Set today's reply beside the one that a release gave."""
 
+import re
+
+PROSE = ("/sentence", "/endSentence", "/headline")
+
+
+def figures_in(text):
+    return set(re.findall(r"\d[\d,.:-]*\d|\d", text))
+
 
 def differences(today, then, place=""):
     """Name each field of `then` that today's reply has changed or lost. A reply may gain fields."""
@@ -18,5 +26,8 @@ def differences(today, then, place=""):
         else:
             for position, pair in enumerate(zip(today, then, strict=True)):
                 yield from differences(*pair, f"{place}/{position}")
+    elif place.endswith(PROSE) and today and then:  # Words may change, but their figures may not.
+        if lost := figures_in(then) - figures_in(today):
+            yield f"{place} has lost {sorted(lost)}: {today}"
     elif today != then:
         yield f"{place} is {today!r}, and was {then!r}"

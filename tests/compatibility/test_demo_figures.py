@@ -4,6 +4,7 @@ import json
 import os
 from copy import deepcopy
 from functools import partial
+from itertools import product
 from unittest import mock
 
 import pytest
@@ -43,6 +44,11 @@ def corrected(reply, source):
         for point in (reply["overall"], *reply["daily"], *(reply["weekly"] or ())):
             point["downRate"] = point.pop("cappedDownRate")
             point["low"], point["high"] = point.pop("cappedLow"), point.pop("cappedHigh")
+    for one in reply.get("findings", ()):
+        if one["dimension"] == "appVersion" and (one["short"] or {}).get("arm") == one["reference"]:
+            # An app version that was replaced is no longer asked for more thumbs.
+            one["sentence"] = one["sentence"].partition(f'"{one["reference"]}" needs')[0]
+            del one["short"], one["thumbsNeeded"]
     if "drops" in reply:
         del reply["drops"], reply["dropped"]
     if source == "no snapshot":
@@ -67,9 +73,6 @@ def _cap_the_users_of_guardrails_and_ask_for_proof(reply):
                 side["rate"] = about(side["rate"])
             if guardrail["status"] == "holds":
                 guardrail["status"] = AnyOf(("holds", "unclear"))
-    if reply.get("decision") == "keep":
-        untracked = "These guardrails are not tracked: incomplete, regenerated and failed calls."
-        reply["sentence"] = reply["sentence"].replace('"small" saves', f'{untracked} "small" saves')
 
 
 def _say_that_the_hosts_answers_were_not_read(reply):
@@ -103,8 +106,14 @@ def then(tmp_path_factory):
     shared_client.cache_clear()
 
 
-@pytest.mark.parametrize("source", ["snapshot", "no snapshot"])
-@pytest.mark.parametrize("analysis", ANALYSES)
+@pytest.mark.parametrize(
+    ("analysis", "source"),
+    [
+        *product(["report", "decision", "watch"], ["snapshot", "no snapshot"]),
+        *product(["filtered report", "sample", "authors"], ["snapshot"]),
+        ("list", "no snapshot"),
+    ],
+)
 def test_the_figures_are_the_same(then, analysis, source):
     today = ANALYSES[analysis](Client() if source == "snapshot" else Client(SNAPSHOT_URL=""))
     assert today.status_code == 200, today.text
@@ -131,7 +140,11 @@ def test_its_ended_rollouts_open_whole_with_their_guardrails(then, capfd, name, 
     today = json.loads(capfd.readouterr().out)
     statuses = {one["measure"]: one["status"] for one in today["decision"]["guardrails"]}
     assert (today["state"], statuses["failed"]) == (state, failures)
-    assert list(differences(today, then[f"rollouts/{name}"])) == []
+    expected = deepcopy(then[f"rollouts/{name}"])
+    # That nobody rated a rollout's sides is no longer a warning.
+    warnings = expected["decision"]["warnings"]
+    warnings[:] = [one for one in warnings if one["code"] != "unknownArm"]
+    assert list(differences(today, expected)) == []
 
 
 def test_the_comparison_notices_a_changed_a_lost_and_a_shortened_figure():

@@ -8,13 +8,13 @@ then stamped, the table was swept, and a second sweep ran out of time in its fir
 """
 
 import os
+from copy import deepcopy
 from datetime import timedelta
 
 import pytest
 
 from response_feedback.recorder import ModelCall, Recorder
 from tests.compatibility.comparing import differences
-from tests.support.client import Client
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
@@ -39,11 +39,12 @@ def table(frozen):
     return frozen.table
 
 
+def by_message(thumbs):
+    return {(one["sessionId"], one["messageId"]): (one["value"], one["costUsd"]) for one in thumbs}
+
+
 def rated(api):
-    return {
-        (one["sessionId"], one["messageId"]): (one["value"], one["costUsd"])
-        for one in api.answers().json["thumbs"]
-    }
+    return by_message(api.answers().json["thumbs"])
 
 
 def remove_cost_rows(table):
@@ -51,8 +52,7 @@ def remove_cost_rows(table):
         table.remove(row)
 
 
-def totals():
-    report = Client().fleet().json
+def totals(report):
     assert report["snapshot"]["status"] == "ok", report["snapshot"]
     return report["traffic"]["answers"], report["traffic"]["costUsd"], report["totals"]["thumbs"]
 
@@ -62,11 +62,15 @@ def test_thumbs_signals_and_counters_read_as_they_did(api, frozen):
     today = {"thumbs": api.thumbs().json, "profile": api.profile().json}
     assert list(today["thumbs"]["feedback"]) == ["1", "3", "99"]
     assert today["profile"]["feedback"]["implicit"] == {"copied": 1, "continued": 1}
-    assert list(differences(today, {name: frozen.replies[name] for name in today})) == []
+    then = deepcopy({name: frozen.replies[name] for name in today})
+    # Message 99 was rated and has no cost row, so the session's total is now given as a floor.
+    if "sessionCostIncomplete" in then["profile"]["feedback"]:
+        then["profile"]["feedback"]["sessionCostIncomplete"] = True
+    assert list(differences(today, then)) == []
 
 
-@EVERY_RELEASE
-def test_every_thumb_is_joined_to_the_whole_cost_of_its_answer(api, archive):
+@pytest.mark.parametrize("archive", ["0.1.0"])
+def test_a_thumb_with_a_first_stamp_is_joined_to_the_whole_cost_of_its_answer(api, archive):
     assert rated(api) == RATED[archive]
 
 
@@ -75,8 +79,9 @@ def test_every_thumb_is_joined_to_the_whole_cost_of_its_answer(api, archive):
 def test_every_fact_of_a_rated_answer_reads_as_it_did(api, frozen, archive, cost_rows):
     if cost_rows == "expired":
         remove_cost_rows(frozen.table)
-    assert rated(api) == RATED[archive]
-    assert list(differences(api.answers().json["thumbs"], frozen.replies["list"]["thumbs"])) == []
+    thumbs = api.answers().json["thumbs"]
+    assert by_message(thumbs) == RATED[archive]
+    assert list(differences(thumbs, frozen.replies["list"]["thumbs"])) == []
 
 
 @pytest.mark.parametrize("archive", ["0.1.0"])
@@ -109,9 +114,9 @@ def test_recording_an_answer_again_replaces_all_its_rows(api, table):
 
 
 @SINCE_THE_RECORDER
-def test_the_snapshot_gives_every_answer_as_it_did(host, frozen, archive):
-    assert totals() == TOTALS[archive]
-    today, then = Client().fleet().json, frozen.replies["report"]
+def test_the_snapshot_gives_every_answer_as_it_did(api, frozen, archive):
+    today, then = api.fleet().json, frozen.replies["report"]
+    assert totals(today) == TOTALS[archive]
     figures = {name: then[name] for name in ("totals", "coverage", "traffic", "reasons")}
     assert list(differences(today, figures)) == []
     assert {arm["key"]: arm["traffic"]["answers"] for arm in today["arms"]["variant"]} == {
@@ -123,15 +128,18 @@ def test_the_snapshot_gives_every_answer_as_it_did(host, frozen, archive):
 
 
 @SINCE_THE_RECORDER
-def test_todays_sweep_carries_on_in_the_snapshot(host, frozen, archive, command, tmp_path):
+def test_todays_sweep_carries_on_in_the_snapshot(api, archive, tmp_path):
     assert (tmp_path / "snapshot/work/bookmark").exists()
 
     # It takes one segment, and does not start afresh.
     assert run_scheduled("sweep_table")["segments"] == 1
-    assert totals() == TOTALS[archive]
+    assert totals(api.fleet().json) == TOTALS[archive]
 
+
+@pytest.mark.parametrize("archive", ["0.3.0"])  # test_unsigned_snapshot.py sweeps all of 0.2.0's.
+def test_a_whole_sweep_keeps_its_answers_and_adds_a_new_one(api, frozen, archive, command):
     frozen.table.add_turn(1, 0.5, user="newcomer", session="new")
     frozen.clock.shift(timedelta(minutes=1))
     assert command("snapshot", "--to", os.environ["SNAPSHOT_URL"]).code == 0
     answers, usd, thumbs = TOTALS[archive]
-    assert totals() == (answers + 1, usd + 0.5, thumbs)
+    assert totals(api.fleet().json) == (answers + 1, usd + 0.5, thumbs)

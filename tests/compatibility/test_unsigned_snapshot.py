@@ -29,12 +29,15 @@ def snapshot(host, command, tmp_path, monkeypatch):
 
 def test_it_is_whole_before_during_and_after_todays_sweep(snapshot):
     warm, raters = Client(), sorted(row["rater"] for row in snapshot.rows())
-    assert "signature" not in snapshot.manifest()
-    for checksums in range(2):
-        assert len(snapshot.manifest().get("checksums", ())) == checksums
-        assert outcome(snapshot) == ("ok", ANSWERS)
-        assert warm.fleet().json["traffic"]["answers"] == ANSWERS
-        snapshot.run_function()
+    assert not snapshot.manifest().keys() & {"signature", "checksums"}
+    before = warm.fleet().json
+    assert (before["snapshot"]["status"], before["traffic"]["answers"]) == ("ok", ANSWERS)
+
+    snapshot.run_function()
+
+    assert len(snapshot.manifest()["checksums"]) == 1
+    assert outcome(snapshot) == ("ok", ANSWERS)
+    assert warm.fleet().json["traffic"]["answers"] == ANSWERS
 
     snapshot.make()
 

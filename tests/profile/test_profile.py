@@ -7,7 +7,7 @@ from tests.support.host import PERMISSIONS, PROFILE
 from tests.support.rows import ago
 from tests.support.wire import ALWAYS, first, throttled
 
-NOTHING_TRACKED = {"feedback": False, "feedbackDetails": False}
+NOBODY_RATED = {"feedback": False, "feedbackDetails": False, "thumbsRead": True}
 
 
 def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table, session):
@@ -21,7 +21,11 @@ def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table
     profile = api.profile().json
 
     assert (profile["sessionId"], profile["userId"], profile["callCount"]) == ("s1", "user-1", 5)
-    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": True}
+    assert profile["dataCoverage"] == {
+        "feedback": True,
+        "feedbackDetails": True,
+        "thumbsRead": True,
+    }
     assert profile["feedback"] == {
         "up": 3,
         "down": 3,
@@ -46,21 +50,24 @@ def test_thumbs_are_joined_to_their_turn_class_and_everything_adds_up(api, table
     }
 
 
-@pytest.mark.parametrize(
-    ("fields", "turn"),
-    [
-        ({"hasDocuments": True, "documentReads": {"pages": 2}, "documentDigests": 1}, "full"),
-        ({"hasDocuments": False, "documentReads": {"pages": 2}, "documentDigests": 1}, "retrieved"),
-        ({"documentReads": 4}, "retrieved"),
-        ({"documentReads": {"calls": 1, "pages": 0}, "documentDigests": 2}, "digestOnly"),
-        ({"documentReads": {}}, "none"),
-        ({"hasDocuments": False}, "none"),
-    ],
-)
-def test_turn_class_precedence(api, table, session, fields, turn):
-    table.add_cost(**fields)
-    api.put()
-    assert api.profile().json["feedback"]["byTurnClass"][turn] == {"up": 1, "down": 0}
+TURN_CLASS_OF = [
+    ({"hasDocuments": True, "documentReads": {"pages": 2}, "documentDigests": 1}, "full"),
+    ({"hasDocuments": False, "documentReads": {"pages": 2}, "documentDigests": 1}, "retrieved"),
+    ({"documentReads": 4}, "retrieved"),
+    ({"documentReads": {"calls": 1, "pages": 0}, "documentDigests": 2}, "digestOnly"),
+    ({"documentReads": {}}, "none"),
+    ({"hasDocuments": False}, "none"),
+]
+
+
+def test_turn_class_precedence(api, table):
+    for number, (fields, turn) in enumerate(TURN_CLASS_OF):
+        session = f"s{number}"
+        table.add_session(session)
+        table.add_cost(session=session, **fields)
+        api.put(session=session)
+        by_class = api.profile(session=session).json["feedback"]["byTurnClass"]
+        assert by_class[turn] == {"up": 1, "down": 0}, fields
 
 
 def test_by_turn_class_is_null_when_no_cost_row_has_the_fields(api, table, session):
@@ -135,7 +142,11 @@ def test_the_counters_stand_in_when_thumbs_cannot_be_read(api, table, wire, metr
     profile = api.profile().json
 
     assert [profile["feedback"][key] for key in ("up", "down", "unjoined")] == [2, 0, 2]
-    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": False}
+    assert profile["dataCoverage"] == {
+        "feedback": True,
+        "feedbackDetails": False,
+        "thumbsRead": False,
+    }
     assert len(metrics("DegradedReads")) == 1
 
 
@@ -148,7 +159,11 @@ def test_the_hosts_figures_are_kept_when_thumbs_cannot_be_read(api, host, table,
     profile = api.profile().json
 
     assert profile["feedback"].items() >= figures.items()
-    assert profile["dataCoverage"] == {"feedback": True, "feedbackDetails": False}
+    assert profile["dataCoverage"] == {
+        "feedback": True,
+        "feedbackDetails": False,
+        "thumbsRead": False,
+    }
 
 
 def test_judged_scores_are_summed_up_without_their_text(api, table, session):
@@ -179,7 +194,7 @@ def test_judged_scores_are_summed_up_without_their_text(api, table, session):
 
 def test_with_neither_rows_nor_counters_nothing_is_tracked(api, session):
     profile = api.profile().json
-    assert profile["dataCoverage"] == NOTHING_TRACKED
+    assert profile["dataCoverage"] == NOBODY_RATED
     assert [profile["session"][key] for key in ("thumbsUp", "totalCost")] == [None, None]
 
 
@@ -211,7 +226,12 @@ def test_the_hosts_profile_keeps_every_key_that_we_do_not_compute(api, host, ses
 
     profile = api.profile().json
 
-    assert profile.pop("dataCoverage") == {"cost": True, "feedback": True, "feedbackDetails": True}
+    assert profile.pop("dataCoverage") == {
+        "cost": True,
+        "feedback": True,
+        "feedbackDetails": True,
+        "thumbsRead": True,
+    }
     assert profile.pop("feedback").items() >= {"up": 1, "evaluations": {"judged": 1}}.items()
     assert profile == hosts | {"session": {"thumbsUp": 0}}
 
@@ -219,7 +239,7 @@ def test_the_hosts_profile_keeps_every_key_that_we_do_not_compute(api, host, ses
 @pytest.mark.parametrize("permissions", [{"appRoles": []}, ({"detail": "down"}, 500)])
 def test_the_hosts_own_200_admits_the_caller(api, host, session, permissions):
     host.answers |= {PROFILE: {"sessionId": "s1"}, PERMISSIONS: permissions}
-    assert api.profile(user="user-2").json["dataCoverage"] == NOTHING_TRACKED
+    assert api.profile(user="user-2").json["dataCoverage"] == NOBODY_RATED
 
 
 @pytest.mark.parametrize("catch_all", ["<html>the SPA</html>", {"status": "healthy"}])
@@ -243,5 +263,8 @@ def test_a_sessions_cost_is_a_floor_if_part_of_it_is_unknown(api, table, session
 
     table.add_turn(1, 0.25, 0.5)
     assert cost() == (0.75, False)
+    rated_with_no_cost_row = table.add_thumb(99)
+    assert cost() == (0.75, True)
+    table.remove(rated_with_no_cost_row)
     table.add_turn(5, None)
     assert cost() == (0.75, True)

@@ -40,7 +40,11 @@ def test_with_details_our_figures_replace_the_hosts():
 def test_without_details_the_hosts_figures_stand(counters):
     merged = overlay_profile({"feedback": HOSTS}, *ours(counters=counters))
     assert merged["feedback"].items() >= HOSTS.items()
-    assert merged["dataCoverage"] == {"feedback": True, "feedbackDetails": False}
+    assert merged["dataCoverage"] == {
+        "feedback": True,
+        "feedbackDetails": False,
+        "thumbsRead": True,
+    }
 
 
 @pytest.mark.parametrize("hosts", [{}, {"feedback": None}, {"feedback": {"up": 0, "down": 0}}])

@@ -1,9 +1,15 @@
 """An app with the recorder, beside a snapshot whose clock the test moves."""
 
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import cached_property
 
 import duckdb
 
+from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.load.sources import source_at
+from response_feedback.analysis.question import Question
+from response_feedback.analysis.sums.traffic import TrafficSums
 from response_feedback.recorder import Recorder
 from response_feedback.snapshot.key import Key
 from response_feedback.snapshot.recent import RECENT_FILE
@@ -42,18 +48,39 @@ class App:
         self.wait(minutes=70)
         self.refresh()
 
+    @cached_property
+    def api(self):
+        return Client()
+
     def figures(self, **environment):
-        report = Client(**environment).fleet(**{"from": f"{ago(days=9):%F}"}).json
+        api = Client(**environment) if environment else self.api
+        report = api.fleet(**{"from": f"{ago(days=9):%F}"}).json
         assert report["traffic"].pop("asOf") > ago(minutes=1).isoformat()
         return {name: report[name] for name in ("totals", "traffic", "arms", "findings", "reasons")}
 
-    def spend(self):
-        traffic = self.figures()["traffic"]
-        return traffic["answers"], traffic["totalUsd"]
+    @contextmanager
+    def loaded(self, *, with_snapshot=True):
+        """What a report is made from. A whole report would also sum it by every dimension."""
+        table, question = our_table(), Question.model_validate({"days": "9"})
+        source = source_at(str(self._snapshot.folder)) if with_snapshot else None
+        now = table.now()
+        with Loader(table, source).load(question, question.span(now), now) as loaded:
+            yield loaded.engine, TrafficSums(question, loaded)
+
+    def spend_and_thumbs(self, **how):
+        with self.loaded(**how) as (engine, sums):
+            traffic = sums.of_fleet()
+            (thumbs,) = engine.rows(
+                "SELECT count(*) FILTER (NOT hit), count(*) FILTER (hit) FROM thumbs"
+            )
+        assert traffic.as_of > ago(minutes=1).isoformat()
+        return (traffic.answers, traffic.total_usd), thumbs
+
+    def spend(self, **how):
+        return self.spend_and_thumbs(**how)[0]
 
     def thumbs(self):
-        totals = self._snapshot.report()["totals"]
-        return totals["up"], totals["down"]
+        return self.spend_and_thumbs()[1]
 
     def decrypted(self):
         key = Key.kept_in(FolderStore(self._snapshot.folder))

@@ -43,7 +43,8 @@ def test_it_leaves_the_segment_and_the_recent_file_in_the_run_that_sweeps_its_us
     for _ in snapshot.manifest()["sweptAt"]:
         snapshot.run_function()
         left.append(len({row["rater"] for row in snapshot.rows()}))
-        assert (app.spend()[0], app.thumbs()) == (6 * left[-1], (left[-1], 0))
+        (answers, _), thumbs = app.spend_and_thumbs()
+        assert (answers, thumbs) == (6 * left[-1], (left[-1], 0))
     assert len(USERS) > left[0] > left[-1] == 1
     assert (app.kinds_in_file(), b"chat-of-u1" in app.decrypted()) == ([], False)
 

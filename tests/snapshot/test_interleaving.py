@@ -18,6 +18,7 @@ from tests.support.snapshots import (
     flip_a_bit,
     our_table,
     outcome,
+    verified_answers,
 )
 from tests.support.wire import ALWAYS, Crash, small_pages
 
@@ -43,7 +44,7 @@ def test_two_first_sweeps_that_each_make_a_key_leave_it_damaged(snapshot, monkey
 
     assert outcome(snapshot) == ("damaged", None)
     snapshot.run_function()
-    assert outcome(snapshot) == ("ok", 6)
+    assert verified_answers(snapshot) == 6
 
 
 def test_a_file_that_another_sweep_replaced_is_not_taken_for_this_ones(
@@ -60,7 +61,7 @@ def test_a_file_that_another_sweep_replaced_is_not_taken_for_this_ones(
 
     assert outcome(snapshot) == ("damaged", None)
     snapshot.make()
-    assert outcome(snapshot) == ("ok", 18)
+    assert verified_answers(snapshot) == 18
 
 
 def test_a_sweep_whose_parts_another_has_taken_publishes_no_short_file(snapshot, wire, monkeypatch):
@@ -76,7 +77,7 @@ def test_a_sweep_whose_parts_another_has_taken_publishes_no_short_file(snapshot,
     with pytest.raises(SnapshotUnavailable, match="one sweep at a time"):
         a_sweep(snapshot).refresh_all()
 
-    assert outcome(snapshot) == ("ok", 6)
+    assert verified_answers(snapshot) == 6
 
 
 def test_sweeps_that_die_between_their_writes_leave_it_whole(table, snapshot, monkeypatch):
@@ -102,7 +103,7 @@ def test_a_command_that_goes_on_also_mends_what_it_had_swept(snapshot, monkeypat
 
     snapshot.make()
 
-    assert outcome(snapshot) == ("ok", 6)
+    assert verified_answers(snapshot) == 6
 
 
 def test_a_sweep_after_a_reader_has_found_the_snapshot_does_no_damage(table, snapshot):

@@ -8,7 +8,6 @@ import pytest
 
 from response_feedback.recorder import ModelCall, TableUnavailable
 from response_feedback.snapshot.key import Key
-from tests.support.client import Client
 from tests.support.responses import anthropic
 from tests.support.rows import ago
 from tests.support.snapshots import flip_a_bit
@@ -85,39 +84,47 @@ def test_an_answer_that_closes_late_counts_once_with_its_cost(app, table, minute
 
 def test_an_answer_that_is_recorded_again_replaces_the_files(app):
     ids = {"user_id": "user-1", "session_id": "s1", "message_id": 3}
-    for usd in (0.25, 0.5):
-        app.recorder.record_answer(**ids, calls=[ModelCall("m", None, usd)])
-        assert app.spend() == (1, usd)
-        app.settle()
-        assert app.spend() == (1, usd)
+    app.recorder.record_answer(**ids, calls=[ModelCall("m", None, 0.25)])
+    app.settle()
+    assert app.kinds_in_file() == ["answer"]
+    app.recorder.record_answer(**ids, calls=[ModelCall("m", None, 0.5)])
+    assert app.spend() == (1, 0.5)
+    app.settle()
+    assert app.spend() == (1, 0.5)
 
 
 @pytest.mark.parametrize("first_attempt", ["in the last hour", "in the file", "in a segment"])
 def test_each_attempt_at_a_regenerated_answer_counts_once(app, snapshot, first_attempt):
     app.answer()
     app.wait(minutes=10)
-    Client().put(-1)
+    app.api.put(-1)
     app.wait(minutes=10)
     {"in the file": app.settle, "in a segment": snapshot.make}.get(first_attempt, app.refresh)()
     app.answer(usd=0.5, model="other")
 
     figures = app.figures()
-    assert (app.spend(), figures["traffic"]["ratedShare"]["value"]) == ((2, 0.75), 0.5)
+    traffic = figures["traffic"]
+    assert (traffic["answers"], traffic["totalUsd"], traffic["ratedShare"]["value"]) == (
+        2,
+        0.75,
+        0.5,
+    )
     app.settle()
     assert app.figures() == figures
 
 
-@pytest.mark.parametrize("parts", [(None, "helper"), ("helper", None)], ids=["after", "before"])
-def test_an_answer_that_was_swept_before_its_other_block_counts_once(app, snapshot, parts):
-    app.answer(part=parts[0])
+def test_an_answer_that_was_swept_before_its_other_block_counts_once(app, snapshot):
+    app.answer("helped-after", "s1", usd=0.25)
+    app.answer("helped-before", "s2", part="helper", usd=1)
     snapshot.make()
     app.wait(seconds=5)
-    app.answer(part=parts[1], usd=0.5)
+    app.answer("helped-after", "s1", part="helper", usd=0.5)
+    app.answer("helped-before", "s2", usd=2)
     app.wait(minutes=10)
 
-    assert app.spend() == (1, 0.75)
+    assert app.spend() == (2, 3.75)
     app.settle()
-    assert app.spend() == (1, 0.75)
+    assert app.spend() == (2, 3.75)
 
 
 @pytest.mark.parametrize("minutes", [5, 70], ids="after {} minutes".format)
@@ -131,7 +138,7 @@ def test_a_late_helper_adds_its_cost_and_no_answer(app, snapshot, minutes):
     app.wait(minutes=10)
 
     assert app.spend() == (2, 1)
-    assert app.figures(SNAPSHOT_URL="")["traffic"]["answers"] == 2
+    assert app.spend(with_snapshot=False)[0] == 2
     app.settle()
     assert app.spend() == (2, 1)
     snapshot.make()
@@ -142,13 +149,13 @@ def test_a_late_helper_adds_its_cost_and_no_answer(app, snapshot, minutes):
 def rated(app):
     """A down of user-1's that only the file has."""
     app.answer()
-    Client().put(-1, reason="wrong")
+    app.api.put(-1, reason="wrong")
     app.settle()
-    assert (app.kinds_in_file(), app.thumbs()) == (["answer", "thumb"], (0, 1))
+    assert app.kinds_in_file() == ["answer", "thumb"]
 
 
 def test_a_thumb_that_is_flipped_later_counts_once_as_it_is_now(app, rated):
-    Client().put(1)
+    app.api.put(1)
     assert app.thumbs() == (1, 0)
     app.settle()
     assert (app.kinds_in_file(), app.thumbs()) == (["answer", "thumb"], (1, 0))
@@ -156,10 +163,10 @@ def test_a_thumb_that_is_flipped_later_counts_once_as_it_is_now(app, rated):
 
 def test_a_thumb_that_is_withdrawn_within_an_hour_never_enters_the_file(app):
     app.answer()
-    Client().put(-1)
+    app.api.put(-1)
     app.wait(minutes=50)
     app.refresh()
-    Client().delete()
+    app.api.delete()
     assert app.thumbs() == (0, 0)
     app.settle()
     assert app.kinds_in_file() == ["answer"]
@@ -212,14 +219,18 @@ HARMS = {
 }
 
 
-@pytest.mark.parametrize("harm", HARMS)
-def test_a_file_that_is_not_whole_and_ours_is_ignored_and_replaced(app, table, rated, harm):
+def test_a_file_that_is_not_whole_and_ours_is_ignored_and_replaced(app, table, rated, subtests):
     table.remove(*table.rows("F#"))  # Now only a reader of the file could count it.
-    app.file.write_bytes(HARMS[harm](app.file.read_bytes(), app))
+    whole = app.file.read_bytes()
+    assert app.thumbs() == (0, 1)
 
-    assert (app.spend(), app.thumbs()) == ((1, 0.25), (0, 0))
-    app.refresh()
-    assert app.kinds_in_file() == ["answer"]
+    for name, harm in HARMS.items():
+        with subtests.test(name):
+            app.file.write_bytes(whole)
+            app.file.write_bytes(harm(whole, app))
+            assert app.spend_and_thumbs() == ((1, 0.25), (0, 0))
+            app.refresh()
+            assert app.kinds_in_file() == ["answer"]
 
 
 def test_an_older_file_that_is_put_back_loses_nothing(app, snapshot, rated):
@@ -229,7 +240,7 @@ def test_an_older_file_that_is_put_back_loses_nothing(app, snapshot, rated):
         app.wait(hours=2)
         snapshot.make()
     app.file.write_bytes(older)
-    assert (app.spend(), app.thumbs()) == ((3, 0.75), (0, 1))
+    assert app.spend_and_thumbs() == ((3, 0.75), (0, 1))
 
 
 def test_a_refresh_that_fails_loses_nothing(app, wire, rated):

@@ -15,40 +15,46 @@ def score(name, value, message=3, user="user-1", session="s1", **more):
     give_score(our_table(), name, value, user=user, session=session, message=message, **more)
 
 
-def means(**environment):
-    report = Client(**environment).fleet(**{"from": f"{ago(days=40):%F}"}).json
-    return {
-        (arm["key"], one["measure"].removeprefix("score:")): (rate["value"], rate["n"])
-        for arm in report["arms"]["model"]
-        for one in arm["traffic"]["scores"]
-        if (rate := one["rate"])
-    }
+def means(app, **how):
+    with app.loaded(**how) as (_, sums):
+        return {
+            (model, one.measure.removeprefix("score:")): (one.rate.value, one.rate.n)
+            for model, traffic in sums.by_arm("model").items()
+            for one in traffic.scores
+            if one.rate
+        }
 
 
 def read_in_every_way(app, snapshot, *, by_the_index=True):
     """The result is what they all agree on."""
-    found = [means()]
+    found = [means(app)]
     app.refresh()
-    found.append(means())
+    found.append(means(app))
     app.settle()
-    found.append(means())
+    found.append(means(app))
     (snapshot.folder / RECENT_FILE).unlink()
-    found.append(means())
-    found += [means(SNAPSHOT_URL="")] if by_the_index else []
+    found.append(means(app))
+    found += [means(app, with_snapshot=False)] if by_the_index else []
     snapshot.make()
-    found.append(means())
+    found.append(means(app))
     app.wait(hours=3)
     snapshot.make()
-    assert found == [means()] * len(found)
+    assert found == [means(app)] * len(found)
     return found[0]
 
 
-def test_a_repeat_replaces_whatever_its_version(app, snapshot):
+def test_a_repeat_replaces_whatever_its_version_and_what_is_no_score_is_never_read(
+    app, snapshot, table
+):
     app.answer()
     score("helpful@v1", 1)
     score("resolved", 0.25)
     app.wait(seconds=1)
     score("helpful@v2", 0)
+    (row,) = table.rows("ANSWER_SCORE#")
+    at = ago(seconds=0).isoformat()
+    odd = {"it was rude", f"why=rude {at}", f"big=7 {at}", f"x=nan {at}", "y=1", f"it's=1 {at}"}
+    table.add(row | {"scoreEntries": row["scoreEntries"] | odd})
     expected = {("m", "helpful@v2"): (0, 1), ("m", "resolved"): (0.25, 1)}
     assert read_in_every_way(app, snapshot) == expected
     assert [row["answer_scores"] for row in snapshot.rows()] == ["helpful@v2=0 resolved=0.25"]
@@ -73,20 +79,24 @@ def test_a_score_belongs_to_the_attempt_that_it_followed(app, snapshot):
     }
 
 
-@pytest.mark.parametrize(("is_pinned", "days"), [(False, 3), (True, 3), (False, 0.5), (True, 0.5)])
-def test_a_score_that_comes_long_after_the_sweep_of_its_answer_counts_at_once(
-    app, snapshot, is_pinned, days
-):
-    answered_at = ago(seconds=0)
-    app.answer()
-    app.answer("user-2")
-    score("helpful", 1)
-    score("safe", 1)
-    app.wait(days=days)
+def test_a_score_that_comes_long_after_the_sweep_of_its_answer_counts_at_once(app, snapshot):
+    pins = {}  # Each case is a user, with a model of the same name.
+    for age, hours in (("three-days", 60), ("half-a-day", 12)):
+        cases = {f"{age}-pinned": ago(seconds=0), f"{age}-unpinned": None}
+        for case in cases:
+            app.answer(case, model=case)
+            app.answer("unscored", case, model=case)
+            score("helpful", 1, user=case)
+            score("safe", 1, user=case)
+        pins |= cases
+        app.wait(hours=hours)
     snapshot.make()
     app.answer("user-3", model="new")
-    score("helpful", 0, attempt_at=answered_at if is_pinned else None)
-    assert read_in_every_way(app, snapshot) == {("m", "helpful"): (0, 1), ("m", "safe"): (1, 1)}
+    for case, pin in pins.items():
+        score("helpful", 0, user=case, attempt_at=pin)
+    assert read_in_every_way(app, snapshot) == {
+        (case, name): (value, 1) for case in pins for name, value in (("helpful", 0), ("safe", 1))
+    }
 
 
 def test_a_hosts_answer_can_be_scored(app, snapshot, table):
@@ -112,7 +122,12 @@ def test_a_score_stays_with_its_turn_when_the_host_reuses_the_index(app, snapsho
     score("helpful", 0, message=3, at=ago(days=1))
     table.add_turn(3, 0.1, 0.2, modelInfo={"modelId": "new"})
     snapshot.make()
-    assert means() == {("old", "helpful"): (0, 1)}
+    assert means(app) == {("old", "helpful"): (0, 1)}
+    shown = {
+        arm["key"]: arm["traffic"]["scores"][0]["rate"]
+        for arm in snapshot.report()["arms"]["model"]
+    }
+    assert (shown["old"]["value"], shown["old"]["n"], shown["new"]) == (0, 1, None)
 
 
 def test_an_erased_score_leaves_the_recent_file_with_the_sweep_of_its_user(app, snapshot, table):
@@ -123,11 +138,10 @@ def test_an_erased_score_leaves_the_recent_file_with_the_sweep_of_its_user(app, 
     table.remove(*table.rows("ANSWER_SCORE#"))
     for _ in range(3):
         snapshot.run_function()
-    assert (app.kinds_in_file(), means()) == ([], {})
+    assert (app.kinds_in_file(), means(app)) == ([], {})
 
 
-@pytest.mark.parametrize("has_snapshot", [True, False])
-def test_a_judge_is_checked_on_answers_from_before_the_window(app, snapshot, table, has_snapshot):
+def test_a_judge_is_checked_on_answers_from_before_the_window(app, snapshot, table):
     def rated_and_scored(user, value):
         app.answer(user)
         score("helpful", value, user=user)
@@ -142,12 +156,12 @@ def test_a_judge_is_checked_on_answers_from_before_the_window(app, snapshot, tab
     snapshot.make()
     app.wait(minutes=1)
     rated_and_scored("now", 1)
-    client = Client() if has_snapshot else Client(SNAPSHOT_URL="")
-    (summary,) = client.fleet(days="2").json["scores"]
-    agreement = summary["agreement"]
-    assert (summary["mean"]["n"], agreement["status"]) == (1, "tooFew")
-    assert agreement["failed"] == {"n": 2, "downRate": 1}
-    assert agreement["passed"] == {"n": 3, "downRate": 0}
+    for client in (app.api, Client(SNAPSHOT_URL="")):
+        (summary,) = client.fleet(days="2").json["scores"]
+        agreement = summary["agreement"]
+        assert (summary["mean"]["n"], agreement["status"]) == (1, "tooFew")
+        assert agreement["failed"] == {"n": 2, "downRate": 1}
+        assert agreement["passed"] == {"n": 3, "downRate": 0}
 
 
 def test_the_row_is_one_that_the_host_never_reads_and_holds_no_text(table):
@@ -174,13 +188,3 @@ def test_repeats_do_not_grow_the_row_without_end(table):
         score("same-moment", 1 - number / 100, at=at)
     entries = [entry.split()[0] for entry in table.rows()[0]["scoreEntries"]]
     assert sorted(entries) == ["pinned=0", "same-moment=0.88", *["unpinned=1"] * KEPT_OF_A_NAME]
-
-
-def test_an_entry_that_is_not_a_score_is_never_read(app, snapshot, table):
-    app.answer()
-    score("helpful", 1)
-    (row,) = table.rows("ANSWER_SCORE#")
-    at = ago(seconds=0).isoformat()
-    odd = {"it was rude", f"why=rude {at}", f"big=7 {at}", f"x=nan {at}", "y=1", f"it's=1 {at}"}
-    table.add(row | {"scoreEntries": row["scoreEntries"] | odd})
-    assert read_in_every_way(app, snapshot) == {("m", "helpful"): (1, 1)}

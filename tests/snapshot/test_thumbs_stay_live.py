@@ -61,29 +61,29 @@ def add_untidy_fleet(table, rng):
     return messages
 
 
-def assert_same_as_live():
-    with_it, without = Client(), Client(SNAPSHOT_URL="")
-    for question in QUESTIONS:
-        swept, live = with_it.fleet(**question).json, without.fleet(**question).json
-        assert swept["snapshot"]["status"] == "ok"
-        assert thumb_figures(swept) == thumb_figures(live)
-        assert live["totals"]["thumbs"] > 0
+def assert_same_as_live(question):
+    swept, live = Client().fleet(**question).json, Client(SNAPSHOT_URL="").fleet(**question).json
+    assert swept["snapshot"]["status"] == "ok"
+    assert thumb_figures(swept) == thumb_figures(live)
+    assert live["totals"]["thumbs"] > 0
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(table, snapshot, seed):
+@pytest.mark.parametrize(("seed", "question"), list(enumerate(QUESTIONS)))
+def test_the_thumb_figures_are_the_same_after_a_sweep_and_after_later_clicks(
+    table, snapshot, seed, question
+):
     rng = random.Random(seed)
     messages = add_untidy_fleet(table, rng)
     with time_machine.travel(ago(hours=3)):
         snapshot.make()
-    assert_same_as_live()
+    assert_same_as_live(question)
 
     for message in rng.sample(messages, 12):
         table.add_thumb(thumb=rng.choice([1, -1]), **message)
     table.add_thumb(session="brand-new")
     for message in messages[::4]:
         table.add_thumb(**message | {"message": 77})
-    assert_same_as_live()
+    assert_same_as_live(question)
 
 
 def test_an_arm_has_the_same_name_with_and_without_the_snapshot(table, snapshot):

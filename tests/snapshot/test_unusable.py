@@ -31,6 +31,7 @@ from tests.support.snapshots import (
     in_manifest,
     our_table,
     outcome,
+    verified_answers,
 )
 
 
@@ -69,41 +70,49 @@ NOT_OURS_TO_REPLACE = {
 }
 
 
-def assert_falls_back(snapshot, status):
+@pytest.fixture
+def live(rated, host):
+    """The thumbs' figures with no snapshot."""
+    return thumb_figures(Client(SNAPSHOT_URL="", FEEDBACK_ARM_MINIMUM_N="2").fleet().json)
+
+
+def assert_falls_back(snapshot, status, live):
     report = snapshot.report()
     assert (report["snapshot"]["status"], report["traffic"]) == (status, None)
     assert report["snapshot"]["detail"]
     assert (report["totals"]["thumbs"], arms(report)["m"]["traffic"]) == (7, None)
-    assert thumb_figures(report) == thumb_figures(Client(SNAPSHOT_URL="").fleet().json)
+    assert thumb_figures(report) == live
     return report
 
 
-@pytest.mark.parametrize("harm", HARMS)
-def test_it_is_named_and_the_next_sweep_mends_it(rated, snapshot, harm):
-    do_harm, status = HARMS[harm]
+def test_it_is_named_and_the_next_sweep_mends_it(live, snapshot, subtests):
     snapshot.make()
-    do_harm(snapshot.folder)
+    for name, (harm, status) in HARMS.items():
+        with subtests.test(name):
+            harm(snapshot.folder)
+            assert_falls_back(snapshot, status, live)
 
-    assert_falls_back(snapshot, status)
+            snapshot.make()
+            assert verified_answers(snapshot) == 6
+    assert outcome(snapshot) == ("ok", 6)
 
-    snapshot.make()
-    assert snapshot.report()["traffic"]["answers"] == 6
 
-
-@pytest.mark.parametrize("change", EDITS)
 def test_a_manifest_edited_by_hand_is_damaged_until_the_functions_next_run(
-    rated, snapshot, monkeypatch, change
+    rated, snapshot, monkeypatch, subtests
 ):
     monkeypatch.setattr("response_feedback.snapshot.unsigned.SEGMENTS", 3)
     snapshot.make()
-    EDITS[change](snapshot.folder)
+    for name, change in EDITS.items():
+        with subtests.test(name):
+            change(snapshot.folder)
+            with pytest.raises(SnapshotDamaged):  # Before any file is fetched, so also for Athena.
+                SnapshotFiles(store_at(str(snapshot.folder))).find(our_table())
 
+            snapshot.run_function()
+            assert verified_answers(snapshot) == 6
+
+    EDITS["sweptAt"](snapshot.folder)
     assert outcome(snapshot) == ("damaged", None)
-    with pytest.raises(SnapshotDamaged):  # Before any file is fetched, so also for Athena.
-        SnapshotFiles(store_at(str(snapshot.folder))).find(our_table())
-
-    snapshot.run_function()
-    assert outcome(snapshot) == ("ok", 6)
 
 
 def test_a_manifest_that_is_only_laid_out_anew_is_whole(rated, snapshot):
@@ -111,7 +120,7 @@ def test_a_manifest_that_is_only_laid_out_anew_is_whole(rated, snapshot):
     (snapshot.folder / MANIFEST).write_text(
         json.dumps(snapshot.manifest(), indent=4, sort_keys=True)
     )
-    assert outcome(snapshot) == ("ok", 6)
+    assert verified_answers(snapshot) == 6
 
 
 def add_a_stray_file(folder):
@@ -151,13 +160,13 @@ def test_a_stray_file_is_not_counted_and_the_sweep_sets_it_aside(rated, snapshot
 
 @pytest.mark.parametrize("cause", NOT_OURS_TO_REPLACE)
 def test_a_newer_snapshot_or_another_tables_is_neither_read_nor_replaced(
-    rated, snapshot, command, cause
+    live, snapshot, command, cause
 ):
     snapshot.make()
     NOT_OURS_TO_REPLACE[cause](snapshot.folder)
     before = snapshot.manifest()
 
-    assert cause in assert_falls_back(snapshot, "unavailable")["snapshot"]["detail"]
+    assert cause in assert_falls_back(snapshot, "unavailable", live)["snapshot"]["detail"]
     refused = command("snapshot", "--to", snapshot.folder)
     assert (refused.code, cause in refused.err, snapshot.manifest()) == (1, True, before)
 
@@ -182,15 +191,15 @@ def test_a_stale_one_gives_its_answers_and_says_that_later_ones_were_not_read(
     assert earlier["completeness"]["answers"]["unread"] is None
 
 
-def test_a_bucket_that_does_not_answer_leaves_the_live_thumbs(rated, snapshot):
+def test_a_bucket_that_does_not_answer_leaves_the_live_thumbs(live, snapshot):
     os.environ["SNAPSHOT_URL"] = "s3://no-such-bucket"  # The emulator here is only DynamoDB.
-    assert_falls_back(snapshot, "unavailable")
+    assert_falls_back(snapshot, "unavailable", live)
 
 
-def test_one_that_takes_too_long_is_given_up(rated, snapshot, monkeypatch):
+def test_one_that_takes_too_long_is_given_up(live, snapshot, monkeypatch):
     snapshot.make()
     monkeypatch.setattr("response_feedback.snapshot.copies.seconds_left", lambda **_: 0)
-    assert "too long" in assert_falls_back(snapshot, "unavailable")["snapshot"]["detail"]
+    assert "too long" in assert_falls_back(snapshot, "unavailable", live)["snapshot"]["detail"]
 
 
 def test_once_it_is_given_up_there_is_still_time_for_the_live_thumbs(rated, snapshot, monkeypatch):
@@ -220,17 +229,18 @@ def test_files_that_lack_a_newer_column_still_open(rated, snapshot, tmp_path):
     assert snapshot.report()["traffic"]["untracked"]["appVersion"] == 6
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("snapshot --to https://example.com/x", "a folder, or s3://"),
-        ("snapshot --to s3:/bucket", "a folder, or s3://"),
-        ("snapshot --to /dev/null/x", "Not a directory"),
-        ("snapshot --to x --read-units 0", "from 1 to"),
-        ("report --engine athena", "needs --snapshot s3://"),
-    ],
-)
-def test_a_bad_option_names_its_cause(snapshot, command, line, cause):
-    refused = command(*line.split())
-    assert (refused.code != 0, refused.err.count("\n")) == (True, 1)
-    assert cause in refused.err
+BAD_OPTIONS = [
+    ("snapshot --to https://example.com/x", "a folder, or s3://"),
+    ("snapshot --to s3:/bucket", "a folder, or s3://"),
+    ("snapshot --to /dev/null/x", "Not a directory"),
+    ("snapshot --to x --read-units 0", "from 1 to"),
+    ("report --engine athena", "needs --snapshot s3://"),
+]
+
+
+def test_a_bad_option_names_its_cause(snapshot, command, subtests):
+    for line, cause in BAD_OPTIONS:
+        with subtests.test(f"{line!r:.60}"):
+            refused = command(*line.split())
+            assert (refused.code != 0, refused.err.count("\n")) == (True, 1)
+            assert cause in refused.err

@@ -46,7 +46,8 @@ def test_a_thumb_withdrawn_during_a_run_does_not_come_back(api, table, session, 
     table.add_thumb()
     wire.inject(first(api.delete), "UpdateItem")
     run_stamper()
-    assert table.rows("F#") == []
+    (marker,) = table.rows("F#")
+    assert (marker["signal"], "turnFacts" in marker) == ("withdrawn", False)
 
 
 def test_a_thumb_waits_for_its_cost_row_and_for_both_to_settle(api, table, session, clock):

@@ -1,7 +1,8 @@
 """Run the handler for an event's route, behind the checks that the route declares.
 
 API Gateway has already matched the route, so this needs no router. It also keeps nothing
-about the current event, which lets the local gateway call it from many threads.
+about the current event, which lets the local gateway call it from many threads. Powertools'
+resolver would add to each cold start, and quotes unknown fields in its errors.
 """
 
 from collections.abc import Callable, Mapping
@@ -114,9 +115,10 @@ class Api:
             return
         match route.access:
             case Access.ADMIN:
-                self.sign_in.require_admin(request)
+                request.admin_kind = self.sign_in.require_admin(request)
             case Access.FULL_ADMIN:
-                self.sign_in.require_full_admin(request)
+                if self.sign_in.require_admin(request) != "full":
+                    raise Forbidden
                 request.user_id = self.sign_in.user_id(request)
             case Access.HOST if route.path.startswith("/admin/"):
                 self.sign_in.require_admin(request)

@@ -54,6 +54,10 @@ class Conflict(FeedbackError):
     status = 409
 
 
+class LaterClick(Conflict):
+    detail = "A later click on this message is already stored."
+
+
 class BodyTooLarge(FeedbackError):
     status = 413
     detail = "The request body is over 4 KB."

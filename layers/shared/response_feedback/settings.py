@@ -110,8 +110,9 @@ class Settings(BaseModel):
     response_feedback_enabled: Flag = Field(
         default=True, description="The kill switch. Only `false` is off."
     )
+    # Beside the host, it must match the host's own.
     cost_diagnostics_enabled: Flag = Field(
-        default=True, description="Session counters. Match the host's."
+        default=True, description="Count thumbs on each session's row"
     )
     allowed_origins: Annotated[tuple[Origin, ...], BeforeValidator(_comma_separated)] = Field(
         default=(), description="CORS origins, comma-separated"
@@ -120,17 +121,17 @@ class Settings(BaseModel):
         default=USUAL_MINIMUM_N, description="The fewest thumbs that get a rate"
     )
     feedback_dimensions: Annotated[dict[str, str], BeforeValidator(_own_dimensions)] = Field(
-        default={}, description="Your own, such as `variant=experiment.variant`"
+        default={}, description="Your own groupings, such as `variant=experiment.variant`"
     )
     feedback_time_zone: Annotated[str, AfterValidator(_time_zone)] = Field(
-        default="UTC", description="Where a day begins. It can change at any time."
+        default="UTC", description="The zone that reports count days in"
     )
     session_url_template: Annotated[str, AfterValidator(_session_url)] | None = Field(
         default=None,
         description="Your page for a session, with `{sessionId}`, perhaps `{messageId}`",
     )
     confine_attributes: bool = Field(
-        default=False, description="Have IAM keep the functions from content"
+        default=False, description="Have IAM deny the functions any text"
     )
     snapshot_url: str | None = Field(default=None, description="The snapshot's bucket or folder")
     sweep_read_units_per_second: float = Field(

@@ -6,7 +6,7 @@ Their sentences give the arm's figure and then the reference's, and name neither
 from collections.abc import Iterator, Sequence
 from math import sqrt
 
-from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.dimensions import PERIOD, Dimension
 from response_feedback.analysis.guardrails import Guardrail
 from response_feedback.analysis.measures import Measure, measure_named
 from response_feedback.analysis.models import Caution, LeftOut
@@ -14,9 +14,10 @@ from response_feedback.analysis.savings import SLIGHT_SHARE, ArmSpend, are_unpri
 from response_feedback.analysis.statistics.guardrails import PlainMean
 from response_feedback.analysis.statistics.intervals import ALPHA, t_for_users
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.wording import dollars, level_phrase, percent
+from response_feedback.analysis.wording import counted, dollars, level_phrase, percent
 
 BEFORE_AFTER = "The two were mostly not in use on the same days, so time may be the cause."
+AT_THE_SPLIT = "Anything else that changed at that time may be the cause."
 MUCH_LEFT_OUT, MOST_LEFT_OUT = 0.1, 0.5  # Of the arm's thumbs.
 
 
@@ -30,14 +31,19 @@ def is_mostly_left_out(compared: int, thumbs: int) -> bool:
     return thumbs - compared > MOST_LEFT_OUT * thumbs
 
 
-def of_thumbs(left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool) -> Iterator[Caution]:
+def of_thumbs(
+    dimension: Dimension, left_out: LeftOut, thumbs: Sequence[int], *, before_after: bool
+) -> Iterator[Caution]:
     """`thumbs` are all of each arm's."""
     if before_after:
-        yield Caution(code="beforeAfter", sentence=BEFORE_AFTER)
+        yield Caution(
+            code="beforeAfter", sentence=AT_THE_SPLIT if dimension == PERIOD else BEFORE_AFTER
+        )
     if all(thumbs) and left_out.candidate > MUCH_LEFT_OUT * thumbs[0]:
         yield Caution(
             code="leftOut",
-            sentence=f"{left_out.candidate:,} of its {thumbs[0]:,} thumbs were left out, as the "
+            sentence=f"{left_out.candidate:,} of its {counted(thumbs[0], 'thumb')} "
+            f"{'was' if left_out.candidate == 1 else 'were'} left out, as the "
             "other side had no rated answer to the same kind of work at the same time.",
         )
 
@@ -82,6 +88,13 @@ def of_costs(dimension: Dimension, spends: Sequence[ArmSpend]) -> Iterator[Cauti
         if any(one.known_usd is not None for one in spends):
             said += f" The known spend is {' against '.join(spent)}."
         yield Caution(code="unpriced", sentence=said)
+    elif any(one.estimated > SLIGHT_SHARE * one.cost_n for one in spends):
+        estimated = (f"{one.estimated:,} of {one.cost_n:,}" for one in spends)
+        yield Caution(
+            code="estimated",
+            sentence="The dollars can mislead, as some answers' costs are estimates: "
+            f"{' against '.join(estimated)}.",
+        )
     is_mixed = any(one.several_models > SLIGHT_SHARE * one.answers for one in spends)
     if dimension == "model" and is_mixed:
         mixed = (f"{one.several_models:,} of {one.answers:,}" for one in spends)

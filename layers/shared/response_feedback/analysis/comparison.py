@@ -7,18 +7,26 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from response_feedback.analysis.cautions import is_mostly_left_out, left_out_of, of_costs, of_thumbs
-from response_feedback.analysis.dimensions import Dimension
+from response_feedback.analysis.cautions import left_out_of, of_costs, of_thumbs
+from response_feedback.analysis.dimensions import PERIOD, Dimension
 from response_feedback.analysis.guardrails import Durations, Guardrail, breaches
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.models import Caution, Compared, LeftOut, Saving, Shortage
+from response_feedback.analysis.models import (
+    Caution,
+    Compared,
+    EstimatedCosts,
+    LeftOut,
+    Saving,
+    Shortage,
+)
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.savings import ArmCosts
 from response_feedback.analysis.scores import JudgedScore
-from response_feedback.analysis.shortage import as_compared, shortage
+from response_feedback.analysis.shortage import as_compared, ended_arms, shortage
 from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.statistics.periods import Slot
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
+from response_feedback.analysis.sums.estimates import estimates_among
 from response_feedback.analysis.sums.guardrails import Guardrails
 from response_feedback.analysis.sums.pairs import Pair
 from response_feedback.analysis.sums.scores import Agreements, ScoreSums
@@ -45,13 +53,14 @@ class Comparison(NamedTuple):
     of_candidate: Compared
     of_control: Compared
     left_out: LeftOut
-    is_mostly_left_out: bool
     shortage: Shortage  # What it would lack, were it to give no verdict.
+    ended: list[str]  # The arms that get no more answers, and so no more thumbs.
     guardrails: list[Guardrail]
     harm_left_out: list[Caution]  # The guardrails could not count it. It is also in `warnings`.
     durations: Durations | None
     scores: list[JudgedScore]
     saving: Saving | None
+    estimated_costs: EstimatedCosts | None
     warnings: list[Caution]
 
     @property
@@ -76,12 +85,9 @@ class Comparer:
             question, loaded, dimension, loaded.answers.scores.on_nearly_all
         )
         self._sums = ScoreSums(question, loaded, dimension, self.guardrails.sums, agreements)
-        self._scores: dict[tuple[str, str], list[JudgedScore]] = {}
 
     def scores(self, candidate: str, control: str) -> list[JudgedScore]:
-        if (candidate, control) not in self._scores:
-            self._scores[candidate, control] = self._sums.of(candidate, control, self._minimum_n)
-        return self._scores[candidate, control]
+        return self._sums.of(candidate, control, self._minimum_n)
 
     @cached_property
     def costs(self) -> ArmCosts:
@@ -114,17 +120,28 @@ class Comparer:
             of_candidate=of_candidate,
             of_control=of_control,
             left_out=left_out,
-            is_mostly_left_out=is_mostly_left_out(of_candidate.n, thumbs[0]),
             shortage=shortage(rates, dict(zip(arms, thumbs, strict=True)), self._minimum_n),
+            ended=self._ended(strata, sizes),
             guardrails=guardrails,
             harm_left_out=harm_left_out,
             durations=self.guardrails.durations(*arms),
             scores=self.scores(*arms),
             saving=saving,
+            estimated_costs=estimates_among(spends),
             warnings=[
                 *([Caution(code="cutShort", sentence=unread)] if unread else []),
-                *of_thumbs(left_out, thumbs, before_after=not strata.by_work_and_time),
+                *of_thumbs(
+                    self.dimension, left_out, thumbs, before_after=not strata.by_work_and_time
+                ),
                 *harm_left_out,
                 *of_costs(self.dimension, spends),
             ],
         )
+
+    def _ended(self, strata: Strata, sizes: Sequence[Size]) -> list[str]:
+        if self.dimension == PERIOD:
+            return ["before"]
+        raters = {strata.candidate: sizes[0].users, strata.control: sizes[1].users}
+        is_counted = raters.keys() <= self.costs.every_answer.keys()
+        spending = self.costs.every_answer if is_counted else self.costs.rated()
+        return ended_arms(spending, raters, across_time=not strata.by_work_and_time)

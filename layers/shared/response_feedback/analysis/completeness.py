@@ -1,7 +1,7 @@
 """The one record of how much of a window was read. "Not read" is never shown as "none"."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple, Self
 
 from pydantic import Field
@@ -51,6 +51,10 @@ class Extent(Output):
             return cls(since=None, until=None, unread=faults[0].cause)
         unread = next((gap.cause for gap in inside if not gap.is_usual), None)
         return cls(since=calendar.local(since), until=calendar.local(until), unread=unread)
+
+    def days(self, calendar: Calendar) -> list[date]:
+        """Those of which some part is whole."""
+        return calendar.days_of(self.since, self.until).each() if self.since and self.until else []
 
     def covers(self, start: datetime, end: datetime) -> bool:
         """Whether no part of that stretch is unread."""

@@ -43,7 +43,8 @@ _OF_FACTS = sorted(
     ),
     key=lambda grouping: not grouping.declared.comes_first,
 )
-_PERIOD = AsDimension("period", _period, reference="before")
+PERIOD = "period"
+_PERIOD = AsDimension(PERIOD, _period, reference="before")
 _BY_NAME = {one.declared.name: one.declared for one in _OF_FACTS} | {_PERIOD.name: _PERIOD}
 DIMENSIONS = tuple(_BY_NAME)
 RELEASE = "appVersion"

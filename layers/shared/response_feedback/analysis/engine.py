@@ -1,5 +1,6 @@
 """Run the analysis's queries in DuckDB, within the request's time."""
 
+import math
 import secrets
 import threading
 from collections.abc import Iterator
@@ -27,11 +28,12 @@ class Engine:
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         """Times come back in UTC, without a zone."""
-        if not (seconds := seconds_left(at_most=threading.TIMEOUT_MAX)):
+        if not (seconds := seconds_left()):
             raise TookTooLong
         alarm = threading.Timer(seconds, self.db.connection.interrupt)
         alarm.daemon = True
-        alarm.start()
+        if math.isfinite(seconds):  # A command has no deadline, and a thread takes time to start.
+            alarm.start()
         try:
             return self.db.connection.execute(query).fetchall()
         except duckdb.InterruptException:

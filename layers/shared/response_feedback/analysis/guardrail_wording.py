@@ -1,10 +1,9 @@
 """Guardrails in words: those that are breached, those that lack proof, and those not checked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 
-from pydantic.alias_generators import to_snake
-
+from response_feedback.analysis.as_typed import LARGEST_RATIO
 from response_feedback.analysis.guardrails import (
     LEAST_ANSWERS,
     LEAST_USERS,
@@ -13,6 +12,7 @@ from response_feedback.analysis.guardrails import (
     breaches,
 )
 from response_feedback.analysis.measures import COST, FAILED, Unit, measure_named
+from response_feedback.analysis.models import Caution
 from response_feedback.analysis.wording import (
     difference_phrase,
     for_one_answer,
@@ -22,17 +22,27 @@ from response_feedback.analysis.wording import (
     rounded,
 )
 
+OTHER_HOURS = "They did not run in the same hours, so time may be the cause."
+
 
 def breach_sentences(guardrails: Sequence[Guardrail], subject: str, control: str) -> list[str]:
     breached, sentences = breaches(guardrails), []
     for one in breached:
         sentences.append(f"{subject} breached a guardrail: {_figures(one, control)}.")
+        sentences += filter(None, [measure_named(one.measure).means])
         if one.ratio:
-            wider = f"{ceil(one.ratio.value * 11) / 10:g}x"  # This leaves a tenth for chance.
-            sentences.append(f"To allow that, give `--max-{one.measure} {wider}`, or `off`.")
+            wider = ceil(one.ratio.value * 11) / 10  # This leaves a tenth for chance.
+            limit = f"{wider:g}x`, or `off" if wider <= LARGEST_RATIO else "off"
+            sentences.append(f"To allow that, give `--max-{one.measure} {limit}`.")
     if not all(one.same_hours for one in breached):
-        sentences.append("They did not run in the same hours, so time may be the cause.")
+        sentences.append(OTHER_HOURS)
     return sentences
+
+
+def said_once(sentences: Sequence[str], warnings: Iterable[Caution]) -> list[str]:
+    """A warning that the arms were compared across time says the same of their breaches."""
+    is_warned = any(one.code == "beforeAfter" for one in warnings)
+    return [one for one in sentences if not (is_warned and one == OTHER_HOURS)]
 
 
 def doubt_sentences(guardrails: Sequence[Guardrail], control: str) -> Iterator[str]:
@@ -72,9 +82,9 @@ def amount(value: float, unit: Unit) -> str:
     return f"{rounded(value / 1000, 1):,} s" if value >= 1000 else f"{rounded(value, 0)} ms"
 
 
-def ratio_phrase(ratio: Ratio) -> str:
+def ratio_phrase(ratio: Ratio, times: str = " times") -> str:
     value, low, high = (f"{rounded(one, 2):,}" for one in (ratio.value, ratio.low, ratio.high))
-    return f"{value} times ({low} to {high})"
+    return f"{value}{times} ({low} to {high})"
 
 
 def _figures(guardrail: Guardrail, control: str) -> str:
@@ -98,5 +108,5 @@ def _figures(guardrail: Guardrail, control: str) -> str:
 
 
 def _named(guardrails: Sequence[Guardrail], status: str) -> str:
-    names = [to_snake(one.measure).replace("_", " ") for one in guardrails if one.status == status]
+    names = [one.label.lower() for one in guardrails if one.status == status]
     return listed(names) if names else ""

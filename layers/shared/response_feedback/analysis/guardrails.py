@@ -10,7 +10,12 @@ from response_feedback.analysis.measures import Measure, Unit, measure_named
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.guardrails import Sides, by_user, ratio_of_means
-from response_feedback.analysis.statistics.intervals import ALPHA, Interval, quicker_to_show_harm
+from response_feedback.analysis.statistics.intervals import (
+    ALPHA,
+    Interval,
+    is_within,
+    quicker_to_show_harm,
+)
 from response_feedback.analysis.statistics.two_rates import Side, TwoRates
 from response_feedback.model import Output
 from response_feedback.settings import USUAL_MINIMUM_N
@@ -103,8 +108,7 @@ class Guardrail(Output):
         """The end of the interval that is kinder to the candidate, on a scale up to 1."""
         if self.ratio:
             return 1 - 1 / max(self.ratio.low, 1)
-        gap = self.difference
-        interval = Interval(gap.value, gap.low, gap.high) if gap else Interval(0, 0, 0)
+        interval = self.difference.interval if self.difference else Interval(0, 0, 0)
         return measure_named(self.measure).difference(interval).low
 
 
@@ -124,6 +128,7 @@ class Durations(Output):
 def judged(
     measure: Measure, sides: Sides, margins: Margins, *, same_hours: bool, alpha: float = ALPHA
 ) -> Guardrail:
+    """Guardrails do not share an error rate, because a breach must also pass a margin."""
     if measure.unit:
         guardrail = _as_ratio(measure, measure.unit, sides, alpha)
     else:
@@ -133,6 +138,17 @@ def judged(
 
 def breaches(guardrails: Iterable[Guardrail]) -> list[Guardrail]:
     return [one for one in guardrails if one.status == "breached"]
+
+
+def gravest_breach(guardrails: Iterable[Guardrail]) -> Guardrail | None:
+    """A rate comes before a ratio, because failures also change duration and cost."""
+    return max(breaches(guardrails), key=lambda one: (one.is_rate, one.least_harm), default=None)
+
+
+def gravest_doubt(guardrails: Iterable[Guardrail]) -> Guardrail | None:
+    order = ["looksWorse", "oneSided", "unclear", "tooFew"]
+    doubted = (one for one in guardrails if one.lacks_proof)
+    return min(doubted, key=lambda one: order.index(one.status), default=None)
 
 
 def rates_that_look_worse(guardrails: Iterable[Guardrail]) -> list[Guardrail]:
@@ -146,7 +162,7 @@ def _as_difference(measure: Measure, rates: TwoRates, margins: Margins, alpha: f
         status = "breached"
     elif not _has_enough(rates):
         status = "tooFew"
-    elif gap.high < margins.proof:
+    elif is_within(gap, margins.proof):
         status = "holds"
     else:
         status = "looksWorse" if gap.value > margins.proof else "unclear"

@@ -14,8 +14,8 @@ class Measure(NamedTuple):
     name: str
     rows: str  # The condition for the answers that it counts.
     value: str  # A condition gives a share of those. With `is_mean`, it is a number.
-    label: str  # This heads its row or column.
-    words: str  # These complete "3% of its answers …", or name the mean.
+    label: str  # Its one name, in a row, a column or a list: the words of `name`.
+    words: str  # These complete "3% of its answers …" with that name, or name the mean.
     worse: Literal["higher", "lower"] = "higher"
     is_mean: bool = False  # Its values are from 0 to 1, unless it has a `unit`.
     # The condition that shows that the app records the fact, if `rows` takes in more than those.
@@ -27,6 +27,7 @@ class Measure(NamedTuple):
     unit: Unit | None = None
     most_ratio: float | None = None  # With none, that ratio is only shown.
     least_rise: float = 0  # A smaller rise, in that unit, is no harm at any ratio.
+    means: str = ""  # A sentence, if its name needs explaining.
 
     @property
     def harm(self) -> str:
@@ -86,7 +87,8 @@ GUARDRAILS = [
         recorded="(ending IS NOT NULL OR empty_answer IS NOT NULL)",
         value="ending <> 'complete' OR empty_answer",
         label="Incomplete",
-        words="were cut off, refused, empty or missing",
+        words="were incomplete",
+        means="An incomplete answer is cut off, refused, empty or missing.",
         may_be_only_hits=True,
     ),
     Measure(
@@ -104,7 +106,7 @@ GUARDRAILS = [
         rows="true",  # An answer that used no tool has no count of errors.
         recorded="tool_errors IS NOT NULL",
         value="tool_errors > 0",
-        label="With a tool error",
+        label="Tool errors",
         words="had a tool error",
     ),
     Measure(
@@ -112,8 +114,8 @@ GUARDRAILS = [
         rows="failed_calls IS NOT NULL OR outcome IS NOT NULL",
         recorded="failed_calls IS NOT NULL",
         value="failed_calls > 0",
-        label="With a failed call",
-        words="had a model call that failed",
+        label="Failed calls",
+        words="had a failed call",
         may_be_only_hits=True,
     ),
 ]

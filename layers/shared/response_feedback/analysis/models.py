@@ -1,5 +1,6 @@
 """The shapes that several features' replies share."""
 
+from datetime import date
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field
@@ -67,6 +68,10 @@ class Difference(Output):
         value, low, high = (round(bound, 4) for bound in gap)
         return cls(value=value, low=low, high=high)
 
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.value, self.low, self.high)
+
 
 class Compared(Output):
     """The thumbs of one arm that went into a comparison."""
@@ -88,6 +93,12 @@ class Compared(Output):
         )
 
 
+DOES_HARM = (
+    "It does harm, or seems to. Its `saving` is then what going back would cost, and must not be "
+    "shown as a gain."
+)
+
+
 class Saving(Output):
     """The reference's cost minus the arm's, like for like. Below zero, the arm is dearer."""
 
@@ -102,6 +113,9 @@ class Saving(Output):
         description="The same, if the arm also gave the reference's answers. Null if that would "
         "turn a saving into a loss, or the other way round."
     )
+    pace_until: date | None = Field(
+        default=None, description="If that pace is not today's: the day on which its window ended."
+    )
     basis: Literal["allAnswers", "ratedAnswers"]
     n: int = Field(description="The arm's answers whose cost is known.")
     reference_n: int
@@ -109,6 +123,15 @@ class Saving(Output):
     @property
     def is_clear(self) -> bool:
         return self.low > 0 or self.high < 0
+
+
+class EstimatedCosts(Output):
+    """The costs that the app marked `usageEstimated`. They count in the dollars as others do."""
+
+    answers: int
+    n: int = Field(description="The answers whose cost is known. A decision's can be a sample.")
+    side_calls: int = Field(default=0, description="Model calls that belong to no answer.")
+    sentence: str
 
 
 class LeftOut(Output):
@@ -131,6 +154,7 @@ class Caution(Output):
         "leftOut",
         "noArm",
         "unpriced",
+        "estimated",
         "mixedModels",
         "score",
     ] = Field(
@@ -140,8 +164,9 @@ class Caution(Output):
         "could not. snapshot: it could not be used. beforeAfter: "
         "the arms were compared across time. leftOut: over a tenth of the arm had no "
         "counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. "
-        "unpriced, mixedModels: over a twentieth of an arm's answers "
-        "have no cost, or used several models. score: a score that does not decide is worse."
+        "unpriced, estimated, mixedModels: over a twentieth of an arm's answers have no cost, "
+        "have an estimated one, or used several models. "
+        "score: a score that does not decide is worse."
     )
     sentence: str
 

@@ -75,8 +75,13 @@ def _deciding_score(text: str) -> str | None:
 DecideBy = Annotated[
     str | None, PlainValidator(_deciding_score), WithJsonSchema({"type": "string"})
 ]
-DECIDE_BY_HELP = "A score that decides in place of the thumbs, as NAME or NAME@VERSION."
-TRUST_SCORE_HELP = "With decideBy: the score is itself the goal, so thumbs need not vouch for it."
+# A decision and a rollout both take these parameters.
+DECIDE_BY_HELP = "Let this score decide: NAME or NAME@VERSION."
+TRUST_SCORE_HELP = "Do not require that score to agree with thumbs."
+CONTROL_HELP = "The dimension's usual value."
+CANDIDATE_HELP = "The dimension's value on trial."
+SHARE_HELP = "That value's planned share of the traffic."
+THUMBS_ONLY_HELP = "Allow a keep even if unrated answers cannot be read."
 
 
 def refuse_clashes_with(decide_by: str | None, *, trust_score: bool, thumbs_only: bool) -> None:
@@ -100,7 +105,7 @@ class Asked(Input):
     time_zone: Annotated[str, AfterValidator(zone_name)] | None = Field(
         default=None,
         max_length=64,
-        description="The IANA zone that days are counted in (default: FEEDBACK_TIME_ZONE, or UTC).",
+        description="Such as Europe/Paris (default: FEEDBACK_TIME_ZONE, or UTC).",
     )
 
     @classmethod
@@ -207,29 +212,25 @@ class Scope(Asked):
     """What the report, the decision and the list all take."""
 
     from_: DayOrMoment | None = Field(
-        default=None, validation_alias="from", description="The first day, or the first moment."
+        default=None, validation_alias="from", description="The first day or moment."
     )
-    to: DayOrMoment | None = Field(
-        default=None, description="The last day, or the last moment. It is included."
-    )
+    to: DayOrMoment | None = Field(default=None, description="The last day or moment, inclusive.")
     split_at: Moment | None = Field(
-        default=None, description="Compare answers given before and after this moment."
+        default=None, description="Compare before and after this moment."
     )
     margin: Annotated[float, Field(ge=1, le=50), BeforeValidator(read_points)] = Field(
-        default=5, description="Percentage points within which an arm is no worse (default: 5)."
+        default=5, description="How many percentage points worse you accept (default: 5)."
     )
     guard_margin: Annotated[float, Field(ge=0, le=50), BeforeValidator(read_guard_points)] = Field(
         default=1,
-        description="Points by which a guardrail must surely be worse to be breached (default: 1).",
+        description="How many points worse breaches a guardrail (default: 1).",
     )
     max_duration: RatioOrOff = Field(
-        default=None, description="How many times control's duration is too slow, such as 1.5x."
+        default=None, description="Limit duration to, say, 1.5x control's."
     )
-    max_cost: RatioOrOff = Field(
-        default=None, description="How many times control's cost is too dear, such as 1.2x."
-    )
+    max_cost: RatioOrOff = Field(default=None, description="Limit cost to, say, 1.2x control's.")
     slow_after_ms: Annotated[int, Field(ge=1), BeforeValidator(read_milliseconds)] | None = Field(
-        default=None, description="Adds the guardrail slow: answers that took longer than this."
+        default=None, description="Count longer answers as slow."
     )
     own_filters: SkipJsonSchema[dict[str, Annotated[str, Field(max_length=LONGEST_ARM)]]] = Field(
         default={}, exclude=True
@@ -294,11 +295,11 @@ class Scope(Asked):
 class Question(Scope):
     sums_spend: ClassVar[bool] = True
 
-    days: Days | None = Field(default=None, description="The last so many days (default: 30).")
+    days: Days | None = Field(default=None, description="How many recent days (default: 30).")
     baseline: str | None = Field(
         default=None,
         max_length=2000,
-        description="Reference arms, comma-separated, each as ARM or DIMENSION:ARM.",
+        description="What to compare with: VALUE or DIMENSION:VALUE, comma-separated.",
     )
 
     @model_validator(mode="after")

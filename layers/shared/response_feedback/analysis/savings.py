@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from math import fsum, sqrt
 from operator import add
 from typing import Literal, NamedTuple
@@ -43,6 +43,7 @@ class ArmSpend(NamedTuple):
     relative_variance: float  # Of its plain mean, by user, over that mean squared.
     by_day: Mapping[int, Mapping[Hashable, Spend]]  # And then by kind of work.
     stands_for: float = 1  # In a sample, each answer stands for this many.
+    estimated: int = 0  # Of the `cost_n` costs.
 
     @property
     def all_answers(self) -> int:
@@ -75,6 +76,7 @@ class ArmCosts(NamedTuple):
     every_answer: Spending
     whole_days: range  # Of `every_answer`.
     minimum_n: int
+    ended_on: date | None = None  # It is set for a window in the past.
 
     def saving(self, arm: str, reference: str) -> tuple[Saving | None, Sequence[ArmSpend]]:
         """Also the spending of the two arms that it rests on, or that rules it out."""
@@ -143,6 +145,7 @@ class ArmCosts(NamedTuple):
         return saving.model_copy(
             update={
                 "per_month_usd": _rounded(now, 2),
+                "pace_until": self.ended_on,
                 "per_month_if_all_usd": if_all and _rounded(if_all, 2),
             }
         )
@@ -177,7 +180,10 @@ def _known_costs(strata: Sequence[_Stratum]) -> tuple[int, int]:
 
 
 def _reach(candidate: ArmSpend, control: ArmSpend, strata: Sequence[_Stratum]) -> float:
-    """Each arm's variance by user, raised for what its strata leave out or weigh unevenly."""
+    """Each arm's variance by user, raised for what its strata leave out or weigh unevenly.
+
+    It takes the arms for independent, so with a split by conversation it is wider than it need be.
+    """
     succeeded = sum(one.candidate.succeeded for one in strata)
     weights, variance = [one.candidate.succeeded / succeeded for one in strata], 0.0
     sides = (

@@ -3,8 +3,16 @@
 from response_feedback.analysis.scores import Agreement, ComparedScore, Doubt
 from response_feedback.analysis.statistics.agreement import LEAST_CORRELATION, LEAST_PAIRS
 from response_feedback.analysis.statistics.two_rates import MINIMUM_USERS
-from response_feedback.analysis.wording import Quote, difference_phrase, percent, rounded
+from response_feedback.analysis.wording import (
+    Quote,
+    counted,
+    difference_phrase,
+    percent,
+    points_phrase,
+    rounded,
+)
 
+TRUSTED = "The score is trusted, so thumbs need not vouch for it."
 DOUBTS: dict[Doubt, str] = {
     "onlyRated": "The score is on rated answers and few others, so it is shown and never decides. "
     "Score answers whether or not they are rated.",
@@ -16,11 +24,17 @@ DOUBTS: dict[Doubt, str] = {
 }
 
 
+def worded(score: ComparedScore, margin_points: float) -> ComparedScore:
+    notes = [doubt_sentence(score, doubt) for doubt in score.doubts]
+    sentence = score_sentence(score, margin_points)
+    return score.model_copy(update={"notes": notes, "sentence": sentence})
+
+
 def score_sentence(score: ComparedScore, margin_points: float, as_code: Quote = str) -> str:
     stands = {
         "worse": "it is worse",
         "better": "it is better",
-        "noWorse": f"it is no worse, within {margin_points:g} points",
+        "noWorse": f"it is no worse, within {points_phrase(margin_points)}",
         "unclear": "nothing is sure" if score.difference else "too few answers can be compared",
     }[score.verdict]
     parts = [f"By the score {as_code(score.id.text)}, {stands}: {score_figures(score)}."]
@@ -33,7 +47,7 @@ def score_sentence(score: ComparedScore, margin_points: float, as_code: Quote = 
 def score_figures(score: ComparedScore) -> str:
     candidate, control = score.of_candidate, score.of_control
     if not score.difference or candidate.mean is None or control.mean is None:
-        return f"{candidate.n:,} scored answer{'s' * (candidate.n != 1)} against {control.n:,}"
+        return f"{counted(candidate.n, 'scored answer')} against {control.n:,}"
     return (
         f"a mean of {percent(candidate.mean)} (n={candidate.n:,}) against "
         f"{percent(control.mean)} (n={control.n:,}), {difference_phrase(score.difference)}"

@@ -1,6 +1,7 @@
 """Judge one score of two arms, and say whether users' thumbs vouch for its judge."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from response_feedback.analysis.models import Difference, TrafficRate
 from response_feedback.analysis.statistics.agreement import Paired
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
 from response_feedback.analysis.statistics.guardrails import Sides, by_user
-from response_feedback.analysis.statistics.intervals import ALPHA, Interval, Verdict
+from response_feedback.analysis.statistics.intervals import ALPHA, Interval, Verdict, is_within
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.answers.scores import ScoreId
 from response_feedback.model import Output
@@ -87,6 +88,7 @@ class ComparedScore(NamedScore):
         description="The doubt uneven is from one look. With this, it holds over any number."
     )
     agreement: Agreement
+    notes: list[str] = Field(default=[], description="Each of the doubts, in words.")
     sentence: str = ""
 
     @property
@@ -94,18 +96,45 @@ class ComparedScore(NamedScore):
         return ScoreId(self.name, self.version)
 
     @property
+    def harm(self) -> Interval | None:
+        """Its difference, turned so that higher is worse."""
+        gap = self.difference
+        return score_measure(self.id).difference(gap.interval) if gap else None
+
+    @property
     def least_harm(self) -> float:
-        return -self.difference.high if self.difference else 0
+        return self.harm.low if self.harm else 0
 
     @property
     def is_vouched_worse(self) -> bool:
         return self.verdict == "worse" and self.agreement.status == "shown"
 
 
+class ScoreDay(Output):
+    date: date
+    mean: TrafficRate | None = Field(description="Null if it has too few, or was not read.")
+
+
+class Movement(Output):
+    """A score's last day against its whole window."""
+
+    verdict: Literal["worse", "better", "unclear"] = Field(
+        description="unclear: the two likely ranges meet."
+    )
+    sentence: str
+
+
 class ScoreSummary(NamedScore):
     mean: TrafficRate | None = Field(description="Null if none of the window is whole.")
     only_rated: bool = Field(description="It is given to rated answers, and so never decides.")
     agreement: Agreement
+    daily: list[ScoreDay] = Field(
+        default=[], description="Each day up to today. Only with trends, and for the first 20."
+    )
+    movement: Movement | None = Field(default=None, description="Null if no day has a mean.")
+    headline: str = Field(default="", description="Whether it agrees with users.")
+    summary: str = Field(default="", description="The figures behind that, in a plain line.")
+    advice: str = Field(default="", description="Whether to let it decide.")
 
 
 class Counts(NamedTuple):
@@ -215,7 +244,7 @@ def _surely_missing(
 def _verdict(
     gap: Interval, margin: float, doubts: list[Doubt], missing: float, agreement: Agreement
 ) -> Verdict:
-    if gap.high < margin:
+    if is_within(gap, margin):
         return "unclear" if doubts else "better" if gap.high < 0 else "noWorse"
     # A roll-back is safe, so it waits for no agreement. But a lower score must mean harm, and the
     # scores that are missing must be too few to be its cause.

@@ -24,12 +24,12 @@ _MAPS = "attribution compaction evaluation modelInfo preferences tokenUsage"
 _PARAMETERS = """
     timeZone days from to splitAt baseline margin guardMargin slowAfterMs maxDuration maxCost
     dimension control candidate share thumbsOnly stages hold maxDays advise holdout force
-    decideBy trustScore splitBy candidateModel
-    since until value reason key joined unjudged sample seed limit nextToken
+    decideBy trustScore splitBy candidateModel rolloutName trends
+    since until value reason key joined unjudged sample seed limit nextToken measure keptRollout
 """
 _FLAGS = """
     help table stateTable topicArn region profile endpointUrl snapshot engine workgroup
-    json html markdown format output user run allAnswers
+    json html markdown format output user run allAnswers verbose
 """
 _COLUMNS = """
     ratedAt rater sessionId messageId retryMessageId judged scores kind count requestedAt expiresAt

@@ -45,6 +45,7 @@ class AsDimension(NamedTuple):
     merged: Callable[[str], str] = as_it_is
     in_words: str | None = None  # In a sentence, where its name will not do.
     ignores_case: bool = False
+    is_chosen: bool = True  # The app picks an answer's arm, and so can go back to another.
 
     def unspelt(self, arm: str) -> str:
         """The same for every spelling of one arm."""

@@ -107,11 +107,10 @@ def _compaction_arm(calls: int | None) -> str:
 class Turn(NamedTuple):
     """One answer, however many model calls it took. A new fact goes last, with a default."""
 
-    answered_at: Annotated[
-        datetime, Fact("", None, latest, means="The last call's time, from `GSI_SK`")
-    ]
+    answered_at: Annotated[datetime, Fact("", None, latest, means="The last call's time")]
     cost_usd: Annotated[
-        float | None, Fact("cost", _cost, total, means="Or `cost.total`. A negative is unknown.")
+        float | None,
+        Fact("cost", _cost, total, means="A map gives its `total`. A negative is unknown."),
     ]
     turn_class: Annotated[
         TurnClass | None,
@@ -128,8 +127,8 @@ class Turn(NamedTuple):
                 not_compared=("none",),
                 in_words="turn class",
             ),
-            means="The first that holds: `full` documents at the end, pages `retrieved` by any "
-            "call, `digestOnly` at the end, `none`",
+            means="It is `full` with whole documents, or else `retrieved` if pages were read, "
+            "or else `digestOnly` or `none`",
         ),
     ]
     model: Annotated[
@@ -147,12 +146,17 @@ class Turn(NamedTuple):
                 merged=base_model,
                 ignores_case=True,
             ),
-            means="With `wholeTurn`, the one that wrote the most",
+            means="With `wholeTurn`, the model that wrote most",
         ),
     ]
     agent: Annotated[
         str | None,
-        Fact("turnAgentId", label, latest, AsDimension("agent", filter_help="Only this agent.")),
+        Fact(
+            "turnAgentId",
+            label,
+            latest,
+            AsDimension("agent", filter_help="Only this agent.", is_chosen=False),
+        ),
     ]
     app_version: Annotated[
         str | None,
@@ -162,14 +166,15 @@ class Turn(NamedTuple):
             latest,
             AsDimension(
                 "appVersion",
-                filter_help="Only this release.",
+                filter_help="Only this app version.",
                 reference=Reference.PREDECESSOR,
-                in_words="release",
+                in_words="app version",
             ),
         ),
     ]
     agent_switched: Annotated[
         bool | None,
+        # With none on record, it is the same agent, as in the host.
         Fact(
             "agentSwitched",
             flag,
@@ -180,8 +185,8 @@ class Turn(NamedTuple):
                 within=_KIND_OF_WORK,
                 reference="same agent",
                 in_words="agent switch",
+                is_chosen=False,
             ),
-            means="None on record is `same agent`, as in the host.",
         ),
     ]
     calls_since_compaction: Annotated[
@@ -197,13 +202,14 @@ class Turn(NamedTuple):
                 within=_KIND_OF_WORK,
                 reference="never",
                 in_words="calls since compaction",
+                is_chosen=False,
             ),
-            means="Since the last `applied` in `compactionEvents`. 0 if in this turn.",
+            means="Calls since the last `applied` in `compactionEvents`",
         ),
     ]
     calls: Annotated[int | None, Fact(RECORDED, _calls, total)] = None
     input_tokens: Annotated[
-        int | None, Fact("tokenUsage.inputTokens", whole, total, means="Without cached ones")
+        int | None, Fact("tokenUsage.inputTokens", whole, total, means="Cached tokens are left out")
     ] = None
     output_tokens: Annotated[int | None, Fact("tokenUsage.outputTokens", whole, total)] = None
     duration_ms: Annotated[int | None, Fact("turnDurationMs", whole, total_of_known)] = None
@@ -212,7 +218,12 @@ class Turn(NamedTuple):
     ] = None
     outcome: Annotated[
         Outcome | None,
-        Fact("outcome", one_of(get_args(Outcome)), latest, means=", ".join(get_args(Outcome))),
+        Fact(
+            "outcome",
+            one_of(get_args(Outcome)),
+            latest,
+            means=f"One of {', '.join(get_args(Outcome))}",
+        ),
     ] = None
     own_values: Annotated[
         OwnValues | None,
@@ -226,7 +237,7 @@ class Turn(NamedTuple):
     ] = None
     reasoning_tokens: Annotated[
         int | None,
-        Fact("tokenUsage.reasoningTokens", whole, total_of_known, means="Also in the output"),
+        Fact("tokenUsage.reasoningTokens", whole, total_of_known, means="The output includes them"),
     ] = None
     tool_calls: Annotated[
         int | None, Fact("toolCalls", partial(_of_all_tools, "calls"), total_of_known)
@@ -240,16 +251,17 @@ class Turn(NamedTuple):
     ] = None
     rollouts: Annotated[
         OwnValues | None,
-        Fact(RECORDED, marks_of_row, latest_of_each, means="Marks, as in `name=1.2.candidate`"),
+        Fact(RECORDED, marks_of_row, latest_of_each, means="Its side, as in `name=1.2.candidate`"),
     ] = None
     empty_answer: Annotated[bool | None, Fact("emptyAnswer", flag, latest)] = None
+    # It is that of the last call by the answer's model.
     ending: Annotated[
         Ending | None,
         Fact(
             RECORDED,
             _recorded("ending", one_of(get_args(Ending))),
             latest,
-            means=f"Of the last call by the answer's model: {', '.join(get_args(Ending))}",
+            means=f"One of {', '.join(get_args(Ending))}",
         ),
     ] = None
     failed_calls: Annotated[
@@ -258,7 +270,7 @@ class Turn(NamedTuple):
             RECORDED,
             _recorded("failedCalls", whole),
             total_of_known,
-            means="Model calls that failed, whether or not a retry then answered",
+            means="It counts even if a retry answered",
         ),
     ] = None
     first_token_ms: Annotated[
@@ -267,8 +279,12 @@ class Turn(NamedTuple):
             RECORDED,
             _recorded("firstTokenMs", whole),
             latest,
-            means="From the answer's start until its stream first had output",
+            means="The wait for the stream's first output",
         ),
+    ] = None
+    usage_estimated: Annotated[
+        bool | None,
+        Fact("usageEstimated", flag, _any_known, means="True if any call's cost was estimated"),
     ] = None
 
 

@@ -1,8 +1,9 @@
 """What routes accept: models with a `path`, and perhaps a `query` or a `body`."""
 
+import re
 from typing import Annotated, TypeVar
 
-from pydantic import BeforeValidator, Field, Json, ValidationError, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, Json, ValidationError
 from pydantic_core import ErrorDetails
 
 from response_feedback.api.request import LARGEST_BODY_BYTES, Request
@@ -14,33 +15,47 @@ from response_feedback.thumbs.thumb import (
     SentMessageId,
     SignalChoice,
     ThumbChoice,
+    checked_id,
     is_dots_alone,
     message_id_in,
 )
 
 InputT = TypeVar("InputT", bound=Input)
 
+_WHOLE, _NUMBER, _FLAG = "must be a whole number", "must be a number", "must be true or false"
+# By the type of pydantic's error. Its other messages need only a new beginning.
+_IN_PLAIN_WORDS = {
+    "missing": "must be given",
+    **dict.fromkeys(("int_parsing", "int_parsing_size", "int_type", "int_from_float"), _WHOLE),
+    **dict.fromkeys(("float_parsing", "float_type", "finite_number"), _NUMBER),
+    **dict.fromkeys(("bool_parsing", "bool_type"), _FLAG),
+    "string_type": "must be text",
+    "greater_than_equal": "must be at least {ge:,}",
+    "less_than_equal": "must be at most {le:,}",
+}
+
 
 def _number_if_digits(text: str) -> int | str:
     return text if (found := message_id_in(text)) is None else found
 
 
+def _not_dots_alone(session_id: str) -> str:
+    if is_dots_alone(session_id):
+        raise ValueError("must not be dots alone")
+    return session_id
+
+
 class SessionPath(Input):
     # Path parameters arrive decoded, so without this "%23" would put "#" into a key.
-    session_id: str = Field(pattern=f"^{SESSION_ID_PATTERN}$")
-
-    @field_validator("session_id")
-    @classmethod
-    def _not_dots_alone(cls, session_id: str) -> str:
-        if is_dots_alone(session_id):
-            raise ValueError("must not be dots alone")
-        return session_id
+    session_id: Annotated[
+        str, Field(pattern=f"^{SESSION_ID_PATTERN}$"), BeforeValidator(checked_id)
+    ]
 
 
 class HostSessionPath(SessionPath):
     """The host allows any id. One that cannot hold thumbs still gets the host's answer."""
 
-    session_id: str
+    session_id: Annotated[str, AfterValidator(_not_dots_alone)]
 
 
 class MessagePath(SessionPath):
@@ -103,5 +118,8 @@ def _explain_one(fault: ErrorDetails) -> str:
         holder = next((part for part in fault["loc"][-2::-1] if isinstance(part, str)), "body")
         return f"{holder}: holds a key that is not allowed"
     fields = [part for part in fault["loc"] if isinstance(part, str)]
-    message = fault["msg"].removeprefix("Value error, ")
+    if plain := _IN_PLAIN_WORDS.get(fault["type"]):
+        message = plain.format_map(fault.get("ctx", {}))
+    else:
+        message = re.sub(r"^\w+ should ", "must ", fault["msg"]).removeprefix("Value error, ")
     return f"{fields[-1]}: {message}" if fields else message

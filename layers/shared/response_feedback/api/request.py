@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from response_feedback.api.headers import CLICKED_AT_HEADER
 from response_feedback.errors import BodyTooLarge, InvalidInput, NotSignedIn
@@ -14,6 +14,8 @@ LARGEST_CLOCK_GAP_MS = 60_000
 
 # Visible ASCII without ";", so that a credential can be forwarded in a header as it is.
 _CREDENTIAL = re.compile(r"[!-:<-~]+")
+
+AdminKind = Literal["full", "readOnly"]
 
 
 class Credential(NamedTuple):
@@ -26,6 +28,7 @@ class Credential(NamedTuple):
 
 class Request:
     user_id: str  # Set before the handler runs, on routes with Access.USER or AUTHOR.
+    admin_kind: AdminKind  # The same, on routes with Access.ADMIN.
 
     def __init__(self, event: Mapping[str, Any]) -> None:
         self._event = event

@@ -109,9 +109,10 @@ class Profiles:
         if not can_hold_thumbs(session_id):
             raise InvalidInput(f"sessionId: {SESSION_ID_RULE}")
         reading_sessions = in_background(self._sessions.all_with_id, session_id)
-        reading_rows = in_background(self._rows_or_nothing, session_id)
+        reading_rows = in_background(self._rows_if_readable, session_id)
         calls, undated = self._costs.in_session(session_id)
-        sessions, rows = reading_sessions.result(), reading_rows.result()
+        sessions, found = reading_sessions.result(), reading_rows.result()
+        rows = found or []
         feedback, coverage = session_feedback(
             session_id,
             sessions,
@@ -121,15 +122,16 @@ class Profiles:
             judgements=[judged.judgement for judged in rows if judged.judgement],
             earlier_clicks=[click for judged in rows for click in judged.earlier_clicks],
         )
+        coverage = coverage.model_copy(update={"thumbs_read": found is not None})
         call_count = sum(call.fact("calls") or 0 for call in calls)
         return _FromTable(sessions, call_count, feedback, coverage)
 
-    def _rows_or_nothing(self, session_id: str) -> list[JudgedRow]:
+    def _rows_if_readable(self, session_id: str) -> list[JudgedRow] | None:
         try:
             return judged_rows(self._table, session_id)
         except TableUnavailable as error:
             degraded("thumbs", error.detail)
-            return []
+            return None
 
 
 def _with_our_part(from_host: _FromHost, reading: Future[_FromTable]) -> Reply | None:

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from response_feedback.answers.calls import Call, SessionCalls
 from response_feedback.answers.rework import rework
-from response_feedback.answers.turn_facts import TURN_CLASSES, TurnClass
+from response_feedback.answers.turn_facts import TURN_CLASSES, Turn, TurnClass
 from response_feedback.answers.turns import SessionTurns
-from response_feedback.model import Output
+from response_feedback.model import Output, is_none
 from response_feedback.thumbs.counters import Counts
 from response_feedback.thumbs.evaluations import Evaluations, Judgement, evaluations
 from response_feedback.thumbs.sessions import Session, Status
@@ -26,6 +26,11 @@ class UpDown(Output):
 class Implicit(Output):
     copied: int
     continued: int
+
+
+class EstimatedCalls(Output):
+    calls: int
+    n: int = Field(description="The cost rows whose cost is known.")
 
 
 class SessionFeedback(Output):
@@ -54,7 +59,15 @@ class SessionFeedback(Output):
     session_cost_usd: float | None = Field(
         default=None, description="Of the session's cost rows. Null if no cost is known."
     )
-    session_cost_incomplete: bool = False
+    session_cost_incomplete: bool = Field(
+        default=False,
+        description="A call, or an answer that was rated, has no known cost: the total is a floor.",
+    )
+    session_cost_estimated: EstimatedCalls | None = Field(
+        default=None,
+        exclude_if=is_none,
+        description="The cost rows that are marked `usageEstimated`, if there are any.",
+    )
 
 
 class SessionSummary(Output):
@@ -70,12 +83,13 @@ class SessionSummary(Output):
 
 class DataCoverage(Output):
     feedback: bool = Field(
-        description="False with neither rows nor counters. Show not tracked, and not 0."
+        description="False with neither rows nor counters. Nobody rated then, if thumbsRead."
     )
     feedback_details: bool = Field(
         default=False,
         description="Thumb rows were read. Without them, classes, reasons and retries are unknown.",
     )
+    thumbs_read: bool = Field(default=True, description="False if looking for thumb rows failed.")
 
 
 class Profile(Output):
@@ -116,6 +130,10 @@ def session_feedback(
     implicit = Implicit(copied=signals["copy"], continued=signals["continue"])
     every_call = [*calls, *undated_calls]
     known_costs = [usd for call in every_call if (usd := call.known_cost_usd) is not None]
+    estimated = sum(
+        call.known_cost_usd is not None for call in every_call if call.fact("usage_estimated")
+    )
+    priced: list[Call | Turn | None] = [*every_call, *map(turns.rated_by, thumbs)]
     feedback = SessionFeedback(
         up=total.up,
         down=total.down,
@@ -131,7 +149,10 @@ def session_feedback(
         unjoined_down=total.down - sum(values.count(-1) for values in joined.values()),
         untracked_down=joined["untracked"].count(-1),
         session_cost_usd=round(sum(known_costs), 6) if known_costs else None,
-        session_cost_incomplete=any(call.cost_usd is None for call in every_call),
+        session_cost_incomplete=any(one is None or one.cost_usd is None for one in priced),
+        session_cost_estimated=EstimatedCalls(calls=estimated, n=len(known_costs))
+        if estimated
+        else None,
     )
     return feedback, DataCoverage(feedback=bool(thumbs or counters), feedback_details=bool(thumbs))
 

@@ -80,21 +80,21 @@ ONE_ANSWER_PER = (*ONE_THUMB_PER, "answered_at")
 
 # For the reference, where a name leaves something unsaid.
 MEANINGS = {
-    "kind": "`answer`; `sideCall`, in no turn; or `thumb`, with no turn or a turn's second. "
-    "Sum no facts of those.",
+    "kind": "`answer`; `sideCall`, a model call outside any answer; or `thumb`, a rating whose "
+    "answer is missing or in another row. Leave `thumb` rows out of sums.",
     "rater": "A keyed hash of the user's id",
-    "session_id": "Null if nobody can rate it",
-    "message_id": "The rated message, or else the turn's last",
-    "rateable": "False for API keys' and schedules' sessions, and for ids that hold no thumbs",
-    "known_cost_usd": "Of the calls that have a cost. It adds up to the known bill.",
+    "session_id": "Null if not `rateable`",
+    "message_id": "The rated message, or else the answer's last",
+    "rateable": "False where nobody could rate it, as in an API key's session",
+    "known_cost_usd": "The known part of the cost. Sum this for the bill.",
     "thumb": "1, -1 or null",
     "rework_usd": "What a retry cost",
-    "scores": "The host's judge's, as in `Correctness=0.5`. Null if not judged.",
+    "scores": "A judge's scores on the thumb, as in `Correctness=0.5`",
     "message_text_id": "In place of `message_id`, if that is text",
-    "regenerated": "Whether a new attempt under the same message id began within an hour. "
-    "It is null unless a block or `POST /answers` recorded the answer.",
+    "regenerated": "Whether a new attempt replaced it within an hour. Null unless it is from "
+    "`recorder.answer` or `POST /answers`.",
     "rollout_labels": "What each rollout gave, as in `name=gpt-4o-mini`",
-    "answer_scores": "The app's own, as in `helpful@v2=0.8 resolved=1`",
+    "answer_scores": "Your app's, as in `helpful@v2=0.8 resolved=1`",
     "model_merged": "Without a gateway's prefix, Bedrock's region or an ARN",
 }
 

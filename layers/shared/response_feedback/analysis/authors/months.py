@@ -1,4 +1,8 @@
-"""What an agent's author may know. docs/privacy.md gives the reason for each rule."""
+"""What an agent's author may know. docs/privacy.md gives the rules, and what still shows.
+
+The cap on each person's thumbs leaves one hint: five downs among nine thumbs from five people
+suggest that one person gave them all, though not who.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

@@ -72,6 +72,10 @@ class ThumbPage(Output):
     )
     window: Window
     sample: Sample | None = None
+    own_dimensions: list[str] = Field(description="The keys of a thumb that are your dimensions.")
+    measure_words: str | None = Field(
+        default=None, description='With measure: the words that complete "answers that".'
+    )
 
 
 def fields_of(answer: RatedAnswer, question: Scope, scores: AnswerScores = None) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.arms import Arms
 from response_feedback.analysis.load.relation import of_thumbs
 from response_feedback.analysis.load.window import loaded_from
+from response_feedback.analysis.measures import measure_named
 from response_feedback.analysis.sql import all_of, among
 from response_feedback.table.stamps import RatedAnswer
 from response_feedback.thumbs.thumb import ThumbId
@@ -18,7 +19,9 @@ def picked(
     engine: Engine, question: ThumbQuestion, span: Span, answers: Sequence[RatedAnswer]
 ) -> set[ThumbId]:
     # Each is loaded under its place in the list, so that a row leads back to its thumb.
-    arms = loaded_from(of_thumbs(engine, enumerate(answers), span.end), question, span).arms
+    marked = (pair for pair in enumerate(answers) if question.wants_marks_of(pair[1].turn))
+    counted = measure_named(question.measure).value if question.measure else "true"
+    arms = loaded_from(of_thumbs(engine, marked, span.end, counted), question, span).arms
     rows = engine.rows(
         f"SELECT rater FROM thumbs JOIN raters USING (person) WHERE {condition_of(question, arms)}"
     )

@@ -14,7 +14,7 @@ from response_feedback.analysis.browse.paging import (
     read_token,
 )
 from response_feedback.analysis.browse.picking import picked
-from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion
+from response_feedback.analysis.browse.question import PageQuestion, ThumbQuestion, words_if_listed
 from response_feedback.analysis.browse.sampling import draw
 from response_feedback.analysis.browse.scores import AnswerScores, scores_of
 from response_feedback.analysis.calendar import Span
@@ -91,6 +91,8 @@ class ThumbList:
             next_token=next_token,
             window=Window.of(span, question.calendar),
             sample=sample,
+            own_dimensions=list(question.own),
+            measure_words=words_if_listed(question.measure),
         )
 
     def _read(
@@ -125,7 +127,11 @@ class ThumbList:
         turns_of = lru_cache(maxsize=SESSIONS_REMEMBERED)(Costs(self._table).session_turns)
         # An earlier attempt's down can be on a row that is now an up, and is later than the span.
         ahead_to = self._budget.ahead_of(span.end, self._table.now())
-        rows = Stamps(self._table).in_index_order(span.start, ahead_to, first_page, up_to)
+        stamps = Stamps(self._table)
+        if question.session_id:
+            rows = stamps.in_session(question.session_id)
+        else:
+            rows = stamps.in_index_order(span.start, ahead_to, first_page, up_to)
 
         def is_wanted(thumb: StoredThumb) -> bool:
             return span.start <= thumb.updated_at <= span.end and question.wants_thumb(thumb)

@@ -109,7 +109,13 @@ def _forecast(
     days: list[int | None] = []
     if "range" in missing:
         evidence = Evidence(
-            rows, "answered_at", "scores", score.rates, score.scored, grounds.thumbs.before_after
+            rows,
+            "answered_at",
+            "scores",
+            score.rates,
+            score.scored,
+            grounds.thumbs.before_after,
+            grounds.compared.ended,
         )
         for_range, obstacle = forecast(question, loaded, arms, evidence, now, grounds.minimum_n)
         days.append(for_range)

@@ -10,7 +10,7 @@ from response_feedback.analysis.scores import ComparedScore
 from response_feedback.analysis.statistics.intervals import Share
 from response_feedback.analysis.sums.totals import filter_notes
 from response_feedback.analysis.sums.traffic import split_of
-from response_feedback.analysis.wording import known_arms_sentence, percent
+from response_feedback.analysis.wording import known_arms_sentence, opening, percent
 from response_feedback.answers.scores import ScoreId
 
 SPLIT_ALPHA = 0.001  # Strict, because it is checked at every look.
@@ -63,8 +63,9 @@ def of_question(
     for arm in arms:
         # A score can decide between two arms that nobody has rated.
         if arm not in (column.codes if question.decide_by else known):
-            listed = known_arms_sentence(question.dimension, known)
-            sentence = f"{question.named(arm)} has no thumbs. {listed}"
+            sentence = f"{opening(question.named(arm))} has no thumbs."
+            if not question.marked:  # Nobody types a rollout's sides, so none is misspelt.
+                sentence += f" {known_arms_sentence(question.dimension, known)}"
             yield Caution(code="unknownArm", sentence=sentence)
 
 

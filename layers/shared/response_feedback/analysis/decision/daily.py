@@ -12,7 +12,7 @@ from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.shortage import as_compared
 from response_feedback.analysis.statistics.confidence_sequence import confidence_sequence
-from response_feedback.analysis.statistics.intervals import Interval
+from response_feedback.analysis.statistics.intervals import Interval, is_within
 from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.pairs import compare_by_day, sizes_by_day
 from response_feedback.analysis.sums.timing import in_periods, is_before_after
@@ -29,7 +29,7 @@ def choose(rates: TwoRates | None, margin: float, minimum_n: int) -> tuple[Choic
     if not (rates and rates.has_enough(minimum_n)):
         return "wait", None
     gap = confidence_sequence(rates)
-    if gap.high < margin:
+    if is_within(gap, margin):
         return "keep", gap
     return "rollBack" if gap.low > 0 else "wait", gap
 

@@ -18,8 +18,8 @@ from response_feedback.analysis.decision.rules import (
     ruled_by_thumbs,
     unproven,
 )
-from response_feedback.analysis.decision.waiting import Evidence, forecast
-from response_feedback.analysis.decision.wording import decision_sentence
+from response_feedback.analysis.decision.series import daily_series
+from response_feedback.analysis.decision.waiting import Evidence, forecast, in_the_question
 from response_feedback.analysis.dimensions import declaration
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.models import Filters, Window
@@ -28,8 +28,6 @@ from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_in
 from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.analysis.sums.totals import price_note
 from response_feedback.analysis.sums.traffic import TrafficSums
-
-_THUMBS_ONLY = "To let the thumbs decide alone, give `--thumbs-only`, or thumbsOnly in a request."
 
 
 def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int) -> Decision:
@@ -65,6 +63,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
             one.model_copy(update=waits) if one.decision == "keep" else one for one in history
         ]
     lacks_thumbs = choice == by_thumbs == "wait" and not (asked or complete.thumbs_cut_at)
+    can_come = compared.shortage.arm not in compared.ended
     signals, is_kept = _signals(question, loaded, arms), choice == "keep"
     deciding = loaded.answers.scores.deciding
     scores = sorted((one.shown for one in compared.scores), key=lambda one: one.id != deciding)
@@ -72,16 +71,17 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
     decision = Decision(
         decision=choice,
         decided_by=by,
+        by_thumbs=by_thumbs,
+        split_at=question.local_split,
         dimension=name,
         control=control,
         candidate=candidate,
         names=question.arm_names,
         difference=today.difference,
-        slightly_worse=False,
         saving=compared.saving,
         days_needed=days_needed,
         obstacle=obstacle,
-        short=compared.shortage if lacks_thumbs else None,
+        short=compared.shortage if lacks_thumbs and can_come else None,
         guardrails=compared.guardrails,
         decide_by=decide_by and decide_by.text,
         trust_score=question.trust_score,
@@ -100,6 +100,7 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         within=list(declaration(name).within),
         signs=signals,
         history=[] if complete.thumbs_cut_at else [*history, today],
+        daily=daily_series(question, loaded, arms, days, (compared.guardrails, scores), minimum_n),
         margin_points=question.margin,
         guard_margin_points=question.guard_margin,
         slow_after_ms=question.slow_after_ms,
@@ -110,12 +111,10 @@ def decide(question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n:
         filters=Filters(**question.filters()),
         snapshot=complete.snapshot,
         price_note=price_note(loaded),
+        estimated_costs=compared.estimated_costs,
     )
-    is_slight = is_kept and (decision.least_harm or 0) > 0
-    decision = decision.model_copy(update={"slightly_worse": is_slight})
     looks_worse = bool(is_kept and latest.rates and fixed_horizon_interval(latest.rates).low > 0)
-    sentence = decision_sentence(decision, by_thumbs, looks_worse=looks_worse)
-    return decision.model_copy(update={"sentence": sentence})
+    return decision.model_copy(update={"looks_worse": looks_worse})
 
 
 def _by_thumbs(grounds: Grounds) -> Outcome:
@@ -124,12 +123,19 @@ def _by_thumbs(grounds: Grounds) -> Outcome:
     ruling = ruled_by_thumbs(by_thumbs, grounds.compared.guardrails, against_keeping)
     if not ruling.choice == by_thumbs == "wait":
         return Outcome(ruling)
+    question, loaded, arms, now = grounds.question, grounds.loaded, grounds.arms, grounds.now
+    if obstacle := in_the_question(question, loaded, arms, now):
+        return Outcome(ruling._replace(obstacle=obstacle))
     evidence = Evidence(
-        "thumbs", "rated_at", "thumbs", latest.rates, latest.sizes[0].n, latest.before_after
+        "thumbs",
+        "rated_at",
+        "thumbs",
+        latest.rates,
+        latest.sizes[0].n,
+        latest.before_after,
+        grounds.compared.ended,
     )
-    days, obstacle = forecast(
-        grounds.question, grounds.loaded, grounds.arms, evidence, grounds.now, grounds.minimum_n
-    )
+    days, obstacle = forecast(question, loaded, arms, evidence, now, grounds.minimum_n)
     return Outcome(ruling._replace(obstacle=obstacle), days)
 
 
@@ -149,7 +155,7 @@ def _unread(question: DecisionQuestion, loaded: Loaded) -> Obstacle | None:
         return Obstacle(code="notRead", sentence=answers.unread)
     if answers.unread and not question.thumbs_only:
         sentence = f"The thumbs say keep, but the guardrails are unknown. {answers.unread}"
-        return Obstacle(code="notRead", sentence=f"{sentence} {_THUMBS_ONLY}")
+        return Obstacle(code="notRead", sentence=sentence)
     return None
 
 

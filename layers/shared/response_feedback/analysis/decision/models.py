@@ -1,17 +1,22 @@
 """The shape of the answer to "keep it, or roll it back?"."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from response_feedback.analysis.completeness import Completeness
+from response_feedback.analysis.decision.advice import advice
+from response_feedback.analysis.decision.summary import summarised
+from response_feedback.analysis.decision.wording import decision_sentence, does_harm
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
+    DOES_HARM,
     Caution,
     Compared,
     Difference,
+    EstimatedCosts,
     Filters,
     LeftOut,
     Saving,
@@ -21,7 +26,8 @@ from response_feedback.analysis.models import (
     Window,
 )
 from response_feedback.analysis.scores import Agreement, ComparedScore
-from response_feedback.analysis.wording import quoted
+from response_feedback.analysis.thumbs_verdict import ThumbsVerdict, thumbs_verdict
+from response_feedback.analysis.wording import side_name
 from response_feedback.model import Output
 
 Choice = Literal["keep", "rollBack", "wait"]
@@ -40,6 +46,28 @@ class DailyResult(Output):
     difference: Difference | None
     of_candidate: Compared
     of_control: Compared
+
+
+class DailyMeasure(Output):
+    """Each list has an entry for each date. A value is null if its n is too small for a rate.
+
+    An n counts what its value rests on. It is null if that day was not read, or not tracked.
+    """
+
+    measure: str
+    candidate: list[float | None]
+    candidate_n: list[int | None]
+    control: list[float | None]
+    control_n: list[int | None]
+
+
+class DailySeries(Output):
+    """Each side's plain value on each day by itself: a rate, a score's mean, ms or USD."""
+
+    dates: list[date] = Field(description="The window's last 60 days, up to today.")
+    measures: list[DailyMeasure] = Field(
+        description="The thumbs, as down, then each tracked guardrail, then up to 5 scores."
+    )
 
 
 class ArmSignals(Output):
@@ -99,8 +127,11 @@ class Decision(Output):
     decided_by: DecidedBy | None = Field(
         default=None, description="Null with wait, and in a check that an earlier release stored."
     )
-    sentence: str = ""
+    by_thumbs: Choice | None = Field(
+        default=None, description="What the thumbs alone say. Null in an earlier release's check."
+    )
     dimension: Dimension
+    split_at: datetime | None = None
     control: str
     candidate: str
     names: dict[str, str] = Field(
@@ -110,8 +141,10 @@ class Decision(Output):
         description="In the down rate, candidate minus control. Its interval holds however often "
         "it is looked at."
     )
-    slightly_worse: bool = Field(description="Kept, though surely worse, by less than the margin.")
-    saving: Saving | None = Field(description="With rollBack, it is what rolling back will cost.")
+    looks_worse: bool = Field(
+        default=False, description="Kept, though a report's one look could call it slightly worse."
+    )
+    saving: Saving | None
     days_needed: int | None = Field(
         description="With wait: roughly how many more, if the rates hold. Null if over a year."
     )
@@ -135,6 +168,10 @@ class Decision(Output):
     within: list[Dimension]
     signs: ImplicitSignals | None = Field(description="Null if no answers were read.")
     history: list[DailyResult]
+    daily: DailySeries | None = Field(
+        default=None,
+        description="Null in the list of rollouts, and in a check that an earlier release stored.",
+    )
     margin_points: float
     guard_margin_points: float
     slow_after_ms: int | None
@@ -147,6 +184,51 @@ class Decision(Output):
     filters: Filters
     snapshot: SnapshotState | None
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")
+    estimated_costs: EstimatedCosts | None = Field(
+        default=None, description="Null if no cost is known to be an estimate."
+    )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def sentence(self) -> str:
+        """The decision in full, with its ranges and its dollars."""
+        return decision_sentence(self)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        """Why the decision is what it is, in one plain line."""
+        return summarised(self).line
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def advice(self) -> str:
+        """What to do. A rollout has advice of its own, which is the one to show."""
+        return advice(self)
+
+    @computed_field(description=DOES_HARM)  # type: ignore[prop-decorator]
+    @property
+    def does_harm(self) -> bool:
+        return does_harm(self)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def lead_measure(self) -> str:
+        """The measure that decided, or else the one that is to. The thumbs' is `down`."""
+        return summarised(self).measure
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def slightly_worse(self) -> bool:
+        """Kept, though surely worse, by less than the margin."""
+        return self.decision == "keep" and (self.least_harm or 0) > 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def thumbs_verdict(self) -> ThumbsVerdict:
+        """Of the thumbs alone. slightlyWorse: surely worse, but by less than the margin."""
+        gap = self.difference.interval if self.difference else None
+        return thumbs_verdict(gap, self.of_candidate, self.margin_points)
 
     @property
     def deciding_score(self) -> ComparedScore | None:
@@ -165,4 +247,4 @@ class Decision(Output):
 
     def named(self, arm: str) -> str:
         """An arm as a sentence has it."""
-        return quoted(self.names.get(arm, arm))
+        return side_name(self.dimension, arm, self.names, self.split_at)

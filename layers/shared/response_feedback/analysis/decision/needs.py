@@ -4,15 +4,20 @@ from collections.abc import Sequence
 
 from response_feedback.analysis.decision.models import Need, NeedCode
 from response_feedback.analysis.guardrails import Guardrail, breaches
-from response_feedback.analysis.score_wording import doubt_sentence, score_figures, scored_shares
+from response_feedback.analysis.score_wording import (
+    TRUSTED,
+    doubt_sentence,
+    score_figures,
+    scored_shares,
+)
 from response_feedback.analysis.scores import Agreement, ComparedScore, Doubt
+from response_feedback.analysis.statistics.intervals import is_within
 from response_feedback.analysis.statistics.two_rates import TwoRates
-from response_feedback.analysis.wording import percent
+from response_feedback.analysis.wording import margin_phrase, percent
 
 # A handful of thumbs looks worse than the margin about as often as not. So while a side has too few
 # for a rate, they must also be worse at this error rate.
 ALPHA_OF_A_HANDFUL = 0.2
-TRUSTED = "The score is trusted, so thumbs need not vouch for it."
 _LABELS: dict[NeedCode, str] = {
     "range": "The score is within the margin",
     "guardrails": "The guardrails hold",
@@ -96,13 +101,13 @@ def _of_agreement(agreement: Agreement) -> Need:
 
 
 def _of_range(score: ComparedScore, margin: float) -> Need:
-    name, gap = f"The score {score.id.text}", score.difference
+    name, harm = f"The score {score.id.text}", score.harm
     if "leftOut" in score.doubts:
         return need("range", doubt_sentence(score, "leftOut"), met=False)
-    is_within = bool(gap and -gap.low < margin)
-    stands = "is within" if is_within else "may still be beyond"
-    stands = f"{stands} the margin of {100 * margin:g} points" if gap else "has too few answers"
-    return need("range", f"{name} {stands}: {score_figures(score)}.", met=is_within)
+    met = bool(harm and is_within(harm, margin))
+    stands = f"{'is within' if met else 'may still be beyond'} {margin_phrase(100 * margin)}"
+    stands = stands if harm else "has too few answers"
+    return need("range", f"{name} {stands}: {score_figures(score)}.", met=met)
 
 
 def _unless(score: ComparedScore, code: NeedCode, doubts: Sequence[Doubt], if_met: str) -> Need:

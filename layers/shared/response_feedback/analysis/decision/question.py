@@ -1,6 +1,7 @@
 """What an admin asks about a rollout."""
 
 from collections.abc import Collection
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -18,15 +19,19 @@ from response_feedback.analysis.dimensions import (
     groupings_of_run,
 )
 from response_feedback.analysis.question import (
+    CANDIDATE_HELP,
+    CONTROL_HELP,
     DECIDE_BY_HELP,
     LONGEST_ARM,
+    SHARE_HELP,
+    THUMBS_ONLY_HELP,
     TRUST_SCORE_HELP,
     DayOrMoment,
     DecideBy,
     Scope,
     refuse_clashes_with,
 )
-from response_feedback.analysis.wording import quoted
+from response_feedback.analysis.wording import side_name
 from response_feedback.answers.own_dimensions import folded
 from response_feedback.answers.scores import ScoreId, score_id_in
 
@@ -34,26 +39,28 @@ from response_feedback.answers.scores import ScoreId, score_id_in
 class DecisionQuestion(Scope):
     """It takes no `days`: the interval survives daily looks only if its window's start is fixed."""
 
-    dimension: str = Field(description="What the rollout changes, such as model.")
-    control: str = Field(max_length=LONGEST_ARM, description="The arm that you would go back to.")
-    candidate: str = Field(max_length=LONGEST_ARM, description="The arm that is on trial.")
+    dimension: str = Field(description="What changed, such as model.")
+    control: str = Field(max_length=LONGEST_ARM, description=CONTROL_HELP)
+    candidate: str = Field(max_length=LONGEST_ARM, description=CANDIDATE_HELP)
     from_: DayOrMoment = Field(
-        validation_alias="from", description="The rollout's first day or moment. Keep it the same."
+        validation_alias="from", description="When the trial began. Never change it."
     )
     share: Annotated[float, BeforeValidator(read_share)] | None = Field(
-        default=None, description="The candidate's planned share of the two arms' traffic."
+        default=None, description=SHARE_HELP
     )
-    thumbs_only: bool = Field(
-        default=False, description="Let thumbs keep it even if the other answers cannot be read."
-    )
+    thumbs_only: bool = Field(default=False, description=THUMBS_ONLY_HELP)
     decide_by: DecideBy = Field(default=None, description=DECIDE_BY_HELP)
     trust_score: bool = Field(default=False, description=TRUST_SCORE_HELP)
     arm_names: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
     more_columns: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
 
+    @property
+    def local_split(self) -> datetime | None:
+        return self.split_at and self.calendar.local(self.split_at)
+
     def named(self, arm: str) -> str:
         """An arm as a sentence has it."""
-        return quoted(self.arm_names.get(arm, arm))
+        return side_name(self.dimension, arm, self.arm_names, self.local_split)
 
     @model_validator(mode="after")
     def _two_arms(self) -> Self:

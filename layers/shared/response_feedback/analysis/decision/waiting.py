@@ -1,6 +1,6 @@
 """How many more days a decision needs, or why no number of days would do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -9,18 +9,17 @@ from response_feedback.analysis.cautions import is_mostly_left_out
 from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.decision.models import Obstacle
 from response_feedback.analysis.decision.question import DecisionQuestion
+from response_feedback.analysis.dimensions import PERIOD
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.question import MOST_DAYS
+from response_feedback.analysis.shortage import Use
 from response_feedback.analysis.sql import literal
 from response_feedback.analysis.statistics.periods import first_in_use
 from response_feedback.analysis.statistics.two_rates import TwoRates
 from response_feedback.analysis.sums.totals import filter_notes
-from response_feedback.analysis.wording import in_words, quoted
+from response_feedback.analysis.wording import in_words, moment_phrase, opening, quoted
 
 RECENT = 7 * DAY
-# An arm has stopped if so many people would have rated it by now, at its earlier pace.
-MISSED_RATERS = 5
-LONG_WEEKEND = 4 * DAY  # For so long, both arms can be quiet.
 
 
 class Evidence(NamedTuple):
@@ -32,14 +31,7 @@ class Evidence(NamedTuple):
     rates: TwoRates | None
     of_candidate: int  # All of its rows, compared or not.
     before_after: bool
-
-
-class _Use(NamedTuple):
-    """Of one arm."""
-
-    since: datetime
-    last_at: datetime  # Its last answer that is known, rated or not.
-    raters: int
+    ended: Sequence[str]  # The arms that others have outlasted.
 
 
 def forecast(
@@ -50,13 +42,11 @@ def forecast(
     now: datetime,
     minimum_n: int,
 ) -> tuple[int | None, Obstacle | None]:
-    """`arms` are the candidate, then control."""
-    if obstacle := in_the_question(question, loaded, arms, now):
-        return None, obstacle
+    """`arms` are the candidate, then control. `in_the_question` must have found no obstacle."""
     uses = {arm: use for arm in arms if (use := _use(question, loaded, today.rows, arm))}
-    stopped = [arm for arm in uses if _has_stopped(arm, uses, now)]
-    if question.dimension == "period":
-        stopped = [arm for arm in arms if arm in (*stopped, "before")]
+    newest = max((use.last_at for use in uses.values()), default=now)
+    quiet = [arm for arm, use in uses.items() if use.has_stopped(newest, now)]
+    stopped = [arm for arm in arms if arm in (*quiet, *today.ended)]
     # Across time, control is meant to have ended, and the candidate's thumbs may still be enough.
     blocking = [arm for arm in stopped if arm == arms[0] or not today.before_after]
     compared, given = today.rates.arm.n if today.rates else 0, today.of_candidate
@@ -71,12 +61,22 @@ def forecast(
     days = (
         None if blocking else _days_needed(question, loaded, uses, stopped, today, now, minimum_n)
     )
-    if days or not stopped or stopped[0] not in uses:
+    if days or not stopped:
         return days, None
     arm = (blocking or stopped)[0]
-    last_day = question.calendar.day_of(uses[arm].last_at)
-    sentence = f"{question.named(arm)} has had no known answer since {last_day}"
-    return None, Obstacle(code="stopped", sentence=f"{sentence}, so more days will not help.")
+    return None, Obstacle(code="stopped", sentence=_stopped(question, arm, uses, today))
+
+
+def _stopped(question: DecisionQuestion, arm: str, uses: Mapping[str, Use], today: Evidence) -> str:
+    if (question.dimension, arm) == (PERIOD, "before") and question.local_split:
+        return (
+            f"There are too few {today.noun} from before {moment_phrase(question.local_split)}, "
+            "so more days will not help. Start the window earlier."
+        )
+    has = "has stopped getting answers"
+    if arm in uses:
+        has = f"has had no known answer since {question.calendar.day_of(uses[arm].last_at)}"
+    return f"{opening(question.named(arm))} {has}, so more days will not help."
 
 
 def in_the_question(
@@ -86,13 +86,11 @@ def in_the_question(
         return Obstacle(code="cutShort", sentence=unread)
     if loaded.span.start > now:
         return Obstacle(code="notBegun", sentence="The window is in the future.")
-    if question.dimension == "period" and question.split_at and question.split_at > now:
+    if question.dimension == PERIOD and question.split_at and question.split_at > now:
         return Obstacle(code="notBegun", sentence="The split is in the future.")
     known = loaded.arms.columns[question.dimension].codes
     if missing := [arm for arm in arms if arm not in known]:
-        named = f"{in_words(question.dimension)} {' or '.join(map(quoted, missing))}"
-        answer = "rated answer" if loaded.completeness.answers.unread else "answer"
-        return Obstacle(code="unknownArm", sentence=f"No {answer} with the {named} was found.")
+        return Obstacle(code="unknownArm", sentence=_not_found(question, loaded, missing))
     if any(filter_notes(question, loaded)):
         return Obstacle(code="filter", sentence="A filter matches nothing.")
     if loaded.span.end < now:
@@ -102,7 +100,18 @@ def in_the_question(
     return None
 
 
-def _use(question: DecisionQuestion, loaded: Loaded, rows: str, arm: str) -> _Use | None:
+def _not_found(question: DecisionQuestion, loaded: Loaded, arms: Sequence[str]) -> str:
+    answer = "rated answer" if loaded.completeness.answers.unread else "answer"
+    if question.marked:
+        side = "either side" if len(arms) > 1 else question.named(arms[0])
+        return f"No {answer} has come from {side} yet."
+    if question.dimension == PERIOD and question.local_split and arms in (["before"], ["after"]):
+        return f"No {answer} from {arms[0]} {moment_phrase(question.local_split)} is in the window."
+    named = f"{in_words(question.dimension)} {' or '.join(map(quoted, arms))}"
+    return f"No {answer} with the {named} was found."
+
+
+def _use(question: DecisionQuestion, loaded: Loaded, rows: str, arm: str) -> Use | None:
     engine, name, calendar = loaded.engine, question.dimension, question.calendar
     holds = loaded.arms.columns[name].holds(arm)
     its_rows = f"FROM {rows} WHERE {holds}"
@@ -116,20 +125,13 @@ def _use(question: DecisionQuestion, loaded: Loaded, rows: str, arm: str) -> _Us
         )""")
     first_day = calendar.day_of(loaded.span.start) + first_in_use(daily) * DAY
     since = max(calendar.start_of(first_day), loaded.span.start)
-    return _Use(since, last_at.replace(tzinfo=UTC), raters)
-
-
-def _has_stopped(arm: str, uses: Mapping[str, _Use], now: datetime) -> bool:
-    since, last_at, raters = uses[arm]
-    has_missed = raters * ((now - last_at) / max(last_at - since, DAY)) >= MISSED_RATERS
-    is_outlasted = any(other.last_at - last_at > DAY for other in uses.values())
-    return has_missed and (is_outlasted or now - last_at > LONG_WEEKEND)
+    return Use(since, last_at.replace(tzinfo=UTC), raters)
 
 
 def _days_needed(
     question: DecisionQuestion,
     loaded: Loaded,
-    uses: Mapping[str, _Use],
+    uses: Mapping[str, Use],
     stopped: list[str],
     today: Evidence,
     now: datetime,

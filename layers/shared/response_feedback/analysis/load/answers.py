@@ -171,7 +171,7 @@ class Answers:
             if measure.recorded:
                 measured[f"{self._column_of(measure)}_recorded"] = measure.recorded
         kept = ["answered_at", "cost_usd", "known_cost_usd", "duration_ms"]
-        kept += ["several_models", "list_priced"]
+        kept += ["several_models", "list_priced", "usage_estimated"]
         columns = [
             *kept,
             *self._relation.score_columns,

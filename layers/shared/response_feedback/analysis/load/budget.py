@@ -14,6 +14,8 @@ class Budget(NamedTuple):
     comparing: float = float("inf")
     reading_answers: float = float("inf")
     summing: float = float("inf")
+    # A report's trends come last, and have at most this long.
+    for_trends: float = float("inf")
     # An earlier attempt's thumb is in the index at its message's last click, so a window in the
     # past is read beyond its end. A request stops at a week, because the index is the app's.
     looking_ahead: timedelta = timedelta(days=7)
@@ -31,6 +33,7 @@ IN_A_REQUEST = Budget(
     joining=21,
     summing=22,
     comparing=24,
+    for_trends=4,
 )
 # Reading stops before live thumbs could fill the memory. It goes newest first, so that a very busy
 # fleet with no snapshot is set against fewer earlier days.

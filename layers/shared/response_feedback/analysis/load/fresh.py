@@ -41,10 +41,10 @@ from response_feedback.table.table import Table
 RunId = tuple[str, int]  # A rollout's name, and the number of its run.
 
 _OUT_OF_TIME = "Ask for fewer days, use the command, or read from a snapshot."
-_SWEEP = "A deployment sweeps daily. By hand, run `response-feedback snapshot --to DIR`."
+_SWEEP = "A deployment sweeps daily. To sweep by hand, run `response-feedback snapshot`."
 _MAKE_A_SNAPSHOT = (
-    "Make one with `response-feedback snapshot --to DIR`, and then give `--snapshot DIR`. "
-    "A deployment makes its own unless allAnswers is false."
+    "A deployment keeps one, unless its setting allAnswers is false. The commands look for one at "
+    "SNAPSHOT_URL, and `response-feedback snapshot` makes one by hand."
 )
 
 

@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
+from functools import partial
 
-from response_feedback.analysis.calendar import Span
+from response_feedback.analysis.calendar import INSTANT, Span
 from response_feedback.analysis.engine import Engine, new_engine
 from response_feedback.analysis.load.budget import IN_A_REQUEST, Budget
+from response_feedback.analysis.load.earlier import Earlier, EarlierTotals, totals_on
 from response_feedback.analysis.load.fresh import FreshAnswers, RunId
 from response_feedback.analysis.load.relation import (
     ANY_KEY,
+    FRESH,
     RATED,
     Relation,
     add_later_clicks,
@@ -23,11 +26,14 @@ from response_feedback.analysis.load.swept import FAILURES, Swept, state_after, 
 from response_feedback.analysis.load.window import Loaded, loaded_from
 from response_feedback.analysis.models import SnapshotState
 from response_feedback.analysis.question import Asked
-from response_feedback.deadline import deadline
+from response_feedback.deadline import deadline, seconds_left
 from response_feedback.errors import SnapshotUnavailable
 from response_feedback.snapshot.columns import NO_ROWS
 from response_feedback.table.live_thumbs import LiveThumbs
 from response_feedback.table.table import Table
+
+# The index gives earlier answers only by way of all the later ones, which costs the app's table.
+MOST_READ_TWICE = 5000
 
 
 class Loader:
@@ -81,14 +87,50 @@ class Loader:
             if index_gives_all:
                 engine.table(RATED, rated_rows(f"({NO_ROWS})"))
             key = swept.key if swept else ANY_KEY
-            add_later_clicks(engine, thumb_rows(engine, with_raters(thumbs.answers, key)))
+            latest = thumb_rows(engine, with_raters(thumbs.answers, key))
+            add_later_clicks(engine, latest)
             relation = Relation(engine, now, key, thumbs._replace(answers=()), snapshot=state)
+            if swept and not index_gives_all:
+                relation = relation._replace(
+                    load_thumbs_from=partial(_reload, engine, swept, latest)
+                )
             if answers_from is None:
                 yield relation._replace(has_answers=False)
                 return
             relation = relation._replace(seconds_left=lambda: left_until(budget.summing))
             fresh = FreshAnswers(self.table, relation, swept, answers_from, self._progress)
             yield fresh.merged(runs, left_until(budget.reading_answers))
+
+    def load_earlier(
+        self, question: Asked, loaded: Loaded, earlier: Earlier
+    ) -> AbstractContextManager[EarlierTotals]:
+        """It extends the loaded relation back, from its snapshot or else from the index."""
+        relation = loaded.relation
+        if relation.load_thumbs_from:
+            relation.load_thumbs_from(earlier.span.start)
+        elif not loaded.completeness.thumbs.unread:
+            relation = self._with_older_thumbs(relation, earlier.span.start, loaded.span.start)
+        if not relation.segments:
+            ((rows,),) = relation.engine.rows(f"SELECT count(*) FROM {FRESH}")
+            # Only thumbs can show that some answers are not in the index.
+            if earlier.answers_until and rows <= MOST_READ_TWICE and not relation.live.is_cut_short:
+                fresh = FreshAnswers(
+                    self.table, relation, None, earlier.answers_from, self._progress
+                )
+                relation = fresh.merged((), seconds_left())
+            else:
+                relation = relation._replace(has_answers=False)
+        return totals_on(relation, question, earlier)
+
+    def _with_older_thumbs(
+        self, relation: Relation, start: datetime, read_to: datetime
+    ) -> Relation:
+        live = LiveThumbs(self.table, self._progress, self._stopwatch)
+        stop_at = self._stopwatch() + seconds_left()
+        live.read_back_to(start, read_to - INSTANT, stop_at)
+        thumbs, engine = live.joined(read_to, stop_at), relation.engine
+        add_later_clicks(engine, thumb_rows(engine, with_raters(thumbs.answers, relation.key)))
+        return relation._replace(live=thumbs._replace(answers=()))
 
     def _swept(
         self,
@@ -125,3 +167,8 @@ class Loader:
             return state, swept
         except FAILURES as error:
             return state_after(error), None
+
+
+def _reload(engine: Engine, swept: Swept, latest: str, start: datetime) -> None:
+    swept.load_thumbs(start)
+    add_later_clicks(engine, latest)

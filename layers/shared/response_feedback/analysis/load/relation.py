@@ -46,6 +46,8 @@ class Relation(NamedTuple):
     has_late_scores: bool = False
     # With no segments, this gives a query for the rated and scored answers from before the window.
     scored_earlier: Callable[[], str] = lambda: NO_ROWS
+    # If the snapshot gave its thumbs, this makes `rated` reach back to an earlier moment.
+    load_thumbs_from: Callable[[datetime], None] | None = None
     # The time that is left for summing its answers.
     seconds_left: Callable[[], float] = lambda: float("inf")
 
@@ -84,7 +86,7 @@ def rated_rows(table: str, where: str = "true") -> str:
     """What `rated` keeps of a table that has the snapshot's columns. Athena can run this."""
     columns = (*ONE_THUMB_PER, *OF_THE_THUMB, *GROUPED_FACTS, "answered_at", "reason", "scores")
     return (
-        f"SELECT {', '.join(columns)}, cost_usd, list_priced, several_models, "
+        f"SELECT {', '.join(columns)}, cost_usd, list_priced, usage_estimated, several_models, "
         f"{SUCCEEDED} AS succeeded FROM {table} WHERE {DOWN.rows} AND {where}"
     )
 
@@ -101,10 +103,12 @@ def with_raters(answers: Iterable[RatedAnswer], key: Key) -> Iterable[tuple[int,
     return ((int(pseudonym(one.thumb.message.user_id)), one) for one in answers)
 
 
-def thumb_rows(engine: Engine, rated: Iterable[tuple[int, RatedAnswer]]) -> str:
+def thumb_rows(
+    engine: Engine, rated: Iterable[tuple[int, RatedAnswer]], where: str = "true"
+) -> str:
     """A query for those thumbs, each of which comes after its rater's number."""
     rows = (thumb_row(thumb, turn) | {"rater": rater} for rater, (thumb, turn) in rated)
-    return rated_rows(f"({rows_from(engine, 'thumbs.jsonl', rows)})")
+    return rated_rows(f"({rows_from(engine, 'thumbs.jsonl', rows)})", f"({where})")
 
 
 def rows_from(engine: Engine, file_name: str, rows: Iterable[Row]) -> str:
@@ -123,7 +127,9 @@ def row_file(engine: Engine, name: str) -> Iterator[tuple[Callable[[Row], object
         yield (lambda row: lines.write(to_json(row) + b"\n")), rows_in(literal(str(path)))
 
 
-def of_thumbs(engine: Engine, rated: Iterable[tuple[int, RatedAnswer]], now: datetime) -> Relation:
-    """A relation that has only those thumbs."""
-    engine.table(RATED, thumb_rows(engine, rated))
+def of_thumbs(
+    engine: Engine, rated: Iterable[tuple[int, RatedAnswer]], now: datetime, where: str = "true"
+) -> Relation:
+    """A relation that has only those thumbs, and of them only the rows that meet `where`."""
+    engine.table(RATED, thumb_rows(engine, rated, where))
     return Relation(engine, now, has_answers=False)

@@ -17,8 +17,8 @@ from response_feedback.analysis.sql import between
 def thumbs_in(question: Asked, span: Span) -> str:
     return (
         "SELECT rater, session_id, rated_at, answered_at, reason, scores, cost_usd, list_priced, "
-        f"several_models, succeeded, {DOWN.value} AS hit, answered_at IS NOT NULL AS joined, "
-        f"{', '.join(fact_columns(question).values())} "
+        f"usage_estimated, several_models, succeeded, {DOWN.value} AS hit, "
+        f"answered_at IS NOT NULL AS joined, {', '.join(fact_columns(question).values())} "
         f"FROM {RATED} WHERE {between('rated_at', span.start, span.end)}"
     )
 
@@ -31,7 +31,7 @@ def load_thumbs(engine: Engine, question: Asked, span: Span, arms: Arms) -> None
     engine.table(
         "all_thumbs",
         "SELECT person, hash(session_id) AS session, rated_at, answered_at, reason, scores, "
-        "cost_usd, list_priced, several_models, succeeded, hit, joined, kept, "
+        "cost_usd, list_priced, usage_estimated, several_models, succeeded, hit, joined, kept, "
         f"{local_day('rated_at', question.calendar, span)} AS day, "
         f"{day_number('answered_at', question.calendar, span)} AS answer_day, "
         f"{', '.join(arms.column_names())} "

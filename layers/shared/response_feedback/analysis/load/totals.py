@@ -18,13 +18,25 @@ PRICED, UNPRICED, SIDE_CALLS, UNDATED, PARTIAL = range(5)
 OF_ANSWERS = f"part IN ({PRICED}, {UNPRICED}, {PARTIAL})"
 
 
-def totals_of(relation: Relation, question: Asked, window: Stretch, whole: Stretch | None) -> str:
-    """One scan gives every part. Unless the question sums spend, every answer is unpriced."""
+def totals_of(
+    relation: Relation,
+    question: Asked,
+    window: Stretch,
+    whole: Stretch | None,
+    *,
+    undated: bool = True,
+) -> str:
+    """One scan gives every part. Unless the question sums spend, every answer is unpriced.
+
+    The undated part can be found only by reading the rows outside the window too.
+    """
     is_whole = between("answered_at", *whole) if whole else "false"
     is_answer = f"kind = '{ANSWER}' AND {between('answered_at', *window)}"
     if question.sums_spend:
-        where, part = "true", _part(is_whole, is_answer, relation.now)
+        where = "true" if undated else between("answered_at", *window)
+        part = _part(is_whole, is_answer, relation.now)
         spend = "sum(coalesce(calls, 1)) AS calls, count(known_cost_usd) AS cost_n, "
+        spend += "count(CASE WHEN usage_estimated THEN known_cost_usd END) AS estimated, "
         spend += "sum(known_cost_usd) AS cost_usd"
     else:
         where, part = is_answer, f"CASE WHEN {is_whole} THEN {UNPRICED} ELSE {PARTIAL} END"

@@ -14,6 +14,7 @@ from response_feedback.analysis.load.swept import FAILURES, state_after
 from response_feedback.analysis.load.thumbs import load_thumbs, thumbs_in
 from response_feedback.analysis.load.totals import OF_ANSWERS, retries_of, totals_of
 from response_feedback.analysis.question import Asked
+from response_feedback.analysis.wording import counted
 from response_feedback.deadline import deadline
 
 _TOO_MANY = "There were too many to count. Ask for fewer days, or use the command."
@@ -65,18 +66,9 @@ def _with_answers(relation: Relation, question: Asked, span: Span) -> Loaded:
     extent = Extent.around(gaps, *window, question.calendar)
     whole = (extent.since, extent.until) if extent.since and extent.until else None
 
-    engine.table("all_totals", totals_of(relation, question, window, whole))
+    arms = arms_of_totals(engine, question, span, totals_of(relation, question, window, whole))
     engine.table("all_retries", retries_of(relation, question, whole))
-    facts = ", ".join(fact_columns(question))
-    engine.table(
-        "counts",
-        f"SELECT {facts}, answers, succeeded, 0 AS thumbs FROM all_totals WHERE {OF_ANSWERS} "
-        f"UNION ALL SELECT {facts}, 0, count_if(succeeded), count(*) "
-        f"FROM ({thumbs_in(question, span)}) WHERE joined GROUP BY ALL",
-    )
-    arms = Arms(engine, question, "FROM counts")
-    for name in ("totals", "retries"):
-        engine.table(name, f"FROM ({arms.added_to(f'FROM all_{name}')}) WHERE kept")
+    engine.table("retries", f"FROM ({arms.added_to('FROM all_retries')}) WHERE kept")
     answers = Answers(relation, question, span, arms, window, whole)
 
     live = relation.live
@@ -84,7 +76,7 @@ def _with_answers(relation: Relation, question: Asked, span: Span) -> Loaded:
         live.complete_after if live.complete_after and live.complete_after >= span.start else None
     )
     completeness = Completeness(
-        thumbs=_extent_of_thumbs(relation, question, span),
+        thumbs=extent_of_thumbs(relation, question, span),
         answers=extent,
         sampled_share=answers.sampled_share and round(answers.sampled_share, 4),
         snapshot=relation.snapshot,
@@ -95,7 +87,22 @@ def _with_answers(relation: Relation, question: Asked, span: Span) -> Loaded:
     return Loaded(relation, span, arms, answers, completeness)
 
 
-def _extent_of_thumbs(relation: Relation, question: Asked, span: Span) -> Extent:
+def arms_of_totals(engine: Engine, question: Asked, span: Span, totals: str) -> Arms:
+    """Makes `all_totals` and `totals` from that query, and finds the arms in it and the thumbs."""
+    engine.table("all_totals", totals)
+    facts = ", ".join(fact_columns(question))
+    engine.table(
+        "counts",
+        f"SELECT {facts}, answers, succeeded, 0 AS thumbs FROM all_totals WHERE {OF_ANSWERS} "
+        f"UNION ALL SELECT {facts}, 0, count_if(succeeded), count(*) "
+        f"FROM ({thumbs_in(question, span)}) WHERE joined GROUP BY ALL",
+    )
+    arms = Arms(engine, question, "FROM counts")
+    engine.table("totals", f"FROM ({arms.added_to('FROM all_totals')}) WHERE kept")
+    return arms
+
+
+def extent_of_thumbs(relation: Relation, question: Asked, span: Span) -> Extent:
     live, gaps = relation.live, []
     if cut := live.complete_after:
         cause = (
@@ -108,7 +115,7 @@ def _extent_of_thumbs(relation: Relation, question: Asked, span: Span) -> Extent
     extent = Extent.around(gaps, span.start, min(span.end, relation.now), question.calendar)
     if live.thumbs_omitted:
         omitted = (
-            f"The costs of {live.thumbs_omitted:,} thumb{'s' * (live.thumbs_omitted != 1)} "
+            f"The costs of {counted(live.thumbs_omitted, 'thumb')} "
             "could not be read, so those are in no arm."
         )
         return extent.model_copy(update={"unread": f"{extent.unread or ''} {omitted}".strip()})

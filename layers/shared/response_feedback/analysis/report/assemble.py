@@ -20,6 +20,7 @@ from response_feedback.analysis.report.references import baselines
 from response_feedback.analysis.report.scores import summaries
 from response_feedback.analysis.report.trend import daily, overall, releases, weekly
 from response_feedback.analysis.report.wording import baseline_notes, split_notes, time_notes
+from response_feedback.analysis.sums.estimates import estimates_in_report
 from response_feedback.analysis.sums.groups import Group, Groups
 from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.analysis.sums.totals import filter_notes, price_note, thumb_totals
@@ -96,6 +97,7 @@ def report_on(
         scores=list(summaries(loaded, of_fleet, agreements)),
         snapshot=complete.snapshot,
         price_note=price_note(loaded),
+        estimated_costs=estimates_in_report(engine),
     )
 
 

@@ -5,19 +5,29 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from response_feedback.analysis.comparison import Comparer, Strata
-from response_feedback.analysis.dimensions import Dimension, declaration
+from response_feedback.analysis.comparison import Comparer, Comparison, Strata
+from response_feedback.analysis.dimensions import PERIOD, Dimension, declaration
 from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.guardrails import breaches, rates_that_look_worse
 from response_feedback.analysis.load.window import Loaded
-from response_feedback.analysis.models import Difference
+from response_feedback.analysis.models import Difference, Shortage
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.report.models import Finding, Reversal
 from response_feedback.analysis.report.references import pairs_for_the_unrated, pairs_to_compare
+from response_feedback.analysis.report.summary import (
+    Voice,
+    advice,
+    does_harm,
+    lead_measure,
+    plain_line,
+)
 from response_feedback.analysis.report.wording import finding_sentence
+from response_feedback.analysis.shortage import thumbs_for_one_side
 from response_feedback.analysis.statistics.fixed_horizon import fixed_horizon_interval
 from response_feedback.analysis.statistics.intervals import (
+    Interval,
     Share,
+    Verdict,
     raw_difference,
     thumbs_needed,
     verdict,
@@ -26,6 +36,7 @@ from response_feedback.analysis.statistics.two_rates import Size, TwoRates
 from response_feedback.analysis.sums.groups import Groups
 from response_feedback.analysis.sums.pairs import Pair, compare
 from response_feedback.analysis.sums.scores import Agreements
+from response_feedback.analysis.thumbs_verdict import thumbs_verdict
 
 NO_THUMBS = Share(users=0, n=0, hits=0, squared_sizes=0, squared_influences=0)
 
@@ -71,11 +82,21 @@ def findings(
     for one, rates in done:
         influence = influences[one.codes] if one.codes else 0
         found.append((one.strata, _finding(one, rates, influence, judged, question, minimum_n)))
-    worded = [
-        one.model_copy(update={"sentence": finding_sentence(one, question.margin)})
-        for one in _with_reversals(loaded.engine, found)
-    ]
+    split_at = question.split_at and question.calendar.local(question.split_at)
+    voice = Voice(split_at)
+    worded = [_worded(one, question.margin, voice) for one in _with_reversals(loaded.engine, found)]
     return sorted(worded, key=_importance), [name for name in names if name not in finished]
+
+
+def _worded(finding: Finding, margin_points: float, voice: Voice) -> Finding:
+    finding = finding.model_copy(update={"does_harm": does_harm(finding)})
+    words = {
+        "lead_measure": lead_measure(finding),
+        "summary": plain_line(finding, voice),
+        "advice": advice(finding, voice),
+        "sentence": finding_sentence(finding, margin_points, voice),
+    }
+    return finding.model_copy(update=words)
 
 
 def _pairings(
@@ -113,33 +134,30 @@ def _finding(
 ) -> Finding:
     comparer, strata, plain_rates, _ = pairing
     sizes = [Size(rate.n, rate.users) for rate in plain_rates]
-    compared = comparer.compare(
-        strata, rates, sizes, partial(fixed_horizon_interval, findings=judged)
-    )
+    interval = partial(fixed_horizon_interval, findings=judged)
+    compared = comparer.compare(strata, rates, sizes, interval)
     margin, gap = question.margin / 100, compared.difference
     adjusted = gap and Difference.of(gap)
     raw = gap and Difference.of(raw_difference(*plain_rates, shared_influence, judged))
-    decided = verdict(gap, margin) if gap else "unclear"
-    is_slight = decided == "worse" and gap and gap.high < margin and not compared.is_mostly_left_out
-    if compared.is_breached:
-        decided, is_slight = "worse", False
-    elif compared.is_mostly_left_out and decided != "worse":
-        decided = "unclear"
+    by_thumbs = thumbs_verdict(gap, compared.of_candidate, question.margin)
+    decided: Verdict = (
+        "worse" if by_thumbs == "slightlyWorse" or compared.is_breached else by_thumbs
+    )
     scores = [one.shown for one in compared.scores]
     if worse_by_score := decided == "unclear" and any(one.is_vouched_worse for one in scores):
         decided = "worse"
-    short, needed = compared.shortage if decided == "unclear" else None, None
+    short, needed = None, None
+    if decided == "unclear":
+        short, needed = _lack(compared, strata, rates, interval, margin, minimum_n)
     if decided in ("better", "noWorse") and rates_that_look_worse(compared.guardrails):
         decided = "unclear"
-    if rates and short and short.of == "thumbs":
-        n = (compared.of_candidate if short.arm == strata.candidate else compared.of_control).n
-        needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
     return Finding(
         dimension=comparer.dimension,
         arm=strata.candidate,
         reference=strata.control,
         verdict=decided,
-        slightly_worse=bool(is_slight),
+        thumbs_verdict=by_thumbs,
+        slightly_worse=by_thumbs == "slightlyWorse" and not compared.is_breached,
         difference=adjusted,
         raw_difference=raw,
         within=list(declaration(comparer.dimension).within),
@@ -156,7 +174,38 @@ def _finding(
         warnings=compared.warnings,
         short=short,
         thumbs_needed=needed,
+        ended=compared.ended,
     )
+
+
+def _lack(
+    compared: Comparison,
+    strata: Strata,
+    rates: TwoRates | None,
+    interval: Callable[[TwoRates], Interval],
+    margin: float,
+    minimum_n: int,
+) -> tuple[Shortage, int | None]:
+    """Also how many more thumbs would do, which is never asked of an arm that has ended."""
+    short, gap, ended = compared.shortage, compared.difference, compared.ended
+    arms = strata.candidate, strata.control
+    if not rates or short.of == "overlap":
+        return short, None
+    n = rates[arms.index(short.arm)].n
+    if not ended:
+        needed = thumbs_needed(gap, margin, n, at_least=1) if gap else minimum_n - n
+        return short, needed if short.of == "thumbs" else None
+    # Within the same days, the other arm's new thumbs would have no counterpart.
+    can_grow = len(ended) == 1 and not strata.by_work_and_time
+    if can_grow and rates[arms.index(ended[0])].has_enough(minimum_n):
+        place = 1 - arms.index(ended[0])
+        if not gap:
+            return short, minimum_n - n if short.of == "thumbs" else None
+        if more := thumbs_for_one_side(
+            rates, place, lambda later: verdict(interval(later), margin) != "unclear"
+        ):
+            return Shortage(arm=arms[place], of="thumbs"), more
+    return short if short.arm in ended else Shortage(arm=ended[0], of="thumbs"), None
 
 
 def _with_reversals(engine: Engine, found: list[tuple[Strata, Finding]]) -> Iterator[Finding]:
@@ -183,7 +232,7 @@ def _adjustments(strata: Strata) -> list[tuple[Reversal, Pair]]:
 def _importance(finding: Finding) -> tuple[int, float, str, str]:
     """The split that was asked for, breaches, harm by the downs it surely caused, then savings."""
     gap, saving, n = finding.difference, finding.saving, finding.of_arm.n
-    if finding.dimension == "period":
+    if finding.dimension == PERIOD:
         rank, weight = -2, 0.0
     elif breached := breaches(finding.guardrails):
         rank, weight = -1, max(one.least_harm for one in breached)

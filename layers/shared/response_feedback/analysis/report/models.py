@@ -9,9 +9,11 @@ from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.guardrails import Durations, Guardrail
 from response_feedback.analysis.models import (
+    DOES_HARM,
     Caution,
     Compared,
     Difference,
+    EstimatedCosts,
     Filters,
     FleetTraffic,
     LeftOut,
@@ -24,6 +26,7 @@ from response_feedback.analysis.models import (
 )
 from response_feedback.analysis.scores import ComparedScore, ScoreSummary
 from response_feedback.analysis.statistics.intervals import Verdict
+from response_feedback.analysis.thumbs_verdict import ThumbsVerdict
 from response_feedback.model import Output
 from response_feedback.thumbs.evaluations import JudgedScores
 from response_feedback.thumbs.thumb import Reason
@@ -98,6 +101,7 @@ class Finding(Output):
         description="worse also when a guardrail is breached, or when the thumbs are unclear and "
         "a score that they vouch for is worse."
     )
+    thumbs_verdict: ThumbsVerdict = Field(default="unclear", description="Of the thumbs alone.")
     slightly_worse: bool = Field(description="Worse by its thumbs, but by less than the margin.")
     difference: Difference | None = Field(description="Like for like, with users' weights capped.")
     raw_difference: Difference | None = Field(description="With every thumb counted alike.")
@@ -107,6 +111,7 @@ class Finding(Output):
     saving: Saving | None = Field(
         description="Null with the warning unpriced, or with too few known costs."
     )
+    does_harm: bool = Field(default=False, description=DOES_HARM)
     of_arm: Compared
     of_reference: Compared
     left_out: LeftOut = Field(description="The candidate is the arm, and control its reference.")
@@ -116,8 +121,41 @@ class Finding(Output):
     durations: Durations | None = Field(description="Null if no answers were read.")
     warnings: list[Caution] = Field(description="The sentence has them too.")
     short: Shortage | None
-    thumbs_needed: int | None = Field(description="Roughly how many more the short arm needs.")
+    thumbs_needed: int | None = Field(
+        description="Roughly how many more the short arm needs. Null if it has ended."
+    )
+    ended: list[str] = Field(default=[], description="Those of the two that get no more answers.")
+    lead_measure: str = Field(
+        default="down", description="The measure that gave the verdict, or else that is to give it."
+    )
+    summary: str = Field(default="", description="Why the verdict is what it is, in a plain line.")
+    advice: str = Field(default="", description="What to do, in one sentence.")
     sentence: str = ""
+
+
+class FigureChange(Output):
+    before: float
+    n: int = Field(description="The earlier window's answers, or its thumbs for the down rate.")
+    value: float = Field(
+        description="For answers and spend it is relative, so 0.12 is 12% more. "
+        "For the down rate it is the difference."
+    )
+    is_clear: bool = Field(
+        description="For the down rate, chance is unlikely to explain it. For spend, the costs "
+        "that are unknown could not undo it. Answers are counted exactly."
+    )
+
+
+class FleetChange(Output):
+    """A figure is null if either window has too little for it, or is not whole."""
+
+    window: Window = Field(
+        description="The one before, cut as short as this one is by the present. Answers and "
+        "spend stop earlier still, by as much as `traffic.asOf` does."
+    )
+    answers: FigureChange | None
+    spend: FigureChange | None = Field(description="In `traffic.totalUsd`.")
+    down_rate: FigureChange | None = Field(description="In `overall.downRate`.")
 
 
 class FleetReport(Output):
@@ -156,9 +194,15 @@ class FleetReport(Output):
         default={}, description="What can be filtered by in this window, whatever the filters."
     )
     overall: CappedRate | None = None
+    change: FleetChange | None = Field(
+        default=None, description="Only with trends. Null if no figure can be compared."
+    )
     scores: list[ScoreSummary] = Field(
         default=[],
         description="The app's own, the commonest first: up to 20, in their last 3 versions.",
     )
     releases: list[Release] = Field(default=[], description="Those that began in this window.")
     price_note: str | None = Field(default=None, description="Set if any dollars are list prices.")
+    estimated_costs: EstimatedCosts | None = Field(
+        default=None, description="Null if no cost is known to be an estimate."
+    )

@@ -5,17 +5,28 @@ from datetime import datetime
 
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.dimensions import Dimension
-from response_feedback.analysis.guardrail_wording import breach_sentences, doubt_sentences
-from response_feedback.analysis.guardrails import breaches, rates_that_look_worse
+from response_feedback.analysis.guardrail_wording import (
+    breach_sentences,
+    doubt_sentences,
+    said_once,
+)
+from response_feedback.analysis.guardrails import rates_that_look_worse
 from response_feedback.analysis.report.models import Finding
+from response_feedback.analysis.report.summary import (
+    Voice,
+    for_a_shortage,
+    is_after_a_split,
+    saving_to_show,
+)
 from response_feedback.analysis.score_wording import score_sentence
 from response_feedback.analysis.wording import (
-    Quote,
     figures_phrase,
+    going_back_sentence,
     in_words,
+    opening,
     points,
+    points_phrase,
     quoted,
-    rolling_back_sentence,
     saving_sentence,
     shortage_sentence,
     within_the_margin,
@@ -28,29 +39,32 @@ _REVERSED_BY = {
 }
 
 
-def finding_sentence(
-    finding: Finding, margin_points: float, quote: Quote = quoted, as_code: Quote = str
-) -> str:
-    """`as_code` marks a score's name, which needs no quotes."""
-    subject = f"{in_words(finding.dimension)} {quote(finding.arm)}"
-    subject, reference = subject[0].upper() + subject[1:], quote(finding.reference)
+def finding_sentence(finding: Finding, margin_points: float, voice: Voice) -> str:
+    quote, as_code = voice.quote, voice.as_code
+    subject = opening(f"{in_words(finding.dimension)} {quote(finding.arm)}")
+    reference, within = quote(finding.reference), f"within {points_phrase(margin_points)}"
     stands = {
         "worse": "is worse than",
         "better": "is better than",
-        "noWorse": f"is no worse, within {margin_points:g} points, than",
+        "noWorse": f"is no worse, {within}, than",
         "unclear": "cannot yet be told from" if finding.difference else "cannot be compared with",
     }[finding.verdict]
     lead = f"{subject} {stands} {reference}"
+    if is_after_a_split(finding):
+        subject, reference = f"The time after {voice.split}", "the time before"
+        judged = "were scored" if finding.worse_by_score else "were rated"
+        before = "those before" if finding.verdict == "unclear" else "before"
+        lead = f"Answers after {voice.split} {stands.replace('is ', f'{judged} ', 1)} {before}"
     if finding.slightly_worse:
         lead += f", {within_the_margin(margin_points)}"
     # The commonest score stands for the rest, unless one of those is worse.
     scores = [one for one in finding.scores if one.verdict == "worse"]
     scores = scores or [one for one in finding.scores if one.difference][:1]
     of_scores = [score_sentence(one, margin_points, as_code) for one in scores]
-    parts = breach_sentences(finding.guardrails, subject, reference)
+    parts = said_once(breach_sentences(finding.guardrails, subject, reference), finding.warnings)
     if finding.worse_by_score or (scores and not (parts or finding.difference)):
-        opening = lead if finding.worse_by_score else f"{subject} is set against {reference}"
-        parts, of_scores = [f"{opening}.", *of_scores], []
+        first = lead if finding.worse_by_score else f"{subject} is set against {reference}"
+        parts, of_scores = [f"{first}.", *of_scores], []
     if parts:
         lead = "By the thumbs"
     figures = figures_phrase(
@@ -70,12 +84,17 @@ def finding_sentence(
             f"The raw difference, {points(finding.raw_difference.value)}, points the other way, "
             f"because {_REVERSED_BY[finding.reversed_by]}."
         )
-    if finding.short:
-        parts.append(shortage_sentence(finding.short, finding.within, quote, finding.thumbs_needed))
-    if finding.saving:
-        does_harm = finding.worse_by_score or breaches(finding.guardrails)
-        say = rolling_back_sentence if does_harm else saving_sentence
-        parts.append(say(finding.saving, quote(finding.arm) if len(parts) > 1 else "It"))
+    if (short := finding.short) and finding.ended:
+        parts.append(for_a_shortage(finding, short, voice))
+    elif short:
+        parts.append(shortage_sentence(short, finding.within, quote, finding.thumbs_needed))
+    if saving := saving_to_show(finding):
+        arm = quote(finding.arm) if len(parts) > 1 else "It"
+        arm = subject if is_after_a_split(finding) else arm
+        if finding.does_harm:
+            parts.append(going_back_sentence(saving, arm, f"Going back to {reference}"))
+        else:
+            parts.append(saving_sentence(saving, arm))
     return " ".join(parts)
 
 

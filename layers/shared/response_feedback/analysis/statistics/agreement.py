@@ -1,4 +1,13 @@
-"""Whether a judge's scores follow users' thumbs. See docs/statistics.md."""
+"""Whether a judge's scores follow users' thumbs. See docs/statistics.md.
+
+The threshold comes from 26,919 Chatbot Arena votes, which stand in for thumbs. Three judges had
+correlations of 0.31, 0.19 and 0.07 with them. Of 95 real gaps between models they missed 5, 13 and
+52, and gave the wrong sign for 0, 2 and 5.
+
+On the same votes, blending scores with thumbs by prediction-powered inference cut the variance by
+at most 8%. When unhappy people rated three times as often, its range covered the truth only 61% of
+the time. So thumbs only check a judge.
+"""
 
 from math import ceil, sqrt
 from typing import NamedTuple

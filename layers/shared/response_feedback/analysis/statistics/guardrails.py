@@ -54,7 +54,10 @@ class Sides(NamedTuple):
 
 
 def by_user(sides: Sides) -> TwoRates:
-    """Widen a comparison of single answers by the design effect of the arms' plain rates."""
+    """Widen a comparison of single answers by the design effect of the arms' plain rates.
+
+    The plain rates stand in because sums by both hour and user would have nearly a row per answer.
+    """
     binomial = sum(one.value * (1 - one.value) / one.independent_n for one in sides.plain)
     variance = sum(one.variance for one in sides.plain) - 2 * sides.covariance
     seen = variance / binomial if binomial > 1e-15 else 1

@@ -108,13 +108,18 @@ def mover(first: Interval, second: Interval, correlation: float = 0.0) -> Interv
     )
 
 
+def is_within(harm: Interval, margin: float) -> bool:
+    """The rule for "no worse", of thumbs, scores and guardrails alike."""
+    return harm.high < margin
+
+
 def verdict(gap: Interval, margin: float) -> Verdict:
     """An arm that is surely worse is called so, even if only by less than the margin."""
     if gap.low > 0:
         return "worse"
     if gap.high < 0:
         return "better"
-    return "noWorse" if gap.high < margin else "unclear"
+    return "noWorse" if is_within(gap, margin) else "unclear"
 
 
 def thumbs_needed(gap: Interval, margin: float, n: int, at_least: int) -> int:
@@ -123,6 +128,10 @@ def thumbs_needed(gap: Interval, margin: float, n: int, at_least: int) -> int:
     to_worse = (gap.value - gap.low) / gap.value if gap.value > 0 else None
     to_no_worse = (gap.high - gap.value) / (margin - gap.value) if gap.value < margin else None
     narrowing = min(ratio for ratio in (to_worse, to_no_worse) if ratio is not None)
-    more = max(n * (narrowing**2 - 1), at_least, 1)
+    return roughly(max(n * (narrowing**2 - 1), at_least, 1))
+
+
+def roughly(more: float) -> int:
+    """Rounded up to two figures."""
     step = 10 ** max(floor(log10(more)) - 1, 0)
     return int(ceil(more / step) * step)

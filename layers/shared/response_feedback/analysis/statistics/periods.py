@@ -50,6 +50,10 @@ def first_in_use(rows_by_day: Mapping[int, int]) -> int:
     return min(day for day, rows in rows_by_day.items() if rows > least or not least)
 
 
+def last_in_use(rows_by_day: Mapping[int, int]) -> int:
+    return -first_in_use({-day: rows for day, rows in rows_by_day.items()})
+
+
 def period_starts(slots: Iterable[Slot]) -> dict[int, int]:
     """For each slot, the first of its period. A later slot never moves an earlier one."""
     starts: dict[int, int] = {}

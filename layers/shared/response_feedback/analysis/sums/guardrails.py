@@ -68,9 +68,8 @@ class Guardrails:
         code, margins = self._column.codes.get(candidate, -1), self._margins
         if not (of_arm := self._tracked and self.sums.plain.get(code)):
             return
-        means = {
-            one.measure.name: its.mean for one, its in zip(self._tracked, of_arm, strict=False)
-        }
+        paired = zip(self._tracked, of_arm[: len(self._tracked)], strict=True)
+        means = {one.measure.name: its.mean for one, its in paired}
         for guardrail in guardrails:
             if overall := means.get(guardrail.measure):
                 yield from of_guardrail(guardrail, overall, margins.breach)

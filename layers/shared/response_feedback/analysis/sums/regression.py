@@ -1,4 +1,4 @@
-"""The sums behind the one comparison of two arms. docs/statistics.md explains each step.
+"""The sums behind the one comparison of two arms. See docs/statistics.md.
 
 The difference is the Mantel-Haenszel one, with each user's weight capped. That is also the arm's
 coefficient in a regression with a term for each stratum, whose variance is clustered by user.

@@ -9,7 +9,7 @@ from response_feedback.analysis.engine import Engine
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.measures import Counted, Measure, score_measure
 from response_feedback.analysis.question import Scope
-from response_feedback.analysis.score_wording import agreement_sentence, score_sentence
+from response_feedback.analysis.score_wording import agreement_sentence, worded
 from response_feedback.analysis.scores import (
     Agreement,
     Counts,
@@ -180,8 +180,7 @@ class ScoreSums:
                 one = judged_score(
                     score, summed, agreement, points / 100, minimum_n, is_unread=is_unread
                 )
-                shown = one.shown.model_copy(update={"sentence": score_sentence(one.shown, points)})
-                found.append(one._replace(shown=shown))
+                found.append(one._replace(shown=worded(one.shown, points)))
         return found
 
     @cached_property

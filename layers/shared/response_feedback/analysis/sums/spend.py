@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from datetime import UTC
 from functools import cache
 
+from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.load.totals import OF_ANSWERS
 from response_feedback.analysis.load.window import Loaded
@@ -34,7 +35,8 @@ def arm_costs(question: Scope, loaded: Loaded, dimension: Dimension, minimum_n: 
         skipped = (calendar.day_of(extent.since) - calendar.day_of(span.start)).days
         days = calendar.whole_days(extent.since, extent.until)
         whole_days = range(skipped + days.start, skipped + days.stop)
-    return ArmCosts(rated, every_answer, whole_days, minimum_n)
+    ended_on = calendar.day_of(span.end) if span.end < loaded.relation.now - DAY else None
+    return ArmCosts(rated, every_answer, whole_days, minimum_n, ended_on)
 
 
 def _spending(loaded: Loaded, dimension: Dimension, rows: str) -> Spending:
@@ -49,7 +51,7 @@ def _spending(loaded: Loaded, dimension: Dimension, rows: str) -> Spending:
         by_day[code][day][kind] = Spend(*sums)
     names, spending = {code: name for name, code in column.codes.items()}, {}
     for code, *sums, first_at, last_at, users, variance in engine.rows(_by_user(arm, in_an_arm)):
-        answers, cost_n, known_usd, several_models = sums
+        answers, cost_n, known_usd, several_models, estimated = sums
         spending[names[code]] = ArmSpend(
             answers,
             cost_n,
@@ -60,6 +62,7 @@ def _spending(loaded: Loaded, dimension: Dimension, rows: str) -> Spending:
             users or 0,
             variance or 0,
             dict(by_day[code]),
+            estimated=estimated,
         )
     return spending
 
@@ -71,11 +74,12 @@ def _by_user(arm: str, rows: str) -> str:
             SELECT {arm} AS code, {_PRICED_SUCCESSES} AS n, coalesce(sum(cost_usd), 0) AS usd,
                 count(*) AS answers, count(cost_usd) AS cost_n, sum(known_cost_usd) AS known_usd,
                 count(CASE WHEN several_models THEN true END) AS several_models,
+                count(CASE WHEN usage_estimated THEN cost_usd END) AS estimated,
                 min(answered_at) AS first_at, max(answered_at) AS last_at
             FROM {rows} GROUP BY code, person
         ), sums AS (SELECT code, sum(n) AS all_n, sum(usd) AS all_usd FROM users GROUP BY code)
         SELECT code, sum(answers), sum(cost_n), sum(known_usd), sum(several_models),
-            min(first_at), max(last_at), all_n ** 2 / nullif(sum(n * n), 0),
+            sum(estimated), min(first_at), max(last_at), all_n ** 2 / nullif(sum(n * n), 0),
             fsum({influence("n", "usd", "all_n", "all_usd")} ** 2)
                 * (all_n / nullif(all_usd, 0)) ** 2
         FROM users JOIN sums USING (code) GROUP BY code, all_n, all_usd"""

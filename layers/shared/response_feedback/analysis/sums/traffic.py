@@ -5,19 +5,19 @@ from typing import Any, NamedTuple
 
 from response_feedback.analysis.dimensions import Dimension
 from response_feedback.analysis.engine import Engine
-from response_feedback.analysis.load.totals import PRICED, SIDE_CALLS, UNDATED, UNPRICED
+from response_feedback.analysis.load.totals import PRICED, UNPRICED
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.measures import CONTINUED, COPIED, RATED, RETRIED, Measure
 from response_feedback.analysis.models import (
     FleetTraffic,
     MeasuredRate,
-    SpendApart,
     Traffic,
     TrafficRate,
 )
 from response_feedback.analysis.question import Scope
 from response_feedback.analysis.savings import exact_usd
 from response_feedback.analysis.statistics.intervals import Share
+from response_feedback.analysis.sums.bill import bill_of, known_sum
 from response_feedback.analysis.sums.shares import shares, shares_of_measures
 
 
@@ -48,9 +48,7 @@ class TrafficSums:
     def of_fleet(self) -> FleetTraffic | None:
         if not (as_of := self._loaded.completeness.answers.until):
             return None
-        whole, apart = self._measured(self._sums("0"), 0), self._apart()
-        parts = whole.cost_usd, apart.side_calls_usd, apart.unpriced_answers_usd
-        total_usd = round(sum(part or 0 for part in parts), 6)
+        whole, bill = self._measured(self._sums("0"), 0), bill_of(self._engine)
         columns = self._loaded.arms.columns
         in_no_arm = (
             f"coalesce(sum(answers) FILTER ({one.name} IS NULL), 0)" for one in columns.values()
@@ -61,8 +59,8 @@ class TrafficSums:
         return FleetTraffic(
             **dict(whole),
             as_of=as_of.isoformat(),
-            total_usd=None if None in parts and not total_usd else total_usd,
-            apart=apart,
+            total_usd=bill.total_usd,
+            apart=bill.apart,
             untracked=dict(zip(columns, untracked, strict=True)),
         )
 
@@ -87,10 +85,7 @@ class TrafficSums:
 
     def _measured(self, sums: _Sums, code: int) -> Traffic:
         def rate(measure: Measure) -> TrafficRate | None:
-            if (share := sums.shares.get(measure.name, {}).get(code)) is None:
-                return None
-            value, low, high = (round(bound, 4) for bound in measure.levels(share.interval()))
-            return TrafficRate(value=value, low=low, high=high, n=share.n)
+            return traffic_rate(measure, sums.shares.get(measure.name, {}).get(code))
 
         answers, cost_n, cost_usd = sums.costs.get(code, [0, 0, None])
         retries, rework_usd, incomplete = sums.retries.get(code, (0, None, False))
@@ -101,7 +96,7 @@ class TrafficSums:
         return Traffic(
             answers=answers,
             users=round(users * answers / sampled),
-            cost_usd=_known_sum(cost_usd, parts=answers),
+            cost_usd=known_sum(cost_usd, parts=answers),
             cost_n=cost_n,
             mean_cost_usd=round(exact_usd(cost_usd or 0) / cost_n, 6) if cost_n else None,
             guardrails=[
@@ -118,26 +113,16 @@ class TrafficSums:
             continue_rate=rate(CONTINUED),
             retry_rate=rate(RETRIED) if has_thumbs else None,
             retries=retries,
-            rework_usd=_known_sum(rework_usd, parts=retries) if tracks_retries else None,
+            rework_usd=known_sum(rework_usd, parts=retries) if tracks_retries else None,
             rework_incomplete=bool(incomplete),
         )
 
-    def _apart(self) -> SpendApart:
-        query = "SELECT part, sum(answers), sum(calls), sum(cost_n), sum(cost_usd) FROM totals"
-        found = {part: sums for part, *sums in self._engine.rows(f"{query} GROUP BY part")}
-        nothing = [0, 0, 0, None]
-        side_calls, _, priced_side_calls, side_calls_usd = found.get(SIDE_CALLS, nothing)
-        unpriced, _, _, unpriced_usd = found.get(UNPRICED, nothing)
-        _, undated, _, undated_usd = found.get(UNDATED, nothing)
-        return SpendApart(
-            side_calls=side_calls,
-            side_calls_usd=_known_sum(side_calls_usd, parts=side_calls),
-            unpriced_side_calls=side_calls - priced_side_calls,
-            unpriced_answers=unpriced,
-            unpriced_answers_usd=_known_sum(unpriced_usd, parts=unpriced),
-            undated_calls=undated,
-            undated_calls_usd=_known_sum(undated_usd, parts=undated),
-        )
+
+def traffic_rate(measure: Measure, share: Share | None) -> TrafficRate | None:
+    if share is None:
+        return None
+    value, low, high = (round(bound, 4) for bound in measure.levels(share.interval()))
+    return TrafficRate(value=value, low=low, high=high, n=share.n)
 
 
 def split_of(engine: Engine, rows: str, candidate: str, control: str) -> Share | None:
@@ -147,8 +132,3 @@ def split_of(engine: Engine, rows: str, candidate: str, control: str) -> Share |
         f"SELECT 0 AS key, count(*) AS n, count_if({candidate})::bigint AS hits, 1 AS users "
         f"FROM {rows} WHERE {candidate} OR {control} GROUP BY person",
     ).get(0)
-
-
-def _known_sum(usd: float | None, *, parts: int) -> float | None:
-    """Nothing costs 0, but something of which no part is known does not."""
-    return None if parts and usd is None else round(exact_usd(usd or 0.0), 6)
