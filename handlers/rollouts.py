@@ -1,8 +1,9 @@
 """Plan, start, list, show and change rollouts, for admins."""
 
+import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, Json
+from pydantic import BeforeValidator, Field, Json, WithJsonSchema
 
 from response_feedback.analysis.load.loader import Loader
 from response_feedback.analysis.load.sources import source_at
@@ -21,7 +22,7 @@ from response_feedback.model import Input, with_fields
 from response_feedback.rollouts.by_hand import ALSO_SPELT, Action
 from response_feedback.rollouts.models import Rollout, RolloutList, StartedRollout
 from response_feedback.rollouts.parts import Parts
-from response_feedback.rollouts.plan_models import Plan
+from response_feedback.rollouts.plan_models import ObjectionCode, Plan
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.store import Store
 from response_feedback.rollouts.terms import AskedTerms, PlanQuestion
@@ -54,6 +55,17 @@ class AsSeen(Input):
     version: int | None = Field(default=None, description="Refuse if it has changed since this.")
 
 
+class AsShown(Input):
+    despite: Annotated[
+        list[ObjectionCode],
+        BeforeValidator(lambda text: re.findall(r"[^\s,]+", text)),
+        WithJsonSchema({"type": "string"}),
+    ] = Field(
+        default_factory=list,
+        description="Start it over these objections of its plan, such as kept,tooSlow.",
+    )
+
+
 class WhichRun(Input):
     run: int | None = Field(default=None, ge=1, description="An earlier run's number.")
 
@@ -77,6 +89,7 @@ class ToPlan(Input):
 
 @with_fields({"body": Json[AskedTerms.deployed_with(settings)]})  # type: ignore[misc]
 class ToStart(OnRollout):
+    query: AsShown
     body: Json[AskedTerms]
 
 
@@ -93,7 +106,7 @@ def plan_rollout(request: Request, inputs: ToPlan) -> Plan:
 
 @api.route(START_ROLLOUT, ToStart, returns=StartedRollout)
 def start_rollout(request: Request, inputs: ToStart) -> StartedRollout:
-    return rollouts.start(inputs.path.name, inputs.body, "console")
+    return rollouts.start(inputs.path.name, inputs.body, "console", inputs.query.despite)
 
 
 @api.route(LIST_ROLLOUTS, Input, returns=RolloutList)

@@ -26,7 +26,9 @@ def test_a_drop_that_is_everywhere_has_no_cause():
     ]
     checked = watch_on(answers)
     assert causes(checked) == [None]
-    assert "No one model, agent, release or other known cause explains it." in sentence_of(checked)
+    assert "No one model, agent, app version or other known cause explains it." in sentence_of(
+        checked
+    )
 
 
 def test_a_model_is_not_blamed_for_the_agent_that_mostly_uses_it():
@@ -55,7 +57,7 @@ def test_a_tool_that_breaks_on_the_day_of_a_release_is_blamed_and_the_release_is
 
     assert causes(checked) == [("toolErrors",)]
     assert "since about 2026-06-28 14:00" in sentence_of(checked)
-    assert 'The start of release "2" only coincides with this' in sentence_of(checked)
+    assert 'The start of app version "2" only coincides with this' in sentence_of(checked)
 
 
 def test_tool_errors_that_gather_in_one_arm_name_both():

@@ -5,13 +5,22 @@ from datetime import timedelta
 import pytest
 
 from response_feedback.recorder import Recorder
+from response_feedback_cli.demo.host_rows import write_rows
 from tests.support.answers import NOW, failing, given, rated, watch_on, watch_on_every_answer
+from tests.support.marked_rows import marked_row
 from tests.support.recorded import record_answers
-from tests.support.responses import anthropic
+from tests.support.responses import SONNET, anthropic
+from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 from tests.support.watched import EARLIER, changed, states
 
 HOUR = timedelta(hours=1)
+
+
+def usual_answer(number):
+    """The first one failed."""
+    user, usd = f"usual-{number}", 0.01 if number else None
+    return marked_row(user, f"of-{user}", ago(seconds=0), SONNET, usd, [])
 
 
 @pytest.mark.parametrize("has_snapshot", [True, False])
@@ -19,7 +28,7 @@ def test_when_40_percent_begin_to_fail_the_next_check_opens_an_incident(
     has_snapshot, request, table, topic, clock
 ):
     sweep = request.getfixturevalue("snapshot").run_function if has_snapshot else lambda: None
-    record_answers(table, 100, failing=0.01)
+    write_rows(table.resource, [usual_answer(number) for number in range(100)])
     clock.shift(7 * HOUR)
     sweep()
     assert run_scheduled("watch_quality")["messages"] == 0
@@ -40,10 +49,20 @@ def weeks_then_an_hour(failed):
     return usual + given("a", 100, days=[0.02], outcome=failing(failed))
 
 
-def test_an_hour_of_failures_is_enough_and_a_blip_is_not():
-    (incident,) = watch_on_every_answer(weeks_then_an_hour(0.4)).incidents
+@pytest.fixture(scope="module")
+def outage():
+    return watch_on_every_answer(weeks_then_an_hour(0.4))
+
+
+@pytest.fixture(scope="module")
+def blip():
+    return watch_on_every_answer(weeks_then_an_hour(0.06))
+
+
+def test_an_hour_of_failures_is_enough_and_a_blip_is_not(outage, blip):
+    (incident,) = outage.incidents
     assert (incident.counts, incident.raises_alarm) == ("failed", True)
-    assert not watch_on_every_answer(weeks_then_an_hour(0.06)).incidents
+    assert not blip.incidents
 
 
 def test_one_user_whose_every_answer_fails_is_no_outage():
@@ -51,14 +70,11 @@ def test_one_user_whose_every_answer_fails_is_no_outage():
     assert not watch_on_every_answer(answers).incidents
 
 
-def test_a_check_says_which_guardrails_it_could_check():
+def test_a_check_says_which_guardrails_it_could_check(blip):
     def status(checked):
         return {one.measure: one.status for one in checked.guardrails}
 
-    assert status(watch_on_every_answer(weeks_then_an_hour(0.01))).items() >= {
-        ("failed", "checked"),
-        ("toolErrors", "notTracked"),
-    }
+    assert status(blip).items() >= {("failed", "checked"), ("toolErrors", "notTracked")}
     assert set(status(watch_on(changed(0.2, 0.2))).values()) == {"notRead"}
 
 
@@ -73,17 +89,15 @@ def test_three_silent_hours_leave_a_drop_open():
     ]
 
 
-@pytest.mark.parametrize("good_thumbs", [0, 150])
-def test_a_read_that_is_cut_short_leaves_a_drop_open(good_thumbs):
+def test_a_read_that_is_cut_short_leaves_a_drop_open():
     opened, now = watch_on(changed(0.2, 0.6)), NOW + 25 * HOUR
-    read = rated(good_thumbs, 0.2, days_ago=-1)
-    later = watch_on(read, now, opened.tracked, complete_after=now - 2 * HOUR)
-    assert (states(opened), states(later), later.truncated) == (["open"], ["open"], True)
+    for read in ([], rated(150, 0.2, days_ago=-1)):
+        later = watch_on(read, now, opened.tracked, complete_after=now - 2 * HOUR)
+        assert (states(opened), states(later), later.truncated) == (["open"], ["open"], True)
 
 
-def test_an_incident_about_failures_stays_open_while_answers_cannot_be_read():
-    opened = watch_on_every_answer(weeks_then_an_hour(0.4))
-    assert states(watch_on(changed(0.2, 0.2), NOW + 100 * HOUR, opened.tracked))[0] == "open"
+def test_an_incident_about_failures_stays_open_while_answers_cannot_be_read(outage):
+    assert states(watch_on(changed(0.2, 0.2), NOW + 100 * HOUR, outage.tracked))[0] == "open"
 
 
 def test_a_slowdown_is_told_and_neither_raises_the_alarm_nor_fails_a_script(

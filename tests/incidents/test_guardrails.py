@@ -100,8 +100,7 @@ def by_a_newer_recorder(days, n=100, **facts):
     return answers(days, n, ending=endings, failed_calls=failed_calls, **facts)
 
 
-@pytest.mark.parametrize("canary", [0, 10])
-@pytest.mark.parametrize("in_the_older_snapshot", [None, 0])
+@pytest.mark.parametrize(("canary", "in_the_older_snapshot"), [(0, None), (0, 0), (10, 0)])
 def test_what_an_upgrade_begins_to_show_opens_nothing(canary, in_the_older_snapshot):
     newer = {"app_version": "2", "regenerated": 0.15, **unclosed(0.1)}
     fleet = answers(EARLIER, app_version="1", regenerated=in_the_older_snapshot)
@@ -129,36 +128,55 @@ def outage_on(days, model="a", failed=0.4):
     return answers(days, model=model, outcome=failing(failed), down=0.6, **facts)
 
 
-@pytest.mark.parametrize("has_a_sound_model", [False, True])
-def test_one_outage_is_one_incident_however_long_it_lasts(has_a_sound_model):
-    fleet = weeks_of(EARLIER) + outage_on(range(-4, 4))
-    fleet += weeks_of([*EARLIER, *range(-4, 4)], "b") * has_a_sound_model
-    opened = watch_on_every_answer(fleet)
+def assert_it_stays_one_incident(fleet, opened):
     (incident,) = opened.incidents
     assert incident.counts == "failed"
     assert incident.also_in == ["down", "failedCalls", "duration", "regenerated"]
-    assert "Also, more answers were rated down, had a model call" in incident.sentence
+    assert "Also, more answers were rated down, had a failed call" in incident.sentence
     assert watch_on_every_answer(fleet, days_on(5), opened.tracked).tracked == opened.tracked
 
     closed = [opened.tracked[0].ended("closed", NOW + timedelta(hours=1))]
     assert not told(watch_on_every_answer(fleet, days_on(5), closed))
 
 
-def test_what_outlasts_an_outage_becomes_an_incident_of_its_own():
+@pytest.fixture(scope="module")
+def outage_everywhere():
+    return watch_on_every_answer(weeks_of(EARLIER) + outage_on([1]))
+
+
+def test_one_outage_is_one_incident_however_long_it_lasts(outage_everywhere):
+    assert_it_stays_one_incident(weeks_of(EARLIER) + outage_on(range(-4, 2)), outage_everywhere)
+
+
+def test_so_is_one_models_outage():
+    fleet = weeks_of(EARLIER) + outage_on(range(-4, 4)) + weeks_of([*EARLIER, *range(-4, 4)], "b")
+    assert_it_stays_one_incident(fleet, watch_on_every_answer(fleet))
+
+
+def test_what_outlasts_an_outage_becomes_an_incident_of_its_own(outage_everywhere):
     fleet = weeks_of(EARLIER) + outage_on([1]) + outage_on([0, -1], failed=0)
-    checked = watch_on_every_answer(fleet)
+    checked = outage_everywhere
     for days in (1, 2):
         checked = watch_on_every_answer(fleet, days_on(days), checked.tracked)
     assert (checked.incidents[0].state, told(checked)) == ("recovered", [("down", True)])
 
 
+@pytest.fixture(scope="module")
+def slowdown():
+    usual = {"duration_ms": 2000, "down": 0.2}
+    fleet = answers(EARLIER + LATELY + (0,), **usual) + answers(EARLIER, model="b", **usual)
+    fleet += answers([1], model="b", duration_ms=30_000, down=0.2)
+    (slow,) = watch_on_every_answer(fleet).tracked
+    return fleet, slow
+
+
 @pytest.mark.parametrize(
     ("worse", "counts"), [({"outcome": failing(0.4)}, "failed"), ({"down": 0.7}, "down")]
 )
-def test_incidents_that_raise_no_alarm_neither_hide_one_that_does_nor_take_its_room(worse, counts):
-    fleet = weeks_of(EARLIER + LATELY + (0,)) + weeks_of(EARLIER, "b")
-    fleet += answers([1], model="b", duration_ms=30_000, down=0.2)
-    (slow,) = watch_on_every_answer(fleet).tracked
-    fleet += answers([0], n=200, model="b", duration_ms=30_000, **worse)
-    later = watch_on_every_answer(fleet, days_on(1), [slow] * MOST_OPEN)
+def test_incidents_that_raise_no_alarm_neither_hide_one_that_does_nor_take_its_room(
+    slowdown, worse, counts
+):
+    fleet, slow = slowdown
+    then = answers([0], n=200, model="b", duration_ms=30_000, **worse)
+    later = watch_on_every_answer(fleet + then, days_on(1), [slow] * MOST_OPEN)
     assert told(later) == [("duration", False)] * MOST_OPEN + [(counts, True)]

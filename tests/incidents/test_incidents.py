@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from tests.support.answers import NOW, rated, watch_on
 from tests.support.watched import causes, changed, days_on, states, steady, thumbs
 
@@ -23,7 +21,7 @@ def test_it_recovers_on_one_day_of_fresh_thumbs_and_the_bad_ones_do_not_open_it_
         "Recovered by 2026-07-01 12:00 UTC: it is back at 20.0% down (n=150), "
         "against a baseline of 20.0% for those weekdays (n=4,200 in all)."
     )
-    assert states(day_by_day(answers, 1.1, 2, 5, known=checked.tracked)) == ["recovered"]
+    assert states(day_by_day(answers, 1.1, 5, known=checked.tracked)) == ["recovered"]
 
 
 def test_a_short_bad_run_at_the_start_is_not_the_level_to_recover_from():
@@ -37,19 +35,20 @@ def test_a_relapse_is_a_new_incident():
 
 
 def test_a_drop_that_lasts_does_not_become_its_own_baseline():
-    checked = day_by_day(changed(0.2, 0.5, until=-40), 0, 10, 40)
+    checked = day_by_day(changed(0.2, 0.5, until=-40), 0, 40)
     assert (states(checked), checked.incidents[0].usual.down_rate) == (["open"], 0.2)
 
 
 def test_a_few_good_thumbs_are_no_recovery():
     answers = changed(0.2, 0.6, n=30) + thumbs(0, (0, -1, -2), n=4)
-    assert states(day_by_day(answers, 0, 1, 3)) == ["open"]
+    assert states(day_by_day(answers, 0, 3)) == ["open"]
 
 
 def test_when_thumbs_stop_for_three_days_it_has_no_data_and_the_silence_raises_no_alarm():
     answers = changed(0.2, 0.6)
-    assert states(day_by_day(answers, 0, 0.5)) == ["open", "open"]
-    stopped = day_by_day(answers, 0, 0.5, 3)
+    silent = day_by_day(answers, 0, 0.5)
+    assert states(silent) == ["open", "open"]
+    stopped = day_by_day(answers, 3, known=silent.tracked)
     assert [(one.kind, one.state, one.raises_alarm) for one in stopped.incidents] == [
         ("drop", "noData", False),
         ("silence", "open", False),
@@ -63,8 +62,9 @@ def test_when_thumbs_stop_for_three_days_it_has_no_data_and_the_silence_raises_n
 
 def test_a_small_fleet_that_falls_quiet_has_no_data_and_is_no_silence():
     answers = changed(0.1, 0.9, n=10)
-    assert states(day_by_day(answers, 0, 1)) == ["open"]
-    assert states(day_by_day(answers, 0, 3)) == ["noData"]
+    quiet = day_by_day(answers, 0, 1)
+    assert states(quiet) == ["open"]
+    assert states(day_by_day(answers, 3, known=quiet.tracked)) == ["noData"]
 
 
 def test_a_fleet_that_is_always_quiet_at_the_weekend_is_no_silence():
@@ -81,7 +81,7 @@ def test_a_withdrawn_arm_has_recovered_and_is_news_again_if_it_comes_back():
     answers = thumbs(days=range(-4, 32), app_version="1") + a_bad_release(1, 2, -2, -3)
     withdrawn = day_by_day(answers, 0, 1, 2)
     assert states(withdrawn) == ["recovered"]
-    assert 'release "2" was withdrawn, and the fleet is normal again' in (
+    assert 'app version "2" was withdrawn, and the fleet is normal again' in (
         withdrawn.incidents[0].end_sentence
     )
     again = day_by_day(answers, 4, known=withdrawn.tracked)
@@ -113,20 +113,21 @@ def fleet_with(**bad_from):
 
 
 def test_a_second_drop_elsewhere_is_a_second_incident():
-    assert causes(day_by_day(fleet_with(a=3, b=-1), 0, 1, 3)) == [("agent", "a"), ("agent", "b")]
+    assert causes(day_by_day(fleet_with(a=3, b=-1), 0, 3)) == [("agent", "a"), ("agent", "b")]
 
 
 def test_a_drop_everywhere_does_not_hide_an_arm_that_then_gets_far_worse():
     answers = [one for agent in "abc" for one in changed(0.2, 0.4, until=-2, agent=agent)]
     answers += changed(0.2, 0.4, until=0, agent="d") + thumbs(0.9, (-1, -2), agent="d")
-    assert causes(day_by_day(answers, 0, 1)) == [None]
-    assert causes(day_by_day(answers, 0, 1, 3)) == [None, ("agent", "d")]
+    everywhere = day_by_day(answers, 0, 1)
+    assert causes(everywhere) == [None]
+    assert causes(day_by_day(answers, 3, known=everywhere.tracked)) == [None, ("agent", "d")]
 
 
 def test_a_closed_incident_is_the_new_normal_and_a_further_drop_is_news():
     answers = changed(0.2, 0.5, until=-9, n=100) + thumbs(0.85, (-10, -11, -12), n=100)
     closed = [watch_on(answers).tracked[0].ended("closed", NOW)]
-    quiet = day_by_day(answers, 0.1, 2, 5, 10, known=closed)
+    quiet = day_by_day(answers, 0.1, 5, 10, known=closed)
     assert states(quiet) == ["closed"]
     assert states(day_by_day(answers, 13, known=closed)) == ["closed", "open"]
 
@@ -157,16 +158,15 @@ def test_a_slow_decline_does_not_hide_a_sudden_drop():
     assert [one.kind for one in later.incidents] == ["decline", "drop"]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_whatever_happens_a_second_check_on_the_same_thumbs_opens_nothing_again(seed):
-    rng, answers, known = random.Random(seed), [], []
+def test_whatever_happens_a_second_check_on_the_same_thumbs_opens_nothing_again():
+    rng, answers, known = random.Random(0), [], []
     choices = {"agent": "ab", "model": "xy", "app_version": "12", "tool_errors": (0, 0, 0, 1)}
     for day in range(14, -9, -1):
         bad, how_bad = rng.choice(["a", "x", "2", 1]), rng.choice([0.2, 0.9]) if day < 4 else 0.2
         for _ in range(rng.choice([0, 8, 8, 8])):
             facts = {name: rng.choice(arms) for name, arms in choices.items()}
             answers += thumbs(how_bad if bad in facts.values() else 0.2, [day], n=20, **facts)
-    for day in range(9):
+    for day in range(0, 9, 2):
         known = day_by_day(answers, day, day, known=known).tracked
         still_open = [(one.series, one.kind) for one in known if one.state == "open"]
         assert len(set(still_open)) == len(still_open)

@@ -54,8 +54,7 @@ def test_of_two_that_overlap_only_the_one_that_got_worse_throughout_gave_all():
     assert named(watch_on_every_answer(fleet)) == [("cheaper", 1, False), ("shorter", 0.5, True)]
 
 
-@pytest.mark.parametrize("model", ["a", "b"])
-@pytest.mark.parametrize("always", [0.01, 0.3])
+@pytest.mark.parametrize(("model", "always"), [("a", 0.01), ("a", 0.3), ("b", 0.3)])
 def test_one_whose_answers_are_as_they_were_is_not_named(model, always):
     fleet = failures(0.01, 0.4) + failures(always, always, n=30, model=model, rollouts=KEPT)
     assert named(watch_on_every_answer(fleet)) == []

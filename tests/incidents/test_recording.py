@@ -43,9 +43,9 @@ def test_one_is_told_as_it_opens_and_as_it_ends_and_the_alarm_follows_it(
     assert [check()["messages"] for _ in range(2)] == [1, 0]
 
     opened, ended = topic.messages
-    assert opened.startswith('Answers got worse for the new release "1.1"')
+    assert opened.startswith('Answers got worse for the new app version "1.1"')
     assert opened.splitlines()[-1].startswith("https://chat.example.com/console#/?from=")
-    assert 'release "1.1" was withdrawn' in ended.splitlines()[0]
+    assert 'app version "1.1" was withdrawn' in ended.splitlines()[0]
     assert alarm() == [1, 1, 0, 0]
     assert "rater-" not in str(table.state.scan()["Items"])
 
@@ -62,7 +62,7 @@ def test_the_command_and_the_route_change_nothing_until_it_is_given_record(
     done = command("watch", "--record")
 
     assert (done.code, len(topic.messages), recorded(api)) == (3, 1, [(1, "open")])
-    assert done.out.startswith("Incident 1: Answers got worse")
+    assert done.out.startswith("- Incident 1: Answers got worse")
 
 
 def test_a_quiet_check_says_how_much_it_could_check_and_writes_nothing(usual, table, command):
@@ -157,16 +157,20 @@ def test_unreadable_incidents_are_named_and_never_shown_as_none(drop, table, wir
     assert (watched["incidentsTracked"], len(watched["incidents"])) == (False, 1)
     assert api.call("GET", INCIDENTS, user="admin").status_code == 503
     assert "delete the row whose PK is INCIDENTS" in " ".join(command("doctor").out.split())
-    assert "Incidents: not tracked." in command("report", "--markdown").out
+    assert "Incidents were not read." in command("report", "--markdown").out
 
 
 def test_the_markdown_report_shows_a_collapse_and_its_incident(drop, command):
     check()
     text = command("report", "--days=7", "--markdown").out
-    assert "Down rate: **66.7%** (n=36). In the window before: **0.0%** (n=24)." in text
-    assert "- **Incident 1.** Answers got worse for the new release `1.1`" in text
+    assert "Down rate: **66.7% of 36 thumbs**, worse than 0.0% of 24 in the window before." in text
+    assert "- **Incident 1.** Answers got worse for the new app version `1.1`" in text
+    plain = command("report", "--days=7").out
+    for shown in (text, plain):
+        places = [shown.index(one) for one in ("Incident 1", "Down rate", "App version")]
+        assert (places == sorted(places), "points" in shown) == (True, False)
     earlier = command("report", f"--to={ago(days=5):%F}", "--markdown").out
-    assert "In the window before: too few thumbs (n=0).\n\nNo incident was recorded." in earlier
+    assert "- **Incident 1.**" in earlier  # It began later, but is still open.
 
 
 def test_only_the_latest_ended_ones_are_kept_and_no_number_is_used_twice():

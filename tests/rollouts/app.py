@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 
 from response_feedback.recorder import Recorder
 from response_feedback.recording.writing.shutdown import drain
@@ -19,10 +19,10 @@ class App:
         self._candidate, self._users = candidate, count()
         self.left_open = []
 
-    def user_on(self, arm):
+    def users_on(self, arm):
         run = self._store.get(NAME).run.model_copy(update={"lease_until": None})
         users = (f"{self._candidate}-{number}" for number in self._users)
-        return next(user for user in users if run.mark_for(user, ago(days=0)).arm == arm)
+        return (user for user in users if run.mark_for(user, ago(days=0)).arm == arm)
 
     def block(self, user, message=1, **facts):
         return self.recorder.answer(user_id=user, session_id=user, message_id=message, **facts)
@@ -71,6 +71,6 @@ class App:
         self.answers(user)
 
     def serves(self, arm, n, how=None):
-        for _ in range(n):
-            (how or App.answers)(self, self.user_on(arm))
+        for user in islice(self.users_on(arm), n):
+            (how or App.answers)(self, user)
         drain()

@@ -3,10 +3,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from response_feedback.rollouts.run import Run
 from response_feedback.rollouts.store import Store
+from response_feedback.rollouts.terms import AskedTerms
 from response_feedback.table.client import shared_client
 from response_feedback_cli.demo.host_rows import write_rows
-from response_feedback_cli.demo.rollouts import marked_row
+from tests.support.answers import DEPLOYMENT, asked
+from tests.support.marked_rows import marked_row
 from tests.support.rollouts import NAME
 from tests.support.rows import ago
 from tests.support.snapshots import our_table
@@ -43,12 +46,24 @@ def rollout(command):
 
 
 @pytest.fixture
-def stored(rollout, store):
+def begin(store):
+    """Stores a first run as `rollout start` does, without the plan, which is a whole analysis."""
+    salts = (f"salt-{number}" for number in count())
+
+    def start(name=NAME, **terms):
+        now = ago(seconds=0)
+        fixed = asked(AskedTerms, **terms).fixed(DEPLOYMENT, now)
+        return store.put(Run.started(name, fixed, next(salts), "command", now, None), None)
+
+    return start
+
+
+@pytest.fixture
+def stored(begin, store):
     """Starts a run at 90%, which gives user-1 the candidate, and then changes those fields."""
 
     def start(**fields):
-        rollout("start", "--stages", "90%")
-        read = store.get(NAME)
+        read = begin(stages="90%")
         store.put(read.run.model_copy(update=fields), read)
 
     return start

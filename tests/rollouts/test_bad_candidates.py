@@ -27,22 +27,22 @@ def step():
     [
         (App.hangs, "100.0% of its answers were stopped"),
         (App.is_killed, "100.0% of its answers failed"),
-        (App.says_sorry, "100.0% of its answers were cut off, refused, empty or missing"),
-        (partial(App.answers, finish_reason="length"), "100.0% of its answers were cut off"),
-        (App.falls_back, "100.0% of its answers had a model call that failed"),
+        (App.says_sorry, "100.0% of its answers were incomplete"),
+        (partial(App.answers, finish_reason="length"), "100.0% of its answers were incomplete"),
+        (App.falls_back, "100.0% of its answers had a failed call"),
         (App.is_regenerated, "50.0% of its answers were regenerated"),
-        (partial(QUICK, duration_ms=12_000), "took 12.0 s (n=24) against 4.0 s (n=60)"),
+        (partial(QUICK, duration_ms=12_000), "took 12.0 s (n=24) against 4.0 s (n=42)"),
         (partial(QUICK, usd=0.03), "To allow that, give `--max-cost 3.3x`"),
     ],
     ids=["hangs", "killed", "sorry", "truncated", "fallback", "regenerated", "slow", "dear"],
 )
 def test_it_is_rolled_back_and_the_message_has_the_cause(
-    rollout, table, store, topic, clock, harm, cause
+    begin, table, store, topic, clock, harm, cause
 ):
     clock.move_to(ago(hours=-1).replace(minute=5))  # The two sides must share an hour.
-    rollout("start")
+    begin()
     app = App(table, store)
-    app.serves("control", 60, QUICK)
+    app.serves("control", 42, QUICK)
     contextvars.copy_context().run(app.serves, "candidate", 24, harm)
     clock.shift(timedelta(minutes=16))
 
@@ -55,7 +55,7 @@ def test_it_is_rolled_back_and_the_message_has_the_cause(
 
 
 def test_downs_count_though_their_answers_were_regenerated_and_rated_up(
-    rollout, table, store, topic, token_api
+    begin, rollout, table, store, topic, token_api
 ):
     def rates(app, user, value):
         app.answers(user)
@@ -66,7 +66,7 @@ def test_downs_count_though_their_answers_were_regenerated_and_rated_up(
         rates(app, user, -1)
         rates(app, user, 1)
 
-    rollout("start")
+    begin()
     app = App(table, store)
     app.serves("control", 24, partial(rates, value=1))
     app.serves("candidate", 12, dislikes_it_at_first)
@@ -75,8 +75,10 @@ def test_downs_count_though_their_answers_were_regenerated_and_rated_up(
     assert (compared["n"], compared["downRate"]) == (24, 0.5)
 
 
-def test_a_swap_after_the_keep_gets_no_users_and_is_told_once(rollout, table, store, topic, clock):
-    rollout("start")
+def test_a_swap_after_the_keep_gets_no_users_and_is_told_once(
+    begin, rollout, table, store, topic, clock
+):
+    begin()
     App(table, store).serves("candidate", 1)
     step()
     rollout("keep")
@@ -93,14 +95,16 @@ def test_a_swap_after_the_keep_gets_no_users_and_is_told_once(rollout, table, st
     assert "roll this run back, and start cheaper-model again" in told
 
 
-def test_an_unlabelled_swap_after_the_keep_rolls_it_back(rollout, table, store, topic, clock):
+def test_an_unlabelled_swap_after_the_keep_rolls_it_back(
+    begin, rollout, table, store, topic, clock
+):
     def serve(model, n):
         app = App(table, store, candidate=model)
         for number in range(n):
             app.answers(f"{model}-{number}")
         drain()
 
-    rollout("start", "--stages", "50%")
+    begin(stages="50%")
     serve("our-small", 12)
     step()
     rollout("keep")
@@ -109,4 +113,6 @@ def test_an_unlabelled_swap_after_the_keep_rolls_it_back(rollout, table, store, 
     assert step()["changed"] == 0
     serve("our-tiny", 14)
     assert step()["changed"] == 1
-    assert "now get our-tiny, but this run tested our-small" in topic.messages[-1]
+    assert (
+        "put our-tiny in the candidate's place, but this run tested our-small" in topic.messages[-1]
+    )

@@ -3,11 +3,22 @@
 import pytest
 from pydantic import BaseModel
 
-from response_feedback.rollouts.assessment import assess
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.models import Rollout
+from response_feedback.rollouts.step import stepped
 from response_feedback.rollouts.store import Checked
-from tests.support.rollouts import START, acted, as_planned, check_on, day, said, started, step
+from tests.support.rollouts import (
+    START,
+    acted,
+    as_planned,
+    check_on,
+    day,
+    outlook_by,
+    said,
+    scored,
+    started,
+    step,
+)
 from tests.support.scores import judged
 
 pytestmark = pytest.mark.slow
@@ -15,22 +26,15 @@ pytestmark = pytest.mark.slow
 BY_SCORE = {"decideBy": "helpful", "splitBy": "conversation", "stages": "50%"}
 
 
-def scored(run, n, *, days, candidate=None, **judge):
-    answers = []
-    for on in days:
-        marked = as_planned(run, n, on=on + 0.5)
-        for arm, its in (("candidate", candidate), ("control", None)):
-            side = [one for one in marked if arm in str(one.turn.rollouts)]
-            opinions = judged(arm, len(side), **judge | (its or {}))
-            answers += [b._replace(turn=a.turn) for a, b in zip(side, opinions, strict=True)]
-    return answers
-
-
-def test_it_is_kept_after_a_week_and_the_message_says_what_decided():
+@pytest.fixture(scope="module")
+def good_week():
     run = started(**BY_SCORE)
-    answers = scored(run, 800, days=range(7))
-    assert assess(run.renewed(day(6)), check_on(run, answers, on=6), day(6)) == "firstWeek"
-    kept = step(run, answers, 7)
+    return run, check_on(run, scored(run, 800, days=range(7)), on=7)
+
+
+def test_it_is_kept_after_a_week_and_the_message_says_what_decided(good_week):
+    assert outlook_by(*good_week, on=6.9) == "firstWeek"
+    kept = stepped(*good_week, day(7))
     assert (kept.state, kept.share_at(day(8))) == ("kept", 0.9)
     for sentence in (
         "90% of conversations now get the candidate.",
@@ -44,21 +48,21 @@ def test_it_is_kept_after_a_week_and_the_message_says_what_decided():
 
 def test_a_useless_judge_is_refused_its_keep_and_somebody_is_told_once():
     run = started(**BY_SCORE)
-    answers = scored(run, 2000, days=range(7), agrees=False)
-    run = step(step(run, answers, 2), answers, 7)
+    check = check_on(run, scored(run, 2000, days=range(7), agrees=False), on=7)
+    run = stepped(stepped(run, check, day(6.9)), check, day(7))
     assert run.state == "running"
     assert "cannot be kept by the score helpful as things stand. The judge has not" in said(run)
 
-    stored = check_on(run, answers, on=7).model_dump_json(by_alias=False)
+    stored = check.model_dump_json(by_alias=False)
     shown = Rollout.of(Checked(run=run, check=Check.model_validate_json(stored)), day(7))
     assert (shown.outlook.code, shown.share) == ("score", 0.5)
-    assert shown.outlook.sentence.startswith("A keep by the score helpful lacks 1 thing.")
+    assert [one.code for one in shown.checklist if not one.met] == ["agreement"]
 
 
 def test_a_score_that_never_comes_is_told_after_a_day_and_thumbs_do_not_keep_it_instead():
     run = started(**BY_SCORE)
-    answers = [one for on in range(8) for one in as_planned(run, 1000, on=on + 0.5, down=0.2)]
-    assert step(run, answers, 0.9).unsent == []
+    answers = [one for on in range(8) for one in as_planned(run, 500, on=on + 0.5, down=0.2)]
+    assert step(run, answers[:500], 0.9).unsent == []
     run = step(run, answers, 8)
     assert (run.state, "has the score helpful." in said(run)) == ("running", True)
 
@@ -67,13 +71,12 @@ def test_a_worse_score_rolls_it_back_before_thumbs_have_vouched():
     run = started(**BY_SCORE)
     run = step(run, scored(run, 2000, days=[0], rated=0.01, candidate={"fails": 0.3}), 1)
     assert (run.state, run.history[-1].reason) == ("rolledBack", "worse")
-    assert 'The score helpful decided. It is worse than "control", by more than' in said(run)
+    assert "The score helpful decided. It is worse than control, by more than" in said(run)
     assert "may still be within the margin" not in said(run)
 
 
-def test_a_score_that_falls_in_the_holdout_undoes_the_keep():
-    run = started(**BY_SCORE)
-    kept = step(run, scored(run, 800, days=range(7)), 7).model_copy(update={"unsent": []})
+def test_a_score_that_falls_in_the_holdout_undoes_the_keep(good_week):
+    kept = stepped(*good_week, day(7)).model_copy(update={"unsent": []})
     assert step(kept, scored(kept, 3000, days=[8]), 9).state == "kept"
     fallen = scored(kept, 3000, days=[8], rated=0, candidate={"fails": 0.4})
     assert step(kept, fallen, 9).state == "rolledBack"

@@ -41,10 +41,10 @@ def test_both_figures_are_of_the_last_weeks_answers_whose_tokens_and_cost_are_kn
     assert (cost.n, cost.left_out) == (700, 10)
     assert cost.sentence == (
         "On gpt-4o-mini, at list prices, its recent tokens would cost $0.000600 an answer, against "
-        "the $0.0500 that those answers did cost. For 30 days at that pace, it is $1.80 against "
-        "$150. That is from 700 answers over 7 days. It leaves out 10 answers whose tokens or cost "
-        "are not tracked. Another model will write more or less, and counts tokens differently, so "
-        "only a rollout can tell what it saves."
+        "the $0.0500 that those answers did cost. They would cost $1.80 a month at today's "
+        "traffic, against $150. That is from 700 answers over 7 days. It leaves out 10 answers "
+        "whose tokens or cost are not tracked. Another model will write more or less, and counts "
+        "tokens differently, so only a rollout can tell what it saves."
     )
 
 

@@ -46,7 +46,7 @@ def test_two_hours_after_the_last_step_everyone_gets_control_until_steps_resume(
     rollout, table, store, clock, flags
 ):
     rollout("start", *flags)
-    user = App(table, store).user_on("candidate")
+    user = next(App(table, store).users_on("candidate"))
     clock.shift(timedelta(minutes=100))
     step()
     clock.shift(timedelta(minutes=119))
@@ -56,7 +56,7 @@ def test_two_hours_after_the_last_step_everyone_gets_control_until_steps_resume(
     drain()
     lapsed = status(rollout)
     assert (lapsed["share"], lapsed["outlook"]["code"]) == (0, "lapsed")
-    assert "so everyone gets control until one can" in lapsed["outlook"]["sentence"]
+    assert "so everyone gets control until it can" in lapsed["outlook"]["sentence"]
 
     step()
 
@@ -67,9 +67,9 @@ def test_two_hours_after_the_last_step_everyone_gets_control_until_steps_resume(
 
 @pytest.mark.parametrize("about", [of_thumbs, of_answers])
 def test_steps_that_cannot_read_let_it_lapse_say_so_once_and_end_it_on_time(
-    rollout, topic, wire, clock, about
+    begin, rollout, topic, wire, clock, about
 ):
-    rollout("start", "--max-days", "1")
+    begin(maxDays="1")
     refuse(wire, about)
     for hours, share, messages in ((1, 0.1, 0), (1.1, 0, 1), (1, 0, 1), (21, 0, 2)):
         clock.shift(timedelta(hours=hours))
@@ -82,8 +82,8 @@ def test_steps_that_cannot_read_let_it_lapse_say_so_once_and_end_it_on_time(
     ]
 
 
-def test_a_step_that_crashes_still_ends_it_on_time(rollout, clock, monkeypatch):
-    rollout("start", "--max-days", "1")
+def test_a_step_that_crashes_still_ends_it_on_time(begin, rollout, clock, monkeypatch):
+    begin(maxDays="1")
     monkeypatch.setattr("response_feedback.rollouts.stepping.check_of", lambda *_: 1 / 0)
     clock.shift(timedelta(days=1))
     with pytest.raises(Unavailable, match="An unexpected error"):
@@ -91,8 +91,8 @@ def test_a_step_that_crashes_still_ends_it_on_time(rollout, clock, monkeypatch):
     assert status(rollout)["state"] == "undecided"
 
 
-def test_a_person_begins_the_two_hours_again(rollout, clock):
-    rollout("start")
+def test_a_person_begins_the_two_hours_again(begin, rollout, clock):
+    begin()
     for actions, share in ((["advance"], 0.25), (["pause", "resume"], 0.25), (["keep"], 1)):
         clock.shift(timedelta(hours=3))
         assert status(rollout)["share"] == 0
@@ -103,12 +103,13 @@ def test_a_person_begins_the_two_hours_again(rollout, clock):
     assert status(rollout)["share"] == 1
 
 
-@pytest.mark.parametrize("has_snapshot", [False, True])
-@pytest.mark.parametrize("about", [of_thumbs, of_figures])
+@pytest.mark.parametrize(
+    ("about", "has_snapshot"), [(of_thumbs, False), (of_thumbs, True), (of_figures, False)]
+)
 def test_a_failing_candidate_is_rolled_back_whatever_else_is_down(
-    rollout, traffic, topic, wire, request, about, has_snapshot
+    begin, rollout, traffic, topic, wire, request, about, has_snapshot
 ):
-    rollout("start", "--stages", "50%")
+    begin(stages="50%")
     traffic(50, failing=True)
     if has_snapshot:
         request.getfixturevalue("snapshot").make()

@@ -93,17 +93,17 @@ def test_runs_are_independent(rollout, store):
     [("pause", LARGE, None), ("roll-back", LARGE, None), ("keep", SMALL, {NAME: "1.2.kept"})],
 )
 def test_outside_a_trial_an_answer_is_in_neither_arm(
-    rollout, recorder, table, action, value, marks
+    begin, rollout, recorder, table, action, value, marks
 ):
-    rollout("start", "--stages", "90%")
+    begin(stages="90%")
     rollout(action)
     assert recorded(recorder, table, NAME, "unknown") == ([value, LARGE], marks)
 
 
 def test_an_answer_carries_the_arm_that_it_got_and_so_does_its_thumb(
-    rollout, recorder, table, token_api
+    begin, recorder, table, token_api
 ):
-    rollout("start", "--stages", "50%")
+    begin(stages="50%")
     (value, again), marks = recorded(recorder, table, NAME, " Cheaper-Model ")
     assert value is again
     assert marks == {NAME: f"1.1.{'candidate' if value is SMALL else 'control'}"}
@@ -111,8 +111,8 @@ def test_an_answer_carries_the_arm_that_it_got_and_so_does_its_thumb(
     assert token_api.answers().json["thumbs"][0]["rollouts"] == marks
 
 
-def test_state_is_read_once_in_30_seconds(rollout, recorder, wire, elapsed):
-    rollout("start")
+def test_state_is_read_once_in_30_seconds(begin, rollout, recorder, wire, elapsed):
+    begin()
     rollout("keep")
     assert chosen(recorder) is SMALL
     rollout("roll-back")
@@ -290,9 +290,9 @@ def test_a_failing_table_leaves_a_running_rollout_for_ten_minutes(
 
 
 def test_a_hung_table_is_waited_for_once_and_its_late_answer_is_used(
-    rollout, recorder, wire, monkeypatch
+    begin, rollout, recorder, wire, monkeypatch
 ):
-    rollout("start")
+    begin()
     rollout("keep")
     released, waits, wait = threading.Event(), [], choosing.wait
     monkeypatch.setattr(
@@ -306,8 +306,8 @@ def test_a_hung_table_is_waited_for_once_and_its_late_answer_is_used(
     assert chosen(recorder) is SMALL
 
 
-def test_under_async_with_it_never_blocks_the_event_loop(rollout, recorder, monkeypatch):
-    rollout("start")
+def test_under_async_with_it_never_blocks_the_event_loop(begin, rollout, recorder, monkeypatch):
+    begin()
     rollout("keep")
     monkeypatch.setattr(choosing, "WAIT_SECONDS", 10)
     monkeypatch.setattr(choosing, "wait", lambda *_: pytest.fail("It blocked."))
@@ -335,9 +335,11 @@ def test_a_bad_name_gives_control_and_is_not_logged(recorder, table, caplog, nam
         chosen(Recorder(table.resource.name, strict=True), name=name)
 
 
-def test_a_row_from_a_later_release_gives_control_and_spares_the_others(rollout, recorder, table):
+def test_a_row_from_a_later_release_gives_control_and_spares_the_others(
+    begin, rollout, recorder, table
+):
     for name in (NAME, "later"):
-        rollout("start", name=name)
+        begin(name)
         rollout("keep", name=name)
     row = table.state.get_item(Key={"PK": "ROLLOUTS", "SK": "NAME#later"})["Item"]
     table.state.put_item(Item=row | {"format": 2})
@@ -381,9 +383,9 @@ def test_an_app_on_0_3_0_gives_each_user_the_same_side(
 
 
 def test_another_language_gets_the_same_arm_and_sends_its_mark_back(
-    rollout, recorder, token_api, arm
+    begin, rollout, recorder, token_api, arm
 ):
-    rollout("start", "--stages", "50%")
+    begin(stages="50%")
     for number in range(12):
         given = arm(number)
         assert (given["arm"] == "candidate") == (chosen(recorder, number) is SMALL)

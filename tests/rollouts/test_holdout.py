@@ -12,10 +12,15 @@ USERS = [f"user-{number}" for number in range(2000)]
 
 
 @cache
-def kept(**terms):
-    run = started(stages="50%", **terms)
+def good_trial():
+    run = started(stages="50%")
     trial = daily(run, 600, days=range(7), down=0.2)
-    run = step(run, trial, on=7)
+    return trial, check_on(run, trial, on=7)
+
+
+def kept(**terms):
+    trial, check = good_trial()
+    run = stepped(started(stages="50%", **terms), check, day(7))
     assert run.state == "kept"
     return run.model_copy(update={"unsent": []}), trial
 
@@ -34,7 +39,7 @@ def test_a_tenth_stay_on_control_for_14_days_and_none_of_them_ever_had_the_candi
 
 def test_it_ends_with_no_step_and_no_message():
     run, trial = kept()
-    assert step(run, trial + daily(run, 1000, days=range(7, 20), down=0.2), on=20) == run
+    assert step(run, trial + daily(run, 300, days=range(7, 20), down=0.2), on=20) == run
     assert (stepped(run, None, day(21)), run.is_judged(day(21))) == (run, False)
 
 

@@ -3,6 +3,7 @@ import pytest
 from response_feedback.rollouts.history import COLUMNS_FOR_A_PLAN, LOOKS_BACK, History, history_of
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.terms import question_on
+from response_feedback_cli.plan_text import how_to_start
 from tests.support.answers import DEPLOYMENT, NOW, failing, given
 from tests.support.relation import engine_with, loaded_at
 from tests.support.rollouts import started
@@ -29,6 +30,11 @@ def plan(history, days=None, **terms):
 
 def planned(answers, **terms):
     return plan(history_from(answers, **terms), **terms)
+
+
+def objection(found):
+    (only,) = found.objections
+    return only.sentence
 
 
 def a_small_app(users=400, rated=0.03, **judge):
@@ -63,7 +69,7 @@ def test_the_same_people_coming_back_take_longer_unless_conversations_are_split(
 
 
 def test_it_warns_of_a_run_that_would_not_finish(everyone_new):
-    assert (plan(everyone_new).warnings, plan(everyone_new).refusal) == ([], None)
+    assert (plan(everyone_new).warnings, plan(everyone_new).objections) == ([], [])
     assert "unlikely" in plan(everyone_new, margin=2).warnings[0].sentence
     assert "cannot" in plan(History(), hold="25d").warnings[0].sentence
 
@@ -71,19 +77,20 @@ def test_it_warns_of_a_run_that_would_not_finish(everyone_new):
 def test_with_too_few_thumbs_it_gives_no_figure_and_refuses_nothing():
     found = planned(given("a", 30, down=0.2))
     assert (found.days, found.margin_to_fit, found.basis, found.warnings) == (None, None, None, [])
-    assert (found.refusal, "too few to say how long" in found.sentence) == (None, True)
+    assert (found.objections, "too few to say how long" in found.summary) == ([], True)
 
 
 def test_one_slow_day_refuses_nothing():
     found = planned(given("a", 45, days=[0.5], down=0.2), margin=2)
-    assert ([one.code for one in found.warnings], found.refusal) == (["tooSlow"], None)
+    assert ([one.code for one in found.warnings], found.objections) == (["tooSlow"], [])
 
 
 def test_a_thumb_a_day_is_a_pace_and_not_a_short_history():
     found = planned(
         [*given("a", 100, days=range(1, 28)), *given("a", 1, days=range(1, 28), down=0)]
     )
-    assert "A judge's score on every answer can decide far sooner" in found.refusal
+    assert "A judge's score on every answer can decide far sooner" in objection(found)
+    assert how_to_start(found) == "To start it anyway, give `--force`."
 
 
 def test_it_gives_every_way_and_offers_the_quickest_in_place_of_one_that_cannot_finish():
@@ -94,14 +101,16 @@ def test_it_gives_every_way_and_offers_the_quickest_in_place_of_one_that_cannot_
     ]
     assert days["helpful", "conversation"] == 7 < 60 < days[None, "conversation"]
     assert found.quickest.decide_by == "helpful"
-    assert "it needs about 7 days: give `--decide-by helpful --split-by user`" in found.refusal
-    assert planned(a_small_app(), decideBy="helpful").refusal is None
+    assert "by the score helpful, split by user, it would need about 7 days" in objection(found)
+    assert "--" not in found.model_dump_json()
+    assert "give `--decide-by helpful --split-by user`" in how_to_start(found)
+    assert planned(a_small_app(), decideBy="helpful").objections == []
 
 
 def test_too_few_users_for_a_stage_are_offered_a_split_by_conversation():
     found = planned(a_small_app(users=60), decideBy="helpful")
     assert (found.days, found.ways[0].slowest) == (None, "stages")
-    assert "`--decide-by helpful --split-by conversation`" in found.refusal
+    assert "`--decide-by helpful --split-by conversation`" in how_to_start(found)
 
 
 @pytest.mark.parametrize(
@@ -115,14 +124,14 @@ def test_too_few_users_for_a_stage_are_offered_a_split_by_conversation():
 def test_a_score_that_could_not_keep_it_is_never_offered(answers, cause):
     found = planned(answers(), decideBy="helpful")
     assert (found.quickest.decide_by, found.days, found.margin_to_fit) == (None, None, None)
-    assert cause in found.refusal
+    assert cause in objection(found)
 
 
 def test_it_waits_for_thumbs_to_vouch_unless_the_score_is_trusted():
-    answers = a_small_app(rated=0.002)
-    found = planned(answers, decideBy="helpful")
+    history = history_from(a_small_app(rated=0.002), decideBy="helpful")
+    found = plan(history, decideBy="helpful")
     assert (found.ways[0].slowest, found.days) == ("agreement", 41)  # 123 more, at 3 a day.
-    assert planned(answers, decideBy="helpful", trustScore="true").days == 7
+    assert plan(history, decideBy="helpful", trustScore="true").days == 7
 
 
 def test_it_waits_for_the_slowest_guardrail():
@@ -133,6 +142,6 @@ def test_it_waits_for_the_slowest_guardrail():
 
 def test_a_score_that_nobody_has_sent_starts_with_a_warning():
     found = planned(a_small_app(), decideBy="helpfull")
-    assert (found.days, found.refusal) == (None, None)
+    assert (found.days, found.objections) == (None, [])
     assert "The quickest way that can be planned is" in found.sentence
     assert found.warnings[0].sentence.endswith("has the score helpfull. Some have helpful.")

@@ -29,16 +29,16 @@ def test_an_admin_starts_one_with_json_values_and_changes_it(api):
     ]
 
 
-def test_whoever_may_read_reports_may_look_but_not_change(api, host):
-    start(api)
+def test_whoever_may_read_reports_may_look_but_not_change(api, begin, host):
+    begin("trial")
     host.answers[PERMISSIONS] = {"appRoles": [], "adminScopes": ["admin.costs"]}
     reads = [api.call("GET", BASE + path) for path in ("", "/trial", "/new/plan")]
     assert [reply.status_code for reply in reads] == [200] * 3
     assert [start(api, "other").status_code, change(api, "keep").status_code] == [403, 403]
 
 
-def test_a_change_needs_the_csrf_token(api):
-    start(api)
+def test_a_change_needs_the_csrf_token(api, begin):
+    begin("trial")
     for reply in (
         start(api, "other", headers={"x-csrf-token": ""}),
         change(api, "keep", headers={"x-csrf-token": "x"}),
@@ -67,11 +67,11 @@ def test_a_page_that_has_not_seen_a_roll_back_cannot_undo_it(api):
     assert change(api, f"keep?version={now}").json["state"] == "kept"
 
 
-def test_a_kept_name_starts_again_only_by_force_and_its_run_can_still_be_shown(api):
-    start(api, margin=3)
+def test_a_kept_name_starts_again_only_by_force_and_its_run_can_still_be_shown(api, begin):
+    begin("trial", margin=3)
     change(api, "keep")
     refused = start(api)
-    assert (refused.status_code, "put most users back" in refused.json["detail"]) == (409, True)
+    assert (refused.status_code, "90% of users would lose" in refused.json["detail"]) == (409, True)
     assert [one["run"] for one in start(api, force=True).json["earlierRuns"]] == [1]
     first = api.call("GET", f"{BASE}/trial?run=1", user="admin").json
     assert (first["state"], first["terms"]["marginPoints"]) == ("kept", 3)
@@ -89,8 +89,8 @@ def test_the_last_ten_runs_are_listed_and_none_is_erased(api):
     assert api.call("GET", f"{BASE}/trial?run=1", user="admin").json["run"] == 1
 
 
-def test_a_keep_over_a_breach_needs_force_in_the_body(api, traffic):
-    start(api, stages="50%")
+def test_a_keep_over_a_breach_needs_force_in_the_body(api, begin, traffic):
+    begin("trial", stages="50%")
     traffic(70, failing=True, names=["trial"])
     run_scheduled("step_rollouts")
     objection = api.call("GET", f"{BASE}/trial", user="admin").json["objection"]
@@ -100,9 +100,9 @@ def test_a_keep_over_a_breach_needs_force_in_the_body(api, traffic):
     assert change(api, "keep", json={"force": True}).json["share"] == 1
 
 
-def test_a_change_stands_when_its_message_cannot_be_sent(host, topic):
+def test_a_change_stands_when_its_message_cannot_be_sent(host, begin, topic):
     api, topic.is_down = Client(), True
-    start(api)
+    begin("trial")
     assert change(api, "pause").json["unsentMessages"] == 1
     topic.is_down = False
     assert (change(api, "roll-back").json["unsentMessages"], len(topic.messages)) == (0, 2)

@@ -5,6 +5,7 @@ import pytest
 from response_feedback.errors import Conflict
 from response_feedback.rollouts.by_hand import MOST_CHANGES
 from response_feedback.rollouts.step import stepped
+from tests.support import standings
 from tests.support.answers import given, share
 from tests.support.rollouts import (
     acted,
@@ -14,35 +15,39 @@ from tests.support.rollouts import (
     day,
     marked,
     outlook,
+    outlook_by,
     said,
     started,
     step,
+    steps,
 )
 
 
 def test_a_stage_advances_after_its_hold_and_tells_nobody():
     run = started()
     answers = daily(run, 500, days=range(2))
-    assert step(run, answers, on=1.99).history == run.history
-    after = step(run, answers, on=2)
+    check = check_on(run, answers, on=2)
+    assert stepped(run, check, day(1.99)).history == run.history
+    after = stepped(run, check, day(2))
     assert (after.share, after.history[-1].reason, after.unsent) == (0.25, "stagePassed", [])
     assert outlook(after, answers, on=4.4) == "noAnswers"  # The last stage's do not count.
 
 
 def test_each_arm_needs_100_answers_from_20_users():
     run = started(stages="50%,60%", hold="1h")
-    control = marked(run, "control", 100, on=1)
-    assert outlook(run, control + marked(run, "candidate", 99, on=1), on=3) == "tooFewAnswers"
+    control = marked(run, "control", 100, on=0)
+    assert outlook(run, control + marked(run, "candidate", 99, on=0), on=0.1) == "tooFewAnswers"
     for users, expected in ((19, "tooFewAnswers"), (20, "stagePassed")):
-        ours = [a for n in range(users) for a in marked(run, "candidate", 6, on=1, user=-1 - n)]
-        assert outlook(run, control + ours, on=3) == expected
+        ours = [a for n in range(users) for a in marked(run, "candidate", 6, on=0, user=-1 - n)]
+        assert outlook(run, control + ours, on=0.1) == expected
 
 
 def test_a_pause_counts_towards_neither_the_hold_nor_the_week():
     run = started(stages="50%")
     resumed = acted(acted(run, "pause", on=1), "resume", on=9)
     answers = daily(run, 600, days=[0], down=0.2) + daily(resumed, 600, days=range(9, 15), down=0.2)
-    assert [outlook(resumed, answers, on) for on in (9.9, 14.9, 15)] == [
+    check = check_on(resumed, answers, on=15)
+    assert [outlook_by(resumed, check, on) for on in (9.9, 14.9, 15)] == [
         "hold",
         "firstWeek",
         "noWorse",
@@ -52,13 +57,16 @@ def test_a_pause_counts_towards_neither_the_hold_nor_the_week():
 def test_it_is_kept_only_at_the_last_stage_and_the_message_has_the_dollars():
     run = started(stages="40%,50%")
     answers = [one for on in range(8) for one in as_planned(run, 500, on=on, down=0.2)]
-    assert check_on(run, answers, on=8).decision.decision == "keep"
-    run = step(run, answers, on=8)
+    check = check_on(run, answers, on=8)
+    assert check.decision.decision == "keep"
+    run = stepped(run, check, day(8))
     assert (run.state, run.share) == ("running", 0.5)
     run = step(run, answers + daily(run, 500, days=[8, 9], down=0.2), on=10)
     assert (run.state, run.share_at(day(10))) == ("kept", 0.9)
     assert said(run).startswith("cheaper-model was kept. 90% of users now get the candidate.")
-    assert '"candidate" saves $0.0200 an answer, or $' in said(run)
+    assert "The candidate saves $0.0200 an answer, or $" in said(run)
+    assert ("a month at its share up to" in said(run), "today's" in said(run)) == (True, False)
+    assert said(run).endswith("a month if it took all the traffic.")
 
 
 @pytest.mark.parametrize(("harm", "is_in_doubt"), [(0.09, True), (0.3, False)])
@@ -67,8 +75,9 @@ def test_worse_thumbs_roll_it_back_at_once_and_say_if_the_margin_may_hold(harm, 
     run = step(run, as_planned(run, 2000, on=0.1, down=0.2, harm=harm), on=0.2)
     assert (run.state, run.share, run.history[-1].reason) == ("rolledBack", 0, "worse")
     assert ("may still be within the margin of 5 points" in said(run)) == is_in_doubt
-    assert "Rolling back will cost $0.0200 an answer" in said(run)
-    assert acted(run, "keep", on=1).share == 1
+    assert "Rolling back would cost $0.0200 an answer" in said(run)
+    assert ("keep cheaper-model --force" in said(run)) == is_in_doubt
+    assert acted(run, "keep", on=1, force=True).share == 1
 
 
 def test_two_good_weeks_do_not_hide_a_new_failure():
@@ -105,13 +114,13 @@ def test_an_earlier_runs_answers_and_a_kept_ones_are_in_neither_arm():
 def test_a_wrong_split_holds_it_and_is_told_once(candidates):
     run = started()
     answers = marked(run, "candidate", candidates, on=1) + marked(run, "control", 1000, on=1)
-    run = step(step(run, answers, on=3), answers, on=3.5)
+    run = steps(run, answers, 3, 3.5)
     assert (run.state, run.share) == ("running", 0.1)
     assert "where 10.0% of the traffic was planned" in said(run)
 
 
 def test_a_rollout_that_no_app_asks_about_is_told_once():
-    assert "Check that the app calls choose" in said(step(step(started(), [], on=2), [], on=3))
+    assert "Check that the app calls choose" in said(steps(started(), [], 2, 3))
 
 
 @pytest.mark.parametrize("is_paused", [False, True])
@@ -120,17 +129,17 @@ def test_it_ends_undecided_on_control(is_paused):
     answers = as_planned(run, 400, on=1, down=0.2)
     if is_paused:
         run = acted(run, "pause", on=2)
-    assert step(run, answers, on=9.99).is_open
-    run = step(run, answers, on=10)
+    check = check_on(run, answers, on=10)
+    assert stepped(run, check, day(9.99)).is_open
+    run = stepped(run, check, day(10))
     assert (run.state, run.share) == ("undecided", 0)
-    assert "Its 10 days are up. Everyone now gets control." in run.unsent[-1].body
+    assert "Its 10 days ran out. Everyone now gets control." in run.unsent[-1].body
 
 
 def test_with_advise_it_only_tells_and_tells_once():
     run = started(stages="50%,60%", advise="true")
     good, bad = daily(run, 400, days=range(2)), as_planned(run, 400, on=3, failing=0.9)
-    for answers, on in ((good, 2), (good, 2.5), (good + bad, 3), (good + bad, 70)):
-        run = step(run, answers, on)
+    run = steps(steps(run, good, 2, 2.5), good + bad, 3, 70)
     assert (run.state, run.share, len(run.history)) == ("running", 0.5, 1)
     assert [one.subject for one in run.unsent] == [
         "cheaper-model is ready for its next stage",
@@ -140,15 +149,22 @@ def test_with_advise_it_only_tells_and_tells_once():
 
 def test_thumbs_that_were_not_all_read_decide_nothing_but_a_breach_still_does():
     run = started(stages="50%")
-    for harm, failing, state in ((0, 0, "running"), (0.3, 0, "running"), (0, 0.3, "rolledBack")):
-        answers = daily(run, 500, days=range(8), down=0.2, harm=harm, failing=failing)
-        check = check_on(run, answers, on=8)
-        assert stepped(run, check.model_copy(update={"unread": "So."}), day(8)).state == state
+    for found, if_read, if_unread in (
+        ("week", "kept", "running"),
+        ("worse", "rolledBack", "running"),
+        ("breach", "rolledBack", "rolledBack"),
+    ):
+        check = standings.check(found)
+        unread = check.model_copy(update={"unread": "So."})
+        assert [stepped(run, one, check.at).state for one in (check, unread)] == [
+            if_read,
+            if_unread,
+        ]
 
 
 def test_a_check_from_before_a_change_decides_nothing():
     run = started(stages="50%")
-    check = check_on(run, daily(run, 500, days=range(8), down=0.2), on=8)
+    check = standings.check("week")
     resumed = acted(acted(run, "pause", on=8), "resume", on=8)
     assert stepped(run, check, day(8)).state == "kept"
     assert stepped(resumed, check, day(8)) == resumed
@@ -185,16 +201,17 @@ def test_thumbs_from_before_a_pause_are_not_set_against_those_after_it():
 def test_ten_minutes_of_traffic_and_eight_quiet_days_are_held_and_told(terms):
     run = started(**terms)
     answers = as_planned(run, 6000, on=0.005, down=0.2)
-    for on in (2.5, 8, 8.5):
-        run = step(run, answers, on)
+    run = steps(run, answers, 2.5, 8, 8.5)
     assert (run.state, len(run.history)) == ("running", 1)
-    assert "has stopped getting answers. It is held, because a side has had no answer" in said(run)
+    assert "has stopped getting answers. A side has had no answer" in said(run)
 
 
 def test_quiet_weekends_count_towards_nothing_and_tell_nobody():
     run = started(stages="50%")
     answers = daily(run, 600, days=[0, 1, 2, 3, 4, 7, 8], down=0.2)
-    assert [outlook(run, answers, on) for on in (7.4, 8.9, 9)] == ["firstWeek"] * 2 + ["noWorse"]
+    assert outlook(run, answers, on=7.4) == "firstWeek"
+    check = check_on(run, answers, on=9)
+    assert [outlook_by(run, check, on) for on in (8.9, 9)] == ["firstWeek", "noWorse"]
 
 
 def test_a_day_on_which_only_control_had_answers_does_not_count():
@@ -215,9 +232,8 @@ def test_a_guardrail_that_looks_worse_than_the_margin_holds_the_stage():
 
 def test_harm_that_has_just_begun_delays_the_keep():
     run = started(stages="50%")
-    answers = daily(run, 600, days=range(7), down=0.2)
-    assert outlook(run, answers + as_planned(run, 200, on=6.9), on=7) == "noWorse"
-    assert outlook(run, answers + as_planned(run, 200, on=6.9, failing=0.1), on=7) == "looksWorse"
+    assert outlook_by(run, standings.check("week"), on=7) == "noWorse"
+    assert outlook_by(run, standings.check("turning"), on=7) == "looksWorse"
 
 
 def test_a_cost_that_looks_too_high_delays_the_keep_but_not_a_stage():
@@ -234,18 +250,17 @@ def test_a_cost_that_looks_too_high_delays_the_keep_but_not_a_stage():
             a for on in range(7) for a in marked(run, "control", 100, on=on + 0.5, down=0)
         ]
 
-    runs = started(stages="50%,60%"), started(stages="50%"), started(stages="50%", maxCost="off")
-    assert [outlook(run, answers_of(run), on=7) for run in runs] == [
-        "stagePassed",
-        "unproven",
-        "noWorse",
-    ]
+    run, unlimited = started(stages="50%"), started(stages="50%", maxCost="off")
+    check = check_on(run, answers_of(run), on=7)
+    assert outlook_by(started(stages="50%,60%"), check, on=7) == "stagePassed"
+    assert outlook_by(run, check, on=7) == "unproven"
+    assert outlook(unlimited, answers_of(unlimited), on=7) == "noWorse"
 
 
 def test_a_candidate_with_no_price_is_not_kept_and_that_is_told_early():
     run = started(stages="50%")
     answers = daily(run, 600, days=range(7), down=0.2, candidate={"cost_usd": None})
-    run = step(step(run, answers, on=1), answers, on=7)
+    run = step(stepped(run, standings.check("unpriced"), day(1)), answers, on=7)
     assert run.state == "running"
     assert "Only one side's answers record: cost." in said(run)
 
@@ -258,11 +273,11 @@ def test_failures_before_choose_do_not_switch_the_guardrail_off():
 
 def test_a_keep_over_a_breach_needs_force_even_if_the_figures_were_lost():
     run = started(stages="50%")
-    check = check_on(run, daily(run, 400, days=[0], failing=0.3), on=1)
+    check = standings.check("breach")
     ended = stepped(run, check, day(1))
     for before, known, cause in (
-        (run, check, "30.0% of its answers failed"),
-        (ended, check, "30.0% of its answers failed"),
+        (run, check, "30% of 200 answers failed"),
+        (ended, check, "30% of 200 answers failed"),
         (ended, None, "It breached a guardrail"),
     ):
         with pytest.raises(Conflict, match=f"{cause}.*--force"):

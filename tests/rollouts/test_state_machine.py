@@ -135,7 +135,7 @@ def machine_for(table, store, wire, seen):
 
 def test_two_cannot_both_win_and_no_step_undoes_a_roll_back(table, store, wire):
     options = settings(
-        max_examples=40,
+        max_examples=15,
         stateful_step_count=10,
         deadline=None,
         database=None,

@@ -61,9 +61,9 @@ def test_a_failing_candidate_is_rolled_back_with_one_message_and_no_sweep(rollou
 
 
 def test_a_kept_one_shows_what_it_has_saved_with_or_without_a_snapshot(
-    rollout, command, table, traffic, topic, clock, tmp_path
+    begin, rollout, command, table, traffic, topic, clock, tmp_path
 ):
-    rollout("start", "--stages", "50%", "--margin", "45")
+    begin(stages="50%", margin="45")
     for _ in range(7):
         rows = traffic(36)
         write_rows(
@@ -74,29 +74,35 @@ def test_a_kept_one_shows_what_it_has_saved_with_or_without_a_snapshot(
         run_stamper()
         clock.shift(timedelta(hours=23.5))
     step()
-    in_trial = status(rollout)["stageTraffic"]["candidate"]["answers"]
-    assert (rollout("status").code, status(rollout)["saved"]["answers"]) == (0, in_trial)
+    kept = rollout("status", "--json")
+    in_trial = kept.json()["stageTraffic"]["candidate"]["answers"]
+    assert (kept.code, kept.json()["saved"]["answers"]) == (0, in_trial)
     assert "saves $0.0200 an answer" in topic.messages[0]
 
     marks = [row["modelInfo"]["recorded"]["rollouts"][NAME] for row in traffic(30)]
     given = in_trial + sum(mark.endswith("candidate") for mark in marks)
     step()
-    assert (status(rollout)["decision"]["decision"], status(rollout)["share"]) == ("keep", 0.9)
-    assert (
-        status(rollout)["holdout"]["decision"]["signs"]["candidate"]["answers"] == given - in_trial
-    )
+    shown = status(rollout)
+    assert (shown["decision"]["decision"], shown["share"]) == ("keep", 0.9)
+    assert shown["holdout"]["decision"]["signs"]["candidate"]["answers"] == given - in_trial
 
     rollout("start", "--force")
     assert command("snapshot", "--to", tmp_path).code == 0
     listed = rollout("list", "--json", "--snapshot", tmp_path).json()
     assert listed["rollouts"][0]["earlierRuns"][0]["saved"]["answers"] == given
-    assert listed["savedUsd"] == pytest.approx(0.02 * given)
+    assert listed["savedUsd"] == listed["savedLatelyUsd"] == pytest.approx(0.02 * given)
+
+    for days, lately in ((29.5, given - in_trial), (1, 0)):
+        clock.shift(timedelta(days=days))
+        listed = rollout("list", "--json").json()
+        assert listed["savedUsd"] == pytest.approx(0.02 * given)
+        assert listed["savedLatelyUsd"] == pytest.approx(0.02 * lately)
 
 
 def test_answers_in_the_snapshot_and_in_the_index_count_once(
-    rollout, command, traffic, clock, tmp_path, wire
+    begin, rollout, command, traffic, clock, tmp_path, wire
 ):
-    rollout("start")
+    begin()
     traffic(10)
     clock.shift(timedelta(hours=3))
     traffic(7)
@@ -108,9 +114,9 @@ def test_answers_in_the_snapshot_and_in_the_index_count_once(
 
 
 def test_a_scheduled_step_reads_from_the_table_only_what_is_new(
-    rollout, traffic, snapshot, clock, wire
+    begin, rollout, traffic, snapshot, clock, wire
 ):
-    rollout("start")
+    begin()
     snapshot.run_function()
     for _ in range(3):
         clock.shift(timedelta(hours=1))
@@ -123,9 +129,9 @@ def test_a_scheduled_step_reads_from_the_table_only_what_is_new(
     assert (len(read), answers_seen(rollout)) == (4, 34)
 
 
-def test_a_quiet_rollout_that_fails_is_rolled_back_beside_two_busy_ones(rollout, traffic):
+def test_a_quiet_rollout_that_fails_is_rolled_back_beside_two_busy_ones(begin, rollout, traffic):
     for name in ("quiet", "one", "two"):
-        rollout("start", "--stages", "50%", name=name)
+        begin(name, stages="50%")
     traffic(65, failing=True, names=["quiet", "one"])
     traffic(150, names=["one", "two"])
     step()
@@ -133,13 +139,13 @@ def test_a_quiet_rollout_that_fails_is_rolled_back_beside_two_busy_ones(rollout,
 
 
 def test_an_app_that_is_not_yet_upgraded_loses_no_answer_and_is_seen_at_once(
-    rollout, table, traffic, snapshot, clock
+    begin, rollout, table, traffic, snapshot, clock
 ):
     def as_0_3_0_keys_them(rows):
         for row in rows:
             table.add(row | {"GSI1PK": f"ROLLOUT#{NAME}#1#5", "GSI1SK": row["timestamp"]})
 
-    rollout("start")
+    begin()
     seen = []
     for hours in (0, 3, 25):
         clock.shift(timedelta(hours=hours))
@@ -151,18 +157,18 @@ def test_an_app_that_is_not_yet_upgraded_loses_no_answer_and_is_seen_at_once(
     assert seen == [7, 14, 21]
 
 
-def test_an_answer_in_two_rollouts_counts_in_both(rollout, traffic):
+def test_an_answer_in_two_rollouts_counts_in_both(begin, rollout, traffic):
     for name in ("one", "two"):
-        rollout("start", name=name)
+        begin(name)
     traffic(9, names=["one"])
     traffic(5, names=["one", "two"])
     rollout("check")
     assert [answers_seen(rollout, name) for name in ("one", "two")] == [14, 5]
 
 
-def test_an_idle_deployment_pays_one_read(rollout, topic, wire):
+def test_an_idle_deployment_pays_one_read(begin, rollout, topic, wire):
     for name, action in (("a", "keep"), ("b", "roll-back"), ("c", "pause")):
-        rollout("start", name=name)
+        begin(name)
         rollout(action, name=name)
     step()
     wire.reset()
@@ -170,8 +176,8 @@ def test_an_idle_deployment_pays_one_read(rollout, topic, wire):
     assert wire.operations() == ["Query"]
 
 
-def test_a_failed_send_fails_the_step_and_is_tried_again(rollout, traffic, topic):
-    rollout("start", "--stages", "50%")
+def test_a_failed_send_fails_the_step_and_is_tried_again(begin, rollout, traffic, topic):
+    begin(stages="50%")
     traffic(70, failing=True)
     topic.is_down = True
     with pytest.raises(Unavailable, match="The topic refused a message"):
@@ -190,7 +196,7 @@ def test_a_command_with_no_topic_leaves_its_messages_to_the_step(rollout, topic)
     arn = os.environ.pop("FEEDBACK_TOPIC_ARN")
     assert "Nobody would be told" in rollout("start").out
     for action in ("pause", "pause", "resume"):
-        assert "for the next scheduled step" in rollout(action).out
+        assert "The next scheduled step sends" in rollout(action).out
     os.environ["FEEDBACK_TOPIC_ARN"] = arn
     step()
     assert [message.split(".")[0] for message in topic.messages] == [
@@ -201,8 +207,10 @@ def test_a_command_with_no_topic_leaves_its_messages_to_the_step(rollout, topic)
     assert "Nobody would be told" not in rollout("start", name="another").out
 
 
-def test_a_read_that_fails_advances_nothing_and_fails_the_step(rollout, traffic, wire, clock):
-    rollout("start", "--stages", "50%,75%", "--hold", "1h")
+def test_a_read_that_fails_advances_nothing_and_fails_the_step(
+    begin, rollout, traffic, wire, clock
+):
+    begin(stages="50%,75%", hold="1h")
     traffic(260)
     clock.shift(timedelta(minutes=90))
 
@@ -232,7 +240,9 @@ def test_followed_arms_get_the_decision_that_decide_gives_and_raise_the_alarm_fo
         rollout("check")
         limits = "--max-duration", "1.5x", "--max-cost", "1.2x"
         decided = command("decide", "--json", *FOLLOWED, *since, *limits).json()
-        assert status(rollout)["decision"] == decided
+        # That nobody has rated either side is no cause for a rollout's warning.
+        assert {one["code"] for one in decided["warnings"]} == {"unknownArm"}
+        assert status(rollout)["decision"] == decided | {"warnings": []}
     assert status(rollout)["stateLabel"] == "should be rolled back"
     assert 'cannot act. Give everyone "large" yourself.' in topic.messages[0]
     assert rollout("check", "--json").json()["failedRollouts"] == [NAME]
@@ -269,7 +279,7 @@ def test_a_misspelt_arm_is_named_at_the_start_and_told_after_a_day(rollout, tabl
         clock.shift(timedelta(hours=hours))
         step()
         assert len(topic.messages) == messages
-    assert "Check their spelling" in topic.messages[0]
+    assert "Check the spelling" in topic.messages[0]
 
 
 def test_a_running_name_cannot_be_started_again_and_an_ended_one_can(rollout):
@@ -278,12 +288,12 @@ def test_a_running_name_cannot_be_started_again_and_an_ended_one_can(rollout):
     assert (refused.code, "already running" in refused.err) == (1, True)
     rollout("keep")
     assert "--force" in rollout("start").err
-    assert "Most now get control again" in rollout("start", "--force").out
+    assert "Now 90% of users get control again" in rollout("start", "--force").out
     assert (status(rollout)["run"], status(rollout)["terms"]["marginPoints"]) == (2, 5)
 
 
-def test_a_roll_back_by_hand_needs_only_the_state_table(rollout, table):
-    rollout("start")
+def test_a_roll_back_by_hand_needs_only_the_state_table(begin, rollout, table):
+    begin()
     state = os.environ.pop("FEEDBACK_STATE_TABLE")
     del os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"]
     assert "Give --state-table" in rollout("roll-back").err
@@ -291,8 +301,8 @@ def test_a_roll_back_by_hand_needs_only_the_state_table(rollout, table):
     assert rollout("roll-back", "--state-table", state).code == 0
 
 
-def test_doctor_sees_a_rollout_that_no_step_looks_at(rollout, command, clock):
-    rollout("start")
+def test_doctor_sees_a_rollout_that_no_step_looks_at(begin, command, clock):
+    begin()
     clock.shift(timedelta(hours=2))
     assert "no step has looked at it" in command("doctor").out
     step()
@@ -308,8 +318,8 @@ def test_plan_needs_no_state_table_and_start_prints_the_same(rollout, table):
     assert planned["sentence"] in rollout("start", "--margin", "20", "--state-table", state).out
 
 
-def test_status_exits_4_when_it_ended_undecided(rollout, clock):
-    rollout("start", "--max-days", "1")
+def test_status_exits_4_when_it_ended_undecided(begin, rollout, clock):
+    begin(maxDays="1")
     clock.shift(timedelta(days=1))
     rollout("check")
     assert (status(rollout)["state"], rollout("status").code) == ("undecided", 4)

@@ -21,6 +21,9 @@ FOLLOWED = {"dimension": "model", "control": "a", "candidate": "b"}
         "0.1;0.25;0.5",
         " 10 % 25 % 50 %, 100% ",
         [0.1, 0.25, 0.5],
+        "10%, 25% and 50%",
+        "10 percent -> 25 percent -> 50 percent",
+        "10/25/50",
     ],
 )
 def test_stages_as_people_type_them(typed):
@@ -41,17 +44,20 @@ def test_a_hold_as_people_type_it(typed, hours):
         ({"stages": "1,5,10"}, "Write each with its %"),
         ({"stages": "100%,10%"}, "rising shares"),
         ({"stages": "10%," * 100_000}, "at most 200 characters"),
-        *(({"stages": one}, "ambiguous. Write 2.5%") for one in ("2,5%", "1%,2,5 %,10%")),
+        *(
+            ({"stages": one}, "ambiguous. Write 2.5%")
+            for one in ("2,5%", "2,5", "2,5; 10", "1%,2,5 %,10%")
+        ),
         ({"holdout": "some"}, "must be 0, or a share"),
-        ({"holdout": "60%"}, "no more than control's share"),
+        ({"holdout": "60%"}, "^holdout: .* no more than control's share at the last stage, 50%"),
         (FOLLOWED | {"holdout": "10%"}, "a split that we make"),
         ({"hold": "a while"}, "such as 2d"),
         ({"maxDays": "0"}, "maxDays"),
         ({"stage": "10%"}, "takes only"),
         ({"to": "2026-06-01"}, "takes only"),
-        ({"from": "2026-05-01"}, "go with dimension"),
-        ({"thumbsOnly": "true"}, "go with dimension"),
-        ({"dimension": "model"}, "together"),
+        ({"from": "2026-05-01"}, "^from: .* needs a dimension"),
+        ({"thumbsOnly": "true"}, "^thumbsOnly: .* needs a dimension"),
+        ({"dimension": "model"}, "^control: must be given.*; candidate: must be given"),
         (FOLLOWED | {"stages": "10%"}, "a split that we make"),
         (FOLLOWED | {"candidate": "A"}, "must be different"),
         (FOLLOWED | {"from": f"{day(2):%F}"}, "in the future"),

@@ -5,9 +5,19 @@ import pytest
 from response_feedback.answers.marks import NO_LABEL
 from response_feedback.errors import Conflict
 from response_feedback.rollouts.models import Rollout
-from response_feedback.rollouts.step import looked_at_after_keep
+from response_feedback.rollouts.step import looked_at_after_keep, stepped
 from response_feedback.rollouts.store import Checked
-from tests.support.rollouts import acted, check_on, daily, day, marked, outlook, said, started, step
+from tests.support.rollouts import (
+    acted,
+    check_on,
+    daily,
+    day,
+    marked,
+    outlook_by,
+    said,
+    started,
+    step,
+)
 
 
 def giving(candidate, control="gpt-4o", *, labelled=True):
@@ -21,8 +31,8 @@ def arm_for(run, label, on):
     return run.renewed(day(on)).mark_for("user-1", day(on), ("gpt-4o", label)).arm
 
 
-def shown(run, answers, on):
-    return Rollout.of(Checked(run=run, check=check_on(run, answers, on=on)), day(on))
+def shown(run, check):
+    return Rollout.of(Checked(run=run, check=check), check.at)
 
 
 @pytest.mark.parametrize("labelled", [True, False])
@@ -39,8 +49,9 @@ def test_the_labels_of_the_first_day_of_answers_are_fixed_once_it_is_over():
     answers = daily(run, 40, days=[2], **giving("us.small"))
     answers += daily(run, 10, days=[2.9], **giving("eu.small"))
     answers += daily(run, 90, days=[3.1], **giving("tiny"))
-    assert step(run, answers, on=3.49).labels == []
-    run = step(run, answers, on=3.7)
+    check = check_on(run, answers, on=3.7)
+    assert stepped(run, check, day(3.49)).labels == []
+    run = stepped(run, check, day(3.7))
     assert run.labels == ["us.small", "eu.small"]
     arms = {label: arm_for(run, label, on=4) for label in ("eu.small", "tiny", NO_LABEL)}
     assert [label for label, arm in arms.items() if arm == "untested"] == ["tiny", NO_LABEL]
@@ -61,10 +72,11 @@ def test_a_swap_on_day_6_holds_the_run_and_is_told_once():
     answers = daily(run, 600, days=range(7), down=0.2, **giving("small"))
     run = step(run, answers, on=6)
     answers += marked(run, "untested", 60, on=6.7, label="tiny")
-    run = step(step(run, answers, on=7), answers, on=7.1)
-    assert (run.state, outlook(run, answers, on=7.1)) == ("running", "untested")
+    check = check_on(run, answers, on=7.1)
+    run = stepped(stepped(run, check, day(7)), check, day(7.1))
+    assert (run.state, outlook_by(run, check, on=7.1)) == ("running", "untested")
     assert "The app has offered tiny as the candidate, but this run tested small." in said(run)
-    assert shown(run, answers, on=7.1).warnings[0] in said(run)
+    assert shown(run, check).warnings[0] in said(run)
 
 
 def test_a_keep_by_hand_fixes_the_labels_so_far_and_none_are_added_later():
@@ -81,13 +93,14 @@ def test_an_unlabelled_candidate_whose_model_changes_is_rolled_back():
     run = step(run, answers, on=6)
     assert (run.labels, arm_for(run, "anything", on=6)) == ([], arm_for(run, NO_LABEL, on=6))
     answers += daily(run, 100, days=[6], **giving("tiny", labelled=False))
-    run = step(run, answers, on=6.6)
+    check = check_on(run, answers, on=6.6)
+    run = stepped(run, check, day(6.6))
     assert (run.state, run.history[-1].reason) == ("rolledBack", "swapped")
-    assert "now get tiny, but this run tested small." in said(run)
-    with pytest.raises(Conflict, match="now get tiny"):
+    assert "put tiny in the candidate's place, but this run tested small." in said(run)
+    with pytest.raises(Conflict, match="put tiny"):
         acted(run, "keep", on=7)
     forced = acted(run, "keep", on=7, force=True)
-    assert forced.tested.swapped_to(check_on(run, answers, on=7).latest) is None
+    assert forced.tested.swapped_to(check.latest) is None
 
 
 @pytest.mark.parametrize(
@@ -117,7 +130,7 @@ def test_a_kept_run_that_only_advises_tells_of_a_swap_once_and_stays_kept():
     run = acted(run, "keep", on=0.7, check=before).model_copy(update={"unsent": []})
     for on in (2, 3):
         run = looked_at_after_keep(run, after.latest, day(on))
-    assert (run.state, "now get tiny" in said(run)) == ("kept", True)
+    assert (run.state, "put tiny" in said(run)) == ("kept", True)
 
 
 def test_one_user_on_another_model_is_no_swap():
@@ -130,6 +143,6 @@ def test_one_user_on_another_model_is_no_swap():
 @pytest.mark.parametrize(("labels", "is_old"), [({}, True), (giving("small"), False)])
 def test_status_says_when_answers_come_from_an_app_on_0_3_0(labels, is_old):
     run = started(stages="50%")
-    answers = daily(run, 40, days=[0], **labels)
-    warnings = shown(step(run, answers, on=1), answers, on=1).warnings
+    check = check_on(run, daily(run, 40, days=[0], **labels), on=1)
+    warnings = shown(stepped(run, check, day(1)), check).warnings
     assert ["still on 0.3.0" in one for one in warnings] == [True] * is_old

@@ -1,6 +1,7 @@
 """Name the series that best explains the extra downs. docs/statistics.md has the method.
 
 Each series in turn is supposed to be the only one that got worse, from the hour that suits it best.
+Its score is its binomial deviance. The thresholds were chosen for that page's simulations.
 """
 
 from collections import defaultdict

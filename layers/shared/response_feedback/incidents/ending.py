@@ -1,4 +1,8 @@
-"""Whether an open incident is over, from its hours since it began. See docs/statistics.md."""
+"""Whether an open incident is over, from its hours since it began.
+
+A recovery must surely close two thirds of the gap, and come within 3 points or two standard errors
+of the baseline. These thresholds were chosen for the simulations in docs/statistics.md.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import sqrt

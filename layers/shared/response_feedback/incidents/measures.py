@@ -22,7 +22,8 @@ UNCLOSED = Measure(
     recorded=f"({BY_A_NEWER_RECORDER} OR {_IS_UNCLOSED})",
     value=_IS_UNCLOSED,
     label="Unclosed",
-    words="were never closed",
+    words="were left unclosed",
+    means="Either their process died, or only their last write was lost and users got them.",
 )
 
 # Of the measures that one fault shows in, the first here is the one that is told.

@@ -2,7 +2,8 @@
 
 from response_feedback.analysis.question import Asked
 from response_feedback.incidents.models import IncidentFields, State
-from response_feedback.incidents.wording import headline, shown
+from response_feedback.incidents.summary import symptom
+from response_feedback.incidents.wording import shown
 from response_feedback.messages.formats import Message
 from response_feedback.observability import SERVICE
 
@@ -16,7 +17,7 @@ _NOT_KEPT = "It could not be recorded, so you may be told of it again, and not o
 
 def message_about(fields: IncidentFields, question: Asked, console_url: str | None) -> Message:
     incident = shown(fields, question)
-    subject, paragraphs = headline(fields), [incident.sentence]
+    subject, paragraphs = symptom(fields), [incident.sentence]
     if incident.end_sentence:
         subject = f"Incident {fields.id} {_ENDED[fields.state]}"
         paragraphs = [incident.end_sentence, f"As it opened: {incident.sentence}"]

@@ -118,8 +118,14 @@ class Tracked(IncidentFields):
 
 
 class Incident(IncidentFields):
-    headline: str
+    headline: str = Field(description="What got worse, and where.")
+    summary: str = Field(description="Its figures and its cause or its end, in a plain line.")
+    advice: str = Field(description="What to do, in one sentence.")
     label: str = Field(description="The name of what it counts.")
+    measure: str | None = Field(description="Its answers are those that this counts, or else all.")
+    measure_words: str | None = Field(
+        description='They complete "answers that". Null unless thumbs can be listed by `measure`.'
+    )
     means: Means | None = Field(description="In an incident about a score.")
     sentence: str
     end_sentence: str | None

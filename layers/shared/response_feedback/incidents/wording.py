@@ -4,30 +4,31 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
+from response_feedback.analysis.browse.question import words_if_listed
 from response_feedback.analysis.calendar import Calendar
 from response_feedback.analysis.guardrail_wording import amount
-from response_feedback.analysis.measures import DURATION, Measure, score_of
+from response_feedback.analysis.measures import DOWN, score_of
 from response_feedback.analysis.models import Compared
 from response_feedback.analysis.question import Asked
 from response_feedback.analysis.wording import (
     Quote,
-    in_words,
+    counted,
     listed,
     percent,
     printable,
     quoted,
 )
 from response_feedback.incidents.horizons import QUICK, SLOW
-from response_feedback.incidents.measures import UNCLOSED, counted_as
+from response_feedback.incidents.measures import counted_as
 from response_feedback.incidents.models import (
     Incident,
     IncidentFields,
     KeptRollout,
     LeadingReason,
     Means,
-    Slice,
 )
 from response_feedback.incidents.series import KEPT_ROLLOUTS, Series
+from response_feedback.incidents.summary import advice, headline, moved, name_of, plain_line
 from response_feedback.jobs import GET_FLEET
 
 _THE_REST = "the rest of the fleet's earlier weeks"
@@ -72,15 +73,26 @@ def shown(fields: IncidentFields, question: Asked, quote: Quote = quoted) -> Inc
         None if fields.is_new or only.dimension == KEPT_ROLLOUTS.name else only,
         fields.ended_at,
     )
+    measure = _measure_of_its_answers(fields)
     return Incident(
         **{name: getattr(fields, name) for name in IncidentFields.model_fields},
-        headline=headline(fields),
+        headline=printable(headline(fields, quote)),
+        summary=printable(plain_line(fields, quote)),
+        advice=printable(advice(fields, quote)),
         label=counted_as(fields.counts).label,
+        measure=measure,
+        measure_words=words_if_listed(measure),
         means=_means(fields),
         sentence=printable(" ".join(_opening(fields, calendar.zone_name, quote))),
         end_sentence=_ending(fields, calendar.zone_name, quote),
         query=query,
     )
+
+
+def _measure_of_its_answers(fields: IncidentFields) -> str | None:
+    if fields.counts != DOWN.name:
+        return fields.counts
+    return fields.series.measure or (fields.cause.measure if fields.cause else None)
 
 
 def _means(fields: IncidentFields) -> Means | None:
@@ -96,32 +108,12 @@ def _means(fields: IncidentFields) -> Means | None:
     )
 
 
-def headline(fields: IncidentFields) -> str:
-    """It holds no arm's name, so that it is fit for a mail's subject."""
-    if fields.kind == "silence":
-        return "Thumbs have stopped"
-    if fields.counts == DURATION.name:
-        return "Answers got slower"
-    if fields.counts != "down":
-        measure = counted_as(fields.counts)
-        if measure.is_mean:
-            return _moved(measure).capitalize()
-        return f"{'More' if measure.worse == 'higher' else 'Fewer'} answers {measure.words}"
-    return "Answers are slowly getting worse" if fields.kind == "decline" else "Answers got worse"
-
-
-def _moved(mean: Measure) -> str:
-    return f"the mean {mean.words} {'rose' if mean.worse == 'higher' else 'fell'}"
-
-
 def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[str]:
     since = f"since about {fields.start:%Y-%m-%d %H:%M} {zone_name}"
     if not (fields.recent and fields.usual):
         yield f"No thumb has come {since}, where earlier weeks had {fields.usual_thumbs:,}."
         yield "The buttons may be broken, or switched off."
         return
-    is_new_arm = fields.is_new and not fields.series.measure
-    where = _where(fields.series, quote, is_new=is_new_arm)
     before = _THE_REST if fields.is_new else "the weeks before"
     if fields.kind == "decline":
         since, before = "in the last two weeks", "four weeks that ended six weeks ago"
@@ -130,9 +122,9 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     if took := fields.took:
         means = f"{amount(took.recent_ms, 'ms')} on average, against {amount(took.usual_ms, 'ms')}"
         figures = f"they took {means} in {before}. {recent} were unusually slow, against {usual}"
-    yield f"{headline(fields)} {where}, {since}: {figures}."
-    if fields.counts == UNCLOSED.name:
-        yield "Either their process died, or only their last write was lost and users got them."
+    yield f"{headline(fields, quote)}, {since}: {figures}."
+    if means := counted_as(fields.counts).means:
+        yield means
     yield from _about_the_cause(fields, quote)
     if score_of(fields.counts):
         yield "A change in the judge, or in which answers it is given, would look the same."
@@ -141,7 +133,7 @@ def _opening(fields: IncidentFields, zone_name: str, quote: Quote) -> Iterator[s
     also = [counted_as(one) for one in fields.also_in]
     if shares := [one.words for one in also if not one.is_mean]:
         yield f"Also, more answers {listed(shares)}."
-    if moves := [_moved(one) for one in also if one.is_mean]:
+    if moves := [moved(one) for one in also if one.is_mean]:
         yield f"Also, {listed(moves)}."
     for rollout in fields.kept_rollouts:
         yield _rollout_sentences(rollout, quote)
@@ -165,20 +157,20 @@ def _about_the_cause(fields: IncidentFields, quote: Quote) -> Iterator[str]:
     if fields.kind == "mix":
         yield "The mix of work changed, and no part of it got worse."
         if fields.grew:
-            yield f"There is more of {_name(fields.grew, quote)}, which always does worse."
+            yield f"There is more of {name_of(fields.grew, quote)}, which always does worse."
     elif cause and fields.series.measure:
         arm = cause.model_copy(update={"measure": None})
-        gather = f", which gather in {_name(arm, quote)}" if arm.arm else ""
+        gather = f", which gather in {name_of(arm, quote)}" if arm.arm else ""
         yield f"The likeliest cause is tool errors{gather}."
     elif fields.alike:
-        names = listed([_name(one, quote) for one in (fields.series, *fields.alike)])
+        names = listed([name_of(one, quote) for one in (fields.series, *fields.alike)])
         yield f"The likeliest causes are {names}, which cannot be told apart."
     elif cause and cause.arm:
         yield "With the rest held equal, it is the likeliest cause."
     else:
-        yield "No one model, agent, release or other known cause explains it."
+        yield "No one model, agent, app version or other known cause explains it."
     if fields.coincides_with:
-        names = listed([_name(one, quote) for one in fields.coincides_with])
+        names = listed([name_of(one, quote) for one in fields.coincides_with])
         yield (
             f"The start of {names} only coincides with this: "
             "it is not clearly worse than anything that ran beside it."
@@ -200,7 +192,7 @@ def _ending(fields: IncidentFields, zone_name: str, quote: Quote) -> str | None:
         level = percent(counted_as(fields.counts).level(fields.usual_for_fresh))
         usual = f"{level} for those weekdays (n={fields.usual.n:,} in all)"
         return f"Recovered by {at}: it is back at {fresh}, against a baseline of {usual}."
-    gone = f"{_name(fields.series, quote)} was withdrawn"
+    gone = f"{name_of(fields.series, quote)} was withdrawn"
     gone = "tool errors have fallen back" if fields.series.measure else gone
     return printable(f"Recovered by {at}: {gone}, and the fleet is normal again, at {fresh}.")
 
@@ -223,17 +215,5 @@ def _reason_sentence(leading: LeadingReason | None) -> str:
         return "No one gave a reason."
     return (
         f"The leading reason is {quoted(leading.reason)}, "
-        f"from {leading.users:,} of the {leading.of_users:,} people who gave a down."
+        f"from {leading.users:,} of the {counted(leading.of_users, 'person')} who gave a down."
     )
-
-
-def _where(part: Slice, quote: Quote, *, is_new: bool) -> str:
-    if part.measure:
-        return "where a tool had an error"
-    return f"for {'the new ' * is_new}{_name(part, quote)}" if part.arm else "overall"
-
-
-def _name(part: Slice, quote: Quote) -> str:
-    if part.dimension and part.arm:
-        return f"{in_words(part.dimension)} {quote(part.arm)}"
-    return "answers with tool errors"

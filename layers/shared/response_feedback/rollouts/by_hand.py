@@ -7,7 +7,8 @@ from response_feedback.errors import Conflict
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.messages import message_of_change
 from response_feedback.rollouts.run import Run, Through
-from response_feedback.rollouts.wording import breaches_in, standing, swap_sentence
+from response_feedback.rollouts.standing.harm import known_harms
+from response_feedback.rollouts.wording import standing
 from response_feedback.state.assignment import State
 
 Action = Literal["pause", "resume", "advance", "keep", "roll-back"]
@@ -38,16 +39,9 @@ def actions_on(run: Run, now: datetime) -> list[Action]:
 
 
 def objection_to_keeping(run: Run, check: Check | None) -> str | None:
-    if run.state == "kept":
+    if run.state == "kept" and not run.holdout:
         return None
-    if run.swapped_to:
-        return swap_sentence(run)
-    if check and (breached := breaches_in(check)):
-        return " ".join(breached)
-    # The step that rolled it back may have failed to save its figures.
-    if run.history[-1].reason in ("guardrail", "recentGuardrail"):
-        return "It breached a guardrail."
-    return None
+    return " ".join(harm.with_its_verdict for harm in known_harms(run, check)) or None
 
 
 def by_hand(

@@ -13,7 +13,7 @@ from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.load.window import Loaded
 from response_feedback.analysis.savings import DAYS_IN_A_MONTH, DAYS_OF_PACE
 from response_feedback.analysis.sql import literal
-from response_feedback.analysis.wording import dollars, for_one_answer, percent
+from response_feedback.analysis.wording import counted, dollars, for_one_answer, percent
 from response_feedback.model import Output
 
 COLUMNS_FOR_A_PRICE = {
@@ -70,6 +70,7 @@ class _Tier(NamedTuple):
     n: int
     cost_usd: float
     several_models: int
+    estimated: int
     mean: Tokens
 
 
@@ -128,16 +129,17 @@ def _recent(price: ListPrice, rows: str, loaded: Loaded, until: datetime) -> _Re
     tier = " + ".join(["0", *(f"({_LENGTH} > {length})::int" for length in price.dearer_above)])
     found = loaded.engine.rows(f"""
         SELECT {_IS_KNOWN}, {tier} > 0 AND model_calls > 1, {tier}, count(*), fsum(cost_usd),
-            count(*) FILTER (several_models), {", ".join(f"avg({one})" for one in Tokens._fields)}
+            count(*) FILTER (several_models), count(*) FILTER (usage_estimated),
+            {", ".join(f"avg({one})" for one in Tokens._fields)}
         FROM {rows} WHERE answered_at >= {literal(since)} GROUP BY ALL""")
     tiers, unknown, of_unknown_length = [], 0, 0
-    for is_known, is_a_long_sum, _, n, cost_usd, several_models, *mean in found:
+    for is_known, is_a_long_sum, _, n, cost_usd, several_models, estimated, *mean in found:
         if not is_known:
             unknown += n
         elif is_a_long_sum:
             of_unknown_length += n
         else:
-            tiers.append(_Tier(n, cost_usd, several_models, Tokens(*mean)))
+            tiers.append(_Tier(n, cost_usd, several_models, estimated, Tokens(*mean)))
     return _Recent(tiers, (until - since) / DAY, unknown, of_unknown_length)
 
 
@@ -148,10 +150,10 @@ def _figures(model: str, actual: Dollars, listed: Dollars) -> Iterator[str]:
         f"{for_one_answer(actual.per_answer_usd)} that those answers did cost."
     )
     if listed.per_month_usd is None or actual.per_month_usd is None:
-        yield f"Less than a day of answers is too little to give {DAYS_IN_A_MONTH} days' cost."
+        yield "Less than a day of answers is too little to give a month's cost."
     else:
         would, did = (_monthly(usd) for usd in (listed.per_month_usd, actual.per_month_usd))
-        yield f"For {DAYS_IN_A_MONTH} days at that pace, it is {would} against {did}."
+        yield f"They would cost {would} a month at today's traffic, against {did}."
 
 
 def _monthly(usd: float) -> str:
@@ -159,25 +161,24 @@ def _monthly(usd: float) -> str:
 
 
 def _basis(n: int, recent: _Recent, sampled_share: float | None) -> Iterator[str]:
-    days = round(recent.days)
-    over = f" over {days} day{'s' * (days != 1)}" * (recent.days >= 1)
+    over = f" over {counted(round(recent.days), 'day')}" * (recent.days >= 1)
     sample = f", in a sample of {percent(sampled_share)}" if sampled_share else ""
-    yield f"That is from {_answers(n)}{over}{sample}."
+    yield f"That is from {counted(n, 'answer')}{over}{sample}."
+    if estimated := sum(one.estimated for one in recent.tiers):
+        yield f"For {estimated:,} of them, the tokens and the cost were estimated, not measured."
     if any(one.mean.cache_read for one in recent.tiers):
         yield "It takes the same tokens to come from a cache."
     if several := sum(one.several_models for one in recent.tiers):
-        yield f"For {_answers(several)} by several models, it moves every model's tokens."
+        yield f"For {counted(several, 'answer')} by several models, it moves every model's tokens."
 
 
 def _left_out(recent: _Recent, price: ListPrice) -> Iterator[str]:
     if recent.unknown:
-        yield f"It leaves out {_answers(recent.unknown)} whose tokens or cost are not tracked."
+        answers = counted(recent.unknown, "answer")
+        yield f"It leaves out {answers} whose tokens or cost are not tracked."
     if recent.of_unknown_length:
+        answers = counted(recent.of_unknown_length, "answer")
         yield (
-            f"It leaves out {_answers(recent.of_unknown_length)} whose calls add up to over "
+            f"It leaves out {answers} whose calls add up to over "
             f"{price.dearer_above[0]:,} tokens, because this price depends on each call's length."
         )
-
-
-def _answers(n: int) -> str:
-    return f"{n:,} answer{'s' * (n != 1)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import Self
 
 from pydantic import Field
 
@@ -10,7 +11,7 @@ from response_feedback.analysis.decision.decide import arms_of, decide
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.question import DecisionQuestion
 from response_feedback.analysis.dimensions import MARKED_ARM, STAGE
-from response_feedback.analysis.guardrails import Guardrail, breaches
+from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, Guardrail, breaches
 from response_feedback.analysis.load.totals import OF_ANSWERS
 from response_feedback.analysis.load.window import Loaded, window_on
 from response_feedback.analysis.statistics.intervals import ALPHA
@@ -20,7 +21,7 @@ from response_feedback.model import Output
 from response_feedback.rollouts.activity import Activity, activity_of
 from response_feedback.rollouts.marked_answers import MarkedAnswers
 from response_feedback.rollouts.run import Run
-from response_feedback.rollouts.tested import Latest, Tested
+from response_feedback.rollouts.tested import Given, Latest, Tested
 
 # Two good weeks would hide a new failure. At a small share, even a good day does so for hours.
 RECENT_HOURS = (24, 6)
@@ -37,11 +38,24 @@ class ArmTraffic(Output):
     answers: int
     users: int
 
+    @property
+    def part_of_enough(self) -> float:
+        """How far it is towards passing a stage, which takes 1."""
+        return min(self.answers / LEAST_ANSWERS, self.users / LEAST_USERS)
+
 
 class StageTraffic(Output):
     candidate: ArmTraffic
     control: ArmTraffic
     wrong_split: str | None = Field(description="Set if it does not split as planned.")
+
+    @property
+    def answers(self) -> int:
+        return self.candidate.answers + self.control.answers
+
+    @property
+    def thinner(self) -> ArmTraffic:
+        return min(self.candidate, self.control, key=lambda arm: arm.part_of_enough)
 
 
 class Check(Output):
@@ -55,8 +69,13 @@ class Check(Output):
     activity: Activity = Field(default_factory=Activity)  # 0.3.0 stored none.
     # The last three are only for a split that we make.
     tested: Tested | None = None
-    labels_in_stage: list[str] = Field(default_factory=list)  # The candidate's.
+    still_given: Given | None = None  # Set if the candidate's first day had several values.
     latest: Latest | None = None
+
+    def without_daily(self) -> Self:
+        return self.model_copy(
+            update={"decision": self.decision.model_copy(update={"daily": None})}
+        )
 
     @property
     def is_whole(self) -> bool:
@@ -72,16 +91,35 @@ class Check(Output):
         complete = self.decision.completeness
         return complete.answers.unread if complete else None
 
+    @property
+    def has_answers(self) -> bool:
+        if self.activity.days is not None:
+            return self.activity.first_at is not None
+        decision = self.decision  # 0.3.0 stored no activity.
+        thumbs = decision.of_candidate.n + decision.of_control.n
+        return bool(thumbs or (self.stage and self.stage.answers))
+
+    @property
+    def has_both_sides(self) -> bool:
+        return self.has_answers if self.activity.days is None else bool(self.activity.last_at)
+
+    def traffic_in_stage(self, run: Run) -> StageTraffic | None:
+        """None if the run has since gone on to another stage."""
+        return self.stage if self.version in run.versions_of_stage else None
+
 
 def check_of(
     run: Run, question: DecisionQuestion, loaded: Loaded, now: datetime, minimum_n: int
 ) -> Check:
     marked = MarkedAnswers(run, loaded) if question.marked else None
-    if tested := run.tested or (marked.tested() if marked else None):
-        question = question.model_copy(update={"arm_names": tested.names})
-    decision = decide(question, loaded, now, minimum_n)
     in_trial = marked if run.state == "running" else None
     in_stage = _in_stage(run, loaded) if in_trial else "true"
+    still_given = None
+    if tested := run.tested or (marked.tested() if marked else None):
+        if in_trial and (still_given := in_trial.still_given(tested, in_stage)):
+            tested = tested.with_candidate(tested.candidate.led_by(still_given))
+        question = question.model_copy(update={"arm_names": tested.names})
+    decision = decide(question, loaded, now, minimum_n)
     candidate, control = map(
         loaded.arms.columns[question.dimension].holds, arms_of(question, loaded)
     )
@@ -97,7 +135,7 @@ def check_of(
             loaded, (candidate, control), in_stage, (run.judged_from, run.stage_began_at)
         ),
         tested=tested,
-        labels_in_stage=in_trial.labels(in_stage) if in_trial and run.labels else [],
+        still_given=still_given,
         latest=marked.latest(now) if marked else None,
     )
 

@@ -39,9 +39,12 @@ class MarkedAnswers:
         given = self._given(f"answered_at < {literal(since + DAY)}")
         return Tested(since=since, candidate=given["candidate"], control=given["control"])
 
-    def labels(self, where: str) -> list[str]:
-        """The candidate's, on the answers that meet that condition."""
-        return self._given(where)["candidate"].labels
+    def still_given(self, tested: Tested, in_stage: str) -> Given | None:
+        """What the candidate has been since its first day, if it had several values in that day."""
+        if not tested.candidate.has_several:
+            return None
+        is_later = f"answered_at >= {literal(tested.since + DAY)}"
+        return self._given(f"{in_stage} AND {is_later}")["candidate"]
 
     def latest(self, now: datetime) -> Latest | None:
         rows = self._engine.rows(f"""

@@ -4,73 +4,60 @@ from collections.abc import Iterator
 
 from response_feedback.analysis.decision.models import Need
 from response_feedback.analysis.decision.wording import dollar_sentences, grounds
-from response_feedback.analysis.guardrail_wording import one_sided_sentences
-from response_feedback.analysis.wording import printable, quoted
+from response_feedback.analysis.guardrail_wording import breach_sentences, one_sided_sentences
+from response_feedback.analysis.wording import counted, margin_phrase, printable, quoted
 from response_feedback.messages.formats import Message
-from response_feedback.rollouts.assessment import Assessment
+from response_feedback.rollouts.assessment import ROLLING_BACK, Assessment
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run
+from response_feedback.rollouts.standing.figures import shown_decision
+from response_feedback.rollouts.standing.harm import known_harms
+from response_feedback.rollouts.standing.holdups import HEADLINES, holdup
 from response_feedback.rollouts.wording import (
-    ROLLING_BACK,
+    HAPPENED,
     SHOULD,
-    assessment_sentence,
     drawn_words,
-    recent_breach_sentences,
     share_words,
     swap_sentence,
     tested_phrase,
+    time_words,
     untested_sentence,
 )
-from response_feedback.state.assignment import State
-
-_HAPPENED: dict[State, str] = {
-    "running": "was resumed",
-    "paused": "was paused",
-    "kept": "was kept",
-    "rolledBack": "was rolled back",
-    "undecided": "ended undecided",
-}
-_HEADLINES: dict[Assessment, str] = {
-    **dict.fromkeys(ROLLING_BACK, SHOULD["rolledBack"]),
-    "noWorse": SHOULD["kept"],
-    "stagePassed": "is ready for its next stage",
-    "timeUp": "has run out of time",
-    "wrongSplit": "is held by a wrong split",
-    "noAnswers": "has had no answers",
-    "silent": "has stopped getting answers",
-    "lapsed": "cannot be judged",
-    "snapshot": "cannot be kept until its answers can be read",
-}
 
 
 def message_of_change(run: Run, check: Check | None) -> Message:
     """`run` is as the change left it."""
-    change, happened = run.history[-1], _HAPPENED[run.state]
+    change, happened = run.history[-1], HAPPENED[run.state]
     headline = SHOULD.get(run.state, happened) if run.terms.follows else happened
     subject = f"{run.name} {headline}"
     opening = [f"{subject}.", _effect(run), _tested(run, check)]
     if change.reason == "swapped":
         return _message(subject, opening, [swap_sentence(run), _how_to_test(run)])
+    harms = known_harms(run, check) if change.reason == "byHand" else []
     if change.reason == "byHand":
         opening.insert(1, f"A person did this, through the {change.through}.")
+        opening += [harm.with_its_verdict for harm in harms]
     elif change.reason == "timeUp":
-        opening.insert(1, assessment_sentence(run, "timeUp", check))
+        opening.insert(1, f"Its {counted(run.terms.max_days, 'day')} ran out.")
     elif run.state == "rolledBack" and run.holdout:
         opening.append("It had been kept, and these figures are of the days since.")
     closing = []
     if change.reason == "worse" and check and _may_be_within_margin(check):
         closing = [
-            f"The harm may still be within the margin of {run.terms.margin_points:g} points. "
-            f"To keep it after all: response-feedback rollout keep {run.name}"
+            f"The harm may still be within {margin_phrase(run.terms.margin_points)}. "
+            f"To keep it after all: response-feedback rollout keep {run.name} --force"
         ]
-    figures = _figures(check, change.reason, goes_back=run.state == "rolledBack")
+    figures = _figures(
+        run, check, change.reason, goes_back=run.state == "rolledBack" or bool(harms)
+    )
     return _message(subject, opening, *figures, closing)
 
 
 def message_without_change(run: Run, check: Check | None, assessment: Assessment) -> Message:
-    headline = f"{run.name} {_HEADLINES[assessment]}"
+    headline = f"{run.name} {HEADLINES[assessment]}"
     if assessment in ("noAnswers", "silent", "lapsed"):
-        return _message(headline, [f"{headline}.", assessment_sentence(run, assessment, check)])
+        reason, advice, _ = holdup(run, check, assessment)
+        return _message(headline, [f"{headline}.", reason, advice])
     if assessment == "snapshot" and check:
         return _message(headline, [f"{headline}.", grounds(check.decision)])
     opening = [f"{headline}.", "It only advises, so nothing has changed.", _tested(run, check)]
@@ -82,7 +69,7 @@ def message_without_change(run: Run, check: Check | None, assessment: Assessment
     closing = []
     if assessment == "worse" and check and _may_be_within_margin(check):
         closing = ["The harm may still be within the margin."]
-    figures = _figures(check, assessment, goes_back=assessment in ROLLING_BACK)
+    figures = _figures(run, check, assessment, goes_back=assessment in ROLLING_BACK)
     return _message(headline, opening, *figures, closing)
 
 
@@ -123,25 +110,29 @@ def _effect(run: Run) -> str:
     if holdout := run.holdout_at(run.history[-1].at):
         return (
             f"{share_words(1 - holdout.share)} of {drawn} now get the candidate. "
-            f"{assessment_sentence(run, 'holdout', None)} After that, everyone gets it."
+            f"The rest stay on control until {time_words(holdout.until, run.terms.time_zone)}, "
+            "and harm can still roll it back. After that, everyone gets it."
         )
     return f"Everyone now gets {'the candidate' if run.state == 'kept' else 'control'}."
 
 
-def _figures(check: Check | None, cause: str, *, goes_back: bool) -> Iterator[list[str]]:
+def _figures(run: Run, check: Check | None, cause: str, *, goes_back: bool) -> Iterator[list[str]]:
     """The evidence, and then the dollars."""
     if check is None:
         when = "could be read at its end" if cause == "timeUp" else "has been read yet"
         yield [f"Nothing {when}, so it has no figures and no dollars."]
         return
-    decision = check.decision
-    if cause == "recentGuardrail":
-        yield recent_breach_sentences(check)
+    decision = shown_decision(run, check)
+    if cause == "recentGuardrail" and (recent := check.recent_breach):
+        subject = f"In the last {recent.hours} hours it"
+        yield breach_sentences(recent.guardrails, subject, decision.named(decision.control))
     else:
         is_old = cause in ("byHand", "timeUp")
         yield [f"As of {check.at:%Y-%m-%d %H:%M} UTC:" * is_old, grounds(decision)]
-    yield [*dollar_sentences(decision, goes_back=goes_back), decision.price_note or ""]
-    doubts = ("leftOut", "unpriced", "mixedModels", "ratedShare", "score")
+    goes_back = goes_back or decision.does_harm
+    estimated = decision.estimated_costs.sentence if decision.estimated_costs else ""
+    yield [*dollar_sentences(decision, goes_back=goes_back), decision.price_note or "", estimated]
+    doubts = ("leftOut", "unpriced", "estimated", "mixedModels", "ratedShare", "score")
     yield [f"Warning: {one.sentence}" for one in decision.warnings if one.code in doubts]
 
 

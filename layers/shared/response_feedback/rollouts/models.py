@@ -9,19 +9,22 @@ from pydantic import Field
 from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.load.fresh import RunId
 from response_feedback.model import Output
-from response_feedback.rollouts.assessment import Assessment, assess
+from response_feedback.rollouts.assessment import ENDS_AS, Assessment
 from response_feedback.rollouts.by_hand import Action, actions_on, objection_to_keeping
 from response_feedback.rollouts.check import Recent, StageTraffic
 from response_feedback.rollouts.plan_models import Plan
 from response_feedback.rollouts.run import Change, Reason, Terms
 from response_feedback.rollouts.saved import Saved
+from response_feedback.rollouts.standing.figures import shown_decision, shown_traffic
+from response_feedback.rollouts.standing.holdups import holdup
+from response_feedback.rollouts.standing.models import SideNames, Standing
+from response_feedback.rollouts.standing.once_ended import standing_once_ended
+from response_feedback.rollouts.standing.progress import Progress
+from response_feedback.rollouts.standing.while_open import standing_while_open
 from response_feedback.rollouts.store import Checked
 from response_feedback.rollouts.tested import Tested
 from response_feedback.rollouts.wording import (
-    assessment_sentence,
-    figures_sentence,
-    later_harm_sentence,
-    recent_breach_sentences,
+    hold_words,
     state_words,
     tested_phrase,
     warnings_about_the_app,
@@ -44,7 +47,6 @@ class HoldoutFigures(Holdout):
     """Its figures are of the days since the keep."""
 
     checked_at: datetime | None
-    sentence: str | None = Field(description="Its score and thumbs in words, with no verdict.")
     decision: Decision | None
     recent: list[Recent]
 
@@ -74,7 +76,7 @@ class EarlierRun(Output):
         )
 
 
-class Rollout(Output):
+class Rollout(Standing):
     name: str
     run: int
     is_current: bool = Field(description="False once the name has been started again.")
@@ -82,10 +84,12 @@ class Rollout(Output):
     state: State
     state_label: str = Field(description=_STATE_LABEL)
     tested_label: str | None = Field(description=_TESTED_LABEL)
+    sides: SideNames = Field(description="What to call each: its model's name, if that is known.")
     tested: Tested | None = Field(description="Null until the candidate has had an answer.")
     share: float | None = Field(description="The candidate's, now. Null with `terms.follows`.")
     stage: int = Field(description="From 1.")
     terms: Terms
+    hold_label: str = Field(description="`terms.holdHours` in words, such as 10 minutes.")
     started_at: datetime
     ends_by: datetime
     lease_until: datetime | None = Field(
@@ -96,11 +100,6 @@ class Rollout(Output):
     checked_at: datetime | None = Field(description="The trial's last step, which found these.")
     decision: Decision | None
     recent: list[Recent]
-    recent_breach: str | None = Field(description="Of the last hours, in the trial or the holdout.")
-    overruled_by: str | None = Field(
-        description="Why it was or should be rolled back, whatever `decision` says: its last "
-        "hours, its holdout, or a swap. If this is set, show it in place of that verdict."
-    )
     stage_traffic: StageTraffic | None
     holdout: HoldoutFigures | None = Field(description="Set once a step has kept it with one.")
     saved: Saved | None = Field(
@@ -113,7 +112,9 @@ class Rollout(Output):
         description="The name's last ten, the latest first. The reply to a change has none."
     )
     actions: list[Action] = Field(description="What a person can do with it now.")
-    objection: str | None = Field(description="If this is set, keeping it needs `force`.")
+    objection: str | None = Field(
+        description="The harm that a keep would overrule. If this is set, keeping needs `force`."
+    )
     unsent_messages: int
 
     @classmethod
@@ -127,9 +128,19 @@ class Rollout(Output):
         run, check, latest, saved = checked.run, checked.check, checked.latest_check, saved or {}
         is_current = checked.next_from is None
         of_name = [one for one in earlier if one.run.name == run.name][:RUNS_SHOWN]
-        outlook = _outlook(checked, now) if is_current else None
-        cause = outlook.code if outlook else run.history[-1].reason
+        sides, progress = SideNames.of(run.terms, _tested(checked)), Progress(run, latest, now)
+        if run.is_open:
+            standing = standing_while_open(progress, sides)
+        else:
+            standing = standing_once_ended(checked, sides, progress)
+        is_on = is_current and (run.is_open or run.holdout_at(now))
+        outlook = _outlook(progress, standing) if is_on else None
+        # What is amiss with the app no longer matters once it can give nobody the candidate.
+        is_live = is_current and (run.is_open or run.state == "kept")
         return cls(
+            **dict(standing),
+            sides=sides,
+            hold_label=hold_words(run.terms.hold_hours),
             **{name: getattr(run, name) for name in _AS_STORED},
             is_current=is_current,
             state_label=state_words(run),
@@ -137,13 +148,11 @@ class Rollout(Output):
             tested=_tested(checked),
             share=run.share_at(now) if is_current else run.planned_share and 0,
             outlook=outlook,
-            warnings=list(warnings_about_the_app(run)),
+            warnings=list(warnings_about_the_app(run)) if is_live else [],
             checked_at=check.at if check else None,
-            decision=check.decision if check else None,
+            decision=shown_decision(run, check) if check else None,
             recent=check.recent if check else [],
-            recent_breach=(" ".join(recent_breach_sentences(latest)) or None) if latest else None,
-            overruled_by=later_harm_sentence(run, cause, latest),
-            stage_traffic=check.stage if check and check.version in run.versions_of_stage else None,
+            stage_traffic=shown_traffic(progress, check),
             holdout=_holdout(checked),
             saved=saved.get((run.name, run.run)),
             earlier_runs=[EarlierRun.of(one, saved) for one in of_name],
@@ -163,13 +172,11 @@ def _tested(checked: Checked) -> Tested | None:
     return checked.run.tested or (checked.check.tested if checked.check else None)
 
 
-def _outlook(checked: Checked, now: datetime) -> RolloutAssessment | None:
-    run, check = checked.run, checked.latest_check
-    if not (run.is_open or run.holdout_at(now)):
-        return None
-    as_of = check.at if check and run.state == "running" else now
-    code = "lapsed" if run.has_lapsed(now) else assess(run, check, as_of)
-    return RolloutAssessment(code=code, sentence=assessment_sentence(run, code, check))
+def _outlook(progress: Progress, standing: Standing) -> RolloutAssessment:
+    code = progress.assessment
+    if code in (*ENDS_AS, "stagePassed", "holdout"):
+        return RolloutAssessment(code=code, sentence=standing.reason)
+    return RolloutAssessment(code=code, sentence=holdup(progress.run, progress.check, code).reason)
 
 
 def _holdout(checked: Checked) -> HoldoutFigures | None:
@@ -178,9 +185,8 @@ def _holdout(checked: Checked) -> HoldoutFigures | None:
     check = checked.holdout_check
     return HoldoutFigures(
         **dict(holdout),
-        sentence=figures_sentence(check.decision) if check else None,
         checked_at=check.at if check else None,
-        decision=check.decision if check else None,
+        decision=shown_decision(checked.run, check) if check else None,
         recent=check.recent if check else [],
     )
 
@@ -195,4 +201,7 @@ class RolloutList(Output):
         description="The sum of `saved`, with that of every earlier run. Null if none has one."
     )
     saved_n: int = Field(description="How many runs are in that sum.")
+    saved_lately_usd: float | None = Field(
+        default=None, description="The part of that sum that is of the last 30 days."
+    )
     warnings: list[str]

@@ -1,4 +1,8 @@
-"""Roughly how long a run needs, if its arms are equal. docs/statistics.md has the method."""
+"""Roughly how long a run needs, if its arms are equal. docs/statistics.md has the method.
+
+It is too short if only some of the app's answers will take part. It also leaves out the days for
+which thumbs hold back a keep by a score, by chance.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -6,11 +10,17 @@ from datetime import datetime
 from typing import get_args
 
 from response_feedback.analysis.score_wording import DOUBTS
+from response_feedback.analysis.wording import counted
 from response_feedback.answers.scores import ScoreId, score_id_in
 from response_feedback.rollouts.history import History, ScoreHistory
 from response_feedback.rollouts.pace import Pace
-from response_feedback.rollouts.plan_models import Basis, Plan, PlanWarning, Way
-from response_feedback.rollouts.plan_wording import plan_sentence, refusal_of, unknown_score
+from response_feedback.rollouts.plan_models import Basis, Objection, Plan, PlanWarning, Way
+from response_feedback.rollouts.plan_wording import (
+    how_to_finish,
+    plan_sentence,
+    plan_summary,
+    unknown_score,
+)
 from response_feedback.rollouts.run import Terms
 from response_feedback.rollouts.ways import Trial
 from response_feedback.state.assignment import SplitBy
@@ -38,6 +48,7 @@ def plan_for(
 
     margin_at = bisect_left(_MARGINS, True, key=lambda one: fits(trial._replace(margin_points=one)))
     plan = Plan(
+        terms=terms,
         days=asked.days,
         fit_days=fit_days,
         margin_to_fit=next(iter(_MARGINS[margin_at:]), None),
@@ -47,21 +58,24 @@ def plan_for(
         quickest=min(
             (one for one in ways if one.days), key=lambda one: one.days or 0, default=None
         ),
-        refusal=None,
+        objections=[],
         warnings=[],
     )
-    warnings, refusal = [], None
+    warnings, objections = [], []
     if terms.decide_by and not history.deciding:
         sentence = unknown_score(terms.decide_by, history.scores)
         warnings.append(PlanWarning(code="unknownScore", sentence=sentence))
     if trial.least_days > allowed or (asked.has_history and (asked.days or allowed + 1) > allowed):
         how = "cannot" if trial.least_days > allowed else "is unlikely to"
-        sentence = f"It {how} be kept within its {allowed} days, and would end undecided."
+        sentence = (
+            f"It {how} be kept within its {counted(allowed, 'day')}, and would end undecided."
+        )
         warnings.append(PlanWarning(code="tooSlow", sentence=sentence))
         if trial.pace and trial.pace.days >= DAYS_TO_REFUSE:
-            refusal = refusal_of(plan, terms, allowed)
-    sentence = plan_sentence(plan, terms, trial)
-    return plan.model_copy(update={"sentence": sentence, "warnings": warnings, "refusal": refusal})
+            sentence += f" {how_to_finish(plan, allowed)}"
+            objections.append(Objection(code="tooSlow", sentence=sentence))
+    words = {"summary": plan_summary(plan, trial), "sentence": plan_sentence(plan, trial)}
+    return plan.model_copy(update={**words, "warnings": warnings, "objections": objections})
 
 
 def _trials(
@@ -72,13 +86,14 @@ def _trials(
     splits: list[SplitBy] = ["user"] if terms.follows else list(get_args(SplitBy))
     others = [(score, split) for score in (None, asked, *history.scores) for split in splits]
     for score, split in [(asked, terms.split_by), *others]:
-        is_unseen = score and score not in history.scores
+        scored = history.scores.get(score) if score else None
+        pace = (scored.pace if scored else None) if score else history.thumbs
         yield (
             (score, split),
             Trial(
-                # With no thumbs to go by, it has no pace, as a score that nobody has sent must not.
-                history._replace(thumbs=None) if is_unseen else history,
-                history.scores.get(score) if score else None,
+                history,
+                scored,
+                pace,
                 is_trusted=terms.trust_score and score == asked,
                 split_by=split,
                 stages=terms.stages or [(terms.follows and terms.follows.planned_share) or EVEN],

@@ -6,8 +6,12 @@ from pydantic import Field, computed_field
 
 from response_feedback.model import Output
 from response_feedback.rollouts.candidate_cost import CandidateCost
+from response_feedback.rollouts.run import Terms
 from response_feedback.rollouts.ways import Slowest
+from response_feedback.rollouts.wording import hold_words
 from response_feedback.state.assignment import SplitBy
+
+ObjectionCode = Literal["kept", "tooSlow"]
 
 
 class PlanWarning(Output):
@@ -22,6 +26,11 @@ class PlanWarning(Output):
         "wasKept",
         "unread",
     ]
+    sentence: str
+
+
+class Objection(Output):
+    code: ObjectionCode
     sentence: str
 
 
@@ -54,6 +63,8 @@ class Way(Output):
 
 
 class Plan(Output):
+    name: str | None = Field(default=None, description="As it is stored. Null if none was given.")
+    terms: Terms = Field(description="As they were understood, with their defaults.")
     days: int | None = Field(description="Of the way that was asked for. See `ways`.")
     fit_days: int
     margin_to_fit: float | None = Field(description="The least that ends in `fitDays`.")
@@ -63,9 +74,17 @@ class Plan(Output):
         description="The one that was asked for, and then thumbs and each score, split both ways."
     )
     quickest: Way | None = Field(description="Of those that are allowed, and end within a year.")
-    refusal: str | None = Field(description="If this is set, starting it needs `force`.")
+    objections: list[Objection] = Field(
+        description="A start needs `force`, or each of their codes in `despite`."
+    )
     candidate_cost: CandidateCost | None = Field(
         default=None, description="Null unless `candidateModel` is given."
     )
+    summary: str = Field(default="", description="How long it needs, in one plain line.")
     sentence: str = ""
     warnings: list[PlanWarning]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def hold_label(self) -> str:
+        return hold_words(self.terms.hold_hours)

@@ -11,7 +11,7 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.messages.formats import Message
 from response_feedback.messages.outbox import Unsent, with_message
 from response_feedback.model import Output
-from response_feedback.rollouts.tested import Tested
+from response_feedback.rollouts.tested import Given, Tested
 from response_feedback.state.assignment import Assignment, Holdout, SplitBy, State
 
 LEASE = timedelta(hours=2)
@@ -176,6 +176,16 @@ class Run(Assignment):
         if self.tested or not tested or self.state == "kept":
             return self
         return self.model_copy(update={"tested": tested, "labels": tested.allowed_labels})
+
+    def with_only(self, still_given: Given) -> Self:
+        """A value that was replaced in the first day, or dropped since, has not earned the keep."""
+        if not self.tested:
+            return self
+        earned = self.tested.candidate.among(still_given)
+        labels = earned.labels if self.labels else []
+        return self.model_copy(
+            update={"tested": self.tested.with_candidate(earned), "labels": labels}
+        )
 
     def not_after(self, now: datetime, first_answer_at: datetime | None) -> Self:
         """A command whose clock was fast has left times in the future, which this brings back."""

@@ -35,10 +35,8 @@ def stepped(run: Run, check: Check | None, now: datetime) -> Run:
         return run.advanced("stagePassed", "step", now)
     if not is_verdict:
         return _waiting(run, check, now)
-    if assessment == "noWorse" and check:
-        # A value that was dropped before the last stage has not earned the keep.
-        still_used = [label for label in run.labels if label in check.labels_in_stage]
-        run = run.model_copy(update={"labels": still_used or run.labels})
+    if assessment == "noWorse" and check and check.still_given:
+        run = run.with_only(check.still_given)
     return _ended(run, cast(StepReason, assessment), check, now)
 
 
@@ -57,6 +55,8 @@ def _informed(run: Run, check: Check, now: datetime) -> Run:
         run = run.renewed(now)
     if check.tested and now - check.tested.since >= DAY and not check.answers_unread:
         run = run.with_tested(check.tested)
+    if run.tested and check.still_given:
+        run = run.model_copy(update={"tested": check.tested})
     if check.latest:
         run = _knowing_the_app(run, check.latest)
     return run
@@ -65,6 +65,8 @@ def _informed(run: Run, check: Check, now: datetime) -> Run:
 def _waiting(run: Run, check: Check | None, now: datetime) -> Run:
     """A team should learn early what would block the keep, and not when the time is up."""
     if not (check and run.state == "running" and run.ran_for(now) >= DAY):
+        return run
+    if not check.has_answers:  # The message that says so is the one with the cause.
         return run
     if any(one.status == "oneSided" for one in check.decision.guardrails):
         run = run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")

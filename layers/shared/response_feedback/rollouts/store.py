@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from response_feedback.errors import Conflict, RolloutNotFound, StateUnreadable
 from response_feedback.model import Output
@@ -31,6 +31,12 @@ class Checked(Output):
     @property
     def latest_check(self) -> Check | None:
         return self.holdout_check or self.check
+
+    def without_daily(self) -> Self:
+        checks = {"check": self.check, "holdout_check": self.holdout_check}
+        return self.model_copy(
+            update={at: one and one.without_daily() for at, one in checks.items()}
+        )
 
 
 class Stored(NamedTuple):

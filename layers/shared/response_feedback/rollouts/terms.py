@@ -1,7 +1,7 @@
 """The terms as an admin asks for them, and the question that they put to the decision."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Annotated, Any, Self
@@ -14,8 +14,12 @@ from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.decision.question import DecisionQuestion, MarkedQuestion
 from response_feedback.analysis.models import Filters
 from response_feedback.analysis.question import (
+    CANDIDATE_HELP,
+    CONTROL_HELP,
     DECIDE_BY_HELP,
     MOST_DAYS,
+    SHARE_HELP,
+    THUMBS_ONLY_HELP,
     TRUST_SCORE_HELP,
     DayOrMoment,
     DecideBy,
@@ -24,10 +28,12 @@ from response_feedback.analysis.question import (
     refuse_clashes_with,
 )
 from response_feedback.answers.agent_names import agent_name
+from response_feedback.answers.marks import rollout_name
 from response_feedback.api.inputs import validated
 from response_feedback.errors import InvalidInput
 from response_feedback.model import LONGEST_LABEL, NAME_PATTERN
 from response_feedback.rollouts.run import USUAL_HOLDOUT, Followed, Run, Terms
+from response_feedback.rollouts.wording import share_words
 from response_feedback.settings import Settings
 from response_feedback.state.assignment import SplitBy
 
@@ -37,21 +43,27 @@ LARGEST_STAGE, MOST_STAGES, LONGEST_STAGES = 0.9, 10, 200
 LONGEST_RUN = (MOST_DAYS - 2) * DAY  # Its first and last days can be parts of days.
 _TEXT = WithJsonSchema({"type": "string"})
 _RunDays = Annotated[int, Field(ge=1, le=LONGEST_RUN.days), BeforeValidator(read_days)]
-# In much of the world, this comma is a decimal point.
-_ONE_SHARE_OR_TWO = re.compile(r"(?<![\d.])(?<!\d,)(\d+),(\d+)%")
+# In much of the world, the comma of 2,5 or of 10,25% is a decimal point.
+_ONE_SHARE_OR_TWO = re.compile(
+    r"(?<![\d.])(?<!\d,)([1-9]\d*|0(?=,\d+%)),(\d+(?=%)|\d(?![\d.]|,\d))%?"
+)
+_BETWEEN_STAGES = re.compile(r"[\s,;/>\N{RIGHTWARDS ARROW}]+|->|and|then")
+_ONLY_IF_FOLLOWED = "is for a split that something else makes, so it needs a dimension"
+_NOT_IF_FOLLOWED = "is for a split that we make, so it does not go with a dimension"
+_NEEDED_TO_FOLLOW = "must be given, to follow a split that something else makes"
 
 
 def read_stages(text: str) -> tuple[float, ...]:
     if len(text) > LONGEST_STAGES:
         raise ValueError(f"must be at most {LONGEST_STAGES} characters")
-    text = re.sub(r"\s+%", "%", text)
+    text = re.sub(r"\s*(%|per ?cent)", "%", text.lower())
     if unclear := _ONE_SHARE_OR_TWO.search(text):
         first, second = unclear.groups()
         raise ValueError(
             f"{unclear[0]} is ambiguous. Write {first}.{second}% for one share, "
             f"or {first}%,{second}% for two"
         )
-    typed = re.findall(r"[^\s,;]+", text)
+    typed = list(filter(None, _BETWEEN_STAGES.split(text)))
     if typed and re.fullmatch(r"100(\.0+)?%?", typed[-1]):
         typed.pop()
     rule = f"must be up to {MOST_STAGES} rising shares of at most 90%, such as 10%,25%,50%"
@@ -79,59 +91,63 @@ def read_split(text: str) -> str:
     return text.lower().removesuffix("s").replace("session", "conversation")
 
 
+def read_name(text: str) -> str:
+    try:
+        return rollout_name(text)
+    except InvalidInput as error:
+        raise ValueError(error.detail.removeprefix("name: ")) from None
+
+
 class AskedTerms(Scope):
     to: SkipJsonSchema[None] = Field(default=None, exclude=True)
     split_at: SkipJsonSchema[None] = Field(default=None, exclude=True)
 
     stages: Annotated[tuple[float, ...], PlainValidator(read_stages), _TEXT] | None = Field(
-        default=None, description="The candidate's shares, rising (default: 10%,25%,50%)."
+        default=None, description="The candidate's rising shares (default: 10%,25%,50%)."
     )
     hold: Annotated[timedelta, PlainValidator(read_duration), _TEXT] | None = Field(
-        default=None, description="The least time at each stage, such as 12h (default: 2d)."
+        default=None, description="The least time at each stage (default: 2d)."
     )
     max_days: _RunDays = Field(
         default=USUAL_MAX_DAYS,
-        description="After this, it ends undecided, on control (default: 60).",
+        description="When to give up and return to control (default: 60).",
     )
     max_duration: RatioOrOff = Field(
         default=USUAL_MAX_DURATION,
-        description="How many times control's duration is too slow, or off (default: 1.5x).",
+        description="A multiple of control's, or off (default: 1.5x).",
     )
     max_cost: RatioOrOff = Field(
         default=USUAL_MAX_COST,
-        description="How many times control's cost is too dear, or off (default: 1.2x).",
+        description="A multiple of control's, or off (default: 1.2x).",
     )
     holdout: Annotated[float, PlainValidator(read_holdout), _TEXT] | None = Field(
         default=None,
-        description="The share that stays on control for 14 days after a keep (default: 10%).",
+        description="The share left on control for 14 days after a keep (default: 10%).",
     )
     decide_by: DecideBy = Field(default=None, description=DECIDE_BY_HELP)
     trust_score: bool = Field(default=False, description=TRUST_SCORE_HELP)
     split_by: Annotated[SplitBy, BeforeValidator(read_split)] = Field(
-        default="user", description="What a side is drawn for (default: user)."
+        default="user", description="Split by user (default) or conversation."
     )
     force: bool = Field(
         default=False,
-        description="Start it even if its last run is kept, or if it cannot finish in its days.",
+        description="Start even if it is already kept, or cannot finish in time.",
     )
-    advise: bool = Field(default=False, description="Only tell, and change nothing.")
-    thumbs_only: bool = Field(
-        default=False,
-        description="With dimension: let thumbs keep it even if the other answers cannot be read.",
-    )
+    advise: bool = Field(default=False, description="Only recommend a keep or a roll-back.")
+    thumbs_only: bool = Field(default=False, description=THUMBS_ONLY_HELP)
 
     dimension: str | None = Field(
-        default=None, description="To follow arms that something else assigns: what holds them."
+        default=None, description="Judge your app's own split, by this dimension."
     )
-    control: str | None = Field(default=None, description="With dimension: the usual arm.")
-    candidate: str | None = Field(default=None, description="With dimension: the arm on trial.")
+    control: str | None = Field(default=None, description=CONTROL_HELP)
+    candidate: str | None = Field(default=None, description=CANDIDATE_HELP)
     from_: DayOrMoment | None = Field(
         default=None,
         validation_alias="from",
-        description="With dimension: the day or moment when the trial began (default: now).",
+        description="When your app's own split began (default: now).",
     )
     share: Annotated[float, BeforeValidator(read_share)] | None = Field(
-        default=None, description="With dimension: the candidate's planned share."
+        default=None, description=SHARE_HELP
     )
 
     @model_validator(mode="before")
@@ -146,29 +162,36 @@ class AskedTerms(Scope):
             if one is not None
         }
 
+    def _clashes(self) -> Iterator[tuple[str, str]]:
+        """Each names the field to change, so that a form can mark it."""
+        sides = {"dimension": self.dimension, "control": self.control, "candidate": self.candidate}
+        if not any(sides.values()):
+            theirs = {"from": self.from_, "share": self.share, "thumbsOnly": self.thumbs_only}
+            yield from ((name, _ONLY_IF_FOLLOWED) for name, given in theirs.items() if given)
+            last_stage = (self.stages or USUAL_STAGES)[-1]
+            if round((self.holdout or 0) + last_stage, 6) > 1:
+                most = share_words(1 - last_stage)
+                yield "holdout", f"must be no more than control's share at the last stage, {most}"
+            return
+        yield from ((name, _NEEDED_TO_FOLLOW) for name, given in sides.items() if not given)
+        ours = {
+            "stages": self.stages,
+            "hold": self.hold is not None,
+            "holdout": self.holdout,
+            "splitBy": self.split_by != "user",
+        }
+        yield from ((name, _NOT_IF_FOLLOWED) for name, given in ours.items() if given)
+
     @model_validator(mode="after")
-    def _assigned_or_followed(self) -> Self:
-        named = [self.dimension, self.control, self.candidate]
-        if any(named) and not all(named):
-            raise ValueError("give dimension, control and candidate together")
-        if self.dimension and (self.stages or self.hold is not None):
-            raise ValueError("stages and hold are for a split that we make, so not with dimension")
-        if self.dimension and self.holdout:
-            raise ValueError("holdout is for a split that we make, so not with dimension")
-        if self.dimension and self.split_by != "user":
-            raise ValueError("splitBy is for a split that we make, so not with dimension")
+    def _one_decider(self) -> Self:
         refuse_clashes_with(
             self.decide_by, trust_score=self.trust_score, thumbs_only=self.thumbs_only
         )
-        if round((self.holdout or 0) + (self.stages or USUAL_STAGES)[-1], 6) > 1:
-            raise ValueError("holdout must be no more than control's share at the last stage")
-        if not self.dimension and (self.from_ or self.share or self.thumbs_only):
-            raise ValueError(
-                "from, share and thumbsOnly go with dimension. Give stages for a split that we make"
-            )
         return self
 
     def fixed(self, settings: Settings, now: datetime) -> Terms:
+        if clashes := [f"{name}: {cause}" for name, cause in self._clashes()]:
+            raise InvalidInput("; ".join(clashes))
         filters = Filters(**self.filters()).model_dump(exclude_none=True)
         for name, arm in filters.items():
             _refuse_text(name, arm, is_agent=name == "agent")
@@ -203,7 +226,10 @@ class AskedTerms(Scope):
         if since > now:
             raise InvalidInput("from: must not be in the future")
         if now - since + self.max_days * DAY > LONGEST_RUN:
-            raise InvalidInput(f"from: with maxDays, it must span at most {LONGEST_RUN.days} days")
+            raise InvalidInput(
+                f"from: is too long ago. With the days still to come, a run can span at most "
+                f"{LONGEST_RUN.days} days"
+            )
         return Followed(
             dimension=self.dimension,
             control=self.control,
@@ -215,14 +241,17 @@ class AskedTerms(Scope):
 
 class PlanQuestion(AskedTerms):
     force: SkipJsonSchema[bool] = Field(default=False, exclude=True)
+    rollout_name: Annotated[str, PlainValidator(read_name), _TEXT] | None = Field(
+        default=None, description="Plan it as a start of this name would, with its objections."
+    )
     days: _RunDays | None = Field(
         default=None,
-        description="Say which share or margin would fit so many days (default: maxDays).",
+        description="Suggest terms that finish in so many days.",
     )
     candidate_model: str | None = Field(
         default=None,
         max_length=LONGEST_LABEL,
-        description="Say what the recent tokens would cost on this model, at list prices.",
+        description="Price recent traffic on this model.",
     )
 
 

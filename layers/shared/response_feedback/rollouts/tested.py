@@ -36,9 +36,33 @@ class Given(Output):
     def codes(self) -> list[str]:
         return [label for label in self.labels if label != NO_LABEL]
 
+    @property
+    def has_several(self) -> bool:
+        return len(self.labels) > 1 or len(self.models) > 1
+
+    def among(self, later: "Given") -> "Given":
+        """Those that were also given later, in that order. If none were, they all stay."""
+        labels = [label for label in later.labels if label in self.labels]
+        models = sorted(
+            (model for model in self.models if _is_among(model, later.models)),
+            key=lambda model: [_is_among(model, [one]) for one in later.models].index(True),
+        )
+        return Given(labels=labels or self.labels, models=models or self.models)
+
+    def led_by(self, later: "Given") -> "Given":
+        first = self.among(later)
+        return Given(
+            labels=list(dict.fromkeys([*first.labels, *self.labels])),
+            models=list(dict.fromkeys([*first.models, *self.models])),
+        )
+
 
 class Tested(Output):
-    """The two sides in the first day of the candidate's answers."""
+    """The two sides in the first day of the candidate's answers.
+
+    One day cannot tell a value that was replaced from one that serves a quiet region. So those
+    that are still given come first and name the candidate, and a step keeps no others.
+    """
 
     since: datetime
     candidate: Given
@@ -69,7 +93,10 @@ class Tested(Output):
         return model if self._models_differ or latest.is_only_the_candidates else None
 
     def also_trusting(self, model: str) -> Self:
-        candidate = self.candidate.model_copy(update={"models": [*self.candidate.models, model]})
+        models = [*self.candidate.models, model]
+        return self.with_candidate(Given(labels=self.candidate.labels, models=models))
+
+    def with_candidate(self, candidate: Given) -> Self:
         return self.model_copy(update={"candidate": candidate})
 
     @property

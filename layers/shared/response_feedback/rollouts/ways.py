@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS, Margins, judged
 from response_feedback.analysis.question import MOST_DAYS
-from response_feedback.rollouts.assessment import A_WHOLE_WEEK
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK
 from response_feedback.rollouts.history import History, ScoreHistory
 from response_feedback.rollouts.pace import Pace
 from response_feedback.state.assignment import SplitBy
@@ -21,17 +21,14 @@ Slowest = Literal["firstWeek", "stages", "thumbs", "score", "guardrails", "agree
 
 class Trial(NamedTuple):
     history: History
-    score: ScoreHistory | None  # With none, the thumbs decide.
+    score: ScoreHistory | None  # None if the thumbs decide, or a score that nobody has sent.
+    pace: Pace | None  # Of what decides.
     is_trusted: bool
     split_by: SplitBy
     stages: Sequence[float]
     hold_days: float | None  # None if something else splits the traffic.
     margin_points: float
     minimum_n: int
-
-    @property
-    def pace(self) -> Pace | None:
-        return self.score.pace if self.score else self.history.thumbs
 
     @property
     def least_days(self) -> int:
@@ -56,6 +53,7 @@ class Trial(NamedTuple):
             return
 
         def evenness(days: int) -> float:
+            """A day at a share s is worth 4s(1 - s) days of an even split."""
             even_days, left = 0.0, float(days)
             for share, length in zip(self.stages, [*lengths[:-1], inf], strict=True):
                 even_days += 4 * share * (1 - share) * min(length, left)

@@ -1,0 +1,1 @@
+"""Where a run stands, in words for someone who knows no statistics."""
