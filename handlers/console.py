@@ -22,9 +22,10 @@ csrf_cookie = settings.jwt_csrf_cookie_name if settings.jwt_issuer else None
 
 @api.route(GET_CONSOLE, Input)
 def get_console(request: Request, inputs: Input) -> Reply | ConsoleSettings:
+    read_only = request.admin_kind == "readOnly"
     if request.headers.get("accept") == SETTINGS_TYPE:
-        return ConsoleSettings(session_url=settings.session_url_template)
-    return console_page(settings.session_url_template, csrf_cookie)
+        return ConsoleSettings(session_url=settings.session_url_template, read_only=read_only)
+    return console_page(settings.session_url_template, csrf_cookie, read_only=read_only)
 
 
 lambda_handler = api.resolve

@@ -12,7 +12,7 @@ from aws_cdk.aws_apigatewayv2_integrations import HttpLambdaIntegration
 from constructs import Construct
 
 from response_feedback.api.headers import CORS_REPLY_HEADERS, CORS_REQUEST_HEADERS
-from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access, Throttle
+from response_feedback.jobs import POST_SCORE, ROUTES, SIGNED_ROUTES, Access, Throttle
 
 from .function import log_group
 from .nag import acknowledge
@@ -53,26 +53,30 @@ class FeedbackApi(Construct):
         )
         assert self.http_api.default_stage
         stage = cast(apigw.CfnStage, self.http_api.default_stage.node.default_child)
-        routes = [*ROUTES, *(route for route in SIGNED_ROUTES if route.function in functions)]
+        # A stage keeps the throttle of a route that is removed, and then refuses every update. So
+        # no setting removes a route. One with no function goes to another, which answers 404.
+        routes, stand_in = [*ROUTES, *SIGNED_ROUTES], functions[POST_SCORE.function]
         self.signed_routes: list[apigw.HttpRoute] = []
         for route in routes:
             is_signed = route.access is Access.SIGNED
             (added,) = self.http_api.add_routes(
                 path=route.path,
                 methods=[apigw.HttpMethod[route.method]],
-                integration=HttpLambdaIntegration("Function", functions[route.function]),
+                integration=HttpLambdaIntegration(
+                    "Function", functions.get(route.function, stand_in)
+                ),
                 authorizer=HttpIamAuthorizer() if is_signed else None,
             )
             stage.node.add_dependency(added)  # A route's throttle cannot precede the route.
-            if is_signed:
+            if not is_signed:
+                acknowledge(
+                    added,
+                    "APIG4",
+                    "Each function checks the caller. An authorizer cannot cache a cookie-or-header"
+                    " sign-in, and would turn the 401 that the SPA needs into a 403.",
+                )
+            elif route.function in functions:
                 self.signed_routes.append(added)
-                continue
-            acknowledge(
-                added,
-                "APIG4",
-                "Each function checks the caller. An authorizer cannot cache a cookie-or-header "
-                "sign-in, and would turn the 401 that the SPA needs into a 403.",
-            )
 
         # Outside /aws/vendedlogs/, each group adds to a regional policy that a busy account fills.
         called = f"/aws/vendedlogs/{Stack.of(self).stack_name}/access-{self.node.addr[-8:]}"

@@ -14,9 +14,10 @@ from pydantic.alias_generators import to_camel
 
 from response_feedback.settings import STATE_TABLE_VARIABLE, TABLE_VARIABLE
 
+from .alarm_topic import AlarmTopic, key_of
 from .own_table import own_table
 from .service import Service
-from .settings import BadSetting, DeploySettings, read_settings
+from .settings import FIFO_TOPIC, BadSetting, DeploySettings, read_settings
 from .spelling import closest
 
 
@@ -26,7 +27,7 @@ class ResponseFeedbackProps(TypedDict, total=False):
     table: dynamodb.ITable | None  # With none, a lasting one is made.
     table_key: kms.IKey | None  # Only if `table` does not know its own.
     alarm_topic: sns.ITopic | None
-    alarm_topic_key: kms.IKey | None  # If the topic is encrypted with a key of your own.
+    alarm_topic_key: kms.IKey | None  # Only if `alarm_topic` does not know its own.
     message_format: str | None  # "mail" or "chat".
     architecture: lambda_.Architecture | None
 
@@ -64,12 +65,14 @@ class ResponseFeedback(Service):
         self, scope: Construct, construct_id: str, /, **props: Unpack[ResponseFeedbackProps]
     ) -> None:
         super().__init__(scope, construct_id)
-        settings = _settings_from(props)
+        topic = props.get("alarm_topic")
+        topic_key = key_of(topic, props.get("alarm_topic_key"))
+        settings = _settings_from(props | {"alarm_topic_key": topic_key})
         table = props.get("table") or own_table(self, is_lasting=True)
         name = Names.unique_resource_name(
             self, max_length=60, separator="-", allowed_special_characters="-"
         )
-        self.build(settings, table, name)
+        self.build(settings, table, AlarmTopic(topic, topic_key) if topic else None, name)
 
     def connect(self, function: lambda_.Function) -> None:
         """Give the app's function all that `Recorder()` needs: the grant and both variables."""
@@ -113,6 +116,8 @@ def _settings_from(props: ResponseFeedbackProps) -> DeploySettings:
         "architecture": processor.name if processor else None,
     }
     try:
+        if topic and topic.fifo:  # Its ARN can be a token, which does not show that.
+            raise BadSetting(FIFO_TOPIC)
         return read_settings(context.get)
     except BadSetting as error:
         message = str(error)

@@ -6,6 +6,7 @@ from aws_cdk import CfnOutput, CfnParameter, Fn, Stack
 from aws_cdk import aws_dynamodb as dynamodb
 from constructs import Construct
 
+from .alarm_topic import AlarmTopic
 from .service import Service
 from .settings import CONSOLE_PATH, TABLE_NAME_PATTERN, DeploySettings
 
@@ -30,7 +31,7 @@ class FeedbackStack(Stack):
         # CDK leaves this id out of logical ids, so a deployed stack's resources keep theirs.
         service = Service(self, "Default")
         table = dynamodb.Table.from_table_name(self, "HostTable", table_name)
-        service.build(settings, table, self.stack_name)
+        service.build(settings, table, AlarmTopic.imported(self, settings), self.stack_name)
 
         dropped = service.alarms.get("QualityDropped")
         outputs = {

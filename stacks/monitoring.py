@@ -7,13 +7,14 @@ from typing import cast
 from aws_cdk import Duration
 from aws_cdk import aws_apigatewayv2 as apigw
 from aws_cdk import aws_cloudwatch as cloudwatch
+from aws_cdk import aws_events as events
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
 from response_feedback.jobs import (
-    SCHEDULES,
+    STAMP_THUMBS,
     STEP_ROLLOUTS,
     SWEEP_TABLE,
     WATCH_QUALITY,
@@ -34,14 +35,14 @@ class Monitoring(Construct):
         *,
         api: apigw.HttpApi,
         functions: Mapping[str, lambda_.IFunction],
-        topic_arn: str | None,
+        rules: Mapping[Schedule, events.Rule],
+        topic: sns.ITopic | None,
         service_name: str,
         is_lean: bool,
     ) -> None:
         super().__init__(scope, name)
         self._service_name = service_name
-        self._topic = sns.Topic.from_topic_arn(self, "Topic", topic_arn) if topic_arn else None
-        self._functions = functions
+        self._topic, self._functions, self._rules = topic, functions, rules
         self._age = self._highest(Metric.SNAPSHOT_AGE_HOURS, SWEEP_TABLE)
         self._drops = self._highest(Metric.QUALITY_DROPS, WATCH_QUALITY)
         self._failed_rollouts = self._highest(Metric.FAILED_ROLLOUTS, STEP_ROLLOUTS)
@@ -68,7 +69,7 @@ class Monitoring(Construct):
             5,
             "Reads are being answered without one of their parts.",
         )
-        for schedule in (one for one in SCHEDULES if one.function in self._functions):
+        for schedule in self._rules:
             # Two failures in four runs: the next good run makes up for a single one.
             period = Duration.seconds(4 * schedule.every.total_seconds())
             errors = self._functions[schedule.function].metric_errors(period=period)
@@ -76,13 +77,16 @@ class Monitoring(Construct):
 
     def _of_schedules(self, is_lean: bool) -> Iterator[cloudwatch.Alarm]:
         """What each finds, and that it has gone silent."""
+        if not is_lean:
+            meaning = "Stamping has not run for an hour."
+            yield self._stopped("StampingStopped", STAMP_THUMBS, meaning, is_lean)
         if SWEEP_TABLE.function in self._functions:
             yield self._alarm(
                 "SnapshotStale",
                 self._age,
                 STALE_AFTER // timedelta(hours=1),
                 "The snapshot is stale, or the sweep has not run for an hour.",
-                silence_is_bad=True,
+                silence_of=SWEEP_TABLE,
             )
         if WATCH_QUALITY.function in self._functions:
             yield self._alarm(
@@ -92,9 +96,8 @@ class Monitoring(Construct):
                 "An incident is open: answers are worse than those of the weeks before.",
                 tells_topic=False,  # The watch does, in words that say what dropped.
             )
-            if is_lean:
-                meaning = "The watch has not finished a check for hours."
-                yield self._stopped("WatchStopped", WATCH_QUALITY, meaning, is_lean)
+            meaning = "The watch has not checked for hours."
+            yield self._stopped("WatchStopped", WATCH_QUALITY, meaning, is_lean)
         if STEP_ROLLOUTS.function in self._functions:
             meaning = "No rollout has been checked for an hour."
             yield self._stopped("RolloutStepStopped", STEP_ROLLOUTS, meaning, is_lean)
@@ -122,7 +125,7 @@ class Monitoring(Construct):
             good_runs if is_lean else runs,
             1,
             meaning,
-            silence_is_bad=True,
+            silence_of=schedule,
             when=cloudwatch.ComparisonOperator.LESS_THAN_THRESHOLD,
         )
 
@@ -187,7 +190,7 @@ class Monitoring(Construct):
         metric: cloudwatch.Metric | cloudwatch.MathExpression,
         threshold: int,
         meaning: str,
-        silence_is_bad: bool = False,
+        silence_of: Schedule | None = None,
         tells_topic: bool = True,
         when: cloudwatch.ComparisonOperator | None = None,
     ) -> cloudwatch.Alarm:
@@ -204,19 +207,26 @@ class Monitoring(Construct):
             comparison_operator=when,
             # CloudWatch looks about two periods further back before it takes data for missing.
             # So two periods of 15 minutes are an hour of silence, where one of an hour is three.
-            evaluation_periods=2 if silence_is_bad else 1,
-            treat_missing_data=silence.BREACHING if silence_is_bad else silence.NOT_BREACHING,
+            evaluation_periods=2 if silence_of else 1,
+            treat_missing_data=silence.BREACHING if silence_of else silence.NOT_BREACHING,
         )
-        if silence_is_bad:
-            # A new schedule has no runs yet, and a sweep reports only at the end of its first.
-            cast(
-                cloudwatch.CfnAlarm, alarm.node.default_child
-            ).warm_up_configuration = cloudwatch.CfnAlarm.WarmUpConfigurationProperty(
-                warm_up_period_duration_in_minutes=WARM_UP_PERIODS * metric.period.to_minutes()
-            )
+        if silence_of:
+            self._wait_for_first_runs(alarm, silence_of)
         if self._topic and tells_topic:
             alarm.add_alarm_action(SnsAction(self._topic))
         return alarm
+
+    def _wait_for_first_runs(self, alarm: cloudwatch.Alarm, schedule: Schedule) -> None:
+        """A new schedule has no runs yet, and a sweep reports only at the end of its first.
+
+        The wait runs out by the clock, so a schedule that never runs still raises the alarm.
+        """
+        resource = cast(cloudwatch.CfnAlarm, alarm.node.default_child)
+        resource.warm_up_configuration = cloudwatch.CfnAlarm.WarmUpConfigurationProperty(
+            warm_up_period_duration_in_minutes=WARM_UP_PERIODS * _period_of(schedule).to_minutes()
+        )
+        # It starts when the alarm is made, so a slow deploy must not use it up.
+        alarm.node.add_dependency(self._rules[schedule])
 
 
 def _period_of(schedule: Schedule) -> Duration:

@@ -26,6 +26,7 @@ from response_feedback.observability import MONITORING_VARIABLE
 from response_feedback.settings import TABLE_VARIABLE
 from response_feedback.table.keys import INCIDENTS, ROLLOUTS
 
+from .alarm_topic import AlarmTopic, let_alarms_publish
 from .api import FeedbackApi
 from .function import FeedbackFunction
 from .host_table import HostTable
@@ -51,7 +52,13 @@ class Service(Construct):
     bucket: s3.Bucket | None  # The snapshot's. None if that is turned off.
     athena_database: str | None
 
-    def build(self, settings: DeploySettings, table: dynamodb.ITable, service_name: str) -> None:
+    def build(
+        self,
+        settings: DeploySettings,
+        table: dynamodb.ITable,
+        alarm_topic: AlarmTopic | None,
+        service_name: str,
+    ) -> None:
         """`service_name` keeps its metrics and its Athena database apart from another's."""
         self.table = table
         self._access = HostTable(
@@ -105,15 +112,16 @@ class Service(Construct):
         self.api = self._api.http_api
 
         self._add_state(settings, jobs)
-        for job in jobs:
-            if isinstance(job, Schedule):
-                self._run_on(job, self.functions[job.function])
+        rules = {job: self._run_on(job) for job in jobs if isinstance(job, Schedule)}
+        if alarm_topic:
+            let_alarms_publish(self, alarm_topic)
         monitoring = Monitoring(
             self,
             "Monitoring",
             api=self.api,
             functions=self.functions,
-            topic_arn=settings.alarm_topic_arn,
+            rules=rules,
+            topic=alarm_topic.topic if alarm_topic else None,
             service_name=service_name,
             is_lean=is_lean,
         )
@@ -161,13 +169,14 @@ class Service(Construct):
             self._snapshot.give_to(function, may_write=SnapshotUse.WRITES in uses)
         return function
 
-    def _run_on(self, schedule: Schedule, function: lambda_.Function) -> None:
+    def _run_on(self, schedule: Schedule) -> events.Rule:
         """Never retried, and never started so late that it could overlap the next run."""
+        function = self.functions[schedule.function]
         latest_start = schedule.every - schedule.timeout - timedelta(minutes=1)
         function.configure_async_invoke(
             retry_attempts=0, max_event_age=_duration(min(latest_start, LAMBDAS_OLDEST_EVENT))
         )
-        events.Rule(
+        return events.Rule(
             self,
             f"{schedule.name}Schedule",
             schedule=events.Schedule.rate(_duration(schedule.every)),

@@ -64,6 +64,9 @@ _NEEDED_AT_SYNTH = (
 )
 
 
+FIFO_TOPIC = "alarmTopicArn: must be a standard topic, as CloudWatch cannot publish to a FIFO one"
+
+
 class BadSetting(Exception):
     pass
 
@@ -105,18 +108,18 @@ class DeploySettings(Input):
         default=None,
         description="The snapshot's Glue database, or `none`. Unset, it has the stack's name.",
     )
-    quality_watch: bool = Field(default=True, description="The hourly watch")
+    quality_watch: bool = Field(default=True, description="Check hourly whether answers got worse")
     monitoring: Annotated[Literal["full", "lean"], BeforeValidator(str.lower)] = Field(
         default="full", description="Or `lean`: fewer alarms, and no dashboard"
     )
     requests_per_second: int = Field(
-        default=100, ge=1, description="Each route's throttle. An analysis gets 2."
+        default=100, ge=1, description="Each route's throttle. Reports get 2."
     )
     message_requests_per_second: int = Field(
         default=500, ge=1, description="The same, for loading a conversation"
     )
     answer_requests_per_second: int = Field(
-        default=USUAL_ANSWERS_PER_SECOND, ge=1, description="The same, for the signed routes"
+        default=USUAL_ANSWERS_PER_SECOND, ge=1, description="The same, for your server's routes"
     )
     minimum_n: int | None = None  # Checked here, since the functions would overlook a typo.
     function: Settings
@@ -162,6 +165,7 @@ def read_settings(context: Callable[[str], object]) -> DeploySettings:
     tokens = {key: context(key) for key, text in texts.items() if Token.is_unresolved(text)}
     for key in tokens.keys() & _NEEDED_AT_SYNTH:
         raise BadSetting(f"{key}: must be known at synth, so it cannot be a token")
+    _refuse_an_unusable_topic(texts.get("alarmTopicArn", ""), texts.get("alarmTopicKeyArn", ""))
     settings = _checked(texts | {key: _STAND_INS.get(key, _ANY_OTHER_STAND_IN) for key in tokens})
 
     if isinstance(origins := tokens.get("allowedOrigins"), str):
@@ -176,6 +180,19 @@ def read_settings(context: Callable[[str], object]) -> DeploySettings:
             "environment": _environment(texts),
         }
     )
+
+
+def _refuse_an_unusable_topic(topic_arn: str, key_arn: str) -> None:
+    """These look only at an ARN's end, which is often known where the rest is a token."""
+    if topic_arn.endswith(".fifo"):
+        raise BadSetting(FIFO_TOPIC)
+    if "alias/aws/" in key_arn:
+        raise BadSetting(
+            "alarmTopicArn: CloudWatch cannot use a key that AWS manages, such as alias/aws/sns, "
+            "so no alarm would arrive. Encrypt the topic with a key of your own."
+        )
+    if "alias/" in key_arn:
+        raise BadSetting("alarmTopicKeyArn: give the topic's key itself, and not its alias")
 
 
 def _as_text(value: object) -> str:

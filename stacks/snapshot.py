@@ -39,7 +39,7 @@ class Snapshot(Construct):
                 for folder, days in DAYS_KEPT.items()
             ],
         )
-        acknowledge(self.bucket, "S1", "It holds a derived copy, with no text and no user id.")
+        acknowledge(self.bucket, "S1", "It is a derived copy with no text or plain user id.")
         if not is_lasting:
             accept_dependency_on_role(
                 Stack.of(self).node.find_child(_EMPTIER).node.find_child("Handler")

@@ -7,6 +7,7 @@ from constructs import Construct
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.keys import ROLLOUTS
 
+from .alarm_topic import KEY_ACTIONS
 from .nag import acknowledge
 from .own_table import keyed_table
 from .settings import DeploySettings
@@ -46,10 +47,10 @@ def let_tell(function: lambda_.Function, settings: DeploySettings, console_url: 
     function.add_environment("FEEDBACK_MESSAGE_FORMAT", settings.message_format)
     function.add_to_role_policy(iam.PolicyStatement(actions=["sns:Publish"], resources=[topic_arn]))
     if key_arn := settings.alarm_topic_key_arn:
+        # The key may also protect other data.
+        for_the_topic = {"StringEquals": {"kms:EncryptionContext:aws:sns:topicArn": topic_arn}}
         function.add_to_role_policy(
-            iam.PolicyStatement(
-                actions=["kms:GenerateDataKey*", "kms:Decrypt"], resources=[key_arn]
-            )
+            iam.PolicyStatement(actions=KEY_ACTIONS, resources=[key_arn], conditions=for_the_topic)
         )
         assert function.role
         reason = "SNS asks for these of whoever publishes, and they are on one key."

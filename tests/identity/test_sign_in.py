@@ -26,20 +26,21 @@ def test_the_cookie_wins_when_both_come(api, table, session):
     assert table.rows("F#")[0]["userId"] == "user-1"
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"authorization": "Bearer user-1"},
-        {"authorization": "BFF "},
-        {"authorization": "BFF user-1; other=1"},
-        {"cookie": "__Host-bff_session="},
-        {"cookie": "__Host-bff_session=é"},
-        {"cookie": "x__Host-bff_session=user-1"},
-    ],
-)
-def test_anything_else_is_401_without_asking_the_host(api, host, headers):
-    assert api.put(user=None, headers=headers).status_code == 401
-    assert host.seen == []
+NO_CREDENTIALS = [
+    {"authorization": "Bearer user-1"},
+    {"authorization": "BFF "},
+    {"authorization": "BFF user-1; other=1"},
+    {"cookie": "__Host-bff_session="},
+    {"cookie": "__Host-bff_session=é"},
+    {"cookie": "x__Host-bff_session=user-1"},
+]
+
+
+def test_anything_else_is_401_without_asking_the_host(api, host, subtests):
+    for headers in NO_CREDENTIALS:
+        with subtests.test(f"{headers!r:.60}"):
+            assert api.put(user=None, headers=headers).status_code == 401
+            assert host.seen == []
 
 
 @pytest.mark.parametrize("token", ["", "csrf-user-2", "é"])
@@ -96,22 +97,24 @@ def test_the_message_route_relays_a_renewal_from_either_call(api, host, path):
     assert api.messages().headers.getlist("set-cookie") == [RENEWED]
 
 
-@pytest.mark.parametrize(
-    ("permissions", "status"),
-    [
-        ({"appRoles": ["system_admin"]}, 200),
-        ({"appRoles": [], "adminScopes": ["admin.costs"]}, 200),
-        ({"effectivePermissions": {"adminScopes": ["admin.costs"]}}, 200),
-        ({"appRoles": ["default"], "adminScopes": ["admin.users"], "roles": ["system_admin"]}, 403),
-        ({"appRoles": "not_system_admin"}, 403),
-    ],
-)
-def test_an_admin_has_the_app_role_or_the_scope(api, host, session, permissions, status):
-    host.answers[SESSION] = {"user_id": "user-2", "roles": ["system_admin"]}
-    host.answers[PERMISSIONS] = permissions
-    assert {api.profile(user="user-2").status_code, api.fleet(user="user-2").status_code} == {
-        status
-    }
+PERMISSIONS_AND_STATUS = [
+    ({"appRoles": ["system_admin"]}, 200),
+    ({"appRoles": [], "adminScopes": ["admin.costs"]}, 200),
+    ({"effectivePermissions": {"adminScopes": ["admin.costs"]}}, 200),
+    ({"appRoles": ["default"], "adminScopes": ["admin.users"], "roles": ["system_admin"]}, 403),
+    ({"appRoles": "not_system_admin"}, 403),
+]
+
+
+def test_an_admin_has_the_app_role_or_the_scope(api, host, session, subtests):
+    for permissions, status in PERMISSIONS_AND_STATUS:
+        with subtests.test(f"{permissions!r:.60}"):
+            host.answers[SESSION] = {"user_id": "user-2", "roles": ["system_admin"]}
+            host.answers[PERMISSIONS] = permissions
+            assert {
+                api.profile(user="user-2").status_code,
+                api.fleet(user="user-2").status_code,
+            } == {status}
 
 
 def test_admin_decisions_are_never_cached(api, host, session):

@@ -29,29 +29,29 @@ def test_a_valid_token_names_the_user(api, issuer, table, session, claims):
     assert table.rows("F#")[0]["userId"] == "user-1"
 
 
-@pytest.mark.parametrize(
-    "wrong",
-    [
-        {"exp": 1_700_000_000},
-        {"exp": None},
-        {"nbf": 9_000_000_000},
-        {"iss": "https://elsewhere.example"},
-        {"aud": "elsewhere"},
-        {"aud": None},
-        {"aud": None, "token_use": "access", "client_id": "elsewhere"},
-        {"aud": "elsewhere", "client_id": "chat"},
-        {"sub": None},
-        {"sub": ""},
-        {"signed_with": ("none", None)},
-        {"signed_with": ("HS256", "a shared secret of thirty-two bytes")},
-        {"signed_with": ("RS256", rsa.generate_private_key(65537, 2048))},
-        {"signed_with": KEYS["new"]},
-        {"key": "new"},
-    ],
-    ids=lambda wrong: "-".join(wrong),
-)
-def test_any_other_token_is_401(api, issuer, session, wrong):
-    assert api.put(**bearer(issuer.token(**wrong))).status_code == 401
+WRONG_TOKENS = [
+    {"exp": 1_700_000_000},
+    {"exp": None},
+    {"nbf": 9_000_000_000},
+    {"iss": "https://elsewhere.example"},
+    {"aud": "elsewhere"},
+    {"aud": None},
+    {"aud": None, "token_use": "access", "client_id": "elsewhere"},
+    {"aud": "elsewhere", "client_id": "chat"},
+    {"sub": None},
+    {"sub": ""},
+    {"signed_with": ("none", None)},
+    {"signed_with": ("HS256", "a shared secret of thirty-two bytes")},
+    {"signed_with": ("RS256", rsa.generate_private_key(65537, 2048))},
+    {"signed_with": KEYS["new"]},
+    {"key": "new"},
+]
+
+
+def test_any_other_token_is_401(api, issuer, session, subtests):
+    for wrong in WRONG_TOKENS:
+        with subtests.test(f"{wrong!r:.60}"):
+            assert api.put(**bearer(issuer.token(**wrong))).status_code == 401
 
 
 def test_text_that_is_no_token_is_401(api):
@@ -229,6 +229,7 @@ def test_a_browser_with_no_cookie_gets_a_sign_in_page_that_holds_no_setting(issu
     assert "<feedback-sign-in>" in page.text
     assert not any("/own/" in reply.text for reply in (page, *refused))
     assert settings(issuer.token(groups=["system_admin"])).json == {
-        "sessionUrl": "/own/{sessionId}"
+        "sessionUrl": "/own/{sessionId}",
+        "readOnly": False,
     }
     assert wire.calls == []

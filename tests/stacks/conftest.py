@@ -1,12 +1,23 @@
+"""A synth takes seconds, so tests share these few. Add a setting to one before you add another."""
+
 import json
+import re
 from functools import cache
+from pathlib import Path
 
 import pytest
-from aws_cdk import App
+from aws_cdk import App, Environment, NestedStack, Stack
 
 from app import build
+from stacks import ResponseFeedback
 from tests.support.cloud import emulated_cloud
 
+HOST = "https://chat.example.com/host-api"
+KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
+TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
+TOPIC_KEY = "arn:aws:kms:us-east-1:123456789012:key/5678"
+ENV = Environment(account="123456789012", region="eu-west-1")
+NO_BUNDLING = {"aws:cdk:bundling-stacks": []}
 EVERY_FUNCTION = {
     "tableName": "sessions",
     "jwtIssuer": "https://issuer.example.com",
@@ -19,9 +30,22 @@ def listed(one_or_many):
 
 
 class Template:
-    def __init__(self, path):
+    def __init__(self, path, assembly=None):
         self.path = path
+        self._assembly = assembly
         self.json = json.loads(path.read_text())
+
+    @property
+    def warnings(self):
+        """Ours, by their ids."""
+        said = (one.entry.data for stack in self._assembly.stacks for one in stack.messages)
+        found = (re.fullmatch(r"(.*) \[ack: response-feedback:(\w+)\]", text) for text in said)
+        return {one[2]: one[1] for one in found if one}
+
+    def alarms(self):
+        """By their names in the runbook."""
+        found = self.of_type("CloudWatch::Alarm").values()
+        return {one["AlarmDescription"].split(" See ")[1].split()[0]: one for one in found}
 
     def of_type(self, kind):
         resources = self.json["Resources"].items()
@@ -56,6 +80,20 @@ class Template:
         }
 
 
+def new_stack(folder):
+    return Stack(App(outdir=str(folder), context=NO_BUNDLING), "Chat", env=ENV)
+
+
+def synthesized(stack):
+    assembly = stack.node.root.synth()
+    return Template(Path(assembly.directory) / stack.template_file, assembly)
+
+
+@pytest.fixture
+def empty_stack(tmp_path):
+    return new_stack(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def synth(tmp_path_factory):
     """Synthesize without building the layer. cdk-nag runs, and fails the synth."""
@@ -63,20 +101,62 @@ def synth(tmp_path_factory):
     @cache
     def with_context(**context):
         folder = tmp_path_factory.mktemp("cdk.out")
-        build(App(outdir=str(folder), context=context | {"aws:cdk:bundling-stacks": []})).synth()
-        return Template(folder / "ResponseFeedback.template.json")
+        assembly = build(App(outdir=str(folder), context=context | NO_BUNDLING)).synth()
+        return Template(folder / "ResponseFeedback.template.json", assembly)
 
     return with_context
 
 
 @pytest.fixture
 def template(synth):
-    return synth(tableName="sessions", hostApiUrl="https://chat.example.com/host-api")
+    return synth(tableName="sessions", hostApiUrl=HOST)
 
 
 @pytest.fixture
-def without_snapshot(synth):
-    return synth(tableName="sessions", hostApiUrl="https://chat.example.com", allAnswers="false")
+def without_snapshot_or_watch(synth):
+    off = {"allAnswers": "false", "qualityWatch": "false"}
+    return synth(tableName="sessions", hostApiUrl=HOST, alarmTopicArn=TOPIC, **off)
+
+
+@pytest.fixture
+def lean(synth):
+    """It also lacks the two required settings."""
+    return synth(monitoring=" Lean ", alarmTopicArn=TOPIC, athenaDatabase="Thumbs_2")
+
+
+@pytest.fixture
+def every_option(synth):
+    return synth(
+        sandbox="true",
+        jwtIssuer="https://issuer.example.com",
+        jwtAudience="chat",
+        allowedOrigins="https://a.example, https://b.example",
+        architecture="X86_64",
+        feedbackEnabled=False,
+        tableKeyArn=KEY,
+        alarmTopicArn=TOPIC,
+        alarmTopicKeyArn=TOPIC_KEY,
+        messageFormat="Chat",
+        dimensions="build=build",
+        timeZone="America/Boise",
+        athenaDatabase="None",
+    )
+
+
+@pytest.fixture
+def sandbox(every_option):
+    return Template(every_option.path.with_name("ResponseFeedbackSandbox.template.json"))
+
+
+@pytest.fixture(scope="session")
+def two_in_one_stack(tmp_path_factory, synth):
+    """It asks for `synth` only to share a process with the other templates."""
+    # Nested, because such a stack's name is a token, which makes names harder to keep apart.
+    stack = NestedStack(new_stack(tmp_path_factory.mktemp("cdk.out")), "Inner")
+    # These differ only in what a Glue database's name cannot hold.
+    for name in ("Feedback", "Feedback ü."):
+        ResponseFeedback(stack, name, host_api_url=HOST)
+    return synthesized(stack)
 
 
 @pytest.fixture

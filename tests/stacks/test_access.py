@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from response_feedback.jobs import JOBS, POST_SCORE, ROUTES
+from response_feedback.jobs import JOBS, ROUTES, SIGNED_ROUTES
 
 
 def routes_of(template):
@@ -41,10 +41,11 @@ def test_only_recording_and_the_plan_have_the_price_list(every_function, templat
 def test_beside_the_host_only_scores_are_taken_and_only_with_a_signature(template):
     routes = template.of_type("ApiGatewayV2::Route").values()
     signed = [one["RouteKey"] for one in routes if one["AuthorizationType"] == "AWS_IAM"]
-    assert (signed, template.table_calls("post_score")) == (
-        [POST_SCORE.key],
-        {("UpdateItem", None)},
-    )
+    assert signed == [route.key for route in SIGNED_ROUTES]
+    assert {route.function for route in SIGNED_ROUTES} & template.functions().keys() == {
+        "post_score"
+    }
+    assert template.table_calls("post_score") == {("UpdateItem", None)}
 
 
 def test_only_rollouts_and_incidents_reach_the_state_table_and_some_only_read_it(every_function):

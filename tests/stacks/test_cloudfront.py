@@ -38,6 +38,7 @@ def resources(tmp_path_factory):
     flags = ["--strict", "--skipLibCheck", "--module", "nodenext", "--outDir", folder]
     run(ROOT / "node_modules/.bin/tsc", *flags, "examples/cloudfront/host-stack.ts")
     where = {"CDK_OUTDIR": str(folder), "NODE_PATH": str(ROOT / "node_modules")}
+    where["CDK_VALIDATION"] = "false"  # It takes seconds to load.
     run("node", folder / "host-stack.js", env=os.environ | where)
     return json.loads((folder / "Host.template.json").read_text())["Resources"]
 

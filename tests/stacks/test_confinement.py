@@ -26,7 +26,11 @@ REPLAYED = [
     *(f"tests/clicks/test_{name}.py" for name in ("thumbs", "counters", "signals")),
     "tests/api/test_declared_calls.py",
 ]
-REFUSED_BEFORE_ANY_CALL = "is_422 or plain_digits or reach_into_a_key"
+# These make no call, or only calls that the others make too. `[]` is the run with no dimension.
+LEFT_OUT = """
+    is_422 plain_digits reach_into_a_key no_number body_limit the_codec preview kill_switch
+    only_false no_table outage each_reason wrong_clock one_spelling punctuation readers_ no_others[]
+"""
 KEY = {"PK": {"S": "USER#u"}, "SK": {"S": "S#s"}}
 
 
@@ -71,21 +75,24 @@ def allowed(asked):
     return [one["decision"] == "Allowed" for one in outcomes]
 
 
-def test_every_request_that_the_functions_make_is_allowed(synth, tmp_path):
+@pytest.fixture
+def confined(synth):
+    return synth(**EVERY_FUNCTION, confineAttributes=True, dimensions="variant=experiment.variant")
+
+
+def test_every_request_that_the_functions_make_is_allowed(confined, tmp_path):
     requests = tmp_path / "requests.jsonl"
     plugin = ["-p", "tests.support.record_requests", "-p", "no:cacheprovider"]
+    plugin += ["--disable-plugin-autoload", "-p", "xdist"]  # The others take seconds to load.
     quiet = ["-q", "--tb=short", "--show-capture=no", f"--basetemp={tmp_path / 'run'}"]
-    chosen = [*REPLAYED, "-k", f"not ({REFUSED_BEFORE_ANY_CALL})"]
+    chosen = [*REPLAYED, "-k", f"not ({' or '.join(LEFT_OUT.split())})"]
     environment = os.environ | {"REQUESTS_FILE": str(requests)}
     run(sys.executable, "-m", "pytest", *plugin, *quiet, *chosen, env=environment)
 
     asked, functions = {}, set()
-    for function, dimensions, *call in map(json.loads, requests.read_text().splitlines()):
-        template = synth(**EVERY_FUNCTION, confineAttributes=True, dimensions=dimensions)
+    for function, _, *call in map(json.loads, requests.read_text().splitlines()):
         seen = as_iam_sees(*call)
-        asked[function, dimensions, json.dumps(seen)] = seen | {
-            "policy": policy_of(template, function)
-        }
+        asked[function, json.dumps(seen)] = seen | {"policy": policy_of(confined, function)}
         functions.add(function)
 
     assert functions == {job.function for job in JOBS if job.table_calls}
@@ -110,9 +117,8 @@ def ways_to_reach(attribute):
 @pytest.mark.parametrize("attribute", ["title", "displayText"])
 @pytest.mark.parametrize("is_confined", [True, False])
 def test_content_is_denied_to_every_confined_role_and_always_to_the_sweep(
-    synth, every_function, attribute, is_confined
+    confined, every_function, attribute, is_confined
 ):
-    confined = synth(**EVERY_FUNCTION, confineAttributes=True, dimensions="")
     template = confined if is_confined else every_function
     functions = {job.function for job in JOBS if job.table_calls}
     asked = [

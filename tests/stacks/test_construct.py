@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from aws_cdk import App, CfnParameter, Environment, NestedStack, Stack
+from aws_cdk import App, CfnParameter, Stack
 from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_kms as kms
@@ -19,25 +19,10 @@ from stacks import BadSetting, ResponseFeedback, ResponseFeedbackProps
 from stacks.feedback_stack import FeedbackStack
 from stacks.settings import CONTEXT_KEYS, read_settings
 from stacks.spelling import check_spelling
-from tests.stacks.conftest import Template
+from tests.stacks.conftest import ENV, HOST, NO_BUNDLING, new_stack, synthesized
 from tests.support.project import ROOT, run
 
-HOST = "https://chat.example.com/host-api"
-ENV = Environment(account="123456789012", region="eu-west-1")
-NO_BUNDLING = {"aws:cdk:bundling-stacks": []}
-
-
-def new_stack(folder):
-    return Stack(App(outdir=str(folder), context=NO_BUNDLING), "Chat", env=ENV)
-
-
-def synthesized(stack):
-    return Template(Path(stack.node.root.synth().directory) / stack.template_file)
-
-
-@pytest.fixture
-def stack(tmp_path):
-    return new_stack(tmp_path)
+pytestmark = pytest.mark.usefixtures("synth")  # So that they share the templates' process.
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +38,9 @@ def with_the_apps_own(tmp_path_factory):
         stack,
         "Feedback",
         table=table,
-        alarm_topic=sns.Topic(stack, "Topic"),
+        alarm_topic=sns.Topic(
+            stack, "Topic", enforce_ssl=True, master_key=kms.Key(stack, "TopicKey")
+        ),
         host_api_url=f"https://{parameter('Domain').value_as_string}/host-api",
         allowed_origins=parameter("Origins", "CommaDelimitedList").value_as_list,
         requests_per_second=parameter("Rate", "Number").value_as_number,
@@ -67,24 +54,6 @@ def with_the_apps_own(tmp_path_factory):
     return feedback, synthesized(stack)
 
 
-@pytest.fixture(scope="module")
-def two_in_one_stack(tmp_path_factory):
-    # Nested, because such a stack's name is a token, which makes names harder to keep apart.
-    stack = NestedStack(new_stack(tmp_path_factory.mktemp("cdk.out")), "Inner")
-    # These differ only in what a Glue database's name cannot hold.
-    for name in ("Thumbs für.alle", "thumbs fr alle"):
-        ResponseFeedback(stack, name, host_api_url=HOST)
-    return synthesized(stack)
-
-
-@pytest.fixture(scope="module")
-def with_no_table(tmp_path_factory):
-    stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
-    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience=["a", "b"])
-    feedback.grant_record(iam.Role(stack, "Chat", assumed_by=iam.AccountRootPrincipal()))
-    return synthesized(stack)
-
-
 def chat_function(stack):
     code = lambda_.Code.from_inline("def handler(event, context): ...")
     runtime = lambda_.Runtime.PYTHON_3_13
@@ -96,10 +65,16 @@ def connected(tmp_path_factory):
     """One function is in the construct's own stack, and one is in another."""
     stack = new_stack(tmp_path_factory.mktemp("cdk.out"))
     other = Stack(stack.node.root, "Other", env=ENV)
-    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience="a")
+    feedback = ResponseFeedback(stack, "F", jwt_issuer="https://a.example", jwt_audience=["a", "b"])
+    feedback.grant_record(iam.Role(stack, "Server", assumed_by=iam.AccountRootPrincipal()))
     for one in (stack, other):
         feedback.connect(chat_function(one))
     return feedback, {"its own": synthesized(stack), "another": synthesized(other)}
+
+
+@pytest.fixture
+def with_no_table(connected):
+    return connected[1]["its own"]
 
 
 @pytest.fixture(scope="module")
@@ -112,13 +87,26 @@ def beside_another_stack(tmp_path_factory):
 
 
 def test_every_template_is_valid(
-    with_the_apps_own, two_in_one_stack, with_no_table, beside_another_stack, connected
+    every_option,
+    sandbox,
+    lean,
+    with_the_apps_own,
+    connected,
+    two_in_one_stack,
+    beside_another_stack,
 ):
-    templates = [with_the_apps_own[1], two_in_one_stack, with_no_table, beside_another_stack]
-    templates.append(connected[1]["another"])
-    assert "Token[" not in json.dumps([one.json for one in templates])
-    cfn_lint = Path(sys.executable).with_name("cfn-lint")
-    run(cfn_lint, "--non-zero-exit-code=error", "--", *(one.path for one in templates))
+    ours = [every_option, sandbox, lean]
+    of_apps = [with_the_apps_own[1], *connected[1].values()]
+    every = [*ours, *of_apps, two_in_one_stack, beside_another_stack]
+    assert "Token[" not in json.dumps([one.json for one in every])
+    cfn_lint = (
+        Path(sys.executable).with_name("cfn-lint"),
+        "--format=json",
+        "--non-zero-exit-code=error",
+    )
+    found = json.loads(run(*cfn_lint, "--", *(one.path for one in ours + of_apps)).stdout)
+    # An app's own resources may have warnings.
+    assert [one for one in found if Path(one["Filename"]) in [it.path for it in ours]] == []
 
 
 def test_it_takes_the_apps_table_key_topic_and_tokens(with_the_apps_own):
@@ -141,6 +129,20 @@ def test_it_takes_the_apps_table_key_topic_and_tokens(with_the_apps_own):
     assert feedback.functions.keys() == template.functions().keys()
     assert {"ServerErrors", "QualityDropped"} <= feedback.alarms.keys()
     assert (feedback.bucket, "Outputs" in template.json) == (None, False)
+
+
+def test_our_alarms_and_functions_can_use_the_apps_encrypted_topic(with_the_apps_own):
+    template = with_the_apps_own[1]
+    (topic,), (policy,) = template.of_type("SNS::Topic"), template.of_type("SNS::TopicPolicy")
+    (key,) = (name for name in template.of_type("KMS::Key") if name.startswith("TopicKey"))
+
+    for holder in (policy, key):
+        assert "cloudwatch.amazonaws.com" in str(template.json["Resources"][holder])
+    assert template.alarms()["ServerErrors"]["AlarmActions"] == [{"Ref": topic}]
+    (on_key,) = (one for one in template.statements("step_rollouts") if key in str(one["Resource"]))
+    assert on_key["Action"] == ["kms:GenerateDataKey*", "kms:Decrypt"]
+    only_for = {"kms:EncryptionContext:aws:sns:topicArn": {"Ref": topic}}
+    assert (on_key["Condition"], template.warnings) == ({"StringEquals": only_for}, {})
 
 
 def test_two_share_a_stack_and_no_name(two_in_one_stack):
@@ -168,7 +170,7 @@ def test_with_no_table_it_makes_a_lasting_one_that_the_app_can_record_in(with_no
     assert table["PointInTimeRecoverySpecification"] == {"PointInTimeRecoveryEnabled": True}
     assert len(table["GlobalSecondaryIndexes"]) == 2
     (policy,) = (
-        one for name, one in template.of_type("IAM::Policy").items() if name.startswith("Chat")
+        one for name, one in template.of_type("IAM::Policy").items() if name.startswith("Server")
     )
     write, read, *signed = policy["PolicyDocument"]["Statement"]
     assert (write["Action"], read["Action"]) == ("dynamodb:UpdateItem", "dynamodb:Query")
@@ -197,10 +199,10 @@ def test_connect_gives_a_function_the_grant_and_both_variables(connected, where)
     ]
 
 
-def test_connect_says_what_to_do_with_anything_but_a_function(connected, stack):
-    role = iam.Role(stack, "Role", assumed_by=iam.AccountRootPrincipal())
-    imported = lambda_.Function.from_function_name(stack, "Imported", "chat")
-    for wrong in (role, imported, chat_function(stack).add_alias("live"), "chat", None):
+def test_connect_says_what_to_do_with_anything_but_a_function(connected, empty_stack):
+    role = iam.Role(empty_stack, "Role", assumed_by=iam.AccountRootPrincipal())
+    imported = lambda_.Function.from_function_name(empty_stack, "Imported", "chat")
+    for wrong in (role, imported, chat_function(empty_stack).add_alias("live"), "chat", None):
         with pytest.raises(BadSetting, match="call grant_record, and set FEEDBACK_TABLE and"):
             connected[0].connect(wrong)
 
@@ -240,15 +242,15 @@ def test_the_props_cover_every_setting_and_the_docs_name_each():
         ({"host_api_url": HOST, "time_zone": "Mountain"}, "time_zone: must be an IANA time zone"),
     ],
 )
-def test_a_bad_prop_is_named(stack, props, cause):
+def test_a_bad_prop_is_named(empty_stack, props, cause):
     with pytest.raises(BadSetting, match=cause):
-        ResponseFeedback(stack, "Feedback", **props)
+        ResponseFeedback(empty_stack, "Feedback", **props)
 
 
-def test_a_dimension_cannot_be_a_token_because_it_could_name_content(stack):
-    path = CfnParameter(stack, "Path").value_as_string
+def test_a_dimension_cannot_be_a_token_because_it_could_name_content(empty_stack):
+    path = CfnParameter(empty_stack, "Path").value_as_string
     with pytest.raises(BadSetting, match="dimensions: must be known at synth"):
-        ResponseFeedback(stack, "Feedback", host_api_url=HOST, dimensions={"x": path})
+        ResponseFeedback(empty_stack, "Feedback", host_api_url=HOST, dimensions={"x": path})
 
 
 @pytest.mark.parametrize(

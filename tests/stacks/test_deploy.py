@@ -1,7 +1,4 @@
-"""Real `cdk deploy`s onto ministack, and the user's journey through the APIs that they create.
-
-One stack takes a thumb, and is then deployed again with other settings.
-"""
+"""A real `cdk deploy` onto ministack, and the user's journey through the API that it creates."""
 
 import json
 import os
@@ -16,22 +13,18 @@ import pytest
 
 from response_feedback.pages.console import console_page
 from response_feedback.recorder import Recorder
+from response_feedback_cli.main import main
+from tests.support.cloud import signed
 from tests.support.deployment import deployment
 from tests.support.project import ROOT, run
 from tests.support.reports import arms, thumb_figures
 from tests.support.rows import ago
+from tests.support.snapshot_folder import FEW_SEGMENTS
 
 pytestmark = pytest.mark.usefixtures("cloud")
 
 DIMENSIONS = "variant=experiment.variant"
 TIME_ZONE = "Atlantic/Reykjavik"  # Its days are UTC's, whose midnight the tests keep clear of.
-EARLIER_THUMB = "/sessions/earlier/messages/3/feedback"
-
-
-def take_a_thumb(stack):
-    stack.table.add_session("earlier")
-    stack.table.add_cost(3, "full", session="earlier")
-    assert stack.call("PUT", EARLIER_THUMB, json={"value": -1, "retryMessageId": 4}).status == 200
 
 
 @pytest.fixture(scope="module")
@@ -41,43 +34,26 @@ def topic(started_cloud):
 
 
 @pytest.fixture(scope="module")
-def deployed(started_cloud, topic):
-    with deployment(started_cloud, "Plain") as stack:
-        stack.deploy(dimensions=DIMENSIONS, alarmTopicArn=topic)
-        yield stack
-
-
-@pytest.fixture(scope="module")
-def with_all_answers(started_cloud):
-    """It begins with no snapshot, and its second deploy has the default."""
-    with deployment(started_cloud, "AllAnswers") as stack:
-        stack.deploy(dimensions=DIMENSIONS, allAnswers="false")
-        take_a_thumb(stack)
-        stack.deploy(dimensions=DIMENSIONS, confineAttributes="true", timeZone=TIME_ZONE)
-        yield stack
+def stack(started_cloud, topic):
+    settings = {"dimensions": DIMENSIONS, "timeZone": TIME_ZONE, "confineAttributes": "true"}
+    with deployment(started_cloud, "Plain", alarmTopicArn=topic, **settings) as one:
+        yield one
 
 
 @pytest.fixture
-def layer(cloud, deployed):
-    (package,) = cloud.assembly_of(ROOT).glob("asset.*/python/response_feedback")
-    return package.parent
+def deployed(cloud, stack):
+    """The rows that a test adds go when it ends."""
+    before = {(row["PK"], row["SK"]) for row in stack.table.rows()}
+    yield stack
+    with stack.table.resource.batch_writer() as batch:
+        for row in stack.table.rows():
+            if (row["PK"], row["SK"]) not in before:
+                batch.delete_item({"PK": row["PK"], "SK": row["SK"]})
 
 
-def test_a_second_deploy_keeps_the_address_and_the_thumbs_and_can_confine(with_all_answers):
-    stack = with_all_answers
-    before, after = stack.outputs
-    assert after.items() >= before.items()
-    assert after.keys() - before.keys() == {"SnapshotUrl", "AthenaDatabase"}
-    listed = stack.call("GET", "/admin/feedback/thumbs?turnClass=full", "admin").json()["thumbs"]
-    assert [(one["sessionId"], one["value"]) for one in listed] == [("earlier", -1)]
-    assert stack.call("PUT", EARLIER_THUMB, json={"value": 1}).json()["retryMessageId"] == 4
-    assert stack.table.counts("earlier") == (1, 0)
-
-
-def test_a_deploy_without_its_settings_stops_and_names_them(cloud):
-    refused = cloud.cdk("deploy", "--require-approval=never", check=False)
-    assert refused.returncode != 0
-    assert "missing a value: tableName, hostApiUrl" in refused.stdout + refused.stderr
+@pytest.fixture
+def layers(cloud, stack):
+    return cloud.layers_of("Plain")
 
 
 def test_put_reload_profile_and_withdraw(deployed):
@@ -111,6 +87,12 @@ def test_put_reload_profile_and_withdraw(deployed):
     assert call("GET", f"{session}/feedback", None).status == 401
 
 
+def test_the_routes_that_only_keep_their_throttles_do_nothing(deployed):
+    answer = {"userId": "u", "sessionId": "s", "messageId": 1}
+    assert signed("POST", deployed.url + "/answers", answer).status == 404
+    assert signed("GET", deployed.url + "/rollouts/trial/arm?userId=u").status == 404
+
+
 def test_the_deployed_stamper_stamps(deployed):
     deployed.table.add_thumb(session="no-cost-rows")
     assert deployed.invoke("stamp_thumbs")["stamped"]
@@ -133,7 +115,7 @@ def inbox(cloud, topic):
 def test_the_deployed_step_rolls_a_failing_candidate_back_and_says_so_once(deployed, inbox):
     path = "/admin/feedback/rollouts/trial"
     assert deployed.call("POST", path, "admin", json={"stages": "50%"}).status == 200
-    state_table = deployed.outputs[-1]["StateTableName"]
+    state_table = deployed.outputs["StateTableName"]
     recorder = Recorder(deployed.table.resource.name, state_table=state_table, strict=True)
     for user in range(120):
         ids = {"user_id": f"tried-{user}", "session_id": f"tried-{user}", "message_id": 1}
@@ -158,7 +140,7 @@ def test_the_deployed_watch_sends_one_message_about_a_bad_release(deployed, inbo
     assert [(one["drops"] > 0, one["messages"]) for one in runs] == [(True, 1), (True, 0)]
     (text,) = inbox()
     assert text.startswith("Answers got worse overall")
-    assert 'The start of release "1.1" only coincides' in text
+    assert 'The start of app version "1.1" only coincides' in text
     closed = deployed.call("POST", "/admin/feedback/incidents/1/close", "admin")
     assert closed.json()["state"] == "closed"
     assert inbox()[0].startswith("An admin closed it")
@@ -175,8 +157,10 @@ def at_any_moment(reply):
     return reply | {"window": None, "completeness": unread}
 
 
-def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all_answers, tmp_path):
-    deployed = with_all_answers
+def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(
+    deployed, tmp_path, capfd, monkeypatch
+):
+    """It comes after the other journeys, which would read the snapshot that it leaves."""
     # The emulator speaks an older Athena protocol than our botocore, so lend it the emulator's.
     (older,) = ROOT.glob(".tools/ministack/lib/*/site-packages/botocore/data/athena")
     (tmp_path / "athena").symlink_to(older)
@@ -193,12 +177,13 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all
         return deployed.call("GET", "/admin/feedback/fleet", "admin").json()
 
     def by_command(*arguments):
-        command = Path(sys.executable).with_name("response-feedback")
-        done = run(command, *arguments, f"--table={table.resource.name}", "--json", check=False)
-        assert done.stdout, done.stderr
-        return json.loads(done.stdout)
+        capfd.readouterr()
+        main([*arguments, f"--table={table.resource.name}", "--json"])
+        out, err = capfd.readouterr()
+        assert out, err
+        return json.loads(out)
 
-    live, location = by_route(), deployed.outputs[-1]["SnapshotUrl"]
+    live, location = by_route(), deployed.outputs["SnapshotUrl"]
     assert live["snapshot"]["status"] == "missing"
     assert deployed.invoke("sweep_table")["segments"] == 96
     assert thumb_figures(by_route()) == thumb_figures(live)
@@ -222,6 +207,7 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all
     on_athena = by_command("decide", *flags, "--snapshot", location, "--engine=athena")
     assert at_any_moment(on_athena) == at_any_moment(decision)
 
+    monkeypatch.setattr("response_feedback.snapshot.sweep.SEGMENTS", FEW_SEGMENTS)
     boto3.client("s3").create_bucket(Bucket="analysts")
     by_command("snapshot", "--to", "s3://analysts/feedback/", "--read-units=9999")
     own = "report", "--snapshot", "s3://analysts/feedback"
@@ -229,7 +215,8 @@ def test_all_answers_gives_one_report_by_route_by_command_and_on_athena(with_all
     assert "No Glue table" in by_command(*own, "--engine=athena")["snapshot"]["detail"]
 
 
-def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
+def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layers):
+    layer = layers[0]
     files = [path for path in layer.rglob("*") if path.is_file()]
     compiled = [path for path in files if path.name.endswith(".cpython-313.pyc")]
     assert sum(path.stat().st_size for path in files) <= 25_000_000
@@ -240,18 +227,15 @@ def test_the_layer_is_small_and_its_bytecode_ignores_file_dates(layer):
     assert not (layer / "duckdb").exists()
 
 
-def test_duckdbs_layer_has_what_the_analysis_imports_and_all_three_fit_a_function(cloud, layer):
-    (duckdb,) = cloud.assembly_of(ROOT).glob("asset.*/python/duckdb")
-    second = duckdb.parent
-    assert {"cryptography", "tzdata"} <= {path.name for path in second.iterdir()}
-    (prices,) = cloud.assembly_of(ROOT).glob("asset.*/python/genai_prices")
-    files = [
-        path for one in (layer, second, prices.parent) for path in one.rglob("*") if path.is_file()
-    ]
+def test_duckdbs_layer_has_what_the_analysis_imports_and_all_three_fit_a_function(layers):
+    _, of_duckdb, of_prices = layers
+    assert {"duckdb", "cryptography", "tzdata"} <= {path.name for path in of_duckdb.iterdir()}
+    assert (of_prices / "genai_prices").is_dir()
+    files = [path for one in layers for path in one.rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < 250_000_000  # Lambda's limit.
 
 
-def test_the_trimmed_layer_finds_its_services_in_every_region_as_stock_botocore_does(layer):
+def test_the_trimmed_layer_finds_its_services_in_every_region_as_stock_botocore_does(layers):
     stock = botocore.session.get_session()
     regions = [
         region
@@ -261,7 +245,7 @@ def test_the_trimmed_layer_finds_its_services_in_every_region_as_stock_botocore_
     script = Path(__file__).with_name("print_endpoints.py")
     environment = {name: value for name, value in os.environ.items() if "ENDPOINT" not in name}
     trimmed = run(
-        sys.executable, "-S", script, *regions, env=environment | {"PYTHONPATH": str(layer)}
+        sys.executable, "-S", script, *regions, env=environment | {"PYTHONPATH": str(layers[0])}
     )
     assert trimmed.stdout == run(sys.executable, script, *regions, env=environment).stdout
     assert "https://dynamodb.cn-north-1.amazonaws.com.cn/" in trimmed.stdout

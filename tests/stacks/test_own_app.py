@@ -10,9 +10,8 @@ from subprocess import DEVNULL, PIPE
 import boto3
 import pytest
 import urllib3
-from botocore.auth import SigV4Auth
-from botocore.awsrequest import AWSRequest
 
+from tests.support.cloud import signed
 from tests.support.installing import as_a_repository, install, wheel_of
 from tests.support.project import ROOT, announced_url, run, running
 from tests.support.responses import SONNET, anthropic
@@ -42,14 +41,6 @@ def bearer(issuer, client):
     return f"Bearer {reply.json()['access_token']}"
 
 
-def signed_post(url, body):
-    request = AWSRequest("POST", url, {"Content-Type": "application/json"}, json.dumps(body))
-    SigV4Auth(boto3.Session().get_credentials(), "execute-api", "us-east-1").add_auth(request)
-    return urllib3.request(
-        "POST", url, body=request.body, headers=dict(request.headers), timeout=60
-    ).json()
-
-
 def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issuer, cloud):
     settings = {"issuer": issuer, "audience": "chat"}
     settings |= {"userClaim": "oid", "groupsClaim": "realm_access.roles"}
@@ -70,30 +61,18 @@ def test_it_deploys_records_an_answer_takes_a_thumb_and_reports_it(own_app, issu
     assert outputs["SnapshotUrl"].startswith("s3://")
     call = {"model": SONNET, "usage": anthropic()["usage"]}
     posted = {"userId": "u", "sessionId": "s", "messageId": "msg_01", "calls": [call]}
-    assert signed_post(f"{cloud.address_of(api_id)}/answers", posted) == {"costUsd": 0.0045}
+    assert signed("POST", f"{cloud.address_of(api_id)}/answers", posted).json() == {
+        "costUsd": 0.0045
+    }
     command = [own_app / ".venv/bin/response-feedback", "erase", "--user=u", "--json", "--apply"]
     rows = boto3.resource("dynamodb").Table(outputs["TableName"])
     assert "ttl" in rows.get_item(Key={"PK": "USER#u", "SK": "S#s"})["Item"]
     erased = json.loads(run(*command, f"--table={rows.name}").stdout)
     assert (erased["costRows"], erased["sessionRows"]) == (1, 1)
-    assembly = cloud.assembly_of(own_app)
-    compiled = {path.name.split(".", 1)[1] for path in assembly.glob("asset.*/python/**/*.pyc")}
+    layer = cloud.layers_of("Chat")[0]
+    compiled = {path.name.split(".", 1)[1] for path in layer.rglob("*.pyc")}
     assert compiled == {"cpython-313.pyc"}
-    assert list(assembly.glob("asset.*/python/pydantic_core/*.cpython-313-*.so"))
-
-
-def test_with_no_python_3_13_it_warns_and_still_synthesizes(own_app, tmp_path):
-    (tmp_path / "node").symlink_to(shutil.which("node"))
-    nowhere = dict.fromkeys(["PATH", "PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"], str(tmp_path))
-    context = json.dumps({"issuer": "https://issuer.example.com", "audience": "chat"})
-    cdk = {"CDK_OUTDIR": str(tmp_path / "out"), "CDK_CONTEXT_JSON": context}
-    environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
-    python = (own_app / ".venv/bin/python").absolute()
-    run(python, own_app / "app.py", cwd=tmp_path, env=environment | nowhere | cdk)
-
-    assert "not precompiled" in "".join(one.read_text() for one in tmp_path.glob("out/*.json"))
-    assert list(tmp_path.glob("out/asset.*/python/response_feedback/jobs.py"))
-    assert not list(tmp_path.glob("out/**/*.pyc"))
+    assert list(layer.glob("pydantic_core/*.cpython-313-*.so"))
 
 
 def test_the_example_passes_mypy_and_a_wrong_prop_does_not(own_app):

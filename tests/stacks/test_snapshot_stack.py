@@ -3,8 +3,6 @@
 import json
 import re
 
-import pytest
-
 from tests.stacks.conftest import listed
 
 
@@ -64,16 +62,15 @@ def test_the_bucket_outlives_the_stack_and_no_function_is_there_to_empty_it(temp
     assert len(template.of_type("Lambda::Function")) == len(template.functions())
 
 
-def test_turned_off_it_leaves_no_bucket_no_scan_and_no_alarm(without_snapshot):
+def test_turned_off_it_leaves_no_bucket_no_scan_and_no_alarm(without_snapshot_or_watch):
     traces = "AWS::(S3|Glue)|SNAPSHOT_URL|Snapshot(Url|Stale)|Athena|Sweep|dynamodb:(Scan|Describe)"
-    assert re.findall(traces, json.dumps(without_snapshot.json)) == []
+    assert re.findall(traces, json.dumps(without_snapshot_or_watch.json)) == []
 
 
-@pytest.mark.parametrize(("given", "made"), [("Thumbs_2", ["thumbs_2"]), ("None", [])])
-def test_the_glue_database_can_be_renamed_or_left_out(synth, given, made):
-    template = synth(tableName="sessions", athenaDatabase=given)
-    databases = template.of_type("Glue::Database").values()
-    assert [one["DatabaseInput"]["Name"] for one in databases] == made
-    assert len(template.of_type("Glue::Table")) == len(made)
-    assert ("AthenaDatabase" in template.json["Outputs"]) == bool(made)
-    assert "sweep_table" in template.functions()
+def test_the_glue_database_can_be_renamed_or_left_out(lean, every_option):
+    for template, made in ((lean, ["thumbs_2"]), (every_option, [])):
+        databases = template.of_type("Glue::Database").values()
+        assert [one["DatabaseInput"]["Name"] for one in databases] == made
+        assert len(template.of_type("Glue::Table")) == len(made)
+        assert ("AthenaDatabase" in template.json["Outputs"]) == bool(made)
+        assert "sweep_table" in template.functions()

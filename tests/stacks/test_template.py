@@ -1,7 +1,5 @@
 import json
 import re
-import sys
-from pathlib import Path
 
 import pytest
 from aws_cdk import App, Stack
@@ -14,37 +12,11 @@ from response_feedback.observability import Metric
 from response_feedback.settings import HOSTS_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from stacks.settings import FUNCTION_SETTINGS, BadSetting, read_settings
-from tests.stacks.conftest import Template
-from tests.support.project import ROOT, run
+from tests.stacks.conftest import KEY, NO_BUNDLING, TOPIC, TOPIC_KEY
+from tests.support.project import ROOT
 
-KEY = "arn:aws:kms:us-east-1:123456789012:key/1234"
 TELL = ("rollouts", "step_rollouts", "watch_quality", "incidents")
-TOPIC_KEY = "arn:aws:kms:us-east-1:123456789012:key/5678"
 ANALYSE = {"fleet_report", "list_thumbs", "agent_feedback", *TELL}
-TOPIC = "arn:aws:sns:us-east-1:123456789012:alarms"
-
-
-@pytest.fixture
-def every_option(synth):
-    return synth(
-        sandbox="true",
-        jwtIssuer="https://issuer.example.com",
-        jwtAudience="chat",
-        allowedOrigins="https://a.example, https://b.example",
-        architecture="X86_64",
-        feedbackEnabled=False,
-        tableKeyArn=KEY,
-        alarmTopicArn=TOPIC,
-        alarmTopicKeyArn=TOPIC_KEY,
-        messageFormat="Chat",
-        dimensions="build=build",
-        timeZone="America/Boise",
-    )
-
-
-@pytest.fixture
-def sandbox(every_option):
-    return Template(every_option.path.with_name("ResponseFeedbackSandbox.template.json"))
 
 
 def test_no_job_is_left_out_of_the_list():
@@ -63,7 +35,9 @@ def test_each_route_reaches_its_own_function(template):
 
     assert {
         r["RouteKey"]: handler(r) for r in template.of_type("ApiGatewayV2::Route").values()
-    } == {route.key: f"{route.function}.lambda_handler" for route in (*ROUTES, jobs.POST_SCORE)}
+    } == {route.key: f"{route.function}.lambda_handler" for route in ROUTES} | {
+        route.key: "post_score.lambda_handler" for route in jobs.SIGNED_ROUTES
+    }
 
 
 def test_there_is_one_role_per_function_and_no_table_but_the_states(template):
@@ -78,13 +52,13 @@ def test_there_is_one_role_per_function_and_no_table_but_the_states(template):
     }
 
 
-def test_only_the_analyses_and_the_sweep_get_duckdb(template, without_snapshot):
+def test_only_the_analyses_and_the_sweep_get_duckdb(template, without_snapshot_or_watch):
     def with_duckdb(template):
         (layer,) = (name for name in template.of_type("Lambda::LayerVersion") if "DuckDb" in name)
         functions = template.functions().items()
         return {name for name, one in functions if {"Ref": layer} in one["Layers"]}
 
-    assert with_duckdb(without_snapshot) == ANALYSE
+    assert with_duckdb(without_snapshot_or_watch) == ANALYSE - {"watch_quality"}
     assert with_duckdb(template) == ANALYSE | {"sweep_table"}
 
 
@@ -113,8 +87,8 @@ def test_a_table_call_gives_up_before_the_function_and_the_gateway(template, con
     assert all(worst < template.functions()[route.function]["Timeout"] < 30 for route in ROUTES)
 
 
-def test_with_no_settings_it_synthesizes_and_leaves_both_required(synth):
-    parameters = synth().json["Parameters"]
+def test_with_no_table_and_no_sign_in_it_synthesizes_and_leaves_both_required(lean):
+    parameters = lean.json["Parameters"]
     assert {name for name, one in parameters.items() if "Default" not in one} == {
         "tableName",
         "hostApiUrl",
@@ -168,7 +142,7 @@ def test_alarms_reach_the_topic_and_each_is_in_the_runbook(every_option):
     runbook = (ROOT / "docs" / "runbook.md").read_text()
     # The watch and the step tell the topic themselves, and an alarm would be a second message.
     silent = [one["MetricName"] for one in alarms if one.get("AlarmActions") != [TOPIC]]
-    assert (silent, len(alarms)) == (["QualityDrops", "FailedRollouts"], 11)
+    assert (silent, len(alarms)) == (["QualityDrops", "FailedRollouts"], 13)
     for alarm in alarms:
         assert alarm["AlarmDescription"].split(" See ")[1].split()[0] in runbook
 
@@ -212,33 +186,34 @@ def test_the_state_table_is_small_recoverable_and_outlives_the_stack(template):
 
 
 def test_silence_raises_the_steps_alarm_and_never_the_one_that_a_flag_service_acts_on(template):
-    alarms = {one["MetricName"]: one for one in template.of_type("CloudWatch::Alarm").values()}
-    stopped = alarms["Invocations"]
+    alarms = template.alarms()
+    stopped = alarms["RolloutStepStopped"]
     assert (stopped["ComparisonOperator"], stopped["Threshold"]) == ("LessThanThreshold", 1)
     assert stopped["TreatMissingData"] == "breaching"
     assert (stopped["Period"], stopped["EvaluationPeriods"]) == (900, 2)
-    for acted_on in ("FailedRollouts", "QualityDrops"):
+    for acted_on in ("RolloutFailed", "QualityDropped"):
         assert alarms[acted_on]["TreatMissingData"] == "notBreaching"
         assert "WarmUpConfiguration" not in alarms[acted_on]
 
 
-def test_a_message_links_to_the_console_wherever_that_is(template, every_option, synth):
+def test_a_message_links_to_the_console_wherever_that_is(template, every_option, lean):
     def link(of):
         return of.variable("FEEDBACK_CONSOLE_URL").get("step_rollouts")
 
     assert link(template) == "https://chat.example.com/api/admin/feedback/console"
     assert "ApiEndpoint" in str(link(every_option))
-    assert link(synth()) is None
+    assert link(lean) is None
     given = read_settings(
         {"consoleUrl": "https://a.example/c", "hostApiUrl": "https://b.example"}.get
     )
     assert given.console_on_site == "https://a.example/c"
 
 
-def test_the_watch_can_be_turned_off(synth):
-    template = synth(qualityWatch="false", alarmTopicArn=TOPIC)
+def test_the_watch_can_be_turned_off(without_snapshot_or_watch):
+    template = without_snapshot_or_watch
     assert not re.search(
-        "Watch(State|Schedule|Quality|Failed)|Quality(Drop|Alarm)", json.dumps(template.json)
+        "Watch(State|Stopped|Schedule|Quality|Failed)|Quality(Drop|Alarm)",
+        json.dumps(template.json),
     )
 
 
@@ -299,14 +274,8 @@ def test_a_bad_setting_is_named_by_its_context_key(context, cause):
         read_settings(context.get)
 
 
-def test_cfn_lint_passes(every_option, sandbox, synth):
-    # With no settings, the template differs from the usual one only by its two parameters.
-    paths = [every_option.path, synth().path, sandbox.path]
-    assert run(Path(sys.executable).with_name("cfn-lint"), *paths).stdout.strip() == ""
-
-
-def test_cdk_nag_is_attached_and_can_fail_a_synth(tmp_path):
-    app = build(App(outdir=str(tmp_path), context={"aws:cdk:bundling-stacks": []}))
-    Bucket(Stack(app, "Careless"), "Bucket")
+def test_cdk_nag_is_attached_and_can_fail_a_synth(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.FeedbackStack", lambda app, name, **_: Bucket(Stack(app, name), "B"))
+    app = build(App(outdir=str(tmp_path), context=NO_BUNDLING))
     with pytest.raises(RuntimeError, match="AwsSolutions-S1"):
         app.synth()

@@ -14,7 +14,7 @@ class NoSignIn:
     def credential(self, request: Request) -> NoReturn:
         raise Unavailable("Nobody can sign in: set HOST_API_URL, or JWT_ISSUER and JWT_AUDIENCE.")
 
-    user_id = require_admin = require_full_admin = credential
+    user_id = require_admin = credential
 
     def require_author(self, request: Request, agent_id: str) -> NoReturn:
         self.credential(request)

@@ -5,7 +5,7 @@ import threading
 import time
 from typing import Any, NamedTuple
 
-from response_feedback.api.request import Credential, Request
+from response_feedback.api.request import AdminKind, Credential, Request
 from response_feedback.errors import Forbidden, HostUnavailable, NotSignedIn
 from response_feedback.host import Host, host_credential, path_segment
 from response_feedback.identity.sign_in import check_csrf
@@ -43,14 +43,13 @@ class HostSignIn:
         check_csrf(request, credential, caller.csrf_token)
         return caller.user_id
 
-    def require_admin(self, request: Request) -> None:
+    def require_admin(self, request: Request) -> AdminKind:
         granted = self._ask(request, "/users/me/permissions")
-        if not (_lists(granted, "appRoles", ADMIN_ROLE) or _has_admin_scope(granted)):
-            raise Forbidden
-
-    def require_full_admin(self, request: Request) -> None:
-        if not _lists(self._ask(request, "/users/me/permissions"), "appRoles", ADMIN_ROLE):
-            raise Forbidden
+        if _lists(granted, "appRoles", ADMIN_ROLE):
+            return "full"
+        if _has_admin_scope(granted):
+            return "readOnly"
+        raise Forbidden
 
     def require_author(self, request: Request, agent_id: str) -> None:
         try:

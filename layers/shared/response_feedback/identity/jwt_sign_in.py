@@ -8,7 +8,7 @@ from typing import Any
 import jwt
 import urllib3
 
-from response_feedback.api.request import Credential, Request
+from response_feedback.api.request import AdminKind, Credential, Request
 from response_feedback.background import in_background
 from response_feedback.deadline import seconds_left
 from response_feedback.errors import Forbidden, NotSignedIn, Unavailable
@@ -59,17 +59,14 @@ class JwtSignIn:
         check_csrf(request, credential, request.cookie(self._settings.jwt_csrf_cookie_name))
         return str(_claim(claims, self._settings.jwt_user_claim))
 
-    def require_admin(self, request: Request) -> None:
+    def require_admin(self, request: Request) -> AdminKind:
         claims = self._verified(self.credential(request).secret)
         named = self._settings.jwt_groups_claim
         names = [named] if named else GROUP_CLAIMS
         groups = [group for name in names for group in _listed(_claim(claims, name))]
         if self._settings.jwt_admin_group not in groups:
             raise Forbidden
-
-    def require_full_admin(self, request: Request) -> None:
-        """A token has only one kind of admin."""
-        self.require_admin(request)
+        return "full"  # A token has only one kind of admin.
 
     def require_author(self, request: Request, agent_id: str) -> None:
         """A token does not say who wrote an agent."""

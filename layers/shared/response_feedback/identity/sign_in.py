@@ -3,7 +3,7 @@
 import hmac
 from typing import Protocol
 
-from response_feedback.api.request import Credential, Request
+from response_feedback.api.request import AdminKind, Credential, Request
 from response_feedback.errors import BadCsrfToken
 
 
@@ -14,11 +14,8 @@ class SignIn(Protocol):
     def user_id(self, request: Request) -> str:
         """Check the credential, and the CSRF token of a cookie write."""
 
-    def require_admin(self, request: Request) -> None:
+    def require_admin(self, request: Request) -> AdminKind:
         """Decide afresh on every call."""
-
-    def require_full_admin(self, request: Request) -> None:
-        """The same, for a change. Leave to read reports is not enough."""
 
     def require_author(self, request: Request, agent_id: str) -> None:
         """Decide afresh on every call. An admin passes too."""
