@@ -11,7 +11,7 @@ from flask import Flask, Response, abort, request, send_from_directory
 
 from response_feedback.recorder import Recorder
 
-MODELS = ("claude-sonnet-4-6", "claude-haiku-4-5")
+MODELS = LARGE, SMALL = "claude-sonnet-4-6", "claude-haiku-4-5"
 ISSUER, AUDIENCE = os.environ["JWT_ISSUER"], os.environ["JWT_AUDIENCE"]
 
 app = Flask(__name__, static_folder=None)
@@ -33,7 +33,10 @@ def reply(chat_id: uuid.UUID) -> list[dict[str, Any]]:
     reply_id = uuid.uuid4()
 
     with recorder.answer(user_id=user, session_id=chat_id, message_id=reply_id) as answer:
-        model = answer.choose("cheaper-model", control=sent["model"], candidate=MODELS[-1])
+        model = sent["model"]
+        # Someone who picks the small model would get it on both sides, and would hide its harm.
+        if model == LARGE:
+            model = answer.choose("cheaper-model", control=LARGE, candidate=SMALL)
         response = client.messages.create(model=model, messages=messages, max_tokens=1024)
         answer.add(response)
 

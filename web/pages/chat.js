@@ -22,7 +22,6 @@ byId("author").setAttribute("href", `author.html?user=${byId("user").value}`);
 /** @type {{ sessionId: string, title: string }} */
 let current;
 let busy = false;
-let messageCount = 0;
 /** The answer that is on its way. @type {Promise<unknown>} */
 let answering = Promise.resolve();
 
@@ -83,7 +82,6 @@ function messageView({ id, role, content, metadata }, thumbsIncluded) {
 
 /** @param {Message[]} messages @param {boolean} thumbsIncluded */
 function append(messages, thumbsIncluded) {
-  messageCount += messages.length;
   byId("messages").append(...messages.map((message) => messageView(message, thumbsIncluded)));
 }
 
@@ -145,15 +143,17 @@ function sessionLink({ sessionId, title }) {
 byId("messages").addEventListener("feedback-retry", (event) => {
   const { reason, link } = event.detail;
   // If it fails, `say` shows why, and the retry is offered again.
-  const expectedIndex = busy ? undefined : messageCount;
-  link(sayInTurn(CORRECTIONS[reason ?? "other"]), expectedIndex).catch(() => {});
+  link(sayInTurn(CORRECTIONS[reason ?? "other"])).catch(() => {});
 });
 
 byId("composer").onsubmit = async (event) => {
   event.preventDefault();
-  const text = byId("question").value;
-  // What was typed during the wait is kept.
-  if ((await send(text)) && byId("question").value === text) byId("question").value = "";
+  const question = byId("question");
+  const text = question.value;
+  if (busy) return;
+  // It is emptied now, so that the next question can be typed during the wait.
+  question.value = "";
+  if (!(await send(text))) question.value = `${text} ${question.value}`.trim();
 };
 
 async function load() {

@@ -1,21 +1,16 @@
 /** @import { MessageId, Send } from "./types.js" */
-import { onShared } from "./clicks.js";
-import { gist, Rating, tick } from "./rating.js";
+import { Rating } from "./rating.js";
 
-const PAUSES_MS = [0, 1000, 2000, 4000, 8000];
+const PREFIX = "response-feedback ";
 
 /** @type {Record<string, Conversation>} */
-const conversations = {};
-export let switchedOff = false;
+export const conversations = {};
 
-/** @param {string} url */
-export const conversationAt = (url) => (conversations[url] ??= new Conversation(url));
-
-/** @param {any} error */
-export function noticeKillSwitch(error) {
-  if (error?.status !== 404 || error.detail !== "Not found") return;
-  switchedOff = true;
-  for (const conversation of Object.values(conversations)) conversation.notify();
+/** @param {string} key */
+function recall(key) {
+  try {
+    return [JSON.parse(localStorage[key])].find(({ until }) => until > Date.now());
+  } catch {}
 }
 
 // Another device may have rated since, or a write may have landed while we were offline.
@@ -24,13 +19,11 @@ function catchUp() {
 }
 globalThis.document?.addEventListener("visibilitychange", catchUp);
 for (const type of ["focus", "online"]) globalThis.window?.addEventListener(type, catchUp);
-onShared((key, click) => {
-  const [url, id] = key.split(" ");
-  conversations[url]?.rating(id).follow(click);
-});
 
-/** Reads the server's thumbs, until it is sure of them. */
+/** Hears of thumbs from the server, and of clicks from other tabs. */
 export class Conversation {
+  /** @type {"failed" | "signIn" | undefined} */
+  failure;
   /** @type {Record<MessageId, Rating>} */
   #ratings = Object.create(null);
   /** @type {Map<() => void, Send>} */
@@ -49,7 +42,12 @@ export class Conversation {
 
   /** @param {MessageId} id */
   rating(id) {
-    return (this.#ratings[id] ??= new Rating(`${this.#url} ${id}`, () => this.notify()));
+    if (!this.#ratings[id]) {
+      const rating = (this.#ratings[id] = new Rating(id, this));
+      if (this.#known) rating.saved = null;
+      rating.listen();
+    }
+    return this.#ratings[id];
   }
 
   /** @param {() => void} watcher @param {Send} send */
@@ -63,16 +61,37 @@ export class Conversation {
       // The next visit starts from the page or the server again.
       this.#asked = this.#known = false;
       for (const rating of Object.values(this.#ratings)) {
-        Object.assign(rating, { written: false, supplied: undefined });
+        Object.assign(rating, { saved: undefined, supplied: undefined, written: false });
       }
     };
+  }
+
+  /** @param {MessageId} id @param {{ until: number }} note */
+  share(id, note) {
+    try {
+      localStorage[`${PREFIX}${this.#url} ${id}`] = JSON.stringify(note);
+      for (const key of Object.keys(localStorage)) {
+        if (key.startsWith(PREFIX) && !recall(key)) localStorage.removeItem(key);
+      }
+    } catch {} // Storage can be forbidden, or full.
+  }
+
+  /** @param {MessageId} id @param {(note: any) => void} hear */
+  listen(id, hear) {
+    const key = `${PREFIX}${this.#url} ${id}`;
+    addEventListener("storage", (event) => {
+      if (event.key === key && event.newValue) hear(JSON.parse(event.newValue));
+    });
+    const note = recall(key);
+    if (note) hear(note);
   }
 
   notify() {
     for (const watcher of this.#watchers.keys()) watcher();
     const ratings = Object.values(this.#ratings);
-    if (ratings.some((one) => one.inDoubt)) this.#readAgain();
-    else if (!ratings.some((one) => one.inFlight)) this.#tries = 0;
+    if ((this.failure && !document.hidden) || ratings.some((one) => one.inDoubt)) {
+      this.#timer ||= setTimeout(() => this.#read(), Math.min(500 * 2 ** this.#tries++, 15_000));
+    } else if (!ratings.some((one) => one.inFlight)) this.#tries = 0;
   }
 
   load() {
@@ -86,34 +105,25 @@ export class Conversation {
     this.#timer = setTimeout(() => this.#read(), 50);
   }
 
-  #readAgain() {
-    this.#timer ||= setTimeout(() => this.#read(), PAUSES_MS[this.#tries++] ?? 15_000);
-  }
-
   async #read() {
     this.#timer = clearTimeout(this.#timer);
     const [send] = this.#watchers.values();
-    if (!send || switchedOff) return;
+    if (!send) return;
     this.#asked = true;
-    const askedAt = tick();
+    const askedAt = performance.now();
+    /** @type {any} */
+    let feedback = {};
     try {
-      const { feedback } = await send("GET", "/feedback");
-      for (const id in { ...this.#ratings, ...feedback }) {
-        const rating = this.rating(id);
-        if (rating.inFlight || rating.heardAt > askedAt) continue;
-        const before = gist(rating.saved);
-        const isNews = this.#known || rating.supplied || rating.last.at;
-        rating.heardAt = askedAt;
-        rating.hear(Object.hasOwn(feedback, id) ? feedback[id] : null);
-        if (isNews && gist(rating.saved) !== before) rating.announce();
-        rating.sendLink();
-      }
-      this.#known = true;
-      this.notify();
-    } catch (/** @type {any} */ error) {
-      const isRefusal = error?.status < 500 && error.status !== 429;
-      if (isRefusal) this.#asked = false;
-      else this.#readAgain();
+      ({ feedback } = await send("GET", "/feedback"));
+      this.failure = undefined;
+    } catch (/** @type {any} */ { status }) {
+      // A new session has no row yet.
+      this.failure = status === 404 ? undefined : status === 401 ? "signIn" : "failed";
     }
+    for (const id in { ...this.#ratings, ...feedback }) {
+      this.rating(id).hear(Object.hasOwn(feedback, id) ? feedback[id] : null, askedAt);
+    }
+    this.#known ||= !this.failure;
+    this.notify();
   }
 }

@@ -1,13 +1,13 @@
-/** @import { MessageId, RetryDetail, Send, Thumb } from "./types.js" */
+/** @import { Send, Thumb } from "./types.js" */
 import { ApiElement, register } from "./api-element.js";
-import { conversationAt, noticeKillSwitch, switchedOff } from "./conversation.js";
+import { Conversation, conversations } from "./conversation.js";
+import { asStored } from "./rating.js";
 import { CSS, LABELS, thumbsView } from "./thumbs-view.js";
 
 const ID = /^(?!\.+$)[\w.:+@=~-]{1,128}$/;
 const HOSTS_ID = /^msg-(.+)-(\d{1,9})$/;
 
-/** @param {MessageId} id */
-const asStored = (id) => (/^\d{1,9}$/.test(`${id}`) ? +id : id);
+let switchedOff = false;
 
 /** A pair of thumbs on one answer. */
 export class MessageFeedback extends ApiElement {
@@ -16,7 +16,8 @@ export class MessageFeedback extends ApiElement {
   /** @type {Thumb | null | undefined} */
   #feedback;
   #justSupplied = false;
-  #key = "";
+  /** @type {object | undefined} */
+  #shown;
   #refused = "";
   /** @type {(() => void) | undefined} */
   #unwatch;
@@ -87,15 +88,13 @@ export class MessageFeedback extends ApiElement {
   /** @protected */
   update() {
     const message = this.isConnected ? this.#message() : undefined;
-    const key = message?.key ?? "";
-    const moved = key !== this.#key;
+    const moved = message?.rating !== this.#shown;
     if (moved) {
       // A thumb supplied for the last message says nothing about this one.
-      if (this.#key && !this.#justSupplied) this.#feedback &&= undefined;
+      if (this.#shown && !this.#justSupplied) this.#feedback &&= undefined;
       this.#unwatch?.();
       this.#unwatch = message?.conversation.watch(() => this.requestUpdate(), message.send);
-      if (message) this.#rating()?.resume();
-      this.#key = key;
+      this.#shown = message && this.#rating();
     }
     if (moved || this.#justSupplied) {
       if (this.#feedback === undefined) message?.conversation.load();
@@ -114,7 +113,8 @@ export class MessageFeedback extends ApiElement {
     else if (!sessionId || index) return this.#refuse("Set session-id and message-id.");
     if (!ID.test(sessionId) || !ID.test(id)) return this.#refuse(`An id must match ${ID}.`);
     const path = `/sessions/${sessionId}`;
-    const conversation = conversationAt(this.apiBase + path);
+    const url = this.apiBase + path;
+    const conversation = (conversations[url] ??= new Conversation(url));
     const messageId = asStored(id);
     const rating = conversation.rating(messageId);
     const ids = { sessionId, messageId, messageIndex: messageId };
@@ -122,11 +122,14 @@ export class MessageFeedback extends ApiElement {
     /** @type {Send} */
     const send = (...request) =>
       client(...request).catch((error) => {
-        noticeKillSwitch(error);
+        if (error?.status === 404 && error.detail === "Not found") {
+          switchedOff = true;
+          for (const one of Object.values(conversations)) one.notify();
+        }
         if (error?.status === 422) this.#refuse(error.detail);
         throw error;
       });
-    return { key: `${this.apiBase}${path} ${id}`, ids, send, conversation, rating };
+    return { ids, send, conversation, rating };
   }
 
   /** The message's rating, which from now on speaks through this element. */
@@ -135,40 +138,20 @@ export class MessageFeedback extends ApiElement {
     if (!message) return;
     const { rating, ids, send } = message;
     const path = `/messages/${ids.messageId}/feedback`;
-    rating.announce = () => this.#emit("feedback-change", { ...ids, feedback: rating.saved });
+    rating.announce = () =>
+      switchedOff || this.#emit("feedback-change", { ...ids, feedback: rating.saved });
     rating.write = ({ thumb, at }) =>
       send(thumb ? "PUT" : "DELETE", path, thumb ?? undefined, { "X-Clicked-At": `${at}` });
     return rating;
   }
 
   #retry() {
-    const message = this.#message();
-    if (!message || message.rating.retrying) return;
-    const { conversation, rating, ids } = message;
+    const rating = this.#rating();
+    if (!rating || rating.retrying) return;
     // A second retry would pay for a second answer.
     if (rating.retryId != null) return rating.sendLink();
-    /** @param {MessageId} id */
-    const save = (id) => {
-      // Saving again would move the thumb to the regenerated answer.
-      if (asStored(id) === ids.messageId) return this.refresh();
-      rating.link = asStored(id);
-      return rating.sendLink();
-    };
-    /** @type {RetryDetail["link"]} */
-    const link = async (coming, expectedId) => {
-      const leave = () => expectedId != null && save(expectedId);
-      addEventListener("pagehide", leave);
-      rating.retrying = true;
-      conversation.notify();
-      try {
-        await save(await coming);
-      } finally {
-        removeEventListener("pagehide", leave);
-        rating.retrying = false;
-        conversation.notify();
-      }
-    };
-    this.#emit("feedback-retry", { ...ids, reason: rating.shown?.reason, link });
+    const link = rating.linkTo.bind(rating);
+    this.#emit("feedback-retry", { ...this.#message()?.ids, reason: rating.shown?.reason, link });
   }
 
   /** @param {string} cause @returns {undefined} */

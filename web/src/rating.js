@@ -1,111 +1,154 @@
 /** @import { Click, MessageId, Thumb } from "./types.js" */
-import { isFresh, recall, share } from "./clicks.js";
+/** @import { Conversation } from "./conversation.js" */
+import { TIMEOUT_MS } from "./api-element.js";
 
 const SLOW_MS = 500;
-const DOUBLE_CLICK_MS = 2000;
+const DOUBLE_CLICK_MS = 1000;
+const IN_DOUBT_MS = 60_000;
+const LONGEST_RETRY_MS = 600_000;
 
-let clock = 0;
-export const tick = () => ++clock;
+/** @param {MessageId} id */
+export const asStored = (id) => (/^\d{1,9}$/.test(`${id}`) ? +id : id);
 
-/** @param {Thumb | null} thumb */
-export const gist = (thumb) => [thumb?.value, thumb?.reason, thumb?.retryMessageId].join();
+/** @param {Thumb | null} [thumb] */
+const gist = (thumb, link = thumb?.retryMessageId) => [thumb?.value, thumb?.reason, link].join();
 
-/** One message's thumb. It outlives elements. `Click` in types.js draws its states. */
+/** One message's thumb. It outlives elements. */
 export class Rating {
-  /** @type {Thumb | null} */
-  saved = null;
-  /** @type {Click} */
-  last = { thumb: null, at: 0, state: "saved" };
+  /** Undefined while unknown. @type {Thumb | null | undefined} */
+  saved;
+  /** Until it is saved. @type {MessageId | undefined} */
+  link;
+  /** For a double-click. @type {Thumb | undefined} */
+  withdrawn;
   /** @type {string | undefined} */
   supplied;
-  /** Until the server has it. @type {MessageId | undefined} */
-  link;
-  heardAt = 0;
   written = false;
   inFlight = 0;
-  slow = false;
-  retrying = false;
   announce = () => {};
   /** @type {(click: Click) => Promise<Thumb | null>} */
   write = async () => null;
+  /** @type {Click} */
+  #click = { thumb: null, at: 0, until: 0, state: "saved" };
+  #retry = { until: 0 };
+  #heardAt = -1;
+  #newestReply = 0;
   #overlapped = false;
-  #key;
-  #changed;
+  #id;
+  #conversation;
 
-  /** @param {string} key @param {() => void} changed */
-  constructor(key, changed) {
-    this.#key = key;
-    this.#changed = changed;
+  /** @param {MessageId} id @param {Conversation} conversation */
+  constructor(id, conversation) {
+    this.#id = asStored(id);
+    this.#conversation = conversation;
+  }
+
+  get state() {
+    return this.#click.landed ? "saved" : this.#click.state;
   }
 
   get shown() {
-    return this.last.state === "saving" ? this.last.thumb : this.saved;
+    return this.state === "saving" ? this.#click.thumb : this.saved;
+  }
+
+  get waitLabel() {
+    const { failure } = this.#conversation;
+    if (this.state === "saving") return this.#click.slow && "pending";
+    return this.state === "saved" && this.saved === undefined && failure && `${failure}ToLoad`;
   }
 
   get retryId() {
     return this.link ?? this.saved?.retryMessageId;
   }
 
-  /** Only the server knows whether the last click landed. */
+  get retrying() {
+    return this.#retry.until > Date.now();
+  }
+
   get inDoubt() {
-    const { state } = this.last;
-    return !this.inFlight && (state === "saving" || (state !== "saved" && isFresh(this.last)));
+    return !this.inFlight && this.#click.until > Date.now();
+  }
+
+  listen() {
+    this.#conversation.listen(this.#id, (click) => {
+      if (click.at < this.#click.at) return;
+      this.link = click.thumb?.retryMessageId ?? this.link;
+      this.#become(click);
+    });
+    this.#conversation.listen(`${this.#id}/retry`, (retry) => {
+      this.#retry = retry;
+      this.#after(retry.until - Date.now(), () => this.#conversation.catchUp());
+      this.#conversation.notify();
+    });
   }
 
   /** @param {1 | -1} value */
   press(value) {
-    const { shown, last } = this;
-    if (shown?.value === value) {
-      return this.choose(null, { ...shown, retryMessageId: this.retryId });
+    const { shown, withdrawn } = this;
+    if (!shown && withdrawn?.value === value) {
+      this.link = withdrawn.retryMessageId;
+      this.choose(withdrawn);
+    } else if (shown?.value !== value) {
+      this.choose({ value });
+    } else if (!this.#click.held) {
+      const thumb = (this.withdrawn = { ...shown, retryMessageId: this.retryId });
+      this.#after(DOUBLE_CLICK_MS, () => this.withdrawn === thumb && (this.withdrawn = undefined));
+      this.choose(null);
     }
-    const undoes = last.withdrawn?.value === value && Date.now() - last.at < DOUBLE_CLICK_MS;
-    if (undoes) this.link = last.withdrawn?.retryMessageId;
-    return this.choose({ value, reason: undoes ? last.withdrawn?.reason : undefined });
   }
 
-  /** @param {Thumb | null} thumb @param {Thumb} [withdrawn] */
-  choose(thumb, withdrawn) {
+  /** @param {Thumb | null} thumb */
+  async choose(thumb) {
     thumb &&= { value: thumb.value, reason: thumb.reason, retryMessageId: this.link };
-    const at = Math.max(Date.now(), this.last.at + 1);
-    share(this.#key, (this.last = { thumb, at, withdrawn, state: "saving" }));
-    return this.#send();
+    const at = Math.max(Date.now(), this.#click.at + 1);
+    // A PUT without its reason would remove that.
+    const held = this.saved === undefined && !this.inFlight && gist(thumb) === gist({ value: -1 });
+    this.#share({ thumb, at, until: at + IN_DOUBT_MS, state: "saving" }, held);
+    if (!held) return this.#send();
+    for (const type of ["beforeunload", "pagehide"]) {
+      addEventListener(type, () => this.#click.held && this.#send());
+    }
+    this.#conversation.catchUp();
   }
 
-  /** With the last click, because a PUT without its reason would remove that. */
   async sendLink() {
-    const thumb = this.last.state === "saved" ? this.saved : this.last.thumb;
-    if (this.link == null || thumb?.value !== -1) return;
-    const isRepeat = thumb.retryMessageId === this.link;
-    await (isRepeat ? this.#send() : this.choose(thumb));
+    if (this.link != null && this.shown?.value === -1) await this.choose(this.shown);
   }
 
-  /** Finishes a click that an earlier page left unsaved. */
-  resume() {
-    const click = recall(this.#key);
-    if (!click || click.at <= this.last.at) return;
-    this.follow({ ...click, state: "saving" });
-    this.#send();
+  /** @param {MessageId | Promise<MessageId>} coming */
+  async linkTo(coming) {
+    const share = (until = 0) => {
+      this.#conversation.share(`${this.#id}/retry`, (this.#retry = { until }));
+      this.#conversation.notify();
+    };
+    addEventListener("pagehide", () => this.#retry === mine && share());
+    share(Date.now() + LONGEST_RETRY_MS);
+    const mine = this.#retry;
+    try {
+      const id = asStored(await coming);
+      // Saving again would move the thumb to the regenerated answer.
+      if (id === this.#id) return this.#conversation.catchUp();
+      this.link = id;
+      await this.sendLink();
+    } finally {
+      share();
+    }
   }
 
-  /** @param {Click} click From another page. */
-  follow(click) {
-    if (click.at < this.last.at) return;
-    if (click.at === this.last.at && this.last.state === "saved") return;
-    this.last = click;
-    this.heardAt = tick();
-    this.link = click.thumb?.retryMessageId;
-    if (click.state === "saved") this.#take(click.thumb);
-    this.#changed();
-  }
-
-  /** @param {Thumb | null} thumb What the server holds. */
-  hear(thumb) {
-    this.saved = thumb;
-    if (thumb?.retryMessageId === this.link) this.link = undefined;
-    const { thumb: wanted, state } = this.last;
-    if (this.inFlight || state === "saved") return;
-    const landed = gist(thumb) === gist(wanted && { ...wanted, retryMessageId: this.retryId });
-    if (landed || (state === "saving" && !isFresh(this.last))) this.#end("saved");
+  /** @param {Thumb | null} thumb @param {number} askedAt */
+  hear(thumb, askedAt) {
+    if (this.inFlight || this.#heardAt >= askedAt) return;
+    const click = this.#click;
+    const { failure } = this.#conversation;
+    if (failure) return click.held && this.#end(failure);
+    const isNews = (this.saved !== undefined || click.at) && gist(thumb) !== gist(this.saved);
+    this.#take(thumb, askedAt);
+    if (click.held) return thumb?.value === -1 ? this.#end("saved", thumb) : this.#send();
+    if (isNews) this.announce();
+    if (click.landed && !this.inDoubt) click.state = "saved";
+    click.landed = this.#has(click);
+    // Only the link is missing.
+    if (click.mine && this.inDoubt && !click.landed && this.#has(click, this.link)) this.#send();
   }
 
   /** A page that renders the same data again must not undo a click. @param {Thumb | null} thumb */
@@ -117,41 +160,69 @@ export class Rating {
 
   /** At once, because the page may close before an earlier reply comes. @returns {Promise<void>} */
   async #send() {
-    const click = this.last;
+    const click = this.#click;
+    click.held = false;
     this.#overlapped = this.inFlight++ > 0;
-    this.#changed();
-    const timer = setTimeout(() => ((this.slow = true), this.#changed()), SLOW_MS);
     /** @type {Click["state"]} */
-    let state = "saved";
+    let state = "failed";
     try {
-      const stored = await this.write(click);
-      this.hear(stored);
-      const { value, reason } = click.thumb ?? {};
-      if (stored?.value !== value || stored?.reason !== reason) state = "failed";
+      const thumb = await this.write(click);
+      if (click.at >= this.#newestReply) this.#take(thumb);
+      this.#newestReply = Math.max(this.#newestReply, click.at);
+      if (this.#has(click)) state = "saved";
     } catch (/** @type {any} */ error) {
-      state = error?.status === 401 ? "signIn" : "failed";
+      if (error?.status === 401) state = "signIn";
+      // A closing page sees a false failure, but runs no timer.
+      await new Promise((next) => setTimeout(next, 0));
     }
-    clearTimeout(timer);
     if (--this.inFlight) return;
-    // A withdrawal leaves no row to keep out a put that arrives late, so say it again.
-    if (this.#overlapped || click.at !== this.last.at) return this.#send();
-    this.slow = false;
-    this.heardAt = tick();
-    this.#end(state);
-    if (state === "saved") this.#take(this.saved);
-    this.#changed();
+    if (!this.#click.mine) return this.#conversation.catchUp();
+    // If our clock is far off, the server orders clicks as they arrive.
+    if (this.#overlapped || click.at !== this.#click.at) return this.#send();
+    this.#end(state, state === "saved" ? this.saved : click.thumb);
+  }
+
+  /** @param {Click} click */
+  #has({ thumb }, link = this.saved?.retryMessageId) {
+    return gist(this.saved, link) === gist(thumb, thumb?.retryMessageId ?? link);
   }
 
   /** @param {Click["state"]} state */
-  #end(state) {
-    const thumb = state === "saved" ? this.saved : this.last.thumb;
-    share(this.#key, (this.last = { ...this.last, thumb, state }));
+  #end(state, thumb = this.#click.thumb) {
+    const { at, until } = this.#click;
+    this.#share({ thumb, at, until: state === "saved" ? 0 : until, state });
+  }
+
+  /** @param {Click} click */
+  #share(click, held = false) {
+    this.#conversation.share(this.#id, click);
+    this.#become({ ...click, held, mine: true });
+  }
+
+  /** @param {Click} click */
+  #become(click) {
+    this.#click = click;
+    if (click.state === "saving") {
+      this.#after(click.at + SLOW_MS - Date.now(), () => (click.slow = true));
+      this.#after(click.at + TIMEOUT_MS - Date.now(), () => (click.state = "failed"));
+    } else this.#heardAt = performance.now();
+    if (click.state === "saved") {
+      this.#take(click.thumb);
+      this.written = true;
+      this.announce();
+    }
+    this.#conversation.notify();
   }
 
   /** @param {Thumb | null} thumb */
-  #take(thumb) {
-    this.hear(thumb);
-    this.written = true;
-    this.announce();
+  #take(thumb, at = performance.now()) {
+    this.saved = thumb;
+    this.#heardAt = at;
+    if (thumb?.retryMessageId === this.link) this.link = undefined;
+  }
+
+  /** @param {number} ms @param {() => unknown} change */
+  #after(ms, change) {
+    setTimeout(() => (change(), this.#conversation.notify()), ms);
   }
 }

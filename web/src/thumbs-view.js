@@ -21,6 +21,8 @@ export const LABELS = {
   failed: "Not saved. Try again.",
   signIn: "Not saved. Sign in again to rate.",
   pending: "Saving…",
+  failedToLoad: "Your rating did not load. Trying again…",
+  signInToLoad: "Sign in to see your rating.",
   ...REASONS,
 };
 
@@ -36,6 +38,7 @@ svg { display: block; fill: none; stroke: currentColor; stroke-width: 1.7; strok
 [part~=up][aria-pressed=true] { color: var(--up) }
 [aria-pressed=true] svg { fill: currentColor }
 [part=reasons] { align-items: center; gap: 6px; margin: 2px 0; font-size: 13px }
+[inert] { visibility: hidden }
 [part=reasons] button { padding: 5px 10px; border-radius: 16px }
 [part=reason] { border: 1px solid var(--border) }
 [part=reason][aria-pressed=true] { border-color: currentColor; font-weight: 600 }
@@ -59,7 +62,7 @@ const change = (element, properties) => {
 };
 
 /**
- * Builds the buttons once, so that focus survives, and returns a function that updates them.
+ * The buttons are built once, so that focus survives.
  * @param {ShadowRoot} root
  * @param {{ thumb(value: 1 | -1): void, reason(code: Reason): void, retry(): void }} on
  */
@@ -84,14 +87,17 @@ export function thumbsView(root, on) {
   /** @type {(rating: Rating | undefined, labels: Labels, offersRetry: boolean) => void} */
   return (rating, labels, offersRetry) => {
     const { value, reason } = rating?.shown ?? {};
-    const { last, retryId, retrying, link, slow, inFlight } = rating ?? {};
+    const { state, waitLabel, retryId, retrying, link, withdrawn } = rating ?? {};
     const retried = retryId != null;
-    const problem = last?.state === "failed" || last?.state === "signIn" ? labels[last.state] : "";
     if (value !== -1 && reasons.contains(root.activeElement)) down.focus();
-    change(pair, { hidden: !rating, ariaBusy: `${!!slow}` });
+    change(pair, { hidden: !rating, ariaBusy: `${waitLabel === "pending"}` });
     change(up, { ariaLabel: labels.up, title: labels.up, ariaPressed: `${value === 1}` });
     change(down, { ariaLabel: labels.down, title: labels.down, ariaPressed: `${value === -1}` });
-    change(reasons, { hidden: value !== -1 });
+    change(pending, { hidden: !waitLabel, textContent: waitLabel ? labels[waitLabel] : "" });
+    change(error, { textContent: state === "failed" || state === "signIn" ? labels[state] : "" });
+    // If the page shrank during a double-click, the thumb would move.
+    change(reasons, { hidden: (value ?? withdrawn?.value) !== -1, inert: value !== -1 });
+    if (value !== -1) return;
     change(prompt, { textContent: labels.reasons });
     codes.forEach((code, at) =>
       change(chips[at], { textContent: labels[code], ariaPressed: `${code === reason}` }),
@@ -100,9 +106,7 @@ export function thumbsView(root, on) {
       hidden: !offersRetry,
       textContent: retried ? labels.retried : retrying ? labels.retrying : labels.retry,
       // A link that failed to save can be sent again.
-      ariaDisabled: `${!!(retrying || (retried && (link == null || inFlight)))}`,
+      ariaDisabled: `${!!(retrying || (retried && (link == null || state === "saving")))}`,
     });
-    change(pending, { hidden: !slow, textContent: slow ? labels.pending : "" });
-    change(error, { textContent: problem });
   };
 }

@@ -1,5 +1,5 @@
 import { HttpClient, httpResource } from "@angular/common/http";
-import { Component, CUSTOM_ELEMENTS_SCHEMA, inject } from "@angular/core";
+import { Component, CUSTOM_ELEMENTS_SCHEMA, inject, signal } from "@angular/core";
 import type { RetryDetail, Thumb } from "response-feedback";
 import "response-feedback/feedback-tile";
 import "response-feedback/message-feedback";
@@ -31,6 +31,7 @@ interface Page {
         />
       }
     }
+    <p role="alert">{{ problem() }}</p>
     <feedback-tile #tile [sessionId]="sessionId" />
   `,
 })
@@ -38,6 +39,7 @@ export class Chat {
   private readonly http = inject(HttpClient);
   protected readonly sessionId = "travel-policy";
   protected readonly page = httpResource<Page>(() => `/api/sessions/${this.sessionId}/messages`);
+  protected readonly problem = signal("");
 
   /** If not, the elements ask for the thumbs themselves. */
   protected thumbsIncluded() {
@@ -45,7 +47,9 @@ export class Chat {
   }
 
   protected retry({ reason, link }: RetryDetail) {
-    link(this.send(`Try again. The problem: ${reason ?? "other"}.`));
+    this.problem.set("");
+    const sending = this.send(`Try again. The problem: ${reason ?? "other"}.`);
+    link(sending).catch(() => this.problem.set("The retry was not sent."));
   }
 
   /** Resolves to the index of the message that it sent. */

@@ -8,16 +8,26 @@ const chatId = location.hash.slice(1) || crypto.randomUUID();
 history.replaceState(null, "", `#${chatId}`);
 
 /** The stand-in asks for no password. @param {string} user */
-const tokenOf = async (user) => (await fetch(`${issuer}/tokens/${user}`, { method: "POST" })).text();
+const tokenOf = async (user) =>
+  (await fetch(`${issuer}/tokens/${user}`, { method: "POST" })).text();
 
-/** @param {string} url @param {RequestInit} [init] */
+let token = await tokenOf("user-1");
+
+/**
+ * Sends at once, with the token at hand. A click that waited for one would be lost if the tab closed.
+ * @param {string} url @param {RequestInit} [init]
+ */
 async function fetchSignedIn(url, init = {}) {
-  const Authorization = `Bearer ${await tokenOf("user-1")}`;
-  return fetch(url, { ...init, headers: { ...init.headers, Authorization } });
+  const send = () =>
+    fetch(url, { ...init, headers: { ...init.headers, Authorization: `Bearer ${token}` } });
+  const response = await send();
+  if (response.status !== 401) return response;
+  token = await tokenOf("user-1");
+  return send();
 }
 
-/** @param {{ id: string, role: string, text: string }} message */
-function show({ id, role, text }) {
+/** @param {{ id: string, role: string, text: string }} message @param {boolean} isNew */
+function show({ id, role, text }, isNew) {
   const article = Object.assign(document.createElement("article"), { className: role });
   article.append(Object.assign(document.createElement("p"), { textContent: text }));
   if (role === "assistant") {
@@ -26,6 +36,7 @@ function show({ id, role, text }) {
     thumbs.fetch = fetchSignedIn;
     thumbs.sessionId = chatId;
     thumbs.messageId = id;
+    if (isNew) thumbs.feedback = null; // It has no thumb yet, so there is no need to ask.
     thumbs.setAttribute("no-retry", "");
     article.append(thumbs);
   }
@@ -34,20 +45,26 @@ function show({ id, role, text }) {
 
 /** Shows the messages that the server answers with. @param {RequestInit} [init] */
 async function exchange(init) {
-  one("#send").disabled = true;
+  one("#send").ariaDisabled = "true"; // Not `disabled`, which would drop the keyboard's focus.
   const response = await fetchSignedIn(`/chats/${chatId}/messages`, init).catch(() => null);
-  if (response?.ok) (await response.json()).forEach(show);
-  one("#problem").textContent = response?.ok ? "" : "That did not work. Try again.";
-  one("#send").disabled = false;
-  return response?.ok;
+  const messages = response?.ok && (await response.json().catch(() => null));
+  for (const message of messages || []) show(message, !!init);
+  one("#problem").textContent = messages ? "" : "That did not work. Try again.";
+  one("#send").ariaDisabled = "false";
+  return !!messages;
 }
 
 one("select").append(...models.map((/** @type {string} */ model) => new Option(model)));
 one("form").onsubmit = async (/** @type {SubmitEvent} */ event) => {
   event.preventDefault();
-  const body = JSON.stringify({ text: one("input").value, model: one("select").value });
+  if (one("#send").ariaDisabled === "true") return;
+  const input = one("input");
+  const text = input.value;
+  input.value = ""; // The next question can be typed during the wait.
+  const body = JSON.stringify({ text, model: one("select").value });
   const headers = { "Content-Type": "application/json" };
-  if (await exchange({ method: "POST", headers, body })) one("input").value = "";
+  const isSent = await exchange({ method: "POST", headers, body });
+  if (!isSent) input.value = `${text} ${input.value}`.trim();
 };
 
 // The console asks the page that opened it for a token, so that none is ever in a URL.
@@ -57,6 +74,6 @@ addEventListener("message", async ({ origin, source, data }) => {
     source?.postMessage({ token: await tokenOf("admin") }, { targetOrigin: consoleOrigin });
 });
 one("#console").onclick = () => open(`${feedbackApi}/admin/feedback/console`);
-one("#console").disabled = false;
+one("#console").disabled = one("#send").disabled = false;
 
 await exchange();

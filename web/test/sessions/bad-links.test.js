@@ -1,9 +1,8 @@
-// Slow links, lost replies and second tabs: the last click is stored, and the page shows it.
+// Slow links and lost replies: the last click is stored, and the page shows it.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, eventually, newPage, pressed } from "../support/browser.js";
-import { badLink, cut, gate } from "../support/link.js";
-import { newSession } from "../support/server.js";
+import { button, eventually, pressed } from "../support/browser.js";
+import { cut, gate, refuse } from "../support/link.js";
 import {
   alert,
   DOWN,
@@ -12,9 +11,14 @@ import {
   overALink,
   RETRY,
   saved,
+  skip,
   UP,
+  waiting,
   WRITES,
 } from "../support/thumbs.js";
+
+const NOT_SAVED = "Not saved. Try again.";
+const SHORT_TIMERS_ONLY = `{ const real = setTimeout; setTimeout = (f, ms) => ms < 100 && real(f, ms) }`;
 
 /** @type {[name: string, stored: object][]} */
 const SECOND_CLICKS = [
@@ -29,16 +33,19 @@ for (const [name, stored] of SECOND_CLICKS) {
     await button(page, DOWN).click();
     await eventually(session.thumbs, { 1: { value: -1 } });
     await button(page, name).click();
-    await page.getByText("Saving…").waitFor();
-    await page.close();
+    await skip(page, 1);
+    assert.equal(await waiting(page), "Saving…");
+    await page.goto("about:blank");
     await eventually(session.thumbs, stored);
   });
 
   test(`down, then "${name}", ends right though the down arrives last`, async (t) => {
     const { page, session, link } = await overALink(t);
     const [held, arrived, overtaken] = [gate(), gate(), gate()];
-    link.requests = () => ((link.requests = () => {}), arrived.open(), held.opened);
-    link.replies = overtaken.open;
+    // The page may also read its thumbs again, as when it gains the focus.
+    link.requests = (method) =>
+      method !== "GET" && ((link.requests = () => {}), arrived.open(), held.opened);
+    link.replies = (method) => method !== "GET" && overtaken.open();
     await button(page, DOWN).click();
     await arrived.opened;
     await button(page, name).click();
@@ -55,21 +62,15 @@ for (const told of [true, false]) {
   const how = told ? "when the browser is online again" : "by itself";
   test(`a write whose reply was cut is found and announced ${how}`, async (t) => {
     const { page, session, link } = await overALink(t);
-    // Pauses of a second or more never end, so only the event can help.
-    if (told)
-      await page.evaluate(
-        `{ const real = setTimeout; setTimeout = (f, ms) => ms < 1000 && real(f, ms) }`,
-      );
+    // Long pauses never end, so only the event can help.
+    if (told) await page.evaluate(SHORT_TIMERS_ONLY);
     const readFailed = gate();
     link.replies = (method) => (method === "GET" && readFailed.open(), cut());
     await button(page, UP).click();
-    await readFailed.opened;
-    link.replies = told ? cut : () => {};
-    if (told) {
-      await eventually(() => alert(page), "Not saved. Try again.");
-      link.replies = () => {};
-      await page.evaluate(() => dispatchEvent(new Event("online")));
-    }
+    await eventually(() => alert(page), NOT_SAVED);
+    if (!told) await skip(page, 1).then(() => readFailed.opened);
+    link.replies = () => {};
+    if (told) await page.evaluate(() => dispatchEvent(new Event("online")));
     await eventually(() => page.evaluate("heard"), ["1,"]);
     assert.deepEqual([await pressed(page), await alert(page)], [[UP], ""]);
     assert.deepEqual(await session.thumbs(), { 1: { value: 1 } });
@@ -80,8 +81,8 @@ test("a read that fails just after the browser is online again does not put off 
   const { page, session } = await overALink(t);
   await session.put(1, { value: 1 });
   await page.evaluate(`{
-    const [realTimeout, realFetch] = [setTimeout, fetch];
-    setTimeout = (f, ms) => ms < 1000 && realTimeout(f, ms);
+    ${SHORT_TIMERS_ONLY}
+    const realFetch = fetch;
     fetch = async () => {
       fetch = realFetch;
       dispatchEvent(new Event("online"));
@@ -115,12 +116,12 @@ test("a retry's link that fails to save is sent again, and no second retry is ra
   await button(page, RETRY).click();
   link.requests = cut;
   await page.evaluate("retries[0].resolve(2)");
-  await eventually(() => alert(page), "Not saved. Try again.");
+  await eventually(() => alert(page), NOT_SAVED);
   await button(page, "Retried").click();
-  await eventually(() => alert(page), "Not saved. Try again.");
+  await eventually(() => alert(page), NOT_SAVED);
   link.requests = () => {};
-  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
-  await eventually(() => alert(page), "");
+  await eventually(() => skip(page, 1).then(() => alert(page)), "");
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1, retryMessageId: 2 } });
   assert.equal(await page.evaluate("retries.length"), 1);
 });
 
@@ -139,6 +140,20 @@ test('"Retried" stays while a new reason is being saved, and is no reason itself
   assert.equal(border, "0px");
 });
 
+test("a late reply to the down does not offer a retry again", async (t) => {
+  const { page, session, link } = await overALink(t);
+  const late = gate();
+  link.replies = (method) => method !== "GET" && ((link.replies = () => {}), late.opened);
+  await button(page, DOWN).click();
+  await eventually(session.thumbs, { 1: { value: -1 } });
+  await button(page, RETRY).click();
+  await Promise.all([page.waitForResponse(WRITES), page.evaluate("retries[0].resolve(2)")]);
+  link.replies = () => gate().opened;
+  await Promise.all([page.waitForRequest(WRITES), late.open()]);
+  await button(page, "Other").click();
+  assert.equal(await page.locator("[part=retry]").textContent(), "Retried");
+});
+
 test("focus moves to the down thumb when a rollback hides the reasons", async (t) => {
   const { page, link } = await overALink(t);
   const held = gate();
@@ -151,134 +166,233 @@ test("focus moves to the down thumb when a rollback hides the reasons", async (t
 });
 
 test("a 401 asks the user to sign in", async (t) => {
-  const { page } = await oneAnswer(t);
-  await page.route(WRITES, (route) => route.fulfill({ status: 401, json: { detail: "" } }));
+  const { page, link } = await overALink(t);
+  link.requests = () => refuse(401);
   await button(page, UP).click();
   await eventually(() => alert(page), "Not saved. Sign in again to rate.");
 });
 
-test("up, down and leave stores the down, though the up arrives last", async (t) => {
+for (const [name, stored] of SECOND_CLICKS.slice(1)) {
+  test(`down, "${name}" and leave stores the last, though the down arrives after it`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    const [held, arrived, overtaken, landed] = [gate(), gate(), gate(), gate()];
+    link.requests = () => ((link.requests = () => overtaken.open), arrived.open(), held.opened);
+    await button(page, DOWN).click();
+    await arrived.opened;
+    await button(page, name).click();
+    await overtaken.opened;
+    link.requests = cut; // Whatever the closing page may send is lost.
+    await page.goto("about:blank");
+    link.replies = landed.open;
+    held.open();
+    await landed.opened;
+    assert.deepEqual(await session.thumbs(), stored);
+  });
+}
+
+test("a withdrawal holds though the down arrives last and the clock is ten minutes slow", async (t) => {
   const { page, session, link } = await overALink(t);
-  const [held, arrived, landed] = [gate(), gate(), gate()];
-  link.requests = () => ((link.requests = () => {}), arrived.open(), held.opened);
-  await button(page, UP).click();
+  await skip(page, -600);
+  const [held, arrived, overtaken] = [gate(), gate(), gate()];
+  link.requests = () => ((link.requests = () => overtaken.open), arrived.open(), held.opened);
+  await button(page, DOWN).click();
   await arrived.opened;
   await button(page, DOWN).click();
-  await eventually(session.thumbs, { 1: { value: -1 } });
-  link.requests = cut; // Whatever the closing page may send is lost.
-  await page.close();
-  link.replies = landed.open;
+  await overtaken.opened;
+  await saved(page, async () => held.open());
+  assert.deepEqual([await session.thumbs(), await pressed(page)], [{}, []]);
+});
+
+test("a reload during a save shows the click until it lands, and sends nothing", async (t) => {
+  const { page, session, link } = await overALink(t);
+  const [held, arrived] = [gate(), gate()];
+  let writes = 0;
+  link.requests = (method) => method !== "GET" && (writes++, arrived.open(), held.opened);
+  await button(page, DOWN).click();
+  await arrived.opened;
+  await page.reload();
+  await skip(page, 1);
+  assert.deepEqual([await pressed(page), await waiting(page)], [[DOWN], "Saving…"]);
   held.open();
-  await landed.opened;
+  await eventually(() => skip(page, 1).then(() => waiting(page)), "");
+  assert.deepEqual([await pressed(page), await alert(page), writes], [[DOWN], "", 1]);
   assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
 });
 
-test("a reload during a save shows the click, and saves it and its retry", async (t) => {
+test("a click that was not saved is not sent as whoever signs in next", async (t) => {
   const { page, session, link } = await overALink(t);
-  link.requests = (method) => method !== "GET" && gate().opened;
-  await button(page, DOWN).click();
-  await button(page, RETRY).click();
-  await page.evaluate("retries[0].resolve(2)");
-  await button(page, "Retried").waitFor();
-  const held = gate();
-  link.requests = (method) => method !== "GET" && held.opened;
+  link.requests = () => refuse(401);
+  await button(page, UP).click();
+  await page.getByText("Not saved").waitFor();
+  /** @type {string[]} */
+  const sent = [];
+  link.requests = (method) => void sent.push(method);
   await page.reload();
-  await eventually(() => pressed(page), [DOWN]);
-  held.open();
-  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
-  await eventually(() => page.evaluate("localStorage.length"), 0);
+  await eventually(() => skip(page, 5).then(() => sent.length > 2), true);
+  assert.deepEqual([[...new Set(sent)], await pressed(page)], [["GET"], []]);
+  assert.deepEqual(await session.thumbs(), {});
 });
 
-test("a second tab shows each click at once, and a click there keeps the reason", async (t) => {
-  const { page, session, link, newTab } = await overALink(t);
-  const other = await newTab();
-  const held = gate();
-  link.requests = () => held.opened;
+test("after a flip that failed, a retry is linked to the thumb that is shown", async (t) => {
+  const { page, session, link } = await overALink(t);
   await button(page, DOWN).click();
   await button(page, "Wrong").click();
-  await eventually(() => pressed(other), [DOWN, "Wrong"]);
-  await button(other, RETRY).click();
-  await other.evaluate("retries[0].resolve(2)");
-  held.open();
-  await eventually(session.thumbs, { 1: { value: -1, reason: "wrong", retryMessageId: 2 } });
+  await eventually(() => page.evaluate("heard.at(-1)"), "-1,wrong");
+  link.requests = (method) => method !== "GET" && refuse(503);
+  await button(page, UP).click();
+  await eventually(() => alert(page), NOT_SAVED);
+  link.requests = () => {};
+  await button(page, RETRY).click();
+  await saved(page, () => page.evaluate("retries[0].resolve(2)"));
+  await page.reload();
   await button(page, "Retried").waitFor();
+  assert.deepEqual(await session.thumbs(), {
+    1: { value: -1, reason: "wrong", retryMessageId: 2 },
+  });
+  const keys = await page.evaluate(() => Object.keys(localStorage).join());
+  assert.deepEqual([await alert(page), keys.includes(session.id)], ["", false]);
 });
 
-test("a double-click on a pressed down thumb keeps its reason and retry", async (t) => {
+test("a double-click on a pressed down thumb at a page's end moves nothing and loses nothing", async (t) => {
   const { page, session } = await overALink(t);
   const thumb = { value: -1, reason: "wrong", retryMessageId: 2 };
   await session.put(1, thumb);
   await page.reload();
   await eventually(() => pressed(page), [DOWN, "Wrong"]);
-  await page.evaluate("heard.length = 0");
-  await button(page, DOWN).dblclick();
-  await eventually(() => page.evaluate("heard.at(-1)"), "-1,wrong");
+  await page.addStyleTag({ content: "message-feedback { width: 200px; margin-top: 2000px }" });
+  await page.evaluate(`scrollTo(0, 9999); ${SHORT_TIMERS_ONLY}`);
+  const box = await button(page, DOWN).boundingBox();
+  const click = () => page.mouse.click(Number(box?.x) + 16, Number(box?.y) + 16);
+  await saved(page, click);
+  assert.deepEqual([await button(page, DOWN).boundingBox(), await pressed(page)], [box, []]);
+  assert.equal(await page.getByRole("button").count(), 2);
+  await saved(page, click);
   assert.deepEqual(await session.thumbs(), { 1: thumb });
 });
 
-test("a reason that was not saved stays an error until it is saved", async (t) => {
+test("a second after a withdrawal, the reasons give up their room and do not come back", async (t) => {
+  const { page, session } = await overALink(t);
+  await session.put(1, { value: -1, reason: "wrong" });
+  await page.reload();
+  await eventually(() => pressed(page), [DOWN, "Wrong"]);
+  await saved(page, () => button(page, DOWN).click());
+  await skip(page, 1);
+  assert.equal(await page.locator("[part=reasons][hidden]").count(), 1);
+  await saved(page, () => button(page, DOWN).click());
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
+});
+
+test("a reason that was not saved stays an error until it is chosen again", async (t) => {
   const { page, session, link } = await overALink(t);
   await saved(page, () => button(page, DOWN).click());
   link.requests = (method) => method !== "GET" && cut();
   await button(page, "Wrong").click();
   await page.getByText("Not saved").waitFor();
-  await page.waitForResponse(`**/${session.id}/feedback`);
+  await Promise.all([page.waitForResponse(`**/${session.id}/feedback`), skip(page, 1)]);
   await page.locator("message-feedback").evaluate(async (one) => {
     const parent = one.parentElement;
     one.remove();
     await new Promise((next) => setTimeout(next));
     parent?.append(one);
   });
-  await button(page, RETRY).click();
-  await page.evaluate("retries[0].resolve(2)");
-  await eventually(() => alert(page), "Not saved. Try again.");
+  await eventually(() => pressed(page), [DOWN]);
+  assert.equal(await alert(page), NOT_SAVED);
   link.requests = () => {};
-  await eventually(() => alert(page), "");
-  assert.deepEqual(await session.thumbs(), {
-    1: { value: -1, reason: "wrong", retryMessageId: 2 },
-  });
+  await saved(page, () => button(page, "Wrong").click());
+  assert.equal(await alert(page), "");
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1, reason: "wrong" } });
 });
 
-test("a first load that keeps failing is asked for until it comes", async (t) => {
-  const { page, session, link } = await overALink(t);
-  await session.put(1, { value: 1 });
-  let failures = 0;
-  link.requests = () => failures++ < 12 && cut();
-  await page.addInitScript(
-    `{ const real = setTimeout; setTimeout = (f, ms) => real(f, ms / 500) }`,
-  );
-  await page.reload();
-  await eventually(() => pressed(page), [UP]);
-});
+for (const [status, says] of Object.entries({
+  401: "Sign in to see your rating.",
+  503: "Your rating did not load. Trying again…",
+})) {
+  test(`a first load that gets ${status} says so, is asked for until it comes, and costs no reason`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    await session.put(1, { value: -1, reason: "wrong" });
+    let failures = 0;
+    link.requests = (method) => method === "GET" && (failures++, refuse(+status));
+    await page.reload();
+    await eventually(() => waiting(page), says);
+    await button(page, DOWN).click();
+    await page.getByText("Not saved").waitFor();
+    await eventually(() => skip(page, 20).then(() => failures > 8), true);
+    link.requests = () => {};
+    await eventually(() => skip(page, 20).then(() => pressed(page)), [DOWN, "Wrong"]);
+    assert.deepEqual(await session.thumbs(), { 1: { value: -1, reason: "wrong" } });
+  });
+}
+
+/** @type {[when: string, before: object | undefined, leaves: boolean][]} */
+const EARLY_DOWNS = [
+  ["keeps the stored reason", { value: -1, reason: "wrong" }, false],
+  ["is stored when the load ends", undefined, false],
+  ["is stored if the page closes first", undefined, true],
+];
+for (const [outcome, before, leaves] of EARLY_DOWNS) {
+  test(`a down during a slow first load ${outcome}`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    if (before) await session.put(1, before);
+    const held = gate();
+    link.requests = (method) => method === "GET" && held.opened;
+    await page.reload();
+    await button(page, DOWN).click();
+    assert.deepEqual(await pressed(page), [DOWN]);
+    await (leaves ? page.reload() : saved(page, async () => held.open()));
+    await eventually(session.thumbs, { 1: before ?? { value: -1 } });
+  });
+}
 
 test("the thumbs work where storage is forbidden", async (t) => {
-  const { page, session } = await overALink(t);
-  await page.addInitScript(
+  const { page, session } = await overALink(
+    t,
     `Object.defineProperty(window, "localStorage", { get() { throw new Error("Forbidden") } })`,
   );
-  await page.reload();
   await button(page, UP).click();
   await eventually(session.thumbs, { 1: { value: 1 } });
 });
 
-test("down, retry and reload before any reply links the retry", async (t) => {
-  const [link, session] = await Promise.all([badLink(t), newSession(1)]);
-  const page = await newPage(t, { baseURL: link.url });
-  await page.goto(`/?session=${session.id}`);
-  link.replies = (method) => method !== "GET" && gate().opened;
-  await button(page, DOWN).click();
-  await button(page, RETRY).click();
-  await button(page, "Retrying…").waitFor();
-  await page.reload();
-  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 2 } });
-  await button(page, "Retried").waitFor();
+/** @type {[click: string, name: string][]} */
+const LOSERS = [
+  ["a click", DOWN],
+  ["a withdrawal", UP],
+];
+for (const [click, name] of LOSERS) {
+  test(`${click} that loses to another device's later click says that it was not saved`, async (t) => {
+    const { page, session, link } = await overALink(t);
+    await saved(page, () => button(page, UP).click());
+    const later = async () => void (await session.put(1, { value: 1, reason: "other" }));
+    link.requests = (method) => method !== "GET" && later();
+    await button(page, name).click();
+    await eventually(() => alert(page), NOT_SAVED);
+    assert.deepEqual([(await pressed(page))[0], (await session.thumbs())[1].value], [UP, 1]);
+  });
+}
+
+test("a click that loses to another device's later withdrawal says that it was not saved", async (t) => {
+  const { page, session, link } = await overALink(t);
+  link.requests = (method) => method !== "GET" && session.erase(1);
+  await button(page, UP).click();
+  await eventually(() => alert(page), NOT_SAVED);
+  assert.deepEqual([await pressed(page), await session.thumbs()], [[], {}]);
 });
 
-test("a click that loses to another device's, by a slow clock, says that it was not saved", async (t) => {
-  const { page, session } = await overALink(t);
-  await page.evaluate(`{ const now = Date.now; Date.now = () => now() - 600_000 }`);
-  await session.put(1, { value: 1 });
-  await button(page, DOWN).click();
-  await eventually(() => alert(page), "Not saved. Try again.");
-  assert.deepEqual(await pressed(page), [UP]);
-});
+for (const method of ["GET", "PUT"]) {
+  test(`the kill switch's answer to a ${method} hides every pair, later ones too`, async (t) => {
+    const { page, link } = await overALink(t);
+    await saved(page, () => button(page, UP).click());
+    const another = `<message-feedback api-base="/try/api" message-id="msg-older-chat-1"></message-feedback>`;
+    const add = () =>
+      page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), another);
+    await add();
+    assert.equal(await page.getByRole("button").count(), 4);
+    link.requests = (sent) => sent === method && refuse(404, "Not found");
+    if (method === "GET") await page.evaluate(() => dispatchEvent(new Event("focus")));
+    else await button(page, DOWN).first().click();
+    await eventually(() => page.getByRole("button").count(), 0);
+    await add();
+    assert.equal(await page.getByRole("button").count(), 0);
+    assert.equal(await page.getByText("Not saved").count(), 0);
+    assert.deepEqual(await page.evaluate("heard"), ["1,"]);
+  });
+}

@@ -6,17 +6,17 @@ import { randomUUID } from "node:crypto";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import {
-  assertAccessible,
-  button,
-  card,
-  eventually,
-  newPage,
-  pressed,
-} from "../support/browser.js";
+import { assertAccessible, button, card, eventually, pressed } from "../support/browser.js";
 import { startServer } from "../support/demo.js";
 import { DEMO_COMMAND } from "../support/server.js";
-import { DOWN, RETRY, saved, UP } from "../support/thumbs.js";
+import {
+  assertComposerKeepsFocusAndText,
+  DOWN,
+  RETRY,
+  saved,
+  UP,
+  usedTab,
+} from "../support/thumbs.js";
 
 const { printed, stop } = await startServer(
   join(dirname(DEMO_COMMAND), "python"),
@@ -41,8 +41,8 @@ async function get(path, user = "user-1") {
 
 /** A new chat with one answer. @param {Page} page */
 async function ask(page, model = "claude-sonnet-4-6") {
-  await page.goto("about:blank");
-  await page.goto(SITE);
+  // Only a new query, and not a new hash, loads the page again.
+  await page.goto(`${SITE}/?${randomUUID()}`);
   await page.getByLabel("Message").fill("PRIVATE question");
   await page.getByLabel("Model").selectOption(model);
   await button(page, "Send").click();
@@ -55,10 +55,11 @@ async function ask(page, model = "claude-sonnet-4-6") {
 
 /** @param {TestContext} t */
 async function tab(t) {
-  const page = await newPage(t, {});
+  const page = await usedTab(t);
   /** @type {string[]} */
   const urls = [];
   page.context().on("request", (request) => urls.push(request.url()));
+  t.after(() => page.context().removeAllListeners("request"));
   return { page, urls };
 }
 
@@ -74,13 +75,14 @@ test("an answer is rated in the chat, and found in the console with its dollars"
     page.waitForEvent("popup"),
     button(page, "Feedback console").click(),
   ]);
-  await admin.locator("[part=summary]").getByRole("link").first().click();
+  await admin.locator("[part=large]").getByRole("link").click();
   const row = admin.locator("[part=answer]", { hasText: "claude-haiku-4-5" });
   // 200 tokens at $1 a million, 3,000 from the cache at $0.10, and 500 written at $5.
   assert.match(await row.innerText(), /^Down.*\$0\.003.*list prices/s);
   assert.ok((await row.innerText()).includes(messageId));
   assert.equal(await row.locator(`a[href="${SITE}/#${sessionId}"]`).count(), 1);
   assert.equal(await admin.getByText("PRIVATE").count(), 0);
+  await admin.close();
   assert.deepEqual(
     urls.filter((url) => url.includes("eyJ")),
     [],
@@ -147,6 +149,30 @@ test("a fork's page rates an inherited answer under its parent, and its own unde
       [parent.sessionId, parent.messageId, -1, 0.009],
     ],
   );
+});
+
+test("up, down and leave stores the down, with no wait for a token or an earlier reply", async (t) => {
+  const { page } = await tab(t);
+  const { sessionId, messageId } = await ask(page);
+  await page.evaluate(`{
+    const [real, never] = [fetch, new Promise(() => {})];
+    fetch = (url, init) => (url.includes("/tokens/") || real(url, init), never);
+  }`);
+  await button(page, UP).click();
+  await button(page, DOWN).click();
+  await page.goto("about:blank");
+  const stored = async () => (await get(`/sessions/${sessionId}/feedback`)).feedback[messageId];
+  await eventually(async () => (await stored())?.value, -1);
+});
+
+test("a token that has expired is renewed, and Send keeps the focus and the text", async (t) => {
+  const { page } = await tab(t);
+  await ask(page);
+  await page.route("**/chats/*/messages", (route) => route.fulfill({ status: 401 }), { times: 1 });
+  await page.getByLabel("Message").fill("Again");
+  await Promise.all([page.waitForRequest("**/tokens/user-1"), button(page, "Send").click()]);
+  await eventually(() => page.getByRole("article").count(), 4);
+  await assertComposerKeepsFocusAndText(page, "**/chats/*/messages", 6);
 });
 
 for (const id of ["1876543210987654321", "msg-other-3", "constructor"]) {

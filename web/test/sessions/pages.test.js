@@ -6,6 +6,7 @@ import {
   button,
   eventually,
   facts,
+  focused,
   hold,
   LOOKS,
   newPage,
@@ -13,10 +14,12 @@ import {
   requestsOf,
 } from "../support/browser.js";
 import { api, newSession } from "../support/server.js";
+import { assertComposerKeepsFocusAndText, DOWN, RETRY, saved, usedTab } from "../support/thumbs.js";
 
 test("a user rates, retries and reloads, and an admin sees it all in the tile", async (t) => {
   const session = await newSession(2);
-  const page = await newPage(t, { permissions: ["clipboard-read", "clipboard-write"] });
+  const page = await usedTab(t);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.goto(`/?session=${session.id}`);
   const answers = page.getByRole("article");
   await button(answers.nth(0), "Good answer").click();
@@ -38,7 +41,7 @@ test("a user rates, retries and reloads, and an admin sees it all in the tile", 
 
   await page.getByRole("link", { name: "Admin console" }).click();
   const tile = page.locator("feedback-tile");
-  assert.equal(await tile.locator("[part=headline]").textContent(), "50% down, of n=2");
+  assert.equal(await tile.locator("[part=headline]").textContent(), "1 of 2 thumbs was down");
   const rows = await facts(tile);
   assert.deepEqual(
     [rows.Reasons, rows.Retries, rows["Rework cost"]],
@@ -47,7 +50,7 @@ test("a user rates, retries and reloads, and an admin sees it all in the tile", 
 });
 
 test("a turn that used tools has one pair of thumbs, which rates all its calls", async (t) => {
-  const page = await newPage(t);
+  const page = await usedTab(t);
   await page.goto("/?session=travel-policy");
   await page.getByText("Used the tool read_document").waitFor();
   assert.equal(await button(page, "Bad answer").count(), 4);
@@ -59,13 +62,13 @@ test("a turn that used tools has one pair of thumbs, which rates all its calls",
   await page.locator("[part=headline]").waitFor();
   const rows = await facts(page.locator("feedback-tile"));
   assert.deepEqual(
-    [rows["Pages looked up"], rows["Rework cost"]],
-    ["0 up · 1 down · 100% of 1", "$0.0250"],
+    [rows["Turn class retrieved"], rows["Rework cost"]],
+    ["0 up · 1 down", "$0.0250"],
   );
 });
 
 test("the switcher changes whose conversations show, and a message gets an answer", async (t) => {
-  const page = await newPage(t);
+  const page = await usedTab(t);
   await page.goto("/");
   await page.getByRole("heading", { name: "Travel policy" }).waitFor();
   await page.getByLabel("Signed in as").selectOption("user-2");
@@ -76,7 +79,7 @@ test("the switcher changes whose conversations show, and a message gets an answe
 });
 
 test("thumbs that the overlay left out are asked for", async (t) => {
-  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
   await session.put(1, { value: -1, reason: "wrong" });
   await page.route("**/messages", async (route) => {
     const response = await route.fetch({
@@ -89,7 +92,7 @@ test("thumbs that the overlay left out are asked for", async (t) => {
 });
 
 test("a load or a retry that fails says so in sight", async (t) => {
-  const [page, session] = await Promise.all([newPage(t), newSession(12)]);
+  const [page, session] = await Promise.all([usedTab(t), newSession(6)]);
   const problem = page.locator("#problem");
   await page.route("**/messages", (route) => route.fulfill({ status: 503 }), { times: 1 });
   await page.goto(`/?session=${session.id}`);
@@ -105,7 +108,7 @@ test("a load or a retry that fails says so in sight", async (t) => {
 });
 
 test("while an answer is on its way, Enter and Continue send nothing more", async (t) => {
-  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
   await page.goto(`/?session=${session.id}`);
   await page.getByRole("textbox").fill("And then?");
   const [requests, turn] = [requestsOf(page), await hold(page, "**/turns")];
@@ -118,8 +121,42 @@ test("while an answer is on its way, Enter and Continue send nothing more", asyn
   assert.deepEqual(requests, [`POST /api/sessions/${session.id}/turns`]);
 });
 
+test("a retry that is reloaded before its message exists links nothing", async (t) => {
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
+  await page.goto(`/?session=${session.id}`);
+  await page.evaluate(`{
+    const real = fetch;
+    fetch = (url, init) => (url.endsWith("/turns") ? new Promise(() => {}) : real(url, init));
+  }`);
+  await saved(page, () => button(page, DOWN).click());
+  await button(page, RETRY).click();
+  await button(page, "Retrying…").waitFor();
+  await page.reload();
+  await page.getByRole("textbox").fill("Something else");
+  await page.keyboard.press("Enter");
+  await page.getByText("Something else").waitFor();
+  assert.equal(await button(page, RETRY).isEnabled(), true);
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
+});
+
+test("a retry in a tab that is one message behind links its own message, and keeps the focus", async (t) => {
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
+  await page.goto(`/?session=${session.id}`);
+  await button(page, DOWN).click();
+  await api("POST", `/sessions/${session.id}/turns`, { text: "From another tab" });
+  await button(page, RETRY).press("Enter");
+  await eventually(session.thumbs, { 1: { value: -1, retryMessageId: 4 } });
+  assert.equal(await focused(page), "Retried");
+});
+
+test("Send keeps the focus and what is typed meanwhile, and gives back what it could not send", async (t) => {
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
+  await page.goto(`/?session=${session.id}`);
+  await assertComposerKeepsFocusAndText(page, "**/turns", 2);
+});
+
 test("a retry waits for the answer that is on its way, and says so", async (t) => {
-  const [page, session] = await Promise.all([newPage(t), newSession(1)]);
+  const [page, session] = await Promise.all([usedTab(t), newSession(1)]);
   await page.goto(`/?session=${session.id}`);
   const turn = await hold(page, "**/turns");
   await button(page, "Continue").click();
@@ -131,7 +168,8 @@ test("a retry waits for the answer that is on its way, and says so", async (t) =
 });
 
 test("copying leaves the thumbs where they were, and no list is kept for another user", async (t) => {
-  const page = await newPage(t, { permissions: ["clipboard-write"] });
+  const page = await usedTab(t);
+  await page.context().grantPermissions(["clipboard-write"]);
   const [list] = await Promise.all([page.waitForResponse("**/api/sessions"), page.goto("/")]);
   assert.equal(list.headers()["cache-control"], "no-store");
   const up = button(page, "Good answer").first();

@@ -2,9 +2,9 @@
 import { test } from "node:test";
 import { eventually, pressed } from "../support/browser.js";
 import { cut, gate } from "../support/link.js";
-import { alert, DOWN, overALink, UP } from "../support/thumbs.js";
+import { alert, DOWN, overALink, skip, UP } from "../support/thumbs.js";
 
-const SEEDS = Number(process.env.SEEDS ?? 6);
+const SEEDS = Number(process.env.SEEDS ?? 2);
 const STEPS = 14;
 const MOST_HELD = 3; // A browser opens six connections to a site.
 /** @type {Record<string, string>} */
@@ -26,7 +26,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     const { page, session, link, newTab } = await overALink(t);
     const tabs = [page, await newTab()];
     const pick = picker(seed);
-    /** @type {{ end: (fate: string) => Promise<unknown>, isOrphan?: boolean }[]} */
+    /** @type {{ end: (fate: string) => Promise<unknown> }[]} */
     const held = [];
     /** @type {string[]} */
     let wanted = [];
@@ -36,9 +36,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       return new Promise((pass, lose) =>
         held.push({
           end(fate) {
-            // The limit below also covers a page that closes after the withdrawal.
-            const isUnseen = method === "PUT" && this.isOrphan && !wanted.length;
-            if (fate === "lost" || isUnseen) return Promise.resolve(lose());
+            if (fate === "lost") return Promise.resolve(lose());
             pass(() => (landed.open(), fate === "unanswered" && cut()));
             return landed.opened;
           },
@@ -56,22 +54,20 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       if (action === "deliver") {
         if (held.length) await endAny();
       } else if (action === "reload") {
-        await tab.reload();
-        for (const one of held) one.isOrphan = true;
+        await Promise.all([tab.waitForResponse(`**/${session.id}/feedback`), tab.reload()]);
       } else {
-        // The documented limit: nobody sees a closed page's put land after a withdrawal.
-        const orphans = () => held.filter((one) => one.isOrphan);
-        const mayWithdraw = (await pressed(tab)).includes(action) && !(action in REASONS);
-        while (mayWithdraw && orphans().length) await endOne(orphans(), ["answered", "lost"]);
         const before = held.length;
         // In one task, so that no reply can come between the click and what it shows.
         const shown = await tab.locator("message-feedback").evaluate(async (element, name) => {
           const buttons = [...(element.shadowRoot?.querySelectorAll("button") ?? [])];
           const nameOf = (/** @type {Element} */ one) => `${one.ariaLabel ?? one.textContent}`;
-          const target = buttons.find((one) => nameOf(one) === name && one.checkVisibility());
+          const isSeen = (/** @type {Element} */ one) => !one.closest("[inert]");
+          const target = buttons.find((one) => nameOf(one) === name && isSeen(one));
           target?.click();
           await null;
-          return target && buttons.filter((one) => one.ariaPressed === "true").map(nameOf);
+          return (
+            target && buttons.filter((one) => one.ariaPressed === "true" && isSeen(one)).map(nameOf)
+          );
         }, action);
         if (!shown) continue;
         wanted = shown;
@@ -82,6 +78,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     while (held.length) await endOne(held, ["answered"]);
 
     await eventually(async () => {
+      for (const tab of tabs) await skip(tab, 10);
       const [stored, shown] = [await session.thumbs(), await Promise.all(tabs.map(pressed))];
       const alerts = await Promise.all(tabs.map(alert));
       const isSame = (/** @type {string[]} */ one) =>

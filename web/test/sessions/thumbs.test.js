@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, button, eventually, hold, pressed, show } from "../support/browser.js";
+import {
+  assertAccessible,
+  button,
+  eventually,
+  focused,
+  hold,
+  pressed,
+  show,
+} from "../support/browser.js";
 import { newSession } from "../support/server.js";
 import {
   DOWN,
@@ -32,7 +40,7 @@ test("down reveals six reasons and no text input, and a pick is stored", async (
   assert.equal(await page.getByRole("textbox").count(), 0);
   const codes = ["wrong", "instructions", "length", "tool_failed", "outdated", "other"];
   for (const [at, reason] of codes.entries()) {
-    await page.locator("[part=reason]").nth(at).click();
+    await page.locator("[part=reason]").nth(at).dispatchEvent("click");
     await eventually(session.thumbs, { 1: { value: -1, reason } });
   }
   await button(page, "Other").click();
@@ -298,11 +306,11 @@ test("message index 0 is a message", async (t) => {
 
 test("a reply can be rated again after its row was erased", async (t) => {
   const { page, session } = await oneAnswer(t);
-  await button(page, UP).click();
-  await eventually(session.thumbs, { 1: { value: 1 } });
+  await page.route(`**/${session.id}/feedback`, () => {}); // The page must not hear of an erasure.
+  await saved(page, () => button(page, UP).click());
   await session.erase(1);
-  await button(page, DOWN).click();
-  await eventually(session.thumbs, { 1: { value: -1 } });
+  await saved(page, () => button(page, DOWN).click());
+  assert.deepEqual(await session.thumbs(), { 1: { value: -1 } });
   await session.erase(1);
   await Promise.all([page.waitForResponse(WRITES), button(page, DOWN).click()]);
   await button(page, DOWN).click();
@@ -325,6 +333,7 @@ test("the keyboard does everything, and a screen reader hears what is pressed", 
   assert.deepEqual(await pressed(page), [DOWN, "Wrong"]);
   await type(...Array(6).fill("Tab"), "Enter");
   await eventually(session.thumbs, { 1: { value: -1, reason: "wrong", retryMessageId: 2 } });
+  assert.equal(await focused(page), "Retried");
   await assertAccessible(page);
   await type(...Array(7).fill("Shift+Tab"), "Enter");
   await eventually(session.thumbs, {});

@@ -2,57 +2,47 @@
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  button,
-  eventually,
-  facts,
-  focused,
-  hold,
-  newPage,
-  show,
-  signIn,
-} from "../support/browser.js";
+import { button, eventually, facts, focused, hold, show, signIn } from "../support/browser.js";
 import { api, newSession } from "../support/server.js";
+import { usedTab } from "../support/thumbs.js";
 
 const PROFILE = "**/profile";
+const NOBODY = "Nobody rated an answer in this session.";
 
 /** @param {string} sessionId */
 const tag = (sessionId) => `<feedback-tile session-id="${sessionId}"></feedback-tile>`;
 
 /** @param {TestContext} t */
 async function start(t, user = "admin") {
-  const page = await newPage(t);
+  const page = await usedTab(t);
   await signIn(page, user);
   return { page, headline: () => page.locator("[part=headline]").textContent() };
 }
 
-test("it shows the down rate with its n, each class, reasons, retries and rework", async (t) => {
+test("it shows the thumbs, their classes, reasons and rework, and a cost that lacks one answer as a floor", async (t) => {
   const [{ page, headline }, session] = await Promise.all([start(t), newSession(3)]);
   await session.put(1, { value: -1, reason: "wrong", retryMessageId: 4 });
   await session.put(3, { value: 1 });
   await session.put(5, { value: 1 });
   await session.put(99, { value: -1 });
   await show(page, tag(session.id));
-  assert.equal(await headline(), "50% down, of n=4");
+  assert.equal(await headline(), "2 of 4 thumbs were down");
   assert.deepEqual(await facts(page), {
     Thumbs: "2 up · 2 down",
-    "Session cost": "$0.0180",
-    "Full document": "no thumbs",
-    "Pages looked up": "no thumbs",
-    "Digest only": "no thumbs",
-    "No document": "2 up · 1 down · 33% of 3",
-    "No cost record": "0 up · 1 down · 100% of 1",
+    "Session cost": "at least $0.0180",
+    "Turn class none": "2 up · 1 down",
+    "No cost record": "0 up · 1 down",
     Reasons: "Wrong 1 · No reason given 1",
     Retries: "1",
     "Rework cost": "$0.0120",
   });
 });
 
-test("without coverage it says not tracked, and no rate", async (t) => {
+test("with no thumb it says that nobody rated, and gives no rate", async (t) => {
   const [{ page, headline }, session] = await Promise.all([start(t), newSession(1)]);
   await api("POST", `/sessions/${session.id}/messages/1/signals`, { kind: "copy" });
   await show(page, tag(session.id));
-  assert.equal(await headline(), "not tracked");
+  assert.equal(await headline(), NOBODY);
   assert.deepEqual(await facts(page), {
     "Session cost": "$0.0060",
     Signals: "1 copied · 0 continued",
@@ -64,14 +54,23 @@ test("a withdrawn thumb leaves no thumbs, which is not 0% down", async (t) => {
   await session.put(1, { value: 1 });
   await session.erase(1);
   await show(page, tag(session.id));
-  assert.equal(await headline(), "no thumbs");
+  assert.equal(await headline(), NOBODY);
+});
+
+test("thumbs that could not be read do not pass for none", async (t) => {
+  const { page, headline } = await start(t);
+  const json = await api("GET", "/admin/costs/sessions/older-chat/profile");
+  json.dataCoverage = { feedback: false, feedbackDetails: false, thumbsRead: false };
+  await page.route(PROFILE, (route) => route.fulfill({ json }));
+  await show(page, tag("older-chat"));
+  assert.equal(await headline(), "Its thumbs could not be read.");
 });
 
 test("unknown turn classes and rework cost are not tracked", async (t) => {
   const [{ page }, session] = await Promise.all([start(t), newSession()]);
   await session.put(1, { value: -1, retryMessageId: 2 });
   await show(page, tag(session.id));
-  await page.getByText("Use of documents is not tracked.").waitFor();
+  await page.getByText("Turn classes are not tracked.").waitFor();
   assert.equal((await facts(page))["Rework cost"], "not tracked");
 });
 
@@ -97,7 +96,7 @@ test("with only the counters, it says what is unknown and claims no zero", async
   const { page, headline } = await start(t);
   const byTurnClass = { full: { up: 0, down: 0 } };
   await showWith(page, { up: 1, down: 3, unjoined: 4, byTurnClass }, false);
-  assert.equal(await headline(), "75% down, of n=4");
+  assert.equal(await headline(), "3 of 4 thumbs were down");
   assert.deepEqual(await facts(page), {
     Thumbs: "1 up · 3 down",
     "Session cost": "not tracked",
@@ -164,7 +163,7 @@ test("an error is a plain sentence, and trying again keeps the focus", async (t)
   await Promise.all([page.waitForResponse(PROFILE), button(page, "Try again").press("Enter")]);
   await eventually(() => focused(page), "Try again");
   await page.keyboard.press("Enter");
-  assert.match(`${await headline()}`, /% down, of n=\d/);
+  assert.match(`${await headline()}`, /^\d+ of \d+ thumb/);
   assert.ok(await page.locator("feedback-tile").evaluate((tile) => tile.matches(":focus-within")));
 });
 
@@ -177,9 +176,9 @@ test("it says it is loading, and a late answer for an earlier session is dropped
   await page
     .locator("feedback-tile")
     .evaluate((tile, sessionId) => void Object.assign(tile, { sessionId }), session.id);
-  assert.equal(await headline(), "not tracked");
+  assert.equal(await headline(), NOBODY);
   await first.release();
-  assert.equal(await headline(), "not tracked");
+  assert.equal(await headline(), NOBODY);
 });
 
 test("values from the API stay text", async (t) => {
@@ -195,7 +194,7 @@ test("values from the API stay text", async (t) => {
   await headline();
   const rows = await facts(page);
   assert.deepEqual(
-    [rows[markup], rows.Reasons],
-    ["1 up · 0 down · 0% of 1", `${markup} 1 · constructor 2`],
+    [rows[`Turn class ${markup}`], rows.Reasons],
+    ["1 up · 0 down", `${markup} 1 · constructor 2`],
   );
 });
