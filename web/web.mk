@@ -2,10 +2,9 @@ WEB := web/node_modules/.installed
 ANGULAR := examples/angular/node_modules/.installed
 TYPESCRIPT := examples/typescript/node_modules/.installed
 WITH_DEMO := node web/scripts/with-demo.js $(BIN)/response-feedback
-BROWSER_TESTS := $(WITH_DEMO) --test --test-concurrency=2 --test-reporter=spec
-# Node runs the files in alphabetical order, so fleet/ comes before sessions/. That matters: each
-# session that a test rates makes every later report ask the slow emulator for its costs.
-WEB_TESTS ?= web/test/*.test.js web/test/*/*.test.js
+BROWSER_TESTS := $(WITH_DEMO) --test --test-concurrency=1 --test-reporter=spec
+# browser.test.js runs all of fleet/ and sessions/.
+WEB_TESTS ?= web/test/*.test.js
 FIREFOX_TESTS := $(patsubst %,web/test/%.test.js,fleet/console-journey sessions/bad-links sessions/thumbs)
 
 # Both files are committed, so that installing and deploying need no build. Each command prints one.
@@ -17,6 +16,8 @@ API_TYPES := web/src/openapi.ts
 PRINT_API_TYPES := web/node_modules/.bin/openapi-typescript docs/openapi.json
 
 .PHONY: test-web test-firefox lint-web format-web bundle api-types test-angular screenshots pack chromium firefox
+
+test-web test-firefox: export PYTHONDONTWRITEBYTECODE :=
 
 test-web: $(VENV) chromium
 	$(BROWSER_TESTS) $(WEB_TESTS)
@@ -57,13 +58,13 @@ chromium firefox: $(WEB)
 	node web/scripts/install-browser.js $@
 
 $(WEB): web/package-lock.json
-	cd web && npm ci --silent
+	cd web && npm ci --silent --no-audit
 	touch $@
 
 $(TYPESCRIPT): examples/typescript/package-lock.json | $(WEB)
-	cd examples/typescript && npm ci --silent
+	cd examples/typescript && npm ci --silent --no-audit
 	touch $@
 
 $(ANGULAR): examples/angular/package-lock.json
-	cd examples/angular && npm ci --silent
+	cd examples/angular && npm ci --silent --no-audit
 	touch $@

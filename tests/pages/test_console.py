@@ -50,3 +50,11 @@ def test_the_session_url_reaches_the_page_as_text(host):
 
 def test_the_bundle_cannot_end_the_script_element_that_holds_it():
     assert not re.findall(r"</script|<!--", bundle(), re.IGNORECASE)
+
+
+def test_the_page_says_who_may_only_read_and_no_cache_may_keep_it(api, host):
+    users = ("reader", "admin", "reader")
+    pages = [api.console(user=user) for user in users]
+    assert [" read-only></feedback-console>" in page.text for page in pages] == [True, False, True]
+    assert {page.headers["cache-control"] for page in pages} == {"no-store"}
+    assert len(host.seen) == len(users)

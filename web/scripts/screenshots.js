@@ -20,21 +20,41 @@ await page.screenshot({
   clip: { x: 0, y: 0, width: 1060, height: 420 },
 });
 
+await page.setViewportSize({ width: 1280, height: 800 });
 await page.goto(CONSOLE);
-await page.getByRole("heading", { name: "Answers got worse" }).waitFor();
-const saving = page.locator("[part=finding]", { hasText: "synthetic-small" });
-const box = await saving.boundingBox();
-if (!box) throw new Error("The finding is not on the page.");
-const clip = { x: 0, y: 0, width: 1060, height: box.y + box.height };
+await page.locator(".mark.incident").waitFor();
+await page.getByText("in the last 30 days").waitFor();
+const findings = await page.locator("[part=finding]").nth(3).boundingBox();
+if (!findings) throw new Error("The findings are not on the page.");
+const clip = { x: 0, y: 0, width: 1280, height: findings.y + findings.height };
 await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip });
 
-await page.goto(`${CONSOLE}#/rollouts?name=cheaper-model`);
-const guardrails = await page
-  .getByRole("region", { name: "Guardrails", exact: true })
-  .boundingBox();
-const top = { x: 0, y: 0, width: 1060, height: (guardrails?.y ?? 900) - 4 };
-await page.screenshot({ path: join(folder, "rollout.png"), clip: top });
+// The README's picture stacks the top cards of two pages, cut down to fit its first screen.
+const BUTTONS_AND_ADVICE = ".buttons, .answers > :nth-child(2)";
+const sharp = await browser.newPage({
+  baseURL: DEMO_URL,
+  viewport: { width: 880, height: 600 },
+  deviceScaleFactor: 2,
+});
+let cards = "";
+for (const [name, headline, leftOut] of [
+  ["cheaper-model", "was kept", `${BUTTONS_AND_ADVICE}, .stages, .stages ~ *`],
+  ["cheapest-model", "was rolled back", BUTTONS_AND_ADVICE],
+]) {
+  await sharp.goto(`${CONSOLE}#/rollouts?name=${name}`);
+  const card = sharp.locator("feedback-rollout [part~=outcome]", { hasText: headline });
+  await card.waitFor();
+  await card.locator(leftOut).evaluateAll((parts) => parts.forEach((part) => part.remove()));
+  const picture = await card.screenshot();
+  cards += `<img width="856" src="data:image/png;base64,${picture.toString("base64")}">`;
+}
+await sharp.goto("about:blank");
+await sharp.setContent(
+  `<body style="margin: 0"><main style="display: grid; gap: 12px; padding: 12px; background: #f6f7f9">${cards}`,
+);
+await sharp.locator("main").screenshot({ path: join(folder, "verdicts.png") });
 
+await page.setViewportSize({ width: 1060, height: 900 });
 await page.goto(`${CONSOLE}#/agent?id=research`);
 await page.getByText("This month").waitFor();
 await page.locator("agent-feedback").screenshot({ path: join(folder, "agent.png") });

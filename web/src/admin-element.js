@@ -4,17 +4,23 @@
 import { CARD_CSS } from "./admin-styles.js";
 import { ApiElement } from "./api-element.js";
 import { fill, h } from "./dom.js";
-import { FAILURES, failureView, UNREADABLE } from "./failures.js";
-import { sayer } from "./format.js";
+import { FAILURES, failureView, isRefusal, UNREADABLE } from "./failures.js";
+import { moment, sayer } from "./format.js";
 import { Links } from "./links.js";
 import { REASONS } from "./thumbs-view.js";
 import { WORDS } from "./words.js";
+
+export const CONSOLE_ROUTE = "/admin/feedback/console";
+/** With this in `Accept`, that route gives a few bytes to an admin, and reads no table. */
+export const SETTINGS_TYPE = "application/vnd.response-feedback.settings+json";
 
 const LABELS = {
   ...REASONS,
   ...WORDS,
   ...FAILURES,
   loading: "Loading…",
+  readAt: "Read at {moment}",
+  refresh: "Refresh",
   notTracked: "not tracked",
   notRead: "could not be read",
   thumbsNotRead: "thumbs could not be read",
@@ -32,9 +38,16 @@ export const facts = (rows) =>
     rows.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
   );
 
-/** @type {(title: string, ...body: unknown[]) => HTMLElement} */
-export const card = (title, ...body) =>
-  h("section", { part: "card", "aria-label": title }, h("h2", { part: "title" }, title), body);
+/** @param {string | [title: string, note: unknown]} heading @param {unknown[]} body */
+export function card(heading, ...body) {
+  const [title, note] = typeof heading === "string" ? [heading] : heading;
+  return h(
+    "section",
+    { part: "card", "aria-label": title },
+    h("h2", { part: "title" }, title, note && [" ", h("small", {}, note)]),
+    body,
+  );
+}
 
 /** @param {unknown} text */
 export const muted = (text) => h("p", { class: "muted" }, text);
@@ -68,6 +81,10 @@ export class AdminElement extends ApiElement {
   #focusedId = "";
   /** @protected */
   content = h("div", { class: "stack", tabindex: -1 });
+  #readAt = h("span");
+  #again = Object.assign(h("button"), { onclick: () => this.refresh() });
+  /** When the answer was read, and Refresh. An element that wants it puts it in. @protected */
+  age = h("p", { part: "age", hidden: "" }, this.#readAt, this.#again);
 
   /** @param {string} css @param {Labels} labels @param {string} needs A key that every answer has. */
   constructor(css, labels, needs) {
@@ -91,6 +108,31 @@ export class AdminElement extends ApiElement {
     if (this.#request && !this.#request.isAsking) this.#send(this.#request);
   }
 
+  /** Keeps the answer, unless the reader may no longer see it. @protected */
+  async checkSignIn() {
+    const request = this.#request;
+    if (!request?.answer || request.isAsking) return;
+    request.isAsking = true;
+    try {
+      await this.client("")("GET", CONSOLE_ROUTE, undefined, { Accept: SETTINGS_TYPE });
+    } catch (failure) {
+      if (request === this.#request) this.obey(failure ?? {});
+    }
+    request.isAsking = false;
+  }
+
+  /** A refusal takes this element's answer away, and a sign-out every element's. @protected @param {Failure} failure */
+  obey(failure) {
+    if (!isRefusal(failure)) return;
+    /** @type {Iterable<AdminElement<any>>} */
+    const refused = failure.status === 401 ? onThePage : [this];
+    for (const one of refused) {
+      if (one.apiBase !== this.apiBase || !one.#request?.answer) continue;
+      Object.assign(one.#request, { answer: undefined, failure });
+      one.requestUpdate();
+    }
+  }
+
   /** Asks the server again. */
   refresh() {
     this.#request = undefined;
@@ -112,12 +154,17 @@ export class AdminElement extends ApiElement {
     return this.#request;
   }
 
+  /** The zone that `age` gives its time in. @protected @param {Answer} _answer @returns {string | null | undefined} */
+  zoneOf(_answer) {
+    return this.getAttribute("time-zone");
+  }
+
   /** The form's name for a parameter. @protected @param {string} _name @returns {string | undefined} */
   labelOf(_name) {
     return undefined;
   }
 
-  /** Rejects with a `Failure`. @protected @param {string} path @returns {Promise<Answer>} */
+  /** Rejects with a `Failure`. An element that gives `answerFor` an id makes the path here. @protected @param {string} path @returns {Promise<Answer>} */
   async ask(path) {
     const answer = await this.client("")("GET", path);
     if (answer?.[this.#needs] == null) throw UNREADABLE;
@@ -148,13 +195,20 @@ export class AdminElement extends ApiElement {
     const isSame =
       request.answer && JSON.stringify(request.answer) === JSON.stringify(outcome.answer);
     Object.assign(request, outcome, { isAsking: false });
-    if (!isSame) this.requestUpdate();
-    if (outcome.failure?.status !== 401) return;
-    for (const other of onThePage) {
-      if (other.apiBase !== this.apiBase || !other.#request?.answer) continue;
-      Object.assign(other.#request, outcome);
-      other.requestUpdate();
-    }
+    if (isSame) this.#showAge(request.answer);
+    else this.requestUpdate();
+    if (outcome.failure) this.obey(outcome.failure);
+  }
+
+  /** @param {Answer | undefined} shown */
+  #showAge(shown) {
+    const { answer, answeredAt } = this.#request ?? {};
+    // It stays while a refresh is under way, so that its button keeps the focus.
+    if (!answer && this.#request?.isAsking && this.age.matches(":focus-within")) return;
+    this.age.hidden = !answer || answer !== shown;
+    const at = answer && answeredAt && moment(answeredAt.toISOString(), this.zoneOf(answer));
+    this.#readAt.textContent = this.say("readAt", { moment: at || null });
+    this.#again.textContent = this.say("refresh");
   }
 
   /**
@@ -174,8 +228,11 @@ export class AdminElement extends ApiElement {
     const focused = this.shadowRoot?.activeElement;
     const hadFocus = focused && this.content.contains(focused);
     if (focused !== this.content) this.#focusedId = focused?.id ?? "";
+    const opened = [...this.content.querySelectorAll("details[id][open]")];
     this.content.replaceChildren();
     fill(this.content, {}, [shown]);
+    for (const { id } of opened) this.shadowRoot?.getElementById(id)?.setAttribute("open", "");
+    this.#showAge(answer);
     if (hadFocus) {
       const again = this.shadowRoot?.getElementById(this.#focusedId);
       (again ?? this.content).focus({ preventScroll: true });

@@ -23,7 +23,10 @@ small { font-size: 12px; font-weight: 400; color: var(--muted) }
 [part=links] > * { padding-block: 2px }
 [part=headline] { color: var(--muted) }
 [part=headline] strong { color: CanvasText; font-size: 32px; line-height: 1.1; letter-spacing: -.02em }
-[part=saving] strong { font-size: 16px }
+.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
+.pair { display: grid; gap: 16px; grid-template-columns: repeat(auto-fit, minmax(min(380px, 100%), 1fr)) }
+.unfolded { gap: 8px; padding-top: 4px }
+h2 small { margin-inline-start: 8px; font-size: 13px }
 .muted, dt { color: var(--muted) }
 dt small { display: block }
 dl div { display: flex; justify-content: space-between; gap: 16px; padding: 6px 0; border-top: 1px solid var(--border) }
@@ -36,10 +39,10 @@ summary { width: fit-content; padding: 3px 0; font-size: 13px; color: var(--acce
 [role=alert] { color: var(--down) }
 
 .reference { --tone: var(--muted) }
-.unclear, .wait { --tone: var(--feedback-unclear, light-dark(#8a5a00, #e6b85c)) }
+.unclear, .slightlyWorse, .wait { --tone: var(--feedback-unclear, light-dark(#8a5a00, #e6b85c)) }
 .worse, .rollBack, .down { --tone: var(--down) }
 .better, .noWorse, .keep, .up { --tone: var(--up) }
-.day, .arm { --tone: var(--accent) }
+.arm { --tone: var(--accent) }
 [part=verdict] { display: inline-block; min-width: 84px; padding: 1px 8px; font-size: 12px; font-weight: 600;
   text-align: center; white-space: nowrap; color: var(--tone); border: 1px solid; border-radius: 12px }
 @container (width < 480px) { [part~=card] { padding: 16px 14px } }`;
@@ -56,6 +59,9 @@ input, select { width: 100%; height: 34px; padding: 0 8px; font: inherit; color:
 form p { flex-basis: 100% }
 [part=unapplied] { padding-block: 6px; border-color: var(--accent) }
 [aria-invalid=true] { border-color: var(--down) }
+[part=fault] { margin-top: 2px; font-size: 12px; color: var(--down) }
+form:has([part=fault]), .fields:has([part=fault]) { align-items: start }
+form:has([part=fault]) > button { margin-top: 20px }
 [part=age] { margin: -8px 0 8px; font-size: 12px; text-align: end; color: var(--muted) }
 [part=age] button { height: 24px; padding: 0 6px; border: 0 }
 form button { color: var(--surface); background: var(--accent); border-color: transparent }
@@ -63,16 +69,27 @@ form [type=reset] { margin-inline-start: 8px; color: var(--accent); background: 
 
 export const PLOT_CSS = `
 figcaption { font-size: 12px; color: var(--muted); margin-bottom: 10px }
-svg { display: block; width: 100%; height: 100%; overflow: visible }
+svg:not(svg svg) { display: block; width: 100%; height: 100%; overflow: visible }
 text { font-size: 11px; fill: var(--muted) }
 circle { fill: var(--tone); stroke: var(--surface) }
 rect { fill: var(--accent) }
 .grid { stroke: var(--border) }
 .baseline { stroke: var(--muted); stroke-dasharray: 3 3 }
 .interval { stroke: var(--tone); stroke-width: 2.5; stroke-linecap: round }
-.day .interval { opacity: .3 }
-.chart { height: 186px; padding: 6px 16px 24px 38px }
-.bars { display: grid; grid-template-columns: auto 1fr auto; align-items: center; gap: 6px 12px }
+.curve polygon { fill: var(--tone); opacity: .14 }
+.curve polyline { fill: none; stroke: var(--tone); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke }
+.curve.reference polyline { stroke-dasharray: 5 3 }
+.key { display: inline-block; margin-inline-start: 12px; overflow-wrap: anywhere }
+.dense circle { stroke: none }
+.key::before { content: ""; display: inline-block; width: 16px; margin: 0 6px 3px 0; border-top: 2px solid var(--tone) }
+.key.reference::before { border-top-style: dashed }
+.chart { container-type: inline-size; height: 186px; padding: 6px 16px 24px 50px }
+.chart .zero { stroke: var(--muted) }
+.chart .limit { stroke: var(--down); stroke-dasharray: 3 3 }
+.chart .margin { fill: var(--down) }
+@container (width < 520px) { .spare { display: none } }
+.bars rect { fill: var(--tone) }
+.bars { display: grid; grid-template-columns: auto minmax(24px, 1fr) auto; align-items: center; gap: 6px 12px }
 .bars svg { height: 12px }
 .bars span:nth-child(3n) { text-align: end; font-variant-numeric: tabular-nums }
 .bars a { display: inline-block; min-width: 24px }`;
@@ -95,5 +112,5 @@ td small { display: block }
   tbody th { grid-column: 1 / -1 }
   th, td { padding: 0; border: 0 }
   td.long { grid-column: span 2 }
-  td::before { content: attr(data-column) / ""; display: block; font-size: 11px; color: var(--muted) }
+  td::before { content: attr(data-column) / ""; display: block; overflow-wrap: anywhere; font-size: 11px; color: var(--muted) }
 }`;

@@ -2,6 +2,8 @@
 /** @import { Fetch, Labels, Send } from "./types.js" */
 import { fill } from "./dom.js";
 
+export const TIMEOUT_MS = 35_000;
+
 const THEME = `
 :host {
   --up: var(--feedback-up, light-dark(#13734a, #5fd39b));
@@ -101,7 +103,7 @@ export class ApiElement extends Base {
   /** @protected @param {string} prefix @returns {Send} */
   client(prefix) {
     const base = this.apiBase.replace(/\/$/, "") + prefix;
-    return async (method, path, body, headers) => {
+    return async (method, path, body, headers, readAs = "json") => {
       const cookie = `${this.getAttribute("csrf-cookie") ?? "__Host-bff_csrf"}=`;
       const csrf = document.cookie.split("; ").find((pair) => pair.startsWith(cookie));
       const writes = method !== "GET";
@@ -109,7 +111,7 @@ export class ApiElement extends Base {
         method,
         credentials: "include",
         keepalive: writes,
-        signal: AbortSignal.timeout(35_000),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
         headers: {
           ...headers,
           ...(body && { "Content-Type": "application/json" }),
@@ -118,7 +120,7 @@ export class ApiElement extends Base {
         body: JSON.stringify(body),
       });
       const { ok, status } = response;
-      if (ok) return status === 204 ? null : headers?.Accept ? response.blob() : response.json();
+      if (ok) return status === 204 ? null : response[readAs]();
       const detail = (await response.json().catch(() => null))?.detail;
       throw Object.assign(new Error(`HTTP ${status}`), { status, detail });
     };

@@ -6,6 +6,7 @@
 import { muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
 import { count, percent, sayWith } from "./format.js";
+import { COMPARED } from "./links.js";
 
 /**
  * The server's sentences on what it could not read, each of which says what to do.
@@ -25,13 +26,15 @@ export const unreadWarnings = (completeness) => unreadSentences(completeness).ma
 export const isUnread = (thumbs, completeness) => !thumbs && Boolean(completeness?.thumbs.unread);
 
 /**
- * A list cannot tell which thumbs had a counterpart, so the link is on the number of all of them.
+ * A list cannot tell which thumbs had a counterpart, so the link is on the number of all of them,
+ * and the list says why it has more.
  * @param {Api["Compared"]} side @param {Links} links @param {Say} say
  */
-export const comparedCount = ({ n, outOf }, links, say) =>
-  outOf
-    ? h("span", {}, sayWith(say, "outOf", { n: count(n), all: links.count(outOf) }))
-    : links.count(n);
+export function comparedCount({ n, outOf }, links, say) {
+  if (!outOf) return links.count(n);
+  const all = links.count(outOf, { [COMPARED]: `${n} of ${outOf}` });
+  return h("span", {}, sayWith(say, "outOf", { n: count(n), all }));
+}
 
 /**
  * The n of each side of a verdict. The server's sentence has them too, but only as text.

@@ -1,7 +1,7 @@
 // The admin console: the elements, and which of them the address asks for.
 // The view is in the address's fragment, so Back, reload and bookmarks work, and no id is sent.
 
-import { AdminElement } from "./admin-element.js";
+import { AdminElement, CONSOLE_ROUTE } from "./admin-element.js";
 import { CARD_CSS, FORM_CSS } from "./admin-styles.js";
 import { AgentFeedback } from "./agent-feedback.js";
 import { ApiElement, register } from "./api-element.js";
@@ -13,26 +13,28 @@ import { FeedbackIncidents } from "./feedback-incidents.js";
 import { FeedbackReport } from "./feedback-report.js";
 import { FeedbackRollout } from "./feedback-rollout.js";
 import { FeedbackRollouts } from "./feedback-rollouts.js";
+import { FeedbackRunning } from "./feedback-running.js";
 import { FeedbackTile } from "./feedback-tile.js";
 import { sayer } from "./format.js";
 import { addressOf, queryOf } from "./links.js";
 import { zoneParameter } from "./time-zones.js";
 import { dimensionName, WORDS } from "./words.js";
 
-const ROUTE = "/admin/feedback/console";
 // Away from the report, this parameter holds its question, for the way back.
 const OF_REPORT = "_report";
 const NAME = "Feedback console";
 
 const CSS = `${CARD_CSS}${FORM_CSS}
 header { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 8px 24px;
-  padding-bottom: 12px; border-bottom: 1px solid var(--border) }
+  padding-bottom: 8px; border-bottom: 1px solid var(--border) }
 nav { display: flex; flex-wrap: wrap; gap: 0 20px }
 nav a { padding-block: 6px; font-weight: 600; text-decoration: none }
 nav [aria-current] { color: inherit; border-bottom: 2px solid var(--accent) }
 form { flex: 0 1 340px; flex-wrap: nowrap; margin: 0 }
 form button { flex: none }
-h1 { margin-top: 16px; font-size: 24px; letter-spacing: -.01em }
+main.stack { gap: 12px }
+[empty] { display: none }
+h1 { margin-top: 10px; font-size: 18px }
 h1:focus { outline: none }`;
 
 /** @typedef {{ title: string, shown: [ApiElement, Record<string, string | null>][] }} View */
@@ -40,6 +42,7 @@ h1:focus { outline: none }`;
 export class FeedbackConsole extends ApiElement {
   // They stay in the page while hidden, so that Back finds them as they were left.
   #drops = new FeedbackDrops();
+  #running = new FeedbackRunning();
   #report = new FeedbackReport();
   #decision = new FeedbackDecision();
   #answers = new FeedbackAnswers();
@@ -54,6 +57,7 @@ export class FeedbackConsole extends ApiElement {
   #toOverview = h("a", {}, "Overview");
   #toAnswers = h("a", {}, "Rated answers");
   #toRollouts = h("a", { href: addressOf("rollouts", "") }, "Rollouts");
+  #toScores = h("a", {}, "Scores");
   #toIncidents = h("a", {}, "Incidents");
   #reportQuery = partsOf(location.hash).report ?? "";
   #address = location.hash;
@@ -62,13 +66,27 @@ export class FeedbackConsole extends ApiElement {
 
   constructor() {
     super(CSS, {});
-    const places = [this.#toOverview, this.#toAnswers, this.#toRollouts, this.#toIncidents];
+    const places = [
+      this.#toOverview,
+      this.#toRollouts,
+      this.#toIncidents,
+      this.#toScores,
+      this.#toAnswers,
+    ];
     const nav = h("nav", {}, places);
     const lookup = sessionLookup(
       () => parametersOf(location.hash).timeZone ?? this.#report.timeZone,
     );
     this.shadowRoot?.append(h("header", {}, nav, lookup), this.#main);
     this.#incidents.addEventListener("feedback-incident-closed", () => this.#drops.refresh());
+    for (const source of [this.#drops, this.#running]) {
+      source.addEventListener("feedback-shown", () => {
+        this.#report.events = {
+          incidents: this.#drops.incidents,
+          rollouts: this.#running.rollouts,
+        };
+      });
+    }
     this.#main.addEventListener("feedback-query", ({ detail }) => {
       location.hash = this.#keepingReport(addressOf(partsOf(location.hash).path, detail.query));
     });
@@ -82,10 +100,11 @@ export class FeedbackConsole extends ApiElement {
     const { path, query } = partsOf(location.hash);
     const { title, shown } = this.#view(path, query);
     const common = {
-      "api-base": location.pathname.slice(0, -ROUTE.length),
+      "api-base": location.pathname.slice(0, -CONSOLE_ROUTE.length),
       "console-url": "",
       "session-url": this.getAttribute("session-url"),
       "csrf-cookie": this.getAttribute("csrf-cookie"),
+      "read-only": this.getAttribute("read-only"),
     };
     for (const element of this.#main.children) {
       const isShown = element === this.#heading || shown.some(([one]) => one === element);
@@ -100,6 +119,7 @@ export class FeedbackConsole extends ApiElement {
       if (element.isConnected) continue;
       element.fetch = this.fetch;
       if (element === this.#drops) this.#heading.after(element);
+      else if (element === this.#running) this.#drops.after(element);
       else this.#main.append(element);
     }
     this.#heading.textContent = title;
@@ -109,7 +129,7 @@ export class FeedbackConsole extends ApiElement {
 
   /** @param {string} path @param {string} query @returns {View} */
   #view(path, query) {
-    const [name, dimension] = path.split("/");
+    const [name, part = ""] = path.split("/");
     const asked = Object.fromEntries(new URLSearchParams(query));
     const { id = null, message = null, timeZone = null } = asked;
     switch (name) {
@@ -139,15 +159,30 @@ export class FeedbackConsole extends ApiElement {
         };
     }
     this.#reportQuery = query;
-    if (name === "dimension" && dimension) {
-      const title = `A closer look: ${dimensionName(dimension, sayer(WORDS))}`;
-      return { title, shown: [[this.#report, { query, dimension }]] };
+    if (name === "dimension" && part) {
+      const title = `A closer look: ${dimensionName(part, sayer(WORDS))}`;
+      return { title, shown: [[this.#report, { query, dimension: part, score: null }]] };
+    }
+    /** @type {View["shown"][number]} */
+    const drops = [this.#drops, { "time-zone": zoneParameter(asked) || null }];
+    if (name === "scores") {
+      const score = new URLSearchParams(`id=${part}`).get("id"); // This decodes it, and never throws.
+      const title = score ? `Score: ${score}` : "Scores";
+      return {
+        title,
+        shown: [
+          drops,
+          [this.#running, { hidden: "" }], // It gives the trend its marks.
+          [this.#report, { query, dimension: null, score }],
+        ],
+      };
     }
     return {
-      title: "What needs attention",
+      title: "Overview",
       shown: [
-        [this.#drops, { "time-zone": zoneParameter(asked) || null }],
-        [this.#report, { query, dimension: null, overview: "", marks: "" }],
+        drops,
+        [this.#running, {}],
+        [this.#report, { query, dimension: null, score: null, overview: "" }],
       ],
     };
   }
@@ -163,6 +198,10 @@ export class FeedbackConsole extends ApiElement {
     const downs = addressOf("answers", queryOf({ ...scope, value: -1 }));
     fill(this.#toOverview, { href: addressOf("", queryOf(report)), "aria-current": overview });
     fill(this.#toAnswers, { href: downs, "aria-current": answers });
+    fill(this.#toScores, {
+      href: addressOf("scores", queryOf(report)),
+      "aria-current": path.startsWith("scores") ? "page" : null,
+    });
     fill(this.#toRollouts, { "aria-current": path === "rollouts" ? "page" : null });
     fill(this.#toIncidents, {
       href: addressOf("incidents", queryOf({ timeZone })),
@@ -173,7 +212,8 @@ export class FeedbackConsole extends ApiElement {
   /** @param {string} address */
   #keepingReport(address) {
     const { path, query, report } = partsOf(address);
-    if (report !== null || !this.#reportQuery || /^(dimension\/|$)/.test(path)) return address;
+    if (report !== null || !this.#reportQuery || /^(dimension\/|scores|$)/.test(path))
+      return address;
     return addressOf(
       path,
       [query, queryOf({ [OF_REPORT]: this.#reportQuery })].filter(Boolean).join("&"),

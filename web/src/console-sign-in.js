@@ -1,14 +1,13 @@
 // The console's first page, where admins hold a bearer token and no cookie.
 // The token is pasted, or handed over by the page that opened this one. It stays in this tab.
 
-import { card, muted } from "./admin-element.js";
+import { card, muted, SETTINGS_TYPE } from "./admin-element.js";
 import { CARD_CSS, FORM_CSS } from "./admin-styles.js";
 import { ApiElement, register } from "./api-element.js";
 import { FeedbackConsole } from "./console-page.js";
 import { h } from "./dom.js";
 
 const STORED_AS = `response-feedback token for ${location.pathname}`;
-const SETTINGS_TYPE = "application/vnd.response-feedback.settings+json";
 const ASKING = "response-feedback:token?";
 /** @type {Record<number, string>} */
 const REFUSALS = {
@@ -22,6 +21,8 @@ h1 { font-size: 24px; margin-bottom: 16px }
 form { margin: 12px 0 0 }
 .field { max-width: none }
 [role=alert]:not(:empty) { margin-top: 12px; color: var(--down) }`;
+
+/** @typedef {{ sessionUrl: string | null, readOnly: boolean }} Settings */
 
 class FeedbackSignIn extends ApiElement {
   #input = /** @type {HTMLInputElement} */ (
@@ -65,16 +66,17 @@ class FeedbackSignIn extends ApiElement {
     const reply = await settingsFor(token);
     if (check !== this.#checks) return;
     this.#button.textContent = "Open the console";
-    if (reply.settings) this.#open(token, reply.settings.sessionUrl);
+    if (reply.settings) this.#open(token, reply.settings);
     else this.#refuse(reply.status);
   }
 
-  /** @param {string} token @param {string | null} sessionUrl */
-  #open(token, sessionUrl) {
+  /** @param {string} token @param {Settings} settings */
+  #open(token, { sessionUrl, readOnly }) {
     sessionStorage.setItem(STORED_AS, token);
     this.#input.value = "";
     const shown = new FeedbackConsole();
     if (sessionUrl) shown.setAttribute("session-url", sessionUrl);
+    shown.toggleAttribute("read-only", readOnly);
     shown.fetch = async (url, init) => {
       const response = await fetch(url, withToken(token, init));
       if (response.status === 401 && this.#console === shown) this.#refuse(401);
@@ -108,7 +110,7 @@ const withToken = (token, init) => ({
   headers: { ...init.headers, Authorization: `Bearer ${token}` },
 });
 
-/** @param {string} token @returns {Promise<{ status: number, settings?: { sessionUrl: string | null } }>} */
+/** @param {string} token @returns {Promise<{ status: number, settings?: Settings }>} */
 async function settingsFor(token) {
   if (!/^[!-~]+$/.test(token)) return { status: 401 }; // No header could carry it.
   try {

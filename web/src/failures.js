@@ -22,43 +22,58 @@ export const FAILURES = {
   outage: "The chat app or its database is not answering properly.",
   badQuestion: "This question could not be understood.",
   checkQuestion: "Check the question",
-  "bad.days": "The window must be 1 to 365 days.",
-  "bad.splitAt":
-    "Write the split like 2026-12-01, or like 2026-12-01 14:30. In an hour when the clocks change, add the offset, like 01:30-06:00.",
-  "bad.timeZone": "Write the time zone like America/Boise or UTC.",
-  "bad.baseline": "The baseline has no thumbs in this window. Choose another.",
-  "bad.share": "Write the share like 10%.",
-  "bad.sample": "A sample is 1 to 1,000 answers. If yours is, choose a shorter window.",
   "bad.sessionId": `That is not a session id. ${ID_RULE}`,
-  "bad.agentId": "That is not an agent. Give its id, or a name of at most four words.",
+  "bad.agentId":
+    "That is not an agent. Give its id, or a name of at most four words, with no slash.",
   technical: "Technical details",
   tryAgain: "Try again",
 };
 
-/** Each field that a 422 names, with its cause. @param {Failure | undefined} failure */
-export const faultsOf = (failure) =>
-  failure?.status === 422 && typeof failure.detail === "string"
-    ? failure.detail.split(/; (?=\w+: )/).map((fault) => {
-        const [, name = "", cause] = /^(?:(\w+): )?(.*)/s.exec(fault) ?? [];
-        return { name, cause: cause.replace("Field required", "must be given") };
-      })
-    : [];
+/** Whether the reader is signed out, or is no admin. @param {Failure | undefined} failure */
+export const isRefusal = (failure) => failure?.status === 401 || failure?.status === 403;
+
+/** @typedef {(name: string) => string | undefined} LabelOf The form's name for a parameter. */
+
+/**
+ * Each field that a 422 names, with a sentence about it. Other fields in that have their labels.
+ * @param {Failure | undefined} failure @param {LabelOf} [labelOf]
+ */
+export function faultsOf(failure, labelOf) {
+  if (failure?.status !== 422 || typeof failure.detail !== "string") return [];
+  return failure.detail.split(/; (?=\w+: )/).map((fault) => {
+    const [, name = "", cause] = /^(?:(\w+): )?(.*)/s.exec(fault) ?? [];
+    const labelled = cause.replace(/\b[a-z]+[A-Z]\w*/g, (other) => {
+      const label = labelOf?.(other);
+      return label ? `“${label}”` : other;
+    });
+    return { name, sentence: labelled.replace(/\.?$/, ".") };
+  });
+}
+
+/**
+ * An id as one step of a path. A gateway would take a slash in it for the way to another route,
+ * so this throws the failure that the route itself would give.
+ * @param {"sessionId" | "agentId"} name @param {string} id
+ */
+export function pathStep(name, id) {
+  if (/\/|^\.+$/.test(id)) throw { status: 422, detail: `${name}: cannot be part of an address` };
+  return encodeURIComponent(id);
+}
 
 /**
  * @param {Failure} failure @param {Say} say @param {() => void} tryAgain
- * @param {(name: string) => string | undefined} [labelOf]
+ * @param {LabelOf} [labelOf]
  */
 export function failureView(failure, say, tryAgain, labelOf) {
   const { status } = failure;
-  if (status === 401 || status === 403) {
+  if (isRefusal(failure)) {
     const refusal = say(status === 401 ? "signedOut" : "forbidden");
     return h("p", { part: "state", role: "status" }, refusal);
   }
-  const faults = faultsOf(failure).map(({ name, cause }) => {
-    const [label, hint] = [labelOf?.(name), labelIfAny(`bad.${name}`, say)];
-    const lead = label ?? (name && name !== "query" ? name : say("checkQuestion"));
-    const sentence = hint ?? cause.replace(/\.?$/, ".");
-    return h("p", {}, hint && !label ? hint : `${lead}: ${sentence}`);
+  const faults = faultsOf(failure, labelOf).map(({ name, sentence }) => {
+    const isOfOneField = name && name !== "query" && name !== "body";
+    const lead = labelOf?.(name) ?? (isOfOneField ? name : say("checkQuestion"));
+    return h("p", {}, labelIfAny(`bad.${name}`, say) ?? `${lead}: ${sentence}`);
   });
   if (faults.length) return h("div", { part: "state", role: "alert" }, faults);
   const detail = typeof failure.detail === "string" ? failure.detail : "";

@@ -1,41 +1,48 @@
 /** @import { Api } from "./types.js" */
 /** @import { Failure } from "./failures.js" */
 /** @import { Say } from "./format.js" */
+/** @import { Values } from "./query-form.js" */
 import { muted } from "./admin-element.js";
-import { answerRow, ROW_CSS, ROW_LABELS } from "./answer-row.js";
+import { answerRow, ROW_CSS, ROW_LABELS, THUMBS_ROUTE } from "./answer-row.js";
 import { register } from "./api-element.js";
 import { h } from "./dom.js";
+import { download } from "./download.js";
 import { failureView } from "./failures.js";
-import { moment } from "./format.js";
-import { actions, queryOf } from "./links.js";
+import { actions, COMPARED, queryOf } from "./links.js";
+import { FILTER_CSS, FILTER_LABELS, filterButtons } from "./list-filters.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
 import { REASONS } from "./thumbs-view.js";
-import { folded, zoneField } from "./time-zones.js";
-import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
+import { zoneField } from "./time-zones.js";
+import { windowControl } from "./window-control.js";
+import { labelIfAny, windowPhrase } from "./words.js";
 
 const PAGE = 25;
-const HAS_OFFSET = /:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
-const NOT_FILTERS = `days from to since until value reason unjudged sample seed limit next_token
-  dimension key joined splitAt baseline margin guardMargin maxDuration maxCost slowAfterMs timeZone`
-  .split(/\s+/)
-  .map(folded);
 
 const LABELS = {
   ...ROW_LABELS,
+  ...FILTER_LABELS,
   value: "Thumb",
   reason: "Reason",
-  judge: "Judge",
   unjudged: "Not judged yet",
   sample: "Sample size (optional)",
   seed: "Sample seed",
-  shown: "Showing {n}, newest first",
-  shownAll: "{n} in all, newest first",
-  sampled: "A sample of {size} from {drawnFrom}, by {users} people",
-  withCost: "only with a cost record",
-  withoutCost: "only with no cost record",
+  unapplied: "These changes are not applied yet. The list below answers the earlier question.",
+  listed: "Rated answers",
+  "listed.-1": "Answers rated down",
+  "listed.1": "Answers rated up",
+  shown: "{what}: showing {n}, newest first",
+  shownAll: "{what}: {n} in all, newest first",
+  sampled: "A sample of {size} from {drawnFrom}, by {users} {users:person|people}",
+  ratedIn: "Rated from {window}",
+  compared:
+    "{n} of these {all} {n:was|were} compared. The rest had no counterpart on the other side, at the same time and for the same kind of work.",
+  onlyRated: "Answers that nobody rated are not listed, so a figure about all answers counts more.",
+  whatNext:
+    "No message text is kept here. Open an answer for its details, or give a sample size to download some for review.",
   none: "No rated answer matches.",
   noneYet: "No match among the newest answers. There are older ones to look through.",
+  widen: "Try a longer window, or fewer filters.",
   more: "Show more",
   csv: "Download CSV",
   jsonl: "Download JSON Lines",
@@ -44,9 +51,10 @@ const LABELS = {
     "That link gives the same sample, unless a thumb in its window changes or is judged.",
 };
 
-const CSS = `${ROW_CSS}
+const CSS = `${ROW_CSS}${FILTER_CSS}
 #more { justify-self: start }
-[part=links] { align-items: center; gap: 8px 12px }`;
+[part=links] { align-items: center; gap: 8px 12px }
+.about { display: grid; gap: 2px }`;
 
 const FILE_TYPES = { csv: "text/csv", jsonl: "application/jsonl" };
 
@@ -63,6 +71,8 @@ export class FeedbackAnswers extends QueryElement {
   #listing = { pages: [] };
   /** The zone of the latest page. @type {string | undefined} */
   #zone;
+  /** The server's words for each measure that was asked for. @type {Map<string, string>} */
+  #words = new Map();
 
   constructor() {
     super(CSS, LABELS, "thumbs");
@@ -74,25 +84,25 @@ export class FeedbackAnswers extends QueryElement {
     const { say, parameters } = this;
     const page = this.answerFor(this.#path());
     this.#zone = page?.window?.timezone ?? this.#zone;
-    this.controls.update(fields(this.#zone, say), parameters, parameters);
+    const window = windowControl(this.controls, parameters, say);
+    if (page?.measureWords) this.#words.set(parameters.measure, page.measureWords);
+    const known = { zone: this.#zone, words: this.#words.get(parameters.measure) };
+    const filters = filterButtons(this.controls, parameters, known, say);
+    // Another question is no longer the one whose thumbs were compared.
+    const { from, to, since, until, [COMPARED]: _ofThisQuestion, ...kept } = parameters;
+    const all = [...window.fields, ...fields(parameters, this.#zone, say), ...filters];
+    this.controls.update(all, window.values, kept);
     this.show(page, (first) => {
       if (this.#listing.pages[0] !== first) this.#listing = { pages: [first] };
       return this.#view(this.#listing);
     });
   }
 
-  /** @protected @param {string} query */
-  completed(query) {
-    const asked = Object.fromEntries(new URLSearchParams(query));
-    const window = this.request?.answer?.window;
-    return asked.sample && window ? queryOf(pinned(asked, window)) : query;
-  }
-
   /** @param {import("./links.js").Parameters} [instead] */
   #path(instead) {
-    const { seed, ...rest } = this.parameters;
+    const { seed, [COMPARED]: _forTheReader, ...rest } = this.parameters;
     const query = { limit: PAGE, ...rest, seed: rest.sample && seed, ...instead };
-    return `/admin/feedback/thumbs?${queryOf(query)}`;
+    return `${THUMBS_ROUTE}?${queryOf(query)}`;
   }
 
   /** @param {Api["Window"]} window */
@@ -101,19 +111,20 @@ export class FeedbackAnswers extends QueryElement {
     const same = pinned(this.parameters, window, this.request?.answeredAt);
     const problem = h("div");
     const buttons = Object.entries(FILE_TYPES).map(([suffix, type]) => {
-      const download = async () => {
+      const save = async () => {
         if (button.ariaDisabled) return;
         [button.textContent, button.ariaDisabled] = [say("loading"), "true"];
         problem.replaceChildren();
         try {
           const path = this.#path({ ...same, limit: null });
-          save(await this.client("")("GET", path, undefined, { Accept: type }), `sample.${suffix}`);
+          await download(this.client(""), path, type, `sample.${suffix}`);
         } catch (failure) {
-          problem.append(failureView(failure ?? {}, say, download));
+          this.obey(failure ?? {});
+          problem.append(failureView(failure ?? {}, say, save));
         }
         [button.textContent, button.ariaDisabled] = [say(suffix), null];
       };
-      const button = Object.assign(h("button", { id: suffix }, say(suffix)), { onclick: download });
+      const button = Object.assign(h("button", { id: suffix }, say(suffix)), { onclick: save });
       return button;
     });
     const link = this.links.toView("answers", same, say("sameSample"));
@@ -122,14 +133,17 @@ export class FeedbackAnswers extends QueryElement {
 
   /** @param {Listing} listing */
   #view(listing) {
-    const { say, links } = this;
+    const { say, links, parameters } = this;
     const { pages, isLoading, failure } = listing;
     const thumbs = pages.flatMap((page) => page.thumbs);
-    const [{ sample, window }, hasMore] = [pages[0], pages.at(-1)?.nextToken];
+    const [{ sample, window, ownDimensions }, hasMore] = [pages[0], pages.at(-1)?.nextToken];
+    const what = labelIfAny(`listed.${parameters.value}`, say) ?? say("listed");
     const title = sample
       ? say("sampled", sample)
-      : say(hasMore ? "shown" : "shownAll", { n: thumbs.length });
-    const template = this.getAttribute("session-url");
+      : say(hasMore ? "shown" : "shownAll", { what, n: thumbs.length });
+    const sessionUrl = this.getAttribute("session-url");
+    const setting = { ownDimensions, timeZone: window.timezone, links, sessionUrl, say };
+    const next = thumbs.length ? !sample && "whatNext" : !hasMore && "widen";
     const loadMore = () => this.#loadMore(listing);
     const more = h(
       "button",
@@ -139,14 +153,20 @@ export class FeedbackAnswers extends QueryElement {
     return h(
       "div",
       { part: "card" },
-      h("h2", { part: "title" }, thumbs.length ? title : say(hasMore ? "noneYet" : "none")),
-      muted(scopePhrases(this.parameters, window, say).join(" · ")),
+      h(
+        "div",
+        { class: "about" },
+        h("h2", { part: "title" }, thumbs.length ? title : say(hasMore ? "noneYet" : "none")),
+        muted(say("ratedIn", { window: windowPhrase(window, say) })),
+        whyTheNumberDiffers(parameters, say),
+        next && muted(say(next)),
+      ),
       sample?.size && this.#sampleActions(window),
       thumbs.length &&
         h(
           "ol",
           {},
-          thumbs.map((thumb) => answerRow(thumb, window.timezone, links, template, say)),
+          thumbs.map((thumb) => answerRow(thumb, setting)),
         ),
       failure
         ? failureView(failure, say, loadMore)
@@ -166,6 +186,7 @@ export class FeedbackAnswers extends QueryElement {
       );
     } catch (failure) {
       listing.failure = failure ?? {};
+      this.obey(listing.failure);
     }
     listing.isLoading = false;
     if (listing !== this.#listing) return;
@@ -179,7 +200,7 @@ export class FeedbackAnswers extends QueryElement {
 
 /**
  * A window that ends now, or later, would hold other thumbs tomorrow.
- * @param {Record<string, string>} asked @param {Api["Window"]} window @param {Date} [readAt]
+ * @param {Values} asked @param {Api["Window"]} window @param {Date} [readAt]
  */
 function pinned(asked, { start, end }, readAt = new Date()) {
   const endsLater = (asked.from || asked.to) && Date.parse(end) > readAt.getTime();
@@ -187,15 +208,15 @@ function pinned(asked, { start, end }, readAt = new Date()) {
   return { ...asked, days: null, from: null, to: null, since: start, until };
 }
 
-/** @param {Blob} file @param {string} name */
-function save(file, name) {
-  const href = URL.createObjectURL(file);
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** For a reader who came from a figure with another number. @param {Values} asked @param {Say} say */
+function whyTheNumberDiffers({ [COMPARED]: compared, measure, value }, say) {
+  const [, n, all] = /^(\d+) of (\d+)$/.exec(compared)?.map(Number) ?? [];
+  if (all) return h("p", { part: "sentence" }, say("compared", { n, all }));
+  return measure && !value && h("p", { part: "sentence" }, say("onlyRated"));
 }
 
-/** @param {string | undefined} zone @param {Say} say */
-function fields(zone, say) {
+/** @param {Values} asked @param {string | undefined} zone @param {Say} say */
+function fields({ sample, seed }, zone, say) {
   /** @param {string[][]} choices */
   const select = (...choices) =>
     h(
@@ -210,30 +231,10 @@ function fields(zone, say) {
     field("reason", say("reason"), select(...reasons)),
     field("unjudged", say("judge"), select(["true", "unjudged"])),
     field("sample", say("sample"), h("input", { inputmode: "numeric" })),
-    field("seed", say("seed"), h("input", { placeholder: 0 })),
+    ...(sample || seed ? [field("seed", say("seed"), h("input", { placeholder: 0 }))] : []),
     zoneField(say("timeZoneField"), zone),
     applyButton(say("apply")),
   ];
-}
-
-/**
- * What the list keeps to, besides what its form shows.
- * @param {Record<string, string>} asked @param {Api["Window"]} window @param {Say} say
- */
-function scopePhrases(asked, window, say) {
-  const { dimension, key, joined, splitAt } = asked;
-  const filters = Object.entries(asked).filter(([name]) => !NOT_FILTERS.includes(folded(name)));
-  // A split with no offset is already in the window's zone, which need not be the browser's.
-  const split =
-    HAS_OFFSET.test(splitAt) && Date.parse(splitAt) ? moment(splitAt, window.timezone) : splitAt;
-  if (dimension && key) filters.push([dimension, key]);
-  return [
-    windowPhrase(window, say),
-    ...filterPhrases(Object.fromEntries(filters), say),
-    dimension && !key && `${dimensionName(dimension, say)}: ${say("notTracked")}`,
-    dimension === "period" && say("split", { moment: split }),
-    joined && say(joined === "true" ? "withCost" : "withoutCost"),
-  ].filter(Boolean);
 }
 
 register("feedback-answers", FeedbackAnswers);

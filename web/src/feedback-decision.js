@@ -1,31 +1,38 @@
 /** @import { Api } from "./types.js" */
-import { muted } from "./admin-element.js";
+/** @import { Say } from "./format.js" */
+/** @import { Links } from "./links.js" */
+import { card, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
-import {
-  DECISION_CSS,
-  DECISION_LABELS,
-  historyView,
-  measuresView,
-  verdictView,
-  warningsView,
-} from "./decision-view.js";
+import { checklist } from "./checklist.js";
+import { sideCounts } from "./completeness.js";
+import { DECISION_CSS, DECISION_LABELS, decisionMeasures, warningsView } from "./decision-view.js";
+import { ifAllView, savingView } from "./dollars.js";
 import { h } from "./dom.js";
 import { noteFollowed } from "./followed.js";
-import { guardrailFields, thumbsOnlyField } from "./guardrails.js";
+import { GUARDRAIL_LABELS, guardrailFields, thumbsOnlyField } from "./guardrails.js";
+import { actions, ofMergedArm } from "./links.js";
+import { measuresOf } from "./measures.js";
+import { folded, outcome } from "./outcome.js";
 import { QueryElement } from "./query-element.js";
 import { applyButton, field, option } from "./query-form.js";
-import { decidingFields, scoreId } from "./scores.js";
+import { decidingFields, SCORE_LABELS, scoreId } from "./scores.js";
 import { zoneField, zoneScope } from "./time-zones.js";
-import { DIMENSION_NAMES, dimensionName } from "./words.js";
+import { DIMENSION_NAMES, dimensionName, filterPhrases, windowPhrase } from "./words.js";
 
 const LABELS = {
   ...DECISION_LABELS,
-  from: "First day of the rollout",
+  ...GUARDRAIL_LABELS,
+  ...SCORE_LABELS,
+  keep: "Keep {candidate}",
+  rollBack: "Roll back {candidate}",
+  wait: "Wait before you decide on {candidate}",
+  against: "{name}: {candidate} against {control}",
+  from: "First day",
   to: "Last day (optional)",
   dimension: "What differs",
   control: "Control: what users had",
   candidate: "Candidate: what is on trial",
-  splitAt: "Split at (for before and after)",
+  moreTerms: "Margins and options",
   prompt: "Say what differs, such as model, name its two sides, and give the first day.",
   share: "Planned split: the candidate's share",
   sameFirstDay:
@@ -52,47 +59,108 @@ export class FeedbackDecision extends QueryElement {
     const { say, parameters } = this;
     const answer = this.answerFor(this.withQuery("/admin/feedback/decision"));
     const latest = (this.#latest = answer ?? this.#latest);
-    /** @type {(name: string, attributes?: Record<string, unknown>) => HTMLElement} */
-    const input = (name, attributes) => field(name, say(name), h("input", attributes));
-    const names = DIMENSION_NAMES.map((name) => option(name, dimensionName(name, say)));
-    const fields = [
-      input("dimension", { list: "dimensions", required: "" }),
-      h("datalist", { id: "dimensions" }, names),
-      input("control", { required: "" }),
-      input("candidate", { required: "" }),
-      input("from", { type: "date", required: "" }),
-      ...(parameters.to ? [input("to", { type: "date" })] : []),
-      zoneField(say("timeZoneField"), latest?.window?.timezone),
-      ...decidingFields(latest?.scores?.map(scoreId) ?? [], say),
-      input("margin", { inputmode: "decimal", placeholder: 5 }),
-      input("share", { placeholder: "10%" }),
-      input("splitAt", { placeholder: "2026-12-01 14:30" }),
-      ...guardrailFields(say),
-      thumbsOnlyField(say),
-      applyButton(say("apply")),
-    ];
-    this.controls.update(fields, parameters, parameters);
+    this.controls.update(fields(parameters, latest, say), parameters, parameters);
     if (!this.query && !answer)
       return this.show(undefined, String, () => h("div", { part: "card" }, muted(say("prompt"))));
     this.show(answer, (decision) => {
-      const { window, filters } = decision;
+      const { window, filters, candidate, control } = decision;
       if (parameters.from && !parameters.to) noteFollowed(decision, filters, parameters);
-      const scope = {
+      const links = this.links.within({
         ...filters,
         ...zoneScope(decision, parameters),
         splitAt: parameters.splitAt,
         since: window.start,
         until: window.end,
-      };
-      const links = this.links.within(scope);
+      });
       return [
         verdictView(decision, links, say),
-        warningsView(decision),
-        measuresView(decision, say),
-        historyView(decision, links, say, say("sameFirstDay")),
+        warningsView(decision, decision.summary),
+        decision.decision === "wait" && checklist(decision.needs, decision.daysNeeded, say),
+        card(
+          [say("measures"), say("marginIs", { n: decision.marginPoints })],
+          decisionMeasures(
+            "measure",
+            measuresOf(decision, decision, say),
+            decision,
+            [candidate, control],
+            links,
+            say,
+          ),
+          muted(say("sameFirstDay")),
+        ),
       ];
     });
   }
+}
+
+/** @param {Record<string, string>} asked @param {Api["Decision"] | undefined} latest @param {Say} say */
+function fields(asked, latest, say) {
+  /** @type {(name: string, attributes?: Record<string, unknown>) => HTMLElement} */
+  const input = (name, attributes) => field(name, say(name), h("input", attributes));
+  const names = DIMENSION_NAMES.map((name) => option(name, dimensionName(name, say)));
+  const more = [
+    decidingFields(latest?.scores?.map(scoreId) ?? [], say),
+    input("margin", { inputmode: "decimal", placeholder: 5 }),
+    input("share", { placeholder: "10%" }),
+    input("splitAt", { placeholder: "2026-12-01 14:30" }),
+    zoneField(say("timeZoneField"), latest?.window?.timezone),
+    guardrailFields(say),
+    thumbsOnlyField(say),
+    muted(`${say("marginMeans")} ${say("guardMarginMeans")}`),
+  ];
+  return [
+    input("dimension", { list: "dimensions", required: "" }),
+    h("datalist", { id: "dimensions" }, names),
+    input("control", { required: "" }),
+    input("candidate", { required: "" }),
+    input("from", { type: "date", required: "" }),
+    ...(asked.to ? [input("to", { type: "date" })] : []),
+    applyButton(say("apply")),
+    h(
+      "details",
+      {},
+      h("summary", { id: "more" }, say("moreTerms")),
+      h("div", { class: "fields" }, more),
+    ),
+  ];
+}
+
+/** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */
+function verdictView(decision, links, say) {
+  const { dimension, candidate, control, completeness, decision: choice } = decision;
+  const [ofCandidate, ofControl] = [candidate, control].map((key) =>
+    links.within(ofMergedArm(dimension, key)),
+  );
+  const counts = sideCounts(
+    [
+      [candidate, decision.ofCandidate, ofCandidate],
+      [control, decision.ofControl, ofControl],
+    ],
+    completeness,
+    say,
+  );
+  const scope = [
+    say("against", { name: dimensionName(dimension, say), candidate, control }),
+    windowPhrase(decision.window, say),
+    ...filterPhrases(decision.filters, say),
+  ];
+  const said = {
+    tone: choice,
+    headline: say(choice, { candidate }),
+    why: decision.summary,
+    advice: decision.advice,
+  };
+  return outcome(said, say, {
+    above: muted(scope.join(" · ")),
+    below: [
+      actions(
+        counts,
+        decision.ofCandidate.n && ofCandidate.toAnswers({ value: -1 }, say("downAnswers")),
+      ),
+      folded("inFull", say("inFull"), h("p", { part: "sentence" }, decision.sentence)),
+    ],
+    beside: [savingView(decision, say), ifAllView(decision, say)],
+  });
 }
 
 register("feedback-decision", FeedbackDecision);

@@ -6,7 +6,7 @@ import { register } from "./api-element.js";
 import { sampleNote, unreadWarnings } from "./completeness.js";
 import { h } from "./dom.js";
 import { listed, moment, sayWith } from "./format.js";
-import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, incidentTitle } from "./incident-view.js";
+import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard } from "./incident-view.js";
 import { queryOf } from "./links.js";
 
 const RECENT_MS = 72 * 3_600_000; // As in the watch.
@@ -15,9 +15,10 @@ const LABELS = {
   ...INCIDENT_LABELS,
   loading: "Checking for a drop in quality…",
   title: "Recent quality",
-  steady: "No drop found in the last three days, from n={n} thumbs.",
+  steady: "No drop found in the last three days, from {n} {n:thumb|thumbs}.",
   unchecked: "Too few thumbs to check for a drop: {n} in the last three days, {earlier} before.",
-  steadyInPart: "No drop found in the n={n} thumbs of the last three days that could be read.",
+  steadyInPart:
+    "No drop found in the {n} {n:thumb|thumbs} of the last three days that could be read.",
   uncheckedUnread: "Thumbs could not be read, so they were not checked for a drop.",
   "watched.checked": "Checked, with no open incident: {guardrails}.",
   "watched.tooFew": "Too few answers to check: {guardrails}.",
@@ -64,6 +65,12 @@ export class FeedbackDrops extends AdminElement {
       },
       quiet,
     );
+    this.dispatchEvent(new CustomEvent("feedback-shown"));
+  }
+
+  /** Undefined until they have come, and null if they could not be read. */
+  get incidents() {
+    return this.request?.failure ? null : this.request?.answer?.incidents;
   }
 }
 
@@ -88,7 +95,7 @@ function noIncident(watch, links, say) {
   // One that was closed, or has no data, must not pass for a recovery.
   const justEnded = watch.incidents
     .filter(({ endedAt }) => endedAt && Date.parse(endedAt) > Date.parse(since))
-    .map((one) => muted(`${incidentTitle(one, say)}. ${one.endSentence}`));
+    .map((one) => muted(`${one.headline}. ${one.endSentence}`));
   return [
     h("p", {}, line),
     guardrailsLine(watch, say),

@@ -2,10 +2,18 @@
 import { AdminElement, card, muted } from "./admin-element.js";
 import { FORM_CSS } from "./admin-styles.js";
 import { register } from "./api-element.js";
-import { CONFIRMATION_CSS, CONFIRMATION_LABELS, confirmed } from "./confirmation.js";
+import { CONFIRMATION_CSS, CONFIRMATION_LABELS, confirmed, readOnlyNote } from "./confirmation.js";
 import { h } from "./dom.js";
-import { INCIDENT_CSS, INCIDENT_LABELS, incidentCard, INCIDENTS_ROUTE } from "./incident-view.js";
+import { moment } from "./format.js";
+import {
+  INCIDENT_CSS,
+  INCIDENT_LABELS,
+  INCIDENT_TONES,
+  incidentCard,
+  INCIDENTS_ROUTE,
+} from "./incident-view.js";
 import { queryOf } from "./links.js";
+import { badge } from "./outcome.js";
 
 const LABELS = {
   ...CONFIRMATION_LABELS,
@@ -18,6 +26,8 @@ const LABELS = {
   "state.recovered": "recovered",
   "state.closed": "closed",
   "state.noData": "no data",
+  since: "since {start}",
+  lasted: "{start} to {end}",
   noAlarm: "raises no alarm",
   closeIncident: "Close incident",
   askToClose: "Close incident {id}?",
@@ -26,14 +36,12 @@ const LABELS = {
   effectOnSilence: "You are not told of this silence again.",
 };
 
-const TONES = { open: "rollBack", recovered: "keep", closed: "reference", noData: "wait" };
-
 /**
  * The console's list of incidents.
  * @extends {AdminElement<Api["IncidentList"]>}
  */
 export class FeedbackIncidents extends AdminElement {
-  static observedAttributes = ["api-base", "console-url", "time-zone"];
+  static observedAttributes = ["api-base", "console-url", "time-zone", "read-only"];
 
   constructor() {
     super(FORM_CSS + INCIDENT_CSS + CONFIRMATION_CSS, LABELS, "incidents");
@@ -48,31 +56,36 @@ export class FeedbackIncidents extends AdminElement {
     if (!this.isConnected) return;
     const { say } = this;
     const query = queryOf(this.#zone);
-    this.show(this.answerFor(`${INCIDENTS_ROUTE}${query && "?"}${query}`), ({ incidents }) =>
-      incidents.length
-        ? incidents.map((one) => this.#card(one))
-        : card(say("noIncidents"), muted(say("noneRecorded"))),
+    this.show(
+      this.answerFor(`${INCIDENTS_ROUTE}${query && "?"}${query}`),
+      ({ incidents, timezone }) =>
+        incidents.length
+          ? incidents.map((one) => this.#card(one, timezone))
+          : card(say("noIncidents"), muted(say("noneRecorded"))),
     );
   }
 
-  /** @param {Api["Incident"]} incident */
-  #card(incident) {
+  /** @param {Api["Incident"]} incident @param {string} zone */
+  #card(incident, zone) {
     const { say } = this;
-    const { id, state, kind, label } = incident;
-    const badge = h("span", { part: "verdict", class: TONES[state] }, say(`state.${state}`));
+    const { id, state, start, endedAt } = incident;
     const button = h("button", { id: `close-${id}` }, say("closeIncident"));
     button.onclick = () => this.#close(incident);
     return incidentCard(incident, this.links.within(this.#zone), say, {
       above: h(
         "p",
         {},
-        badge,
+        badge(INCIDENT_TONES[state], say(`state.${state}`)),
         " ",
         say("numbered", { id: `${id}` }),
-        kind !== "silence" && ` · ${label}`,
+        ` · ${say(endedAt ? "lasted" : "since", { start: moment(start, zone), end: endedAt && moment(endedAt, zone) })}`,
         state === "open" && !incident.raisesAlarm && ` · ${say("noAlarm")}`,
       ),
-      below: state === "open" && h("div", { class: "buttons" }, button),
+      below:
+        state === "open" &&
+        (this.hasAttribute("read-only")
+          ? readOnlyNote(say)
+          : h("div", { class: "buttons" }, button)),
     });
   }
 

@@ -1,5 +1,18 @@
 const LOCALE = "en-US";
 
+/**
+ * `toLocaleString` makes a formatter for each call, which would take half of a report's time.
+ * @template Options, Formatter
+ * @param {new (locale: string, options: Options) => Formatter} Kind
+ * @returns {(options: Options) => Formatter}
+ */
+function madeOnce(Kind) {
+  /** @type {Record<string, Formatter>} */
+  const made = {};
+  return (options) => (made[JSON.stringify(options)] ??= new Kind(LOCALE, options));
+}
+const [numbers, dates] = [madeOnce(Intl.NumberFormat), madeOnce(Intl.DateTimeFormat)];
+
 /** @param {number} value */
 export const count = (value) => value.toLocaleString(LOCALE);
 
@@ -8,13 +21,19 @@ export const count = (value) => value.toLocaleString(LOCALE);
  * @param {number} rate @param {number} decimals
  */
 const inPercent = (rate, decimals) =>
-  rate.toLocaleString(LOCALE, { style: "percent", minimumFractionDigits: decimals }).slice(0, -1);
+  numbers({ style: "percent", minimumFractionDigits: decimals }).format(rate).slice(0, -1);
 
 /** @param {number} rate */
 export const percent = (rate) => `${wholePercent(rate)}%`;
 
 /** @param {{ low: number, high: number }} interval */
 export const range = ({ low, high }) => `${inPercent(low, 0)}–${inPercent(high, 0)}%`;
+
+/** A rate in every 100, to one decimal. @param {number} rate */
+export const inTenths = (rate) => inPercent(rate, 1);
+
+/** @param {number} ms */
+export const duration = (ms) => (ms < 1000 ? `${fixed(ms, 0)} ms` : `${fixed(ms / 1000, 1)} s`);
 
 /** @param {number} difference */
 export const points = (difference) =>
@@ -25,10 +44,7 @@ export const tenths = (rate) => (rate > 0 && rate < 0.0005 ? "<0.1" : inPercent(
 
 /** It rounds as the server's sentences do, which `toFixed` does not. @param {number} value @param {number} decimals */
 export const fixed = (value, decimals) =>
-  value.toLocaleString(LOCALE, {
-    minimumFractionDigits: decimals,
-    maximumFractionDigits: decimals,
-  });
+  numbers({ minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format(value);
 
 /** @param {number} usd @param {number} decimals */
 const withDecimals = (usd, decimals) => `$${fixed(usd, decimals)}`;
@@ -39,8 +55,8 @@ const decimalsOf = (usd) => (usd >= 1 || usd === 0 ? 2 : usd >= 0.001 ? 4 : 6);
 /** @param {number} usd */
 export const dollars = (usd) => withDecimals(usd, decimalsOf(usd));
 
-/** @param {number} usd */
-export const dollarsAndCents = (usd) => withDecimals(usd, 2);
+/** As the server's sentences give a sum: with cents only under $100. @param {number} usd */
+export const roundDollars = (usd) => withDecimals(usd, usd >= 100 ? 0 : 2);
 
 /** Whatever its size, because it stands beside the costs of other answers. @param {number} usd */
 export const dollarsForOne = (usd) => withDecimals(usd, Math.max(decimalsOf(usd), 4));
@@ -62,12 +78,7 @@ export function addingUp(parts, total) {
  * @param {string} date Such as 2026-12-01. @param {Intl.DateTimeFormatOptions} [more]
  */
 export const day = (date, more) =>
-  new Date(date).toLocaleString(LOCALE, {
-    month: "short",
-    day: "numeric",
-    timeZone: "UTC",
-    ...more,
-  });
+  dates({ month: "short", day: "numeric", timeZone: "UTC", ...more }).format(new Date(date));
 
 /** A moment's date, at the offset that it is written with. @param {string} iso */
 export const dateOf = (iso) => iso.slice(0, 10);
@@ -108,6 +119,20 @@ function wholePercent(rate) {
 /** @typedef {(key: string, values?: Record<string, string | number | null | undefined>) => string} Say */
 
 /**
+ * A label's pieces, with its placeholders filled. "{n} {n:day|days}" gives "1 day" or "2 days".
+ * @param {string} label @param {Record<string, unknown>} values
+ */
+const piecesOf = (label, values) =>
+  label.split(/\{(\w+(?::[^{}|]*\|[^{}|]*)?)\}/).map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    const [name, one, several] = piece.split(/[:|]/);
+    const value = /** @type {any} */ (values[name]);
+    if (value == null) return `{${piece}}`;
+    if (several !== undefined) return `${value.textContent ?? value}` === "1" ? one : several;
+    return typeof value === "number" ? count(value) : value;
+  });
+
+/**
  * Looks a label up and fills its {placeholders}. A code with no label stands for itself.
  * @param {import("./types.js").Labels} labels
  * @returns {Say}
@@ -115,22 +140,13 @@ function wholePercent(rate) {
 export const sayer =
   (labels) =>
   (key, values = {}) =>
-    Object.hasOwn(labels, key)
-      ? labels[key].replace(/\{(\w+)\}/g, (placeholder, name) => {
-          const value = values[name] ?? placeholder;
-          return typeof value === "number" ? count(value) : value;
-        })
-      : key;
+    Object.hasOwn(labels, key) ? piecesOf(labels[key], values).join("") : key;
 
 /**
  * As `say`, where a placeholder can be an element, such as a link.
  * @param {Say} say @param {string} key @param {Record<string, unknown>} values
  */
-export const sayWith = (say, key, values) =>
-  say(key)
-    .split(/\{(\w+)\}/)
-    .map((piece, at) => (at % 2 ? (values[piece] ?? `{${piece}}`) : piece))
-    .map((piece) => (typeof piece === "number" ? count(piece) : piece));
+export const sayWith = (say, key, values) => piecesOf(say(key), values);
 
 /** @param {string[]} words */
 export const listed = (words) => new Intl.ListFormat(LOCALE).format(words);

@@ -5,6 +5,9 @@ import { count, dateOf } from "./format.js";
 
 /** @typedef {Record<string, unknown>} Parameters */
 
+/** For the list's reader, and never sent: "921 of 2103" of its thumbs went into a comparison. */
+export const COMPARED = "_compared";
+
 /** Leaves out what has no value. @param {Parameters} parameters */
 export function queryOf(parameters) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");

@@ -12,10 +12,10 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Put or replace the caller's thumb on a message */
+        /** Give or change a thumb */
         put: operations["put_thumb"];
         post?: never;
-        /** Withdraw the caller's thumb */
+        /** Withdraw a thumb */
         delete: operations["delete_thumb"];
         options?: never;
         head?: never;
@@ -31,7 +31,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Record that the caller copied or continued an answer */
+        /** Record that an answer was copied or continued */
         post: operations["post_signal"];
         delete?: never;
         options?: never;
@@ -46,7 +46,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the caller's thumbs in a session */
+        /** List a session's thumbs */
         get: operations["get_thumbs"];
         put?: never;
         post?: never;
@@ -64,7 +64,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List a session's messages with the caller's thumbs on them
+         * List a session's messages with their thumbs
          * @description The schema is the reply with no host. Where the host serves this route, its keys and its errors arrive as it sent them, and we add only the feedback.
          */
         get: operations["get_messages"];
@@ -84,7 +84,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Profile one session: thumbs joined to cost
+         * Show one session's thumbs and cost
          * @description The schema is the reply with no host. Where the host serves this route, its keys and its errors arrive as it sent them, and we add only the feedback.
          */
         get: operations["get_profile"];
@@ -103,7 +103,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Compare down rates and cost across all sessions */
+        /** Compare thumbs and cost across all sessions */
         get: operations["get_fleet"];
         put?: never;
         post?: never;
@@ -120,7 +120,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say whether to keep a rollout, roll it back or wait */
+        /** Say whether to keep a change */
         get: operations["get_decision"];
         put?: never;
         post?: never;
@@ -137,7 +137,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Check now whether recent answers have got worse */
+        /** Check whether answers got worse */
         get: operations["get_watch"];
         put?: never;
         post?: never;
@@ -154,7 +154,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the incidents that the watch has recorded */
+        /** List the incidents */
         get: operations["list_incidents"];
         put?: never;
         post?: never;
@@ -173,7 +173,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Close an open incident, and take its level for normal */
+        /** Close an incident, accepting its level as normal */
         post: operations["close_incident"];
         delete?: never;
         options?: never;
@@ -189,7 +189,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List or sample the rated answers behind a figure
+         * List or sample rated answers
          * @description With `sample`, `Accept` can ask for a file.
          */
         get: operations["list_thumbs"];
@@ -208,7 +208,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Tell an agent's author how its answers are rated */
+        /** Show how an agent's answers are rated */
         get: operations["get_agent"];
         put?: never;
         post?: never;
@@ -242,7 +242,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Say roughly how long a rollout would need */
+        /** Estimate how many days a rollout needs */
         get: operations["plan_rollout"];
         put?: never;
         post?: never;
@@ -349,7 +349,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Say which arm of a rollout a user or a conversation is in
+         * Say whether to give control or the candidate
          * @description Only with token sign-in.
          */
         get: operations["get_arm"];
@@ -501,43 +501,43 @@ export interface components {
         AskedTerms: {
             /**
              * Timezone
-             * @description The IANA zone that days are counted in (default: FEEDBACK_TIME_ZONE, or UTC).
+             * @description Such as Europe/Paris (default: FEEDBACK_TIME_ZONE, or UTC).
              * @default null
              */
             timeZone: string | null;
             /**
              * From
-             * @description With dimension: the day or moment when the trial began (default: now).
+             * @description When your app's own split began (default: now).
              * @default null
              */
             from: string | null;
             /**
              * Margin
-             * @description Percentage points within which an arm is no worse (default: 5).
+             * @description How many percentage points worse you accept (default: 5).
              * @default 5
              */
             margin: number;
             /**
              * Guardmargin
-             * @description Points by which a guardrail must surely be worse to be breached (default: 1).
+             * @description How many points worse breaches a guardrail (default: 1).
              * @default 1
              */
             guardMargin: number;
             /**
              * Maxduration
-             * @description How many times control's duration is too slow, or off (default: 1.5x).
+             * @description A multiple of control's, or off (default: 1.5x).
              * @default 1.5
              */
             maxDuration: string;
             /**
              * Maxcost
-             * @description How many times control's cost is too dear, or off (default: 1.2x).
+             * @description A multiple of control's, or off (default: 1.2x).
              * @default 1.2
              */
             maxCost: string;
             /**
              * Slowafterms
-             * @description Adds the guardrail slow: answers that took longer than this.
+             * @description Count longer answers as slow.
              * @default null
              */
             slowAfterMs: number | null;
@@ -561,92 +561,92 @@ export interface components {
             agent: string | null;
             /**
              * Appversion
-             * @description Only this release.
+             * @description Only this app version.
              * @default null
              */
             appVersion: string | null;
             /**
              * Stages
-             * @description The candidate's shares, rising (default: 10%,25%,50%).
+             * @description The candidate's rising shares (default: 10%,25%,50%).
              * @default null
              */
             stages: string | null;
             /**
              * Hold
-             * @description The least time at each stage, such as 12h (default: 2d).
+             * @description The least time at each stage (default: 2d).
              * @default null
              */
             hold: string | null;
             /**
              * Maxdays
-             * @description After this, it ends undecided, on control (default: 60).
+             * @description When to give up and return to control (default: 60).
              * @default 60
              */
             maxDays: number;
             /**
              * Holdout
-             * @description The share that stays on control for 14 days after a keep (default: 10%).
+             * @description The share left on control for 14 days after a keep (default: 10%).
              * @default null
              */
             holdout: string | null;
             /**
              * Decideby
-             * @description A score that decides in place of the thumbs, as NAME or NAME@VERSION.
+             * @description Let this score decide: NAME or NAME@VERSION.
              * @default null
              */
             decideBy: string;
             /**
              * Trustscore
-             * @description With decideBy: the score is itself the goal, so thumbs need not vouch for it.
+             * @description Do not require that score to agree with thumbs.
              * @default false
              */
             trustScore: boolean;
             /**
              * Splitby
-             * @description What a side is drawn for (default: user).
+             * @description Split by user (default) or conversation.
              * @default user
              * @enum {string}
              */
             splitBy: "user" | "conversation";
             /**
              * Force
-             * @description Start it even if its last run is kept, or if it cannot finish in its days.
+             * @description Start even if it is already kept, or cannot finish in time.
              * @default false
              */
             force: boolean;
             /**
              * Advise
-             * @description Only tell, and change nothing.
+             * @description Only recommend a keep or a roll-back.
              * @default false
              */
             advise: boolean;
             /**
              * Thumbsonly
-             * @description With dimension: let thumbs keep it even if the other answers cannot be read.
+             * @description Allow a keep even if unrated answers cannot be read.
              * @default false
              */
             thumbsOnly: boolean;
             /**
              * Dimension
-             * @description To follow arms that something else assigns: what holds them.
+             * @description Judge your app's own split, by this dimension.
              * @default null
              */
             dimension: string | null;
             /**
              * Control
-             * @description With dimension: the usual arm.
+             * @description The dimension's usual value.
              * @default null
              */
             control: string | null;
             /**
              * Candidate
-             * @description With dimension: the arm on trial.
+             * @description The dimension's value on trial.
              * @default null
              */
             candidate: string | null;
             /**
              * Share
-             * @description With dimension: the candidate's planned share.
+             * @description That value's planned share of the traffic.
              * @default null
              */
             share: number | null;
@@ -712,10 +712,10 @@ export interface components {
         Caution: {
             /**
              * Code
-             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. unpriced, mixedModels: over a twentieth of an arm's answers have no cost, or used several models. score: a score that does not decide is worse.
+             * @description unknownArm, filter: it matches no thumb. split: the traffic is off the planned share, by more than chance and a tenth. ratedShare: one arm is rated clearly more often. cutShort: some thumbs could not be read. notRead: some answers could not. snapshot: it could not be used. beforeAfter: the arms were compared across time. leftOut: over a tenth of the arm had no counterpart. noArm: enough bad answers are in no arm to hide harm beyond the margin. unpriced, estimated, mixedModels: over a twentieth of an arm's answers have no cost, have an estimated one, or used several models. score: a score that does not decide is worse.
              * @enum {string}
              */
-            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "noArm" | "unpriced" | "mixedModels" | "score";
+            code: "unknownArm" | "filter" | "split" | "ratedShare" | "cutShort" | "notRead" | "snapshot" | "beforeAfter" | "leftOut" | "noArm" | "unpriced" | "estimated" | "mixedModels" | "score";
             /** Sentence */
             sentence: string;
         };
@@ -747,6 +747,28 @@ export interface components {
             share: number | null;
             /** Version */
             version: number;
+        };
+        /** ChecklistItem */
+        ChecklistItem: {
+            /**
+             * Code
+             * @description range: the deciding measure is surely within the margin. running, read, tested, coverage and variation are listed only while they are not met.
+             * @enum {string}
+             */
+            code: "running" | "read" | "tested" | "stages" | "answers" | "split" | "week" | "range" | "guardrails" | "agreement" | "thumbs" | "coverage" | "variation";
+            /** Label */
+            label: string;
+            /** Met */
+            met: boolean;
+            /** Needsaperson */
+            needsAPerson: boolean;
+            /** Sentence */
+            sentence: string;
+            /**
+             * Daystogo
+             * @description Null if it is met, or if that is not known.
+             */
+            daysToGo: number | null;
         };
         /** ChosenArm */
         ChosenArm: {
@@ -834,6 +856,12 @@ export interface components {
             surelyUneven: boolean;
             agreement: components["schemas"]["Agreement"];
             /**
+             * Notes
+             * @description Each of the doubts, in words.
+             * @default []
+             */
+            notes: string[];
+            /**
              * Sentence
              * @default
              */
@@ -889,6 +917,24 @@ export interface components {
             completeAfter: string | null;
         };
         /**
+         * DailyMeasure
+         * @description Each list has an entry for each date. A value is null if its n is too small for a rate.
+         *
+         *     An n counts what its value rests on. It is null if that day was not read, or not tracked.
+         */
+        DailyMeasure: {
+            /** Measure */
+            measure: string;
+            /** Candidate */
+            candidate: (number | null)[];
+            /** Candidaten */
+            candidateN: (number | null)[];
+            /** Control */
+            control: (number | null)[];
+            /** Controln */
+            controlN: (number | null)[];
+        };
+        /**
          * DailyResult
          * @description The decision on the thumbs up to the end of one day. The last is the whole decision.
          *
@@ -909,11 +955,27 @@ export interface components {
             ofCandidate: components["schemas"]["Compared"];
             ofControl: components["schemas"]["Compared"];
         };
+        /**
+         * DailySeries
+         * @description Each side's plain value on each day by itself: a rate, a score's mean, ms or USD.
+         */
+        DailySeries: {
+            /**
+             * Dates
+             * @description The window's last 60 days, up to today.
+             */
+            dates: string[];
+            /**
+             * Measures
+             * @description The thumbs, as down, then each tracked guardrail, then up to 5 scores.
+             */
+            measures: components["schemas"]["DailyMeasure"][];
+        };
         /** DataCoverage */
         DataCoverage: {
             /**
              * Feedback
-             * @description False with neither rows nor counters. Show not tracked, and not 0.
+             * @description False with neither rows nor counters. Nobody rated then, if thumbsRead.
              */
             feedback: boolean;
             /**
@@ -922,6 +984,12 @@ export interface components {
              * @default false
              */
             feedbackDetails: boolean;
+            /**
+             * Thumbsread
+             * @description False if looking for thumb rows failed.
+             * @default true
+             */
+            thumbsRead: boolean;
         };
         /** Day */
         Day: {
@@ -961,15 +1029,21 @@ export interface components {
              */
             decidedBy: ("thumbs" | "score" | "guardrail") | null;
             /**
-             * Sentence
-             * @default
+             * Bythumbs
+             * @description What the thumbs alone say. Null in an earlier release's check.
+             * @default null
              */
-            sentence: string;
+            byThumbs: ("keep" | "rollBack" | "wait") | null;
             /**
              * Dimension
              * @enum {string}
              */
             dimension: "model" | "turnClass" | "agent" | "appVersion" | "agentSwitch" | "callsSinceCompaction" | "period";
+            /**
+             * Splitat
+             * @default null
+             */
+            splitAt: string | null;
             /** Control */
             control: string;
             /** Candidate */
@@ -985,11 +1059,11 @@ export interface components {
             /** @description In the down rate, candidate minus control. Its interval holds however often it is looked at. */
             difference: components["schemas"]["Difference"] | null;
             /**
-             * Slightlyworse
-             * @description Kept, though surely worse, by less than the margin.
+             * Looksworse
+             * @description Kept, though a report's one look could call it slightly worse.
+             * @default false
              */
-            slightlyWorse: boolean;
-            /** @description With rollBack, it is what rolling back will cost. */
+            looksWorse: boolean;
             saving: components["schemas"]["Saving"] | null;
             /**
              * Daysneeded
@@ -1042,6 +1116,11 @@ export interface components {
             signs: components["schemas"]["ImplicitSignals"] | null;
             /** History */
             history: components["schemas"]["DailyResult"][];
+            /**
+             * @description Null in the list of rollouts, and in a check that an earlier release stored.
+             * @default null
+             */
+            daily: components["schemas"]["DailySeries"] | null;
             /** Marginpoints */
             marginPoints: number;
             /** Guardmarginpoints */
@@ -1066,6 +1145,47 @@ export interface components {
              * @default null
              */
             priceNote: string | null;
+            /**
+             * @description Null if no cost is known to be an estimate.
+             * @default null
+             */
+            estimatedCosts: components["schemas"]["EstimatedCosts"] | null;
+            /**
+             * Sentence
+             * @description The decision in full, with its ranges and its dollars.
+             */
+            readonly sentence: string;
+            /**
+             * Summary
+             * @description Why the decision is what it is, in one plain line.
+             */
+            readonly summary: string;
+            /**
+             * Advice
+             * @description What to do. A rollout has advice of its own, which is the one to show.
+             */
+            readonly advice: string;
+            /**
+             * Doesharm
+             * @description It does harm, or seems to. Its `saving` is then what going back would cost, and must not be shown as a gain.
+             */
+            readonly doesHarm: boolean;
+            /**
+             * Leadmeasure
+             * @description The measure that decided, or else the one that is to. The thumbs' is `down`.
+             */
+            readonly leadMeasure: string;
+            /**
+             * Slightlyworse
+             * @description Kept, though surely worse, by less than the margin.
+             */
+            readonly slightlyWorse: boolean;
+            /**
+             * Thumbsverdict
+             * @description Of the thumbs alone. slightlyWorse: surely worse, but by less than the margin.
+             * @enum {string}
+             */
+            readonly thumbsVerdict: "worse" | "better" | "noWorse" | "unclear" | "slightlyWorse";
         };
         /**
          * Difference
@@ -1162,6 +1282,37 @@ export interface components {
              */
             requestId: string | null;
         };
+        /** EstimatedCalls */
+        EstimatedCalls: {
+            /** Calls */
+            calls: number;
+            /**
+             * N
+             * @description The cost rows whose cost is known.
+             */
+            n: number;
+        };
+        /**
+         * EstimatedCosts
+         * @description The costs that the app marked `usageEstimated`. They count in the dollars as others do.
+         */
+        EstimatedCosts: {
+            /** Answers */
+            answers: number;
+            /**
+             * N
+             * @description The answers whose cost is known. A decision's can be a sample.
+             */
+            n: number;
+            /**
+             * Sidecalls
+             * @description Model calls that belong to no answer.
+             * @default 0
+             */
+            sideCalls: number;
+            /** Sentence */
+            sentence: string;
+        };
         /** Evaluations */
         Evaluations: {
             /** Judged */
@@ -1200,6 +1351,26 @@ export interface components {
              */
             unread: string | null;
         };
+        /** FigureChange */
+        FigureChange: {
+            /** Before */
+            before: number;
+            /**
+             * N
+             * @description The earlier window's answers, or its thumbs for the down rate.
+             */
+            n: number;
+            /**
+             * Value
+             * @description For answers and spend it is relative, so 0.12 is 12% more. For the down rate it is the difference.
+             */
+            value: number;
+            /**
+             * Isclear
+             * @description For the down rate, chance is unlikely to explain it. For spend, the costs that are unknown could not undo it. Answers are counted exactly.
+             */
+            isClear: boolean;
+        };
         /** Filters */
         Filters: {
             /** Model */
@@ -1231,6 +1402,13 @@ export interface components {
              */
             verdict: "worse" | "better" | "noWorse" | "unclear";
             /**
+             * Thumbsverdict
+             * @description Of the thumbs alone.
+             * @default unclear
+             * @enum {string}
+             */
+            thumbsVerdict: "worse" | "better" | "noWorse" | "unclear" | "slightlyWorse";
+            /**
              * Slightlyworse
              * @description Worse by its thumbs, but by less than the margin.
              */
@@ -1253,6 +1431,12 @@ export interface components {
             reversedBy: ("mix" | "heavyRaters" | "time") | null;
             /** @description Null with the warning unpriced, or with too few known costs. */
             saving: components["schemas"]["Saving"] | null;
+            /**
+             * Doesharm
+             * @description It does harm, or seems to. Its `saving` is then what going back would cost, and must not be shown as a gain.
+             * @default false
+             */
+            doesHarm: boolean;
             ofArm: components["schemas"]["Compared"];
             ofReference: components["schemas"]["Compared"];
             /** @description The candidate is the arm, and control its reference. */
@@ -1281,14 +1465,51 @@ export interface components {
             short: components["schemas"]["Shortage"] | null;
             /**
              * Thumbsneeded
-             * @description Roughly how many more the short arm needs.
+             * @description Roughly how many more the short arm needs. Null if it has ended.
              */
             thumbsNeeded: number | null;
+            /**
+             * Ended
+             * @description Those of the two that get no more answers.
+             * @default []
+             */
+            ended: string[];
+            /**
+             * Leadmeasure
+             * @description The measure that gave the verdict, or else that is to give it.
+             * @default down
+             */
+            leadMeasure: string;
+            /**
+             * Summary
+             * @description Why the verdict is what it is, in a plain line.
+             * @default
+             */
+            summary: string;
+            /**
+             * Advice
+             * @description What to do, in one sentence.
+             * @default
+             */
+            advice: string;
             /**
              * Sentence
              * @default
              */
             sentence: string;
+        };
+        /**
+         * FleetChange
+         * @description A figure is null if either window has too little for it, or is not whole.
+         */
+        FleetChange: {
+            /** @description The one before, cut as short as this one is by the present. Answers and spend stop earlier still, by as much as `traffic.asOf` does. */
+            window: components["schemas"]["Window"];
+            answers: components["schemas"]["FigureChange"] | null;
+            /** @description In `traffic.totalUsd`. */
+            spend: components["schemas"]["FigureChange"] | null;
+            /** @description In `overall.downRate`. */
+            downRate: components["schemas"]["FigureChange"] | null;
         };
         /** FleetReport */
         FleetReport: {
@@ -1381,6 +1602,11 @@ export interface components {
             /** @default null */
             overall: components["schemas"]["CappedRate"] | null;
             /**
+             * @description Only with trends. Null if no figure can be compared.
+             * @default null
+             */
+            change: components["schemas"]["FleetChange"] | null;
+            /**
              * Scores
              * @description The app's own, the commonest first: up to 20, in their last 3 versions.
              * @default []
@@ -1398,6 +1624,11 @@ export interface components {
              * @default null
              */
             priceNote: string | null;
+            /**
+             * @description Null if no cost is known to be an estimate.
+             * @default null
+             */
+            estimatedCosts: components["schemas"]["EstimatedCosts"] | null;
         };
         /** FleetTraffic */
         FleetTraffic: {
@@ -1575,11 +1806,6 @@ export interface components {
             until: string;
             /** Checkedat */
             checkedAt: string | null;
-            /**
-             * Sentence
-             * @description Its score and thumbs in words, with no verdict.
-             */
-            sentence: string | null;
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
@@ -1729,13 +1955,36 @@ export interface components {
              * @default null
              */
             usualForFresh: number | null;
-            /** Headline */
+            /**
+             * Headline
+             * @description What got worse, and where.
+             */
             headline: string;
+            /**
+             * Summary
+             * @description Its figures and its cause or its end, in a plain line.
+             */
+            summary: string;
+            /**
+             * Advice
+             * @description What to do, in one sentence.
+             */
+            advice: string;
             /**
              * Label
              * @description The name of what it counts.
              */
             label: string;
+            /**
+             * Measure
+             * @description Its answers are those that this counts, or else all.
+             */
+            measure: string | null;
+            /**
+             * Measurewords
+             * @description They complete "answers that". Null unless thumbs can be listed by `measure`.
+             */
+            measureWords: string | null;
             /** @description In an incident about a score. */
             means: components["schemas"]["Means"] | null;
             /** Sentence */
@@ -1786,6 +2035,27 @@ export interface components {
              * @description Whether the answers that it did not give got worse too.
              */
             othersToo: boolean;
+        };
+        /**
+         * Lead
+         * @description The measure to show first.
+         */
+        Lead: {
+            /** Measure */
+            measure: string;
+            /**
+             * Figures
+             * @description trial: it is in `decision`. holdout: in `holdout.decision`.
+             * @default trial
+             * @enum {string}
+             */
+            figures: "trial" | "holdout";
+            /**
+             * Hours
+             * @description Set if it is in that one of `recent`.
+             * @default null
+             */
+            hours: number | null;
         };
         /** LeadingReason */
         LeadingReason: {
@@ -1926,6 +2196,7 @@ export interface components {
             ending?: ("complete" | "truncated" | "refused" | "malformed" | "empty" | "noCall") | null;
             failedCalls?: number | null;
             firstTokenMs?: number | null;
+            usageEstimated?: boolean | null;
             /** @description The app's own scores of the attempt that was rated, such as helpful@v2. Empty if it has none. Null if they are not known: there was no time to read them, or it has no cost row. */
             answerScores?: {
                 [key: string]: number;
@@ -2039,6 +2310,20 @@ export interface components {
             } | null;
         };
         /**
+         * Movement
+         * @description A score's last day against its whole window.
+         */
+        Movement: {
+            /**
+             * Verdict
+             * @description unclear: the two likely ranges meet.
+             * @enum {string}
+             */
+            verdict: "worse" | "better" | "unclear";
+            /** Sentence */
+            sentence: string;
+        };
+        /**
          * Need
          * @description One of the things that a keep by a score needs.
          */
@@ -2061,6 +2346,16 @@ export interface components {
             /** Sentence */
             sentence: string;
         };
+        /** Objection */
+        Objection: {
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "kept" | "tooSlow";
+            /** Sentence */
+            sentence: string;
+        };
         /**
          * Obstacle
          * @description What stands in the way of a decision, other than a lack of thumbs.
@@ -2077,6 +2372,14 @@ export interface components {
         };
         /** Plan */
         Plan: {
+            /**
+             * Name
+             * @description As it is stored. Null if none was given.
+             * @default null
+             */
+            name: string | null;
+            /** @description As they were understood, with their defaults. */
+            terms: components["schemas"]["Terms"];
             /**
              * Days
              * @description Of the way that was asked for. See `ways`.
@@ -2104,15 +2407,21 @@ export interface components {
             /** @description Of those that are allowed, and end within a year. */
             quickest: components["schemas"]["Way"] | null;
             /**
-             * Refusal
-             * @description If this is set, starting it needs `force`.
+             * Objections
+             * @description A start needs `force`, or each of their codes in `despite`.
              */
-            refusal: string | null;
+            objections: components["schemas"]["Objection"][];
             /**
              * @description Null unless `candidateModel` is given.
              * @default null
              */
             candidateCost: components["schemas"]["CandidateCost"] | null;
+            /**
+             * Summary
+             * @description How long it needs, in one plain line.
+             * @default
+             */
+            summary: string;
             /**
              * Sentence
              * @default
@@ -2120,6 +2429,8 @@ export interface components {
             sentence: string;
             /** Warnings */
             warnings: components["schemas"]["PlanWarning"][];
+            /** Holdlabel */
+            readonly holdLabel: string;
         };
         /** PlanWarning */
         PlanWarning: {
@@ -2416,6 +2727,39 @@ export interface components {
         };
         /** Rollout */
         Rollout: {
+            /**
+             * Headline
+             * @description What happened, or is happening.
+             */
+            headline: string;
+            /**
+             * Reason
+             * @description Why. Show this, and not the verdict in `decision`.
+             */
+            reason: string;
+            /**
+             * Advice
+             * @description What to do, even if that is nothing.
+             */
+            advice: string;
+            /**
+             * Tone
+             * @description attention: a person is needed.
+             * @enum {string}
+             */
+            tone: "good" | "bad" | "waiting" | "attention" | "neutral";
+            /** @description Null if no measure bears on its state. */
+            lead: components["schemas"]["Lead"] | null;
+            /**
+             * Checklist
+             * @description All that a keep needs. Empty once it is kept or rolled back.
+             */
+            checklist: components["schemas"]["ChecklistItem"][];
+            /**
+             * Daystogo
+             * @description Roughly, until it could be kept. Null if unknown, or if a person is needed.
+             */
+            daysToGo: number | null;
             /** Name */
             name: string;
             /** Run */
@@ -2445,6 +2789,8 @@ export interface components {
              * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
              */
             testedLabel: string | null;
+            /** @description What to call each: its model's name, if that is known. */
+            sides: components["schemas"]["SideNames"];
             /** @description Null until the candidate has had an answer. */
             tested: components["schemas"]["Tested"] | null;
             /**
@@ -2458,6 +2804,11 @@ export interface components {
              */
             stage: number;
             terms: components["schemas"]["Terms"];
+            /**
+             * Holdlabel
+             * @description `terms.holdHours` in words, such as 10 minutes.
+             */
+            holdLabel: string;
             /**
              * Startedat
              * Format: date-time
@@ -2488,16 +2839,6 @@ export interface components {
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
-            /**
-             * Recentbreach
-             * @description Of the last hours, in the trial or the holdout.
-             */
-            recentBreach: string | null;
-            /**
-             * Overruledby
-             * @description Why it was or should be rolled back, whatever `decision` says: its last hours, its holdout, or a swap. If this is set, show it in place of that verdict.
-             */
-            overruledBy: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
             /** @description Set once a step has kept it with one. */
             holdout: components["schemas"]["HoldoutFigures"] | null;
@@ -2517,7 +2858,7 @@ export interface components {
             actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
             /**
              * Objection
-             * @description If this is set, keeping it needs `force`.
+             * @description The harm that a keep would overrule. If this is set, keeping needs `force`.
              */
             objection: string | null;
             /** Unsentmessages */
@@ -2550,6 +2891,12 @@ export interface components {
              * @description How many runs are in that sum.
              */
             savedN: number;
+            /**
+             * Savedlatelyusd
+             * @description The part of that sum that is of the last 30 days.
+             * @default null
+             */
+            savedLatelyUsd: number | null;
             /** Warnings */
             warnings: string[];
         };
@@ -2581,6 +2928,12 @@ export interface components {
              * @description Those that the candidate gave, in the trial and since.
              */
             answers: number;
+            /**
+             * Latelyusd
+             * @description The part of `usd` that is of the last 30 days, if that was read.
+             * @default null
+             */
+            latelyUsd: number | null;
             /**
              * Asof
              * Format: date-time
@@ -2615,6 +2968,12 @@ export interface components {
              */
             perMonthIfAllUsd: number | null;
             /**
+             * Paceuntil
+             * @description If that pace is not today's: the day on which its window ended.
+             * @default null
+             */
+            paceUntil: string | null;
+            /**
              * Basis
              * @enum {string}
              */
@@ -2626,6 +2985,16 @@ export interface components {
             n: number;
             /** Referencen */
             referenceN: number;
+        };
+        /** ScoreDay */
+        ScoreDay: {
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /** @description Null if it has too few, or was not read. */
+            mean: components["schemas"]["TrafficRate"] | null;
         };
         /** ScoreSummary */
         ScoreSummary: {
@@ -2645,6 +3014,35 @@ export interface components {
              */
             onlyRated: boolean;
             agreement: components["schemas"]["Agreement"];
+            /**
+             * Daily
+             * @description Each day up to today. Only with trends, and for the first 20.
+             * @default []
+             */
+            daily: components["schemas"]["ScoreDay"][];
+            /**
+             * @description Null if no day has a mean.
+             * @default null
+             */
+            movement: components["schemas"]["Movement"] | null;
+            /**
+             * Headline
+             * @description Whether it agrees with users.
+             * @default
+             */
+            headline: string;
+            /**
+             * Summary
+             * @description The figures behind that, in a plain line.
+             * @default
+             */
+            summary: string;
+            /**
+             * Advice
+             * @description Whether to let it decide.
+             * @default
+             */
+            advice: string;
         };
         /** ScoredSide */
         ScoredSide: {
@@ -2730,9 +3128,15 @@ export interface components {
             sessionCostUsd: number | null;
             /**
              * Sessioncostincomplete
+             * @description A call, or an answer that was rated, has no known cost: the total is a floor.
              * @default false
              */
             sessionCostIncomplete: boolean;
+            /**
+             * @description The cost rows that are marked `usageEstimated`, if there are any.
+             * @default null
+             */
+            sessionCostEstimated: components["schemas"]["EstimatedCalls"] | null;
         };
         /** SessionSummary */
         SessionSummary: {
@@ -2773,6 +3177,13 @@ export interface components {
              * @enum {string}
              */
             of: "thumbs" | "people" | "overlap";
+        };
+        /** SideNames */
+        SideNames: {
+            /** Candidate */
+            candidate: string;
+            /** Control */
+            control: string;
         };
         /** SignalChoice */
         SignalChoice: {
@@ -2864,6 +3275,39 @@ export interface components {
         };
         /** StartedRollout */
         StartedRollout: {
+            /**
+             * Headline
+             * @description What happened, or is happening.
+             */
+            headline: string;
+            /**
+             * Reason
+             * @description Why. Show this, and not the verdict in `decision`.
+             */
+            reason: string;
+            /**
+             * Advice
+             * @description What to do, even if that is nothing.
+             */
+            advice: string;
+            /**
+             * Tone
+             * @description attention: a person is needed.
+             * @enum {string}
+             */
+            tone: "good" | "bad" | "waiting" | "attention" | "neutral";
+            /** @description Null if no measure bears on its state. */
+            lead: components["schemas"]["Lead"] | null;
+            /**
+             * Checklist
+             * @description All that a keep needs. Empty once it is kept or rolled back.
+             */
+            checklist: components["schemas"]["ChecklistItem"][];
+            /**
+             * Daystogo
+             * @description Roughly, until it could be kept. Null if unknown, or if a person is needed.
+             */
+            daysToGo: number | null;
             /** Name */
             name: string;
             /** Run */
@@ -2893,6 +3337,8 @@ export interface components {
              * @description What it tested, such as gpt-4o-mini against gpt-4o. Null if the sides have no names.
              */
             testedLabel: string | null;
+            /** @description What to call each: its model's name, if that is known. */
+            sides: components["schemas"]["SideNames"];
             /** @description Null until the candidate has had an answer. */
             tested: components["schemas"]["Tested"] | null;
             /**
@@ -2906,6 +3352,11 @@ export interface components {
              */
             stage: number;
             terms: components["schemas"]["Terms"];
+            /**
+             * Holdlabel
+             * @description `terms.holdHours` in words, such as 10 minutes.
+             */
+            holdLabel: string;
             /**
              * Startedat
              * Format: date-time
@@ -2936,16 +3387,6 @@ export interface components {
             decision: components["schemas"]["Decision"] | null;
             /** Recent */
             recent: components["schemas"]["Recent"][];
-            /**
-             * Recentbreach
-             * @description Of the last hours, in the trial or the holdout.
-             */
-            recentBreach: string | null;
-            /**
-             * Overruledby
-             * @description Why it was or should be rolled back, whatever `decision` says: its last hours, its holdout, or a swap. If this is set, show it in place of that verdict.
-             */
-            overruledBy: string | null;
             stageTraffic: components["schemas"]["StageTraffic"] | null;
             /** @description Set once a step has kept it with one. */
             holdout: components["schemas"]["HoldoutFigures"] | null;
@@ -2965,7 +3406,7 @@ export interface components {
             actions: ("pause" | "resume" | "advance" | "keep" | "roll-back")[];
             /**
              * Objection
-             * @description If this is set, keeping it needs `force`.
+             * @description The harm that a keep would overrule. If this is set, keeping needs `force`.
              */
             objection: string | null;
             /** Unsentmessages */
@@ -3042,6 +3483,9 @@ export interface components {
         /**
          * Tested
          * @description The two sides in the first day of the candidate's answers.
+         *
+         *     One day cannot tell a value that was replaced from one that serves a quiet region. So those
+         *     that are still given come first and name the candidate, and a step keeps no others.
          */
         Tested: {
             /**
@@ -3106,6 +3550,17 @@ export interface components {
             window: components["schemas"]["Window"];
             /** @default null */
             sample: components["schemas"]["Sample"] | null;
+            /**
+             * Owndimensions
+             * @description The keys of a thumb that are your dimensions.
+             */
+            ownDimensions: string[];
+            /**
+             * Measurewords
+             * @description With measure: the words that complete "answers that".
+             * @default null
+             */
+            measureWords: string | null;
         };
         /**
          * Took
@@ -3412,6 +3867,15 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
+            /** @description A later click on this message is already stored. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
             /** @description The body is over 4 KB, or the reply would be over 6 MB. */
             413: {
                 headers: {
@@ -3430,7 +3894,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3490,6 +3954,15 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
+            /** @description A later click on this message is already stored. */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
             /** @description The body is over 4 KB, or the reply would be over 6 MB. */
             413: {
                 headers: {
@@ -3508,7 +3981,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3587,7 +4060,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3663,7 +4136,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3749,7 +4222,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3832,7 +4305,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3861,6 +4334,7 @@ export interface operations {
                 appVersion?: string;
                 days?: number;
                 baseline?: string;
+                trends?: boolean;
             };
             header?: never;
             path?: never;
@@ -3913,7 +4387,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -3999,7 +4473,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4066,7 +4540,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4133,7 +4607,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4218,7 +4692,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4253,6 +4727,9 @@ export interface operations {
                 reason?: "wrong" | "instructions" | "length" | "tool_failed" | "outdated" | "other" | "unspecified";
                 dimension?: string;
                 key?: string;
+                measure?: string;
+                keptRollout?: string;
+                sessionId?: string;
                 joined?: boolean;
                 unjudged?: boolean;
                 sample?: number;
@@ -4313,7 +4790,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4380,7 +4857,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4445,7 +4922,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4483,6 +4960,7 @@ export interface operations {
                 control?: string;
                 candidate?: string;
                 share?: number;
+                rolloutName?: string;
                 days?: number;
                 candidateModel?: string;
             };
@@ -4537,7 +5015,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4615,7 +5093,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4628,7 +5106,9 @@ export interface operations {
     };
     start_rollout: {
         parameters: {
-            query?: never;
+            query?: {
+                despite?: string;
+            };
             header?: never;
             path: {
                 name: string;
@@ -4695,7 +5175,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4760,7 +5240,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;
@@ -4852,7 +5332,7 @@ export interface operations {
                     "application/json": components["schemas"]["Error"];
                 };
             };
-            /** @description The table or the host is unavailable. */
+            /** @description The table or the sign-in service is unavailable. */
             503: {
                 headers: {
                     [name: string]: unknown;

@@ -1,21 +1,22 @@
 // What the plots share. Positions are percentages, so a plot fits any width and its text keeps its size.
+// A chart library would be inlined in every console reply and saved report, and would have to pass their security policy.
 
 /** @import { Rate } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
-import { h, svg } from "./dom.js";
-import { percent, range, sayWith } from "./format.js";
+import { fill, h, svg } from "./dom.js";
+import { day, percent, range, sayWith } from "./format.js";
 
 /** @typedef {{ ticks: number[], share(value: number): number }} Scale */
 
-/** Between round numbers, in about five steps, with zero among them. @param {number[]} values @returns {Scale} */
-export function scale(values) {
-  const [least, most] = [Math.min(...values, 0), Math.max(...values, 0)];
+/** Between round numbers, in about five steps, from the origin. @param {number[]} values @returns {Scale} */
+export function scale(values, origin = 0) {
+  const [least, most] = [Math.min(...values, origin), Math.max(...values, origin)];
   const width = most - least || 1;
   const unit = 10 ** Math.floor(Math.log10(width / 5));
   const step = unit * ([1, 2, 5].find((times) => times * unit * 5 >= width) ?? 10);
   const first = Math.floor(least / step);
-  const steps = Math.ceil((least + width) / step) - first;
+  const steps = Math.ceil((least + width) / step - 1e-9) - first;
   const tick = (/** @type {number} */ at) => Number(((first + at) * step).toPrecision(3));
   return {
     ticks: Array.from({ length: steps + 1 }, (_, at) => tick(at)),
@@ -32,6 +33,9 @@ export const estimateOf = ({ downRate, low, high }) =>
 
 /** @param {{ high: number | null }[]} rates */
 export const rateScale = (rates) => scale([0.05, ...rates.map(({ high }) => high ?? 0)]);
+
+/** A score stays near the top, where a scale from zero would flatten it. @param {number[]} means */
+export const scoreScale = (means) => scale([1], Math.max(Math.min(...means) - 0.05, 0));
 
 /** @param {number} share */
 export const across = (share) => `${share * 100}%`;
@@ -71,7 +75,7 @@ export const whisker = (x, { low, high }, values) =>
 
 /** @type {(caption: unknown, plot: Element) => HTMLElement} */
 export const figure = (caption, plot) =>
-  h("figure", { part: "plot" }, h("figcaption", {}, caption), plot);
+  h("figure", { part: "plot" }, caption && h("figcaption", {}, caption), plot);
 
 /** Text or a table beside each drawing says the same to a screen reader. @type {(attributes: object, ...marks: unknown[]) => SVGElement} */
 export const drawing = (attributes, ...marks) =>
@@ -80,33 +84,84 @@ export const drawing = (attributes, ...marks) =>
 /** @param {unknown[]} marks */
 export const chart = (...marks) => h("div", { class: "chart" }, drawing({}, marks));
 
+/** @param {number} at @param {number} all */
+const middleOf = (at, all) => (at + 0.5) / all;
+
 /**
- * One dot and its interval for each period that has one.
- * @param {{ name: string, tone: string, title: string, estimate: { value: number, low: number, high: number } | null }[]} periods
- * @param {Scale} values
+ * A young app's few weeks would be squeezed into the end of a year's chart.
+ * @template Period @param {Period[]} periods @param {(period: Period) => unknown} hasData
  */
-export function overTime(periods, values) {
-  const every = Math.ceil(periods.length / 4);
-  return periods.map(({ name, tone, title, estimate }, at) => {
-    const x = across((at + 0.5) / periods.length);
-    return [
-      at % every === 0 && underAxis(x, name),
-      estimate &&
-        svg(
-          "g",
-          { class: tone },
-          svg("title", {}, `${name}: ${title}`),
-          whisker(x, estimate, values),
-          values.share(estimate.value) >= 0 &&
-            values.share(estimate.value) <= 1 &&
-            svg("circle", {
-              cx: x,
-              cy: upward(values.share(estimate.value)),
-              r: periods.length > 60 ? 1.5 : 3,
-            }),
-        ),
-    ];
+export const sinceFirst = (periods, hasData) =>
+  periods.slice(Math.max(periods.findIndex(hasData), 0));
+
+/** A narrow chart hides every second date. @param {string[]} dates */
+export function timeAxis(dates) {
+  const every = Math.ceil(dates.length / 8);
+  return dates.map((date, at) => {
+    if (at % every) return null;
+    const label = underAxis(across(middleOf(at, dates.length)), day(date));
+    return fill(label, { class: at % (2 * every) ? "spare" : null });
   });
+}
+
+/** @typedef {{ value: number, low?: number, high?: number, title: string }} Point */
+
+/**
+ * A line through the periods' values, in a band of their likely ranges. It breaks where one is unknown.
+ * @param {(Point | null)[]} points @param {Scale} values @param {string} tone
+ */
+export function curve(points, values, tone) {
+  /** @type {(Point & { x: number })[][]} */
+  const stretches = [[]];
+  points.forEach((point, at) => {
+    if (point) stretches.at(-1)?.push({ ...point, x: middleOf(at, points.length) });
+    else stretches.push([]);
+  });
+  /** @param {(typeof stretches)[number]} stretch @param {"value" | "low" | "high"} end */
+  const path = (stretch, end) =>
+    stretch.map((one) => `${one.x},${1 - values.share(one[end] ?? one.value)}`);
+  const shapes = stretches.map((stretch) => [
+    svg("polygon", {
+      points: [...path(stretch, "high"), ...path(stretch, "low").reverse()].join(" "),
+    }),
+    svg("polyline", { points: path(stretch, "value").join(" ") }),
+  ]);
+  const isDense = points.length > 90;
+  const dots = stretches.flat().map(({ x, value, title }) => {
+    const [share, r] = [values.share(value), isDense ? 1.5 : 3];
+    const isOnChart = share >= 0 && share <= 1;
+    return (
+      isOnChart && svg("circle", { cx: across(x), cy: upward(share), r }, svg("title", {}, title))
+    );
+  });
+  // A path takes no percentages, so it has a square of its own, which is stretched and clips it.
+  const square = {
+    viewBox: "0 -0.005 1 1.01",
+    preserveAspectRatio: "none",
+    y: "-0.5%",
+    height: "101%",
+  };
+  return svg(
+    "g",
+    { class: `curve ${tone}${isDense ? " dense" : ""}` },
+    svg("svg", square, shapes),
+    dots,
+  );
+}
+
+/** @param {[tone: string, name: string][]} entries */
+export const key = (entries) =>
+  entries.map(([tone, name]) => [" ", h("span", { class: `key ${tone}` }, name)]);
+
+/** @param {unknown} caption @param {{ name: unknown, value: number, figure: unknown, tone?: string }[]} bars */
+export function barsPlot(caption, bars) {
+  const most = Math.max(...bars.map(({ value }) => value)) || 1;
+  const rows = bars.map(({ name, value, figure, tone = "arm" }) => [
+    h("span", {}, name),
+    drawing({ class: tone }, svg("rect", { width: across(value / most), height: "100%", rx: 3 })),
+    h("span", {}, figure),
+  ]);
+  return figure(caption, h("div", { class: "bars" }, rows));
 }
 
 /** @param {Rate} rate @param {Links | null} links @param {Say} say */
@@ -119,12 +174,12 @@ export function ratePhrase(rate, links, say) {
 }
 
 /** @param {unknown} caption @param {Record<string, number>} reasons @param {Links} links @param {Say} say */
-export function reasonsPlot(caption, reasons, links, say) {
-  const most = Math.max(...Object.values(reasons));
-  const rows = Object.entries(reasons).map(([reason, times]) => [
-    h("span", {}, say(reason)),
-    drawing({}, svg("rect", { width: across(times / most), height: "100%", rx: 3 })),
-    h("span", {}, links.count(times, { value: -1, reason })),
-  ]);
-  return figure(caption, h("div", { class: "bars" }, rows));
-}
+export const reasonsPlot = (caption, reasons, links, say) =>
+  barsPlot(
+    caption,
+    Object.entries(reasons).map(([reason, times]) => ({
+      name: say(reason),
+      value: times,
+      figure: links.count(times, { value: -1, reason }),
+    })),
+  );

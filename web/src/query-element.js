@@ -1,18 +1,16 @@
 /** @import { Labels } from "./types.js" */
 import { AdminElement } from "./admin-element.js";
 import { FORM_CSS } from "./admin-styles.js";
-import { h } from "./dom.js";
-import { faultsOf } from "./failures.js";
-import { moment } from "./format.js";
-import { QueryForm } from "./query-form.js";
+import { isRefusal } from "./failures.js";
+import { labelIn, markFaults, QueryForm } from "./query-form.js";
+import { WINDOW_LABELS } from "./window-control.js";
 
 const LABELS = {
+  ...WINDOW_LABELS,
   apply: "Apply",
   all: "All",
   unapplied: "These changes are not applied yet. The figures below answer the earlier question.",
   undo: "Undo changes",
-  readAt: "Read at {moment}",
-  refresh: "Refresh",
 };
 
 /**
@@ -23,8 +21,8 @@ const LABELS = {
 export class QueryElement extends AdminElement {
   /** @protected */
   controls = new QueryForm(
-    (typed) => {
-      const query = (this.query = this.completed(typed));
+    (query) => {
+      this.query = query;
       this.refresh();
       this.dispatchEvent(
         new CustomEvent("feedback-query", { detail: { query }, bubbles: true, composed: true }),
@@ -32,40 +30,33 @@ export class QueryElement extends AdminElement {
     },
     (key) => this.say(key),
   );
-  #readAt = h("span");
-  #again = Object.assign(h("button"), { onclick: () => this.refresh() });
-  #age = h("p", { part: "age", hidden: "" }, this.#readAt, this.#again);
 
   /** @param {string} css @param {Labels} labels @param {string} needs */
   constructor(css, labels, needs) {
     super(FORM_CSS + css, { ...LABELS, ...labels }, needs);
-    this.content.before(this.controls.form, this.#age);
+    this.content.before(this.controls.form, this.age);
   }
 
   /** Asking again is slow and would lose the reader's place, so its answer says how old it is. */
   catchUp() {
-    if (this.request?.failure?.status === 401) super.catchUp();
+    if (isRefusal(this.request?.failure)) super.catchUp();
+    else this.checkSignIn();
   }
 
-  /** What Apply asks, given what the form holds. @protected @param {string} query */
-  completed(query) {
-    return query;
+  /** @protected @param {Answer} answer */
+  zoneOf(answer) {
+    return answer.window?.timezone;
   }
 
   /** @protected @param {string} name */
   labelOf(name) {
-    return this.controls.control(name)?.labels?.[0]?.textContent ?? undefined;
+    return labelIn(this.controls.form, name);
   }
 
   /** @protected @type {AdminElement<Answer>["show"]} */
   show(answer, view, frame) {
     super.show(answer, view, frame);
-    const { answeredAt, answer: asked, failure } = this.request ?? {};
-    this.controls.blame(this.query ? faultsOf(failure).map(({ name }) => name) : []);
-    this.#age.hidden = !answer || answer !== asked;
-    const at = answeredAt && moment(answeredAt.toISOString(), answer?.window?.timezone);
-    this.#readAt.textContent = this.say("readAt", { moment: at });
-    this.#again.textContent = this.say("refresh");
+    markFaults(this.controls.form, this.query ? this.request?.failure : undefined);
   }
 
   /** The route's query string, such as "days=7&model=small". */

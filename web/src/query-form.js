@@ -1,5 +1,7 @@
 /** @import { Say } from "./format.js" */
-import { h } from "./dom.js";
+/** @import { Failure } from "./failures.js" */
+import { fill, h } from "./dom.js";
+import { faultsOf } from "./failures.js";
 import { queryOf } from "./links.js";
 
 /** @typedef {Record<string, string>} Values */
@@ -23,6 +25,35 @@ export const applyButton = (text) => h("button", { id: "apply" }, text);
 export const typedIn = (form) =>
   Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, `${value}`.trim()]));
 
+/** @param {HTMLFormElement} form @param {string} name */
+const controlIn = (form, name) =>
+  /** @type {HTMLInputElement | HTMLSelectElement | null} */ (form.elements.namedItem(name));
+
+/** @param {HTMLFormElement} form @param {string} name */
+export const labelIn = (form, name) => controlIn(form, name)?.labels?.[0]?.textContent ?? undefined;
+
+/**
+ * Puts each message of a 422 under the field that it is about, in place of any earlier ones.
+ * @param {HTMLFormElement} form @param {Failure | undefined} failure
+ * @returns The faults that have no field in this form.
+ */
+export function markFaults(form, failure) {
+  for (const message of form.querySelectorAll("[part=fault]")) message.remove();
+  for (const control of form.querySelectorAll("[aria-invalid]")) {
+    fill(control, { "aria-invalid": null, "aria-describedby": null });
+  }
+  const faults = faultsOf(failure, (name) => labelIn(form, name));
+  for (const { name, sentence } of faults) {
+    const control = controlIn(form, name);
+    if (!labelIn(form, name) || !control || control.ariaInvalid) continue;
+    const id = `${name}-fault`;
+    fill(control, { "aria-invalid": true, "aria-describedby": id });
+    control.after(h("p", { id, part: "fault" }, sentence[0].toUpperCase() + sentence.slice(1)));
+    control.closest("details")?.setAttribute("open", "");
+  }
+  return faults.filter(({ name }) => !labelIn(form, name));
+}
+
 /** A form that writes a query string, and says when it differs from the one in force. */
 export class QueryForm {
   form = /** @type {HTMLFormElement} */ (h("form", { part: "controls" }));
@@ -33,14 +64,16 @@ export class QueryForm {
   /** @type {Values} */
   #applied = {};
   #unapplied = h("p", { part: "unapplied", "aria-live": "polite", hidden: "" });
+  #ask;
   #say;
 
   /** @param {(query: string) => void} ask @param {Say} say */
   constructor(ask, say) {
+    this.#ask = ask;
     this.#say = say;
     this.form.onsubmit = (event) => {
       event.preventDefault();
-      ask(queryOf({ ...this.#kept, ...typedIn(this.form) }));
+      this.#apply([]);
     };
     for (const type of ["input", "change"]) this.form.addEventListener(type, () => this.#compare());
     // After the browser has emptied the fields.
@@ -71,17 +104,23 @@ export class QueryForm {
 
   /** @param {string} name */
   control(name) {
-    return /** @type {HTMLInputElement | HTMLSelectElement | null} */ (
-      this.form.elements.namedItem(name)
-    );
+    return controlIn(this.form, name);
   }
 
-  /** @param {string[]} names The fields that the server refused. */
-  blame(names) {
-    for (const control of this.form.querySelectorAll("input, select")) {
-      control.ariaInvalid = names.includes(control.id) ? "true" : null;
-      if (control.ariaInvalid) control.closest("details")?.setAttribute("open", "");
-    }
+  /** Applies what is typed, without some parameters. @param {string[]} names */
+  applyWithout(names) {
+    this.#focusApply(); // The control that has the focus may go with them.
+    this.#apply(names);
+  }
+
+  /** @param {string[]} without */
+  #apply(without) {
+    const asked = Object.entries({ ...this.#kept, ...typedIn(this.form) });
+    this.#ask(queryOf(Object.fromEntries(asked.filter(([name]) => !without.includes(name)))));
+  }
+
+  #focusApply() {
+    /** @type {HTMLElement?} */ (this.form.querySelector("#apply"))?.focus();
   }
 
   #compare() {
@@ -96,7 +135,7 @@ export class QueryForm {
   #undo() {
     for (const [name, value] of Object.entries(this.#applied)) this.#set(name, value);
     this.form.dispatchEvent(new Event("change"));
-    /** @type {HTMLElement?} */ (this.form.querySelector("#apply"))?.focus();
+    this.#focusApply();
   }
 
   /** @param {string} name @param {string} value */

@@ -5,20 +5,18 @@ import { h } from "./dom.js";
 import { guardrailFields } from "./guardrails.js";
 import { applyButton, field, option } from "./query-form.js";
 import { zoneField } from "./time-zones.js";
-import { armName, dimensionName } from "./words.js";
+import { windowControl } from "./window-control.js";
+import { dimensionName } from "./words.js";
 
-const WINDOWS = ["7", "30", "90", "365"];
-const DEFAULT_DAYS = "30";
 const USUAL_FILTERS = { model: null, turnClass: null, agent: null, appVersion: null };
 
 /** @param {QueryForm} controls @param {Values} asked @param {Report | undefined} report @param {Say} say */
 export function updateControls(controls, asked, report, say) {
-  const { days, from, to, timeZone, ...rest } = asked;
-  const windows = WINDOWS.map((days) => option(days, say("lastDays", { days })));
+  const { days, from, to, timeZone, splitAt, ...rest } = asked;
+  const window = windowControl(controls, asked, say);
   const fields = [
-    field("days", say("window"), h("select", {}, windows, option("", say("dates")))),
-    field("from", say("from"), h("input", { type: "date" })),
-    field("to", say("to"), h("input", { type: "date" })),
+    ...window.fields,
+    splitField(report, say),
     zoneField(say("timeZoneField"), report?.window.timezone),
     applyButton(say("apply")),
     h(
@@ -28,8 +26,23 @@ export function updateControls(controls, asked, report, say) {
       h("div", { class: "fields" }, otherFields(asked, report, say)),
     ),
   ];
-  controls.form.onchange = () => showDates(controls);
-  controls.update(fields, { days: days ?? (from || to ? "" : DEFAULT_DAYS), ...asked });
+  controls.update(fields, window.values);
+}
+
+/** It offers the days on which an app version began. @param {Report | undefined} report @param {Say} say */
+function splitField(report, say) {
+  const input = h("input", {
+    list: "releases",
+    placeholder: "2026-12-15 09:30",
+    autocomplete: "off",
+  });
+  const releases = (report?.releases ?? []).map(({ name, firstDay }) =>
+    option(firstDay, say("mark.release", { name })),
+  );
+  const whole = field("splitAt", say("splitAt"), input);
+  whole.classList.add("wide");
+  whole.append(h("datalist", { id: "releases" }, releases));
+  return whole;
 }
 
 /** @param {Values} asked @param {Report | undefined} report @param {Say} say */
@@ -37,7 +50,7 @@ function otherFields(asked, report, say) {
   const known = report?.knownArms ?? {};
   /** @param {string} name */
   const options = (name, prefix = "") =>
-    (known[name] ?? []).map((key) => option(prefix + key, armName(name, key, say)));
+    (known[name] ?? []).map((key) => option(prefix + key, key));
   const baselines = Object.keys(known)
     .filter((name) => known[name].length > 1)
     .map((name) => h("optgroup", { label: dimensionName(name, say) }, options(name, `${name}:`)));
@@ -49,18 +62,9 @@ function otherFields(asked, report, say) {
     Object.keys(report?.filters ?? { ...USUAL_FILTERS, ...filters }).map((name) =>
       field(name, dimensionName(name, say), h("select", {}, option("", say("all")), options(name))),
     ),
-    field("splitAt", say("splitAt"), h("input", { placeholder: "2026-12-01 14:30" })),
     field("baseline", say("baseline"), h("select", {}, option("", say("largestArm")), baselines)),
     field("margin", say("margin"), h("input", margins)),
     guardrailFields(say),
     h("p", { class: "muted" }, say("marginMeans"), " ", say("guardMarginMeans")),
   ];
-}
-
-/** @param {QueryForm} controls */
-function showDates(controls) {
-  const unused = controls.control("days")?.value !== "";
-  for (const control of [controls.control("from"), controls.control("to")]) {
-    if (control?.parentElement) control.disabled = control.parentElement.hidden = unused;
-  }
 }

@@ -11,7 +11,7 @@ import { ratePhrase } from "./plots.js";
 import { armRows, costPlot } from "./report-plots.js";
 import { armsTable } from "./report-tables.js";
 import { trafficTable } from "./report-traffic.js";
-import { armMeaning, armName, dimensionName } from "./words.js";
+import { armMeaning, dimensionName } from "./words.js";
 
 const AGENT_ID = /^[\w.:+@=~-]+$/; // The authors' route takes no other.
 
@@ -28,7 +28,7 @@ export function dimensionRow(name, context) {
   if (!arms.length) return [title, noArms(context)];
   const term = links.toView(`dimension/${name}`, asked, title) ?? title;
   if (arms.length > 1) return [term, say("armCount", { arms: arms.length })];
-  const only = say("oneArm", { arm: armName(name, arms[0].key, say), n: arms[0].n });
+  const only = say("oneArm", { arm: arms[0].key, n: arms[0].n });
   return [
     term,
     [only, h("small", {}, " ", armFigures(name, arms[0], context)), untracked(name, context)],
@@ -40,7 +40,7 @@ export function comparison(name, context) {
   const { report, say } = context;
   const arms = report.arms[name];
   const reference = arms.find(({ key }) => key === report.references[name]) ?? arms[0];
-  const scatter = costPlot(arms, reference, (key) => armName(name, key, say), say);
+  const scatter = costPlot(arms, reference, (key) => key, say);
   const label = (/** @type {Api["Arm"]} */ arm) => armLabel(name, arm, context);
   return card(
     dimensionName(name, say),
@@ -56,7 +56,7 @@ export function comparison(name, context) {
 /** @param {string} name @param {Api["Arm"]} arm @param {Context} context */
 function armLabel(name, arm, context) {
   const { links, say } = context;
-  const title = armName(name, arm.key, say);
+  const title = arm.key;
   const meaning = armMeaning(name, arm.key, say);
   const scores = Object.entries(arm.evaluations?.byEvaluator ?? {}).map(
     ([evaluator, { mean, n }]) => `${evaluator} ${say("score", { mean: mean.toFixed(2), n })}`,

@@ -1,153 +1,182 @@
+// The findings, one row each: a verdict, a plain line and a range. A row opens to the rest.
+
 /** @import { Api } from "./types.js" */
-/** @import { Say } from "./format.js" */
 /** @import { Context } from "./report-view.js" */
-import { muted } from "./admin-element.js";
+/** @import { RangeScale } from "./range-plot.js" */
+import { card, muted } from "./admin-element.js";
 import { sideCounts } from "./completeness.js";
+import { ifAllView, savingView } from "./dollars.js";
 import { h } from "./dom.js";
-import { followedTerms } from "./followed.js";
-import { dateOf } from "./format.js";
-import { guardrailTable } from "./guardrails.js";
+import { asARollout } from "./followed.js";
+import { moment } from "./format.js";
 import { actions, ofMergedArm } from "./links.js";
-import { scoreId, scoreTable } from "./scores.js";
-import { scrollingTable } from "./tables.js";
-import { zoneScope } from "./time-zones.js";
-import { armMeaning, armName, dimensionName, savingView, startsAtMidnight } from "./words.js";
+import { measureRows } from "./measure-rows.js";
+import { measuresOf } from "./measures.js";
+import { badge, folded, outcome } from "./outcome.js";
+import { rangeFigure, rangeKey, rangePlot, rangeScale, rangesHelp } from "./range-plot.js";
+import { armMeaning, dimensionName } from "./words.js";
+
+export const FINDING_LABELS = {
+  findings: "Findings",
+  unclearFindings: "No verdict yet: {findings}",
+  moreWorse: "More that are worse: {findings}",
+  moreSafe: "More that are no worse: {findings}",
+  findingTitle: "{name}: {arm} against {reference}",
+  dayByDay: "Follow it day by day",
+  compareAll: "Compare all",
+  oneLook:
+    "Look often enough, and chance alone will show a difference, so confirm a finding before you act on it. Savings can overlap, so do not add them up.",
+  "split.worse": "Yes: answers were worse after {moment}",
+  "split.better": "No: answers were better after {moment}",
+  "split.noWorse": "No: answers were no worse after {moment}",
+  "split.unclear": "It is not clear whether answers were worse after {moment}",
+};
+
+export const FINDING_CSS = `
+.findings > .columns, [part=finding] > summary { display: grid; align-items: center; gap: 4px 20px;
+  grid-template-columns: 112px minmax(0, 1fr) 270px 170px 16px }
+.findings > .columns > * { grid-column: 3 }
+[part=finding] > summary { padding-block: 10px }
+[part=finding] h3 { font-size: 15px; font-weight: 600; overflow-wrap: anywhere }
+[part=finding] > summary > :nth-child(4) { text-align: end }
+[part=finding] > div { padding-inline-start: 132px }
+@container (width < 960px) {
+  .findings > .columns, [part=finding] > summary { grid-template-columns: minmax(0, 1fr) 16px }
+  .findings > .columns > *, [part=finding] > summary > * { grid-column: 1 }
+  [part=finding] > summary > :empty { display: none }
+  [part=finding] > summary > :nth-child(4) { text-align: start }
+  [part=finding] > summary::after { grid-area: 1 / 2 }
+  [part=finding] [part=verdict] { justify-self: start }
+  [part=finding] > div { padding-inline-start: 0 }
+}`;
 
 const FIRST_OF_A_KIND = 3;
-const DAY_MS = 86_400_000;
+const PERIOD = "period";
 
 /**
- * The split that was asked for, the first few that do harm, and the first few that are safe.
- * The rest are folded away.
- * @param {Api["Finding"][]} findings @param {Context} context @param {boolean} leadsToDimensions
+ * The first few that do harm, and the first few that are safe. The rest are folded away.
+ * @param {Context} context @param {string} [only] A dimension.
  */
-export function findingsView(findings, context, leadsToDimensions) {
-  const { say } = context;
-  const split = findings.filter(({ dimension }) => dimension === "period");
-  findings = findings.filter((one) => !split.includes(one));
+export function findingsView(context, only) {
+  const { report, say } = context;
+  const findings = report.findings.filter(
+    ({ dimension }) => dimension !== PERIOD && (!only || dimension === only),
+  );
+  if (!findings.length) return null;
   const worse = findings.filter(({ verdict }) => verdict === "worse");
   const safe = findings.filter(({ verdict }) => verdict === "better" || verdict === "noWorse");
   const unclear = findings.filter(({ verdict }) => verdict === "unclear");
   const first = [worse, safe].flatMap((kind) => kind.slice(0, FIRST_OF_A_KIND));
   if (!first.length) first.push(...unclear.slice(0, FIRST_OF_A_KIND));
 
+  const ranges = first.map((one) => measuresOf(one, report, say)[0].range);
+  const scale = rangeScale(ranges);
   /** @param {Api["Finding"][]} some */
-  const list = (some) =>
-    h(
-      "ul",
-      {},
-      some.map((one) => findingView(one, context, leadsToDimensions)),
-    );
-  const folded = Object.entries({ moreWorse: worse, moreSafe: safe, unclearFindings: unclear }).map(
+  const rows = (some) => some.map((one) => row(one, scale, context, !only));
+  const rest = Object.entries({ moreWorse: worse, moreSafe: safe, unclearFindings: unclear }).map(
     ([label, kind]) => {
-      const rest = kind.filter((one) => !first.includes(one));
-      const summary = h("summary", {}, say(label, { findings: rest.length }));
-      return rest.length && h("details", {}, summary, list(rest));
+      const more = kind.filter((one) => !first.includes(one));
+      return (
+        more.length &&
+        folded(label, say(label, { findings: more.length }), h("div", {}, rows(more)))
+      );
     },
   );
-  const namesMargin = [...split, ...findings].some(({ sentence }) => sentence.includes("margin"));
-  const help = muted([say("howToRead"), namesMargin && ` ${say("marginMeans")}`]);
-  return [help, list([...split, ...first]), folded, muted(say("oneLook"))];
-}
-
-/** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
-function findingView(finding, context, leadsToDimension) {
-  const { report, asked, links, say } = context;
-  const { dimension, verdict, saving } = finding;
-  const [arm, reference] = [finding.arm, finding.reference].map((key) =>
-    armName(dimension, key, say),
-  );
-  const meaning = armMeaning(dimension, finding.arm, say);
-  const ofArm = links.within(ofMergedArm(dimension, finding.arm));
-  const ofReference = links.within(ofMergedArm(dimension, finding.reference));
-  const isBreached = finding.guardrails.some(({ status }) => status === "breached");
-  return h(
-    "li",
-    { part: "finding" },
-    h("span", { part: "verdict", class: verdict, "aria-hidden": true }, say(verdict)),
-    h("h3", {}, say("findingTitle", { name: dimensionName(dimension, say), arm, reference })),
-    saving && !((isBreached || finding.worseByScore) && saving.low > 0) && savingView(saving, say),
+  return card(
+    [say("findings"), say("marginIs", { n: report.marginPoints })],
     h(
       "div",
-      {},
-      h("p", { part: "sentence" }, finding.sentence),
-      meaning && muted(`${arm}: ${meaning}`),
-      actions(
-        sideCounts(
-          [
-            [arm, finding.ofArm, ofArm],
-            [reference, finding.ofReference, ofReference],
-          ],
-          report.completeness,
-          say,
-        ),
-        finding.ofArm.n && ofArm.toAnswers({ value: -1 }, say("downAnswers")),
-        links.toView("rollout", asARollout(finding, context), say("dayByDay")),
-        leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
-      ),
-      guardrailsView(finding, [arm, reference], say, isBreached),
-      finding.scores.length && scoresView(finding, [arm, reference], say),
+      { class: "findings" },
+      h("div", { class: "columns" }, rangeKey(scale, say)),
+      rows(first),
+      rest,
+    ),
+    h(
+      "p",
+      { part: "caveat", class: "muted" },
+      `${rangesHelp(ranges, say)} ${say("caveat")} ${say("oneLook")}`,
     ),
   );
 }
 
-/** @param {Api["Finding"]} finding @param {string[]} arms @param {Say} say @param {boolean} isOpen */
-function guardrailsView(finding, arms, say, isOpen) {
-  const name = say("guardrails");
-  return h(
-    "details",
-    { part: "guardrails", open: isOpen ? "" : null },
-    h("summary", {}, name),
-    scrollingTable(`${name}: ${arms[0]}`, ...guardrailTable(finding, arms, say), say),
-  );
-}
-
-/** @param {Api["Finding"]} finding @param {string[]} arms @param {Say} say */
-function scoresView(finding, arms, say) {
-  const name = say("scores");
-  return h(
-    "details",
-    { part: "scores", open: finding.worseByScore ? "" : null },
-    h("summary", {}, name),
-    scrollingTable(`${name}: ${arms[0]}`, ...scoreTable(finding, arms, say), say),
-    muted(say("scoresMean")),
-  );
-}
-
-/** The score that gave its verdict, if one did. @param {Api["Finding"]} finding */
-function decidingScore({ worseByScore, scores }) {
-  const score = scores.find((one) => one.verdict === "worse" && one.agreement.status === "shown");
-  return worseByScore && score ? scoreId(score) : null;
+/** The answer to "did a release on that date make things worse?". @param {Context} context */
+export function splitView(context) {
+  const { report, say } = context;
+  const finding = report.findings.find(({ dimension }) => dimension === PERIOD);
+  if (!finding || !report.splitAt) return null;
+  const { verdict, summary, advice, arm } = finding;
+  const [lead] = measuresOf(finding, report, say);
+  const scale = rangeScale([lead.range]);
+  // A baseline can turn the comparison round, and its verdict is then of "before".
+  const headline =
+    arm === "after"
+      ? say(`split.${verdict}`, { moment: moment(report.splitAt, report.window.timezone) })
+      : `${titleOf(finding, context)}: ${say(`verdict.${verdict}`)}`;
+  return outcome({ tone: verdict, headline, why: summary, advice }, say, {
+    below: folded("split", say("inFull"), inFull(finding, context, false)),
+    beside: rangeFigure(lead, scale, say),
+  });
 }
 
 /** @param {Api["Finding"]} finding @param {Context} context */
-function asARollout(finding, { report, asked }) {
-  const { dimension, arm, reference } = finding;
-  const sides = { dimension, control: reference, candidate: arm };
-  const terms = {
-    ...sides,
-    from: asked.from || firstWholeDay(report.window),
-    to: asked.to,
-    decideBy: decidingScore(finding),
-    margin: report.marginPoints,
-    guardMargin: report.guardMarginPoints,
-    maxDuration: asked.maxDuration,
-    maxCost: asked.maxCost,
-    slowAfterMs: asked.slowAfterMs,
-    splitAt: report.splitAt,
-    ...zoneScope(report, asked),
-    ...report.filters,
-  };
-  // The report's first day moves on each day, and that of a decision must not.
-  const followed = !asked.from && !report.splitAt && followedTerms(sides, report.filters);
-  const askedNow = Object.entries(terms).filter(([name]) => asked[name]);
-  return followed ? { ...followed, ...Object.fromEntries(askedNow) } : terms;
+const titleOf = ({ dimension, arm, reference }, { say }) =>
+  say("findingTitle", { name: dimensionName(dimension, say), arm, reference });
+
+/** @param {Api["Finding"]} finding @param {Context} context */
+const idOf = (finding, { report }) => `finding-${report.findings.indexOf(finding)}`;
+
+/** @param {Api["Finding"]} finding @param {RangeScale} scale @param {Context} context @param {boolean} leadsToDimension */
+function row(finding, scale, context, leadsToDimension) {
+  const { report, say } = context;
+  const { verdict, summary, advice } = finding;
+  const tone = finding.slightlyWorse ? "slightlyWorse" : verdict;
+  const [lead] = measuresOf(finding, report, say);
+  const meaning = armMeaning(finding.dimension, finding.arm, say);
+  return h(
+    "details",
+    { id: idOf(finding, context), class: "opening", part: "finding" },
+    h(
+      "summary",
+      {},
+      badge(tone, say(`verdict.${tone}`)),
+      h(
+        "div",
+        {},
+        h("h3", {}, titleOf(finding, context)),
+        h("p", {}, summary),
+        muted([meaning && `${meaning} `, advice]),
+      ),
+      rangePlot(lead.range, tone, scale),
+      h("div", {}, savingView(finding, say)),
+    ),
+    h("div", {}, inFull(finding, context, leadsToDimension)),
+  );
 }
 
-/** @param {Api["Window"]} window */
-function firstWholeDay(window) {
-  const first = dateOf(window.start);
-  return startsAtMidnight(window)
-    ? first
-    : dateOf(new Date(Date.parse(first) + DAY_MS).toISOString());
+/** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
+function inFull(finding, context, leadsToDimension) {
+  const { report, asked, links, say } = context;
+  const { dimension, arm, reference } = finding;
+  const [ofArm, ofReference] = [arm, reference].map((key) =>
+    links.within(ofMergedArm(dimension, key)),
+  );
+  const counts = sideCounts(
+    [
+      [arm, finding.ofArm, ofArm],
+      [reference, finding.ofReference, ofReference],
+    ],
+    report.completeness,
+    say,
+  );
+  return [
+    h("p", { part: "sentence" }, finding.sentence),
+    ifAllView(finding, say),
+    actions(
+      counts,
+      finding.ofArm.n && ofArm.toAnswers({ value: -1 }, say("downAnswers")),
+      links.toView("rollout", asARollout(finding, report, asked), say("dayByDay")),
+      leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
+    ),
+    measureRows(idOf(finding, context), measuresOf(finding, report, say), [arm, reference], say),
+  ];
 }

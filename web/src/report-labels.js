@@ -1,13 +1,29 @@
+import { DOLLAR_LABELS } from "./dollars.js";
 import { GUARDRAIL_LABELS } from "./guardrails.js";
-import { SCORE_LABELS } from "./scores.js";
+import { INCIDENT_LABELS } from "./incident-view.js";
+import { ROW_LABELS } from "./measure-rows.js";
+import { FIGURE_LABELS } from "./report-figures.js";
+import { FINDING_LABELS } from "./report-findings.js";
+import { SCORE_VIEW_LABELS } from "./report-scores.js";
+import { LIST_LABELS } from "./rollout-list.js";
 import { TABLE_LABELS } from "./tables.js";
+import { MARK_LABELS } from "./trend-marks.js";
 
 export const LABELS = {
   ...TABLE_LABELS,
   ...GUARDRAIL_LABELS,
-  ...SCORE_LABELS,
-  summary: "{thumbs} thumbs: {up} up, {down} down",
-  partSummary: "At least {thumbs} thumbs: {up} up, {down} down",
+  ...LIST_LABELS,
+  ...INCIDENT_LABELS,
+  ...ROW_LABELS,
+  ...DOLLAR_LABELS,
+  ...MARK_LABELS,
+  ...FIGURE_LABELS,
+  ...FINDING_LABELS,
+  ...SCORE_VIEW_LABELS,
+  inThisWindow: "In this window",
+  moreFigures: "More figures: every answer, the bill and coverage",
+  noOpenIncident: "No incident is open.",
+  incidentsNotRead: "Incidents were not read for this report, so one may be open.",
   unreadThumbs: "Thumbs could not be read",
   unreadHint: "Some answers may have been rated. The warning above says what happened.",
   caveat:
@@ -15,7 +31,8 @@ export const LABELS = {
   empty: "No thumbs in this window",
   emptyHint: "Nobody rated an answer then. Try a longer window.",
   futureHint: "This window is in the future. Choose earlier dates.",
-  filteredHint: "The filters leave out all {thumbs} thumbs in this window.",
+  filteredHint:
+    "The filters leave out {thumbs:the|all} {thumbs} {thumbs:thumb|thumbs} in this window.",
   snapshotState: "Snapshot {status}. {detail}",
   ratedOnly: "Every figure here is of rated answers only.",
 
@@ -27,8 +44,8 @@ export const LABELS = {
   onlyBetween: "but only from {start} to {end}",
   guardrailsOf: "Guardrails: {name}",
   answers: "Answers",
-  byUsers: "{users} users",
-  spend: "Cost",
+  byUsers: "for {users} {users:user|users}",
+  spend: "Spend",
   each: "{usd} each",
   partOfSum: "at least {usd}",
   ratedShare: "Rated",
@@ -36,7 +53,7 @@ export const LABELS = {
   continueRate: "Continued",
   retryRate: "Retried",
   reworkCost: "Rework",
-  retryCount: "retries: {retries}",
+  retryCount: "{retries} {retries:retry|retries}",
   pricedAnswers: "Answers of known cost ({n})",
   unpricedAnswers: "Answers with a call of unknown cost ({n})",
   sideCalls: "Calls that belong to no answer ({n})",
@@ -46,30 +63,15 @@ export const LABELS = {
   untrackedAnswers: "Answers for which this is not tracked: {answers}.",
   scoresOf: "Scores: {name}",
   meanScores: "Mean scores",
-  scoresCover:
-    "Each is the mean of the answers that have it, with its likely range. Higher is better. Its agreement with users is from the last year.",
-  withDoubt: "{name} ({doubt})",
+  onlyOnRated: "{name} (only on rated answers)",
 
-  findings: "Findings",
-  unclearFindings: "No verdict yet: {findings}",
-  moreWorse: "More that are worse: {findings}",
-  moreSafe: "More that are no worse: {findings}",
-  findingTitle: "{name}: {arm} against {reference}",
-  dayByDay: "Follow it day by day",
-  compareAll: "Compare all",
-  oneLook:
-    "If you check this page every day, chance alone will sooner or later show a difference. To check daily, use “Follow it day by day”. Savings are for the same kind of work and can overlap, so do not add them up.",
   lookCloser: "Look closer",
   armCount: "{arms} to compare",
   rawComparison:
     "The raw comparison: every thumb counts alike, whatever the kind of work. The findings allow for that.",
   rate: "{rate} down ({range}, n={n})",
   tooFew: "too few thumbs for a rate (n={n})",
-  worse: "worse",
-  better: "better",
-  noWorse: "no worse",
-  unclear: "unclear",
-  untracked: "Not tracked for {thumbs} more thumbs.",
+  untracked: "Not tracked for {thumbs} more {thumbs:thumb|thumbs}.",
   nothingToCompare: "Nothing to compare",
   oneArm: "only “{arm}”",
   perAnswer: "{usd} an answer",
@@ -82,15 +84,16 @@ export const LABELS = {
   costBars: "Grey bars: cost per rated answer.",
   costPlot: "Down rate against cost per rated answer",
   trend: "Daily down rate",
-  trendPlot:
-    "By the day of the thumb in {zone}. Each line is the likely range. No one counts for more than five thumbs a day. Days below n={minimum} have no rate.",
+  trendPlot: "{title}, with its likely range",
+  dailyMethod:
+    "By the day of the thumb in {zone}. No one counts for more than five thumbs a day. A day with under {minimum} thumbs has no rate.",
+  weeklyMethod:
+    "By week in {zone}, because most days have under {minimum} thumbs. No one counts for more than five thumbs a week.",
   weeklyTrend: "Weekly down rate",
-  weeklyPlot:
-    "By week in {zone}, because most days have fewer than {minimum} thumbs. Each line is the likely range. No one counts for more than five thumbs a week.",
   noTrend: "No week has the {minimum} thumbs that a rate needs. The table has the counts.",
   unreadTrend: "Too few thumbs could be read for a rate. The table has those that were.",
   reasons: "Reasons",
-  reasonsPlot: "Of n={n} down thumbs",
+  reasonsPlot: "Of {n} down {n:thumb|thumbs}",
   noDowns: "No down thumbs.",
   unreadDowns: "None among the thumbs that were read. Others could not be read.",
 
@@ -101,7 +104,7 @@ export const LABELS = {
   up: "Up",
   down: "Down",
   share: "Share",
-  downRate: "Down rate (likely range)",
+  rateColumn: "Down rate (likely range)",
   belowFloor: "n below {minimum}",
   difference: "Difference, points",
   meanCost: "Cost per rated answer",
@@ -114,13 +117,7 @@ export const LABELS = {
   filteredOut: "Left out by filters",
   sessions: "Sessions with thumbs",
 
-  window: "Window",
-  lastDays: "Last {days} days",
-  dates: "Between dates",
-  from: "From",
-  to: "To",
   moreControls: "Filters and options",
-  splitAt: "Split at",
   baseline: "Baseline",
   largestArm: "The usual",
 };

@@ -1,18 +1,40 @@
-import { PLOT_CSS, TABLE_CSS } from "./admin-styles.js";
+import { TABLE_CSS } from "./admin-styles.js";
+import { INCIDENT_CSS } from "./incident-view.js";
+import { ROW_CSS } from "./measure-rows.js";
+import { FIGURE_CSS } from "./report-figures.js";
+import { FINDING_CSS } from "./report-findings.js";
+import { SCORE_CSS } from "./report-scores.js";
+import { LIST_CSS } from "./rollout-list.js";
+import { MARK_CSS } from "./trend-marks.js";
 
-export const CSS = `${PLOT_CSS}${TABLE_CSS}
-[part=summary] strong { font-size: 18px; margin-inline-end: 8px }
-.pair { display: grid; gap: 16px; grid-template-columns: repeat(auto-fit, minmax(min(380px, 100%), 1fr)) }
+const PARTS = [
+  TABLE_CSS,
+  INCIDENT_CSS,
+  LIST_CSS,
+  ROW_CSS,
+  FIGURE_CSS,
+  FINDING_CSS,
+  SCORE_CSS,
+  MARK_CSS,
+];
+
+export const CSS = `${PARTS.join("")}
+:host { position: relative }
+[part=summary], [part=caveat] { font-size: 12px }
+:host([score]) .field.wide { display: none }
+.field.wide { flex-basis: 290px; max-width: 300px }
+@container (width >= 1000px) {
+  form { margin-bottom: 12px; padding-inline-end: 220px }
+  .field { max-width: 170px }
+  form > details:not([open]) { flex-basis: auto; padding-bottom: 4px }
+  [part=age] { position: absolute; inset: 0 0 auto auto; margin: 0; padding-top: 12px }
+  [part=age] span { display: block; white-space: nowrap }
+}
+.trend .chart { height: 170px }
+.trend figcaption { margin-bottom: 6px }
 .plots { column-gap: 40px; margin-top: 4px }
-dd small { display: block }
+dl:not(.large) dd small { display: block }
 small a { white-space: nowrap }
-
-[part=finding] { display: grid; grid-template-columns: 84px minmax(0, 1fr) 210px; align-items: baseline; gap: 2px 14px;
-  padding: 12px 0; border-top: 1px solid var(--border) }
-[part=finding] > div { grid-column: 2 }
-[part=finding] [part=saving] { grid-area: 1 / 3 / span 2; text-align: end }
-[part=saving] small { display: block }
-[part=finding] h3 { font-size: 15px; font-weight: 600 }
 
 text.number { fill: var(--surface); font-weight: 600 }
 span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-height: 18px; text-align: center;
@@ -27,19 +49,11 @@ span.number { flex: none; width: 18px; font-size: 11px; font-weight: 600; line-h
 .cost { align-self: center; height: 8px }
 .cost rect { fill: var(--muted) }
 
-.scores li { display: grid; grid-template-columns: 200px minmax(0, 1fr); gap: 4px 24px; padding: 10px 0; border-top: 1px solid var(--border) }
-.scores li > :first-child { font-size: 17px; font-weight: 600 }
-.scores small { display: block }
 [part=figures] small { display: block }
 [part=figures] { display: grid; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); gap: 12px 24px;
   margin-block: 12px; font-size: 17px; font-weight: 600 }
 @container (width >= 900px) { .plots:has(figure + figure) { grid-template-columns: 2fr 1fr } }
 @container (width < 640px) {
-  [part=summary] strong { display: block }
-  [part=finding] { display: flex; flex-direction: column; gap: 4px }
-  [part=finding] [part=saving] { text-align: start }
-  [part=saving] small { display: inline }
-  .scores li { grid-template-columns: minmax(0, 1fr) }
   .rows li { grid-template-columns: minmax(0, 1fr); padding-inline-start: 8px }
   .withCost li { grid-template-columns: minmax(0, 4fr) minmax(0, 1fr) }
   .name { grid-column: 1 / -1; margin-inline-start: -8px }

@@ -5,9 +5,9 @@ import { isUnread } from "./completeness.js";
 import { count, dollarsForOne, percent, range } from "./format.js";
 import { estimateOf } from "./plots.js";
 import { foldedTable } from "./tables.js";
-import { armName, dimensionName, inPoints } from "./words.js";
+import { dimensionName, inPoints } from "./words.js";
 
-export const RATE_COLUMNS = ["n", "users", "up", "down", "downRate"];
+export const RATE_COLUMNS = ["n", "users", "up", "down", "rateColumn"];
 
 /** @param {Rate} rate @param {Links} links @param {Context} context */
 export function rateCells(rate, links, { report, say }) {
@@ -30,7 +30,7 @@ export function armsTable(dimension, context) {
   /** @param {Api["Arm"]} arm */
   const row = (arm) => {
     const links = context.links.within({ dimension, key: arm.key });
-    const name = armName(dimension, arm.key, say);
+    const name = arm.key;
     if (isUnread(arm.n, report.completeness)) {
       return [name, say("notRead"), ...columns.slice(2).map(() => "–")];
     }

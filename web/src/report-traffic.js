@@ -7,7 +7,7 @@ import { facts, muted } from "./admin-element.js";
 import { h } from "./dom.js";
 import { addingUp, count, dollars, dollarsForOne, listed, moment, tenths } from "./format.js";
 import { scrollingTable } from "./tables.js";
-import { armName, dimensionName } from "./words.js";
+import { dimensionName } from "./words.js";
 
 const MOST_ROWS_UNFOLDED = 6;
 
@@ -98,24 +98,6 @@ export function trafficSummary(traffic, context) {
   ];
 }
 
-/** @param {Context} context */
-export function scoreSummaries({ report, say }) {
-  const items = report.scores.map(({ label, mean, onlyRated, agreement }) =>
-    h(
-      "li",
-      {},
-      named(label, mean ? share(mean, say) : [say("notRead")]),
-      h(
-        "div",
-        {},
-        onlyRated && h("p", {}, h("strong", {}, say("doubt.onlyRated"))),
-        h("p", {}, agreement.sentence),
-      ),
-    ),
-  );
-  return [muted(say("scoresCover")), h("ul", { class: "scores" }, items)];
-}
-
 /** @param {string} dimension @param {Context} context */
 export function trafficTable(dimension, context) {
   const { report, say } = context;
@@ -124,7 +106,7 @@ export function trafficTable(dimension, context) {
   /** @param {(traffic: Api["Traffic"]) => string[][]} cells */
   const rows = (cells) =>
     arms[dimension].flatMap(({ key, traffic }) =>
-      traffic ? [[armName(dimension, key, say), ...cells(traffic).map(withNote)]] : [],
+      traffic ? [[key, ...cells(traffic).map(withNote)]] : [],
     );
   const name = dimensionName(dimension, say);
   const label = say("trafficOf", { name });
@@ -149,7 +131,7 @@ export function trafficTable(dimension, context) {
     say,
   );
   const scoreNames = report.scores.map(({ label: name, onlyRated }) => ({
-    text: onlyRated ? say("withDoubt", { name, doubt: say("doubt.onlyRated") }) : name,
+    text: onlyRated ? say("onlyOnRated", { name }) : name,
   }));
   const scores = scrollingTable(
     say("scoresOf", { name }),

@@ -1,17 +1,19 @@
-/** @import { Report } from "./types.js" */
+/** @import { Api, Report } from "./types.js" */
 /** @import { Row } from "./admin-element.js" */
 /** @import { Say } from "./format.js" */
-/** @import { Events } from "./trend-marks.js" */
 /** @import { Links } from "./links.js" */
 import { card, facts, muted, warning } from "./admin-element.js";
 import { isUnread, sampleNote, unreadSentences } from "./completeness.js";
 import { h } from "./dom.js";
 import { count, moment, sayWith } from "./format.js";
+import { folded } from "./outcome.js";
 import { reasonsPlot } from "./plots.js";
 import { comparison, dimensionRow, noArms } from "./report-dimensions.js";
-import { findingsView } from "./report-findings.js";
+import { largeFigures } from "./report-figures.js";
+import { findingsView, splitView } from "./report-findings.js";
+import { scoreCards, scoreRows } from "./report-scores.js";
 import { reasonsTable } from "./report-tables.js";
-import { scoreSummaries, trafficSummary, trafficTable } from "./report-traffic.js";
+import { trafficSummary, trafficTable } from "./report-traffic.js";
 import { trendView } from "./report-trend.js";
 import { zoneScope } from "./time-zones.js";
 import { dimensionName, filterPhrases, windowPhrase } from "./words.js";
@@ -28,10 +30,16 @@ const HOSTS_COPY = "version";
  * @property {Links} links Within its window and filters.
  * @property {Links} unfiltered Within its window.
  * @property {Say} say
- * @property {Promise<Events>} [events] To mark on the trend.
+ * @property {boolean} hasEvents
+ * @property {(draw: (events: Events) => void) => void} whenEventsCome Draws now, and again when they change.
  */
 
-/** @param {Report} report @param {Record<string, string>} asked @param {Links} anywhere @param {Say} say @returns {Context} */
+/**
+ * Each is undefined until it has come, and null if it could not be read.
+ * @typedef {{ incidents?: Api["Incident"][] | null, rollouts?: Api["RolloutList"] | null }} Events
+ */
+
+/** @param {Report} report @param {Record<string, string>} asked @param {Links} anywhere @param {Say} say */
 export function reportContext(report, asked, anywhere, say) {
   const { window, coverage, filters, splitAt } = report;
   const read = { start: coverage.completeAfter ?? window.start, end: window.end };
@@ -51,12 +59,16 @@ export function reportContext(report, asked, anywhere, say) {
   };
 }
 
-/** @param {Context} context */
+/** With every dimension on the page, so that it needs no link. @param {Context} context */
 export function wholeReport(context) {
   const { report, dimensions: names, say } = context;
-  const top = [heading(context), findings(context), traffic(context)];
+  const top = [
+    firstScreen(context),
+    findingsView(context),
+    report.scores.length && scoreCards(context),
+  ];
   if (!report.totals.thumbs) {
-    return [top, names.map((name) => unrated(name, context)), empty(context)];
+    return [top, names.map((name) => unrated(name, context)), empty(context), traffic(context)];
   }
   const others = names.filter((name) => report.arms[name].length < 2);
   const uncompared = card(
@@ -67,26 +79,33 @@ export function wholeReport(context) {
   return [
     top,
     names.filter((name) => !others.includes(name)).map((name) => comparison(name, context)),
-    pair(trendView(context), reasons(context)),
-    pair(others.length && uncompared, coverageCard(context)),
+    pair(reasons(context), coverageCard(context)),
+    others.length && uncompared,
+    traffic(context),
   ];
 }
 
-/** What needs attention, with a way into each dimension. @param {Context} context */
+/** What needs attention, with a way into each dimension and score. @param {Context} context */
 export function overview(context) {
   const { report, dimensions, say } = context;
-  const rows = dimensions.map((name) => dimensionRow(name, context));
-  const lookCloser = card(say("lookCloser"), facts(rows));
+  const lookCloser = card(
+    say("lookCloser"),
+    facts(dimensions.map((name) => dimensionRow(name, context))),
+  );
+  const top = [firstScreen(context), findingsView(context), scoreRows(context)];
   if (!report.totals.thumbs) {
-    const top = [heading(context), findings(context), traffic(context), unrated("model", context)];
-    return [top, report.traffic?.answers && lookCloser, empty(context)];
+    return [
+      top,
+      unrated("model", context),
+      report.traffic?.answers && lookCloser,
+      empty(context),
+      traffic(context),
+    ];
   }
   return [
-    heading(context),
-    findings(context),
+    top,
     pair(lookCloser, reasons(context)),
-    pair(trendView(context), coverageCard(context)),
-    traffic(context),
+    folded("more", say("moreFigures"), traffic(context), coverageCard(context)),
   ];
 }
 
@@ -94,12 +113,45 @@ export function overview(context) {
 export function dimensionView(name, context) {
   const { report, dimensions, say } = context;
   const hasArms = dimensions.includes(name) && report.arms[name].length;
-  if (!report.totals.thumbs) {
-    const figures = hasArms && [unrated(name, context), findings(context, name)];
-    return [heading(context), figures, empty(context)];
-  }
-  if (hasArms) return [heading(context), comparison(name, context), findings(context, name)];
-  return [heading(context), card(dimensionName(name, say), muted(noArms(context)))];
+  const top = [
+    scope(context),
+    warnings(report, say),
+    splitView(context),
+    findingsView(context, name),
+  ];
+  if (!report.totals.thumbs) return [top, hasArms && unrated(name, context), empty(context)];
+  return [
+    top,
+    hasArms ? comparison(name, context) : card(dimensionName(name, say), muted(noArms(context))),
+  ];
+}
+
+/** @param {string} only A score's id, or nothing for them all. @param {Context} context */
+export const scoresView = (only, context) => [
+  scope(context),
+  warnings(context.report, context.say),
+  scoreCards(context, only),
+];
+
+/** @param {Context} context */
+function firstScreen(context) {
+  const { report, say } = context;
+  const notes = [
+    report.change && say("changeIsSince", { n: report.window.days }),
+    ...costNotes(report),
+  ];
+  return [
+    warnings(report, say),
+    splitView(context),
+    h(
+      "section",
+      { part: "card", "aria-label": say("inThisWindow") },
+      h("h2", { class: "unseen" }, say("inThisWindow")),
+      largeFigures(context),
+      report.totals.thumbs && trendView(context),
+      scope(context, notes),
+    ),
+  ];
 }
 
 /** A dimension's spend and guardrails, which need no thumb. @param {string} name @param {Context} context */
@@ -111,28 +163,20 @@ function unrated(name, context) {
 /** @param {unknown[]} cards */
 const pair = (...cards) => h("div", { class: "pair" }, cards);
 
-/** @param {Context} context */
-function heading({ report, links, say }) {
-  const { window, totals, filters, splitAt, completeness } = report;
-  const scope = [windowPhrase(window, say), ...filterPhrases(filters, say)];
-  if (splitAt) scope.push(say("split", { moment: moment(splitAt, window.timezone) }));
-  const counts = {
-    thumbs: links.count(totals.thumbs),
-    up: links.count(totals.up, { value: 1 }),
-    down: links.count(totals.down, { value: -1 }),
-  };
-  const title = isUnread(totals.thumbs, completeness)
-    ? say("unreadThumbs")
-    : sayWith(say, completeness.thumbs.unread ? "partSummary" : "summary", counts);
-  const summary = h(
+/** @param {Context["report"]} report */
+const costNotes = ({ priceNote, estimatedCosts }) => [priceNote, estimatedCosts?.sentence];
+
+/** What the figures are of. @param {Context} context @param {unknown[]} [notes] */
+function scope({ report, say }, notes = costNotes(report)) {
+  const { window, filters, splitAt, completeness } = report;
+  const phrases = [windowPhrase(window, say), ...filterPhrases(filters, say)];
+  if (splitAt) phrases.push(say("split", { moment: moment(splitAt, window.timezone) }));
+  return h(
     "div",
-    { part: "summary" },
-    h("p", {}, h("strong", {}, title), " ", h("span", { class: "muted" }, scope.join(" · "))),
-    h("p", { part: "caveat", class: "muted" }, say("caveat")),
-    report.priceNote && muted(report.priceNote),
+    { part: "summary", class: "muted" },
+    h("p", {}, h("span", {}, phrases.join(" · ")), ". ", notes.filter(Boolean).join(" ")),
     sampleNote(completeness, say),
   );
-  return [summary, warnings(report, say)];
 }
 
 /** @param {Report} report @param {Say} say */
@@ -148,21 +192,10 @@ function warnings({ completeness, snapshot, traffic, totals, notes }, say) {
   return [...notes, ofReading].filter(Boolean).map(warning);
 }
 
-/** @param {Context} context @param {string} [dimension] */
-function findings(context, dimension) {
-  const all = context.report.findings;
-  const found = dimension ? all.filter((one) => one.dimension === dimension) : all;
-  return found.length && card(context.say("findings"), findingsView(found, context, !dimension));
-}
-
 /** The figures that need no thumb. @param {Context} context */
-function traffic(context) {
-  const { report, say } = context;
-  return [
-    report.traffic && card(say("traffic"), trafficSummary(report.traffic, context)),
-    report.scores.length && card(say("scores"), scoreSummaries(context)),
-  ];
-}
+const traffic = (context) =>
+  context.report.traffic &&
+  card(context.say("traffic"), trafficSummary(context.report.traffic, context));
 
 /** @param {Context} context */
 function empty({ report: { window, coverage, completeness }, unfiltered, say }) {

@@ -3,8 +3,7 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 import { CONFIRMATION_LABELS } from "./confirmation.js";
-import { h } from "./dom.js";
-import { dollarsAndCents } from "./format.js";
+import { badge } from "./outcome.js";
 
 export const ROLLOUTS_ROUTE = "/admin/feedback/rollouts";
 
@@ -18,16 +17,7 @@ export const ROLLOUT_LABELS = {
   "state.followed.rolledBack": "should be rolled back",
   "state.lapsed": "lapsed",
   "state.undecided": "undecided",
-  stateColumn: "State",
-  shareColumn: "Candidate's share",
   notOurs: "set elsewhere",
-  savedSoFar: "saved {usd}",
-  lostSoFar: "cost an extra {usd}",
-  theCandidate: "the candidate",
-  theControl: "control",
-  tested: "Tested",
-  since: "Since",
-  soFar: "So far",
   holdout: "Holdout after a keep",
   stages: "Stages",
   hold: "Least time at a stage",
@@ -42,13 +32,23 @@ export const ROLLOUT_LABELS = {
   byTrustedScore: "the score {name}, which is trusted as the goal",
 };
 
-const TONES = {
+const STATE_TONES = {
   running: "arm",
   paused: "wait",
   kept: "keep",
   rolledBack: "rollBack",
   undecided: "reference",
 };
+const TONES = {
+  good: "keep",
+  bad: "rollBack",
+  waiting: "arm",
+  attention: "wait",
+  neutral: "reference",
+};
+
+/** @param {Api["Rollout"]} rollout */
+export const toneOf = ({ tone }) => TONES[tone];
 
 /**
  * We did not keep or roll back a split that something else makes, so its labels say "should".
@@ -58,22 +58,17 @@ export const stateKey = (state, terms) =>
   terms.follows && (state === "kept" || state === "rolledBack") ? `followed.${state}` : state;
 
 /** @param {Api["Rollout"]["state"]} state @param {string} text */
-export const badge = (state, text) => h("span", { part: "verdict", class: TONES[state] }, text);
+export const runBadge = (state, text) => badge(STATE_TONES[state], text);
 
 /** @param {Api["Rollout"]["state"]} state @param {Api["Terms"]} terms @param {Say} say */
 export const stateBadge = (state, terms, say) =>
-  badge(state, say(`state.${stateKey(state, terms)}`));
+  runBadge(state, say(`state.${stateKey(state, terms)}`));
 
 /** @param {Api["Rollout"]} rollout @param {Say} say */
 export const currentBadge = ({ state, terms, outlook }, say) =>
-  outlook?.code === "lapsed" ? badge("paused", say("state.lapsed")) : stateBadge(state, terms, say);
-
-/** What to call each side in a sentence. @param {Api["Rollout"]} rollout @param {Say} say */
-export const sideNames = ({ decision }, say) => ({
-  candidate: say("theCandidate"),
-  control: say("theControl"),
-  ...decision?.names,
-});
+  outlook?.code === "lapsed"
+    ? runBadge("paused", say("state.lapsed"))
+    : stateBadge(state, terms, say);
 
 /** What a share is of. @param {{ splitBy?: string }} terms @param {Say} say */
 export const drawnWords = ({ splitBy }, say) => say(`drawn.${splitBy ?? "user"}`);
@@ -84,16 +79,10 @@ export const deciderWords = ({ decideBy: name, trustScore }, say) =>
     ? say("byThumbs")
     : say(trustScore ? "byTrustedScore" : "byScore", { name });
 
-/** They no longer matter once the run can give nobody the candidate. @param {Api["Rollout"]} rollout */
-export const appWarnings = ({ warnings, isCurrent, state, overruledBy }) =>
-  isCurrent && state !== "rolledBack" && state !== "undecided"
-    ? warnings.filter((sentence) => sentence !== overruledBy)
-    : [];
+/** Those that its reason has not given. @param {Api["Rollout"]} rollout */
+export const appWarnings = ({ warnings, reason }) =>
+  warnings.filter((sentence) => !reason.includes(sentence));
 
 /** @param {number | null} share @param {Say} say */
 export const shareWords = (share, say) =>
   share === null ? say("notOurs") : `${Number((share * 100).toFixed(4))}%`;
-
-/** @param {number} usd @param {Say} say */
-export const savedWords = (usd, say) =>
-  say(usd < 0 ? "lostSoFar" : "savedSoFar", { usd: dollarsAndCents(Math.abs(usd)) });

@@ -31,7 +31,7 @@ export function scrollingTable(label, columns, rows, say) {
   );
 }
 
-/** @param {string} name @param {string[]} columns @param {unknown[][]} rows @param {Say} say */
+/** @param {string} name @param {Column[]} columns @param {unknown[][]} rows @param {Say} say */
 export function foldedTable(name, columns, rows, say) {
   const label = say("tableOf", { name });
   return h(

@@ -23,16 +23,22 @@
  *                   failed, signIn ────────────┘
  *
  * Its thumb is shown while it is saving. In every other state the server's is.
+ * Only the page that made a click ever sends it, because another may be another user's.
+ * The other pages ask the server what became of it, and call it failed after a request's timeout.
  * @typedef {object} Click
  * @property {Thumb | null} thumb
  * @property {number} at By the browser's clock. The server keeps the latest.
+ * @property {number} until It may land unseen up to this time, so pages keep asking the server.
  * @property {"saving" | "saved" | "failed" | "signIn"} state
- * @property {Thumb} [withdrawn] For the second half of a double-click to put back.
+ * @property {boolean} [mine] This page made it. This and the rest are not told to other pages.
+ * @property {boolean} [held] It is sent once the stored thumb is known, or when the page closes.
+ * @property {boolean} [slow]
+ * @property {boolean} [landed] The last read found it stored. An earlier click may yet undo that.
  */
 
 /**
  * @typedef {(url: string, init: RequestInit) => Promise<Response>} Fetch
- * @typedef {(method: string, path: string, body?: object, headers?: Record<string, string>) => Promise<any>} Send
+ * @typedef {(method: string, path: string, body?: object, headers?: Record<string, string>, readAs?: "json" | "blob") => Promise<any>} Send
  * @typedef {Record<string, string>} Labels
  * @typedef {number | string} MessageId
  */
@@ -51,9 +57,8 @@
  * @property {MessageId} messageId
  * @property {any} messageIndex The same, under its first name.
  * @property {Reason | undefined} reason
- * @property {(id: MessageId | Promise<MessageId>, expectedId?: MessageId) => Promise<void>} link
- *   Hands back the id of the user's correction. Given a promise, the button waits for it, and
- *   `expectedId` is linked if the page closes first.
+ * @property {(id: MessageId | Promise<MessageId>) => Promise<void>} link
+ *   Hands back the id of the user's correction. Given a promise, every tab's button waits for it.
  */
 
 /**

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { button, eventually, facts, newPage, pressed } from "./support/browser.js";
+import { button, eventually, facts, focused, newPage, pressed } from "./support/browser.js";
 
 const BUILD = new URL("../../examples/angular/dist/browser/", import.meta.url);
 
@@ -20,10 +20,15 @@ test("the built Angular app rates, retries, restores and shows the tile", async 
   await button(page, "Good answer").first().click();
   await button(page, "Bad answer").nth(1).click();
   await button(page, "Wrong").click();
-  await button(page, "Retry with that in mind").click();
+  await page.route("**/turns", (route) => route.abort(), { times: 1 });
+  await button(page, "Retry with that in mind").press("Enter");
+  await page.getByText("The retry was not sent.").waitFor();
+  await button(page, "Retry with that in mind").waitFor();
+  await page.keyboard.press("Enter");
   await page.getByText("Try again. The problem: wrong.").waitFor();
   await eventually(async () => (await facts(page)).Retries, "1");
-  assert.equal((await facts(page))["Digest only"], "0 up · 1 down · 100% of 1");
+  assert.equal(await focused(page), "Retried");
+  assert.equal((await facts(page))["Turn class digestOnly"], "0 up · 1 down");
 
   await page.reload();
   await eventually(() => pressed(page), ["Good answer", "Bad answer", "Wrong"]);

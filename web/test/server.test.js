@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Recorder } from "../server/index.js";
+import { LATE } from "../server/waiting.js";
 
 /** @import { TestContext } from "node:test" */
 /** @import { Answer, RecorderOptions } from "../server/index.js" */
@@ -77,11 +78,18 @@ async function setUp(t, options) {
   return { api, recorder, log, hang };
 }
 
-/** @param {() => Promise<unknown>} task */
-async function msOf(task) {
-  const began = performance.now();
-  await task();
-  return performance.now() - began;
+/** From now on, each wait for the API runs out at once. It lists their limits. @param {TestContext} t */
+function skipWaits(t) {
+  /** @type {number[]} */
+  const limitsMs = [];
+  const real = setTimeout;
+  /** @type {(then: (value: unknown) => void, ms: number, value: unknown) => unknown} */
+  const skipping = (then, ms, value) => {
+    if (value === LATE) limitsMs.push(ms);
+    return real(then, value === LATE ? 0 : ms, value);
+  };
+  const { mock } = t.mock.method(globalThis, "setTimeout", skipping);
+  return { limitsMs, stop: () => mock.restore() };
 }
 
 /** @param {() => unknown} condition */
@@ -95,12 +103,16 @@ async function until(condition) {
 test("after a few answers none waits for a hung API, and when it recovers all is as before", async (t) => {
   const { api, recorder, hang } = await setUp(t);
   const recover = hang();
+  const waits = skipWaits(t);
   /** @param {number} messageId */
-  const answer = (messageId) => msOf(() => recorder.answer({ ...IDS, messageId }, choose));
-  const first = await Promise.all([0, 1, 2].map(answer));
-  assert.ok(Math.min(...first) > 2000 && Math.max(...first) < 4000, `${first}`);
-  for (let id = 3; id < 200; id++) assert.ok((await answer(id)) < 900);
+  const answer = (messageId) => recorder.answer({ ...IDS, messageId }, choose);
+  await Promise.all([0, 1, 2].map(answer));
+  const eachMs = waits.limitsMs.splice(0).reduce((sum, ms) => sum + ms) / 3;
+  assert.ok(eachMs > 2000 && eachMs < 4000, `${eachMs}`);
+  for (let id = 3; id < 200; id++) await answer(id);
+  assert.deepEqual(waits.limitsMs, []);
 
+  waits.stop();
   recover();
   await recorder.flush();
   assert.equal(new Set(api.closed().map(({ messageId }) => messageId)).size, 200);
@@ -266,7 +278,7 @@ test("a judge's calls are not the answer's, nor is the time that it waited for t
   t.mock.method(performance, "now", () => now);
   /** @param {Answer} answer @param {string} model @param {number} endsAt */
   const call = async (answer, model, endsAt) => {
-    await sleep(endsAt / 200);
+    for (let ms = 0; ms < endsAt; ms += 1000) await nextTurn();
     now = endsAt;
     answer.add({ model });
   };
@@ -312,9 +324,9 @@ test("scores that hang neither hold up an answer nor crowd it out", async (t) =>
   api.fault = (body) => body.name && hung(body);
   const many = Array.from({ length: 520 }, () => recorder.score({ ...IDS, name: "a", value: 1 }));
   await recorder.answer(IDS, async (answer) => {
-    assert.ok((await msOf(() => answer.score("b", 1))) < 500);
+    assert.ok(await Promise.race([answer.score("b", 1).then(() => true), nextTurn(false)]));
   });
-  assert.equal(api.closed().length, 1);
+  await until(() => api.closed().length === 1);
   assert.match(log[0], /A score is not recorded \(512 earlier writes/);
   recover();
   await Promise.all(many);

@@ -9,29 +9,28 @@ import {
   button,
   card,
   facts,
+  finding,
   link,
-  newPage,
+  measure,
+  opening,
   show,
   signIn,
 } from "../support/browser.js";
 import { deploymentWith } from "../support/deployment.js";
-import { api, CONSOLE } from "../support/server.js";
+import { demoReply, fleetPage, replay, TRIAL, USUAL_REPORT } from "../support/fleet.js";
+import { CONSOLE } from "../support/server.js";
 
-/** @param {number} days */
-const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10);
-const TRIAL = `dimension=variant&control=control&candidate=small&from=${daysAgo(29)}`;
-// The demo's second rollout ran then, and nobody rated its answers.
-const UNRATED_DAYS = `from=${daysAgo(61)}&to=${daysAgo(59)}`;
+const UNRATED_ONLY = "model=synthetic-tiny"; // Nobody rated its answers.
 const SIGNED_IN_CONSOLE = "/api/admin/feedback/console";
 const A_CLAIM_OF_NONE = /\b0 thumbs|n=0\b|Nobody rated|No thumbs|No down thumbs|too few thumbs/i;
 
 const withNoSnapshot = await deploymentWith({ SNAPSHOT_URL: "" });
 /** @type {[Report, Report, Api["Decision"], Api["WatchResult"]]} */
 const [REPORT, UNRATED, DECISION, WATCH] = await Promise.all([
-  api("GET", "/admin/feedback/fleet"),
-  api("GET", `/admin/feedback/fleet?${UNRATED_DAYS}`),
-  api("GET", `/admin/feedback/decision?${TRIAL}`),
-  api("GET", "/admin/feedback/watch"),
+  demoReply(USUAL_REPORT),
+  demoReply(`fleet?${UNRATED_ONLY}&trends=true`),
+  demoReply(`decision?${TRIAL}`),
+  demoReply("watch"),
 ]);
 const CUT = "Thumbs before 2026-12-01 14:30 UTC could not be read in time. Ask for fewer days.";
 
@@ -43,26 +42,26 @@ const cutShort = (reply) => ({
 
 /** @param {TestContext} t @param {string} html @param {Record<string, object>} replies By route. */
 async function answered(t, html, replies) {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   for (const [route, json] of Object.entries(replies)) {
-    await page.route(`**/${route}`, (request) => request.fulfill({ json }));
+    await page.route(`**/${route}*`, (request) => request.fulfill({ json }));
   }
   await show(page, html);
   return page;
 }
 
 test("answers that nobody rated show their spend and guardrails by model", async (t) => {
-  const page = await newPage(t, { viewport: { width: 360, height: 740 } });
-  await page.route("**/watch", (route) => route.fulfill({ json: WATCH }));
-  await page.goto(`${CONSOLE}#/?${UNRATED_DAYS}`);
+  const page = await fleetPage(t, { viewport: { width: 360, height: 740 } });
+  await page.goto(`${CONSOLE}#/?${UNRATED_ONLY}`);
   /** @param {string} name */
   const tiny = (name) =>
     page.getByRole("group", { name }).getByRole("row", { name: "synthetic-tiny" }).innerText();
   assert.match(await tiny("Every answer: Model"), /\$\d.* each/s);
-  assert.match(await tiny("Guardrails: Model"), /^synthetic-tiny\s+[2-4]\d\.\d%\s.*n=\d+/s);
-  const finding = await card(page, "Findings").locator("[part=sentence]").innerText();
-  assert.match(finding, /^Model "synthetic-tiny" breached a guardrail/);
-  assert.doesNotMatch(finding, /thumbs/);
+  assert.match(await tiny("Guardrails: Model"), /\s[2-5]\d\.\d%\s.*n=\d+/s);
+  assert.match(
+    await page.locator("[part=large]").innerText(),
+    /Spend[^]*\$\d[^]*Down rate\s+no thumbs/,
+  );
   const titles = await page.locator("feedback-report h2").allTextContents();
   assert.ok(titles.indexOf("Model") < titles.indexOf("No thumbs in this window"), `${titles}`);
   await assertFitsWidth(page);
@@ -88,7 +87,7 @@ test("a report that read some thumbs gives its counts as the least, and no count
   const arms = { ...REPORT.arms, agent: [] };
   const fleet = { ...cutShort(REPORT), totals, arms, findings: [] };
   const page = await answered(t, "<feedback-report></feedback-report>", { fleet });
-  await page.getByText("At least 12 thumbs").waitFor();
+  await page.getByText("of at least 12 thumbs").waitFor();
   const model = card(page, "Model");
   const tiny = model.getByRole("listitem").filter({ hasText: "synthetic-tiny" });
   assert.match(await tiny.innerText(), /thumbs could not be read/);
@@ -101,7 +100,15 @@ test("a report that read some thumbs gives its counts as the least, and no count
 
 test("a decision and the watch that read no thumb do not count 0", async (t) => {
   const none = { n: 0, users: 0, downRate: null };
-  const unread = { decision: "wait", sentence: CUT, history: [], saving: null };
+  const unread = {
+    decision: "wait",
+    summary: CUT,
+    sentence: CUT,
+    history: [],
+    daily: null,
+    difference: null,
+    saving: null,
+  };
   const page = await answered(
     t,
     "<feedback-drops></feedback-drops><feedback-decision></feedback-decision>",
@@ -110,35 +117,38 @@ test("a decision and the watch that read no thumb do not count 0", async (t) => 
       watch: { ...cutShort(WATCH), incidents: [], series: 0, recentThumbs: 0, earlierThumbs: 0 },
     },
   );
-  await card(page, "Wait").getByText("small: thumbs could not be read").waitFor();
-  await card(page, "Day by day").getByText("could not be read").waitFor();
+  await card(page, /^Wait/).getByText("small: thumbs could not be read").waitFor();
+  await (
+    await opening(measure(page, "Down rate"))
+  )
+    .getByText("Some thumbs could not be read")
+    .waitFor();
   await card(page, "Recent quality").getByText("Thumbs could not be read").waitFor();
   assert.doesNotMatch(await page.locator("main").ariaSnapshot(), A_CLAIM_OF_NONE);
 });
 
 test("with no snapshot, a host's answers could not be read, and a keep needs thumbs only", async (t) => {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   await signIn(page, "admin");
   await withNoSnapshot(page);
+  await replay(page, /\/rollouts$/);
   await page.goto(SIGNED_IN_CONSOLE);
-  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
-  await finding.getByText("Guardrails", { exact: true }).click();
-  await finding.getByRole("row", { name: /^Failed .*could not be read$/ }).waitFor();
+  const row = await opening(finding(page, "variant: small"));
+  await measure(row, "Failed").getByText("could not be read").waitFor();
   assert.match(
     await page.locator("feedback-report [part=warning]").innerText(),
     /could not be read.*response-feedback snapshot.*of rated answers only/,
   );
   await page.locator("feedback-drops [part=warning]").getByText("could not be read").waitFor();
 
-  await link(finding, "Follow it day by day").click();
-  await card(page, "Wait").getByText("the guardrails are unknown").waitFor();
+  await link(row, "Follow it day by day").click();
+  await card(page, /^Wait/).getByText("Not all answers could be read").waitFor();
+  await page.getByText("Margins and options", { exact: true }).click();
   await page.getByLabel("If answers cannot be read").selectOption("Let thumbs decide");
   await button(page.locator("feedback-decision"), "Apply").click();
-  await card(page, "Keep it").waitFor();
+  await card(page, "Keep small").waitFor();
   assert.match(page.url(), /thumbsOnly=true/);
-  await card(page, "Guardrails")
-    .getByRole("row", { name: /^Failed .*could not be read$/ })
-    .waitFor();
+  await measure(page, "Failed").getByText("could not be read").waitFor();
 });
 
 test("traffic that covers only a part of the window says which", async (t) => {
@@ -150,6 +160,8 @@ test("traffic that covers only a part of the window says which", async (t) => {
   };
   const fleet = { ...REPORT, completeness: { ...REPORT.completeness, answers } };
   const page = await answered(t, "<feedback-report overview></feedback-report>", { fleet });
+  await page.getByText("More figures").click();
+  assert.match(await page.locator("[part=large]").innerText(), /^Answers\s+at least/);
   assert.match(await card(page, "Every answer").innerText(), /but only from .*06:00 UTC to /);
   assert.equal(await page.locator("[part=warning]").innerText(), answers.unread);
 });
@@ -176,7 +188,7 @@ for (const [element, route, reply] of /** @type {const} */ ([
     for (const sampledShare of [null, 0.125]) {
       const json = { ...reply, completeness: { ...reply.completeness, sampledShare } };
       const page = await answered(t, `<${element}></${element}>`, { [route]: json });
-      await page.locator("[part=sentence]").first().waitFor();
+      await page.locator("[part=sentence]").first().waitFor({ state: "attached" });
       const note = page.getByText("a random sample of users, who have 13% of the answers");
       assert.equal(await note.count(), sampledShare ? 1 : 0);
     }

@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { card, facts, link, newPage } from "../support/browser.js";
+import { replay } from "../support/fleet.js";
 
 test("an admin goes from a drop to its down-rated answers, to one session, and back", async (t) => {
   const page = await newPage(t);
   await page.goto("/api/admin/feedback/console");
   await page.getByText("Sign in to the chat app first").waitFor();
+  await replay(page, /\/feedback\/(fleet|watch|rollouts)\b/);
   await page.goto("/");
   await page.evaluate(
     async () => void (await fetch("/api/auth/sign-in/admin", { method: "POST" })),
@@ -16,7 +18,7 @@ test("an admin goes from a drop to its down-rated answers, to one session, and b
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   await page.goto("/api/admin/feedback/console");
 
-  const drop = card(page, "Answers got worse for app version 2.6.0");
+  const drop = card(page, /^Answers got worse .* "2\.6\.0"$/);
   await card(page, "Findings").waitFor();
   assert.equal(await drop.evaluate((one) => getComputedStyle(one).borderLeftWidth), "4px");
   await link(drop, "See the down-rated answers").click();

@@ -1,14 +1,24 @@
 /** @import { TestContext } from "node:test" */
-/** @import { Api, Report } from "../../src/types.js" */
+/** @import { Api } from "../../src/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertFitsWidth, button, card, link, newPage, show, signIn } from "../support/browser.js";
-import { api, CONSOLE } from "../support/server.js";
+import {
+  assertFitsWidth,
+  button,
+  card,
+  facts,
+  finding,
+  link,
+  measure,
+  measureLines,
+  opening,
+  show,
+} from "../support/browser.js";
+import { demoReply, fleetPage, TRIAL } from "../support/fleet.js";
+import { CONSOLE } from "../support/server.js";
 
-const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
-const QUERY = `dimension=variant&control=control&candidate=small&from=${from}`;
 /** @type {Api["Decision"]} */
-const KEPT = await api("GET", `/admin/feedback/decision?${QUERY}`);
+const KEPT = await demoReply(`decision?${TRIAL}`);
 const UNMEASURED = {
   ofCandidate: null,
   ofControl: null,
@@ -28,33 +38,35 @@ const BREACHED = [
     ratio: null,
     sameHours: true,
   },
-  { measure: "toolErrors", label: "With a tool error", status: "notTracked", ...UNMEASURED },
+  { measure: "toolErrors", label: "Tool errors", status: "notTracked", ...UNMEASURED },
 ];
 
 /** @param {TestContext} t @param {Partial<Api["Decision"]>} changes */
 async function decided(t, changes) {
-  const page = await newPage(t);
-  await page.route("**/decision", (route) => route.fulfill({ json: { ...KEPT, ...changes } }));
+  const page = await fleetPage(t);
+  await page.route("**/decision", (route) =>
+    route.fulfill({ json: { ...KEPT, scores: [], ...changes } }),
+  );
   await show(page, "<feedback-decision></feedback-decision>");
-  await card(page, "Guardrails").waitFor();
+  await card(page, "Measures").waitFor();
   return page;
 }
 
-test("a breach shows both rates with their n, and no saving stands beside the roll-back", async (t) => {
-  const durations = { candidate: { n: 2100, medianMs: 900, p95Ms: 12_000 }, control: null };
-  const changes = { guardrails: BREACHED, durations, candidate: "wait" };
-  const page = await decided(t, { decision: "rollBack", ...changes });
-  const rows = await card(page, "Guardrails").getByRole("row").allInnerTexts();
+test("a breach comes first with both rates and their n, and no saving stands beside the roll-back", async (t) => {
+  const changes = { guardrails: BREACHED, candidate: "wait", leadMeasure: "failed" };
+  const page = await decided(t, { decision: "rollBack", doesHarm: true, ...changes });
+  const [first, ...rest] = await measureLines(page);
+  assert.equal(first, "Failed breached wait: 28.5% n=2,100 control: 0.0% n=1,900");
   assert.deepEqual(
-    rows.map((row) => row.trim().split("\t")),
-    [
-      ["Answers", "wait", "control", "Difference, points or times", "Status"],
-      ["Failed", "28.5% (n=2,100)", "0.0% (n=1,900)", "+28.5 (+1.5 to +35.0)", "breached"],
-      ["With a tool error", "–", "–", "–", "not tracked"],
-      ["Median time", "900 ms (n=2,100)", "not tracked", "–", "–"],
-      ["95th percentile", "12,000 ms (n=2,100)", "not tracked", "–", "–"],
-    ],
+    rest.map((line) => line.slice(0, 9)),
+    ["Down rate"],
   );
+  assert.match(
+    await (await opening(measure(page, "Failed"))).innerText(),
+    /between 1\.5 more and 35\.0 more .* surely over 1 more/,
+  );
+  await page.getByText("Not tracked: 1").click();
+  await page.getByText("nothing is known of them: Tool errors.").waitFor();
   assert.equal(await page.locator("[part=saving]").count(), 0);
   await page.setViewportSize({ width: 360, height: 740 });
   await assertFitsWidth(page);
@@ -90,65 +102,53 @@ test("every status has its words, and a ratio shows its means, its range and its
       ratio: { ...of, limit: null, unit: "usd", ...means(0.03, 0.01) },
     },
   ];
-  const page = await decided(t, { guardrails, durations: null });
-  const texts = await card(page, "Guardrails").locator("tbody tr").allInnerTexts();
-  const rows = texts.map((row) => row.trim().split("\t"));
-  assert.deepEqual(
-    rows.slice(0, 3).map((row) => row.at(-1)),
-    ["looks worse", "not yet proved", "on one side only"],
-  );
-  assert.deepEqual(rows.slice(3), [
-    [
-      "Duration, up to 1.5x",
-      "12,000 ms (n=1,200)",
-      "4,000 ms (n=900)",
-      "3.00 times (2.50 to 3.60)",
-      "breached",
-    ],
-    ["Cost", "$0.0300 (n=1,200)", "$0.0100 (n=900)", "3.00 times (2.50 to 3.60)", "no limit"],
+  const durations = { candidate: { n: 2100, medianMs: 900, p95Ms: 12_000 }, control: null };
+  const page = await decided(t, { guardrails, durations });
+  assert.deepEqual((await measureLines(page)).slice(1), [
+    "Duration breached small: 12.0 s n=1,200 control: 4.0 s n=900",
+    "Failed looks worse small: 28.5% n=2,100 control: 0.0% n=1,900",
+    "Failed not yet proved small: 28.5% n=2,100 control: 0.0% n=1,900",
+    "Tool errors on one side only small: – control: –",
+    "Cost no limit small: $0.0300 n=1,200 control: $0.0100 n=900",
   ]);
+  assert.match(
+    await (await opening(measure(page, "Duration"))).innerText(),
+    /2\.50 to 3\.60 times .* limit is 1\.5 times\. The median is 900 ms \(n=2,100\) against not tracked/,
+  );
+});
+
+test("a decision that waits shows the server's advice, and no saving if it seems to do harm", async (t) => {
+  const page = await decided(t, { decision: "wait", doesHarm: true, advice: "Look again." });
+  assert.equal((await facts(card(page, /^Wait/)))["What to do"], "Look again.");
+  assert.equal(await page.locator("[part=saving]").count(), 0);
 });
 
 test("a saving whose interval spans zero is not claimed", async (t) => {
   assert.ok(KEPT.saving);
-  const page = await decided(t, { saving: { ...KEPT.saving, low: -0.001, perMonthUsd: null } });
+  const page = await decided(t, {
+    saving: { ...KEPT.saving, low: -0.001, perMonthUsd: null, perMonthIfAllUsd: null },
+  });
   assert.equal(await page.locator("[part=saving]").innerText(), "No clear saving");
 });
 
-test("a finding with a breach opens its guardrails, and claims no saving", async (t) => {
-  /** @type {Report} */
-  const report = await api("GET", "/admin/feedback/fleet");
-  const cheaper = report.findings.find(({ arm }) => arm === "small");
-  const findings = [{ ...cheaper, verdict: "worse", guardrails: BREACHED }];
-  const page = await newPage(t);
-  await page.route("**/fleet", (route) => route.fulfill({ json: { ...report, findings } }));
-  await show(page, "<feedback-report></feedback-report>");
-  await page.getByRole("row", { name: /^Failed .* breached$/ }).waitFor();
-  assert.equal(await page.locator("[part=saving]").count(), 0);
-});
-
 test("the limits on time and cost go from the report to its rollout", async (t) => {
-  const page = await newPage(t);
-  await signIn(page, "admin");
+  const page = await fleetPage(t);
   await page.goto(`${CONSOLE}#/?slowAfterMs=3s&maxCost=2x`);
-  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
-  await link(finding, "Follow it day by day").click();
+  await link(await opening(finding(page, "variant: small")), "Follow it day by day").click();
   const decision = page.locator("feedback-decision");
-  await decision.getByRole("row", { name: /^Slow \d.* holds$/ }).waitFor();
-  await decision.getByRole("row", { name: /^Cost, up to 2x .* holds$/ }).waitFor();
+  await measure(decision, "Slow").waitFor();
+  await measure(decision, "Cost").getByRole("img", { name: "The limit is 2 times." }).waitFor();
+  await decision.getByText("Margins and options").click();
   await decision.getByLabel("Slow after").fill("soon");
   await button(decision, "Apply").click();
   assert.match(await decision.getByRole("alert").innerText(), /^Slow after \(ms\): .*such as 8s/);
 });
 
-test("the console shows that the demo's unrated model gives empty answers", async (t) => {
-  const page = await newPage(t);
-  await signIn(page, "admin");
+test("the demo's unrated model is found worse by its empty answers, and claims no saving", async (t) => {
+  const page = await fleetPage(t);
   await page.goto(CONSOLE);
-  const finding = page.locator("[part=finding]", { hasText: "synthetic-tiny" });
-  await finding.getByRole("row", { name: /^Incomplete \d.* breached$/ }).waitFor();
-  assert.match(
-    await finding.innerText(),
-    /of its answers were cut off, refused, empty or missing \(n=\d+\)/,
-  );
+  const row = await opening(finding(page, "synthetic-tiny"));
+  assert.match(await row.innerText(), /^worse[^]*answers were incomplete/);
+  assert.match((await measureLines(row))[0], /^Incomplete breached/);
+  assert.equal(await row.locator("[part=saving]").count(), 0);
 });

@@ -8,31 +8,34 @@ import {
   button,
   card,
   eventually,
+  FLEET,
   link,
-  newPage,
 } from "../support/browser.js";
+import { demoReply, fleetPage } from "../support/fleet.js";
 import { api, CONSOLE } from "../support/server.js";
 
 /** @type {[Api["IncidentList"], Api["WatchResult"], object]} */
 const [LIST, WATCH, REPORT] = await Promise.all([
   api("GET", "/admin/feedback/incidents"),
-  api("GET", "/admin/feedback/watch"),
-  api("GET", "/admin/feedback/fleet?days=90"),
+  demoReply("watch"),
+  demoReply("fleet?days=38"),
 ]);
 
-/** With the two slow answers already made. @param {TestContext} t */
+/** With a report that reaches back to the old incident. @param {TestContext} t */
 async function prepared(t, options = {}) {
-  const page = await newPage(t, options);
-  await page.route("**/fleet", (route) => route.fulfill({ json: REPORT }));
-  await page.route("**/watch", (route) => route.fulfill({ json: WATCH }));
+  const page = await fleetPage(t, options);
+  await page.route(FLEET, (route) => route.fulfill({ json: REPORT }));
   return page;
 }
 
 test("the demo's incidents are listed, and the old one has its recovery", async (t) => {
   const page = await prepared(t, { viewport: { width: 360, height: 740 } });
   await page.goto(`${CONSOLE}#/incidents`);
-  const old = card(page, "Answers got worse");
-  assert.match(await old.innerText(), /recovered Incident 1.*cause is tool errors.*Recovered by/is);
+  const old = card(page, /tool had an error/);
+  assert.match(
+    await old.innerText(),
+    /^recovered Incident 1[^]*Usual\s+\d+% \(n=[^]*In the incident[^]*Afterwards/,
+  );
   assert.equal(await page.getByRole("button", { name: "Close incident" }).count(), 1);
   await assertAccessible(page);
   await assertFitsWidth(page);
@@ -61,7 +64,9 @@ test("closing asks first, and the overview then stops showing it", async (t) => 
   assert.match(posted.join(), /^[^,]*\/admin\/feedback\/incidents\/2\/close$/);
   await link(page, "Overview").click();
   await page.getByText("No drop found").waitFor();
-  await card(page, "Recent quality").getByText("2.6.0. An admin closed it.").waitFor();
+  await card(page, "Recent quality")
+    .getByText(/2\.6\.0"\. An admin closed it\./)
+    .waitFor();
 });
 
 test("one that raises no alarm says so, and closing it promises none to clear", async (t) => {
@@ -77,12 +82,33 @@ test("one that raises no alarm says so, and closing it promises none to clear", 
 test("the trend marks incidents, releases and rollouts, and says what it could not read", async (t) => {
   const page = await prepared(t);
   const marks = page.getByRole("list", { name: "What happened when" });
+  // Only the latest marks are listed, and the demo's other rollouts would push these out.
+  const rollouts = [await demoReply("rollouts/cheaper-model")];
+  const json = { rollouts, savedUsd: null, savedN: 0, warnings: [] };
+  await page.route("**/rollouts", (route) => route.fulfill({ json }));
   await page.goto(CONSOLE);
-  await marks.getByText("Incident 1: Answers got worse").waitFor();
-  assert.match(await marks.innerText(), /Rollout cheaper-model was kept.*Release 2\.6\.0/s);
-  assert.equal(await page.locator("rect.incident").count(), 2);
+  await marks.getByText("where a tool had an error").waitFor();
+  await eventually(
+    async () => /cheaper-model was kept.*App version 2\.6\.0/s.test(await marks.innerText()),
+    true,
+  );
+  assert.equal(await page.locator(".incident rect").count(), 2);
 
-  await page.route("**/incidents", (route) => route.abort());
+  await page.route("**/watch", (route) => route.abort());
   await page.reload();
   await marks.getByText("Incidents could not be read").waitFor();
+});
+
+test("a score's incident draws its means, and not one minus them", async (t) => {
+  const page = await prepared(t);
+  const means = { usual: 0.9, recent: 0.6, fresh: null };
+  const incidents = [
+    { ...LIST.incidents[0], counts: "score:helpful", label: "Score helpful", means },
+  ];
+  await page.route("**/incidents", (route) => route.fulfill({ json: { ...LIST, incidents } }));
+  await page.goto(`${CONSOLE}#/incidents`);
+  assert.match(
+    await page.locator("figure").innerText(),
+    /^Score helpful[^]*Usual\s+90% \(n=[^]*In the incident\s+60% \(n=/,
+  );
 });

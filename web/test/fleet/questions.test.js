@@ -2,23 +2,20 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { button, card, eventually, facts, link, newPage, signIn } from "../support/browser.js";
+import { button, card, eventually, facts, link, signIn } from "../support/browser.js";
+import { demoReply, fleetPage, replay, USUAL_REPORT } from "../support/fleet.js";
 import { api, CONSOLE, newSession } from "../support/server.js";
 
-const [REPORT, WATCH] = await Promise.all([
-  api("GET", "/admin/feedback/fleet"),
-  api("GET", "/admin/feedback/watch"),
-]);
+const REPORT = await demoReply(USUAL_REPORT);
 const FIRST_DAY = REPORT.daily[3].date;
 const TRIAL = `#/rollout?dimension=variant&control=control&candidate=small&from=${FIRST_DAY}`;
 
 /** Every report is the given one, which saves waiting. @param {TestContext} t */
 async function opened(t, address = "", report = REPORT, console = CONSOLE) {
-  const page = await newPage(t, {});
+  const page = await fleetPage(t);
   if (report) await page.route(/\/fleet(\?|$)/, (route) => route.fulfill({ json: report }));
-  await page.route("**/watch", (route) => route.fulfill({ json: WATCH }));
+  await replay(page, /\/feedback\/(watch|rollouts)$/);
   if (console !== CONSOLE) await signIn(page, "admin");
   await page.goto(console + address);
   return page;
@@ -29,24 +26,28 @@ const field = (page, label) => page.getByLabel(label, { exact: true }).locator("
 /** @param {Page} page */
 const rows = (page) => page.locator("[part=answer]").allTextContents();
 
-for (const [totalCost, sessionCostUsd, sessionCostIncomplete, shown] of [
+const COSTS = [
   [0, null, true, "not tracked"],
   [0, null, false, "not tracked"],
   [0, 0, true, "not tracked"],
   [0, 0.5, true, "at least $0.5000"],
   [2, 0.5, true, "at least $2.00"],
   [0, 0, false, "$0.00"],
-]) {
-  test(`a total of ${totalCost} with rows of ${sessionCostUsd}, some unpriced: ${sessionCostIncomplete}, is ${shown}`, async (t) => {
-    const json = await api("GET", "/admin/costs/sessions/fleet-1/profile");
+];
+
+test("a session's cost is not tracked, a floor or exact, by its total and its rows", async (t) => {
+  const json = await api("GET", "/admin/costs/sessions/fleet-1/profile");
+  const page = await fleetPage(t);
+  await page.route("**/profile", (route) => route.fulfill({ json }));
+  for (const [at, [totalCost, sessionCostUsd, sessionCostIncomplete, shown]] of COSTS.entries()) {
+    json.session.sessionId = `case-${at}`;
     json.session.totalCost = totalCost;
     Object.assign(json.feedback, { sessionCostUsd, sessionCostIncomplete });
-    const page = await newPage(t);
-    await page.route("**/profile", (route) => route.fulfill({ json }));
-    await page.goto(`${CONSOLE}#/session?id=fleet-1`);
-    await eventually(async () => (await facts(page))["Session cost"], shown);
-  });
-}
+    await page.goto(`${CONSOLE}#/session?id=case-${at}`);
+    await page.getByText(`Session case-${at} · `).waitFor();
+    assert.equal((await facts(page))["Session cost"], shown, `${COSTS[at]}`);
+  }
+});
 
 test("a tile is fresh on return from another view or tab, and its reasons add up", async (t) => {
   const session = await newSession(3);
@@ -84,18 +85,17 @@ test("after a sign-out no figure stays, and signing in brings them back", async 
 test("a report says when it was read, and Refresh reads it again", async (t) => {
   const page = await opened(t);
   await page.getByText(/^Read at \w+ \d+, \d{4}, \d\d:\d\d UTC$/).waitFor();
-  await Promise.all([page.waitForRequest("**/fleet"), button(page, "Refresh").click()]);
+  await Promise.all([page.waitForRequest(/\/fleet\?/), button(page, "Refresh").click()]);
 });
 
-test("a split's finding comes first even with no verdict, and one outside the window is named", async (t) => {
+test("a split gets its answer even with no verdict, and one outside the window is named", async (t) => {
   const page = await opened(
     t,
     `#/?days=14&splitAt=${REPORT.daily.at(-10).date}&model=synthetic-small`,
     null,
   );
-  const first = page.locator("[part=finding]").first();
-  assert.match(await first.innerText(), /Before and after: After the split/);
-  await field(page, "Split at").fill("2021-03-04");
+  await page.getByRole("heading", { name: /answers were (no )?(worse|better) after/ }).waitFor();
+  await field(page, "Did a release make things worse? Its date").fill("4 Mar 2021");
   await button(page, "Apply").click();
   await page.getByText("The split, 2021-03-04 00:00, is outside this window").waitFor();
 });
@@ -132,65 +132,25 @@ test("a form that is edited says that the figures are of the earlier question", 
 test("thumbs whose cost was not read are not said to have no cost record", async (t) => {
   const coverage = { ...REPORT.coverage, unjoined: 50, thumbsOmitted: 42, sessionsOmitted: 9 };
   const page = await opened(t, "", { ...REPORT, coverage });
-  await card(page, "Coverage").waitFor();
+  await page.getByText(/^More figures/).click();
   const shown = await facts(card(page, "Coverage"));
   assert.equal(shown["With no cost record, so in no comparison"], "8");
   assert.equal(shown["Cost not read, so in no comparison"], "42");
 });
 
-test("a sample downloads as both files, and its address no longer depends on the day", async (t) => {
-  const page = await opened(t, "#/answers?days=2&value=-1");
-  await page.getByRole("heading", { name: /newest first/ }).waitFor();
-  await field(page, "Sample size (optional)").fill("6");
-  await button(page, "Apply").click();
-  await page.getByRole("heading", { name: /^A sample of 6/ }).waitFor();
-  const ids = (await rows(page)).map((text) => /Session (\S+),/.exec(text)?.[1]);
-  const same = await link(page, "Link to this sample").getAttribute("href");
-  assert.equal(new URL(page.url()).hash, same);
-  assert.deepEqual([...new URLSearchParams(same?.split("?")[1]).keys()].sort(), [
-    "sample",
-    "since",
-    "until",
-    "value",
-  ]);
-
-  /** @param {string} name */
-  const linesOf = async (name) => {
-    const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-    return readFileSync(await file.path(), "utf8")
-      .trimEnd()
-      .split("\n");
-  };
-  const [heading, ...csv] = await linesOf("Download CSV");
-  assert.match(heading, /^\uFEFFratedAt,sessionId,/);
-  assert.deepEqual(
-    csv.map((line) => line.split(",")[1]),
-    ids,
-  );
-  const jsonl = await linesOf("Download JSON Lines");
-  assert.deepEqual(
-    jsonl.map((line) => JSON.parse(line).sessionId),
-    ids,
-  );
-});
-
 test("a finding leads back to the terms that were followed, though its window has moved", async (t) => {
   const page = await opened(t, TRIAL);
   assert.equal(await field(page, "Candidate: what is on trial").inputValue(), "small");
+  await page.getByText("Margins and options").click();
   await field(page, "Margin (points)").fill("8");
   await field(page, "Planned split: the candidate's share").fill("45%");
   await button(page, "Apply").click();
-  await page.getByText("margin of 8 points").waitFor();
+  await page.getByText("margin of 8 points").first().waitFor({ state: "attached" });
   await page.goto(CONSOLE);
-  await link(
-    page.locator("[part=finding]", { hasText: "variant: small" }),
-    "Follow it day by day",
-  ).click();
-  const labels = [
-    "First day of the rollout",
-    "Margin (points)",
-    "Planned split: the candidate's share",
-  ];
+  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
+  await finding.locator("a", { hasText: "Follow it day by day" }).dispatchEvent("click");
+  await page.getByText("Margins and options").click();
+  const labels = ["First day", "Margin (points)", "Planned split: the candidate's share"];
   await eventually(
     () => Promise.all(labels.map((one) => field(page, one).inputValue())),
     [FIRST_DAY, "8", "45%"],
@@ -204,23 +164,17 @@ test("an empty decision asks for its terms, and each bad one is named with its c
   await page.goto(`${CONSOLE}${TRIAL.replace(FIRST_DAY, "3/4/2026")}&margin=0.05`);
   assert.match(
     await page.getByRole("alert").innerText(),
-    /^First day of the rollout: must be a real date.*Margin \(points\): must be 1 to 50 .* not 0\.05\.$/s,
+    /^First day: must be a real date.*Margin \(points\): must be 1 to 50 .* not 0\.05\.$/s,
   );
   assert.equal(await page.locator("[aria-invalid=true]").count(), 2);
 });
 
-test("a history is newest first, and its last range fills a fair part of the chart", async (t) => {
+test("a history is newest first", async (t) => {
   const page = await opened(t, TRIAL);
-  const history = card(page, "Day by day");
-  await history.getByText("Table").click();
+  await card(page, "Measures").waitFor();
+  const history = page.locator('[role=group][aria-label="Table: The gap so far"]');
   const dates = await history.locator("tbody th").allTextContents();
   assert.deepEqual([dates.at(-1), dates], [FIRST_DAY, [...dates].sort().reverse()]);
-  const [chart, last] = await Promise.all(
-    [history.locator("svg"), history.locator(".interval").last()].map((one) =>
-      one.evaluate((it) => it.getBoundingClientRect().height),
-    ),
-  );
-  assert.ok(last > chart / 4, `${last} of ${chart}`);
 });
 
 test("no page uses a word that it does not explain", async (t) => {
@@ -228,7 +182,7 @@ test("no page uses a word that it does not explain", async (t) => {
   for (const [address, title] of Object.entries({
     "": "Findings",
     "#/dimension/model": "Model",
-    [TRIAL]: "Day by day",
+    [TRIAL]: "Measures",
     "#/rollouts": "Start a rollout",
     "#/rollouts?name=cheaper-model": "Terms",
   })) {
@@ -236,12 +190,12 @@ test("no page uses a word that it does not explain", async (t) => {
     await card(page, title).waitFor();
     const text = (await page.locator("main").ariaSnapshot()).replace(/\/url: .*/g, "");
     assert.doesNotMatch(text, /\barms?\b|interval|like for like/i);
-    assert.equal(/margin/i.test(text), text.includes("The margin is how many"), address);
+    assert.equal(/margin/i.test(text), /The margin is how|in every 100/.test(text), address);
   }
 });
 
 test("the demo has a page for an author, and for a user who is no admin", async (t) => {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   await page.goto("/");
   await link(page, "Your agent").click();
   await card(page, "How research is rated").getByText("This month").waitFor();

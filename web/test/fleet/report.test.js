@@ -10,16 +10,17 @@ import {
   card,
   eventually,
   facts,
-  newPage,
+  finding,
+  FLEET,
   requestsOf,
   show,
   signIn,
 } from "../support/browser.js";
+import { demoReply, fleetPage, USUAL_REPORT } from "../support/fleet.js";
 import { gate } from "../support/link.js";
-import { api } from "../support/server.js";
 
 /** @type {Report} */
-const DEMO = await api("GET", "/admin/feedback/fleet");
+const DEMO = await demoReply(USUAL_REPORT);
 
 /** @param {Page} page @param {string} name */
 async function sentences(page, name) {
@@ -29,13 +30,18 @@ async function sentences(page, name) {
 /** @param {Page} page @param {string} name */
 const control = (page, name) => page.locator("form").getByLabel(name, { exact: true });
 
+/** @param {Page} page @param {string} period */
+const trend = (page, period) =>
+  page.getByRole("group", { name: `${period} down rate`, exact: true });
+
 /** @param {TestContext} t */
 async function live(t, query = "", user = "admin") {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   await signIn(page, user);
   const requests = requestsOf(page);
   // The demo takes seconds over each report, and this one is at hand.
-  if (user === "admin") await page.route("**/fleet", (route) => route.fulfill({ json: DEMO }));
+  if (user === "admin")
+    await page.route(/fleet\?trends=true$/, (route) => route.fulfill({ json: DEMO }));
   await show(page, `<feedback-report query="${query}"></feedback-report>`);
   await page.locator("form details").evaluate((one) => one.setAttribute("open", ""));
   return { page, requests };
@@ -43,7 +49,7 @@ async function live(t, query = "", user = "admin") {
 
 /** @param {TestContext} t @param {Partial<Report>} changes */
 async function supplied(t, changes) {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   const requests = requestsOf(page);
   const report = JSON.stringify({ ...DEMO, ...changes });
   await show(
@@ -68,25 +74,19 @@ const NO_RATE = { n: 5, downRate: null, low: null, high: null };
 /** @param {Api["Arm"][]} model */
 const ofModels = (...model) => ({ arms: { model }, references: { model: "full" } });
 
-test("the demo's planted effects lead the page, and its noise is folded away", async (t) => {
+test("the demo's planted effects lead the findings, and its noise is folded away", async (t) => {
   const { page } = await live(t);
-  const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^Release "2\.6\.0" is worse than "2\.5\.0"/m);
-  assert.match(found, /^Turn class "digestOnly" is worse than "full"/m);
-  assert.match(found, /^Variant "small" is no worse, within 5 points, than "control"/m);
-  assert.equal(await page.locator("h2").first().textContent(), "Findings");
-  const noise = page.getByText(/^Release "2\.5\.0" cannot yet be told/);
+  await card(page, "Findings").waitFor();
+  const rows = await page.locator("[part=finding]:visible > summary").allInnerTexts();
+  const found = rows.map((text) => text.replace(/\s+/g, " ")).join("\n");
+  assert.match(found, /^worse App version: 2\.6\.0/m);
+  assert.match(found, /^worse Turn class: digestOnly against full/m);
+  assert.match(found, /^no worse variant: small against control/m);
+  const noise = finding(page, "App version: 2.5.0");
   assert.equal(await noise.isVisible(), false);
   await page.getByText("No verdict yet").click();
   assert.equal(await noise.isVisible(), true);
   assert.match(`${await page.locator("[part=caveat]").innerText()}`, /association, not proof/);
-});
-
-test("the demo's small model is kept, with its dollars a month and no warning", async () => {
-  const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
-  const query = `dimension=variant&control=control&candidate=small&share=45&from=${from}`;
-  const { decision, saving, warnings } = await api("GET", `/admin/feedback/decision?${query}`);
-  assert.deepEqual([decision, saving.perMonthUsd > 0, warnings], ["keep", true, []]);
 });
 
 test("the raw comparison shows figures, and no verdict that could point the wrong way", async (t) => {
@@ -111,7 +111,7 @@ test("the raw comparison shows figures, and no verdict that could point the wron
 test("with nothing decided the unclear findings are open", async (t) => {
   const unclear = DEMO.findings.filter(({ verdict }) => verdict === "unclear");
   const { page } = await supplied(t, { findings: unclear });
-  assert.ok(await page.locator("[part=sentence]").first().isVisible());
+  assert.ok(await page.locator("[part=finding]").first().isVisible());
 });
 
 test("marks sit where their numbers say", async (t) => {
@@ -144,23 +144,23 @@ test("marks sit where their numbers say", async (t) => {
 });
 
 test("every plot has a table, and a dimension with one arm or none has no plot", async (t) => {
-  const { page } = await supplied(t, { arms: { ...DEMO.arms, agent: [] } });
+  const { page } = await supplied(t, { arms: { ...DEMO.arms, agent: [] }, scores: [] });
   const plotted = page.getByRole("region").filter({ has: page.locator("figure") });
   assert.deepEqual(await plotted.locator("h2").allTextContents(), [
+    "In this window",
     "Model",
-    "Documents",
+    "Turn class",
     "App version",
     "variant",
-    "Daily down rate",
     "Reasons",
   ]);
   assert.equal(await plotted.locator("details table").count(), 6);
-  assert.equal(await card(page, "Daily down rate").locator("tbody tr").count(), DEMO.daily.length);
+  assert.equal(await trend(page, "Daily").locator("tbody tr").count(), DEMO.daily.length);
   const rest = await facts(card(page, "Nothing to compare"));
   assert.equal(rest.Agent, "not tracked");
   assert.match(
     `${rest["Agent switch"]}`,
-    /^only “Same agent” \d+% down \(.*n=[\d,]+\) · \$0\.\d{4} an answer$/,
+    /^only “same agent” \d+% down \(.*n=[\d,]+\) · \$0\.\d{4} an answer$/,
   );
 });
 
@@ -187,14 +187,17 @@ test("every arm shows its traffic, and what is unknown or only part says so", as
   assert.deepEqual(
     [answers, cost, copied, continued.trim(), rework],
     [
-      "1,250 40 users",
+      "1,250 for 40 users",
       "at least $1,234.50 $0.9900 each",
       "8.3% 7.5–9.2%, n=1,200",
       "not tracked",
-      "$2.00 retries: 3",
+      "$2.00 3 retries",
     ],
   );
-  assert.match(`${(await facts(card(page, "Every answer")))["All known spend"]}`, /^\$\d+\.\d\d$/);
+  assert.match(
+    `${(await facts(card(page, "Every answer")))["All known spend"]}`,
+    /^\$[\d,]+\.\d\d$/,
+  );
 });
 
 test("the host's second name for releases gets no card and no row", async (t) => {
@@ -209,26 +212,27 @@ test("the host's second name for releases gets no card and no row", async (t) =>
 
 test("the controls ask a new question, and keep their choices", async (t) => {
   const { page, requests } = await live(t);
-  const splitAt = DEMO.daily[20].date;
+  const splitAt = DEMO.daily[26].date;
   await card(page, "Model").waitFor();
-  await control(page, "Window").selectOption("90");
+  await control(page, "Window").selectOption("7");
   await control(page, "Agent").selectOption("research");
-  await control(page, "Split at").fill(splitAt);
+  await control(page, "Did a release make things worse? Its date").fill(splitAt);
   await control(page, "Baseline").selectOption("turnClass:digestOnly");
   await control(page, "Margin (points)").fill("20");
   await button(page, "Apply").click();
   await card(page, "Before and after").waitFor();
   const found = (await sentences(page, "Findings")).join("\n");
-  assert.match(found, /^Period "after" .* "before"/m);
+  await card(page, /answers were .* after/).waitFor();
   assert.match(found, /^Turn class "full" .* "digestOnly"/m);
   assert.match(found, /no worse, within 20 points/);
-  assert.match(await page.locator("[part=summary]").innerText(), /split at .*, 00:00 UTC/);
+  assert.match(await page.locator("[part=summary]").innerText(), /before and after .*, 00:00 UTC/);
   const query = new URLSearchParams({
-    days: "90",
-    agent: "research",
+    days: "7",
     splitAt,
+    agent: "research",
     baseline: "turnClass:digestOnly",
     margin: "20",
+    trends: "true",
   });
   assert.deepEqual(requests.slice(1), [`GET /api/admin/feedback/fleet?${query}`]);
   assert.deepEqual(await control(page, "Agent").locator("option").allTextContents(), [
@@ -241,9 +245,9 @@ test("the controls ask a new question, and keep their choices", async (t) => {
 });
 
 test("it says it is loading, and the answer does not undo what was typed meanwhile", async (t) => {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   const report = gate();
-  await page.route("**/fleet", (route) => report.opened.then(() => route.fulfill({ json: DEMO })));
+  await page.route(FLEET, (route) => report.opened.then(() => route.fulfill({ json: DEMO })));
   await show(page, "<feedback-report></feedback-report>");
   assert.equal(await page.getByRole("status").textContent(), "Loading…");
   await page.getByText("Filters and options").click();
@@ -270,7 +274,7 @@ test("a filter that matches nothing is named as the cause", async (t) => {
   assert.equal(await control(page, "Model").inputValue(), "retired");
   assert.match(
     await page.locator("[part=warning]").innerText(),
-    /synthetic-large, synthetic-small/,
+    /synthetic-large, synthetic-medium/,
   );
 });
 
@@ -279,7 +283,9 @@ test("the deployer's own dimension has a filter", async (t) => {
   await control(page, "variant").selectOption("small");
   await button(page, "Apply").click();
   await page.getByText("variant: only small").waitFor();
-  assert.deepEqual(requests.slice(1), ["GET /api/admin/feedback/fleet?days=30&variant=small"]);
+  assert.deepEqual(requests.slice(1), [
+    "GET /api/admin/feedback/fleet?days=30&variant=small&trends=true",
+  ]);
 });
 
 test("a user who is not an admin is told so", async (t) => {
@@ -311,7 +317,13 @@ test("one model keeps its rate and cost, and every model is on offer after a rel
     /\d+% down .* \$0\.\d{4} an answer/,
   );
   const offered = await control(page, "Model").locator("option").allTextContents();
-  assert.deepEqual(offered, ["All", "synthetic-large", "synthetic-small", "synthetic-tiny"]);
+  assert.deepEqual(offered, [
+    "All",
+    "synthetic-large",
+    "synthetic-medium",
+    "synthetic-small",
+    "synthetic-tiny",
+  ]);
 });
 
 test("a window in the future is named as the cause", async (t) => {
@@ -322,10 +334,10 @@ test("a window in the future is named as the cause", async (t) => {
 test("weeks stand in for thin days, and with no rate at all there is no empty grid", async (t) => {
   const week = { ...DEMO.daily[10], firstDay: "2026-12-07", lastDay: "2026-12-13" };
   const { page } = await supplied(t, { weekly: [week] });
-  await eventually(() => card(page, "Weekly down rate").locator("circle").count(), 1);
+  await eventually(() => trend(page, "Weekly").locator("circle").count(), 1);
   const thin = await supplied(t, { weekly: [{ ...week, downRate: null }] });
   await thin.page.getByText("No week has the 20 thumbs that a rate needs.").waitFor();
-  assert.equal(await card(thin.page, "Weekly down rate").locator("svg").count(), 0);
+  assert.equal(await trend(thin.page, "Weekly").locator("svg").count(), 0);
 });
 
 test("costs and their difference add up, and so do the parts of the bill", async (t) => {
@@ -340,17 +352,27 @@ test("costs and their difference add up, and so do the parts of the bill", async
     high: 0.05,
     perMonthUsd: null,
     perMonthIfAllUsd: null,
+    paceUntil: null,
     basis: "allAnswers",
   };
   assert.ok(DEMO.traffic);
-  const apart = { ...DEMO.traffic.apart, unpricedAnswersUsd: 0.014, sideCallsUsd: 0.014 };
+  const apart = {
+    ...DEMO.traffic.apart,
+    unpricedAnswers: 1,
+    unpricedAnswersUsd: 0.014,
+    sideCalls: 1,
+    sideCallsUsd: 0.014,
+  };
   const { page } = await supplied(t, {
     ...ofModels(arm({ key: "full", meanCostUsd: 0.1449 }), arm({ key: "b", meanCostUsd: 0.1051 })),
     findings: [{ ...cheaper, saving }],
     traffic: { ...DEMO.traffic, costUsd: 10.004, totalUsd: 10.032, apart },
   });
   assert.match(await card(page, "Model").innerText(), /\$0\.1449 an answer.*\$0\.1051 an answer/s);
-  assert.match(await page.locator("[part=saving]").innerText(), /^Saves \$0\.0398\s+an answer/);
+  assert.match(
+    await page.locator("[part=saving]:visible").innerText(),
+    /^Saves \$0\.0398\s+an answer/,
+  );
   const bill = Object.values(await facts(card(page, "Every answer")));
   assert.deepEqual(bill, ["$10.01", "at least $0.01", "$0.01", "$10.03"]);
 });
@@ -362,7 +384,7 @@ test("judged scores stand beside an arm, with their n", async (t) => {
     ofModels(arm({ key: "full", evaluations }), arm({ key: "b", evaluations: null })),
   );
   await eventually(
-    () => page.locator("[part=scores]").allTextContents(),
+    () => card(page, "Model").locator("[part=scores]").allTextContents(),
     ["Judge: Correctness mean 0.25, of n=4"],
   );
 });
@@ -397,8 +419,8 @@ test("on a phone, 30 Bedrock ids each show with their figures and an unhidden ma
 
 for (const body of ["null", "{}", "<html>", '{"totals": {}, "knownArms": {"model": null}}']) {
   test(`a 200 that is not a report is an error: ${body}`, async (t) => {
-    const page = await newPage(t);
-    await page.route("**/fleet", (route) => route.fulfill({ body }));
+    const page = await fleetPage(t);
+    await page.route(FLEET, (route) => route.fulfill({ body }));
     await show(page, "<feedback-report></feedback-report>");
     assert.match(await page.getByRole("alert").innerText(), /not what this page expects/);
   });

@@ -2,27 +2,26 @@
 /** @import { TestContext } from "node:test" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { card, link, newPage } from "../support/browser.js";
-import { api, CONSOLE } from "../support/server.js";
+import { card, finding, link, measure, opening } from "../support/browser.js";
+import { demoReply, fleetPage, TRIAL, USUAL_REPORT } from "../support/fleet.js";
+import { CONSOLE } from "../support/server.js";
 
 const UNKNOWN = { measure: "offTopic", label: "Off the topic" };
-const from = new Date(Date.now() - 29 * 86_400_000).toISOString().slice(0, 10);
-const TRIAL = `dimension=variant&control=control&candidate=small&from=${from}`;
 
 /** The demo's reply, in which every list of guardrails has one more. @param {string} path */
 async function withOneMore(path) {
-  const reply = await api("GET", `/admin/feedback/${path}`);
+  const reply = await demoReply(path);
   return JSON.parse(JSON.stringify(reply), (name, value) =>
     name === "guardrails" ? [...value, { ...value[0], ...UNKNOWN }] : value,
   );
 }
-const [REPORT, WATCH] = await Promise.all(["fleet", "watch"].map(withOneMore));
+const [REPORT, WATCH] = await Promise.all([USUAL_REPORT, "watch"].map(withOneMore));
 
 /** @param {TestContext} t @param {string} address @param {Record<string, object>} replies */
 async function opened(t, address, replies) {
-  const page = await newPage(t);
+  const page = await fleetPage(t);
   for (const [path, json] of Object.entries(replies)) {
-    await page.route(`**/admin/feedback/${path}`, (route) => route.fulfill({ json }));
+    await page.route(`**/admin/feedback/${path}*`, (route) => route.fulfill({ json }));
   }
   await page.goto(CONSOLE + address);
   return page;
@@ -32,11 +31,12 @@ test("the overview names it in the watch, a finding and the traffic, and so does
   const page = await opened(t, "", { fleet: REPORT, watch: { ...WATCH, incidents: [] } });
   assert.match(
     await card(page, "Recent quality").getByText("no open incident").innerText(),
-    /Off the topic \(n=\d+\)/,
+    /Off the topic \(n=[\d,]+\)/,
   );
-  const finding = page.locator("[part=finding]", { hasText: "variant: small" });
-  await finding.getByText("Guardrails", { exact: true }).click();
-  await finding.getByRole("row", { name: /^Off the topic \d.* holds$/ }).waitFor();
+  await measure(await opening(finding(page, "variant: small")), "Off the topic")
+    .getByText("holds")
+    .waitFor();
+  await page.getByText("More figures").click();
   assert.match(await card(page, "Every answer").innerText(), /Off the topic\s+\d+\.\d%/);
   await link(card(page, "Look closer"), "Model").click();
   const byModel = page.getByRole("group", { name: "Guardrails: Model" });
@@ -48,20 +48,21 @@ for (const [view, path] of Object.entries({
   "#/rollouts?name=cheaper-model": "rollouts/cheaper-model",
 })) {
   test(`it has a row among the guardrails of ${path.split(/\W/)[0]}`, async (t) => {
-    const page = await opened(t, view, { [`${path.split("?")[0]}*`]: await withOneMore(path) });
-    await card(page, "Guardrails")
-      .getByRole("row", { name: /^Off the topic \d.* holds$/ })
-      .waitFor();
+    const page = await opened(t, view, { [path.split("?")[0]]: await withOneMore(path) });
+    await measure(page, "Off the topic").getByText("holds").waitFor();
   });
 }
 
 test("its incident has the server's headline, and no link to down thumbs", async (t) => {
   const words = { counts: UNKNOWN.measure, label: UNKNOWN.label, headline: "More answers strayed" };
-  const incidents = [{ ...WATCH.incidents[0], ...words }];
+  const incidents = [{ ...WATCH.incidents[0], ...words, measure: UNKNOWN.measure }];
   const replies = { fleet: REPORT, watch: { ...WATCH, incidents }, incidents: { incidents } };
-  // Only the latest marks are listed, and other tests start and end many rollouts today.
-  const page = await opened(t, "", { ...replies, rollouts: { rollouts: [] } });
-  const title = "More answers strayed for app version 2.6.0";
+  // Only the latest marks are listed, and the demo's rollouts would push this one out.
+  const page = await opened(t, "", {
+    ...replies,
+    rollouts: { rollouts: [], savedUsd: null, warnings: [] },
+  });
+  const title = words.headline;
   await page.getByRole("list", { name: "What happened when" }).getByText(title).waitFor();
   await card(page, title).waitFor();
   assert.deepEqual(await card(page, title).getByRole("link").allInnerTexts(), [
@@ -69,5 +70,5 @@ test("its incident has the server's headline, and no link to down thumbs", async
     "All incidents",
   ]);
   await link(page, "All incidents").click();
-  await page.getByText("Incident 2 · Off the topic").waitFor();
+  await page.locator("feedback-incidents").getByText("Off the topic. It began on").waitFor();
 });

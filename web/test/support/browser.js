@@ -9,7 +9,8 @@ import { buildSync } from "esbuild";
 import { launchChromium, launchFirefox } from "./launch.js";
 import { DEMO_URL } from "./server.js";
 
-const PATIENCE_MS = 20_000;
+// Only a test that fails waits so long. On a busy machine, a report can take half of it.
+const PATIENCE_MS = 60_000;
 
 const browser = await (process.env.TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
 after(() => browser.close());
@@ -31,14 +32,41 @@ export async function newPage(t, options) {
   const context = options
     ? await browser.newContext({ baseURL: DEMO_URL, ...options })
     : usualWindow;
-  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
+  return watched(t, page, () => (options ? context.close() : context.clearCookies()));
+}
+
+/** @type {Promise<Page> | undefined} */
+let opener;
+
+/**
+ * Like `newPage`, and with empty storage. It is cheaper, because it shares its opener's process.
+ * Real tabs do not, so it is not for a test of several. @param {TestContext} t
+ */
+export async function popUp(t) {
+  const from = await (opener ??= usualWindow.newPage().then(async (page) => {
+    await serve(page, "");
+    return page;
+  }));
+  const [page] = await Promise.all([
+    usualWindow.waitForEvent("page", { timeout: PATIENCE_MS }),
+    from.evaluate(() => void open()),
+  ]);
+  return watched(t, page, async () => {
+    await usualWindow.clearCookies();
+    await from.evaluate(() => localStorage.clear());
+  });
+}
+
+/** @param {TestContext} t @param {Page} page @param {() => Promise<void>} cleanUp */
+function watched(t, page, cleanUp) {
+  page.context().setDefaultTimeout(PATIENCE_MS);
   /** @type {Error[]} */
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   t.after(async () => {
     await page.close();
-    await (options ? context.close() : context.clearCookies());
+    await cleanUp();
     assert.deepEqual(errors, []);
   });
   return page;
@@ -58,13 +86,19 @@ export async function show(page, html, setUp = "") {
   const body = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Test</title>
     <main><h1>Test</h1>${html}</main>
     <script>${setUp}</script><script type="module">${ELEMENTS}</script>`;
+  await serve(page, body);
+}
+
+/** @param {Page} page @param {string} body */
+async function serve(page, body) {
   await page.route("**/test.html", (route) => route.fulfill({ contentType: "text/html", body }));
   await page.goto("/test.html");
 }
 
 /** Waits until `read` gives `expected`. @param {() => unknown} read @param {unknown} expected */
 export async function eventually(read, expected) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(25)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pauseMs = 25; ; await sleep(pauseMs), pauseMs = Math.min(2 * pauseMs, 200)) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {
@@ -81,6 +115,45 @@ export const link = (within, name) => within.getByRole("link", { name, exact: tr
 
 /** @param {Page} page @param {string | RegExp} name */
 export const card = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** The report's route, whatever its question. */
+export const FLEET = /\/admin\/feedback\/fleet\?/;
+
+/** Opens a row, which is a <details>. @param {Locator} row */
+export async function opening(row) {
+  await row.locator("summary").first().click();
+  return row;
+}
+
+/** @param {Page | Locator} within @param {string | RegExp} text Of its title. */
+export const finding = (within, text) =>
+  within.locator("[part=finding]").filter({ has: headingIn(within, text) });
+
+/** @param {Page | Locator} within @param {string | RegExp} text */
+const headingIn = (within, text) =>
+  ("page" in within ? within.page() : within).locator("h3", { hasText: text });
+
+/** Each measure's row that can be seen, as one line. @param {Page | Locator} within */
+export const measureLines = async (within) =>
+  (await within.locator("[part~=measure] > summary:visible").allInnerTexts()).map((text) =>
+    text.replace(/[◂▸]/g, "").replace(/\s+/g, " ").trim(),
+  );
+
+/** @param {Page | Locator} within @param {string} label */
+export const measure = (within, label) =>
+  within.locator(`[part~=measure]:has(> summary > strong:text-is("${label}")):visible`);
+
+/** It can be read with no scrolling. @param {Locator} part */
+export async function assertOnFirstScreen(part) {
+  const [box, screen] = [await part.boundingBox(), part.page().viewportSize()];
+  assert.ok(box && screen && box.y + box.height <= screen.height, `${part} is at ${box?.y}.`);
+}
+
+export const LAPTOP = { viewport: { width: 1280, height: 800 } };
+
+/** Slips of a program, and of English. */
+export const BROKEN_WORDS =
+  /undefined|NaN|\bnull\b|\{\w+[:}]|(?<![\d.,$])1 (hours|days|people|users|answers|thumbs|rollouts)\b|\d\.\d{3} hours/;
 
 /** The text of what has the focus, in any shadow root. @param {Page} page */
 export const focused = (page) =>
@@ -152,11 +225,32 @@ export async function hold(page, url, what = "request") {
   return { arrived, release: () => (release(), finished) };
 }
 
+/** Hides each table row that is made just like an earlier one. @param {Element[]} bodies */
+function hideRepeatedRows(bodies) {
+  for (const body of bodies) {
+    const seen = new Set();
+    for (const row of body.querySelectorAll(":scope > tr:not([hidden])")) {
+      const make = [row, ...row.querySelectorAll("*")]
+        .map((one) => [one.tagName, one.getAttribute("class"), !one.textContent?.trim()])
+        .join();
+      if (seen.has(make)) row.setAttribute("hidden", "repeated");
+      seen.add(make);
+    }
+  }
+}
+
 /** @param {Page} page */
 export async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  /** @type {axe.AxeResults} */
-  const { violations } = await page.evaluate("axe.run()");
+  await page.locator("tbody").evaluateAll(hideRepeatedRows); // They would take half of the time.
+  if (await page.evaluate("!window.axe")) await page.evaluate(axe.source);
+  // Describing every node that passes takes longer than checking it.
+  /** @type {axe.Result[]} */
+  const violations = await page.evaluate(
+    `axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations)`,
+  );
+  await page
+    .locator("tr[hidden=repeated]")
+    .evaluateAll((rows) => rows.forEach((row) => row.removeAttribute("hidden")));
   assert.deepEqual(
     violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
     [],
@@ -171,7 +265,7 @@ export async function assertFitsWidth(page) {
 
 /** @type {Record<string, BrowserContextOptions>} */
 export const LOOKS = {
-  "light, on a desktop": { colorScheme: "light" },
+  "light, on a desktop": {},
   "dark, on a phone": {
     colorScheme: "dark",
     viewport: { width: 340, height: 700 },

@@ -8,41 +8,46 @@ import { DEMO_URL } from "./server.js";
 
 const PASSED_ON = ["content-type", "authorization", "x-clicked-at"];
 
+/** @typedef {(method: string) => unknown} Hook */
+/** @type {{ sessionId: string, page: string, requests: Hook, replies: Hook }} */
+let link;
+
+const server = createServer(async (request, response) => {
+  const { method = "", url = "" } = request;
+  const { sessionId, page } = link;
+  if (url === "/page.html") return response.setHeader("Content-Type", "text/html").end(page);
+  const spoilt = url.includes(`/sessions/${sessionId}/`) ? link : undefined;
+  try {
+    const body = await buffer(request);
+    const ownHook = await spoilt?.requests(method);
+    const answer = await fetch(DEMO_URL + url, {
+      method,
+      headers: Object.entries(request.headers).flatMap(([name, value]) =>
+        PASSED_ON.includes(name) ? [/** @type {[string, string]} */ ([name, `${value}`])] : [],
+      ),
+      body: body.length ? new Uint8Array(body) : null,
+    });
+    await (typeof ownHook === "function" ? ownHook : spoilt?.replies)?.(method);
+    response.writeHead(answer.status, { "Content-Type": answer.headers.get("content-type") ?? "" });
+    response.end(Buffer.from(await answer.arrayBuffer()));
+  } catch (/** @type {any} */ error) {
+    if (error?.status) return response.writeHead(error.status).end(JSON.stringify(error));
+    // With no bytes at all, a browser would send the request again by itself.
+    response.writeHead(200, { "Content-Length": 100 }).write("{", () => response.destroy());
+  }
+}).unref();
+await once(server.listen(0, "127.0.0.1"), "listening");
+
+export const LINK_URL = `http://127.0.0.1:${/** @type {any} */ (server.address()).port}`;
+
 /**
- * Each of `requests` and `replies` is awaited before that part is passed on. If it throws, the
- * browser gets a reply that is cut off. `requests` may give a function to use as that one's `replies`.
- * @typedef {(method: string) => unknown} Hook
- * @param {TestContext} t
+ * Each of `requests` and `replies` is awaited before that part of the session's traffic is passed
+ * on. It can `cut` or `refuse`. `requests` may give a function to use as that one's `replies`.
+ * @param {TestContext} t @param {string} sessionId @param {string} [page] Served as /page.html.
  */
-export async function badLink(t) {
-  /** @type {{ url: string, requests: Hook, replies: Hook }} */
-  const link = { url: "", requests() {}, replies() {} };
-  const server = createServer(async (request, response) => {
-    const { method = "", url = "" } = request;
-    const isApi = url.includes("/api/");
-    try {
-      const body = await buffer(request);
-      const ownHook = isApi && (await link.requests(method));
-      const answer = await fetch(DEMO_URL + url, {
-        method,
-        headers: Object.entries(request.headers).flatMap(([name, value]) =>
-          PASSED_ON.includes(name) ? [/** @type {[string, string]} */ ([name, `${value}`])] : [],
-        ),
-        body: body.length ? new Uint8Array(body) : null,
-      });
-      if (isApi) await (typeof ownHook === "function" ? ownHook : link.replies)(method);
-      response.writeHead(answer.status, {
-        "Content-Type": answer.headers.get("content-type") ?? "",
-      });
-      response.end(Buffer.from(await answer.arrayBuffer()));
-    } catch {
-      // With no bytes at all, a browser would send the request again by itself.
-      response.writeHead(200, { "Content-Length": 100 }).write("{", () => response.destroy());
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  link.url = `http://127.0.0.1:${/** @type {any} */ (server.address()).port}`;
+export function badLink(t, sessionId, page = "") {
+  t.after(() => server.closeAllConnections());
+  link = { sessionId, page, requests() {}, replies() {} };
   return link;
 }
 
@@ -51,6 +56,11 @@ export function gate() {
   let open = () => {};
   const opened = new Promise((resolve) => (open = () => resolve(null)));
   return { opened, open };
+}
+
+/** @param {number} status */
+export function refuse(status, detail = "") {
+  throw { status, detail };
 }
 
 export function cut() {

@@ -26,12 +26,16 @@ class ConsoleSettings(Output):
     """What the page's markup holds, for a script that signs in with a token."""
 
     session_url: str | None
+    read_only: bool
 
 
 @cache
-def console_page(session_url: str | None, csrf_cookie: str | None = None) -> Reply:
+def console_page(
+    session_url: str | None, csrf_cookie: str | None = None, *, read_only: bool = False
+) -> Reply:
     given = {"session-url": session_url, "csrf-cookie": csrf_cookie}
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in given.items() if value)
+    attributes += " read-only" * read_only
     body = f"<feedback-console{attributes}></feedback-console>{_NO_SCRIPT}"
     return _reply(200, page(_TITLE, body, bundle(), may_call_api=True))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _STYLE = """
 :root { color-scheme: light dark; background: light-dark(#f6f7f9, #12151b) }
-body { max-width: 1120px; margin: auto; padding: 16px 12px 40px; font-family: system-ui, sans-serif;
+body { max-width: 1200px; margin: auto; padding: 10px 12px 40px; font-family: system-ui, sans-serif;
   color: light-dark(#1a1f29, #e8ebf0) }
 """
 _HTML = """\
