@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from response_feedback.analysis.guardrail_wording import amount, ratio_phrase
 from response_feedback.analysis.guardrails import Duration, Durations, Guardrail, Status
 from response_feedback.analysis.models import Traffic
-from response_feedback.analysis.wording import listed, percent
+from response_feedback.analysis.wording import listed
+from response_feedback_cli.cells import rate_cell
 from response_feedback_cli.terminal import aligned, in_points
 
 _STATUSES: dict[Status, str] = {
     "breached": "breached",
     "looksWorse": "looks worse",
-    "unclear": "not yet proved",
+    "unclear": "unclear",
     "holds": "holds",
-    "oneSided": "on one side only",
+    "oneSided": "one-sided",
     "off": "no limit",
-    "tooFew": "too few answers",
+    "tooFew": "too few",
     "notTracked": "not tracked",
-    "notRead": "could not be read",
+    "notRead": "not read",
 }
 
 
@@ -25,7 +26,10 @@ def guardrail_table(
     guardrails: Sequence[Guardrail], arms: Sequence[str], durations: Durations | None = None
 ) -> Iterator[str]:
     """The status comes first, because a narrow terminal moves the last columns further down."""
-    rows = [("guardrail", "status", *arms, "difference, points or times"), *map(_row, guardrails)]
+    rows = [
+        ("guardrail", "status", *arms, "difference, points or times"),
+        *map(guardrail_row, guardrails),
+    ]
     if durations and (durations.candidate or durations.control):
         sides = durations.candidate, durations.control
         medians, slowest = zip(*map(_times, sides), strict=True)
@@ -51,13 +55,13 @@ def untracked_sentences(traffic: Traffic) -> Iterator[str]:
         yield f"Guardrails that are not tracked: {listed(labels)}."
 
 
-def _row(one: Guardrail) -> tuple[str, ...]:
+def guardrail_row(one: Guardrail) -> tuple[str, ...]:
     if ratio := one.ratio:
         means = ratio.of_candidate, ratio.of_control
         sides = [f"{amount(side.mean, ratio.unit)} (n={side.n:,})" for side in means]
-        return _label(one), _STATUSES[one.status], *sides, ratio_phrase(ratio)
+        return _label(one), _STATUSES[one.status], *sides, ratio_phrase(ratio, "x")
     rates = one.of_candidate, one.of_control
-    sides = [f"{percent(side.rate)} (n={side.n:,})" if side else "" for side in rates]
+    sides = [rate_cell(side.rate, side.n) if side else "" for side in rates]
     return one.label, _STATUSES[one.status], *sides, in_points(one.difference)
 
 

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from response_feedback.api.inputs import explain
 from response_feedback.errors import FeedbackError
 from response_feedback.start_up import collect_garbage_rarely
+from response_feedback_cli.output import ReaderLeft, flushing_standard_output
 
 PROGRAM = "response-feedback"
 COMMANDS = (
@@ -24,6 +25,7 @@ COMMANDS = (
     *("snapshot", "export", "scores", "doctor", "backfill", "reconcile", "erase"),
 )
 INTERRUPTED = 130
+PIPE_CLOSED = 141  # It is not 0, which from `rollout status` means kept.
 TERMINATED = 143
 
 
@@ -37,12 +39,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("POWERTOOLS_METRICS_DISABLED", "true")
     collect_garbage_rarely()
     try:
-        typed = sys.argv[1:] if argv is None else argv
-        # Only the command that was asked for is imported, so that it starts sooner.
-        names = [name for name in typed[:1] if name in COMMANDS] or COMMANDS
-        arguments = build_parser(names).parse_args(typed)
-        with _cleaning_up_on_sigterm():
+        with flushing_standard_output(), _cleaning_up_on_sigterm():
+            typed = sys.argv[1:] if argv is None else argv
+            # Only the command that was asked for is imported, so that it starts sooner.
+            names = [name for name in typed[:1] if name in COMMANDS] or COMMANDS
+            arguments = build_parser(names).parse_args(typed)
             return arguments.run(arguments) or 0
+    except ReaderLeft:
+        return PIPE_CLOSED
     except KeyboardInterrupt:
         return INTERRUPTED
     except ModuleNotFoundError as error:

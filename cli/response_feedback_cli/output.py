@@ -1,5 +1,7 @@
 """Where a command's result goes."""
 
+import os
+import select
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,6 +15,39 @@ from pydantic import BaseModel
 from response_feedback.errors import InvalidInput
 
 DRY_RUN = "Nothing was written. Add --apply to do it."
+_STANDARD_OUTPUT = 1
+
+
+class ReaderLeft(Exception):
+    """Whoever read standard output has had enough, as `head` does. That is no fault."""
+
+
+@contextmanager
+def flushing_standard_output() -> Iterator[None]:
+    """Left to the interpreter's exit, a flush that fails prints an error that nothing can catch."""
+    try:
+        yield
+    except BrokenPipeError:
+        if not _has_lost_its_reader():
+            raise
+        _discard_output()
+        raise ReaderLeft from None
+    finally:
+        try:
+            print(end="", flush=True)
+        except BrokenPipeError:  # The command is over, so its own code or error stands.
+            _discard_output()
+
+
+def _has_lost_its_reader() -> bool:
+    """The error does not say which pipe broke."""
+    pipes = select.poll()
+    pipes.register(_STANDARD_OUTPUT, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in pipes.poll(0))
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), _STANDARD_OUTPUT)
 
 
 def show(result: BaseModel, lines: Iterable[str], *, as_json: bool) -> None:

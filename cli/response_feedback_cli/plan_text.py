@@ -19,9 +19,27 @@ _WAITS_FOR: dict[Slowest, str] = {
 def plan_lines(plan: Plan) -> Iterator[str]:
     yield wrapped(plan.sentence)
     yield from _way_lines(plan)
+    yield from map(wrapped, _flags_for_speed(plan))
     yield from plan_warnings(plan)
-    if plan.refusal:
+    if plan.objections:
         yield wrapped("`rollout start` would refuse these terms, unless you give `--force`.")
+
+
+def how_to_start(plan: Plan) -> str:
+    """The plan's own sentences name no flag, because the console shows them too."""
+    is_too_slow = any(one.code == "tooSlow" for one in plan.objections)
+    quicker = _flags_for_speed(plan) if is_too_slow else ()
+    return " ".join([*quicker, "To start it anyway, give `--force`."])
+
+
+def _flags_for_speed(plan: Plan) -> Iterator[str]:
+    if plan.ways[0].slowest == "agreement":
+        yield "To trust the score, give `--trust-score`."
+    way = plan.quickest
+    if way and way.days and way.days <= plan.fit_days and way != plan.ways[0]:
+        flags = [f"--decide-by {way.decide_by or 'thumbs'}", *["--trust-score"] * way.trust_score]
+        flags += [f"--split-by {way.split_by}"] * bool(way.split_by)
+        yield f"For the quickest way, give `{' '.join(flags)}`."
 
 
 def plan_warnings(plan: Plan) -> Iterator[str]:

@@ -9,6 +9,7 @@ from logging import LogRecord
 from typing import Protocol
 
 from response_feedback.observability import logger
+from response_feedback.table.reading import counting_each_row_once
 
 Progress = Callable[[str], None]
 
@@ -35,7 +36,7 @@ def showing_progress() -> Iterator[Counting]:
             show("\r" if live else "\n")
             shown_at = time.monotonic()
 
-    with _warning_in_plain_words():
+    with _warning_in_plain_words(), counting_each_row_once():
         try:
             yield advance
         finally:

@@ -1,39 +1,47 @@
 """The report's findings as Markdown, short enough for mail or chat. It uses no tables."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from response_feedback.analysis.measures import score_of
 from response_feedback.analysis.models import Traffic
-from response_feedback.analysis.report.models import CappedRate, FleetReport
-from response_feedback.analysis.report.wording import finding_sentence
-from response_feedback.analysis.wording import dollars, in_words, percent, printable
-from response_feedback.incidents.models import Incident
+from response_feedback.analysis.report.models import FleetReport
+from response_feedback.analysis.wording import counted, dollars, percent, printable
 from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
+from response_feedback_cli.report_events import Events
+from response_feedback_cli.report_overview import (
+    Figure,
+    Item,
+    ended_items,
+    figures,
+    filter_sentence,
+    finding_item,
+    findings_shown,
+    open_items,
+    quiet_sentence,
+    voice_of,
+)
 from response_feedback_cli.report_phrases import (
-    VERDICTS,
-    answers_phrase,
+    no_findings_sentence,
     reading_notes,
     thumbs_sentence,
     window_phrase,
 )
 from response_feedback_cli.score_text import summary_sentence
 
-MOST_FINDINGS = 8
 MOST_MODELS = MOST_SCORES = 5
 
 
-def summary(
-    report: FleetReport, before: CappedRate | None, incidents: Sequence[Incident] | None
-) -> str:
-    """`before` is of the window before. None stands for what could not be read."""
-    overall = None if report.coverage.complete_after else report.overall
+def summary(report: FleetReport, events: Events, *, verbose: bool = False) -> str:
     paragraphs = [
         f"**Feedback report: {window_phrase(report.window)}**",
+        filter_sentence(report, as_code),
+        "\n".join(map(_bullet, open_items(events, _escaped, verbose=verbose))),
+        quiet_sentence(events),
         *(f"> {_escaped(note)}" for note in reading_notes(report)),
-        f"Down rate: {_rate(overall)}. In the window before: {_rate(before)}.",
-        "\n".join(_incidents(incidents)),
-        "\n".join(_findings(report)),
+        " ".join(map(_figure, figures(report, events))),
+        "\n".join(_findings(report, verbose=verbose)),
+        _under("Incidents that ended:", map(_bullet, ended_items(events, verbose=verbose))),
         " ".join(_totals(report)),
         "\n".join(_models(report)),
         "\n".join(_scores(report)),
@@ -42,45 +50,34 @@ def summary(
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def _rate(rate: CappedRate | None) -> str:
-    if rate is None:
-        return "could not be read"
-    if rate.down_rate is None:
-        return f"too few thumbs (n={rate.n:,})"
-    return f"**{percent(rate.down_rate)}** (n={rate.n:,})"
+def _bullet(item: Item) -> str:
+    return f"- **{item.label}.** {item.what} {item.next}".rstrip()
 
 
-def _incidents(incidents: Sequence[Incident] | None) -> Iterator[str]:
-    if not incidents:
-        yield "Incidents: not tracked." if incidents is None else "No incident was recorded."
-    for one in incidents or ():
-        yield f"- **Incident {one.id}.** {one.sentence} {one.end_sentence or 'It is still open.'}"
+def _under(heading: str, bullets: Iterable[str]) -> str:
+    listed = "\n".join(bullets)
+    return listed and f"{heading}\n\n{listed}"
 
 
-def _findings(report: FleetReport) -> Iterator[str]:
+def _figure(figure: Figure) -> str:
+    return f"{figure.label}: **{figure.value}**{f', {figure.note}' if figure.note else ''}."
+
+
+def _findings(report: FleetReport, *, verbose: bool) -> Iterator[str]:
     if not report.findings:
-        is_unread = report.completeness.thumbs.unread
-        yield f"There is nothing to compare{' in what could be read' * bool(is_unread)}."
-    for finding in report.findings[:MOST_FINDINGS]:
-        sentence = finding_sentence(finding, report.margin_points, as_code, as_code)
-        yield f"- **{VERDICTS[finding.verdict]}.** {sentence}"
-        if said := " ".join(guardrail_sentences(finding.guardrails)):
+        yield no_findings_sentence(report)
+    shown, voice = findings_shown(report, verbose=verbose), voice_of(report, as_code, as_code)
+    for finding in shown:
+        yield _bullet(finding_item(finding, report, voice, verbose=verbose))
+        if verbose and (said := " ".join(guardrail_sentences(finding.guardrails))):
             yield f"  - Guardrails. {said}"
-    if len(report.findings) > MOST_FINDINGS:
-        yield f"- The full report has {len(report.findings) - MOST_FINDINGS:,} more."
+    if more := len(report.findings) - len(shown):
+        yield f"- The full report has {more:,} more."
 
 
 def _totals(report: FleetReport) -> Iterator[str]:
-    traffic = report.traffic
-    for name, arm in report.filters.model_dump(exclude_none=True).items():
-        yield f"Only {in_words(name)} {as_code(arm)}."
     yield thumbs_sentence(report)
-    if traffic and traffic.total_usd is not None:
-        yield (
-            f"{traffic.answers:,} answers and {dollars(traffic.total_usd)} of known spend, "
-            f"{answers_phrase(report)}."
-        )
-    if traffic:
+    if traffic := report.traffic:
         yield from _guardrails(traffic)
         yield from untracked_sentences(traffic)
 
@@ -92,8 +89,11 @@ def _models(report: FleetReport) -> Iterator[str]:
     for model, traffic in used[:MOST_MODELS]:
         spend = "cost not tracked"
         if traffic.cost_usd is not None:
-            spend = "at least " * (traffic.cost_n < traffic.answers) + dollars(traffic.cost_usd)
-        answers = f"{traffic.answers:,} answer{'s' * (traffic.answers != 1)}"
+            spend = (
+                "at least " * (traffic.cost_n < traffic.answers)
+                + f"{dollars(traffic.cost_usd)} spent"
+            )
+        answers = counted(traffic.answers, "answer")
         measures = *_guardrails(traffic), *_means(traffic)
         yield " ".join([f"- {as_code(model)}: {answers}, {spend}.", *measures])
     if len(used) > MOST_MODELS:
@@ -126,4 +126,4 @@ def as_code(name: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&~@#:!]", r"\\\g<0>", printable(text))
+    return re.sub(r"[\\`*_\[\]<>&~@#!]|:(?! )", r"\\\g<0>", printable(text))

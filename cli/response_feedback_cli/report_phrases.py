@@ -6,9 +6,15 @@ from datetime import UTC, datetime, time
 from response_feedback.analysis.completeness import Completeness
 from response_feedback.analysis.models import Window
 from response_feedback.analysis.report.models import FleetReport
-from response_feedback.analysis.wording import percent
+from response_feedback.analysis.wording import counted, percent
 
-VERDICTS = {"worse": "Worse", "better": "Better", "noWorse": "No worse", "unclear": "Unclear"}
+VERDICTS = {
+    "worse": "Worse",
+    "slightlyWorse": "Slightly worse",
+    "better": "Better",
+    "noWorse": "No worse",
+    "unclear": "Unclear",
+}
 
 
 def window_phrase(window: Window) -> str:
@@ -25,7 +31,10 @@ def reading_notes(report: FleetReport) -> list[str]:
     if snapshot and snapshot.detail and snapshot.detail not in (complete.answers.unread or ""):
         notes.append(f"Snapshot {snapshot.status}: {snapshot.detail}")
     notes += sample_notes(complete)
-    return [note for note in (*notes, *report.notes, report.price_note) if note]
+    notes += [*report.notes, report.price_note]
+    if report.estimated_costs:
+        notes.append(report.estimated_costs.sentence)
+    return [note for note in notes if note]
 
 
 def sample_notes(complete: Completeness | None) -> Iterator[str]:
@@ -44,11 +53,16 @@ def answers_phrase(report: FleetReport) -> str:
     return f"{since}up to {answers.until:%Y-%m-%d %H:%M} {report.window.timezone}"
 
 
+def no_findings_sentence(report: FleetReport) -> str:
+    is_unread = bool(report.completeness.thumbs.unread)
+    return f"There is nothing to compare{' in what could be read' * is_unread}."
+
+
 def thumbs_sentence(report: FleetReport) -> str:
     totals, is_cut = report.totals, bool(report.coverage.complete_after)
     if totals.thumbs:
-        read = " were read, and the rest could not be" * is_cut
-        return f"{totals.thumbs:,} thumbs{read}: {totals.up:,} up, {totals.down:,} down."
+        read = " could be read, and the rest could not" * is_cut
+        return f"{counted(totals.thumbs, 'thumb')}{read}: {totals.up:,} up, {totals.down:,} down."
     if report.completeness.thumbs.unread:
         return "The thumbs could not be read, so their number is unknown."
     if datetime.fromisoformat(report.window.start) > datetime.now(UTC):

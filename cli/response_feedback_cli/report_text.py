@@ -1,155 +1,82 @@
-"""The fleet report as tables in a terminal."""
+"""The fleet report in a terminal: what needs a person, the large figures, and the findings."""
 
-from collections.abc import Callable, Iterator
-from operator import attrgetter
-from typing import Literal
+from collections.abc import Iterable, Iterator
 
-from response_feedback.analysis.models import FleetTraffic, MeasuredRate, Traffic, TrafficRate
-from response_feedback.analysis.report.models import Arm, FleetReport
-from response_feedback.analysis.wording import percent, printable, rounded
-from response_feedback_cli.guardrail_text import guardrail_sentences, untracked_sentences
+from response_feedback.analysis.report.models import Finding, FleetReport
+from response_feedback_cli.guardrail_text import guardrail_sentences
+from response_feedback_cli.report_events import Events
+from response_feedback_cli.report_overview import (
+    Item,
+    ended_items,
+    figures,
+    filter_sentence,
+    finding_item,
+    findings_shown,
+    open_items,
+    quiet_sentence,
+    voice_of,
+)
 from response_feedback_cli.report_phrases import (
-    answers_phrase,
+    no_findings_sentence,
     reading_notes,
     thumbs_sentence,
     window_phrase,
 )
-from response_feedback_cli.score_text import summary_sentence
-from response_feedback_cli.terminal import aligned, in_points, wrapped
-
-_COLUMNS = ("n", "users", "down (95%)", "vs reference", "$/answer")
-_TRAFFIC_COLUMNS = (
-    *("answers", "cost", "mean", "copied", "continued"),
-    *("rateable n", "rated", "retried", "rework"),
-)
+from response_feedback_cli.report_tables import table_lines
+from response_feedback_cli.terminal import aligned, wrapped
 
 
-def print_report(report: FleetReport) -> None:
-    window, totals, coverage = report.window, report.totals, report.coverage
-    print(window_phrase(window))
-    for note in map(printable, reading_notes(report)):
-        print(wrapped(note))
-    if report.findings:
-        print("\nFindings", *_finding_lines(report), "", sep="\n")
-    if traffic := report.traffic:
-        print(*_traffic_lines(traffic, report), sep="\n")
-    if report.scores:
-        scores = (wrapped(summary_sentence(one), "- ") for one in report.scores)
-        print("Scores, where higher is better", *scores, "", sep="\n")
-    if totals.thumbs:
-        unjoined = coverage.unjoined - coverage.thumbs_omitted
-        print(f"{thumbs_sentence(report)} {unjoined:,} in the window have no cost record.")
-        print("\nThe raw figures, which count every thumb alike:")
-    else:
-        print(thumbs_sentence(report))
-        if not (traffic and traffic.answers):
-            return
-    for dimension in report.untracked:
-        print(*_dimension_lines(report, dimension), sep="\n")
-    if report.reasons:
-        print("\nReasons: " + ", ".join(f"{code} {n:,}" for code, n in report.reasons.items()))
-    print(f"\n{report.caveat}")
+def print_report(report: FleetReport, events: Events, *, verbose: bool = False) -> None:
+    paragraphs: list[Iterable[str]] = [
+        _sentences(window_phrase(report.window), filter_sentence(report)),
+        [*_items(open_items(events, verbose=verbose)), *_sentences(quiet_sentence(events))],
+        _sentences(*reading_notes(report)),
+        aligned(list(figures(report, events))),
+        _findings(report, verbose=verbose),
+        _items(ended_items(events, verbose=verbose)),
+        table_lines(report) if verbose else _closing(report),
+    ]
+    print(*filter(None, map("\n".join, paragraphs)), sep="\n\n")
 
 
-def _finding_lines(report: FleetReport) -> Iterator[str]:
-    for finding in report.findings:
-        yield wrapped(finding.sentence, "- ")
-        for score in finding.scores:
-            if score.difference and score.sentence not in finding.sentence:
-                yield wrapped(score.sentence, "  ")
-        if said := " ".join(guardrail_sentences(finding.guardrails)):
-            yield wrapped(f"Guardrails. {said}", "  ")
+def item_lines(item: Item) -> Iterator[str]:
+    yield wrapped(f"{item.label}: {item.what}", "- ")
+    if item.next:
+        yield wrapped(item.next, "  ")
 
 
-def _dimension_lines(report: FleetReport, dimension: str) -> Iterator[str]:
-    if not (arms := report.arms[dimension]):
-        lack = "none in what could be read" if report.completeness.thumbs.unread else "not tracked"
-        yield f"\n{dimension}: {lack}"
+def _items(items: Iterable[Item]) -> list[str]:
+    return [line for item in items for line in item_lines(item)]
+
+
+def _sentences(*sentences: str) -> list[str]:
+    return [wrapped(one) for one in sentences if one]
+
+
+def _findings(report: FleetReport, *, verbose: bool) -> Iterator[str]:
+    if not report.findings:
+        yield no_findings_sentence(report)
         return
-    if report.totals.thumbs:
-        reference = report.references.get(dimension)
-        rows = (_cells(arm, report.minimum_n, is_reference=arm.key == reference) for arm in arms)
-        yield from ("", *aligned([(dimension, *_COLUMNS), *rows]))
-        if untracked := report.untracked[dimension]:
-            yield f"Not tracked for {untracked:,} more."
-    if traffic := report.traffic:
-        by_arm = {printable(arm.key): arm.traffic for arm in arms if arm.traffic}
-        heading = "every answer" if report.totals.thumbs else dimension
-        cells = ((arm, *_traffic_cells(one, report)) for arm, one in by_arm.items())
-        yield from ("", *aligned([(heading, *_TRAFFIC_COLUMNS), *cells]))
-        yield from _measure_lines("guardrails", by_arm, traffic)
-        yield from _measure_lines("scores", by_arm, traffic)
-        if untracked := traffic.untracked[dimension]:
-            yield f"Not tracked for {untracked:,} more."
+    yield "Findings"
+    shown, voice = findings_shown(report, verbose=verbose), voice_of(report)
+    for finding in shown:
+        yield from item_lines(finding_item(finding, report, voice, verbose=verbose))
+        yield from _other_measures(finding) if verbose else ()
+    if more := len(report.findings) - len(shown):
+        yield f"--verbose has {more:,} more."
 
 
-def _cells(arm: Arm, minimum_n: int, *, is_reference: bool) -> tuple[str, ...]:
-    return (
-        printable(arm.key),
-        f"{arm.n:,}",
-        f"{arm.users:,}",
-        f"n below {minimum_n}"
-        if arm.down_rate is None or arm.low is None or arm.high is None
-        else f"{percent(arm.down_rate)} ({percent(arm.low, 0)}–{percent(arm.high, 0)})",
-        "reference" if is_reference and not arm.below_floor else in_points(arm.difference),
-        "not tracked" if arm.mean_cost_usd is None else f"{rounded(arm.mean_cost_usd, 4)}",
+def _other_measures(finding: Finding) -> Iterator[str]:
+    for score in finding.scores:
+        if score.difference and score.sentence not in finding.sentence:
+            yield wrapped(score.sentence, "  ")
+    if said := " ".join(guardrail_sentences(finding.guardrails)):
+        yield wrapped(f"Guardrails. {said}", "  ")
+
+
+def _closing(report: FleetReport) -> list[str]:
+    return _sentences(
+        "" if report.totals.thumbs else thumbs_sentence(report),
+        report.caveat if report.findings else "",
+        "--verbose adds the ranges, the warnings, the scores and the tables.",
     )
-
-
-def _traffic_lines(traffic: FleetTraffic, report: FleetReport) -> Iterator[str]:
-    apart = traffic.apart
-    yield f"Every answer {answers_phrase(report)}, from {traffic.users:,} users:"
-    yield from aligned(
-        [("every answer", *_TRAFFIC_COLUMNS), ("all", *_traffic_cells(traffic, report))]
-    )
-    yield from _measure_lines("guardrails", {"all": traffic}, traffic)
-    yield from map(wrapped, untracked_sentences(traffic))
-    if apart.unpriced_answers:
-        cost = _usd(apart.unpriced_answers_usd, at_least=True)
-        yield f"Answers with a call of unknown cost: {apart.unpriced_answers:,}. Cost: {cost}."
-    if apart.side_calls:
-        cost = _usd(apart.side_calls_usd, at_least=apart.unpriced_side_calls > 0)
-        yield f"Calls that belong to no answer: {apart.side_calls:,}. Cost: {cost}."
-    if apart.undated_calls:
-        cost = _usd(apart.undated_calls_usd)
-        yield f"Calls with no believable time: {apart.undated_calls:,}. Cost: {cost}."
-    yield f"All known spend: {_usd(traffic.total_usd)}.\n"
-
-
-def _traffic_cells(traffic: Traffic, report: FleetReport) -> tuple[str, ...]:
-    rated = traffic.rated_share
-    of_thumbs = (
-        *(f"{rated.n if rated else 0:,}", _share(rated), _share(traffic.retry_rate)),
-        _usd(traffic.rework_usd, at_least=traffic.rework_incomplete),
-    )
-    return (
-        f"{traffic.answers:,}",
-        _usd(traffic.cost_usd, at_least=traffic.cost_n < traffic.answers),
-        _usd(traffic.mean_cost_usd),
-        *map(_share, (traffic.copy_rate, traffic.continue_rate)),
-        *("not read" if report.coverage.complete_after else cell for cell in of_thumbs),
-    )
-
-
-def _measure_lines(
-    kind: Literal["guardrails", "scores"], by_arm: dict[str, Traffic], fleet: Traffic
-) -> Iterator[str]:
-    """A measure that the whole fleet does not track gets no column."""
-    measures_of: Callable[[Traffic], list[MeasuredRate]] = attrgetter(kind)
-    if not (labels := [one.label for one in measures_of(fleet) if one.rate]):
-        return
-    rows = [(kind, *map(str.lower, labels))]
-    for arm, traffic in by_arm.items():
-        rates = map({one.label: one.rate for one in measures_of(traffic)}.get, labels)
-        rows.append((arm, *(_share(one) + (f" (n={one.n:,})" if one else "") for one in rates)))
-    yield from ("", *aligned(rows))
-
-
-def _share(rate: TrafficRate | None) -> str:
-    return percent(rate.value) if rate else "not tracked"
-
-
-def _usd(usd: float | None, *, at_least: bool = False) -> str:
-    if usd is None:
-        return "not tracked"
-    return "at least " * at_least + f"${rounded(usd, 4 if 0 < usd < 1 else 2):,}"

@@ -1,18 +1,22 @@
-"""What the commands say of one rollout: who gets what, and on which terms."""
+"""What the commands say of one rollout: its title, its dollars and its terms."""
 
 from datetime import datetime
 
-from response_feedback.analysis.wording import dollars, listed, quoted
-from response_feedback.rollouts.models import Rollout
-from response_feedback.rollouts.run import HOLDOUT_LASTS, Reason, Terms
-from response_feedback.rollouts.wording import (
-    SHOULD,
-    drawn_words,
-    hold_words,
-    share_words,
-    time_words,
+from response_feedback.analysis.wording import (
+    IF_ALL,
+    counted,
+    dollar_line,
+    dollars,
+    for_one_answer,
+    in_words,
+    listed,
+    points_phrase,
+    quoted,
 )
-from response_feedback_cli.score_text import missing_sentence
+from response_feedback.rollouts.models import EarlierRun, Rollout
+from response_feedback.rollouts.run import HOLDOUT_LASTS, Reason, Terms
+from response_feedback.rollouts.standing.forecast import leans_to_harm
+from response_feedback.rollouts.wording import share_words, time_words
 
 REASONS: dict[Reason, str] = {
     "started": "started",
@@ -27,61 +31,46 @@ REASONS: dict[Reason, str] = {
 }
 
 
-def state_sentence(rollout: Rollout) -> str:
-    terms, label = rollout.terms, rollout.state_label
-    title = f" ({rollout.tested_label})" if rollout.tested_label else ""
-    if not rollout.is_current:
-        standing = label if label in SHOULD.values() else f"was {label}"
-        return (
-            f"Run {rollout.run} of {rollout.name}{title} {standing}. "
-            "The name has since been started again, so this run gives nobody anything."
-        )
-    said = f"{rollout.name}{title} {label if label in SHOULD.values() else f'is {label}'}"
-    if follows := terms.follows:
-        arms = f"{quoted(follows.candidate)} against {quoted(follows.control)}"
-        return f"{said}. It follows {follows.dimension}, {arms}, and tells but cannot act."
-    candidate, control = side_names(rollout)
-    if has_lapsed(rollout):
-        return f"{said}, but it has lapsed at stage {rollout.stage}, so everyone gets {control}."
-    if rollout.state == "running":
-        stage = f"stage {rollout.stage} of {len(terms.stages)}"
-        drawn = f" of {drawn_words(terms)}" * (terms.split_by != "user")
-        return f"{said} at {share_phrase(rollout.share)}{drawn}, {stage}."
-    if rollout.share and rollout.share < 1:
-        return f"{said}, so {share_words(rollout.share)} of {drawn_words(terms)} get {candidate}."
-    return f"{said}, so everyone gets {candidate if rollout.share else control}."
+def title(rollout: Rollout) -> str:
+    return f"{rollout.name}: {rollout.headline}."
 
 
-def headline(rollout: Rollout) -> str:
-    return " ".join([state_sentence(rollout), *outlook_sentences(rollout)])
+def days_phrase(days: int | None) -> str:
+    return counted(days, "day") if days else ""
 
 
-def outlook_sentences(rollout: Rollout) -> list[str]:
-    """What it waits for, and any harm that its trial's figures do not show."""
-    return [
-        one for one in (rollout.outlook and rollout.outlook.sentence, rollout.overruled_by) if one
-    ]
+def dollars_sentence(rollout: Rollout) -> str | None:
+    """Each figure says which kind it is, and a candidate that did harm is never said to save."""
+    decision = rollout.decision
+    saving = decision.saving if decision else None
+    if saved := rollout.saved:
+        answers = counted(saved.answers, "answer")
+        harm = "Apart from that harm, it" if rollout.tone == "bad" else "It"
+        return f"{harm} has {saved_phrase(saved.usd)} so far, by an estimate on {answers}."
+    if not (decision and saving and rollout.is_current and rollout.lead):
+        return None
+    if not saving.is_clear:
+        return "It is not clearly cheaper or dearer."
+    looks_worse = rollout.outlook and rollout.outlook.code == "looksWorse"
+    leans = decision.decision == "wait" and leans_to_harm(decision)
+    is_in_doubt = looks_worse or leans or decision.does_harm
+    does_harm = rollout.objection or rollout.tone == "bad"
+    if rollout.state == "running" and rollout.share != 0 and not (is_in_doubt or does_harm):
+        return dollar_line(saving, does_harm=False)
+    # It has no share today that its trial's figures are of.
+    amount = f"{for_one_answer(saving.per_answer_usd)} an answer"
+    if if_all := saving.per_month_if_all_usd:
+        amount = f"{dollars(if_all)} {IF_ALL}"
+    if saving.per_answer_usd < 0:
+        return f"It would cost an extra {amount}."
+    if does_harm:
+        return f"Avoiding that harm gives up a saving of {amount}."
+    return f"{'Were it proved safe, it' if is_in_doubt else 'It'} would save {amount}."
 
 
-def still_missing(rollout: Rollout) -> str | None:
-    """What a keep by a score lacked at the last step, unless the run has had a verdict."""
-    has_no_verdict = rollout.state not in ("kept", "rolledBack")
-    return missing_sentence(rollout.decision) if rollout.decision and has_no_verdict else None
-
-
-def app_warnings(rollout: Rollout) -> list[str]:
-    """They no longer matter once the run can give nobody the candidate."""
-    is_live = rollout.is_current and rollout.state not in ("rolledBack", "undecided")
-    return [one for one in rollout.warnings if is_live and one != rollout.overruled_by]
-
-
-def has_lapsed(rollout: Rollout) -> bool:
-    return bool(rollout.outlook and rollout.outlook.code == "lapsed")
-
-
-def side_names(rollout: Rollout) -> tuple[str, str]:
-    names = rollout.tested.names if rollout.tested else {}
-    return names.get("candidate", "the candidate"), names.get("control", "control")
+def unsent_sentences(rollout: Rollout) -> list[str]:
+    n = rollout.unsent_messages
+    return [f"The next scheduled step sends {counted(n, 'message')} about it."] if n else []
 
 
 def terms_sentence(rollout: Rollout) -> str:
@@ -90,22 +79,24 @@ def terms_sentence(rollout: Rollout) -> str:
     parts = [
         f"decided by {'the score ' * bool(terms.decide_by)}{decider(terms)}",
         *([] if terms.follows else [f"split by {terms.split_by}"]),
-        f"a margin of {terms.margin_points:g} points",
+        f"a margin of {points_phrase(terms.margin_points)}",
         f"a guardrail margin of {terms.guard_margin_points:g}",
         *(
             f"{name} up to {limit:g}x control's" if limit else f"no limit on {name}"
             for name, limit in limits.items()
         ),
         *([f"slow after {terms.slow_after_ms:,} ms"] if terms.slow_after_ms else []),
-        *(f"only {name} {quoted(arm)}" for name, arm in terms.filters.items()),
+        *(f"only {in_words(name)} {quoted(arm)}" for name, arm in terms.filters.items()),
     ]
     if follows := terms.follows:
+        arms = f"{quoted(follows.candidate)} against {quoted(follows.control)}"
+        parts.append(f"it follows the {in_words(follows.dimension)}, {arms}, and cannot act")
         parts.append(f"answers from {time_of(rollout, follows.since)}")
         if follows.planned_share:
             parts.append(f"a planned share of {share_words(follows.planned_share)}")
     else:
         stages = listed([share_words(share) for share in terms.stages])
-        parts.append(f"at least {hold_words(terms.hold_hours)} at {stages}")
+        parts.append(f"at least {rollout.hold_label} at {stages}")
         holdout = f"a holdout of {share_words(terms.holdout)} for {HOLDOUT_LASTS.days} days"
         parts.append(holdout if terms.holdout else "no holdout")
     parts.append(f"an end by {time_of(rollout, rollout.ends_by)}")
@@ -122,6 +113,12 @@ def decider(terms: Terms) -> str:
 
 def saved_phrase(usd: float) -> str:
     return f"{'saved' if usd >= 0 else 'cost an extra'} {dollars(usd)}"
+
+
+def saved_cell(one: Rollout | EarlierRun) -> str:
+    if not one.saved:
+        return "not known" * (one.state == "kept")
+    return dollars(one.saved.usd) if one.saved.usd >= 0 else saved_phrase(one.saved.usd)
 
 
 def share_phrase(share: float | None) -> str:

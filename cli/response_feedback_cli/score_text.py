@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.decision.models import Decision, Need, NeedCode
-from response_feedback.analysis.score_wording import DOUBTS, doubt_sentence
-from response_feedback.analysis.scores import ComparedScore, ScoredSide, ScoreSummary
+from response_feedback.analysis.score_wording import doubt_sentence
+from response_feedback.analysis.scores import ComparedScore, ScoreSummary
 from response_feedback.analysis.wording import Quote, listed, percent
 from response_feedback.answers.scores import ScoreId
+from response_feedback_cli.cells import rate_cell
 from response_feedback_cli.report_phrases import VERDICTS
 from response_feedback_cli.terminal import aligned, in_points, wrapped
 
@@ -25,8 +26,8 @@ def summary_sentence(score: ScoreSummary, quote: Quote = str) -> str:
     mean = score.mean
     figure = f"a mean of {percent(mean.value)} (n={mean.n:,})" if mean else "its mean is not known"
     parts = [f"{quote(ScoreId(score.name, score.version).text)}: {figure}."]
-    parts += [DOUBTS["onlyRated"]] * score.only_rated
-    return " ".join([*parts, score.agreement.sentence])
+    movement = [score.movement.sentence] if score.movement else []
+    return " ".join([*parts, score.agreement.sentence, *movement, score.advice])
 
 
 def score_lines(decision: Decision, arms: Sequence[str], said: str) -> Iterator[str]:
@@ -56,20 +57,22 @@ def missing_sentence(decision: Decision) -> str | None:
     return f"Missing for a keep: {listed(needed)}." if needed else None
 
 
+def score_row(score: ComparedScore) -> tuple[str, ...]:
+    sides = (rate_cell(one.mean, one.n) for one in (score.of_candidate, score.of_control))
+    status = VERDICTS[score.verdict].lower() if score.difference else "too few"
+    return score.label, status, *sides, in_points(score.difference)
+
+
 def _row(score: ComparedScore, decision: Decision) -> tuple[str, ...]:
     decides = score.id.text == decision.decide_by and "onlyRated" not in score.doubts
     is_trusted = decides and decision.trust_score
     return (
         score.id.text + ", which decides" * decides,
         VERDICTS[score.verdict].lower(),
-        *map(_mean, (score.of_candidate, score.of_control)),
+        *(rate_cell(one.mean, one.n) for one in (score.of_candidate, score.of_control)),
         in_points(score.difference),
         _AGREEMENTS[score.agreement.status] + ", but trusted" * is_trusted,
     )
-
-
-def _mean(side: ScoredSide) -> str:
-    return f"{'no mean' if side.mean is None else percent(side.mean)} (n={side.n:,})"
 
 
 def _status(need: Need) -> str:

@@ -10,6 +10,7 @@ from math import inf
 from response_feedback.analysis.models import Difference
 from response_feedback.analysis.wording import points, printable
 
+SCREEN_LINES, SCREEN_COLUMNS = 24, 100
 _GAP, _INDENT = "   ", "  "
 
 
@@ -38,12 +39,21 @@ def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def wrapped(paragraph: str, bullet: str = "") -> str:
     """For a pipe it stays one line, so that it can be searched."""
-    text = bullet + printable(paragraph)
     if not sys.stdout.isatty():
-        return text
+        return bullet + printable(paragraph)
+    return filled(paragraph, bullet, shutil.get_terminal_size().columns)
+
+
+def on_a_screen(paragraph: str, bullet: str = "") -> str:
+    """For output that must fit a screen, even through a pager."""
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else SCREEN_COLUMNS
+    return filled(paragraph, bullet, min(room, SCREEN_COLUMNS))
+
+
+def filled(paragraph: str, bullet: str, width: int) -> str:
     return textwrap.fill(
-        text,
-        shutil.get_terminal_size().columns,
+        bullet + printable(paragraph),
+        width,
         subsequent_indent=" " * len(bullet),
         break_long_words=False,
         break_on_hyphens=False,

@@ -41,7 +41,12 @@ def test_a_flip_meanwhile_keeps_its_own_index_keys(command, api, table, old_thum
 def test_a_withdrawal_meanwhile_stays_withdrawn(command, api, table, old_thumbs, wire):
     wire.inject(first(api.delete), "UpdateItem")
     command("backfill", "--apply")
-    assert [row["SK"] for row in table.rows("F#")] == ["F#s1#3#copy", "F#s1#5"]
+    marker, *_ = table.rows("F#s1#3")
+    assert (marker["signal"], marker.keys() & {"value", "GSI1PK", "turnFacts"}) == (
+        "withdrawn",
+        set(),
+    )
+    assert api.fleet().json["totals"]["down"] == 0
 
 
 def test_a_stamp_that_counted_side_calls_is_written_again(command, api, table):

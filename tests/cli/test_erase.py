@@ -16,12 +16,18 @@ ERASE = ("erase", "--user", "user-1")
 
 @pytest.fixture
 def rated(api, table):
-    for user, session in (("user-1", "s1"), ("user-1", "s10"), ("user-2", "s1")):
-        table.add_session(session, user)
-        table.add_cost(session=session, user=user)
-        api.put(1, session=session, user=user, message=1)
-        api.put(-1, session=session, user=user)
-        api.signal(session=session, user=user)
+    """In each of three sessions, an up, a down and a signal. Those of the first came by the API."""
+    table.add_session()
+    table.add_cost()
+    api.put(1, message=1)
+    api.put(-1)
+    api.signal()
+    for who in ({"user": "user-1", "session": "s10"}, {"user": "user-2", "session": "s1"}):
+        table.add_session(**who, thumbsUp=1, thumbsDown=1)
+        table.add_cost(**who)
+        table.add_thumb(1, 1, **who)
+        table.add_thumb(3, -1, **who)
+        table.add_signal(**who)
 
 
 def test_without_apply_it_only_counts(command, table, rated):

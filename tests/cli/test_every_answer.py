@@ -36,7 +36,7 @@ def unrated(table):
 def test_a_report_on_unrated_answers_gives_each_models_spend_and_guardrails(
     command, unrated, tmp_path
 ):
-    text = command("report").out
+    text = command("report", "--verbose").out
     page, summary = tmp_path / "report.html", tmp_path / "report.md"
     command("report", "--html", page, "--markdown", summary)
     markdown = summary.read_text()
@@ -45,8 +45,8 @@ def test_a_report_on_unrated_answers_gives_each_models_spend_and_guardrails(
         assert "Nobody has rated these answers yet." in shown
     for line in (r"old +4 +\$8\.00 ", r"new +2 +\$3\.00 ", r"new +50\.0% \(n=2\)"):
         assert re.search(f"^{line}", text, re.MULTILINE)
-    assert "- `old`: 4 answers, $8.00. Failed: 0.0% (n=4)." in markdown
-    assert "- `new`: 2 answers, $3.00. Failed: 50.0% (n=2)." in markdown
+    assert "- `old`: 4 answers, $8.00 spent. Failed: 0.0% (n=4)." in markdown
+    assert "- `new`: 2 answers, $3.00 spent. Failed: 50.0% (n=2)." in markdown
     embedded = json.loads(re.search('id="report">(.*?)</script>', page.read_text())[1])
     assert {
         arm["key"]: (arm["traffic"]["costUsd"], arm["traffic"]["guardrails"][0]["rate"]["value"])
@@ -67,8 +67,8 @@ def test_on_the_hosts_rows_decide_waits_for_a_snapshot_unless_thumbs_are_meant(
 
     waiting = command(*DECIDE)
     assert (waiting.code, waiting.out.split()[0]) == (4, "Wait.")
-    for advice in ("`response-feedback snapshot --to DIR`", "`--thumbs-only`", "could not be read"):
-        assert advice in waiting.out
+    for advice in ("`response-feedback snapshot`", "`--thumbs-only`", "could not be read"):
+        assert advice in " ".join(waiting.out.split())
     assert "not tracked" not in waiting.out
     assert command(*DECIDE, "--thumbs-only").code == 0
 
@@ -119,6 +119,6 @@ def test_a_read_that_a_slow_table_cuts_short_is_never_shown_as_none(
         done = command(*arguments)
         shown = done.out or done.err
         claims = CLAIMS_OF_NONE if slow != "answers" else r"\b0 answers|No drop|No answer"
-        if not re.search("could (not )?be read", shown) or re.search(claims, shown):
+        if not re.search("(could|could not|cannot) be read", shown) or re.search(claims, shown):
             wrong.append(shown)
     assert wrong == []

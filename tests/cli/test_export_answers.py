@@ -91,7 +91,7 @@ def test_a_hosts_answers_with_no_snapshot_are_not_passed_off_as_none(command, ta
     result = command(*EXPORT, "--output", tmp_path / "sample.csv")
     assert (result.code, list(tmp_path.iterdir())) == (1, [])
     assert "Nothing was exported" in result.err
-    assert "`response-feedback snapshot --to DIR`" in result.err
+    assert "`response-feedback snapshot`" in result.err
 
 
 def test_the_recorders_answers_do_not_stand_in_for_a_missing_snapshot(command, table, tmp_path):
@@ -121,7 +121,7 @@ def test_a_read_that_fails_gives_no_partial_draw(command, table, wire):
         ([*EXPORT, "--value=down"], "--value picks among thumbs"),
         ([*EXPORT, "--unjudged"], "--unjudged picks among thumbs"),
         ([*EXPORT, "--user=u"], "not allowed with"),
-        ([*EXPORT, "--sample=100001"], "100000"),
+        ([*EXPORT, "--sample=100001"], "100,000"),
         (["export", "--snapshot=somewhere"], "goes with --all-answers"),
     ],
 )

@@ -1,15 +1,17 @@
 """Rollouts are judged without AWS's schedule: by a timer, and by the tutorial's script."""
 
 import os
-import time
 from datetime import timedelta
 
 import pytest
 
 from response_feedback.rollouts.store import Store
 from response_feedback.settings import Settings
-from response_feedback_cli.demo import rollouts as demo_rollouts
+from response_feedback.snapshot.store import store_at
+from response_feedback_cli.demo import history
+from response_feedback_cli.demo.growing_snapshot import add_to_snapshot, start_snapshot
 from response_feedback_cli.local.steps import Steps
+from tests.support.project import wait_until
 from tests.support.snapshots import our_table
 from tests.support.wire import denied
 
@@ -19,14 +21,6 @@ OFTEN = timedelta(milliseconds=20)
 @pytest.fixture
 def store(table):
     return Store(our_table().beside(table.state.name))
-
-
-def wait_until(is_so):
-    for _ in range(400):
-        if is_so():
-            return
-        time.sleep(0.05)
-    pytest.fail("It never happened.")
 
 
 def test_the_timer_outlives_a_failed_step_and_renews_the_lease(command, store, wire, capfd):
@@ -51,23 +45,27 @@ def test_it_shows_a_message_unless_a_deployed_step_would_send_it(command, store,
     assert len(store.get("trial").run.unsent) == is_deployed
 
 
-def test_fast_forwarding_touches_only_its_own_rollout(command, table, store, monkeypatch):
-    short = demo_rollouts.SCRIPTS[0]._replace(answers_between_steps=5)
-    monkeypatch.setattr(demo_rollouts, "SCRIPTS", [short])
+def test_fast_forwarding_touches_only_its_own_rollout(command, table, store, monkeypatch, tmp_path):
+    monkeypatch.setattr(history, "FAST_FORWARD_ANSWERS_A_DAY", 5)
+    monkeypatch.setattr(history, "FAST_FORWARD_DAYS", 3)
+    monkeypatch.setenv("SNAPSHOT_URL", str(tmp_path))
+    files, ours = store_at(str(tmp_path)), our_table()
+    start_snapshot(files, ours)
+    add_to_snapshot(files, ours, [], swept_at=ours.now())
     for name in ("mine", "another"):
         command("rollout", "start", name)
     before = store.checked(store.get("another").run)
 
     def fast_forward(name):
-        settings = Settings.from_environment()
-        demo = demo_rollouts.DemoRollouts(table.resource, table.state.name, settings)
-        demo.fast_forward(name, control="large", candidate="small")
+        history.History(Settings.from_environment()).fast_forward(name, ("large", "small"))
 
     fast_forward("mine")
 
     assert store.checked(store.get("another").run) == before
     mine = command("rollout", "status", "mine", "--json").json()
     assert (mine["run"], mine["share"], mine["checkedAt"] is None) == (1, 0.1, False)
-    sessions = {row["sessionId"] for row in table.rows("C#")}
+    rows = table.rows("C#")
     fast_forward("another")
-    assert len({row["sessionId"] for row in table.rows("C#")}) == 2 * len(sessions)
+    later = table.rows("C#")
+    assert 0 < len(rows) < len(later)
+    assert all(row in later for row in rows)

@@ -107,3 +107,36 @@ def test_ctrl_c_in_the_middle_of_a_query_is_still_ctrl_c():
 
     with pytest.raises(KeyboardInterrupt):
         count_for_ever()
+
+
+def into_a_closed_pipe(*arguments):
+    """As after `head` has had its lines."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    environment = {name: one for name, one in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    with os.fdopen(writing, "w") as pipe:
+        done = subprocess.run(
+            [PROGRAM, *arguments], stdout=pipe, stderr=subprocess.PIPE, text=True, env=environment
+        )
+    return done.returncode, done.stderr
+
+
+def test_head_gets_no_error_and_changes_no_commands_code(command, table):
+    command("rollout", "start", "trial")
+    assert into_a_closed_pipe("rollout", "status", "trial") == (4, "")
+    assert into_a_closed_pipe("erase", "--help") == (0, "")
+
+
+def test_head_stops_a_long_output_quietly_but_not_as_a_success(table):
+    table.add_thumb()
+    code, said = into_a_closed_pipe("export")
+    assert (code, "pipe" in said.lower(), "Traceback" in said) == (141, False, False)
+
+
+def test_any_other_broken_pipe_is_an_error(command, table):
+    table.add_thumb()
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        done = command("export", "--output", f"/dev/fd/{pipe.fileno()}")
+    assert (done.code, "Broken pipe" in done.err) == (1, True)

@@ -30,7 +30,7 @@ def test_the_json_report_is_the_routes_and_only_reads(command, api, rated, wire,
 
 
 def test_the_terminal_report_shows_labels_as_text(command, rated):
-    out = command("report").out
+    out = command("report", "--verbose").out
     for expected in (LABEL, "[/bold]?[2J", "n below 20", "agent: not tracked", "association"):
         assert expected in out
 
@@ -93,8 +93,9 @@ def test_the_files_name_picks_the_format_unless_one_is_given(
 
 
 def test_export_says_which_days_it_kept_to(command, rated):
-    assert f"30 days, from {ago(days=30).date()}" in command("export").err
-    assert "--days" in command("export").err
+    said = command("export").err
+    assert f"30 days, from {ago(days=30).date()}" in said
+    assert "--days" in said
     assert "--days" not in command("export", "--days=90").err
 
 
@@ -118,11 +119,12 @@ def test_the_text_and_the_markdown_lead_with_findings_and_keep_names_as_text(tab
 
     text, markdown = command("report").out, command("report", "--markdown").out
 
-    assert text.index("is worse than") < text.index("raw figures")
-    findings = markdown.partition("No incident was recorded.\n\n")[2]
-    assert findings.startswith(
-        "- **Worse.** Model `[a](https://evil.example) '<!here>'?# b` is worse than `dear`: 100.0%"
-    )
+    assert text.index("Down rate") < text.index("- Worse: Model")
+    assert (
+        "\n- **Worse.** Model `[a](https://evil.example) '<!here>'?# b` against `dear`. "
+        "100% of 25 thumbs were down, against 0% of 30. Fix it, or go back to `dear`. "
+        "Going back would cost $0.0400 a rated answer.\n"
+    ) in markdown
     assert "55 thumbs: 30 up, 25 down." in markdown
     note = command("report", "--markdown", "--model=x").out
     assert r"\[a\](https\://evil.example) \`\<\!here\>\`?\# b, dear." in note

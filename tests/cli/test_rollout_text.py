@@ -9,7 +9,7 @@ import pytest
 
 from response_feedback.rollouts.store import Store
 from response_feedback_cli.demo.host_rows import write_rows
-from response_feedback_cli.demo.rollouts import marked_row
+from tests.support.marked_rows import marked_row
 from tests.support.rows import ago
 from tests.support.snapshots import our_table
 
@@ -52,7 +52,7 @@ def answers(table, store):
 @pytest.fixture
 def in_holdout(rollout, answers, store, clock):
     rollout("start", "--stages=50%")
-    answers(30)
+    answers(6)
     rollout("check")
     clock.shift(timedelta(minutes=1))
 
@@ -67,7 +67,7 @@ def in_holdout(rollout, answers, store, clock):
 def test_start_says_all_of_its_terms_as_they_were_typed(rollout):
     flags = "--holdout=5%", "--max-duration=2x", "--max-cost=off", "--max-days=30d"
     started = rollout("start", *flags).out
-    for shown in (started, rollout("status").out):
+    for shown in (started, rollout("status", "--verbose").out):
         assert "duration up to 2x control's; no limit on cost" in shown
         assert "a holdout of 5% for 14 days" in shown
     assert rollout("status", "--json").json()["terms"]["maxDays"] == 30
@@ -84,15 +84,15 @@ def test_only_a_command_that_gives_a_verdict_offers_the_limits(command, name, ta
 def test_a_breach_names_both_sides_and_is_kept_only_by_force(rollout, answers):
     rollout("start", "--stages=50%")
     answers(40, failing=True)
-    assert "trial (small against large) is rolled back, so everyone gets large" in (
-        rollout("check").out
-    )
+    checked = rollout("check").out
+    assert checked.startswith("trial: small was rolled back.\n  100% of 40 answers failed")
+    assert "everyone gets large" in checked
     assert re.search(r"status +small +large.*\nFailed +breached", rollout("status").out)
-    assert re.search(r"trial +rolled back +0% .* small against large", rollout("list").out)
+    assert re.search(r"trial +small was rolled back", rollout("list").out)
 
     refused = rollout("keep")
     assert (refused.code, "breached a guardrail" in refused.err) == (1, True)
-    assert "is kept, so everyone gets small" in rollout("keep", "--force").out
+    assert "small was kept by hand" in rollout("keep", "--force").out
 
 
 def test_a_kept_name_starts_again_only_by_force_and_its_last_run_stays(rollout):
@@ -100,10 +100,11 @@ def test_a_kept_name_starts_again_only_by_force_and_its_last_run_stays(rollout):
     rollout("keep")
     assert "--force" in rollout("start").err
     assert "This is run 2" in rollout("start", "--force").out
-    assert re.search(r"earlier run .*\n1 +kept .* by hand", rollout("status").out)
+    verbose = rollout("status", "--verbose").out
+    assert re.search(r"earlier run .*\n1 +kept .* by hand", verbose)
 
     earlier = rollout("status", "--run=1")
-    assert (earlier.code, earlier.out.startswith("Run 1 of trial was kept.")) == (0, True)
+    assert (earlier.code, "In run 1, the candidate was kept" in earlier.out) == (0, True)
     assert "everyone gets" not in earlier.out
     assert "has no run 3" in rollout("status", "--run=3").err
     assert rollout("status", "--run=0").code == 2
@@ -119,30 +120,30 @@ def test_a_followed_rollout_only_should_be_rolled_back(rollout):
 def test_a_lapse_shows_wherever_a_rollout_does(command, rollout, clock):
     rollout("start")
     clock.shift(timedelta(hours=3))
-    assert re.search(r"running, lapsed +0%", rollout("list").out)
     for shown in (rollout("status").out, rollout("list").out, command("doctor").out):
-        assert "No step has been able to judge it" in shown
-        assert "running at" not in shown
-    assert "is running at 10%" in rollout("check").out
+        assert "The candidate cannot be judged" in shown
+        assert "Trying" not in shown
+    assert "Waiting for answers" in rollout("check").out
 
 
 def test_nothing_says_that_everyone_has_moved_during_a_holdout(
     command, rollout, answers, in_holdout
 ):
-    answers(12)
+    answers(4)
     shown = [rollout(action).out for action in ("check", "status", "list")]
     for one in (*shown, command("doctor").out):
-        assert "The rest stay on control until" in one
+        assert "10% of users stay on large until" in one
         assert "everyone" not in one.lower()
         assert not re.search("kept +100%", one)
-    assert re.search(r"Its holdout of 10%.*?\(n=12\).*Its trial.*\(n=30\)", shown[1], re.DOTALL)
+    verbose = rollout("status", "--verbose").out
+    assert re.search(r"Its holdout of 10%.*?\(n=4\).*Its trial.*\(n=6\)", verbose, re.DOTALL)
 
 
 def test_harm_in_a_holdout_is_shown_in_place_of_the_trials_verdict(rollout, answers, in_holdout):
     answers(40, failing=True)
     for action in ("check", "status", "list"):
         shown = rollout(action).out
-        assert "harm showed in its holdout. It breached a guardrail: 100.0%" in shown
+        assert "After it was kept, 100% of 40 answers failed" in shown
         assert not re.search(r'Keep "|Wait\.', shown)
 
 
@@ -157,14 +158,14 @@ def test_tables_fit_a_narrow_terminal_and_say_what_is_not_tracked(
     command, rollout, answers, monkeypatch
 ):
     rollout("start", "--stages=50%")
-    answers(30)
+    answers(20)
     rollout("check")
     monkeypatch.setenv("COLUMNS", "60")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    report, status = command("report").out, rollout("status").out
+    report, status = command("report", "--verbose").out, rollout("status").out
     figures = [line for line in (report + status).splitlines() if "   " in line]
     assert max(map(len, figures)) <= 60
-    assert "0.33 times (" in status
+    assert "0.33x (" in status
     words = " ".join(report.split())
     assert re.search(r"Guardrails that are not tracked: [^.]*regenerated", words)
     assert not any("regenerated" in line for line in figures)
@@ -174,9 +175,9 @@ def test_a_finding_has_its_guardrails_and_its_limit_in_text_and_in_markdown(
     command, rollout, answers
 ):
     rollout("start", "--stages=50%")
-    answers(30)
-    answers(30, failing=True)
-    flags = "--max-cost=1.2x", "--days=30d"
+    answers(20)
+    answers(20, failing=True)
+    flags = "--max-cost=1.2x", "--days=30d", "--verbose"
     for shown in (command("report", *flags).out, command("report", "--markdown", *flags).out):
         assert "Guardrails. Breached: failed." in shown
-        assert re.search(r"Cost, up to 1.2x: 0.33 times \(.*\), n=30 against 60, too few", shown)
+        assert re.search(r"Cost, up to 1.2x: 0.33 times \(.*\), n=20 against 40, too few", shown)

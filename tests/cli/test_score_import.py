@@ -239,13 +239,14 @@ def test_any_message_of_a_hosts_turn_counts_at_once(importing, command, table, s
     table.add_thumb(3, session="rated")
     snapshot.make()
     assert importing(f"{HEADER}rated,5,0.25\nunrated,1,0.5\n", "--apply").code == 0
-    for _ in ("at once", "after the sweep"):
+
+    def exported():
         lines = map(json.loads, command("export", "--all-answers", "--json").out.splitlines())
-        assert {(one["messageId"], one["answerScores"]["helpful"]) for one in lines} == {
-            (3, 0.25),
-            (5, 0.5),
-        }
-        snapshot.make()
+        return {(one["messageId"], one["answerScores"]["helpful"]) for one in lines}
+
+    at_once = exported()
+    snapshot.make()
+    assert at_once == exported() == {(3, 0.25), (5, 0.5)}
 
 
 def test_an_export_of_thumbs_goes_back_too(importing, command, table, answers):
@@ -295,11 +296,11 @@ def test_the_hosts_admins_get_a_verdict_by_a_judge(importing, command, table, sn
 
     assert importing(judged.getvalue(), "--apply").code == 0
 
-    for _ in ("at once", "after the sweep"):
-        decided = command(*deciding).json()
+    at_once = command(*deciding).json()
+    snapshot.make()
+    for decided in (at_once, command(*deciding).json()):
         (score,) = decided["scores"]
         candidate, control = score["ofCandidate"], score["ofControl"]
         assert (decided["decision"], candidate["mean"], control["mean"]) == ("rollBack", 0, 1)
         assert (candidate["n"] + control["n"], score["doubts"]) == (44, [])
-        snapshot.make()
     assert sum(row["answer_scores"] is not None for row in snapshot.rows()) == 44

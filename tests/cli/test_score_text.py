@@ -14,12 +14,13 @@ from response_feedback.table.scores import score_row
 from response_feedback.thumbs.thumb import MessageRef
 from response_feedback_cli.decision_text import decision_lines
 from response_feedback_cli.demo.host_rows import as_row, write_rows
-from response_feedback_cli.demo.rollouts import marked_row
 from response_feedback_cli.plan_text import plan_lines
+from response_feedback_cli.report_events import Events
 from response_feedback_cli.report_markdown import summary
 from response_feedback_cli.report_text import print_report
 from tests.rollouts.test_plan import a_small_app, planned
 from tests.support.answers import NOW, asked
+from tests.support.marked_rows import marked_row
 from tests.support.relation import engine_with, loaded_at
 from tests.support.rows import ago
 from tests.support.scores import give_score, judged, unscored
@@ -71,8 +72,8 @@ def test_the_report_has_each_score_and_marks_one_that_never_decides(capsys, is_o
     question, n = asked(Question), "400" if is_only_rated else "4,000"
     with engine_with(answers) as engine:
         report = report_on(question, loaded_at(NOW, engine, question), 20)
-    print_report(report)
-    text, markdown = capsys.readouterr().out, summary(report, None, None)
+    print_report(report, Events(), verbose=True)
+    text, markdown = capsys.readouterr().out, summary(report, Events())
     assert f"- _on_topic_@v2: a mean of 85.0% (n={n})." in text
     assert re.search(r"scores +score _on_topic_@v2\n[ab] +85.0% \(n=", text)
     assert f"- `_on_topic_@v2`: a mean of 85.0% (n={n})." in markdown
@@ -96,17 +97,16 @@ def test_the_plan_has_a_row_for_each_way_and_the_reason_against_one():
 def test_a_run_says_what_decides_how_it_is_split_and_what_is_missing(command):
     started = command("rollout", "start", "trial", *BY_A_SCORE)
     assert started.code == 0
-    assert "is running at 10% of conversations" in started.out
+    assert "just begun, on 10% of conversations" in started.out
     assert "It has started with no estimate of its days." in started.out
     assert 'answer.score("helpful", verdict, version="v2")' in started.out
 
     command("rollout", "check")
-    status, listed = command("rollout", "status", "trial"), command("rollout", "list").out
+    status, listed = command("rollout", "status", "trial", "--verbose"), command("rollout", "list")
     assert status.code == 4
     assert "decided by the score helpful@v2; split by conversation" in status.out
-    assert re.search(r"trial +running +10% +helpful@v2 +conversation", listed)
-    for shown in (status.out, listed):
-        assert "Missing for a keep: a score that is surely within the margin" in shown
+    assert re.search(r"trial +Waiting for answers +helpful@v2 +conversation", listed.out)
+    assert "[ ] Score within margin" in status.out
 
 
 def test_a_run_that_cannot_finish_is_refused_until_it_is_forced(command, table):

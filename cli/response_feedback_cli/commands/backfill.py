@@ -1,4 +1,4 @@
-"""Bring older rows into the reports: index thumbs and recorded answers, and stamp the thumbs."""
+"""Bring older thumbs and answers into the reports."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator

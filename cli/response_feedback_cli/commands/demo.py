@@ -1,4 +1,4 @@
-"""Run everything locally, with a stand-in host and synthetic data."""
+"""Try everything locally, on synthetic data."""
 
 from argparse import ArgumentParser, Namespace
 

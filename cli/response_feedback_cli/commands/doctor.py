@@ -1,4 +1,4 @@
-"""Check the tables, some rows, the snapshot, the prices, the host and the routes. Only reads."""
+"""Check your setup, and say what to fix. Only reads."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -43,16 +43,16 @@ def configure(parser: ArgumentParser) -> None:
         type=not_blank,
         default=os.environ.get("SNAPSHOT_URL", "").strip() or None,
         metavar="DIR|s3://…",
-        help="default: $SNAPSHOT_URL",
+        help="the snapshot's folder or bucket (default: $SNAPSHOT_URL)",
     )
     parser.add_argument(
         "--host-api-url",
         type=_url,
         default=os.environ.get("HOST_API_URL") or None,
         metavar="URL",
-        help="default: $HOST_API_URL",
+        help="the API of agentcore-public-stack (default: $HOST_API_URL)",
     )
-    parser.add_argument("--url", type=_url, help="the site, such as https://chat.example.com")
+    parser.add_argument("--url", type=_url, help="your site, such as https://chat.example.com")
 
 
 def run(arguments: Namespace) -> None:

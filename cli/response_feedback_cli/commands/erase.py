@@ -1,4 +1,4 @@
-"""Remove one user's thumbs, signals, scores and recorded answers, and adjust the counters."""
+"""Remove one user's thumbs, signals, scores and recorded answers."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from response_feedback_cli.progress import showing_progress
 
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
-    parser.add_argument("--user", type=user_id, required=True, metavar="ID", help="whose rows")
+    parser.add_argument("--user", type=user_id, required=True, metavar="ID", help="the user's id")
     add_session(parser)
     add_apply(parser)
 

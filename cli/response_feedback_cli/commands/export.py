@@ -1,4 +1,4 @@
-"""Write one joined, content-free line per thumb or per answer, or all that is held on one user."""
+"""Write one line for each thumb, with its answer's figures."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,6 +10,7 @@ from response_feedback.analysis.browse.question import ThumbQuestion
 from response_feedback.analysis.calendar import Span
 from response_feedback.analysis.load.budget import UNLIMITED
 from response_feedback.analysis.load.loader import Loader
+from response_feedback.analysis.wording import counted
 from response_feedback.errors import InvalidInput
 from response_feedback.model import Output
 from response_feedback.settings import Settings
@@ -40,23 +41,24 @@ def configure(parser: ArgumentParser) -> None:
     instead_of_thumbs.add_argument(
         "--all-answers",
         action="store_true",
-        help="the answers that a judge could score, rated or not. With --sample, each has the "
-        "same chance",
+        help="list answers instead, rated or not. A sample gives each the same chance",
     )
     instead_of_thumbs.add_argument(
         "--user",
         type=user_id,
         metavar="ID",
-        help="all of one user's thumbs, signals, scores and recorded answers, at any age",
+        help="list all our rows on this user",
     )
     add_snapshot_location(parser)
     parser.add_argument(
         "--format",
         type=str.lower,
         choices=FORMATS,
-        help="default: jsonl with --json or a .jsonl file, otherwise csv",
+        help="either csv or jsonl (default: follows --json or the file's name)",
     )
-    parser.add_argument("--output", default="-", metavar="FILE", help="default: standard output")
+    parser.add_argument(
+        "--output", default="-", metavar="FILE", help="a file (default: standard output)"
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -121,7 +123,7 @@ def _write(
 def _window(things: str, question: ThumbQuestion, span: Span) -> str:
     (start, end, days), calendar = span, question.calendar
     first, last = calendar.days_of(start, end)
-    length = "1 day" if days == 1 else f"{days} days"
+    length = counted(days, "day")
     window = f"Exporting the {things} of {length}, from {first} to {last} ({calendar.zone_name})."
     is_chosen = question.days or question.from_ or question.since
     return window if is_chosen else f"{window} For more, give --days or --from."

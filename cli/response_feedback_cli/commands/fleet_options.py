@@ -19,7 +19,7 @@ def add_snapshot_location(parser: ArgumentParser) -> None:
         "--snapshot",
         type=not_blank,
         metavar="DIR|s3://…",
-        help="read older thumbs and every answer from this snapshot (default: $SNAPSHOT_URL)",
+        help="the snapshot's folder or bucket (default: $SNAPSHOT_URL)",
     )
 
 
@@ -30,10 +30,13 @@ def add_snapshot(parser: ArgumentParser) -> None:
         type=lambda text: text.strip().lower(),
         choices=("duckdb", "athena"),
         default="duckdb",
-        help="what reads the snapshot (default: duckdb)",
+        help="what reads the snapshot: duckdb (default) or athena",
     )
     parser.add_argument(
-        "--workgroup", type=not_blank, default="primary", help="Athena's (default: primary)"
+        "--workgroup",
+        type=not_blank,
+        default="primary",
+        help="Athena's workgroup (default: primary)",
     )
 
 

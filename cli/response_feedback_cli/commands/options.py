@@ -38,7 +38,7 @@ _PATIENT = Config(
 
 def add_port(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--port", type=_port, default=8000, help="on 127.0.0.1; 0 takes a free one (default: 8000)"
+        "--port", type=_port, default=8000, help="on 127.0.0.1; 0 picks one (default: 8000)"
     )
 
 
@@ -47,11 +47,11 @@ def add_table(parser: ArgumentParser, *, is_required: bool = True) -> None:
         "--table",
         type=partial(_table_name, is_required=is_required),
         default=_FROM_ENVIRONMENT,
-        help=f"the app's table (default: ${TABLE_VARIABLE})",
+        help=f"your app's table (default: ${TABLE_VARIABLE})",
     )
     for setting in ("--region", "--profile", "--endpoint-url"):
         parser.add_argument(setting, type=not_blank, help="as for the AWS CLI")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def add_state_table(parser: ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def add_state_table(parser: ArgumentParser) -> None:
         metavar="TABLE",
         type=not_blank,
         default=os.environ.get(STATE_TABLE_VARIABLE, "").strip() or None,
-        help=f"the table that holds rollouts and incidents (default: ${STATE_TABLE_VARIABLE})",
+        help=f"the rollouts' and incidents' table (default: ${STATE_TABLE_VARIABLE})",
     )
 
 
@@ -69,12 +69,16 @@ def add_topic(parser: ArgumentParser) -> None:
         "--topic-arn",
         metavar="ARN",
         type=not_blank,
-        help="send messages now, and not at the next scheduled run (default: $FEEDBACK_TOPIC_ARN)",
+        help="send messages to this topic at once (default: $FEEDBACK_TOPIC_ARN)",
     )
 
 
+def add_verbose(parser: ArgumentParser) -> None:
+    parser.add_argument("--verbose", action="store_true", help="print more detail")
+
+
 def add_apply(parser: ArgumentParser) -> None:
-    parser.add_argument("--apply", action="store_true", help="write; otherwise only show")
+    parser.add_argument("--apply", action="store_true", help="write, instead of only previewing")
 
 
 def add_session(parser: ArgumentParser) -> None:

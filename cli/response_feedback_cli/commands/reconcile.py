@@ -1,4 +1,4 @@
-"""Repair the session counters from the thumb rows."""
+"""Repair each session's count of thumbs."""
 
 import sys
 import time
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         type=_seconds,
         default=LONGEST_CLICK.seconds,
         metavar="SECONDS",
-        help="wait between reads; lower it only with no traffic (default: %(default)s)",
+        help="seconds between reads; lower only without traffic (default: %(default)s)",
     )
 
 

@@ -1,26 +1,21 @@
-"""Compare down rates and cost across all sessions. Needs only read access to the table."""
+"""Compare thumbs and cost by model, agent and more. Only reads."""
 
 from argparse import ArgumentParser, Namespace
-from datetime import datetime
 
-from response_feedback.analysis.models import Window
-from response_feedback.analysis.question import Question
-from response_feedback.errors import InvalidInput, Unavailable
-from response_feedback.incidents.models import Incident
-from response_feedback.incidents.store import Store
-from response_feedback.incidents.wording import shown
-from response_feedback.observability import degraded
+from response_feedback.analysis.report.question import ReportQuestion
+from response_feedback.errors import InvalidInput
 from response_feedback_cli.commands.fleet_options import add_snapshot, fleet_from
 from response_feedback_cli.commands.options import (
     add_question,
     add_state_table,
     add_table,
+    add_verbose,
     asked_in,
     settings_from,
-    table_from,
 )
 from response_feedback_cli.output import check_folder, writing
 from response_feedback_cli.progress import showing_progress
+from response_feedback_cli.report_events import Events, read_events
 from response_feedback_cli.report_html import standalone_page
 from response_feedback_cli.report_markdown import as_code, summary
 from response_feedback_cli.report_text import print_report
@@ -29,18 +24,19 @@ from response_feedback_cli.report_text import print_report
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
     add_state_table(parser)
-    add_question(parser)
+    add_question(parser, kind=ReportQuestion)
     add_snapshot(parser)
+    add_verbose(parser)
     for flag, what in (
-        ("--html", "one self-contained page"),
-        ("--markdown", "a summary for mail or chat"),
+        ("--html", "a web page"),
+        ("--markdown", "a summary"),
     ):
         parser.add_argument(
             flag,
             nargs="?",
             const="-",
             metavar="FILE",
-            help=f"write {what}, to FILE or standard output",
+            help=f"write {what} to FILE or standard output",
         )
 
 
@@ -55,35 +51,23 @@ def run(arguments: Namespace) -> None:
         raise InvalidInput(f"With {printed[0]}, give {printed[1]} a file name.")
     for target in filter(None, targets.values()):
         check_folder(target)  # Before the long read.
-    question = asked_in(arguments, Question)
+    question = asked_in(arguments, ReportQuestion)
+    is_for_people = bool(arguments.html or arguments.markdown or not arguments.json)
     with showing_progress() as progress:
         fleet = fleet_from(arguments, progress)
-        report = fleet.report(question)
-        before = fleet.rate_before(question) if arguments.markdown else None
+        report = fleet.report(question, with_trends=question.trends or is_for_people)
+        events = Events()
+        if is_for_people:
+            events = read_events(question, report.window, fleet.loader, settings_from(arguments))
     if arguments.html:
         with writing(arguments.html) as output:
-            output.write(standalone_page(report.model_dump_json()))
+            output.write(standalone_page(report.model_dump_json(), events.model_dump_json()))
     if arguments.markdown:
-        incidents = _incidents_in(report.window, question, arguments)
         with writing(arguments.markdown) as output:
-            output.write(summary(report, before, incidents))
+            output.write(
+                summary(report, events.quoting_with(as_code, question), verbose=arguments.verbose)
+            )
     if arguments.json:
         print(report.model_dump_json(indent=2))
     elif not any(targets.values()):
-        print_report(report)
-
-
-def _incidents_in(
-    window: Window, question: Question, arguments: Namespace
-) -> list[Incident] | None:
-    store = Store(table_from(arguments).beside(settings_from(arguments).feedback_state_table))
-    if not store.exists:
-        return None
-    try:
-        recorded = store.read().log.incidents
-    except Unavailable as error:
-        degraded("the incidents", error.detail)
-        return None
-    start, end = map(datetime.fromisoformat, (window.start, window.end))
-    during = (one for one in recorded if one.start <= end and (one.ended_at or end) >= start)
-    return [shown(one, question, as_code) for one in during]
+        print_report(report, events, verbose=arguments.verbose)

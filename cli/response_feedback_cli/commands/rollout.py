@@ -9,6 +9,7 @@ from response_feedback.analysis.load.loader import Loader
 from response_feedback.errors import FeedbackError
 from response_feedback.rollouts.by_hand import ALSO_SPELT, Action
 from response_feedback.rollouts.parts import Parts
+from response_feedback.rollouts.planning import NotStarted
 from response_feedback.rollouts.service import Rollouts
 from response_feedback.rollouts.stepping import Stepper
 from response_feedback.rollouts.store import Store
@@ -26,19 +27,21 @@ from response_feedback_cli.commands.options import (
     table_from,
 )
 from response_feedback_cli.output import show
-from response_feedback_cli.plan_text import plan_lines
+from response_feedback_cli.plan_text import how_to_start, plan_lines
+from response_feedback_cli.rollout_details import full_status_lines
+from response_feedback_cli.rollout_screen import status_lines
 
 EXIT_CODES = {"kept": 0, "rolledBack": 3}
 STILL_OPEN_OR_UNDECIDED = 4
 BY_HAND: dict[Action, str] = {
     "pause": "Give everyone control until it is resumed.",
-    "resume": "Carry on with one that is paused.",
+    "resume": "Continue a paused rollout.",
     "advance": "Go to the next stage now.",
-    "keep": "Give everyone the candidate, with no holdout.",
+    "keep": "Give everyone the candidate now.",
     "roll-back": "Give everyone control, and end it.",
 }
 # With a space, like no dimension of the deployer's, whose flags share the namespace.
-_NAME, _ACT, _RUN = "rollout name", "rollout act", "rollout run"
+_NAME, _ACT, _RUN, _VERBOSE = "rollout name", "rollout act", "rollout run", "rollout verbose"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,7 +52,7 @@ def configure(parser: ArgumentParser) -> None:
         one = commands.add_parser(name, aliases=aliases, help=about, description=about)
         one.set_defaults(**{_ACT: act})
         if name not in ("plan", "check", "list"):
-            one.add_argument(_NAME, metavar="NAME", help="as the app gives it to choose")
+            one.add_argument(_NAME, metavar="NAME", help="the name that your app passes to choose")
         add_table(one, is_required=name in ("plan", "start", "check"))
         add_state_table(one)
         add_snapshot_location(one)
@@ -57,29 +60,31 @@ def configure(parser: ArgumentParser) -> None:
         return one
 
     add_question(
-        add("plan", "Say roughly how long a run needs, and which way is quickest.", _plan),
+        add("plan", "Estimate how many days a rollout needs.", _plan),
+        leave_out=["rollout_name"],
         kind=PlanQuestion,
     )
     add_question(
-        add(
-            "start",
-            "Start one, on terms that are then fixed, unless it cannot finish in its days.",
-            _start,
-        ),
-        kind=AskedTerms,
+        add("start", "Start a rollout. Its terms are then fixed.", _start), kind=AskedTerms
     )
-    add("check", "Take the step that the schedule takes every 15 minutes.", _check)
-    status = add("status", "Show one: exit 0 if kept, 3 if rolled back, and otherwise 4.", _status)
+    add("check", "Judge every rollout now, and act.", _check)
+    status = add("status", "Show one. Exit 0 if kept, 3 if rolled back, otherwise 4.", _status)
     status.add_argument(
-        "--run", dest=_RUN, type=_run_number, metavar="N", help="an earlier run of that name"
+        "--run", dest=_RUN, type=_run_number, metavar="N", help="an earlier run's number"
     )
-    add("list", "List them, with what the kept ones have saved.", _list)
+    status.add_argument(
+        "--verbose",
+        dest=_VERBOSE,
+        action="store_true",
+        help="print more detail",
+    )
+    add("list", "List the rollouts and their savings.", _list)
     for action, about in BY_HAND.items():
         change = add(action, about, partial(_change, action))
         change.set_defaults(force=False)
         if action == "keep":
             change.add_argument(
-                "--force", action="store_true", help="even after a breach, or a swap of models"
+                "--force", action="store_true", help="keep even a harmful or swapped candidate"
             )
 
 
@@ -95,7 +100,10 @@ def _plan(arguments: Namespace) -> None:
 
 def _start(arguments: Namespace) -> None:
     asked = asked_in(arguments, AskedTerms)
-    started = Rollouts(_parts(arguments)).start(getattr(arguments, _NAME), asked, "command")
+    try:
+        started = Rollouts(_parts(arguments)).start(getattr(arguments, _NAME), asked, "command")
+    except NotStarted as refused:
+        raise FeedbackError(f"{refused.detail} {how_to_start(refused.plan)}") from None
     show(started, rollout_text.started_lines(started), as_json=arguments.json)
 
 
@@ -112,7 +120,8 @@ def _status(arguments: Namespace) -> int:
     rollout = Rollouts(_parts(arguments)).status(
         getattr(arguments, _NAME), getattr(arguments, _RUN)
     )
-    show(rollout, rollout_text.status_lines(rollout), as_json=arguments.json)
+    lines = full_status_lines if getattr(arguments, _VERBOSE) else status_lines
+    show(rollout, lines(rollout), as_json=arguments.json)
     return EXIT_CODES.get(rollout.state, STILL_OPEN_OR_UNDECIDED)
 
 

@@ -16,7 +16,7 @@ from response_feedback_cli.score_import.faults import Fault
 from response_feedback_cli.score_import.importing import Choices, Imported, import_scores
 
 COLUMNS_NAMED = 8
-_ABOUT = "Store the scores in a CSV or JSON Lines file, which has a column for each."
+_ABOUT = "Import scores from a CSV or JSON Lines file."
 _SKIPPED: dict[Why, str] = {
     "text": "Skipped, because they hold only text, which is never stored",
     "empty": "Skipped, because they are empty",
@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_table(importing)
     importing.add_argument(
-        "--version", type=_version, help="of each score whose heading names none, as NAME@v2 does"
+        "--version", type=_version, help="the version of scores whose headings give none"
     )
     importing.add_argument(
         "--ignore",
@@ -42,12 +42,12 @@ def configure(parser: ArgumentParser) -> None:
         type=lambda text: [name for name in text.split(",") if name.strip()],
         default=[],
         metavar="COLUMNS",
-        help="columns that are not scores, by name or number, comma-separated",
+        help="column names or numbers to skip, comma-separated",
     )
     importing.add_argument(
         "--skip-unmatched",
         action="store_true",
-        help="import the rest, if some lines match no answer or are ambiguous",
+        help="skip lines that do not match exactly one answer",
     )
     add_apply(importing)
 

@@ -1,4 +1,4 @@
-"""Run the real handlers and the rollouts' steps locally, against what the environment names."""
+"""Run the API and the rollouts locally, configured by environment variables."""
 
 import threading
 from argparse import ArgumentParser, Namespace
@@ -12,12 +12,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--create-table",
         action="store_true",
-        help="make the two empty tables, at $AWS_ENDPOINT_URL if that is set, or else in memory",
+        help="make empty tables, at $AWS_ENDPOINT_URL or else in memory",
     )
     parser.add_argument(
         "--allow-recording",
         action="store_true",
-        help="also serve the signed routes, to any program on this machine, with no signature",
+        help="let any local program call the IAM routes unsigned",
     )
 
 

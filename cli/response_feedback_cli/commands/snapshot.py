@@ -1,9 +1,10 @@
-"""Copy every answer's content-free facts into Parquet files. Only reads the table."""
+"""Copy every answer's figures into Parquet files. Only reads the table."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
+from response_feedback.analysis.wording import counted
 from response_feedback.settings import USUAL_READ_UNITS, Settings
 from response_feedback.table.pacing import TableBudget
 from response_feedback_cli.commands.options import add_table, not_blank, store_from, table_from
@@ -14,14 +15,13 @@ from response_feedback_cli.progress import showing_progress
 def configure(parser: ArgumentParser) -> None:
     add_table(parser)
     parser.add_argument(
-        "--to", type=not_blank, required=True, metavar="DIR|s3://…", help="where it is kept"
+        "--to", type=not_blank, required=True, metavar="DIR|s3://…", help="the folder or bucket"
     )
     parser.add_argument(
         "--read-units",
         type=_read_units,
         metavar="N",
-        help="the most to spend a second, up to a tenth of the table's read capacity "
-        f"(default: $SWEEP_READ_UNITS_PER_SECOND, or {USUAL_READ_UNITS})",
+        help=f"the limit per second (default: $SWEEP_READ_UNITS_PER_SECOND, or {USUAL_READ_UNITS})",
     )
 
 
@@ -39,8 +39,10 @@ def run(arguments: Namespace) -> None:
         ).refresh_all()
 
     def lines() -> Iterator[str]:
-        yield f"Read {swept.rows_read:,} rows for {swept.read_units:,.1f} read units."
+        yield f"Read {counted(swept.rows_read, 'row')} for {swept.read_units:,.1f} read units."
         yield f"The snapshot holds every answer up to {swept.as_of}."
+        if arguments.to != settings.snapshot_url:
+            yield "To read it, give the other commands its place in --snapshot or SNAPSHOT_URL."
         if budget.why_lowered:
             yield budget.why_lowered
         if swept.drifted_sessions:

@@ -1,15 +1,21 @@
 """Rows as the host writes them, for a boto3 table resource."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
+from response_feedback.answers.marks import Mark
 from response_feedback.answers.turn_facts import TurnClass
+from response_feedback.recording.cost_row import Spent
+from response_feedback.recording.cost_row import cost_row as recorded_row
+from response_feedback.recording.inputs import Facts, Message
+from response_feedback.table import values
 from response_feedback.table.values import Item
+from response_feedback.thumbs.thumb import MessageRef
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb.service_resource import Table
@@ -35,6 +41,17 @@ def cost_row(user_id: str, session_id: str, at: datetime, **attributes: Any) -> 
         "ttl": _a_year_after(at),
         **attributes,
     }
+
+
+def recorded_item(
+    message: MessageRef, at: datetime, facts: Facts, calls: Sequence[Spent], marks: Sequence[Mark]
+) -> Item:
+    """An attempt as the recorder writes it, but for its place in the time index."""
+    user_id, session_id, message_id = message
+    ids = Message(user_id=user_id, session_id=session_id, message_id=message_id)
+    recorded = recorded_row(ids, facts, calls, is_attempt=True, marks=marks)
+    item: Item = values.encode(cost_row(user_id, session_id, at) | recorded)["M"]
+    return item
 
 
 def thumb_row(

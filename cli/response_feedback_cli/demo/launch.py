@@ -1,5 +1,6 @@
 """Start the demo's parts, and say how to try them."""
 
+import gc
 import os
 import shlex
 import sys
@@ -12,19 +13,16 @@ from typing import TYPE_CHECKING
 from response_feedback.host import SESSION_COOKIE
 from response_feedback.messages.formats import Message
 from response_feedback.settings import Settings
-from response_feedback.snapshot.store import store_at
 from response_feedback.table.client import FOR_PAGES, IN_A_REQUEST
 from response_feedback_cli.demo.conversations import Conversations
-from response_feedback_cli.demo.fleet_data import DIMENSIONS, fleet_rows
-from response_feedback_cli.demo.history import load_history
+from response_feedback_cli.demo.history import History
 from response_feedback_cli.demo.host_rows import as_item
-from response_feedback_cli.demo.incident import incident_rows, watch_until
-from response_feedback_cli.demo.quick_reports import with_quick_reports
-from response_feedback_cli.demo.rollouts import DemoRollouts
+from response_feedback_cli.demo.incident import watch_until
+from response_feedback_cli.demo.quick_reports import put_straight_in, with_quick_reports
 from response_feedback_cli.demo.scripts import play_scripts
 from response_feedback_cli.demo.site import CONSOLE, site
-from response_feedback_cli.demo.small_app import SmallApp
 from response_feedback_cli.demo.stand_in_host import csrf_token, stand_in_host
+from response_feedback_cli.demo.story import DIMENSIONS
 from response_feedback_cli.local.dynamodb import (
     create_state_table,
     create_table,
@@ -57,15 +55,14 @@ def launch(port: int, table_name: str) -> None:
         for config in (IN_A_REQUEST, FOR_PAGES):
             # The emulator answers one call at a time, so a click can queue behind several reports.
             config.read_timeout = EMULATOR_SECONDS  # type: ignore[attr-defined]
-        settings = Settings.from_environment("feedback_dimensions")
-        _load(table, create_state_table(STATE_TABLE).name, snapshot, settings)
-        today = datetime.now(UTC)
-        host = stand_in_host(conversations)
-
         for name in [name for name in os.environ if name.startswith(("JWT_", "FEEDBACK_TOPIC"))]:
             del os.environ[name]
         os.environ.update(variables_for(table_name, STATE_TABLE))
         os.environ["SNAPSHOT_URL"] = snapshot
+        create_state_table(STATE_TABLE)
+        today = datetime.now(UTC)
+        _load(table)
+        host = stand_in_host(conversations)
         os.environ["HOST_API_URL"] = running.enter_context(serving(host))
         url = running.enter_context(serving(site(gateway(), host, conversations), port))
         told: list[Message] = []
@@ -83,14 +80,13 @@ def launch(port: int, table_name: str) -> None:
         threading.Event().wait()
 
 
-def _load(table: "EmulatedTable", state_table: str, snapshot: str, settings: Settings) -> None:
-    own_paths = settings.feedback_dimensions.values()
-    written = [*table.scan()["Items"], *DemoRollouts(table, state_table, settings).play()]
-    today = datetime.now(UTC)
-    small_app = SmallApp(table.name, state_table, settings, today).play()
-    history = [*small_app.rated, *incident_rows(today, own_paths), *fleet_rows(today, own_paths)]
-    only_to_sweep = [*map(as_item, written), *small_app.unrated]
-    load_history(table.name, history, only_to_sweep, store_at(snapshot), own_paths)
+def _load(table: "EmulatedTable") -> None:
+    gc.disable()  # Otherwise it goes through the growing history again and again.
+    history = History(Settings.from_environment())
+    put_straight_in(table.name, history.play(map(as_item, table.scan()["Items"])))
+    gc.collect()
+    gc.freeze()
+    gc.enable()
 
 
 def _welcome(url: str, table_url: str, table_name: str, snapshot: str) -> str:
@@ -125,8 +121,8 @@ FEEDBACK_DIMENSIONS={shlex.quote(os.environ["FEEDBACK_DIMENSIONS"])}
 response-feedback decide --dimension variant --control control --candidate small --from {began}
 response-feedback watch
 
-# See four rollouts that ran themselves, two of them decided by a judge's score
+# See five rollouts that run themselves. A judge's score kept one, and one is still running
 response-feedback rollout list
 response-feedback rollout status judged-model
-response-feedback rollout status judged-prompt
+response-feedback rollout status newer-model
 """

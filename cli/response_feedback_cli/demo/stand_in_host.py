@@ -12,7 +12,13 @@ from response_feedback_cli.demo.scripts import CANNED_ANSWER
 
 CSRF_COOKIE = "__Host-bff_csrf"
 # A user's id is also their credential.
-APP_ROLES = {"user-1": ["default"], "user-2": ["default"], "admin": ["system_admin"]}
+APP_ROLES = {
+    "user-1": ["default"],
+    "user-2": ["default"],
+    "admin": ["system_admin"],
+    "reader": ["default"],
+}
+ADMIN_SCOPES = {"reader": ["admin.costs"]}  # This admin may only read.
 AGENT_OWNERS = {"research": "user-1", "writing": "user-2"}
 
 
@@ -45,7 +51,7 @@ def stand_in_host(conversations: Conversations) -> Flask:
 
     @app.get("/users/me/permissions")
     def permissions() -> dict[str, Any]:
-        return {"appRoles": APP_ROLES[_caller()]}
+        return {"appRoles": APP_ROLES[_caller()], "adminScopes": ADMIN_SCOPES.get(_caller(), [])}
 
     @app.get("/agents/<agent_id>")
     def agent(agent_id: str) -> dict[str, Any]:

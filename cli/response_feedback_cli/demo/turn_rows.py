@@ -35,7 +35,6 @@ def turn_rows(
     cost_usd: float,
     turn_class: TurnClass | None,
     tools: Sequence[ToolUse] = (),
-    is_empty: bool = False,
     **on_every_row: Any,
 ) -> list[Row]:
     """A row for each call that asks for a tool, then one for the answer. They share the cost."""
@@ -56,7 +55,7 @@ def turn_rows(
             attributes |= _asking_for(tools[number])
         else:
             attributes["turnDurationMs"] = calls * MILLISECONDS_PER_CALL
-            attributes["emptyAnswer"] = is_empty
+            attributes["emptyAnswer"] = False
         written_at = ended_at - (calls - 1 - number) * BETWEEN_ROWS
         rows.append(cost_row(user_id, session_id, written_at, **attributes))
     return rows

@@ -4,6 +4,7 @@ import re
 from datetime import date
 from importlib.metadata import version
 
+from response_feedback.analysis.wording import counted
 from response_feedback_cli.operations.findings import Finding, note, ok
 
 OLD_AFTER_DAYS = 60
@@ -24,5 +25,5 @@ def check_prices(today: date) -> Finding:
     if newest is None:
         return note("price list", f"{name}, of unknown age", _UPGRADE)
     days = max((today - date.fromisoformat(newest)).days, 0)
-    found = f"{name}, {days:,} days old by its newest entry ({newest})"
+    found = f"{name}, {counted(days, 'day')} old by its newest entry ({newest})"
     return note("price list", found, _UPGRADE) if days > OLD_AFTER_DAYS else ok("price list", found)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from response_feedback.analysis.wording import counted
 from response_feedback.errors import FeedbackError
 from response_feedback.incidents import store as incidents
 from response_feedback.rollouts.models import Rollout
@@ -10,14 +11,7 @@ from response_feedback.rollouts.store import Checked, Store
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
 from response_feedback_cli.operations.findings import Finding, note, ok, problem
-from response_feedback_cli.rollout_phrases import (
-    app_warnings,
-    has_lapsed,
-    headline,
-    outlook_sentences,
-    state_sentence,
-    terms_sentence,
-)
+from response_feedback_cli.rollout_phrases import terms_sentence
 
 OVERDUE = timedelta(hours=1)
 _SEE_THE_STEP = "Read the log of the function step_rollouts, or run `rollout check`."
@@ -36,7 +30,7 @@ def check_state(state_table: Table) -> Iterator[Finding]:
     except FeedbackError as error:
         yield problem("state table", error.detail, "Give the stack's output StateTableName.")
         return
-    yield ok("state table", f"can be read, and has {len(runs)} rollout{'s' * (len(runs) != 1)}")
+    yield ok("state table", f"can be read, and has {counted(len(runs), 'rollout')}")
     for cause in found.unreadable:
         yield problem("state table", cause, "Upgrade, or restore the row from a backup.")
     yield from _check_incidents(state_table)
@@ -50,15 +44,18 @@ def _check_rollout(checked: Checked, now: datetime) -> Iterator[Finding]:
     run, check, rollout = checked.run, checked.latest_check, Rollout.of(checked, now)
     changed_at = run.history[-1].at
     seen_at = max(changed_at, check.at) if check else changed_at
-    if has_lapsed(rollout):
-        yield problem(run.name, state_sentence(rollout), " ".join(outlook_sentences(rollout)))
+    stands = f"{rollout.headline}. {rollout.reason}"
+    if run.has_lapsed(now):
+        yield problem(run.name, stands, rollout.advice)
+    elif rollout.tone == "attention":
+        yield note(run.name, stands, rollout.advice)
     elif rollout.outlook:
-        yield ok(run.name, f"{headline(rollout)} {terms_sentence(rollout)}")
+        yield ok(run.name, f"{stands} {rollout.advice} {terms_sentence(rollout)}")
     if run.is_judged(now) and now - seen_at > OVERDUE:
         yield problem(run.name, "no step has looked at it for over an hour", _SEE_THE_STEP)
     elif run.unsent and run.state != "running" and now - changed_at > OVERDUE:
         yield problem(run.name, "a message about it has not been sent", _SEE_THE_STEP)
-    for warning in app_warnings(rollout):
+    for warning in rollout.warnings:
         yield note(run.name, warning, f"`rollout status {run.name}` has its figures.")
 
 

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from response_feedback.analysis.as_typed import read_count
 from response_feedback.analysis.browse.models import FACTS_AND_SCORES, fact_fields
 from response_feedback.analysis.browse.picking import condition_of
 from response_feedback.analysis.browse.question import ThumbQuestion
@@ -24,7 +25,7 @@ from response_feedback.thumbs.thumb import MessageId
 from response_feedback_cli.score_import.sheet import MOST_LINES
 
 LINES_AT_ONCE = 5000
-_OF_THUMBS = ("value", "reason", "joined", "unjudged")
+_OF_THUMBS = ("value", "reason", "joined", "unjudged", "measure", "kept_rollout", "session_id")
 _FACTS = {name: field for name, field in FACTS_AND_SCORES.items() if name in Turn._fields}
 # The values of `state`. Only the first has a text that a judge could fetch by its ids.
 _JUDGEABLE, _NOT_GIVEN, _REPLACED = range(3)
@@ -33,12 +34,13 @@ _JUDGEABLE, _NOT_GIVEN, _REPLACED = range(3)
 class AnswerQuestion(ThumbQuestion):
     sums_spend = False
 
-    sample: int | None = Field(default=None, ge=1, le=MOST_LINES)
+    sample: Annotated[int, Field(ge=1, le=MOST_LINES), BeforeValidator(read_count)] | None = None
 
     @model_validator(mode="after")
     def _nothing_about_thumbs(self) -> Self:
-        if given := [f"--{name}" for name in _OF_THUMBS if getattr(self, name) is not None]:
-            raise ValueError(f"{given[0]} picks among thumbs, so it cannot go with --all-answers")
+        if given := [name for name in _OF_THUMBS if getattr(self, name) is not None]:
+            flag = f"--{given[0].replace('_', '-')}"
+            raise ValueError(f"{flag} picks among thumbs, so it cannot go with --all-answers")
         return self
 
 

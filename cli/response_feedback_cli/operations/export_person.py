@@ -22,7 +22,9 @@ from response_feedback_cli.progress import Progress
 class PersonLine(Output):
     model_config = ConfigDict(extra="allow")  # For `last_columns`.
 
-    kind: Literal["thumb", "earlierThumb", SignalKind, "unreadable", "score", "cost", "session"]
+    kind: Literal[
+        "thumb", "earlierThumb", "withdrawal", SignalKind, "unreadable", "score", "cost", "session"
+    ]
     rated_at: datetime | None = None
     session_id: str | None
     message_id: MessageId | None = None
@@ -43,7 +45,7 @@ def person_lines(
     for row in rows_held_on(table, user_id):
         progress("rows read")
         fields: dict[str, Any] = {
-            "kind": row.signal or "unreadable",
+            "kind": "withdrawal" if row.is_withdrawal else row.signal or "unreadable",
             "rated_at": row.updated_at,
             "session_id": row.message and row.message.session_id,
             "message_id": row.message and row.message.message_id,
