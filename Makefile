@@ -24,10 +24,12 @@ own-app: $(VENV)
 
 include web/web.mk
 
-test: test-web test-python
+# Side by side, because the browser tests alone leave a core idle.
+test:
+	$(MAKE) --jobs=2 test-web test-python
 
 # Without cached bytecode, each program that a test starts would compile its libraries again.
-test test-fast test-python test-frameworks: export PYTHONDONTWRITEBYTECODE :=
+test-fast test-python test-frameworks: export PYTHONDONTWRITEBYTECODE :=
 
 # Merely collecting tests/stacks would start the CDK.
 test-fast: $(VENV)
@@ -133,9 +135,9 @@ $(TRINO):
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/trino --override-channels --channel conda-forge trino-server=434 openjdk=17
 
 $(NODE): package-lock.json
-	npm ci --silent
+	npm ci --silent --no-audit
 	touch $@
 
 $(TEST_TOOLS): tests/tools/package-lock.json
-	cd tests/tools && npm ci --silent
+	cd tests/tools && npm ci --silent --no-audit
 	touch $@

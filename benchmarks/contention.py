@@ -11,12 +11,14 @@ import urllib3
 from boto3.dynamodb.conditions import Key
 
 from benchmarks.rig.dependencies import dynalite
+from response_feedback.observability import logger
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.stand_in_host import stand_in_host
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
 
 CLIENTS, OPERATIONS, MESSAGES = 32, 10_000, 16
+LOST_TO_A_LATER_CLICK = 409
 
 
 def click_away(url: str, client: int) -> Counter[int]:
@@ -36,6 +38,7 @@ def click_away(url: str, client: int) -> Counter[int]:
 
 def main() -> int:
     os.environ["POWERTOOLS_METRICS_DISABLED"] = "true"
+    logger.setLevel("WARNING")
     with dynalite() as (table, _):
         conversations = Conversations(table)
         conversations.start("user-1", "s1", "Synthetic")
@@ -49,14 +52,14 @@ def main() -> int:
                 took = time.perf_counter() - began
         *thumbs, session = table.query(KeyConditionExpression=Key("PK").eq("USER#user-1"))["Items"]
 
-    values = [thumb["value"] for thumb in thumbs]
+    values = [thumb.get("value") for thumb in thumbs]  # A withdrawal's marker has none.
     rows, counters = (
         (values.count(1), values.count(-1)),
         (session["thumbsUp"], session["thumbsDown"]),
     )
     print(f"{statuses.total():,} clicks from {CLIENTS} clients in {took:.0f} s: {dict(statuses)}")
     print("Rows: {} up, {} down. Counters: {} up, {} down.".format(*rows, *counters))
-    return int(rows != counters or statuses.keys() != {200, 204})
+    return int(rows != counters or statuses.keys() - {LOST_TO_A_LATER_CLICK} != {200, 204})
 
 
 if __name__ == "__main__":

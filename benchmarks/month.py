@@ -55,7 +55,7 @@ APP_PROCESSES = 10  # Assumed. Each reads the rollouts every 30 s.
 COLD_CLICKS, COLD_LOADS = 0.8, 0.2
 LOG_BYTES_PER_CALL, STORED_BYTES_PER_ROW = 1500, 3 * 700
 BILLED_BYTES_PER_ITEM = 100  # DynamoDB adds this to each item that it stores.
-SWEEP_CPU_PER_ROW = 72e-6  # From the sweep's row in `make bench-scale`.
+SWEEP_CPU_PER_ROW = 73e-6  # From the sweep's row in `make bench-scale`.
 
 # Dollars a month, us-east-1, with no free tier.
 ALARM, DASHBOARD, METRIC, LOG_GB, TABLE_GB_MONTH = 0.10, 3.00, 0.30, 0.53, 0.25

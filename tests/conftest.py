@@ -1,5 +1,6 @@
 """Every test enters where a user would. One that asks gets its own table and host, on loopback."""
 
+import gc
 import json
 import logging
 import os
@@ -7,13 +8,16 @@ import signal
 import socket
 import time
 import uuid
+from functools import cache
 from types import SimpleNamespace
 from unittest import mock
 
+import botocore.loaders
 import flask
 import pytest
 import time_machine
 from botocore.handlers import BUILTIN_HANDLERS
+from botocore.hooks import EventAliaser
 
 from response_feedback.observability import logger
 from response_feedback.recording.writing import shutdown
@@ -22,7 +26,6 @@ from response_feedback.table.client import shared_client
 from response_feedback_cli.local.dynamodb import (
     create_state_table,
     create_table,
-    emulated_dynamodb,
     use_only,
 )
 from response_feedback_cli.local.server import serving
@@ -32,6 +35,7 @@ from tests.support.client import Client
 from tests.support.frozen import restored
 from tests.support.host import ScriptedHost
 from tests.support.midnight import wait_out_midnight
+from tests.support.quick_emulator import QuickEmulator
 from tests.support.rows import HostTable, ago
 from tests.support.snapshot_folder import FEW_SEGMENTS, Snapshot
 from tests.support.tokens import TokenClient, local_issuer
@@ -41,6 +45,20 @@ from tests.support.wire import Wire
 @pytest.hookimpl(tryfirst=True)  # Before pytest and xdist read the marks.
 def pytest_collection_modifyitems(items):
     tiers.sort_and_mark(items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The garbage collector would otherwise walk every imported library, many times.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _botocore_set_up_once():
+    """Each command and function makes its own botocore session, as its process would."""
+    with (
+        mock.patch("botocore.session.create_loader", cache(botocore.loaders.create_loader)),
+        mock.patch.object(EventAliaser, "_alias_event_name", EventAliaser(None)._alias_event_name),
+    ):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -82,15 +100,15 @@ def _own_writes():
 
 
 @pytest.fixture(scope="session")
-def emulator():
-    with emulated_dynamodb() as url:
+def emulator(_wire_on_every_client):
+    with _wire_on_every_client.emulator.running() as url:
         shared_client.cache_clear()  # An earlier test's client has the wrong address.
         yield url
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _wire_on_every_client():
-    wire = Wire()
+    wire = Wire(QuickEmulator())
     BUILTIN_HANDLERS.append(("before-send.dynamodb", wire))
     return wire
 
@@ -120,12 +138,14 @@ def table(emulator, wire):
     state = create_state_table(f"state-{resource.name}")
     for made in (resource, state):
         made.meta.client.meta.events.unregister("before-send.dynamodb", wire)
+        made.meta.client.meta.events.register("before-send.dynamodb", wire.emulator.send)
     os.environ["FEEDBACK_STATE_TABLE"] = state.name
     wire.reset()
     os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = resource.name
     yield HostTable(resource, state)
     resource.delete()
     state.delete()
+    wire.emulator.forget_deleted_rows()
 
 
 @pytest.fixture

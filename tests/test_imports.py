@@ -1,8 +1,7 @@
 """A function loads only what it needs. `lint-imports` checks that imports point one way."""
 
+import json
 import sys
-
-import pytest
 
 from tests.support.project import run
 from tests.support.responses import anthropic
@@ -45,33 +44,43 @@ ONLY_FOR = {
 }
 
 
-def loaded_by(*modules):
-    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
-    return set(run(sys.executable, "-c", script).stdout.split())
+# Each function starts in its own fork of a process that has loaded only what they all need.
+LOAD_EACH = """
+import gc, importlib, json, os, sys
+gc.disable()
+import response_feedback.observability, response_feedback.table.table
+for module in sys.argv[1:]:
+    if not os.fork():
+        importlib.import_module(module)
+        print(json.dumps(list(sys.modules)), flush=True)
+        os._exit(0)
+    assert os.wait()[1] == 0, module
+"""
 
 
-@pytest.mark.parametrize("function", sorted(set().union(*ONLY_FOR.values())))
-def test_no_function_loads_code_that_only_another_needs(host, function):
-    own = f"response_feedback_handlers.{function}"
-    loaded = loaded_by(own)
-    assert loaded & ONLY_FOR.keys() == {
-        name for name, users in ONLY_FOR.items() if function in users
-    }
-    assert {name for name in loaded if name.startswith("response_feedback_handlers.")} == {own}
+def test_no_function_loads_code_that_only_another_needs(host):
+    functions = sorted(set().union(*ONLY_FOR.values()))
+    modules = [f"response_feedback_handlers.{function}" for function in functions]
+    lines = run(sys.executable, "-c", LOAD_EACH, *modules).stdout.splitlines()
+
+    for function, own, loaded in zip(functions, modules, map(json.loads, lines), strict=True):
+        allowed = {name for name, users in ONLY_FOR.items() if function in users}
+        assert ONLY_FOR.keys() & loaded == allowed, function
+        assert [name for name in loaded if name.startswith("response_feedback_handlers.")] == [own]
 
 
 def test_the_recorder_loads_the_price_list_when_it_is_made_and_nothing_in_an_answer(table):
-    assert not loaded_by("response_feedback.recorder") & {"duckdb", "aws_cdk", "genai_prices"}
     script = f"""
 import sys
 from response_feedback.recorder import Recorder
+print(sys.modules.keys() & {{"duckdb", "aws_cdk", "genai_prices"}})
 recorder = Recorder({table.resource.name!r}, strict=True)
 before = set(sys.modules)
 with recorder.answer(user_id="u", session_id="s", message_id="m") as answer:
     answer.add({anthropic()})
 print("duckdb" in sys.modules, [name for name in sys.modules.keys() - before if "price" in name])
 """
-    assert run(sys.executable, "-c", script).stdout.split() == ["False", "[]"]
+    assert run(sys.executable, "-c", script).stdout.split() == ["set()", "False", "[]"]
 
 
 def test_a_click_starts_without_collecting_garbage_and_then_collects_again(host):

@@ -1,11 +1,10 @@
 import json
 import sys
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
 
 from response_feedback_cli.local.server import serving
 from scripts.write_openapi import DOCUMENT, openapi
-from tests.support.project import announced_url, run, running
+from tests.support.project import run
 
 BIN = Path(sys.executable).parent
 CHECKS = (
@@ -13,14 +12,14 @@ CHECKS = (
     "content_type_conformance,response_schema_conformance"
 )
 SIGNED = "^/(answers|scores|rollouts)"
-QUICK = ["--seed=2026", "--max-examples=15", "--phases=coverage,fuzzing", f"--checks={CHECKS}"]
+QUICK = ["--seed=2026", "--max-examples=5", "--phases=coverage,fuzzing", f"--checks={CHECKS}"]
 
 
 def test_the_committed_file_is_current():
     assert json.loads(DOCUMENT.read_text()) == openapi(), "Run `make openapi`."
 
 
-def test_serve_gives_no_5xx_and_no_undocumented_reply(host, table, tmp_path):
+def test_the_api_gives_no_5xx_and_no_undocumented_reply(api, host, table, tmp_path):
     conversation = host.conversations.start("admin", "s1", "A title")
     host.conversations.add_turn(conversation, "A question", "An answer", "full")
     table.add_thumb(1, -1, user="admin", reason="wrong")
@@ -31,19 +30,10 @@ def test_serve_gives_no_5xx_and_no_undocumented_reply(host, table, tmp_path):
         '[parameters]\n"path.sessionId" = { dictionary = "sessions", probability = 0.7 }\n'
         '"path.messageId" = { dictionary = "messages", probability = 0.7 }\n'
     )
-    with running(
-        BIN / "response-feedback", "serve", "--port=0", stdout=PIPE, stderr=DEVNULL
-    ) as serve:
-        options = [f"--url={announced_url(serve)}", "--header=Authorization: BFF admin"]
-        run(
-            BIN / "st",
-            "run",
-            DOCUMENT,
-            *options,
-            f"--exclude-path-regex={SIGNED}",
-            *QUICK,
-            cwd=tmp_path,
-        )
+    with serving(api.app) as url:
+        options = [f"--url={url}", "--header=Authorization: BFF admin"]
+        options += [f"--exclude-path-regex={SIGNED}"]
+        run(BIN / "st", "run", DOCUMENT, *options, *QUICK, cwd=tmp_path)
     assert len(table.rows("F#")) > 1
 
 

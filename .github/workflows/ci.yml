@@ -8,10 +8,21 @@ on:
 permissions:
   contents: read
 
+# Together these do what .ci/run does.
 jobs:
-  ci:
+  check:
+    name: ${{ matrix.name }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: Lint, command: make lint }
+          - { name: Python, command: make test-python ARGS=--ignore=tests/stacks }
+          - { name: Stacks, command: make test-python ARGS=tests/stacks }
+          - { name: Chromium, command: make test-web }
+          - { name: Firefox, command: make test-firefox }
     steps:
       - uses: actions/checkout@v6
         with:
@@ -22,4 +33,4 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
-      - run: .ci/run
+      - run: ${{ matrix.command }}

@@ -9,7 +9,9 @@ from boto3.dynamodb.conditions import Key
 
 from response_feedback.answers.calls import Call
 from response_feedback.answers.turn_facts import turn_class
+from response_feedback.table.feedback_codec import WITHDRAWAL_KEPT_FOR
 from response_feedback.table.projections import Projection
+from response_feedback.table.reading import WITHDRAWN
 from response_feedback.thumbs.counters import Counts
 from response_feedback.thumbs.sessions import Session
 from response_feedback.thumbs.thumb import (
@@ -50,7 +52,15 @@ class BaselineTable:
         )
 
     def delete_thumb(self, message: MessageRef) -> None:
-        old = self._table.delete_item(Key=_key(message, ""), ReturnValues="ALL_OLD")
+        expiry = datetime.now(UTC) + WITHDRAWAL_KEPT_FOR
+        removed = ("value", "reason", "retryMessageId", "GSI_PK", "GSI_SK", "GSI1PK", "GSI1SK")
+        old = self._table.update_item(
+            Key=_key(message, ""),
+            UpdateExpression="SET #signal = :signal, #ttl = :ttl REMOVE #" + ", #".join(removed),
+            ExpressionAttributeNames={f"#{name}": name for name in ("signal", "ttl", *removed)},
+            ExpressionAttributeValues={":signal": WITHDRAWN, ":ttl": int(expiry.timestamp())},
+            ReturnValues="ALL_OLD",
+        )
         self._count(message, old.get("Attributes", {}).get("value"), 0)
 
     def add_signal(self, message: MessageRef, kind: str) -> None:

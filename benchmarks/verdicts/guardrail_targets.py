@@ -27,7 +27,7 @@ from benchmarks.verdicts.judging import daily_guardrails
 from benchmarks.verdicts.self_running import Simulation
 from benchmarks.verdicts.traffic import Account, App, World
 from response_feedback.analysis.calendar import DAY
-from response_feedback.rollouts.assessment import A_WHOLE_WEEK
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK
 
 SHORT_RUNS, LONG_RUNS = 200, 100
 SMALL_APP = World(users=400, answers_a_day=1500, rated=0.2, app=App())

@@ -159,6 +159,14 @@ def check_of(run: Run, answers: Answers, now: datetime, last_year: Answers | Non
         obstacle=ruling.obstacle,
         saving=None,
         warnings=harm_left_out,
+        # A message needs these.
+        dimension=MARKED_ARM.name,
+        of_candidate=today.of_candidate,
+        of_control=today.of_control,
+        within=[],
+        short=None,
+        days_needed=None,
+        slightly_worse=False,
     )
     recent = []
     for hours, alpha in recent_stretches(run, now - judging_start(run, now)):

@@ -16,7 +16,7 @@ from benchmarks.verdicts.step_screen import Screen
 from benchmarks.verdicts.traffic import EVERY, Traffic, World
 from response_feedback.analysis.calendar import DAY, INSTANT
 from response_feedback.analysis.question import MOST_DAYS
-from response_feedback.rollouts.assessment import A_WHOLE_WEEK
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK
 from response_feedback.rollouts.history import LOOKS_BACK
 from response_feedback.rollouts.plan import plan_for
 from response_feedback.rollouts.run import HOLDOUT_LASTS, Run

@@ -13,7 +13,7 @@ from benchmarks.verdicts.traffic import EVERY
 from response_feedback.analysis.calendar import INSTANT
 from response_feedback.analysis.decision.daily import choose
 from response_feedback.analysis.guardrails import LEAST_ANSWERS
-from response_feedback.rollouts.assessment import A_WHOLE_WEEK
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK
 from response_feedback.rollouts.run import Run
 from response_feedback.settings import USUAL_MINIMUM_N
 

@@ -13,6 +13,8 @@ from tests.support.project import ROOT, free_port, running, wait_for_port
 INSTALLED = ROOT / ".tools/trino"
 SERVER = INSTALLED / "opt/trino-server"
 SECONDS_TO_START = 300
+# Trino answers this before it has a node, when a query on a table would still fail.
+ACTIVE_NODES = "SELECT node_id FROM system.runtime.nodes WHERE state = 'active'"
 
 
 class Trino:
@@ -52,8 +54,9 @@ class Trino:
         give_up_at = time.monotonic() + SECONDS_TO_START
         while True:
             try:
-                self.answer("SELECT count(*) FROM system.runtime.nodes")
-                return
+                if self.answer(ACTIVE_NODES)[1:]:
+                    return
+                raise QueryFailed("Trino has no active node.")
             except QueryFailed:
                 if time.monotonic() > give_up_at:
                     raise

@@ -1,4 +1,7 @@
-"""A simulated rollout takes the steps that it would on the SQL, with none passed over."""
+"""A simulated rollout takes the steps that it would on the SQL, with none passed over.
+
+The screen's cases here are short. `make bench-statistics` checks it on runs of weeks.
+"""
 
 from dataclasses import replace
 from itertools import cycle
@@ -10,7 +13,7 @@ from numpy.random import default_rng
 from benchmarks.verdicts import judging, self_running
 from benchmarks.verdicts.answers import FAILED, HOUR, REGENERATED, Answers, Arms
 from benchmarks.verdicts.judging import SETTINGS
-from benchmarks.verdicts.score_targets import SCORED_APP, simulation_of
+from benchmarks.verdicts.score_targets import SCORED_APP
 from benchmarks.verdicts.self_running import Simulation
 from benchmarks.verdicts.traffic import USUAL_RATES, Account, App, Judge, World
 from response_feedback.analysis.calendar import DAY
@@ -30,6 +33,7 @@ WORSE_IN_ALL = App(
     retried=0.8,
 )
 SCORED = SCORED_APP._replace(answers_a_day=900, rated=0.1, lasts=9 * DAY)
+HALF, BY_SCORE = {"stages": "50%"}, {"decideBy": "helpful", "splitBy": "conversation"}
 FAILING_ACCOUNT = Account("candidate", always_fails=True)
 BROKEN_IN_HOLDOUT = SMALL._replace(
     answers_a_day=1500, fails_after=6 * DAY, then_fails=0.5, starts_kept=True, plays_holdout=True
@@ -50,7 +54,7 @@ def what_a_step_reads(check):
         "by": decision.decided_by,
         "needs": [(one.code, one.met, one.needs_a_person) for one in decision.needs],
         "scores": [
-            one.model_dump(exclude={"sentence": True, "agreement": {"sentence"}})
+            one.model_dump(exclude={"sentence": True, "notes": True, "agreement": {"sentence"}})
             for one in decision.scores
         ],
         "recent": [(one.hours, judged(one.guardrails)) for one in check.recent],
@@ -78,7 +82,6 @@ def checked_both_ways(world, **terms):
 @pytest.mark.parametrize(
     ("world", "assessment"),
     [
-        (World(lasts=4 * DAY), "hold"),
         (World(lasts=9 * DAY, harm=-0.1), "noWorse"),
         (World(lasts=9 * DAY, harm=0.3), "worse"),
         (World(lasts=9 * DAY, answers_a_day=2400, fails_after=4 * DAY), "recentGuardrail"),
@@ -119,16 +122,6 @@ def test_a_check_by_a_score_is_the_products(judge, split_by, assessment):
     assert checked_both_ways(world, decideBy="helpful", splitBy=split_by)[1] == assessment
 
 
-@pytest.mark.parametrize(("fails", "reason"), [(0.15, "noWorse"), (0.25, "worse")])
-def test_the_screen_passes_over_no_step_at_which_a_score_would_change_the_run(fails, reason):
-    world = SCORED._replace(judge=Judge(candidate_fails=fails))
-    screened, whole = (
-        simulation_of(default_rng(0), world, "conversation").play(doubted).run.history
-        for doubted in (0, 1)
-    )
-    assert (screened, screened[-1].reason) == (whole, reason)
-
-
 def test_an_account_that_alone_fails_adds_only_a_few_answers_to_the_rate():
     world = SMALL._replace(app=App({FAILED: 0}, account=FAILING_ACCOUNT), lasts=5 * DAY)
     failed = checked_both_ways(world)[0].decision.guardrails[0]
@@ -162,32 +155,56 @@ def test_the_pace_is_the_products():
     assert plain(paces(judging.history_of(simulation.run, past, now))) == about(paces(expected))
 
 
+def played_both_ways(world, doubted=1, **terms):
+    """The run is the same when that share of the steps that the screen passes over is taken."""
+    screened, fuller = (
+        Simulation(default_rng(0), world._replace(lasts=12 * DAY), **terms).play(share).run
+        for share in (0, doubted)
+    )
+    assert screened == fuller
+    return [one.reason for one in screened.history[1:]]
+
+
 @pytest.mark.parametrize(
-    ("world", "terms", "reason"),
+    ("world", "terms", "reasons"),
     [
-        (World(harm=0.1), {}, "worse"),
-        (World(harm=-0.03), {}, "noWorse"),
-        (World(rated=0, candidate_fails=0.04), {"guardMargin": "0"}, "guardrail"),
-        (World(rated=0, candidate_fails=0.08, users=300), {}, "guardrail"),
-        (SMALL._replace(app=App({REGENERATED: 0.25}, account=Account("control"))), {}, "guardrail"),
-        (SMALL._replace(app=App(times_the_cost=3)), {}, "guardrail"),
-        (SMALL._replace(harm=-0.15, correlation=0.05), {"stages": "50%"}, "noWorse"),
-        (BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.08), {}, "guardrail"),
+        (World(harm=0.2), {"stages": "40%,50%", "hold": "6h"}, ["stagePassed", "worse"]),
+        (
+            SMALL._replace(app=App({REGENERATED: 0.25}, account=Account("control"))),
+            HALF,
+            ["guardrail"],
+        ),
+        (SMALL._replace(app=App(times_the_cost=3)), HALF, ["guardrail"]),
+        (
+            BROKEN_IN_HOLDOUT._replace(fails_after=None, candidate_fails=0.2),
+            {},
+            ["noWorse", "guardrail"],
+        ),
+        (SCORED._replace(judge=Judge(candidate_fails=0.25)), HALF | BY_SCORE, ["worse"]),
     ],
 )
-def test_the_screen_passes_over_no_step_that_would_change_the_run(world, terms, reason):
-    world = world._replace(lasts=12 * DAY)
-    screened, whole = (
-        Simulation(default_rng(0), world, **terms).play(doubted).run for doubted in (0, 1)
-    )
-    assert (screened, screened.history[-1].reason) == (whole, reason)
+def test_the_screen_passes_over_no_step_that_would_change_the_run(world, terms, reasons):
+    assert played_both_ways(world, **terms) == reasons
+
+
+@pytest.mark.parametrize(
+    ("world", "terms"),
+    [
+        (SMALL._replace(harm=-0.15, correlation=0.05), HALF),
+        (SCORED, BY_SCORE),
+    ],
+)
+def test_the_screen_does_not_put_off_a_keep(world, terms):
+    """A keep takes a week, so only a tenth of the steps are doubted."""
+    assert played_both_ways(world, doubted=0.1, **terms)[-1] == "noWorse"
 
 
 def test_the_screen_passes_over_no_step_of_a_run_that_a_wrong_split_holds_up(monkeypatch):
     def play(doubted):
         every_other = cycle([True, False])
         monkeypatch.setattr(self_running, "gets_candidate", lambda _: next(every_other))
-        return Simulation(default_rng(0), World(harm=0.1, lasts=12 * DAY)).play(doubted).run
+        world = World(harm=0.15, lasts=12 * DAY)
+        return Simulation(default_rng(0), world, hold="12h").play(doubted).run
 
     screened, whole = map(play, (0, 1))
     assert (screened, screened.told, screened.state) == (whole, ["1 wrongSplit"], "rolledBack")

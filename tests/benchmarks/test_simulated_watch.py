@@ -8,7 +8,7 @@ from numpy.random import default_rng
 from benchmarks.verdicts import watching
 from benchmarks.verdicts.answers import FAILED, HOUR
 from benchmarks.verdicts.judging import evidence_at, incidents_after
-from benchmarks.verdicts.watched_fleet import checks, fleet_of
+from benchmarks.verdicts.watched_fleet import checks, failing_fleet, fleet_of
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.load.window import loaded_from
 from response_feedback.analysis.measures import DOWN
@@ -119,7 +119,8 @@ def silence():
 
 
 def creeping_failures():
-    return watching.with_creeping_failures(default_rng(0), an_hour=40)
+    """They rise by a point an hour."""
+    return failing_fleet(default_rng(0), 24, 40, lambda hours: 0.01 + 0.01 * hours.clip(0))
 
 
 @pytest.mark.parametrize("world", [slight_drop, silence, creeping_failures, outage])

@@ -1,7 +1,6 @@
 import socket
 import threading
 
-import pytest
 from flask import request
 
 from response_feedback.jobs import ROUTES
@@ -18,18 +17,18 @@ def everywhere(answer):
     return dict.fromkeys([SESSION, PERMISSIONS, MESSAGES, PROFILE], answer)
 
 
-@pytest.mark.parametrize("status", [200, 401, 403, 404])
-def test_html_never_passes_for_the_hosts_word(api, host, status):
-    host.answers = everywhere(("<html>a proxy's page</html>", status))
-    assert statuses(api) == {503}
+def test_html_never_passes_for_the_hosts_word(api, host, subtests):
+    for status in [200, 401, 403, 404]:
+        with subtests.test(f"{status!r:.60}"):
+            host.answers = everywhere(("<html>a proxy's page</html>", status))
+            assert statuses(api) == {503}
 
 
-@pytest.mark.parametrize(
-    "answer", [({"detail": "x"}, 404), ({"detail": "x"}, 429), {}, {"user_id": 7}]
-)
-def test_an_identity_lookup_that_names_nobody_is_an_outage(api, host, answer):
-    host.answers[SESSION] = answer
-    assert api.put().status_code == 503
+def test_an_identity_lookup_that_names_nobody_is_an_outage(api, host, subtests):
+    for answer in [({"detail": "x"}, 404), ({"detail": "x"}, 429), {}, {"user_id": 7}]:
+        with subtests.test(f"{answer!r:.60}"):
+            host.answers[SESSION] = answer
+            assert api.put().status_code == 503
 
 
 def test_a_redirect_is_never_followed(api, host):

@@ -54,11 +54,12 @@ def test_only_the_credential_and_known_parameters_are_forwarded(api, host):
     assert not asked.headers.keys() & {"x-private", "authorization", "x-csrf-token"}
 
 
-@pytest.mark.parametrize("status", [401, 403, 404, 422, 500])
-def test_the_hosts_status_passes_through(api, host, status):
-    host.answers[MESSAGES] = {"detail": "from the host"}, status
-    reply = api.messages()
-    assert (reply.status_code, reply.json) == (status, {"detail": "from the host"})
+def test_the_hosts_status_passes_through(api, host, subtests):
+    for status in [401, 403, 404, 422, 500]:
+        with subtests.test(f"{status!r:.60}"):
+            host.answers[MESSAGES] = {"detail": "from the host"}, status
+            reply = api.messages()
+            assert (reply.status_code, reply.json) == (status, {"detail": "from the host"})
 
 
 @pytest.mark.parametrize("trouble", ["table", "no table", "identity", "slow table", "switched off"])
@@ -96,21 +97,22 @@ def test_the_one_table_call_overlaps_the_hosts(api, host, wire):
     assert wire.operations() == ["Query"]
 
 
-@pytest.mark.parametrize(
-    ("accepted", "zipped"),
-    [("gzip, br", True), ("GZIP;q=0.5", True), ("gzip;q=0", False), ("", False)],
-)
-def test_large_replies_are_gzipped_for_clients_that_accept_it(api, host, accepted, zipped):
-    answer = {"messages": [message(index) for index in range(200)]}
-    host.answers[MESSAGES] = (
-        gzip.compress(json.dumps(answer).encode()),
-        {"content-encoding": "gzip"},
-    )
+ENCODINGS = [("gzip, br", True), ("GZIP;q=0.5", True), ("gzip;q=0", False), ("", False)]
 
-    reply = api.messages(headers={"accept-encoding": accepted})
 
-    assert reply.content_encoding == ("gzip" if zipped else None)
-    assert json.loads(gzip.decompress(reply.data) if zipped else reply.data) == answer
+def test_large_replies_are_gzipped_for_clients_that_accept_it(api, host, subtests):
+    for accepted, zipped in ENCODINGS:
+        with subtests.test(f"{accepted!r:.60}"):
+            answer = {"messages": [message(index) for index in range(200)]}
+            host.answers[MESSAGES] = (
+                gzip.compress(json.dumps(answer).encode()),
+                {"content-encoding": "gzip"},
+            )
+
+            reply = api.messages(headers={"accept-encoding": accepted})
+
+            assert reply.content_encoding == ("gzip" if zipped else None)
+            assert json.loads(gzip.decompress(reply.data) if zipped else reply.data) == answer
 
 
 def test_a_conversation_over_6_mb_is_delivered_if_it_compresses(api, host):

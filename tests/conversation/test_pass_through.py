@@ -37,23 +37,25 @@ def ask(request, api, host, session):
     return asking
 
 
-@pytest.mark.parametrize("extra", NOT_REWRITABLE.values(), ids=NOT_REWRITABLE)
-def test_what_cannot_be_rewritten_passes_byte_for_byte(ask, extra):
-    reply = ask(page(extra), JSON)
-    assert (reply.status_code, reply.data) == (200, page(extra))
+def test_what_cannot_be_rewritten_passes_byte_for_byte(ask, subtests):
+    for name, extra in NOT_REWRITABLE.items():
+        with subtests.test(name):
+            reply = ask(page(extra), JSON)
+            assert (reply.status_code, reply.data) == (200, page(extra))
 
 
 def test_the_word_infinity_in_a_message_is_only_text(ask):
     assert b'"feedback"' in ask(page(b'"Infinity"'), JSON).data
 
 
-@pytest.mark.parametrize("nonsense", [*NONSENSE, "denied"], ids=str)
-def test_the_hosts_answer_passes_when_the_table_is_no_help(ask, wire, metrics, nonsense):
-    fault = denied if nonsense == "denied" else lambda call: answer(200, nonsense)
-    wire.inject(fault, "Query", times=ALWAYS)
-    reply = ask(page(), JSON)
-    assert (reply.status_code, reply.data) == (200, page())
-    assert metrics("DegradedReads")
+def test_the_hosts_answer_passes_when_the_table_is_no_help(ask, wire, metrics):
+    for nonsense in (*NONSENSE, "denied"):
+        fault = denied if nonsense == "denied" else lambda call, body=nonsense: answer(200, body)
+        wire.reset()
+        wire.inject(fault, "Query", times=ALWAYS)
+        reply = ask(page(), JSON)
+        assert (reply.status_code, reply.data) == (200, page()), nonsense
+        assert metrics("DegradedReads"), nonsense
 
 
 def test_the_hosts_retry_after_arrives_with_its_answer(ask):
@@ -81,15 +83,17 @@ def test_a_conversation_too_large_for_lambda_is_redirected_to_the_host(api, host
     assert reply.headers["set-cookie"] == "renewed=1"
 
 
-@pytest.mark.parametrize(
-    ("sent", "meant"), [("a%20b", "a b"), ("é", "é"), ("a%23%3F%25", "a#?%"), ("a" * 200,) * 2]
-)
-def test_an_id_that_cannot_hold_thumbs_still_gets_the_hosts_pages(api, host, wire, sent, meant):
-    host.answers[MESSAGES.replace("s1", meant)] = {"messages": ["the host's"]}
-    host.answers[PROFILE.replace("s1", meant)] = {"sessionId": meant}
-    assert api.messages(session=sent).json == {"messages": ["the host's"]}
-    assert api.profile(session=sent).json == {"sessionId": meant}
-    assert wire.calls == []
+IDS_AS_SENT_AND_MEANT = [("a%20b", "a b"), ("é", "é"), ("a%23%3F%25", "a#?%"), ("a" * 200,) * 2]
+
+
+def test_an_id_that_cannot_hold_thumbs_still_gets_the_hosts_pages(api, host, wire, subtests):
+    for sent, meant in IDS_AS_SENT_AND_MEANT:
+        with subtests.test(f"{sent!r:.60}"):
+            host.answers[MESSAGES.replace("s1", meant)] = {"messages": ["the host's"]}
+            host.answers[PROFILE.replace("s1", meant)] = {"sessionId": meant}
+            assert api.messages(session=sent).json == {"messages": ["the host's"]}
+            assert api.profile(session=sent).json == {"sessionId": meant}
+            assert wire.calls == []
 
 
 @pytest.mark.parametrize("dots", ["%2E", "%2E%2E"])
@@ -97,12 +101,14 @@ def test_dots_alone_are_never_sent_to_the_host(api, host, dots):
     assert (api.messages(session=dots).status_code, host.seen) == (422, [])
 
 
-@pytest.mark.parametrize(
-    "failure", [({"detail": "broken"}, 500), ("<html>", 504), ({"status": "healthy"}, 200)]
-)
-def test_our_profile_alone_is_never_sent_to_a_host_that_has_its_own(api, host, session, failure):
-    host.answers[PROFILE] = failure
-    assert [api.profile(user=user).status_code for user in ("admin", "user-1")] == [503, 403]
+def test_our_profile_alone_is_never_sent_to_a_host_that_has_its_own(api, host, session, subtests):
+    for failure in [({"detail": "broken"}, 500), ("<html>", 504), ({"status": "healthy"}, 200)]:
+        with subtests.test(f"{failure!r:.60}"):
+            host.answers[PROFILE] = failure
+            assert [api.profile(user=user).status_code for user in ("admin", "user-1")] == [
+                503,
+                403,
+            ]
 
 
 def test_a_profile_of_an_unknown_shape_passes_as_it_came(api, host, session):

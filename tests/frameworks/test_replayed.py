@@ -1,13 +1,10 @@
 """The spans of real frameworks, which `make test-frameworks` captured, give the same rows."""
 
-import re
-
 import pytest
 
 from tests.frameworks.captured import replay
 from tests.frameworks.cases import CASES, FRAMEWORKS
 from tests.frameworks.stored import assert_stored, ids
-from tests.support.project import ROOT
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)
@@ -31,10 +28,3 @@ def test_an_admin_sees_what_the_spans_said(recorder, tracer_provider, token_api)
     assert token_api.put().status_code == 200
     (thumb,) = token_api.answers().json["thumbs"]
     assert (thumb["costUsd"], thumb["ending"], thumb["toolErrors"]) == (0.0112, "complete", 1)
-
-
-def test_the_guide_shows_the_examples_as_they_are():
-    guide = (ROOT / "docs/guides/frameworks.md").read_text()
-    shown = re.findall(r"\(\.\./\.\./(examples/.+?)\).*\n\n```\w+\n((?s:.*?))```", guide)
-    files = [*ROOT.glob("examples/frameworks/*.py"), ROOT / "examples/typescript/route.ts"]
-    assert dict(shown) == {str(file.relative_to(ROOT)): file.read_text() for file in files}

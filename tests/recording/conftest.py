@@ -6,9 +6,16 @@ import pytest
 from response_feedback.recorder import Recorder
 from response_feedback.recording.writing.shutdown import drain
 from response_feedback.table.costs import Costs
+from tests.support.snapshot_folder import FEW_SEGMENTS
 from tests.support.snapshots import our_table
 
 MESSAGE = {"user_id": "user-1", "session_id": "s1", "message_id": 3}
+
+
+@pytest.fixture(autouse=True)
+def _few_segments(monkeypatch):
+    """For the tests that run the snapshot command themselves."""
+    monkeypatch.setattr("response_feedback.snapshot.sweep.SEGMENTS", FEW_SEGMENTS)
 
 
 @pytest.fixture
@@ -48,11 +55,11 @@ def warnings(caplog):
 
 @pytest.fixture
 def recorded(table):
-    """Gives those facts of the only answer, as they are read. It is quicker than `facts`."""
+    """Reads those facts of a session's only answer. It is quicker than `facts`."""
 
-    def read(*names):
+    def read(*names, session=MESSAGE["session_id"]):
         drain()
-        (answer,) = Costs(our_table()).session_turns(MESSAGE["session_id"]).answers
+        (answer,) = Costs(our_table()).session_turns(session).answers
         assert "PRIVATE" not in str(table.rows())
         return attrgetter(*names)(answer.turn)
 

@@ -96,20 +96,13 @@ def test_a_click_after_a_regeneration_rates_the_new_answer_even_if_the_old_was_s
     assert token_api.thumbs().json["feedback"]["3"]["value"] == 1
 
 
-@pytest.mark.parametrize(
-    "seconds",
-    [
-        pytest.param((1, 61), id="during each"),
-        pytest.param((-3, 57), id="before each"),
-        pytest.param((6, 66), id="after each"),
-    ],
-)
-def test_each_attempt_has_its_own_parts(spend, all_answers, seconds):
-    spend(1, second=0)
-    spend(2, second=60)
-    spend(0.25, second=seconds[0], part="research")
-    spend(0.5, second=seconds[1], part="research")
-    assert all_answers("cost_usd") == [(1.25,), (2.5,)]
+def test_each_attempt_has_its_own_parts(spend, all_answers):
+    for session, second in {"during-each": 1, "before-each": -3, "after-each": 6}.items():
+        spend(1, second=0, session_id=session)
+        spend(2, second=60, session_id=session)
+        spend(0.25, second=second, part="research", session_id=session)
+        spend(0.5, second=second + 60, part="research", session_id=session)
+    assert all_answers("cost_usd") == [(1.25,)] * 3 + [(2.5,)] * 3
 
 
 def test_a_session_with_no_thumbs_is_loaded_without_reading_its_costs(spend, token_api, wire):

@@ -38,29 +38,29 @@ def test_a_clean_exit_is_completed_timed_and_has_every_fact(block, facts, wire, 
     ("ending", "outcome"), [(ValueError(WORDS), "error"), (KeyboardInterrupt(), "stopped")]
 )
 def test_an_exception_is_raised_again_and_blames_the_model_that_was_meant(
-    block, facts, table, ending, outcome
+    block, recorded, table, ending, outcome
 ):
     with pytest.raises(type(ending)) as raised, block(model_id=SONNET):
         raise ending
     assert raised.value is ending
-    assert facts("outcome", "model", "calls", "costUsd") == (outcome, SONNET, 0, None)
+    assert recorded("outcome", "model", "calls", "cost_usd") == (outcome, SONNET, 0, None)
     assert "PRIVATE" not in str(table.rows())
 
 
-def test_a_title_does_not_take_the_blame_for_a_failed_answer(block, facts):
+def test_a_title_does_not_take_the_blame_for_a_failed_answer(block, recorded):
     with suppress(TimeoutError), block(model_id=SONNET) as answer:
         answer.add(anthropic(HAIKU, wrote=5))
         raise TimeoutError
-    assert facts("model") == SONNET
+    assert recorded("model") == SONNET
 
 
-def test_an_answer_from_a_cache_costs_nothing(block, facts):
+def test_an_answer_from_a_cache_costs_nothing(block, recorded):
     with block() as answer:
         answer.cached()
-    assert facts("outcome", "ending", "calls", "costUsd") == ("completed", "complete", 0, 0)
+    assert recorded("outcome", "ending", "calls", "cost_usd") == ("completed", "complete", 0, 0)
 
 
-def test_a_closed_generator_is_stopped(block, facts):
+def test_a_closed_generator_is_stopped(block, recorded):
     def stream():
         with block() as answer:
             answer.add(anthropic())
@@ -69,11 +69,11 @@ def test_a_closed_generator_is_stopped(block, facts):
     chunks = stream()
     next(chunks)
     chunks.close()
-    assert facts("outcome", "costUsd") == ("stopped", 0.0045)
+    assert recorded("outcome", "cost_usd") == ("stopped", 0.0045)
 
 
 @pytest.mark.parametrize("cancellations", [0, 1, 2])
-def test_async_with_is_completed_or_stopped(block, facts, cancellations):
+def test_async_with_is_completed_or_stopped(block, recorded, cancellations):
     async def reply(began):
         async with block() as answer:
             answer.add(anthropic())
@@ -90,16 +90,14 @@ def test_async_with_is_completed_or_stopped(block, facts, cancellations):
         return task.cancelled()
 
     assert asyncio.run(serve()) == bool(cancellations)
-    let_writes_land()
-    assert facts("outcome", "costUsd") == ("stopped" if cancellations else "completed", 0.0045)
+    assert recorded("outcome", "cost_usd") == ("stopped" if cancellations else "completed", 0.0045)
 
 
-def test_a_call_that_ends_after_its_block_is_still_counted(block, facts):
+def test_a_call_that_ends_after_its_block_is_still_counted(block, recorded):
     with block() as answer:
         pass
     answer.add(anthropic())
-    let_writes_land()
-    assert facts("costUsd", "calls") == (0.0045, 1)
+    assert recorded("cost_usd", "calls") == (0.0045, 1)
 
 
 def test_a_thumb_can_come_while_the_block_is_open(block, facts):
@@ -136,10 +134,10 @@ def test_an_answer_whose_end_is_not_written_is_unknown_and_not_cheaper(
     ],
     ids=lambda wrong: "".join(wrong),
 )
-def test_a_bad_fact_is_named_and_costs_nothing_else(block, facts, table, warnings, wrong):
+def test_a_bad_fact_is_named_and_costs_nothing_else(block, recorded, table, warnings, wrong):
     with block(**wrong) as answer:
         answer.add(anthropic())
-    assert facts("costUsd", "outcome") == (0.0045, "completed")
+    assert recorded("cost_usd", "outcome") == (0.0045, "completed")
     assert ["".join(wrong) in warning for warning in warnings()] == [True]
     assert "PRIVATE" not in str([warnings(), table.rows()])
 

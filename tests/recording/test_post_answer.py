@@ -41,26 +41,27 @@ def test_the_same_request_again_is_the_same_answer_and_another_is_a_regeneration
     assert token_api.profile().json["feedback"]["sessionCostUsd"] == 0.009
 
 
-@pytest.mark.parametrize(
-    ("wrong", "cause"),
-    [
-        ({WORDS: 1}, "body: holds a key that is not allowed"),
-        ({"calls": [CALL | {"content": WORDS}]}, "calls: holds a key that is not allowed"),
-        ({"calls": [CALL | {"model": WORDS}]}, "model"),
-        ({"calls": [CALL] * 201}, "at most 200"),
-        ({"messageId": WORDS}, "messageId"),
-        ({"messageId": 10**18}, "or else be text"),
-        ({"part": WORDS}, "part"),
-        ({"agentId": f"{WORDS} and more"}, "at most 4 words"),
-        ({"codes": {WORDS: "a"}}, "codes"),
-        ({"answeredAt": "2026-12-01T10:00"}, "answeredAt"),
-    ],
-)
-def test_anything_else_is_refused_and_not_quoted(token_api, wire, logs, wrong, cause):
-    reply = token_api.post_answer(**wrong)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert cause in reply.json["detail"]
-    assert "PRIVATE" not in reply.text + str(logs())
+BAD_BODIES = [
+    ({WORDS: 1}, "body: holds a key that is not allowed"),
+    ({"calls": [CALL | {"content": WORDS}]}, "calls: holds a key that is not allowed"),
+    ({"calls": [CALL | {"model": WORDS}]}, "model"),
+    ({"calls": [CALL] * 201}, "at most 200"),
+    ({"messageId": WORDS}, "messageId"),
+    ({"messageId": 10**18}, "or else be text"),
+    ({"part": WORDS}, "part"),
+    ({"agentId": f"{WORDS} and more"}, "at most 4 words"),
+    ({"codes": {WORDS: "a"}}, "codes"),
+    ({"answeredAt": "2026-12-01T10:00"}, "answeredAt"),
+]
+
+
+def test_anything_else_is_refused_and_not_quoted(token_api, wire, logs, subtests):
+    for wrong, cause in BAD_BODIES:
+        with subtests.test(f"{wrong!r:.60}"):
+            reply = token_api.post_answer(**wrong)
+            assert (reply.status_code, wire.calls) == (422, [])
+            assert cause in reply.json["detail"]
+            assert "PRIVATE" not in reply.text + str(logs())
 
 
 @pytest.mark.parametrize(("kilobytes", "status"), [(255, 200), (256, 413)])

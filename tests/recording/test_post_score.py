@@ -1,8 +1,6 @@
 from datetime import UTC, datetime
 from functools import partial
 
-import pytest
-
 from response_feedback_cli.local.gateway import gateway
 
 
@@ -24,23 +22,24 @@ def test_it_can_name_its_attempt_in_any_zone(token_api, table):
     assert (named, datetime.fromisoformat(attempt)) == ("helpful=0", expected)
 
 
-@pytest.mark.parametrize(
-    ("wrong", "named"),
-    [
-        ({"explanation": "Ann was misled"}, "body: holds a key that is not allowed"),
-        ({"Ann was misled": 1}, "body: holds a key that is not allowed"),
-        ({"name": "Ann was misled"}, "name: must be 1 to 64 letters"),
-        ({"version": "Ann was misled"}, "version: must be 1 to 64 letters"),
-        *(({"value": one}, "value: must be true or") for one in ("Ann", "1", None, 5, -1, 10**400)),
-        ({"answeredAt": "2026-03-01T14:00:00"}, "answeredAt: "),
-        ({"sessionId": "headless-Ann"}, "sessionId: nobody can rate"),
-    ],
-)
-def test_bad_input_is_named_and_never_repeated(token_api, wire, wrong, named):
-    reply = token_api.post_score(**wrong)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert reply.json["detail"].startswith(named)
-    assert "Ann" not in reply.text
+BAD_BODIES = [
+    ({"explanation": "Ann was misled"}, "body: holds a key that is not allowed"),
+    ({"Ann was misled": 1}, "body: holds a key that is not allowed"),
+    ({"name": "Ann was misled"}, "name: must be 1 to 64 letters"),
+    ({"version": "Ann was misled"}, "version: must be 1 to 64 letters"),
+    *(({"value": one}, "value: must be true or") for one in ("Ann", "1", None, 5, -1, 10**400)),
+    ({"answeredAt": "2026-03-01T14:00:00"}, "answeredAt: "),
+    ({"sessionId": "headless-Ann"}, "sessionId: nobody can rate"),
+]
+
+
+def test_bad_input_is_named_and_never_repeated(token_api, wire, subtests):
+    for wrong, named in BAD_BODIES:
+        with subtests.test(f"{wrong!r:.60}"):
+            reply = token_api.post_score(**wrong)
+            assert (reply.status_code, wire.calls) == (422, [])
+            assert reply.json["detail"].startswith(named)
+            assert "Ann" not in reply.text
 
 
 def test_a_preview_gets_no_row(token_api, wire):

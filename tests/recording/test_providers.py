@@ -1,8 +1,11 @@
 """What `add` reads from each provider's response, and the dollars that an admin then sees."""
 
 import copy
+import re
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import product
+from operator import itemgetter
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +15,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from openai.types.responses import Response, ResponseCompletedEvent
 
 from response_feedback.recorder import InvalidInput, Price, Recorder
+from response_feedback.recording.writing.shutdown import drain
 from tests.recording.conftest import MESSAGE
 from tests.support.responses import (
     HAIKU,
@@ -73,17 +77,24 @@ def add(block):
     return in_one_answer
 
 
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("provider", PROVIDERS)
 def test_cached_and_reasoning_tokens_are_kept_and_priced_as_billed(
-    add, facts, table, warnings, provider, form
+    block, token_api, table, warnings
 ):
-    kind, sent, tokens, millionths = PROVIDERS[provider]
-    response = FORMS[form](kind, sent)
-    untouched = copy.deepcopy(response)
-    add(response)
-    assert facts(*TOKENS, "costUsd", "listPriced") == (*tokens, round(millionths / 1e6, 10), True)
-    assert (response, warnings()) == (untouched, [])
+    expected = {}
+    for (provider, case), (form, given) in product(PROVIDERS.items(), FORMS.items()):
+        kind, sent, tokens, millionths = case
+        message = re.sub(r"\W+", "-", f"{provider} {form}")
+        response = given(kind, sent)
+        untouched = copy.deepcopy(response)
+        with block(message_id=message) as answer:
+            answer.add(response)
+        assert (response, token_api.put(message=message).status_code) == (untouched, 200)
+        expected[message] = (*tokens, round(millionths / 1e6, 10), True)
+
+    drain()
+    shown = itemgetter(*TOKENS, "costUsd", "listPriced")
+    assert {one["messageId"]: shown(one) for one in token_api.answers().json["thumbs"]} == expected
+    assert warnings() == []
     assert "PRIVATE" not in str(table.rows())
 
 
@@ -117,9 +128,9 @@ BY_LITELLM = openai_chat(
         ),
     ],
 )
-def test_streams_and_gateways_are_priced(add, facts, response, about, usd):
+def test_streams_and_gateways_are_priced(add, recorded, response, about, usd):
     add(response, **about)
-    assert facts("costUsd") == usd
+    assert recorded("cost_usd") == usd
 
 
 BYOK = {"is_byok": True, "cost_details": {"upstream_inference_cost": 0.5}}
@@ -136,20 +147,20 @@ BYOK = {"is_byok": True, "cost_details": {"upstream_inference_cost": 0.5}}
     ],
 )
 def test_cost_usd_wins_then_the_gateways_bill_then_the_apps_own_price(
-    table, facts, usage, cost_usd, usd
+    table, recorded, usage, cost_usd, usd
 ):
     recorder = Recorder(table.resource.name, prices={"GPT-4o": Price(input=1, output=2)})
     with recorder.answer(**MESSAGE) as answer:
         answer.add(openai_chat(**usage), cost_usd=cost_usd)
-    assert facts("costUsd", "listPriced") == (usd, False)
+    assert recorded("cost_usd", "list_priced") == (usd, False)
 
 
 @pytest.mark.parametrize(("more", "usd"), [({}, 0.0036), ({"cache_read": 0.5}, 0.0026)])
-def test_cached_tokens_with_no_price_of_their_own_cost_as_input_does(table, facts, more, usd):
+def test_cached_tokens_with_no_price_of_their_own_cost_as_input_does(table, recorded, more, usd):
     recorder = Recorder(table.resource.name, prices={"ours": {"input": 1, "output": 2} | more})
     with recorder.answer(**MESSAGE) as answer:
         answer.add(anthropic("ours", **CACHED))
-    assert facts("costUsd") == usd
+    assert recorded("cost_usd") == usd
 
 
 def test_a_call_is_priced_at_its_date(block, table):
@@ -177,10 +188,10 @@ def test_a_call_is_priced_at_its_date(block, table):
     ],
 )
 def test_a_call_with_no_price_makes_the_answer_unknown_and_warns_once(
-    add, facts, warnings, response, cause
+    add, recorded, warnings, response, cause
 ):
     add(anthropic(), response, response)
-    assert facts("costUsd", "calls") == (None, 3)
+    assert recorded("cost_usd", "calls") == (None, 3)
     assert [cause in warning for warning in warnings()] == [True]
 
 
@@ -195,18 +206,18 @@ def test_a_call_with_no_price_makes_the_answer_unknown_and_warns_once(
     ids=lambda _: "",
 )
 def test_an_unreadable_call_makes_the_answer_unknown_and_is_not_quoted(
-    add, facts, table, warnings, response
+    add, recorded, table, warnings, response
 ):
     add(anthropic(), response)
-    assert facts("costUsd", "calls", "model") == (None, 2, SONNET)
+    assert recorded("cost_usd", "calls", "model") == (None, 2, SONNET)
     assert warnings()
     assert "PRIVATE" not in str([warnings(), table.rows()])
 
 
-def test_the_model_is_the_one_that_wrote_the_most(add, facts):
+def test_the_model_is_the_one_that_wrote_the_most(add, recorded):
     thinks_about_a_title = openai_response()  # 500 tokens, of which 400 are reasoning.
     add(anthropic(HAIKU, wrote=5), anthropic(wrote=300), thinks_about_a_title)
-    assert facts("model") == SONNET
+    assert recorded("model") == SONNET
 
 
 def test_a_report_says_when_dollars_are_list_prices(add, block, facts, token_api):

@@ -40,17 +40,25 @@ def test_a_turn_of_several_calls_is_one_rated_answer_with_all_its_facts(host, ta
     assert "PRIVATE" not in str(table.rows())
 
 
-@pytest.mark.parametrize("turn_class", ["full", "digestOnly", "retrieved", "none"])
-def test_answers_in_quick_succession_stay_apart(api, record, turn_class):
+def test_answers_in_quick_succession_stay_apart(api, record):
+    turn_classes = {3: "full", 5: "digestOnly", 7: "retrieved", 9: "none"}
     record(message_id=1, calls=[CALL, CALL])
-    record(message_id=3, calls=[CALL, ModelCall()], duration_ms=60_000, turn_class=turn_class)
-    record(message_id=5, duration_ms=60_000)
-    for index in (1, 3, 5):
+    for index, turn_class in turn_classes.items():
+        record(
+            message_id=index, calls=[CALL, ModelCall()], duration_ms=60_000, turn_class=turn_class
+        )
+    record(message_id=11, duration_ms=60_000)
+    for index in (11, *turn_classes, 1):
         api.put(message=index)
-    found = [
-        (one["calls"], one["costUsd"], one["turnClass"]) for one in api.answers().json["thumbs"]
-    ]
-    assert found == [(1, 0.25, None), (2, None, turn_class), (2, 0.5, None)]
+    found = {
+        one["messageId"]: (one["calls"], one["costUsd"], one["turnClass"])
+        for one in api.answers().json["thumbs"]
+    }
+    assert found == {
+        1: (2, 0.5, None),
+        **{index: (2, None, turn_class) for index, turn_class in turn_classes.items()},
+        11: (1, 0.25, None),
+    }
 
 
 def test_a_repeat_changes_only_its_time_key_and_no_answer_erases_the_counters(api, table, record):
@@ -75,10 +83,10 @@ def test_a_repeat_finishes_what_a_failure_left(table, record, wire):
 
 
 @pytest.mark.parametrize(("calls", "usd"), [([CALL], 0.25), ([], 0), ([ModelCall("m", {})], None)])
-def test_recording_again_leaves_none_of_the_old_calls(record, facts, calls, usd):
+def test_recording_again_leaves_none_of_the_old_calls(record, recorded, calls, usd):
     record(calls=[CALL, CALL, CALL])
     record(calls=calls)
-    assert facts("calls", "costUsd") == (len(calls), usd)
+    assert recorded("calls", "cost_usd") == (len(calls), usd)
 
 
 @pytest.mark.parametrize("three", [3.0, Decimal(3), " 3"], ids=repr)
@@ -99,33 +107,34 @@ def test_a_deleted_session_stays_deleted(api, recorder, record):
     assert api.put().status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("given", "cause"),
-    [
-        ({"session_id": "PRIVATE words"}, "session_id"),
-        ({"user_id": "PRIVATE words"}, "user_id"),
-        ({"agent_id": "PRIVATE words, five in all"}, "agent_id"),
-        ({"message_id": -1}, "message_id"),
-        *(({"message_id": wrong}, "message_id") for wrong in (True, 1.5, 1e18, Decimal("inf"))),
-        ({"calls": None}, "calls"),
-        ({"calls": [ModelCall(usage="PRIVATE")]}, "usage"),
-        ({"calls": [ModelCall(cost_usd=10**400)]}, "cost_usd"),
-        ({"answered_at": datetime.max.replace(tzinfo=UTC)}, "answered_at"),
-        ({"codes": 7}, "codes"),
-        ({"codes": {7: "a"}}, "codes"),
-        ({"calls": [CALL, ModelCall("PRIVATE words")]}, "model_id"),
-        ({"calls": [ModelCall(cost_usd=float("nan"))]}, "cost_usd"),
-        ({"calls": [ModelCall(usage={"input_tokens": 3})]}, "usage: must have inputTokens"),
-        ({"calls": ["PRIVATE"]}, "calls"),
-        ({"answered_at": datetime.fromisoformat("2026-01-01T00:00")}, "answered_at"),
-        ({"codes": {"variant": "PRIVATE words"}}, "must be a flag"),
-        ({"codes": {"title": "a"}}, "holds content"),
-        ({"codes": {"cost": 1}}, "already an attribute"),
-        ({"codes": {"a,b": 1}}, "attribute paths"),
-    ],
-)
-def test_text_and_bad_numbers_are_refused_before_any_write(record, wire, given, cause):
-    with pytest.raises(InvalidInput, match=cause) as refused:
-        record(**given)
-    assert wire.calls == []
-    assert "PRIVATE" not in str(refused.value)
+BAD_ARGUMENTS = [
+    ({"session_id": "PRIVATE words"}, "session_id"),
+    ({"user_id": "PRIVATE words"}, "user_id"),
+    ({"agent_id": "PRIVATE words, five in all"}, "agent_id"),
+    ({"message_id": -1}, "message_id"),
+    *(({"message_id": wrong}, "message_id") for wrong in (True, 1.5, 1e18, Decimal("inf"))),
+    ({"calls": None}, "calls"),
+    ({"calls": [ModelCall(usage="PRIVATE")]}, "usage"),
+    ({"calls": [ModelCall(cost_usd=10**400)]}, "cost_usd"),
+    ({"answered_at": datetime.max.replace(tzinfo=UTC)}, "answered_at"),
+    ({"codes": 7}, "codes"),
+    ({"codes": {7: "a"}}, "codes"),
+    ({"calls": [CALL, ModelCall("PRIVATE words")]}, "model_id"),
+    ({"calls": [ModelCall(cost_usd=float("nan"))]}, "cost_usd"),
+    ({"calls": [ModelCall(usage={"input_tokens": 3})]}, "usage: must have inputTokens"),
+    ({"calls": ["PRIVATE"]}, "calls"),
+    ({"answered_at": datetime.fromisoformat("2026-01-01T00:00")}, "answered_at"),
+    ({"codes": {"variant": "PRIVATE words"}}, "must be a flag"),
+    ({"codes": {"title": "a"}}, "holds content"),
+    ({"codes": {"cost": 1}}, "already an attribute"),
+    ({"codes": {"a,b": 1}}, "attribute paths"),
+]
+
+
+def test_text_and_bad_numbers_are_refused_before_any_write(record, wire, subtests):
+    for given, cause in BAD_ARGUMENTS:
+        with subtests.test(f"{given!r:.60}"):
+            with pytest.raises(InvalidInput, match=cause) as refused:
+                record(**given)
+            assert wire.calls == []
+            assert "PRIVATE" not in str(refused.value)

@@ -29,12 +29,20 @@ def hung(wire):
     let_writes_land()
 
 
+def wait_briefly(monkeypatch):
+    for limit in ("OPENING_SECONDS", "CLOSING_SECONDS"):
+        monkeypatch.setattr(writer, limit, 0.05)
+
+
 def outcomes(table):
     return [row.get("outcome") for row in table.rows("C#")]
 
 
-def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(block, facts, hung, warnings):
+def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(
+    block, facts, hung, warnings, monkeypatch
+):
     assert writer.OPENING_SECONDS + writer.CLOSING_SECONDS < 2
+    wait_briefly(monkeypatch)
     with block() as answer:
         answer.add(anthropic())
     assert ["did not answer in time" in warning for warning in warnings()] == [True]
@@ -43,7 +51,8 @@ def test_a_hung_table_lets_the_caller_go_and_the_answer_lands_later(block, facts
     assert facts("costUsd", "outcome") == (0.0045, "completed")
 
 
-def test_record_answer_gives_up_on_a_hung_table_too(recorder, hung):
+def test_record_answer_gives_up_on_a_hung_table_too(recorder, hung, monkeypatch):
+    wait_briefly(monkeypatch)
     with pytest.raises(TableUnavailable, match="did not answer in time"):
         recorder.record_answer(**MESSAGE, calls=[])
 
@@ -69,20 +78,22 @@ def test_a_hung_table_never_blocks_the_event_loop(block, hung, monkeypatch, warn
     assert warnings() == []
 
 
-def test_200_answers_at_once_are_all_recorded_after_a_stall(block, hung, table):
+def test_more_answers_at_once_than_threads_are_all_recorded_after_a_stall(block, hung, table):
+    count = 2 * writer.MOST_THREADS
+
     async def reply(index):
         async with block(message_id=index, session_id=f"s{index}") as answer:
             answer.add(anthropic())
 
     async def all_at_once():
-        await asyncio.gather(*map(reply, range(200)))
+        await asyncio.gather(*map(reply, range(count)))
 
     before = threading.active_count()
     asyncio.run(all_at_once())
     assert threading.active_count() <= before + writer.MOST_THREADS + 2  # They read, and patrol.
     hung.set()
     let_writes_land()
-    assert (outcomes(table), len(table.rows("S#"))) == (["completed"] * 200, 200)
+    assert (outcomes(table), len(table.rows("S#"))) == (["completed"] * count, count)
 
 
 def too_old(_):

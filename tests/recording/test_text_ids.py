@@ -126,11 +126,12 @@ def test_digits_that_were_a_number_stay_that_number(answer, token_api):
     ]
 
 
-@pytest.mark.parametrize("wrong", ["two%20words", "a%23copy", "x" * 129, "...", "é"])
-def test_other_text_is_no_id(token_api, session, wire, wrong):
-    reply = token_api.put(message=wrong)
-    assert (reply.status_code, wire.calls) == (422, [])
-    assert "1 to 128 letters" in reply.json["detail"]
+def test_other_text_is_no_id(token_api, session, wire, subtests):
+    for wrong in ["two%20words", "a%23copy", "x" * 129, "...", "é"]:
+        with subtests.test(f"{wrong!r:.60}"):
+            reply = token_api.put(message=wrong)
+            assert (reply.status_code, wire.calls) == (422, [])
+            assert "1 to 128 letters" in reply.json["detail"]
 
 
 def test_beside_the_host_text_is_refused_with_the_reason(host, session):

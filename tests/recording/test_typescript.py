@@ -178,8 +178,9 @@ def test_it_records_the_ending(app, facts, given, ending):
 def test_steps_add_up_and_each_tool_call_and_retry_counts_once(app, facts, route):
     tools = says(weather("Oslo"), weather("PRIVATE"), reason="tool_use")
     reply = app.ask(tools, refuses(529), says(TEXT), route=route)
-    assert facts(reply, "costUsd", "toolCalls", "toolErrors", "failedCalls") == (0.0144, 2, 1, 1)
-    assert facts(reply, "outcome", "ending") == ("completed", "complete")
+    assert facts(
+        reply, "costUsd", "toolCalls", "toolErrors", "failedCalls", "outcome", "ending"
+    ) == (*(0.0144, 2, 1, 1, "completed", "complete"),)
 
 
 @pytest.mark.parametrize(
@@ -294,8 +295,12 @@ def test_a_bad_value_is_named_and_does_not_cost_the_rest_of_the_answer(app, fact
 
 
 def test_a_judges_score_is_stored_and_its_call_is_not_the_answers(app, facts):
+    began, took = time.monotonic(), []
+
     def slow_judge():
-        time.sleep(3)
+        """It takes longer than all that came before it."""
+        took.append(time.monotonic() - began)
+        time.sleep(took[0])
         return says(TEXT)()
 
     reply = app.ask(
@@ -304,4 +309,4 @@ def test_a_judges_score_is_stored_and_its_call_is_not_the_answers(app, facts):
 
     assert (app.replies, app.warnings) == ([], [])
     assert facts(reply, "costUsd", "answerScores") == (0.0144, {"helpful@v2": 1})
-    assert facts(reply, "durationMs") < (3000,)
+    assert facts(reply, "durationMs") < (1000 * took[0],)

@@ -13,6 +13,10 @@ from response_feedback.analysis.load.relation import ANY_KEY, of_thumbs, with_ra
 from response_feedback.analysis.load.window import loaded_from
 from response_feedback.analysis.question import Question
 from response_feedback.analysis.report import assemble
+from response_feedback.analysis.report.findings import findings
+from response_feedback.analysis.sums.groups import Groups
+from response_feedback.analysis.sums.guardrails import Guardrails
+from response_feedback.analysis.sums.scores import Agreements
 from response_feedback.answers.turn_facts import Turn
 from response_feedback.incidents.detector import Detector, span_before
 from response_feedback.incidents.question import WatchQuestion
@@ -25,6 +29,7 @@ from tests.support.relation import Answer, engine_with, loaded_at
 
 NOW = datetime(2026, 6, 30, 12, tzinfo=UTC)
 DEPLOYMENT = Settings(FEEDBACK_DIMENSIONS="variant")
+SINCE = {"from": "2026-05-20"}
 _numbers = count()
 
 
@@ -72,14 +77,50 @@ def failing(rate):
 
 def verdicts_on(answers, dimension="variant", control="a", candidate="b", **query):
     """The decision and the candidate's finding, with a snapshot of every answer."""
-    query = {"from": "2026-05-20"} | query
-    arms = {"dimension": dimension, "control": control, "candidate": candidate}
-    of_decision, of_report = asked(DecisionQuestion, **arms | query), asked(Question, **query)
     with engine_with(answers) as engine:
-        decision = decide(of_decision, loaded_at(NOW, engine, of_decision), NOW, 20)
-        findings = assemble.report_on(of_report, loaded_at(NOW, engine, of_report), 20).findings
-    about = (one for one in findings if (one.dimension, one.arm) == (dimension, decision.candidate))
-    return decision, next(about, None)
+        decision = _decided(engine, _about(dimension, control, candidate, **query))
+        return decision, _finding(engine, dimension, decision.candidate, **query)
+
+
+def decided_on(answers, *sides, **query):
+    """Only the decision of `verdicts_on`."""
+    with engine_with(answers) as engine:
+        return _decided(engine, _about(*sides, **query))
+
+
+def finding_on(answers, **query):
+    """Only the finding of `verdicts_on`."""
+    with engine_with(answers) as engine:
+        return _finding(engine, "variant", "b", **query)
+
+
+def guardrails_on(answers, **query):
+    """Only the guardrails of that decision, by their measures."""
+    question = _about(**query)
+    with engine_with(answers) as engine:
+        guardrails = Guardrails(question, loaded_at(NOW, engine, question), "variant")
+        return {one.measure: one for one in guardrails.of("b", "a")}
+
+
+def _about(dimension="variant", control="a", candidate="b", **query):
+    arms = {"dimension": dimension, "control": control, "candidate": candidate}
+    return asked(DecisionQuestion, **arms | SINCE | query)
+
+
+def _decided(engine, question):
+    return decide(question, loaded_at(NOW, engine, question), NOW, 20)
+
+
+def _finding(engine, dimension, arm, **query):
+    question = asked(Question, **SINCE | query)
+    found = _findings(question, loaded_at(NOW, engine, question))
+    return next((one for one in found if (one.dimension, one.arm) == (dimension, arm)), None)
+
+
+def _findings(question, window):
+    """The rest of a report would take longer than these do. They have no baseline."""
+    groups = Groups(window.engine, window.arms.column_names(), {})
+    return findings(question, window, groups, {}, Agreements(window), 20, lambda: True)[0]
 
 
 def codes(verdict):
@@ -107,6 +148,13 @@ def report_on(answers, has_time=lambda: True, **query):
     question = asked(Question, **query)
     with loaded(answers, question) as found:
         return assemble.report_on(question, found, 20, has_time)
+
+
+def findings_on(answers):
+    """Only the findings of `report_on`."""
+    question = asked(Question)
+    with loaded(answers, question) as found:
+        return _findings(question, found)
 
 
 def decision_on(answers, complete_after=None, **query):

@@ -3,6 +3,8 @@
 import os
 from unittest import mock
 
+from werkzeug.routing import Rule
+
 from response_feedback.jobs import GET_DECISION
 from response_feedback_cli.local.gateway import gateway
 from tests.support.rows import ago
@@ -16,14 +18,19 @@ def a_rollout():
     return {"dimension": "model", "control": "a", "candidate": "b", "from": f"{ago(days=9):%F}"}
 
 
-def path_of(route):
-    ids = {"sessionId": "s1", "messageId": 3, "agentId": "research"}
+def path_of(route, session="s1"):
+    ids = {"sessionId": session, "messageId": 3, "agentId": "research"}
     return route.path.format(**ids, name="trial", action="roll-back", id=1)
+
+
+def without_url_building():
+    """Flask compiles two functions for each route that only `url_for` calls, and that is slow."""
+    return mock.patch.object(Rule, "_compile_builder", return_value=lambda: None)
 
 
 class Client:
     def __init__(self, **environment):
-        with mock.patch.dict(os.environ, environment):
+        with mock.patch.dict(os.environ, environment), without_url_building():
             self.app = gateway()
 
     def call(self, method, path, *, user="user-1", headers=None, **options):
@@ -72,11 +79,11 @@ class Client:
         """The stand-in host says that user-1 wrote this one."""
         return self.call("GET", f"/feedback/agents/{agent}", **options)
 
-    def route(self, route, **options):
+    def route(self, route, *, session="s1", **options):
         """A valid request for any route of the table."""
         if route is GET_DECISION:
             return self.call("GET", route.path, query_string=a_rollout(), **options)
         body = {"PUT": {"value": 1}, "POST": {"kind": "copy"}}.get(route.method)
         if route.function == "rollouts":
             body = {} if route.method == "POST" else None
-        return self.call(route.method, path_of(route), json=body, **options)
+        return self.call(route.method, path_of(route, session), json=body, **options)

@@ -6,6 +6,11 @@ from contextlib import contextmanager
 from subprocess import STDOUT
 from unittest import mock
 
+import boto3
+import urllib3
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+
 from response_feedback_cli.local.dynamodb import use_only
 from tests.support.project import ROOT, free_port, run, running, wait_for_port
 
@@ -17,6 +22,8 @@ class Cloud:
     def __init__(self, url, folder):
         self.url = url
         self.folder = folder
+        # One for all apps, so that a layer which they share is built and uploaded once.
+        self.assembly = folder / "cdk.out"
 
     @contextmanager
     def in_use(self):
@@ -27,12 +34,13 @@ class Cloud:
                 AWS_REGION="us-east-1",
                 CDK_DISABLE_CLI_TELEMETRY="true",
                 CDK_DISABLE_VERSION_CHECK="true",
+                CDK_VALIDATION="false",  # It is slow to load. The templates' tests have it.
                 CDK_HOME=str(self.folder),
             )
             yield
 
     def cdk(self, *arguments, cwd=ROOT, **options):
-        common = ["--no-notices", "--output", self.assembly_of(cwd)]
+        common = ["--no-notices", "--output", self.assembly]
         common.append(f"--context=architecture={ARCHITECTURE}")
         return run(ROOT / "node_modules/.bin/cdk", *arguments, *common, cwd=cwd, **options)
 
@@ -44,12 +52,26 @@ class Cloud:
         (of_the_stack,) = json.loads(outputs.read_text()).values()
         return of_the_stack
 
-    def assembly_of(self, app_folder):
-        """One for each app, so that its layers are built once for all its deploys."""
-        return self.folder / f"{app_folder.name}.out"
+    def layers_of(self, stack_name):
+        """The folder of packages of each: the shared one, DuckDB's and the prices'."""
+        template = json.loads((self.assembly / f"{stack_name}.template.json").read_text())
+        layers = (one for one in template["Resources"].values() if "LayerVersion" in one["Type"])
+        hashes = (one["Properties"]["Content"]["S3Key"].removesuffix(".zip") for one in layers)
+        return [self.assembly / f"asset.{one}" / "python" for one in hashes]
 
     def address_of(self, api_id):
         return f"{self.url}/_aws/execute-api/{api_id}"
+
+
+def signed(method, url, body=None):
+    """As an app's server calls the API."""
+    request = AWSRequest(
+        method, url, {"Content-Type": "application/json"}, body and json.dumps(body)
+    )
+    SigV4Auth(boto3.Session().get_credentials(), "execute-api", "us-east-1").add_auth(request)
+    return urllib3.request(
+        method, url, body=request.body, headers=dict(request.headers), timeout=60
+    )
 
 
 @contextmanager

@@ -17,21 +17,14 @@ from tests.support.rows import HostTable
 
 
 class Deployment:
-    def __init__(self, cloud, table, settings):
+    def __init__(self, cloud, table, outputs):
         self.table = HostTable(table)
-        self.outputs = []  # Of each deploy.
-        self._cloud = cloud
-        self._settings = settings
-
-    def deploy(self, **more_settings):
-        with self._cloud.in_use():
-            self.outputs.append(self._cloud.deploy(self._settings | more_settings))
+        self.outputs = outputs
+        self.url = cloud.address_of(outputs["ApiId"])
 
     def call(self, method, path, user="user-1", **options):
-        """At the address that the first deploy gave, which is where CloudFront would point."""
-        url = self._cloud.address_of(self.outputs[0]["ApiId"]) + path
         headers = signed_in(user) | {"accept-encoding": "gzip"} if user else {}
-        return urllib3.request(method, url, headers=headers, timeout=60, **options)
+        return urllib3.request(method, self.url + path, headers=headers, timeout=60, **options)
 
     def invoke(self, handler):
         functions = boto3.client("lambda", config=Config(read_timeout=300))
@@ -45,11 +38,13 @@ class Deployment:
 
 
 @contextmanager
-def deployment(cloud, stack_name):
+def deployment(cloud, stack_name, **settings):
     with cloud.in_use():
         table = create_table(f"{stack_name}-sessions")
     host = ScriptedHost(table)
     play_scripts(host.conversations)
     with serving(host.app) as url:
-        settings = {"stackName": stack_name, "tableName": table.name, "hostApiUrl": url}
-        yield Deployment(cloud, table, settings)
+        settings |= {"stackName": stack_name, "tableName": table.name, "hostApiUrl": url}
+        with cloud.in_use():
+            outputs = cloud.deploy(settings)
+        yield Deployment(cloud, table, outputs)

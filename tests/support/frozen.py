@@ -14,12 +14,8 @@ from unittest import mock
 
 import time_machine
 
-from response_feedback_cli.local.dynamodb import (
-    REGION,
-    create_state_table,
-    create_table,
-    variables_for,
-)
+from response_feedback_cli.demo.quick_reports import put_straight_in
+from response_feedback_cli.local.dynamodb import create_state_table, create_table, variables_for
 from tests.support.project import ROOT
 from tests.support.rows import HostTable
 
@@ -42,8 +38,8 @@ def restored(name, folder, **environment):
     stored = json.loads((folder / "tables.json").read_text())
     # A snapshot's manifest names its table.
     table = HostTable(create_table(stored["tableName"]), create_state_table("frozen-state"))
-    _put(table.resource.name, stored["rows"])
-    _put(table.state.name, stored["stateRows"])
+    put_straight_in(table.resource.name, stored["rows"])
+    put_straight_in(table.state.name, stored["stateRows"])
     environment |= {
         **variables_for(table.resource.name, table.state.name),
         "FEEDBACK_DIMENSIONS": "variant=experiment.variant",
@@ -58,12 +54,3 @@ def restored(name, folder, **environment):
     finally:
         table.resource.delete()
         table.state.delete()
-
-
-def _put(table_name, items):
-    """The rows go straight into moto's store, which is much quicker than its API."""
-    from moto.core.models import DEFAULT_ACCOUNT_ID  # Slow to import.
-    from moto.dynamodb.models import dynamodb_backends
-
-    for item in items:
-        dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].put_item(table_name, item)

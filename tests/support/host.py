@@ -6,6 +6,7 @@ from flask import request
 
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.stand_in_host import stand_in_host
+from tests.support.client import without_url_building
 
 SESSION = "/auth/session"
 PERMISSIONS = "/users/me/permissions"
@@ -16,7 +17,8 @@ PROFILE = "/admin/costs/sessions/s1/profile"
 class ScriptedHost:
     def __init__(self, table):
         self.conversations = Conversations(table)
-        self.app = stand_in_host(self.conversations)
+        with without_url_building():
+            self.app = stand_in_host(self.conversations)
         self.app.before_request(self._intercept)
         self.answers = {}  # Path to what a Flask view returns, or to a function that returns it.
         self.seen = []

@@ -28,7 +28,7 @@ def wheel_of(repository, folder):
 
 
 def install(folder, requirement, python=sys.executable):
-    run(UV, "venv", "--python", python, cwd=folder)
+    run(UV, "venv", "--allow-existing", "--python", python, cwd=folder)
     pinned = ["--python", folder / ".venv", "--constraint", ROOT / "requirements/dev.txt"]
     run(UV, "pip", "install", *pinned, requirement, cwd=folder)
     return folder / ".venv/bin/response-feedback"

@@ -15,7 +15,9 @@ def thumb_figures(report):
         name: [arm | {"traffic": None} for arm in listed if arm["n"]]
         for name, listed in report["arms"].items()
     }
-    of_every_answer = dict.fromkeys(["saving", "sentence", "guardrails", "durations"])
+    of_every_answer = dict.fromkeys(
+        ["saving", "sentence", "summary", "advice", "ended", "guardrails", "durations"]
+    )
     findings = [
         one | of_every_answer | {"warnings": _of_thumbs(one["warnings"])}
         for one in report["findings"]

@@ -13,6 +13,7 @@ from response_feedback.rollouts.step import stepped
 from response_feedback.rollouts.terms import AskedTerms, question_of
 from tests.support.answers import DEPLOYMENT, NOW, asked, share
 from tests.support.relation import Answer, engine_with, loaded_at
+from tests.support.scores import judged
 
 NAME = "cheaper-model"
 START = NOW - timedelta(days=30)
@@ -61,6 +62,17 @@ def daily(run, n, *, days, **more):
     return [one for on in days for one in as_planned(run, n, on=on + 0.5, **more)]
 
 
+def scored(run, n, *, days, candidate=None, **judge):
+    answers = []
+    for on in days:
+        marked = as_planned(run, n, on=on + 0.5)
+        for arm, its in (("candidate", candidate), ("control", None)):
+            side = [one for one in marked if arm in str(one.turn.rollouts)]
+            opinions = judged(arm, len(side), **judge | (its or {}))
+            answers += [b._replace(turn=a.turn) for a, b in zip(side, opinions, strict=True)]
+    return answers
+
+
 def check_on(run, answers, *, on):
     now = day(on)
     question = question_of(run, DEPLOYMENT, now)
@@ -72,8 +84,20 @@ def step(run, answers, on):
     return stepped(run, check_on(run, answers, on=on), day(on))
 
 
+def steps(run, answers, *days):
+    """No answer comes between those days, so each step finds what the last one does."""
+    check = check_on(run, answers, on=days[-1])
+    for on in days:
+        run = stepped(run, check, day(on))
+    return run
+
+
 def outlook(run, answers, on):
-    return assess(run.renewed(day(on)), check_on(run, answers, on=on), day(on))
+    return outlook_by(run, check_on(run, answers, on=on), on)
+
+
+def outlook_by(run, check, on):
+    return assess(run.renewed(day(on)), check, day(on))
 
 
 def acted(run, action, on, check=None, **options):

@@ -2,7 +2,10 @@
 
 import json
 
+import duckdb
+
 from response_feedback.settings import Settings
+from response_feedback.snapshot.reading import SnapshotFiles
 from response_feedback.snapshot.store import FolderStore
 from response_feedback.table.table import Table
 from tests.support.rows import ago
@@ -25,6 +28,13 @@ def outcome(snapshot):
     """The report's status, and how many answers it has from the snapshot."""
     report = snapshot.report()
     return report["snapshot"]["status"], report["traffic"] and report["traffic"]["answers"]
+
+
+def verified_answers(snapshot):
+    """How many the segments hold, once a report's reader has accepted them. It makes no report."""
+    files = SnapshotFiles(FolderStore(snapshot.folder))
+    with files.copied(files.find(our_table())) as paths:
+        return len(duckdb.read_parquet(list(map(str, paths))).filter("kind = 'answer'"))
 
 
 def edit(name, change):

@@ -12,7 +12,7 @@ from flask import Flask, abort, request
 
 from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
-from tests.support.client import Client
+from tests.support.client import Client, without_url_building
 
 KEYS = {
     "old": ("RS256", rsa.generate_private_key(65537, 2048)),
@@ -74,7 +74,7 @@ class TokenClient(Client):
     def __init__(self, issuer, **environment):
         self._issuer = issuer
         tokens = {"HOST_API_URL": "", "JWT_ISSUER": issuer.url, "JWT_AUDIENCE": "chat"}
-        with mock.patch.dict(os.environ, tokens | environment):
+        with mock.patch.dict(os.environ, tokens | environment), without_url_building():
             self.app = gateway(allow_recording=True)
 
     def call(self, method, path, *, user="user-1", **options):

@@ -8,9 +8,9 @@ import json
 import threading
 from types import SimpleNamespace
 
-from botocore.awsrequest import AWSResponse
 from botocore.exceptions import ConnectTimeoutError, ReadTimeoutError
-from botocore.httpsession import URLLib3Session
+
+from tests.support.quick_emulator import answer
 
 ALWAYS = 10**9
 _EMPTY_PAGE_KEY = {"PK": {"S": "an empty page"}}
@@ -40,15 +40,15 @@ class Call:
     def send(self, **changes):
         self.request.body = json.dumps(self.parameters | changes).encode()
         self.request.headers["Content-Length"] = str(len(self.request.body))
-        response = self._wire.http.send(self.request)
+        response = self._wire.emulator.send(self.request)
         if response.status_code == 200:
             self._wire.on_landed(self, json.loads(response.content))
         return response
 
 
 class Wire:
-    def __init__(self):
-        self.http = URLLib3Session(max_pool_connections=32)
+    def __init__(self, emulator):
+        self.emulator = emulator
         self._lock = threading.Lock()
         self.reset()
 
@@ -81,11 +81,6 @@ class Wire:
 
 def _applies(rule, call):
     return rule.left and rule.operation in (None, call.operation) and call.row.startswith(rule.row)
-
-
-def answer(status, body):
-    raw = SimpleNamespace(stream=lambda: [json.dumps(body).encode()])
-    return AWSResponse("", status, {}, raw)
 
 
 def throttled(call):
