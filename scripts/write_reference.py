@@ -1,9 +1,9 @@
 """Generate the settings, commands, routes and facts in docs/reference/ from their declarations."""
 
 import os
-from argparse import Action
+from argparse import Action, ArgumentParser
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from unittest import mock
 
@@ -12,9 +12,9 @@ from pydantic.fields import FieldInfo
 
 from response_feedback.analysis.browse.models import last_columns
 from response_feedback.analysis.measures import COST, DURATION, GUARDRAILS
-from response_feedback.answers.facts import latest, total, total_of_known
+from response_feedback.answers.facts import NamedFact, latest, total, total_of_known
 from response_feedback.answers.turn_facts import FACTS, RECORDED
-from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access
+from response_feedback.jobs import ROUTES, SIGNED_ROUTES, Access, Route
 from response_feedback.settings import HOSTS_TABLE_VARIABLE, TABLE_VARIABLE, Settings
 from response_feedback.snapshot.columns import COLUMNS, MEANINGS
 from response_feedback_cli.main import build_parser
@@ -34,13 +34,17 @@ _VARIABLES = FUNCTION_SETTINGS | {
 }
 _CALLERS = {
     Access.USER: "The session's owner",
-    Access.HOST: "Whom the host admits",
     Access.ADMIN: "An admin",
     Access.FULL_ADMIN: "A full admin",
     Access.AUTHOR: "The agent's authors, or an admin",
     Access.SIGNED: "Your server, signed with IAM",
 }
-_OVER_A_TURN = {latest: "last", total: "sum", total_of_known: "known sum", any: "any"}
+_MOST_EXCEPTIONS = 2  # A flag that only so many commands lack is listed under "All but".
+_OVER_A_TURN: dict[object, str] = {
+    latest: "The last",
+    total: "Sum of",
+    total_of_known: "Known sum of",
+}
 
 
 def pages() -> dict[str, str]:
@@ -96,27 +100,39 @@ def _setting(field: FieldInfo, *names: str | None) -> tuple[str, str, str]:
 def _commands() -> Iterator[str]:
     with mock.patch.dict(os.environ, clear=True):  # Flags can follow from the variables.
         commands = dict(leaf_commands(build_parser()))
+    flags = _flags_by_commands(commands)
     yield "# Commands"
     yield (
         "`pip install .` in a clone gives `response-feedback`, and `'.[local]'` adds `demo` and "
-        "`serve`. A failure prints one line and exits 1, or 2 for a bad flag."
+        "`serve`. A failure exits 1, or 2 for a bad flag. "
+        "[The glossary](../glossary.md) explains the terms."
     )
-    yield _table(
-        ("Command", "Does"),
-        ((_code(name), parser.description or "") for name, parser in commands.items()),
-    )
-    yield "## Flags"
+    for name, parser in commands.items():
+        spellings = [other for other in commands if commands[other] is parser]
+        if name == spellings[0]:
+            yield f"**{', '.join(spellings)}:** {parser.description}"
+        if own := flags.pop((name,), None):
+            yield own
+    yield "## Flags that commands share"
+    for names, shared in flags.items():
+        yield f"**{_named(names, list(commands))}**"
+        yield shared
+
+
+def _flags_by_commands(commands: Mapping[str, ArgumentParser]) -> dict[tuple[str, ...], str]:
+    """Each flag is listed once, under all the commands in which it has the same meaning."""
     takers: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, parser in commands.items():
         for flag in parser._actions:
             if flag.option_strings and flag.dest != "help":
                 takers[flag.option_strings[0], _help(flag)].append(name)
-    flags: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    flags: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for (name, meaning), names in takers.items():
-        flags[_named(names, list(commands))][meaning].append(name)
-    for heading, meanings in flags.items():
-        yield f"**{heading}**"
-        yield "\n".join(f"- {_code(*alike)}: {meaning}" for meaning, alike in meanings.items())
+        flags[tuple(names)][meaning].append(name)
+    return {
+        names: "\n".join(f"- {_code(*alike)}: {meaning}" for meaning, alike in meanings.items())
+        for names, meanings in flags.items()
+    }
 
 
 def _help(flag: Action) -> str:
@@ -125,9 +141,12 @@ def _help(flag: Action) -> str:
     return (flag.help[0].upper() + flag.help[1:]).rstrip(".") % {"default": flag.default}
 
 
-def _named(names: list[str], every: list[str]) -> str:
+def _named(names: Sequence[str], every: Sequence[str]) -> str:
     """A command stands for all of its actions."""
-    left_out = {name.split()[0] for name in every if name not in names}
+    others = [name for name in every if name not in names]
+    if len(others) <= _MOST_EXCEPTIONS:
+        return f"All but {' and '.join(others)}"
+    left_out = {name.split()[0] for name in others}
     short = (name if name.split()[0] in left_out else name.split()[0] for name in names)
     return ", ".join(dict.fromkeys(short))
 
@@ -135,39 +154,36 @@ def _named(names: list[str], every: list[str]) -> str:
 def _routes() -> Iterator[str]:
     yield "# Routes"
     yield (
-        "Beside the host, paths start with `/api`. [openapi.json](../openapi.json) has every "
-        "parameter and field, and [the API's rules](api.md) have the rest."
+        "[openapi.json](../openapi.json) has every parameter and field, and "
+        "[the API's rules](api.md) cover signing in and errors. "
+        "Beside agentcore-public-stack, paths start with `/api`."
     )
     for access, callers in _CALLERS.items():
         yield f"**{callers}**"
-        routes = (one for one in (*ROUTES, *SIGNED_ROUTES) if one.access is access)
+        routes = (one for one in (*ROUTES, *SIGNED_ROUTES) if _usual_access(one) is access)
         yield "\n".join(f"- {_code(one.key)}: {one.summary}" for one in routes)
+
+
+def _usual_access(route: Route) -> Access:
+    """Whom a route admits in a deployment that has no host."""
+    if route.access is not Access.HOST:
+        return route.access
+    return Access.ADMIN if route.path.startswith("/admin/") else Access.USER
 
 
 def _facts() -> Iterator[str]:
     yield "# Facts and columns"
     yield (
-        "A fact is read from each cost row of [a turn](data.md#turns), and then combined. "
+        "Each fact about an answer comes from the cost rows of [its model calls](data.md#turns). "
         "A *sum* is unknown if any part is, and a *known sum* adds the parts that are known."
     )
-    yield _table(
-        ("Fact", "From", "Combined", "Notes"),
-        (
-            (
-                _code(fact.name),
-                "the recorder" if fact.paths == (RECORDED,) else _code(*fact.paths),
-                _OVER_A_TURN.get(fact.combine, ""),
-                fact.means,
-            )
-            for fact in FACTS
-        ),
-    )
+    yield "\n".join(f"- {_code(fact.name)}: {_about(fact)}" for fact in FACTS)
     yield "## Guardrails"
-    yield "Each is a measure of those facts. [Verdicts](verdicts.md#guardrails) has their rules."
+    yield "For each, higher is worse. [Verdicts](verdicts.md#guardrails) has their rules."
     yield _table(
-        ("Name", "Label", "Value", "Of the answers where", "Worse if"),
+        ("Name", "Value", "Of the answers where"),
         (
-            (_code(one.name), one.label, _code(one.value), _code(one.rows), one.worse)
+            (_code(one.name), _code(one.value), _code(one.rows))
             for one in (*GUARDRAILS, DURATION, COST)
         ),
     )
@@ -180,6 +196,15 @@ def _facts() -> Iterator[str]:
     yield "## The export's columns"
     first = _code(*(field.serialization_alias for field in ExportLine.model_fields.values()))
     yield f"In order: {first}, your own dimensions, {_code(*last_columns(()))}."
+
+
+def _about(fact: NamedFact) -> str:
+    source = ""
+    if fact.paths == (RECORDED,):
+        source = "From the recorder"
+    elif fact.paths:
+        source = f"{_OVER_A_TURN.get(fact.combine, 'From')} {_code(*fact.paths)}"
+    return " ".join(f"{part.rstrip('.')}." for part in (source, fact.means) if part)
 
 
 if __name__ == "__main__":
