@@ -11,6 +11,7 @@ import urllib3
 from boto3.dynamodb.conditions import Key
 
 from benchmarks.rig.dependencies import dynalite
+from response_feedback.errors import LaterClick
 from response_feedback.observability import logger
 from response_feedback_cli.demo.conversations import Conversations
 from response_feedback_cli.demo.stand_in_host import stand_in_host
@@ -18,7 +19,6 @@ from response_feedback_cli.local.gateway import gateway
 from response_feedback_cli.local.server import serving
 
 CLIENTS, OPERATIONS, MESSAGES = 32, 10_000, 16
-LOST_TO_A_LATER_CLICK = 409
 
 
 def click_away(url: str, client: int) -> Counter[int]:
@@ -59,7 +59,7 @@ def main() -> int:
     )
     print(f"{statuses.total():,} clicks from {CLIENTS} clients in {took:.0f} s: {dict(statuses)}")
     print("Rows: {} up, {} down. Counters: {} up, {} down.".format(*rows, *counters))
-    return int(rows != counters or statuses.keys() - {LOST_TO_A_LATER_CLICK} != {200, 204})
+    return int(rows != counters or statuses.keys() - {LaterClick.status} != {200, 204})
 
 
 if __name__ == "__main__":

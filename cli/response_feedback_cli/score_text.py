@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from response_feedback.analysis.decision.models import Decision, Need, NeedCode
-from response_feedback.analysis.score_wording import doubt_sentence
 from response_feedback.analysis.scores import ComparedScore, ScoreSummary
 from response_feedback.analysis.wording import Quote, listed, percent
 from response_feedback.answers.scores import ScoreId
@@ -37,8 +36,9 @@ def score_lines(decision: Decision, arms: Sequence[str], said: str) -> Iterator[
     heading = "score", "verdict", *arms, "difference, points", "agreement with users"
     yield from ("", *aligned([heading, *(_row(one, decision) for one in decision.scores)]))
     for score in decision.scores:
-        doubts = (doubt_sentence(score, doubt) for doubt in score.doubts if doubt != "notRead")
-        yield from (wrapped(f"{score.id.text}: {one}") for one in doubts if one not in said)
+        for doubt, note in zip(score.doubts, score.notes, strict=True):
+            if doubt != "notRead" and note not in said:
+                yield wrapped(f"{score.id.text}: {note}")
 
 
 def need_lines(decision: Decision) -> Iterator[str]:

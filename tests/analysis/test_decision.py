@@ -6,7 +6,7 @@ import pytest
 import time_machine
 
 from tests.support.answers import NOW, decision_on, rated
-from tests.support.client import a_rollout
+from tests.support.client import a_rollout, assert_each_is_refused
 from tests.support.rows import ago
 
 
@@ -104,10 +104,7 @@ BAD_QUESTIONS = [
 
 
 def test_a_bad_question_is_refused_with_its_cause(api, wire):
-    for query, cause in BAD_QUESTIONS:
-        reply = api.decision(**query)
-        assert (reply.status_code, wire.calls) == (422, [])
-        assert cause in reply.json["detail"]
+    assert_each_is_refused(api.decision, BAD_QUESTIONS, wire)
 
 
 def flags_of(query):

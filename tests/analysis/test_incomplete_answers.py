@@ -9,8 +9,6 @@ from tests.support.client import a_rollout
 from tests.support.rows import ago
 from tests.support.stamper import run_scheduled
 
-pytestmark = pytest.mark.slow
-
 FLAGS = [f"--{name}={value}" for name, value in a_rollout().items()]
 BREACH = "50.0% of its answers were incomplete (n=40) against 0.0%"
 

@@ -12,8 +12,6 @@ from tests.support.answers import (
     share,
 )
 
-pytestmark = pytest.mark.slow
-
 GOOD_THUMBS = {"down": 0.05}
 
 

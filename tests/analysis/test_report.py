@@ -8,7 +8,7 @@ from response_feedback.analysis.question import Question
 from response_feedback.analysis.report.references import baselines
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
-from tests.support.client import Client
+from tests.support.client import Client, assert_each_is_refused
 from tests.support.reports import arms
 from tests.support.rows import ago
 from tests.support.wire import ALWAYS, answer, denied
@@ -217,10 +217,7 @@ BAD_QUESTIONS = [
 
 
 def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire):
-    for query, cause in BAD_QUESTIONS:
-        reply = api.fleet(**query)
-        assert (reply.status_code, wire.calls) == (422, [])
-        assert cause in reply.json["detail"]
+    assert_each_is_refused(api.fleet, BAD_QUESTIONS, wire)
 
 
 def test_a_thumb_with_no_session_or_cost_row_is_unjoined(api, table):

@@ -21,8 +21,6 @@ from tests.support.answers import (
 from tests.support.relation import engine_with, loaded_at
 from tests.support.scores import has_failed, judged, unscored
 
-pytestmark = pytest.mark.slow
-
 N = 2000
 ARMS = {"dimension": "variant", "control": "a", "candidate": "b", "from": "2026-06-20"}
 

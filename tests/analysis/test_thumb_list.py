@@ -15,7 +15,7 @@ from response_feedback.errors import InvalidInput
 from response_feedback.settings import Settings
 from response_feedback.table.table import Table
 from response_feedback.thumbs.thumb import MessageRef
-from tests.support.client import Client
+from tests.support.client import Client, assert_each_is_refused
 from tests.support.rows import ago, judged
 from tests.support.stamper import run_stamper
 from tests.support.wire import ALWAYS, denied
@@ -175,11 +175,10 @@ BAD_QUESTIONS = [
 
 
 def test_a_bad_question_names_its_cause_and_reads_nothing(api, wire):
-    for query, cause in BAD_QUESTIONS:
-        reply = api.call("GET", "/admin/feedback/thumbs", user="admin", query_string=query)
-        assert (reply.status_code, wire.calls) == (422, [])
-        assert cause in reply.json["detail"]
-        assert "PRIVATE" not in reply.text
+    def ask(**query):
+        return api.call("GET", "/admin/feedback/thumbs", user="admin", query_string=query)
+
+    assert_each_is_refused(ask, BAD_QUESTIONS, wire)
 
 
 def test_a_sample_repeats_with_its_seed_and_pages_like_any_list(api, table):

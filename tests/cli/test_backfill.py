@@ -41,7 +41,8 @@ def test_a_flip_meanwhile_keeps_its_own_index_keys(command, api, table, old_thum
 def test_a_withdrawal_meanwhile_stays_withdrawn(command, api, table, old_thumbs, wire):
     wire.inject(first(api.delete), "UpdateItem")
     command("backfill", "--apply")
-    marker, *_ = table.rows("F#s1#3")
+    marker, *others = table.rows("F#")
+    assert [row["SK"] for row in others] == ["F#s1#3#copy", "F#s1#5"]
     assert (marker["signal"], marker.keys() & {"value", "GSI1PK", "turnFacts"}) == (
         "withdrawn",
         set(),

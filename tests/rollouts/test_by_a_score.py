@@ -21,8 +21,6 @@ from tests.support.rollouts import (
 )
 from tests.support.scores import judged
 
-pytestmark = pytest.mark.slow
-
 BY_SCORE = {"decideBy": "helpful", "splitBy": "conversation", "stages": "50%"}
 
 

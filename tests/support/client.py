@@ -23,6 +23,15 @@ def path_of(route, session="s1"):
     return route.path.format(**ids, name="trial", action="roll-back", id=1)
 
 
+def assert_each_is_refused(ask, bad_questions, wire):
+    """With its cause, before anything is read, and with no echo of what was typed."""
+    for query, cause in bad_questions:
+        reply = ask(**query)
+        assert (reply.status_code, wire.calls) == (422, []), query
+        assert cause in reply.json["detail"], query
+        assert "PRIVATE" not in reply.text, query
+
+
 def without_url_building():
     """Flask compiles two functions for each route that only `url_for` calls, and that is slow."""
     return mock.patch.object(Rule, "_compile_builder", return_value=lambda: None)
