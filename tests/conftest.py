@@ -12,6 +12,7 @@ from functools import cache
 from types import SimpleNamespace
 from unittest import mock
 
+import boto3
 import botocore.loaders
 import flask
 import pytest
@@ -47,8 +48,10 @@ def pytest_collection_modifyitems(items):
     tiers.sort_and_mark(items)
 
 
-def pytest_collection_finish():
-    gc.freeze()  # The garbage collector would otherwise walk every imported library, many times.
+@pytest.fixture(scope="module", autouse=True)
+def _short_collections():
+    """The garbage collector would walk every library, and all that earlier files left behind."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -132,15 +135,21 @@ def pauses(monkeypatch):
     return asked
 
 
+@pytest.fixture(scope="session")
+def _off_the_wire(emulator, _wire_on_every_client):
+    """A test's own DynamoDB resource, whose calls are not recorded and meet no fault."""
+    resource, wire = boto3.resource("dynamodb", endpoint_url=emulator), _wire_on_every_client
+    resource.meta.client.meta.events.unregister("before-send.dynamodb", wire)
+    resource.meta.client.meta.events.register("before-send.dynamodb", wire.emulator.send)
+    return resource
+
+
 @pytest.fixture
-def table(emulator, wire):
-    resource = create_table(f"table-{uuid.uuid4()}")
-    state = create_state_table(f"state-{resource.name}")
-    for made in (resource, state):
-        made.meta.client.meta.events.unregister("before-send.dynamodb", wire)
-        made.meta.client.meta.events.register("before-send.dynamodb", wire.emulator.send)
+def table(_off_the_wire, wire):
+    with mock.patch("boto3.resource", return_value=_off_the_wire):
+        resource = create_table(f"table-{uuid.uuid4()}")
+        state = create_state_table(f"state-{resource.name}")
     os.environ["FEEDBACK_STATE_TABLE"] = state.name
-    wire.reset()
     os.environ["DYNAMODB_SESSIONS_METADATA_TABLE_NAME"] = resource.name
     yield HostTable(resource, state)
     resource.delete()

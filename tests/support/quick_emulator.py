@@ -8,6 +8,7 @@ import json
 import pickle
 import threading
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from functools import lru_cache
 from types import SimpleNamespace
 from unittest import mock
@@ -18,11 +19,14 @@ from botocore.httpsession import URLLib3Session
 
 from response_feedback_cli.local.dynamodb import REGION, emulated_dynamodb
 
-_ON_ROWS = {"GetItem", "PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "Query", "Scan"}
+_BY_THE_THOUSAND = {
+    *("GetItem", "PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "Query", "Scan"),
+    *("CreateTable", "DeleteTable"),
+}
 
 
 def answer(status, body):
-    raw = SimpleNamespace(stream=lambda: [json.dumps(body).encode()])
+    raw = SimpleNamespace(stream=lambda: [json.dumps(body, default=datetime.timestamp).encode()])
     return AWSResponse("", status, {}, raw)
 
 
@@ -40,7 +44,7 @@ class QuickEmulator:
     def send(self, request, **_):
         """A request for any other address goes there."""
         operation = request.headers["X-Amz-Target"].decode().split(".")[1]
-        if request.url == f"{self._url}/" and operation in _ON_ROWS:
+        if request.url == f"{self._url}/" and operation in _BY_THE_THOUSAND:
             reply = self._straight_from_moto(operation, json.loads(request.body))
             if reply is not None:
                 return answer(200, reply)
