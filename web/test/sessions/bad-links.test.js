@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { button, eventually, pressed } from "../support/browser.js";
-import { cut, gate, refuse } from "../support/link.js";
+import { cut, delayNextWrite, gate, refuse } from "../support/link.js";
 import {
   alert,
   DOWN,
@@ -41,17 +41,13 @@ for (const [name, stored] of SECOND_CLICKS) {
 
   test(`down, then "${name}", ends right though the down arrives last`, async (t) => {
     const { page, session, link } = await overALink(t);
-    const [held, arrived, overtaken] = [gate(), gate(), gate()];
-    // The page may also read its thumbs again, as when it gains the focus.
-    link.requests = (method) =>
-      method !== "GET" && ((link.requests = () => {}), arrived.open(), held.opened);
-    link.replies = (method) => method !== "GET" && overtaken.open();
+    const down = delayNextWrite(link);
     await button(page, DOWN).click();
-    await arrived.opened;
+    await down.arrived;
     await button(page, name).click();
     const shown = await pressed(page);
-    await overtaken.opened;
-    held.open();
+    await down.overtaken;
+    await down.release();
     await eventually(() => page.evaluate("heard.length"), 1);
     assert.deepEqual([await session.thumbs(), await pressed(page)], [stored, shown]);
     assert.equal(await page.getByText("Saving…").count(), 0);
@@ -175,17 +171,14 @@ test("a 401 asks the user to sign in", async (t) => {
 for (const [name, stored] of SECOND_CLICKS.slice(1)) {
   test(`down, "${name}" and leave stores the last, though the down arrives after it`, async (t) => {
     const { page, session, link } = await overALink(t);
-    const [held, arrived, overtaken, landed] = [gate(), gate(), gate(), gate()];
-    link.requests = () => ((link.requests = () => overtaken.open), arrived.open(), held.opened);
+    const down = delayNextWrite(link);
     await button(page, DOWN).click();
-    await arrived.opened;
+    await down.arrived;
     await button(page, name).click();
-    await overtaken.opened;
+    await down.overtaken;
     link.requests = cut; // Whatever the closing page may send is lost.
     await page.goto("about:blank");
-    link.replies = landed.open;
-    held.open();
-    await landed.opened;
+    await down.release();
     assert.deepEqual(await session.thumbs(), stored);
   });
 }
@@ -193,13 +186,12 @@ for (const [name, stored] of SECOND_CLICKS.slice(1)) {
 test("a withdrawal holds though the down arrives last and the clock is ten minutes slow", async (t) => {
   const { page, session, link } = await overALink(t);
   await skip(page, -600);
-  const [held, arrived, overtaken] = [gate(), gate(), gate()];
-  link.requests = () => ((link.requests = () => overtaken.open), arrived.open(), held.opened);
+  const down = delayNextWrite(link);
   await button(page, DOWN).click();
-  await arrived.opened;
+  await down.arrived;
   await button(page, DOWN).click();
-  await overtaken.opened;
-  await saved(page, async () => held.open());
+  await down.overtaken;
+  await saved(page, down.release);
   assert.deepEqual([await session.thumbs(), await pressed(page)], [{}, []]);
 });
 

@@ -58,6 +58,26 @@ export function gate() {
   return { opened, open };
 }
 
+/**
+ * Holds the next write back, so that the one after it gets there first. Reads pass, because a page
+ * may make one at any time, as when it gains the focus. @param {typeof link} link
+ */
+export function delayNextWrite(link) {
+  const [arrived, overtaken, released, landed] = [gate(), gate(), gate(), gate()];
+  link.requests = (method) => {
+    if (method === "GET") return;
+    link.requests = (later) => later !== "GET" && overtaken.open;
+    arrived.open();
+    return released.opened.then(() => landed.open);
+  };
+  return {
+    arrived: arrived.opened,
+    overtaken: overtaken.opened,
+    /** Resolves when the server has answered it. */
+    release: async () => void (released.open(), await landed.opened),
+  };
+}
+
 /** @param {number} status */
 export function refuse(status, detail = "") {
   throw { status, detail };
