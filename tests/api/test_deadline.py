@@ -8,8 +8,10 @@ from datetime import timedelta
 import pytest
 from flask import request
 
+from response_feedback.analysis.engine import TookTooLong, new_engine
 from response_feedback.analysis.fleet import Budget, Fleet
 from response_feedback.analysis.question import Question
+from response_feedback.deadline import deadline
 from response_feedback.jobs import ROUTES
 from response_feedback.settings import Settings
 from response_feedback.table.client import FOR_PAGES, shared_client
@@ -120,3 +122,10 @@ def test_a_report_whose_next_page_hangs_gives_what_it_has(table, wire, hangs):
     coverage = report_by(2)
 
     assert (coverage.thumbs, coverage.complete_after[:10]) == (2, str(ago(days=6).date()))
+
+
+def test_a_query_that_outlasts_its_deadline_is_stopped_and_spares_the_next():
+    with new_engine() as engine:
+        with deadline(0.1), pytest.raises(TookTooLong):
+            engine.rows("SELECT count(*) FROM range(3_000_000_000) WHERE range % 7 = 3")
+        assert engine.rows("SELECT 1") == [(1,)]
