@@ -83,7 +83,7 @@ def _settings() -> Iterator[str]:
     yield _table(("Key, variable", "Default", "Meaning"), rows)
     del of_functions[HOSTS_TABLE_VARIABLE]
     yield (
-        f"The host's variable `{HOSTS_TABLE_VARIABLE}` can stand in for `{TABLE_VARIABLE}`. "
+        f"agentcore-public-stack's `{HOSTS_TABLE_VARIABLE}` can stand in for `{TABLE_VARIABLE}`. "
         "If the two name different tables, a command refuses to run without `--table`."
     )
     yield "The stack sets these itself."

@@ -105,7 +105,7 @@ class Settings(BaseModel):
         default=None, description="The host's variable for it"
     )
     host_api_url: BaseUrl | None = Field(
-        default=None, description="The host's base URL, to sign in with it"
+        default=None, description="agentcore-public-stack's base URL, to sign in with it"
     )
     response_feedback_enabled: Flag = Field(
         default=True, description="The kill switch. Only `false` is off."
