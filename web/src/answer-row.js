@@ -42,7 +42,6 @@ export const ROW_LABELS = {
   judge: "Judge",
   itsScores: "Scores",
   noScores: "none",
-  notKnown: "not known",
   answerScores: "Scores: {scores}",
   unknownScores: "Scores not known",
 };

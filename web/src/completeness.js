@@ -6,7 +6,7 @@
 import { muted, warning } from "./admin-element.js";
 import { h } from "./dom.js";
 import { count, percent, sayWith } from "./format.js";
-import { COMPARED } from "./links.js";
+import { COMPARED, ofMergedArm } from "./links.js";
 
 /**
  * The server's sentences on what it could not read, each of which says what to do.
@@ -37,15 +37,19 @@ export function comparedCount({ n, outOf }, links, say) {
 }
 
 /**
- * The n of each side of a verdict. The server's sentence has them too, but only as text.
- * @param {[name: string, side: Api["Compared"], links: Links][]} sides
- * @param {Api["Completeness"] | null} completeness @param {Say} say
+ * The n of each side of a verdict, which leads to its thumbs, and the way to the first side's downs.
+ * @param {string} dimension @param {[arm: string, side: Api["Compared"]][]} sides
+ * @param {Api["Completeness"] | null} completeness @param {Links} links @param {Say} say
  */
-export const sideCounts = (sides, completeness, say) =>
-  sides.map(([name, side, links]) => {
+export function sideLinks(dimension, sides, completeness, links, say) {
+  const ofArm = (/** @type {string} */ arm) => links.within(ofMergedArm(dimension, arm));
+  const counts = sides.map(([name, side]) => {
     const label = isUnread(side.n, completeness) ? "unreadSide" : "side";
-    return h("span", {}, sayWith(say, label, { name, n: comparedCount(side, links, say) }));
+    return h("span", {}, sayWith(say, label, { name, n: comparedCount(side, ofArm(name), say) }));
   });
+  const [[first, { n }]] = sides;
+  return [...counts, n && ofArm(first).toAnswers({ value: -1 }, say("downAnswers"))];
+}
 
 /** @param {Api["Completeness"] | null} completeness @param {Say} say */
 export const sampleNote = (completeness, say) =>

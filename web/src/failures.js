@@ -50,13 +50,15 @@ export function faultsOf(failure, labelOf) {
   });
 }
 
+/** A gateway would take a slash, or dots alone, for the way to another route. @param {string} id */
+export const leadsElsewhere = (id) => /\/|^\.+$/.test(id);
+
 /**
- * An id as one step of a path. A gateway would take a slash in it for the way to another route,
- * so this throws the failure that the route itself would give.
+ * An id as one step of a path. If it cannot be one, this throws the route's own failure.
  * @param {"sessionId" | "agentId"} name @param {string} id
  */
 export function pathStep(name, id) {
-  if (/\/|^\.+$/.test(id)) throw { status: 422, detail: `${name}: cannot be part of an address` };
+  if (leadsElsewhere(id)) throw { status: 422, detail: `${name}: cannot be part of an address` };
   return encodeURIComponent(id);
 }
 

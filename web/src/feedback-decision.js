@@ -4,13 +4,13 @@
 import { card, muted } from "./admin-element.js";
 import { register } from "./api-element.js";
 import { checklist } from "./checklist.js";
-import { sideCounts } from "./completeness.js";
+import { sideLinks } from "./completeness.js";
 import { DECISION_CSS, DECISION_LABELS, decisionMeasures, warningsView } from "./decision-view.js";
 import { ifAllView, savingView } from "./dollars.js";
 import { h } from "./dom.js";
 import { noteFollowed } from "./followed.js";
 import { GUARDRAIL_LABELS, guardrailFields, thumbsOnlyField } from "./guardrails.js";
-import { actions, ofMergedArm } from "./links.js";
+import { actions } from "./links.js";
 import { measuresOf } from "./measures.js";
 import { folded, outcome } from "./outcome.js";
 import { QueryElement } from "./query-element.js";
@@ -128,15 +128,14 @@ function fields(asked, latest, say) {
 /** @param {Api["Decision"]} decision @param {Links} links @param {Say} say */
 function verdictView(decision, links, say) {
   const { dimension, candidate, control, completeness, decision: choice } = decision;
-  const [ofCandidate, ofControl] = [candidate, control].map((key) =>
-    links.within(ofMergedArm(dimension, key)),
-  );
-  const counts = sideCounts(
+  const toThumbs = sideLinks(
+    dimension,
     [
-      [candidate, decision.ofCandidate, ofCandidate],
-      [control, decision.ofControl, ofControl],
+      [candidate, decision.ofCandidate],
+      [control, decision.ofControl],
     ],
     completeness,
+    links,
     say,
   );
   const scope = [
@@ -153,10 +152,7 @@ function verdictView(decision, links, say) {
   return outcome(said, say, {
     above: muted(scope.join(" · ")),
     below: [
-      actions(
-        counts,
-        decision.ofCandidate.n && ofCandidate.toAnswers({ value: -1 }, say("downAnswers")),
-      ),
+      actions(...toThumbs),
       folded("inFull", say("inFull"), h("p", { part: "sentence" }, decision.sentence)),
     ],
     beside: [savingView(decision, say), ifAllView(decision, say)],

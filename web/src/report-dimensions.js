@@ -40,7 +40,7 @@ export function comparison(name, context) {
   const { report, say } = context;
   const arms = report.arms[name];
   const reference = arms.find(({ key }) => key === report.references[name]) ?? arms[0];
-  const scatter = costPlot(arms, reference, (key) => key, say);
+  const scatter = costPlot(arms, reference, say);
   const label = (/** @type {Api["Arm"]} */ arm) => armLabel(name, arm, context);
   return card(
     dimensionName(name, say),

@@ -2,14 +2,15 @@
 
 /** @import { Api } from "./types.js" */
 /** @import { Context } from "./report-view.js" */
+/** @import { Measure } from "./measures.js" */
 /** @import { RangeScale } from "./range-plot.js" */
 import { card, muted } from "./admin-element.js";
-import { sideCounts } from "./completeness.js";
+import { sideLinks } from "./completeness.js";
 import { ifAllView, savingView } from "./dollars.js";
 import { h } from "./dom.js";
 import { asARollout } from "./followed.js";
 import { moment } from "./format.js";
-import { actions, ofMergedArm } from "./links.js";
+import { actions } from "./links.js";
 import { measureRows } from "./measure-rows.js";
 import { measuresOf } from "./measures.js";
 import { badge, folded, outcome } from "./outcome.js";
@@ -105,7 +106,8 @@ export function splitView(context) {
   const finding = report.findings.find(({ dimension }) => dimension === PERIOD);
   if (!finding || !report.splitAt) return null;
   const { verdict, summary, advice, arm } = finding;
-  const [lead] = measuresOf(finding, report, say);
+  const measures = measuresOf(finding, report, say);
+  const [lead] = measures;
   const scale = rangeScale([lead.range]);
   // A baseline can turn the comparison round, and its verdict is then of "before".
   const headline =
@@ -113,7 +115,7 @@ export function splitView(context) {
       ? say(`split.${verdict}`, { moment: moment(report.splitAt, report.window.timezone) })
       : `${titleOf(finding, context)}: ${say(`verdict.${verdict}`)}`;
   return outcome({ tone: verdict, headline, why: summary, advice }, say, {
-    below: folded("split", say("inFull"), inFull(finding, context, false)),
+    below: folded("split", say("inFull"), inFull(finding, measures, context, false)),
     beside: rangeFigure(lead, scale, say),
   });
 }
@@ -130,7 +132,7 @@ function row(finding, scale, context, leadsToDimension) {
   const { report, say } = context;
   const { verdict, summary, advice } = finding;
   const tone = finding.slightlyWorse ? "slightlyWorse" : verdict;
-  const [lead] = measuresOf(finding, report, say);
+  const measures = measuresOf(finding, report, say);
   const meaning = armMeaning(finding.dimension, finding.arm, say);
   return h(
     "details",
@@ -146,37 +148,35 @@ function row(finding, scale, context, leadsToDimension) {
         h("p", {}, summary),
         muted([meaning && `${meaning} `, advice]),
       ),
-      rangePlot(lead.range, tone, scale),
+      rangePlot(measures[0].range, tone, scale),
       h("div", {}, savingView(finding, say)),
     ),
-    h("div", {}, inFull(finding, context, leadsToDimension)),
+    h("div", {}, inFull(finding, measures, context, leadsToDimension)),
   );
 }
 
-/** @param {Api["Finding"]} finding @param {Context} context @param {boolean} leadsToDimension */
-function inFull(finding, context, leadsToDimension) {
+/** @param {Api["Finding"]} finding @param {Measure[]} measures @param {Context} context @param {boolean} leadsToDimension */
+function inFull(finding, measures, context, leadsToDimension) {
   const { report, asked, links, say } = context;
   const { dimension, arm, reference } = finding;
-  const [ofArm, ofReference] = [arm, reference].map((key) =>
-    links.within(ofMergedArm(dimension, key)),
-  );
-  const counts = sideCounts(
+  const toThumbs = sideLinks(
+    dimension,
     [
-      [arm, finding.ofArm, ofArm],
-      [reference, finding.ofReference, ofReference],
+      [arm, finding.ofArm],
+      [reference, finding.ofReference],
     ],
     report.completeness,
+    links,
     say,
   );
   return [
     h("p", { part: "sentence" }, finding.sentence),
     ifAllView(finding, say),
     actions(
-      counts,
-      finding.ofArm.n && ofArm.toAnswers({ value: -1 }, say("downAnswers")),
+      ...toThumbs,
       links.toView("rollout", asARollout(finding, report, asked), say("dayByDay")),
       leadsToDimension && links.toView(`dimension/${dimension}`, asked, say("compareAll")),
     ),
-    measureRows(idOf(finding, context), measuresOf(finding, report, say), [arm, reference], say),
+    measureRows(idOf(finding, context), measures, [arm, reference], say),
   ];
 }

@@ -82,10 +82,9 @@ export function armRows(arms, reference, label, alone, say) {
 
 /**
  * Null if a mark would hide another.
- * @param {Api["Arm"][]} arms @param {Api["Arm"]} reference
- * @param {(key: string) => string} nameOf @param {Say} say
+ * @param {Api["Arm"][]} arms @param {Api["Arm"]} reference @param {Say} say
  */
-export function costPlot(arms, reference, nameOf, say) {
+export function costPlot(arms, reference, say) {
   const rates = rateScale(arms);
   const costs = scale(arms.map((arm) => (arm.downRate === null ? 0 : (arm.meanCostUsd ?? 0))));
   const placed = arms.flatMap((arm, at) => {
@@ -106,7 +105,7 @@ export function costPlot(arms, reference, nameOf, say) {
     return svg(
       "g",
       { class: tone(arm, reference) },
-      svg("title", {}, `${nameOf(arm.key)}: `, ratePhrase(arm, null, say)),
+      svg("title", {}, `${arm.key}: `, ratePhrase(arm, null, say)),
       whisker(x, rate, rates),
       svg("circle", { cx: x, cy: y, r: 9 }),
       svg("text", { class: "number", x, y, dy: 4, "text-anchor": "middle" }, number),

@@ -3,6 +3,7 @@
 /** @import { Api } from "./types.js" */
 /** @import { Say } from "./format.js" */
 /** @import { Links } from "./links.js" */
+/** @import { Measure } from "./measures.js" */
 /** @import { RangeScale } from "./range-plot.js" */
 import { card, muted, warning } from "./admin-element.js";
 import { PLOT_CSS } from "./admin-styles.js";
@@ -94,18 +95,18 @@ const appWarningsOf = (rollouts, say) =>
 
 /** @param {Api["Rollout"][]} rollouts @param {Links} links @param {Say} say */
 function rows(rollouts, links, say) {
-  const scale = rangeScale(rollouts.map((one) => leadMeasure(one, say)?.range ?? null));
+  const leads = rollouts.map((one) => leadMeasure(one, say));
+  const scale = rangeScale(leads.map((lead) => lead?.range ?? null));
   return h(
     "ul",
     {},
-    rollouts.map((one) => row(one, scale, links, say)),
+    rollouts.map((one, at) => row(one, leads[at], scale, links, say)),
   );
 }
 
-/** @param {Api["Rollout"]} rollout @param {RangeScale} scale @param {Links} links @param {Say} say */
-function row(rollout, scale, links, say) {
+/** @param {Api["Rollout"]} rollout @param {Measure | undefined} lead @param {RangeScale} scale @param {Links} links @param {Say} say */
+function row(rollout, lead, scale, links, say) {
   const { name, state, headline, reason, advice, outlook } = rollout;
-  const lead = leadMeasure(rollout, say);
   const dollars = dollarsView(rollout, say);
   return h(
     "li",

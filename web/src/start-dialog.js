@@ -9,6 +9,7 @@
 import { facts, muted, warning } from "./admin-element.js";
 import { Dialog } from "./confirmation.js";
 import { h } from "./dom.js";
+import { leadsElsewhere } from "./failures.js";
 import { queryOf } from "./links.js";
 import { quickerWay, valuesOf } from "./plan-ways.js";
 import { TERMS_LABELS, termsList } from "./rollout-terms.js";
@@ -146,7 +147,7 @@ export class StartDialog {
 /** The server checks the rest. These would lead to another of its routes. @param {string} [name] */
 function faultOfName(name) {
   if (!name) return "must be given";
-  return /\/|^\.+$/.test(name) && "must be like cheaper-model: no slash, and not dots alone";
+  return leadsElsewhere(name) && "must be like cheaper-model: no slash, and not dots alone";
 }
 
 /** The name goes into the address, and a model's price is only for the plan. @param {Values} typed */
