@@ -166,7 +166,6 @@ def check_of(run: Run, answers: Answers, now: datetime, last_year: Answers | Non
         within=[],
         short=None,
         days_needed=None,
-        slightly_worse=False,
     )
     recent = []
     for hours, alpha in recent_stretches(run, now - judging_start(run, now)):

@@ -3,11 +3,10 @@
 from datetime import datetime
 
 from response_feedback.analysis.wording import (
-    IF_ALL,
     counted,
     dollar_line,
     dollars,
-    for_one_answer,
+    if_all_phrase,
     in_words,
     listed,
     points_phrase,
@@ -58,9 +57,7 @@ def dollars_sentence(rollout: Rollout) -> str | None:
     if rollout.state == "running" and rollout.share != 0 and not (is_in_doubt or does_harm):
         return dollar_line(saving, does_harm=False)
     # It has no share today that its trial's figures are of.
-    amount = f"{for_one_answer(saving.per_answer_usd)} an answer"
-    if if_all := saving.per_month_if_all_usd:
-        amount = f"{dollars(if_all)} {IF_ALL}"
+    amount = if_all_phrase(saving)
     if saving.per_answer_usd < 0:
         return f"It would cost an extra {amount}."
     if does_harm:

@@ -21,6 +21,7 @@ from response_feedback_cli.commands.options import (
     add_state_table,
     add_table,
     add_topic,
+    add_verbose,
     asked_in,
     sender_from,
     settings_from,
@@ -41,7 +42,7 @@ BY_HAND: dict[Action, str] = {
     "roll-back": "Give everyone control, and end it.",
 }
 # With a space, like no dimension of the deployer's, whose flags share the namespace.
-_NAME, _ACT, _RUN, _VERBOSE = "rollout name", "rollout act", "rollout run", "rollout verbose"
+_NAME, _ACT, _RUN = "rollout name", "rollout act", "rollout run"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -72,12 +73,7 @@ def configure(parser: ArgumentParser) -> None:
     status.add_argument(
         "--run", dest=_RUN, type=_run_number, metavar="N", help="an earlier run's number"
     )
-    status.add_argument(
-        "--verbose",
-        dest=_VERBOSE,
-        action="store_true",
-        help="print more detail",
-    )
+    add_verbose(status)
     add("list", "List the rollouts and their savings.", _list)
     for action, about in BY_HAND.items():
         change = add(action, about, partial(_change, action))
@@ -120,7 +116,7 @@ def _status(arguments: Namespace) -> int:
     rollout = Rollouts(_parts(arguments)).status(
         getattr(arguments, _NAME), getattr(arguments, _RUN)
     )
-    lines = full_status_lines if getattr(arguments, _VERBOSE) else status_lines
+    lines = full_status_lines if arguments.verbose else status_lines
     show(rollout, lines(rollout), as_json=arguments.json)
     return EXIT_CODES.get(rollout.state, STILL_OPEN_OR_UNDECIDED)
 

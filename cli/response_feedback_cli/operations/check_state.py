@@ -7,6 +7,7 @@ from response_feedback.analysis.wording import counted
 from response_feedback.errors import FeedbackError
 from response_feedback.incidents import store as incidents
 from response_feedback.rollouts.models import Rollout
+from response_feedback.rollouts.standing.holdups import last_seen_at
 from response_feedback.rollouts.store import Checked, Store
 from response_feedback.settings import STATE_TABLE_VARIABLE
 from response_feedback.table.table import Table
@@ -42,8 +43,7 @@ def check_state(state_table: Table) -> Iterator[Finding]:
 
 def _check_rollout(checked: Checked, now: datetime) -> Iterator[Finding]:
     run, check, rollout = checked.run, checked.latest_check, Rollout.of(checked, now)
-    changed_at = run.history[-1].at
-    seen_at = max(changed_at, check.at) if check else changed_at
+    changed_at, seen_at = run.history[-1].at, last_seen_at(run, check)
     stands = f"{rollout.headline}. {rollout.reason}"
     if run.has_lapsed(now):
         yield problem(run.name, stands, rollout.advice)

@@ -16,6 +16,11 @@ THUMBS_UNREAD = "Not all thumbs could be read, so the two cannot be judged."
 SURE_BUT_SLIGHT = "The gap is real, but within the margin."
 
 
+def after(opening: str, line: str) -> str:
+    """Our lines begin with a word or a figure, and never with a name."""
+    return f"{opening} {line[0].lower()}{line[1:]}"
+
+
 def plain_percents(*rates: float) -> list[str]:
     """In whole numbers, unless that would hide a small rate, or a gap between two."""
 

@@ -267,6 +267,10 @@ class Scope(Asked):
             raise InvalidInput(f"from: the window must be at most {MOST_DAYS} days")
         return span
 
+    @property
+    def local_split(self) -> datetime | None:
+        return self.split_at and self.calendar.local(self.split_at)
+
     @cached_property
     def dimensions(self) -> dict[Dimension, Grouping]:
         return groupings(self.split_at, self.own)

@@ -135,6 +135,13 @@ def with_all_traffic(saving: Saving) -> float | None:
     return if_all if if_all and if_all != saving.per_month_usd else None
 
 
+def if_all_phrase(saving: Saving) -> str:
+    """Its size with all the traffic, or for one answer if that is not known."""
+    if if_all := saving.per_month_if_all_usd:
+        return f"{dollars(if_all)} {IF_ALL}"
+    return f"{for_one_answer(saving.per_answer_usd)} an answer"
+
+
 def dollar_line(saving: Saving | None, *, does_harm: bool) -> str:
     """A row's dollars, or nothing if they are not clear."""
     if not (saving and saving.is_clear):

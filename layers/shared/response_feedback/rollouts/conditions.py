@@ -10,6 +10,7 @@ from response_feedback.analysis.guardrails import (
     breaches,
     rates_that_look_worse,
 )
+from response_feedback.analysis.statistics.intervals import is_within
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run
 
@@ -64,11 +65,16 @@ def unmet_conditions(run: Run, check: Check | None, now: datetime) -> Iterator[U
     if check:
         yield from _of_followed_arms(run, check.decision, now)
         yield from _of_verdict(check.decision)
-    if run.ran_for(now, days=check.activity.days if check else []) < A_WHOLE_WEEK:
+    if time_with_answers(run, check, now) < A_WHOLE_WEEK:
         yield Unmet("week", "firstWeek")
     if check:
         yield from _of_guardrails(run, check)
     yield from _not_yet_judged(run, check)
+
+
+def time_with_answers(run: Run, check: Check | None, now: datetime) -> timedelta:
+    """What counts towards its week: only the days on which both sides had answers."""
+    return run.ran_for(now, days=check.activity.days if check else [])
 
 
 def _of_reading(run: Run, check: Check, now: datetime) -> Iterator[Unmet]:
@@ -121,7 +127,8 @@ def _thumbs_allow_a_keep(decision: Decision) -> bool:
         is_explained = decision.decision == "keep" or decision.missing or decision.obstacle
         return bool(is_explained) and decision.decided_by != "thumbs"
     if breaches(decision.guardrails):
-        return bool(decision.difference and decision.difference.high * 100 < decision.margin_points)
+        harm = decision.deciding_harm
+        return harm is not None and is_within(harm, decision.margin_points / 100)
     return decision.decision == "keep" or _obstacle(decision) in ("unproven", "notRead")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from response_feedback.analysis.guardrails import LEAST_ANSWERS, LEAST_USERS
 from response_feedback.analysis.models import Saving
-from response_feedback.analysis.wording import IF_ALL, counted, dollars, for_one_answer, listed
+from response_feedback.analysis.wording import counted, if_all_phrase, listed
 from response_feedback.answers.scores import ScoreId
 from response_feedback.rollouts.plan_models import Plan, PlanWarning, Way
 from response_feedback.rollouts.run import Run, Terms
@@ -94,10 +94,7 @@ def _at_stake(saving: Saving | None) -> str:
         return "What it saves is not known."
     if saving.low <= 0:
         return "Its trial showed no clear saving."
-    amount = f"{for_one_answer(saving.per_answer_usd)} an answer"
-    if monthly := saving.per_month_if_all_usd:
-        amount = f"{dollars(monthly)} {IF_ALL}"
-    return f"The saving at stake is {amount}."
+    return f"The saving at stake is {if_all_phrase(saving)}."
 
 
 def _of_the_asked(plan: Plan, trial: Trial) -> Iterator[str]:

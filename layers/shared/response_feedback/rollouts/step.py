@@ -14,6 +14,7 @@ from response_feedback.rollouts.messages import (
     message_without_change,
 )
 from response_feedback.rollouts.run import Run, StepReason
+from response_feedback.rollouts.standing.holdups import one_sided_guardrail
 from response_feedback.rollouts.tested import MOST_LABELS, Latest
 
 _NEEDS_A_PERSON = ("wrongSplit", "noAnswers", "silent", "snapshot", "lapsed")
@@ -68,7 +69,7 @@ def _waiting(run: Run, check: Check | None, now: datetime) -> Run:
         return run
     if not check.has_answers:  # The message that says so is the one with the cause.
         return run
-    if any(one.status == "oneSided" for one in check.decision.guardrails):
+    if one_sided_guardrail(check.decision):
         run = run.telling_once_a_stage(message_of_one_side(run, check), about="oneSided")
     for need in check.decision.needs:
         if need.needs_a_person:

@@ -26,6 +26,7 @@ from response_feedback.analysis.models import (
     Window,
 )
 from response_feedback.analysis.scores import Agreement, ComparedScore
+from response_feedback.analysis.statistics.intervals import Interval
 from response_feedback.analysis.thumbs_verdict import ThumbsVerdict, thumbs_verdict
 from response_feedback.analysis.wording import side_name
 from response_feedback.model import Output
@@ -233,6 +234,13 @@ class Decision(Output):
     @property
     def deciding_score(self) -> ComparedScore | None:
         return next((one for one in self.scores if one.id.text == self.decide_by), None)
+
+    @property
+    def deciding_harm(self) -> Interval | None:
+        """The range of the measure that is to decide, turned so that higher is worse."""
+        if self.decide_by:
+            return self.deciding_score.harm if self.deciding_score else None
+        return self.difference.interval if self.difference else None
 
     @property
     def missing(self) -> list[Need]:

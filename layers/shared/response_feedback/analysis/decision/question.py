@@ -1,7 +1,6 @@
 """What an admin asks about a rollout."""
 
 from collections.abc import Collection
-from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -53,10 +52,6 @@ class DecisionQuestion(Scope):
     trust_score: bool = Field(default=False, description=TRUST_SCORE_HELP)
     arm_names: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
     more_columns: SkipJsonSchema[dict[str, str]] = Field(default={}, exclude=True)
-
-    @property
-    def local_split(self) -> datetime | None:
-        return self.split_at and self.calendar.local(self.split_at)
 
     def named(self, arm: str) -> str:
         """An arm as a sentence has it."""

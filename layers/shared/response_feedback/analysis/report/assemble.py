@@ -56,7 +56,7 @@ def report_on(
     agreements, of_fleet = Agreements(loaded), traffic.of_fleet()
     found, unfinished = findings(question, loaded, groups, chosen, agreements, minimum_n, has_time)
     notes = [*filter_notes(question, loaded), *baseline_notes(removed), *time_notes(unfinished)]
-    split_at = question.split_at and calendar.local(question.split_at)
+    split_at = question.local_split
     if len(sizes.get("period", ())) < 2:
         notes += split_notes(split_at, loaded.span, is_unread=bool(unread))
     return FleetReport(

@@ -82,8 +82,7 @@ def findings(
     for one, rates in done:
         influence = influences[one.codes] if one.codes else 0
         found.append((one.strata, _finding(one, rates, influence, judged, question, minimum_n)))
-    split_at = question.split_at and question.calendar.local(question.split_at)
-    voice = Voice(split_at)
+    voice = Voice(question.local_split)
     worded = [_worded(one, question.margin, voice) for one in _with_reversals(loaded.engine, found)]
     return sorted(worded, key=_importance), [name for name in names if name not in finished]
 

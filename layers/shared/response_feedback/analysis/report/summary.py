@@ -15,6 +15,7 @@ from response_feedback.analysis.models import Saving, Shortage
 from response_feedback.analysis.plain_lines import (
     SURE_BUT_SLIGHT,
     THUMBS_UNREAD,
+    after,
     guardrail_line,
     score_phrase,
     thumbs_phrase,
@@ -162,4 +163,4 @@ def is_after_a_split(finding: Finding) -> bool:
 def _after_the_split(finding: Finding, voice: Voice, line: str) -> str:
     if finding.dimension != PERIOD:
         return line
-    return f"{finding.arm.capitalize()} {voice.split}, {line[0].lower()}{line[1:]}"
+    return after(f"{finding.arm.capitalize()} {voice.split},", line)

@@ -3,7 +3,7 @@
 from response_feedback.analysis.calendar import DAY
 from response_feedback.analysis.guardrails import gravest_breach
 from response_feedback.analysis.wording import counted
-from response_feedback.rollouts.conditions import A_WHOLE_WEEK, Condition
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK, Condition, time_with_answers
 from response_feedback.rollouts.standing.forecast import Forecast, leans_to_harm
 from response_feedback.rollouts.standing.holdups import ENOUGH_ANSWERS, doubted_guardrail
 from response_feedback.rollouts.standing.models import ChecklistItem
@@ -155,18 +155,13 @@ def _of_answers(progress: Progress) -> str:
 
 
 def _of_week(progress: Progress) -> str:
-    days = progress.check.activity.days if progress.check else []
-    had = progress.run.ran_for(progress.as_of, days=days) // DAY
+    had = time_with_answers(progress.run, progress.check, progress.as_of) // DAY
     return f"Both sides have had answers for {had} of {counted(A_WHOLE_WEEK.days, 'day')}."
 
 
 def _of_range(progress: Progress) -> str:
     run, check = progress.run, progress.check
-    score = check.decision.deciding_score if check else None
-    gap = (
-        (score and score.difference) if run.terms.decide_by else check and check.decision.difference
-    )
-    if not (check and gap):
+    if not (check and check.decision.deciding_harm):
         return f"There are too few {'scores' if run.terms.decide_by else 'thumbs'} to compare."
     if check.decision.decided_by in ("thumbs", "score") and check.decision.decision == "rollBack":
         return "It is surely worse."

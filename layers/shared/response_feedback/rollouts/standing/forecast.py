@@ -9,7 +9,7 @@ from response_feedback.analysis.decision.models import Decision
 from response_feedback.analysis.decision.waiting import RECENT
 from response_feedback.analysis.question import MOST_DAYS
 from response_feedback.rollouts.assessment import ROLLING_BACK
-from response_feedback.rollouts.conditions import A_WHOLE_WEEK, Condition
+from response_feedback.rollouts.conditions import A_WHOLE_WEEK, Condition, time_with_answers
 from response_feedback.rollouts.standing.progress import Progress
 
 # These rest on every answer, and so are met sooner than what rests on thumbs or on the clock.
@@ -23,10 +23,8 @@ _MET_MEANWHILE = {
 
 def leans_to_harm(decision: Decision) -> bool:
     """A range narrows from both ends, so past half the margin it clears zero before the margin."""
-    score = decision.deciding_score
-    gap = (score and score.difference) if decision.decide_by else decision.difference
-    harm = (-gap.value if decision.decide_by else gap.value) if gap else 0
-    return harm * 100 > decision.margin_points / 2
+    harm = decision.deciding_harm
+    return harm is not None and harm.value * 100 > decision.margin_points / 2
 
 
 class Forecast:
@@ -65,8 +63,7 @@ class Forecast:
         days: dict[Condition, float | None] = {"answers": self._for_answers()}
         if run.terms.stages:
             days["stages"] = self._in_stage() + self._hold * len(run.terms.stages[run.stage :])
-        had = run.ran_for(progress.as_of, days=check.activity.days if check else [])
-        days["week"] = (A_WHOLE_WEEK - had) / DAY
+        days["week"] = (A_WHOLE_WEEK - time_with_answers(run, check, progress.as_of)) / DAY
         if check and progress.has_had_a_day:  # A decision takes its first hours for a whole day.
             days["range"] = self._for_a_verdict(check.decision)
             days["agreement"] = check.decision.days_needed
@@ -88,9 +85,7 @@ class Forecast:
         return so_far * (1 / done - 1) if 0 < done < 1 else None
 
     def _for_a_verdict(self, decision: Decision) -> float | None:
-        score = decision.deciding_score
-        has_figures = (score and score.difference) if decision.decide_by else decision.difference
-        if decision.obstacle or not has_figures or leans_to_harm(decision):
+        if decision.obstacle or not decision.deciding_harm or leans_to_harm(decision):
             return None
         missing = {one.code for one in decision.missing} - {"range", "guardrails"}
         if missing:  # The judge's agreement does not come sooner at a larger share.

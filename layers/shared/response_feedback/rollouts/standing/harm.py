@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from response_feedback.analysis.guardrails import breaches, gravest_breach
 from response_feedback.analysis.measures import DOWN, score_of
-from response_feedback.analysis.plain_lines import guardrail_line
+from response_feedback.analysis.plain_lines import after, guardrail_line
 from response_feedback.rollouts.assessment import ROLLING_BACK, breach_in, is_swap_in, is_worse_in
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import Run
@@ -47,11 +47,6 @@ def known_harms(run: Run, check: Check | None) -> list[Harm]:
     elif causes:  # A keep by hand puts aside a holdout's figures, but not what they showed.
         harms.append(Harm(f"It had been rolled back, as {_what_it_did(run, causes[-1])}."))
     return harms
-
-
-def after(opening: str, line: str) -> str:
-    """Our lines begin with a word or a figure, and never with a name."""
-    return f"{opening} {line[0].lower()}{line[1:]}"
 
 
 def _what_it_did(run: Run, cause: str) -> str:

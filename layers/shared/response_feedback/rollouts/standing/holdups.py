@@ -12,12 +12,16 @@ from response_feedback.analysis.guardrails import (
     rates_that_look_worse,
 )
 from response_feedback.analysis.measures import COST
-from response_feedback.analysis.plain_lines import THUMBS_UNREAD, guardrail_line, plain_percents
+from response_feedback.analysis.plain_lines import (
+    THUMBS_UNREAD,
+    after,
+    guardrail_line,
+    plain_percents,
+)
 from response_feedback.analysis.wording import counted, in_words, listed, quoted
 from response_feedback.rollouts.assessment import ROLLING_BACK, Assessment
 from response_feedback.rollouts.check import Check
 from response_feedback.rollouts.run import LEASE, Run
-from response_feedback.rollouts.standing.harm import after
 from response_feedback.rollouts.standing.models import Lead
 from response_feedback.rollouts.wording import SHOULD, hold_words, share_words, time_words
 from response_feedback.settings import STATE_TABLE_VARIABLE
