@@ -6,6 +6,7 @@ from response_feedback.analysis.wording import percent
 from response_feedback_cli.terminal import aligned
 
 WIDEST_TABLE, WIDEST_MEASURE, WIDEST_ARM = 100, 20, 16
+NOT_READ = "could not be read"
 
 
 def rate_cell(rate: float | None, n: int) -> str:

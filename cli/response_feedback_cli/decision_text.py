@@ -12,7 +12,7 @@ from response_feedback.analysis.decision.wording import (
 from response_feedback.analysis.guardrail_wording import one_sided_sentences, unchecked_sentences
 from response_feedback.analysis.measures import DOWN
 from response_feedback.analysis.wording import is_cut_short, percent, printable
-from response_feedback_cli.cells import fitted, rate_cell
+from response_feedback_cli.cells import NOT_READ, fitted, rate_cell
 from response_feedback_cli.guardrail_text import guardrail_row, guardrail_table
 from response_feedback_cli.report_phrases import VERDICTS, sample_notes
 from response_feedback_cli.score_text import missing_sentence, need_lines, score_lines, score_row
@@ -77,7 +77,7 @@ def measure_lines(decision: Decision, lead: str) -> Iterator[str]:
 def _thumbs_row(decision: Decision) -> tuple[str, ...]:
     gap, sides = decision.difference, (decision.of_candidate, decision.of_control)
     if is_cut_short(decision.warnings):
-        return DOWN.label, "not read", "", "", ""
+        return DOWN.label, NOT_READ, "", "", ""
     status = VERDICTS[decision.thumbs_verdict].lower() if gap else "too few"
     return DOWN.label, status, *(rate_cell(one.down_rate, one.n) for one in sides), in_points(gap)
 

@@ -6,19 +6,19 @@ from response_feedback.analysis.guardrail_wording import amount, ratio_phrase
 from response_feedback.analysis.guardrails import Duration, Durations, Guardrail, Status
 from response_feedback.analysis.models import Traffic
 from response_feedback.analysis.wording import listed
-from response_feedback_cli.cells import rate_cell
+from response_feedback_cli.cells import NOT_READ, rate_cell
 from response_feedback_cli.terminal import aligned, in_points
 
-_STATUSES: dict[Status, str] = {
+STATUSES: dict[Status, str] = {
     "breached": "breached",
     "looksWorse": "looks worse",
-    "unclear": "unclear",
+    "unclear": "not yet proved",
     "holds": "holds",
-    "oneSided": "one-sided",
+    "oneSided": "one side only",
     "off": "no limit",
     "tooFew": "too few",
     "notTracked": "not tracked",
-    "notRead": "not read",
+    "notRead": NOT_READ,
 }
 
 
@@ -40,14 +40,14 @@ def guardrail_table(
 def guardrail_sentences(guardrails: Sequence[Guardrail]) -> Iterator[str]:
     """They leave out what is not tracked or not read, which the report says once."""
     judged = [one for one in guardrails if not one.ratio]
-    for status, words in _STATUSES.items():
+    for status, words in STATUSES.items():
         labels = [one.label.lower() for one in judged if one.status == status]
         if labels and status not in ("notTracked", "notRead"):
             yield f"{words.capitalize()}: {listed(labels)}."
     for one in guardrails:
         if ratio := one.ratio:
             sizes = f"n={ratio.of_candidate.n:,} against {ratio.of_control.n:,}"
-            yield f"{_label(one)}: {ratio_phrase(ratio)}, {sizes}, {_STATUSES[one.status]}."
+            yield f"{_label(one)}: {ratio_phrase(ratio)}, {sizes}, {STATUSES[one.status]}."
 
 
 def untracked_sentences(traffic: Traffic) -> Iterator[str]:
@@ -59,10 +59,10 @@ def guardrail_row(one: Guardrail) -> tuple[str, ...]:
     if ratio := one.ratio:
         means = ratio.of_candidate, ratio.of_control
         sides = [f"{amount(side.mean, ratio.unit)} (n={side.n:,})" for side in means]
-        return _label(one), _STATUSES[one.status], *sides, ratio_phrase(ratio, "x")
+        return _label(one), STATUSES[one.status], *sides, ratio_phrase(ratio, "x")
     rates = one.of_candidate, one.of_control
     sides = [rate_cell(side.rate, side.n) if side else "" for side in rates]
-    return one.label, _STATUSES[one.status], *sides, in_points(one.difference)
+    return one.label, STATUSES[one.status], *sides, in_points(one.difference)
 
 
 def _label(one: Guardrail) -> str:

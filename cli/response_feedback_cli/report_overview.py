@@ -26,6 +26,7 @@ from response_feedback.analysis.wording import (
 from response_feedback.incidents.models import Incident
 from response_feedback.rollouts.models import RolloutList
 from response_feedback.rollouts.saved import LATELY
+from response_feedback_cli.cells import NOT_READ
 from response_feedback_cli.report_events import Events
 from response_feedback_cli.report_phrases import VERDICTS, answers_phrase
 from response_feedback_cli.rollout_phrases import saved_phrase
@@ -132,7 +133,7 @@ def _warned(finding: Finding) -> str:
 def _of_traffic(report: FleetReport) -> Iterator[Figure]:
     traffic, change = report.traffic, report.change
     if not traffic:
-        yield from (Figure(label, "not read") for label in ("Answers", "Spend"))
+        yield from (Figure(label, NOT_READ) for label in ("Answers", "Spend"))
         return
     is_part, apart = bool(report.completeness.answers.unread), traffic.apart
     notes = filter(None, [_growth(change.answers if change else None), answers_phrase(report)])
@@ -158,7 +159,7 @@ def _growth(change: FigureChange | None) -> str:
 def _down_rate(report: FleetReport) -> Figure:
     rate, change = report.overall, report.change and report.change.down_rate
     if not rate or report.coverage.complete_after:
-        return Figure("Down rate", "could not be read")
+        return Figure("Down rate", NOT_READ)
     if rate.down_rate is None:
         return Figure("Down rate", f"too few thumbs (n={rate.n:,})")
     value, note = f"{percent(rate.down_rate)} of {counted(rate.n, 'thumb')}", ""

@@ -8,6 +8,7 @@ from response_feedback.analysis.dimensions import PERIOD
 from response_feedback.analysis.models import FleetTraffic, MeasuredRate, Traffic, TrafficRate
 from response_feedback.analysis.report.models import Arm, FleetReport
 from response_feedback.analysis.wording import counted, in_words, percent, printable, rounded
+from response_feedback_cli.cells import NOT_READ
 from response_feedback_cli.guardrail_text import untracked_sentences
 from response_feedback_cli.report_phrases import (
     answers_phrase,
@@ -112,7 +113,7 @@ def _traffic_cells(traffic: Traffic, report: FleetReport) -> tuple[str, ...]:
         _usd(traffic.cost_usd, at_least=traffic.cost_n < traffic.answers),
         _usd(traffic.mean_cost_usd),
         *map(_share, (traffic.copy_rate, traffic.continue_rate)),
-        *("not read" if report.coverage.complete_after else cell for cell in of_thumbs),
+        *(NOT_READ if report.coverage.complete_after else cell for cell in of_thumbs),
     )
 
 

@@ -215,7 +215,7 @@ def test_answers_that_were_cut_short_do_not_make_a_side_look_quick_or_cheap():
 def test_a_limit_that_would_be_refused_is_never_suggested():
     answers = given("a", 200, cost_usd=0.0001) + given("b", 200, cost_usd=0.2)
     decision = decided_on(answers, maxCost="1.2x")
-    assert "To allow that, give `--max-cost off`." in decision.sentence
+    assert "To allow that, set the cost limit (`--max-cost`) to off." in decision.sentence
 
 
 def test_a_breach_of_cost_says_how_to_allow_it():
@@ -225,7 +225,7 @@ def test_a_breach_of_cost_says_how_to_allow_it():
         'its mean answer cost $0.0300 (n=200) against $0.0100 (n=200) for "a", which is 3.00 times'
     )
     assert said in decision.sentence
-    assert "To allow that, give `--max-cost 3.3x`, or `off`." in decision.sentence
+    assert "To allow that, set the cost limit (`--max-cost`) to 3.3x." in decision.sentence
     assert guardrails_on(answers, maxCost="3.3x")["cost"].status == "holds"
 
 

@@ -32,7 +32,7 @@ def step():
         (App.falls_back, "100.0% of its answers had a failed call"),
         (App.is_regenerated, "50.0% of its answers were regenerated"),
         (partial(QUICK, duration_ms=12_000), "took 12.0 s (n=24) against 4.0 s (n=42)"),
-        (partial(QUICK, usd=0.03), "To allow that, give `--max-cost 3.3x`"),
+        (partial(QUICK, usd=0.03), "set the cost limit (`--max-cost`) to 3.3x"),
     ],
     ids=["hangs", "killed", "sorry", "truncated", "fallback", "regenerated", "slow", "dear"],
 )

@@ -35,7 +35,7 @@ export const MEASURE_LABELS = {
   "guarded.looksWorse": "looks worse",
   "guarded.unclear": "not yet proved",
   "guarded.holds": "holds",
-  "guarded.oneSided": "on one side only",
+  "guarded.oneSided": "one side only",
   "guarded.off": "no limit",
   "guarded.tooFew": "too few",
   "guarded.notTracked": "not tracked",

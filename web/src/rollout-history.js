@@ -59,7 +59,7 @@ export function earlierRunsView({ name, earlierRuns, terms }, links, say) {
       runBadge(state, stateLabel),
       moment(endedAt, terms.timeZone),
       say(reason === "byHand" ? "endedByHand" : `change.${reason}`),
-      saved ? savedView(saved, say) : state === "kept" ? say("notTracked") : "–",
+      saved ? savedView(saved, say) : state === "kept" ? say("notKnown") : "–",
     ],
   );
   const columns = ["run", "tested", "stateColumn", "ended", "why", "dollarsColumn"];

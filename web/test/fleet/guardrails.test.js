@@ -108,7 +108,7 @@ test("every status has its words, and a ratio shows its means, its range and its
     "Duration breached small: 12.0 s n=1,200 control: 4.0 s n=900",
     "Failed looks worse small: 28.5% n=2,100 control: 0.0% n=1,900",
     "Failed not yet proved small: 28.5% n=2,100 control: 0.0% n=1,900",
-    "Tool errors on one side only small: – control: –",
+    "Tool errors one side only small: – control: –",
     "Cost no limit small: $0.0300 n=1,200 control: $0.0100 n=900",
   ]);
   assert.match(

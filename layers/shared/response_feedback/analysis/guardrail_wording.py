@@ -32,8 +32,9 @@ def breach_sentences(guardrails: Sequence[Guardrail], subject: str, control: str
         sentences += filter(None, [measure_named(one.measure).means])
         if one.ratio:
             wider = ceil(one.ratio.value * 11) / 10  # This leaves a tenth for chance.
-            limit = f"{wider:g}x`, or `off" if wider <= LARGEST_RATIO else "off"
-            sentences.append(f"To allow that, give `--max-{one.measure} {limit}`.")
+            limit = f"{wider:g}x" if wider <= LARGEST_RATIO else "off"
+            setting = f"the {one.measure} limit (`--max-{one.measure}`)"
+            sentences.append(f"To allow that, set {setting} to {limit}.")
     if not all(one.same_hours for one in breached):
         sentences.append(OTHER_HOURS)
     return sentences
@@ -63,7 +64,7 @@ def one_sided_sentences(guardrails: Sequence[Guardrail]) -> Iterator[str]:
     if lacking := _named(guardrails, "oneSided"):
         yield f"Only one side's answers record: {lacking}. Record both sides in the same way."
     if any(one.measure == COST.name and one.status == "oneSided" for one in guardrails):
-        yield "A model that has no list price needs the recorder's `prices`, or `--max-cost off`."
+        yield "A model that has no list price needs the recorder's `prices`, or no cost limit."
 
 
 def unchecked_sentences(guardrails: Sequence[Guardrail]) -> Iterator[str]:
